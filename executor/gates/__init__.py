@@ -1,0 +1,1 @@
+"""Running and detecting gates. Returns verdicts and files nothing."""

@@ -1,0 +1,29 @@
+"""Entry points of `vc` and `bd`, under a module name that no user's project has.
+
+Projects often have a `storage` or `migrations` package of their own, and `PYTHONPATH=.` would put
+it ahead of ours. The variable itself is left alone, because gates and agents may need it.
+"""
+
+import os
+import sys
+
+
+def vc() -> None:
+    _prefer_our_packages()
+    from executor.cli.main import main
+
+    main()
+
+
+def bd() -> None:
+    _prefer_our_packages()
+    from storage.cli.main import main
+
+    main()
+
+
+def _prefer_our_packages() -> None:
+    if entries := os.environ.get("PYTHONPATH"):
+        theirs = {os.path.abspath(entry) for entry in entries.split(os.pathsep)}
+        ours = os.path.dirname(os.path.abspath(__file__))
+        sys.path.sort(key=lambda entry: entry in theirs and entry != ours)
