@@ -1,0 +1,48 @@
+"""Tests here run real programs, from the install that `make test-real` makes."""
+
+import os
+from pathlib import Path
+
+import pytest
+
+from tests.support.model import serve_model
+
+PROGRAMS = Path(__file__).parents[2] / ".real" / "node_modules" / ".bin"
+
+
+@pytest.fixture(scope="session")
+def real_program():
+    """Give the path of a pinned program. One on PATH is never used: it may hold a real login."""
+
+    def find(name):
+        path = PROGRAMS / name
+        if not path.is_file():
+            pytest.skip(f"{name} is not installed in .real/; run `make test-real`")
+        return path
+
+    return find
+
+
+@pytest.fixture
+def model(tmp_path_factory):
+    with serve_model(tmp_path_factory.mktemp("model")) as served:
+        yield served
+
+
+@pytest.hookimpl(wrapper=True, tryfirst=True)
+def pytest_runtest_makereport():
+    return forbid_skip((yield))
+
+
+@pytest.hookimpl(wrapper=True, tryfirst=True)
+def pytest_make_collect_report():
+    return forbid_skip((yield))
+
+
+def forbid_skip(report):
+    required = os.environ.get("VC_REQUIRE_REAL") == "1"
+    if required and report.skipped and not hasattr(report, "wasxfail"):
+        _path, _line, reason = report.longrepr
+        report.outcome = "failed"
+        report.longrepr = f"VC_REQUIRE_REAL=1 allows no skip. {reason}"
+    return report
