@@ -1,0 +1,42 @@
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: test test-real lint venv real
+
+test: venv
+	$(BIN)/pytest -n auto --ignore=tests/real
+
+test-real: venv real
+	$(BIN)/pytest tests/real
+
+lint: venv
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+# An environment holds absolute paths, so the stamp records where it was made, and from what.
+FINGERPRINT := $(shell { pwd -P; cat pyproject.toml constraints.txt; } | cksum)
+
+venv:
+ifneq ($(FINGERPRINT),$(shell test -x $(BIN)/python && cat .venv/.installed 2>/dev/null))
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null || { \
+		echo "vc needs Python 3.11 or newer, and $(PYTHON) is older or missing." \
+			"Install one, or name it: PYTHON=python3.11" >&2; exit 1; }
+	@echo "Setting up vc's environment in $$PWD/.venv ..." >&2
+	@test -x $(BIN)/python && test -x $(BIN)/pip || $(PYTHON) -m venv .venv
+	@$(BIN)/python -I -m pip install --quiet --disable-pip-version-check \
+		--constraint constraints.txt --editable '.[dev]'
+	@echo '$(FINGERPRINT)' > .venv/.installed
+endif
+	@:
+
+real: .real/.installed
+
+.real/.installed: tests/real/package.json
+	@command -v npm >/dev/null || { \
+		echo "The real agents are installed with npm, which is missing. Install Node.js." >&2; exit 1; }
+	mkdir -p .real
+	cp $< .real/package.json
+	npm install --prefix .real --no-package-lock --no-audit --no-fund
+	touch $@
