@@ -1,0 +1,134 @@
+"""Connections and transactions.
+
+Statements are written once, as portable SQL with named parameters. `bd` runs them on plain sqlite3,
+which starts ten times faster; the executor runs them through SQLAlchemy (`storage.engine`).
+"""
+
+import json
+import re
+import sqlite3
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager, closing, contextmanager
+from typing import Any
+
+from storage.errors import DatabaseUnavailable
+
+SCHEMA_VERSION = 1
+BUSY_TIMEOUT_SECONDS = 60
+Row = Sequence[Any]
+
+
+class Connection(ABC):
+    """An open transaction. A list may be passed for `IN :name`, at any length."""
+
+    @abstractmethod
+    def _execute(self, sql: str, parameters: Mapping[str, Any]) -> Any: ...
+
+    @abstractmethod
+    def insert(self, table: str, columns: Sequence[str], rows: Iterable[Row]) -> None:
+        """Insert many rows with one statement."""
+
+    def stream(self, sql: str, /, **parameters: Any) -> Iterator[Row]:
+        found: Iterable[Row] = self._execute(*_with_lists(sql, parameters))
+        return iter(found)
+
+    def rows(self, sql: str, /, **parameters: Any) -> list[Row]:
+        return list(self.stream(sql, **parameters))
+
+    def column(self, sql: str, /, **parameters: Any) -> list[Any]:
+        return [row[0] for row in self.stream(sql, **parameters)]
+
+    def value(self, sql: str, /, **parameters: Any) -> Any:
+        """The first value of the first row, or None."""
+        return next(iter(self.column(sql, **parameters)), None)
+
+    def run(self, sql: str, /, **parameters: Any) -> int:
+        """Run a statement, and say how many rows it changed."""
+        return int(self._execute(*_with_lists(sql, parameters)).rowcount)
+
+    def add(self, table: str, /, **values: Any) -> None:
+        self.insert(table, list(values), [tuple(values.values())])
+
+
+class Database(ABC):
+    @abstractmethod
+    def transaction(self, *, write: bool) -> AbstractContextManager[Connection]:
+        """Commit if the block ends normally, else roll back."""
+
+
+class PlainDatabase(Database):
+    def __init__(self, path: str) -> None:
+        self.path = path
+
+    @contextmanager
+    def transaction(self, *, write: bool) -> Iterator[Connection]:
+        with explained_faults(self.path), closing(connect(self.path)) as connection:
+            connection.execute(begin_statement(write=write))
+            yield _PlainConnection(connection)
+            connection.execute("COMMIT")
+
+
+class _PlainConnection(Connection):
+    def __init__(self, connection: sqlite3.Connection) -> None:
+        self._connection = connection
+
+    def _execute(self, sql: str, parameters: Mapping[str, Any]) -> sqlite3.Cursor:
+        return self._connection.execute(sql, parameters)
+
+    def insert(self, table: str, columns: Sequence[str], rows: Iterable[Row]) -> None:
+        self._connection.executemany(insert_statement(table, columns), rows)
+
+
+def connect(path: str) -> sqlite3.Connection:
+    # Left to itself the driver opens no transaction for a SELECT, which allows double claims.
+    connection = sqlite3.connect(
+        path, timeout=BUSY_TIMEOUT_SECONDS, isolation_level=None, check_same_thread=False
+    )
+    connection.execute("PRAGMA foreign_keys = ON")
+    connection.execute("PRAGMA synchronous = NORMAL")
+    return connection
+
+
+def begin_statement(*, write: bool) -> str:
+    """A writer takes the lock first: a reader that asks for it later fails instead of waiting."""
+    return "BEGIN IMMEDIATE" if write else "BEGIN"
+
+
+def insert_statement(table: str, columns: Sequence[str]) -> str:
+    return f"INSERT INTO {table} ({', '.join(columns)}) VALUES ({', '.join('?' * len(columns))})"
+
+
+def schema_version(path: str) -> int:
+    with explained_faults(path), closing(connect(path)) as connection:
+        return int(connection.execute("PRAGMA user_version").fetchone()[0])
+
+
+@contextmanager
+def explained_faults(path: str) -> Iterator[None]:
+    """Give the faults that a user can mend their cure. Any other is our bug, and stays loud."""
+    try:
+        yield
+    except sqlite3.DatabaseError as error:
+        match getattr(error, "sqlite_errorcode", 0) & 0xFF:
+            case sqlite3.SQLITE_BUSY:
+                cure = "Another process has held it for a minute; try again when that has ended."
+            case sqlite3.SQLITE_FULL | sqlite3.SQLITE_IOERR:
+                cure = "Free some disk space and try again."
+            case sqlite3.SQLITE_CANTOPEN | sqlite3.SQLITE_READONLY:
+                cure = "Check that you may write to its folder."
+            case sqlite3.SQLITE_CORRUPT | sqlite3.SQLITE_NOTADB:
+                cure = "Move it away; the next command rebuilds the issues from the JSONL file."
+            case _:
+                raise
+        raise DatabaseUnavailable(f"Cannot use {path}: {error}. {cure}") from error
+
+
+def _with_lists(sql: str, parameters: dict[str, Any]) -> tuple[str, dict[str, Any]]:
+    if " IN :" not in sql:
+        return sql, parameters
+    encoded = {
+        name: json.dumps(list(value)) if isinstance(value, list | tuple | set) else value
+        for name, value in parameters.items()
+    }
+    return re.sub(r" IN (:\w+)", r" IN (SELECT value FROM json_each(\1))", sql), encoded

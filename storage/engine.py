@@ -1,0 +1,52 @@
+"""The executor's way to the database: a SQLAlchemy pool that its threads share."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+import sqlalchemy as sa
+
+from storage import database
+from storage.database import Connection, Database, Row
+
+
+def create_engine(path: str) -> sa.Engine:
+    return sa.create_engine(
+        "sqlite://", creator=lambda: database.connect(path), poolclass=sa.QueuePool, max_overflow=-1
+    )
+
+
+class PooledDatabase(Database):
+    def __init__(self, path: str) -> None:
+        self.path = path
+        self._engine = create_engine(path)
+
+    @contextmanager
+    def transaction(self, *, write: bool) -> Iterator[Connection]:
+        with explained_faults(self.path), self._engine.begin() as connection:
+            connection.exec_driver_sql(database.begin_statement(write=write))
+            yield _PooledConnection(connection)
+
+    def close(self) -> None:
+        self._engine.dispose()
+
+
+class _PooledConnection(Connection):
+    def __init__(self, connection: sa.Connection) -> None:
+        self._connection = connection
+
+    def _execute(self, sql: str, parameters: Mapping[str, Any]) -> sa.CursorResult[Any]:
+        return self._connection.execute(sa.text(sql), parameters)
+
+    def insert(self, table: str, columns: Sequence[str], rows: Iterable[Row]) -> None:
+        if batch := [tuple(row) for row in rows]:
+            self._connection.exec_driver_sql(database.insert_statement(table, columns), batch)
+
+
+@contextmanager
+def explained_faults(path: str) -> Iterator[None]:
+    with database.explained_faults(path):
+        try:
+            yield
+        except sa.exc.DBAPIError as error:
+            raise error.orig or error from None

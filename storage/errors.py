@@ -1,0 +1,33 @@
+"""What can go wrong in storage. Each message names the cause and the cure."""
+
+
+class StorageError(Exception):
+    """A failure to show to the user as one message, without a traceback."""
+
+
+class NoTracker(StorageError):
+    """There is no tracker here that we can open."""
+
+
+class UnknownIssue(StorageError):
+    """No issue has that id."""
+
+
+class InvalidInput(StorageError):
+    """A value, or a change, that the tracker refuses."""
+
+
+class UnreadableFile(StorageError):
+    """A JSONL file that cannot be taken in. None of it was."""
+
+
+class LostRace(StorageError):
+    """Someone else changed the issue first."""
+
+
+class DatabaseUnavailable(StorageError):
+    """The database cannot be read or written just now."""
+
+
+class GitError(StorageError):
+    """A git command failed."""

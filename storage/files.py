@@ -1,0 +1,47 @@
+"""Locking a file, and replacing one so that a kill leaves the old or the new, never a mix."""
+
+import fcntl
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+
+AnyPath = str | os.PathLike[str]
+
+
+@contextmanager
+def locked(path: AnyPath) -> Iterator[None]:
+    """Hold an exclusive lock, which the system frees when its holder dies."""
+    os.makedirs(os.path.dirname(path), exist_ok=True)
+    with open(path, "ab") as file:
+        fcntl.flock(file, fcntl.LOCK_EX)
+        yield
+
+
+def is_locked(path: AnyPath) -> bool:
+    try:
+        with open(path, "rb") as file:
+            fcntl.flock(file, fcntl.LOCK_SH | fcntl.LOCK_NB)
+    except BlockingIOError:
+        return True
+    except FileNotFoundError:
+        return False
+    return False
+
+
+def replace_atomically(path: AnyPath, content: bytes) -> os.stat_result:
+    """Replace the file, keeping its mode and any link to it. One writer at a time."""
+    target = os.path.realpath(path)
+    draft = f"{target}.tmp"
+    try:
+        with open(draft, "wb") as file:
+            with suppress(FileNotFoundError):
+                os.fchmod(file.fileno(), os.stat(target).st_mode)
+            file.write(content)
+            file.flush()
+            os.fsync(file.fileno())
+            os.replace(draft, target)
+            return os.fstat(file.fileno())
+    except OSError as error:
+        with suppress(FileNotFoundError):
+            os.unlink(draft)
+        raise OSError(error.errno, error.strerror, os.fspath(path)) from error

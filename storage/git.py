@@ -1,0 +1,89 @@
+"""Every git call. GitPython's command wrapper only: its object API is not safe across threads."""
+
+import os
+import subprocess
+from collections.abc import Mapping
+from functools import cache
+from typing import Any, NamedTuple
+
+from storage.errors import GitError
+from storage.files import AnyPath
+
+# Git sets these for hooks and aliases. Inherited, they would aim our commands at another tree.
+LOCATING_VARIABLES = (
+    "GIT_DIR",
+    "GIT_WORK_TREE",
+    "GIT_INDEX_FILE",
+    "GIT_COMMON_DIR",
+    "GIT_PREFIX",
+    "GIT_OBJECT_DIRECTORY",
+    "GIT_ALTERNATE_OBJECT_DIRECTORIES",
+    "GIT_NAMESPACE",
+)
+
+
+class GitResult(NamedTuple):
+    status: int
+    output: str
+    error: str
+
+
+class Git:
+    """Runs git in one folder."""
+
+    def __init__(self, folder: AnyPath, env: Mapping[str, str] | None = None) -> None:
+        self.folder = os.fspath(folder)
+        self.env = {"GIT_TERMINAL_PROMPT": "0", "GIT_OPTIONAL_LOCKS": "0", **(env or {})}
+
+    def __call__(self, *arguments: str, stdin: str = "") -> str:
+        """The command's output. A failure raises `GitError`."""
+        result = self.attempt(*arguments, stdin=stdin)
+        if result.status != 0:
+            raise GitError(f"`git {arguments[0]}` failed: {result.error or result.output}")
+        return result.output
+
+    def attempt(self, *arguments: str, stdin: str = "") -> GitResult:
+        running = _wrapper()(self.folder).execute(
+            ["git", *arguments],
+            env=self.env,
+            istream=subprocess.PIPE,
+            as_process=True,
+            start_new_session=True,  # Ctrl+C must not tear a checkout or a ref update in half
+        )
+        output, error = running.proc.communicate(os.fsencode(stdin))
+        return GitResult(
+            running.proc.returncode, os.fsdecode(output).rstrip("\n"), os.fsdecode(error).strip()
+        )
+
+    def with_env(self, **variables: str) -> "Git":
+        return Git(self.folder, self.env | variables)
+
+    def lines(self, *arguments: str) -> list[str]:
+        return list(filter(None, self(*arguments).split("\n")))
+
+    def entries(self, command: str, *arguments: str) -> list[str]:
+        """Output that holds paths or messages, which may contain any character but NUL."""
+        return list(filter(None, self(command, "-z", *arguments).split("\0")))
+
+    def resolve(self, revision: str) -> str | None:
+        """The commit that `revision` names, if there is one."""
+        name = f"{revision}^{{commit}}"
+        return self.attempt("rev-parse", "-q", "--verify", "--end-of-options", name).output or None
+
+    def setting(self, name: str, *options: str) -> str | None:
+        return self.attempt("config", *options, "--get", name).output or None
+
+    def is_ancestor(self, older: str, newer: str) -> bool:
+        return self.attempt("merge-base", "--is-ancestor", older, newer).status == 0
+
+
+@cache
+def _wrapper() -> Any:
+    """Import GitPython when first needed, since most `bd` commands never start git."""
+    for name in LOCATING_VARIABLES:
+        os.environ.pop(name, None)
+    try:
+        from git.cmd import Git as Wrapper
+    except ImportError as error:
+        raise GitError("git cannot be started. Install it, and put it on PATH.") from error
+    return Wrapper

@@ -1,0 +1,59 @@
+"""Bring a database to the current schema. Loaded only when its version differs."""
+
+import sqlite3
+from contextlib import closing
+from pathlib import Path
+
+from alembic import command
+from alembic.config import Config
+
+from storage import database, engine
+from storage.database import SCHEMA_VERSION
+from storage.errors import DatabaseUnavailable
+from storage.files import locked
+
+# A path, never the package's name: a user's project may have a `migrations` package of its own.
+MIGRATIONS = Path(__file__).parent.parent / "migrations"
+
+
+def migrate(path: str) -> None:
+    with locked(f"{path}.lock"), engine.explained_faults(path):
+        version = database.schema_version(path)
+        if version > SCHEMA_VERSION:
+            raise DatabaseUnavailable(
+                f"{path} was written by a newer version of vc (schema {version}, and this one "
+                f"knows {SCHEMA_VERSION}). Upgrade vc; nothing was changed."
+            )
+        if version < SCHEMA_VERSION:
+            _prepare(path, version)
+            _upgrade(path)
+
+
+def _prepare(path: str, version: int) -> None:
+    with closing(database.connect(path)) as connection:
+        if version:
+            with closing(sqlite3.connect(f"{path}.v{version}.backup")) as backup:
+                connection.backup(backup)
+        elif connection.execute("SELECT 1 FROM sqlite_master").fetchone():
+            raise DatabaseUnavailable(
+                f"{path} was made by another program, such as the original Beads. Export from "
+                "that program (`bd export -o .beads/issues.jsonl`), then move the database away."
+            )
+        connection.execute("PRAGMA journal_mode = WAL")
+
+
+def _upgrade(path: str) -> None:
+    pool = engine.create_engine(path)
+    try:
+        with pool.begin() as connection:
+            # With foreign keys on, rebuilding a table deletes the rows that refer to it.
+            connection.exec_driver_sql("PRAGMA foreign_keys = OFF")
+            connection.exec_driver_sql(database.begin_statement(write=True))
+            config = Config(attributes={"connection": connection})
+            config.set_main_option("script_location", str(MIGRATIONS).replace("%", "%%"))
+            command.upgrade(config, "head")
+            if connection.exec_driver_sql("PRAGMA foreign_key_check").first():
+                raise DatabaseUnavailable(f"Migrating {path} would break it, so it was left alone.")
+            connection.exec_driver_sql(f"PRAGMA user_version = {SCHEMA_VERSION}")
+    finally:
+        pool.dispose()

@@ -1,0 +1,175 @@
+"""The declared schema. `migrations/` must produce exactly this, and a test checks that it does.
+
+Times are microseconds since 1970.
+"""
+
+from sqlalchemy import (
+    BigInteger,
+    Boolean,
+    CheckConstraint,
+    Column,
+    Float,
+    ForeignKey,
+    Index,
+    Integer,
+    MetaData,
+    Table,
+    Text,
+    text,
+)
+
+metadata = MetaData()
+
+# `line` is the whole issue as JSON. The columns before it, and the two tables after this one, are
+# derived from it, for finding and sorting.
+issues = Table(
+    "issues",
+    metadata,
+    Column("id", Text, primary_key=True),
+    Column("status", Text, nullable=False),
+    Column("priority", Integer, nullable=False),
+    Column("issue_type", Text, nullable=False),
+    Column("assignee", Text, nullable=False),
+    Column("created_at", BigInteger, nullable=False),
+    Column("updated_at", BigInteger, nullable=False),
+    Column("closed_at", BigInteger),
+    Column("defer_until", BigInteger),
+    Column("is_work", Boolean, nullable=False),
+    Column("title_key", Text, nullable=False),
+    Column("place", Integer),  # the line's number in the file that it first came from
+    Column("unexported", Boolean, nullable=False),
+    Column("line", Text, nullable=False),
+    Column("synced_line", Text),  # while unexported: what database and file last agreed on
+    CheckConstraint("(status = 'closed') = (closed_at IS NOT NULL)", name="closed_has_closed_at"),
+    CheckConstraint("priority BETWEEN 0 AND 4", name="priority_in_range"),
+    Index("issues_by_title", "title_key"),
+    Index("issues_unexported", "id", sqlite_where=text("unexported")),
+    Index("issues_in_progress", "assignee", sqlite_where=text("status = 'in_progress'")),
+)
+Index(
+    "issues_by_urgency", issues.c.priority, issues.c.created_at.desc(), issues.c.id, issues.c.status
+)
+
+labels = Table(
+    "labels",
+    metadata,
+    Column("issue_id", Text, primary_key=True),
+    Column("label", Text, primary_key=True),
+    Index("labels_by_label", "label"),
+    sqlite_with_rowid=False,
+)
+
+# No foreign key: real files have edges to missing issues and to other projects.
+dependencies = Table(
+    "dependencies",
+    metadata,
+    Column("issue_id", Text, primary_key=True),
+    Column("depends_on_id", Text, primary_key=True),
+    Column("type", Text, primary_key=True),
+    Column("any_child", Boolean, nullable=False),  # a waits-for edge that one closed child frees
+    Index("dependencies_by_target", "depends_on_id", "type"),
+    sqlite_with_rowid=False,
+)
+
+# Digests of lines that have been superseded. If one turns up in the file again, it is old news.
+seen_lines = Table(
+    "seen_lines", metadata, Column("digest", Text, primary_key=True), sqlite_with_rowid=False
+)
+
+facts = Table(
+    "facts",
+    metadata,
+    Column("name", Text, primary_key=True),
+    Column("value", Text, nullable=False),
+)
+
+executors = Table(
+    "executors",
+    metadata,
+    Column("id", Text, primary_key=True),
+    Column("pid", Integer, nullable=False),
+    Column("started_at", BigInteger, nullable=False),
+    Column("ended_at", BigInteger),
+    Column("stop_reason", Text),
+)
+
+runs = Table(
+    "runs",
+    metadata,
+    Column("id", Text, primary_key=True),
+    Column("name", Text),
+    Column("issue_id", Text, nullable=False),
+    Column("attempt", Integer, nullable=False),
+    Column("agent", Text, nullable=False),
+    Column("executor_id", Text, ForeignKey("executors.id"), nullable=False),
+    Column("target", Text, nullable=False),
+    Column("started_at", BigInteger, nullable=False),
+    Column("ended_at", BigInteger),
+    Column("outcome", Text, nullable=False),
+    Column("cause", Text),
+    Column("detail", Text),
+    Column("parked", Boolean),
+    Column("report", Text),
+    Column("session_id", Text),
+    Column("cost_usd", Float),
+    Column("gates_passed", Boolean),  # the last verdict; null if the run never reached the gates
+    Column("intended_outcome", Text),  # written, with the commit, before the target moves
+    Column("commit_id", Text),
+    Column("accepted_at", BigInteger),
+    Column("saved_ref", Text),
+    CheckConstraint("(outcome = 'running') = (ended_at IS NULL)", name="ended_has_ended_at"),
+    Index("runs_by_issue", "issue_id", "attempt", unique=True),
+    Index("runs_by_start", "started_at"),
+    Index("one_live_run", "issue_id", unique=True, sqlite_where=text("outcome = 'running'")),
+)
+
+events = Table(
+    "events",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("at", BigInteger, nullable=False),
+    Column("kind", Text, nullable=False),
+    Column("message", Text, nullable=False),
+    Column("executor_id", Text),
+    Column("run_id", Text),
+    Column("issue_id", Text),
+    Column("data", Text, nullable=False),
+    Index("events_by_run", "run_id"),
+    sqlite_autoincrement=True,
+)
+
+gate_results = Table(
+    "gate_results",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("at", BigInteger, nullable=False),
+    Column("run_id", Text),
+    Column("tree", Text, nullable=False),
+    Column("gate", Text, nullable=False),
+    Column("result", Text, nullable=False),
+    Column("seconds", Float, nullable=False),
+    Column("log", Text, nullable=False),
+    Index("gate_results_by_run", "run_id"),
+)
+
+# The trees on which a set of gates passed. A failure is never kept here.
+green_trees = Table(
+    "green_trees",
+    metadata,
+    Column("tree", Text, primary_key=True),
+    Column("gates", Text, primary_key=True),
+)
+
+discoveries = Table(
+    "discoveries",
+    metadata,
+    Column("run_id", Text, ForeignKey("runs.id"), primary_key=True),
+    Column("position", Integer, primary_key=True),
+    Column("title", Text, nullable=False),
+    Column("description", Text, nullable=False),
+    Column("relation", Text, nullable=False),
+    Column("generation", Integer, nullable=False),
+    Column("fate", Text, nullable=False),
+    Column("issue_id", Text),  # the issue that it became, or that it matched
+    Index("discoveries_by_issue", "issue_id"),
+)

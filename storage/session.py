@@ -1,0 +1,119 @@
+"""The door that both programs use: take in the file, one transaction, write the file."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from storage.database import SCHEMA_VERSION, Connection, Database, PlainDatabase, schema_version
+from storage.tracker import facts
+from storage.workspace import Workspace
+
+FILE_FACT = "file_as_last_seen"
+MISSING = "missing"
+
+
+class Session:
+    """A workspace's database, kept in step with its issue file.
+
+    What only a write or a changed file needs is imported where it is used, to keep reads fast.
+    """
+
+    def __init__(self, workspace: Workspace, database: Database | None = None) -> None:
+        self.workspace = workspace
+        self.database = database or PlainDatabase(workspace.database)
+        path = workspace.database
+        if not os.path.exists(path) or schema_version(path) != SCHEMA_VERSION:
+            self._prepare()
+
+    @contextmanager
+    def reading(self) -> Iterator[Connection]:
+        """Read the tracker as the file now has it. The file is never written."""
+        with self.database.transaction(write=False) as db:
+            if not self._file_has_changed(db):
+                yield db
+                return
+        with self.database.transaction(write=True) as db:
+            self._take_in(db)
+        with self.database.transaction(write=False) as db:
+            yield db
+
+    @contextmanager
+    def writing(self) -> Iterator[Connection]:
+        """Change the tracker, and the file with it. If the file cannot be written, neither is.
+
+        The database's write lock is also what keeps two exports apart.
+        """
+        with self.database.transaction(write=True) as db:
+            self._take_in(db)
+            yield db
+            self._export(db)
+
+    def refresh(self) -> None:
+        """Take in the file if it has changed."""
+        with self.reading():
+            pass
+
+    def flush(self) -> None:
+        """Write to the file what was changed through `database` directly."""
+        with self.writing():
+            pass
+
+    def current_content(self, db: Connection) -> bytes:
+        """What the file would hold after an export."""
+        from storage.jsonl import export
+
+        return export.with_changes(db, self._read_file()[0])
+
+    def _prepare(self) -> None:
+        from storage import first_use
+        from storage.tracker import ids
+
+        first_use.prepare(self.workspace)
+        with self.database.transaction(write=True) as db:
+            default = ids.as_prefix(os.path.basename(self.workspace.root))
+            facts.remember(db, ids.DEFAULT_PREFIX_FACT, default)
+
+    def _take_in(self, db: Connection) -> None:
+        if self._file_has_changed(db):
+            from storage.jsonl.intake import take_in
+
+            content, fingerprint = self._read_file()
+            take_in(db, content, os.path.relpath(self.workspace.issue_file), own=True)
+            facts.remember(db, FILE_FACT, fingerprint)
+
+    def _export(self, db: Connection) -> None:
+        from storage.files import replace_atomically
+        from storage.jsonl import export
+
+        if not export.has_changes(db) or self.workspace.git_is_midway():
+            return
+        while True:
+            self._take_in(db)
+            content, _ = self._read_file()
+            # Git or an editor may replace the file at any moment; they take no lock of ours.
+            if not self._file_has_changed(db):
+                updated = export.with_changes(db, content)
+                if not self._file_has_changed(db):
+                    break
+        written = replace_atomically(self.workspace.issue_file, updated)
+        export.clear_marks(db)
+        facts.remember(db, FILE_FACT, _fingerprint(written))
+
+    def _file_has_changed(self, db: Connection) -> bool:
+        try:
+            current = _fingerprint(os.stat(self.workspace.issue_file))
+        except FileNotFoundError:
+            current = MISSING
+        return current != facts.recall(db, FILE_FACT)
+
+    def _read_file(self) -> tuple[bytes, str]:
+        try:
+            with open(self.workspace.issue_file, "rb") as file:
+                fingerprint = _fingerprint(os.fstat(file.fileno()))
+                return file.read(), fingerprint
+        except FileNotFoundError:
+            return b"", MISSING
+
+
+def _fingerprint(stat: os.stat_result) -> str:
+    return f"{stat.st_ino}:{stat.st_size}:{stat.st_mtime_ns}:{stat.st_ctime_ns}"

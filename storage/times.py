@@ -1,0 +1,27 @@
+"""Times are RFC 3339 text in files and JSON, and microseconds since 1970 in the database."""
+
+import time
+from datetime import UTC, datetime, timedelta
+
+EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+MICROSECOND = timedelta(microseconds=1)
+SECOND = 1_000_000
+HOUR = 3600 * SECOND
+
+
+def now() -> int:
+    return time.time_ns() // 1000
+
+
+def parse(text: str) -> int:
+    """Read any ISO 8601 spelling. A time without a zone is UTC."""
+    moment = datetime.fromisoformat(text.upper())
+    return ((moment if moment.tzinfo else moment.replace(tzinfo=UTC)) - EPOCH) // MICROSECOND
+
+
+def spell(micros: int) -> str:
+    return (EPOCH + micros * MICROSECOND).isoformat().replace("+00:00", "Z")
+
+
+def spell_local(micros: int, pattern: str = "%Y-%m-%d %H:%M") -> str:
+    return (EPOCH + micros * MICROSECOND).astimezone().strftime(pattern)

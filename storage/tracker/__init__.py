@@ -1,0 +1,1 @@
+"""Issues, the one status change, dependencies and readiness."""

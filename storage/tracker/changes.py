@@ -1,0 +1,113 @@
+"""Changing issues. `move` is the only function that changes a status."""
+
+import os
+from collections.abc import Iterable
+from typing import Any
+
+from storage import model, times
+from storage.codec import decode, encode
+from storage.database import Connection
+from storage.errors import InvalidInput, LostRace
+from storage.model import CLOSED, IN_PROGRESS, OPEN, STATUS_FIELDS, TOMBSTONE, Issue, Json
+from storage.tracker import ids, rows
+from storage.tracker.rows import Stored
+
+
+def create(
+    db: Connection, title: str, *, actor: str, issue_id: str | None = None, **fields: Any
+) -> Issue:
+    if issue_id and ids.is_taken(db, issue_id):
+        raise InvalidInput(f"{issue_id} already exists. Choose another id, or use `bd update`.")
+    born = times.spell(times.now())
+    blank = {"id": issue_id or ids.new_id(db), "status": OPEN, "created_at": born}
+    fields = {"title": title, "priority": model.DEFAULT_PRIORITY, "issue_type": "task"} | fields
+    line = encode(Issue(blank).changed(**_checked(fields), created_by=actor, updated_at=born))
+    rows.insert(db, [Stored(issue := decode(line), line, unexported=True)])
+    return issue
+
+
+def edit(db: Connection, issue: Issue, **fields: Any) -> Issue:
+    """Set fields other than the status. None or an empty value clears one."""
+    return _save(db, issue, issue.changed(**_checked(fields)))
+
+
+def move(
+    db: Connection, issue: Issue, status: str, *, why: str = "", actor: str = "", **fields: Any
+) -> Issue:
+    """Give the issue a status, together with the fields that go with it and any others given."""
+    if status not in (*model.STATUSES, TOMBSTONE):
+        raise InvalidInput(f"invalid status {status!r}. Use one of: {', '.join(model.STATUSES)}.")
+    now = times.spell(times.now())
+    state: Json = dict.fromkeys(STATUS_FIELDS) | {"status": status}
+    if status == CLOSED:
+        state |= {"closed_at": issue.text("closed_at") or now, "close_reason": why}
+    elif status == TOMBSTONE:
+        state |= {"deleted_at": now, "deleted_by": actor, "delete_reason": why}
+        state |= {"original_type": issue.type}
+    elif why:
+        state["comments"] = [*issue.comments, _comment(issue, why, actor)]
+    return _save(db, issue, issue.changed(**_checked(fields), **state))
+
+
+def claim(db: Connection, issue: Issue, assignee: str) -> Issue:
+    if issue.status != OPEN:
+        holder = f", already claimed by {issue.assignee}" if issue.assignee else ""
+        raise LostRace(f"{issue.id} is {issue.status}{holder}. See `bd ready` for other work.")
+    return move(db, issue, IN_PROGRESS, assignee=assignee)
+
+
+def comment(db: Connection, issue: Issue, text: str, *, author: str) -> Issue:
+    return edit(db, issue, comments=[*issue.comments, _comment(issue, text, author)])
+
+
+def relabel(
+    db: Connection, issue: Issue, *, add: Iterable[str] = (), remove: Iterable[str] = ()
+) -> Issue:
+    return edit(db, issue, labels={*issue.labels, *add} - set(remove))
+
+
+def _comment(issue: Issue, text: str, author: str) -> Json:
+    if not text.strip():
+        raise InvalidInput("The comment is empty. Give it some text.")
+    return {
+        "id": os.urandom(16).hex(),
+        "issue_id": issue.id,
+        "author": author,
+        "text": text,
+        "created_at": times.spell(times.now()),
+    }
+
+
+def _checked(fields: Json) -> Json:
+    assert fields.keys().isdisjoint(STATUS_FIELDS), "only `move` changes a status"
+    checked = dict(fields)
+    if "title" in fields:
+        checked["title"] = title = fields["title"].strip()
+        if not 0 < len(title.encode(errors="replace")) <= model.MAX_TITLE_BYTES:
+            raise InvalidInput(
+                f"A title is required, of at most {model.MAX_TITLE_BYTES} bytes. "
+                "Put longer text in the description."
+            )
+    if "issue_type" in fields:
+        checked["issue_type"] = kind = model.keyword(fields["issue_type"])
+        if kind not in model.TYPES:
+            choices = ", ".join(model.WORK_TYPES)
+            raise InvalidInput(f"invalid issue type {kind!r}. Use one of: {choices}.")
+    if "labels" in fields:
+        checked["labels"] = sorted(set(fields["labels"]))
+    return checked
+
+
+def _save(db: Connection, before: Issue, after: Issue) -> Issue:
+    if after == before:
+        return before
+    [(updated_at, unexported, old_line, synced_line)] = db.rows(
+        "SELECT updated_at, unexported, line, synced_line FROM issues WHERE id = :id", id=before.id
+    )
+    if decode(old_line) != before:
+        raise LostRace(f"{before.id} has changed meanwhile. See `bd show {before.id}`.")
+    # Above the old value even if that came from a fast clock, or the change would count as old.
+    line = encode(after.changed(updated_at=times.spell(max(times.now(), updated_at + 1))))
+    base = synced_line if unexported else old_line
+    rows.replace(db, [Stored(saved := decode(line), line, unexported=True, synced_line=base)])
+    return saved

@@ -1,0 +1,17 @@
+"""Small named values that the database remembers about itself."""
+
+from storage.database import Connection
+
+
+def recall(db: Connection, name: str) -> str | None:
+    value: str | None = db.value("SELECT value FROM facts WHERE name = :name", name=name)
+    return value
+
+
+def remember(db: Connection, name: str, value: str) -> None:
+    db.run(
+        """INSERT INTO facts (name, value) VALUES (:name, :value)
+           ON CONFLICT (name) DO UPDATE SET value = excluded.value""",
+        name=name,
+        value=value,
+    )

@@ -1,0 +1,55 @@
+"""New ids: random, so that two clones rarely mint the same one, and as short as that allows."""
+
+import os
+import re
+
+from storage.database import Connection
+from storage.tracker import facts
+
+DIGITS = "0123456789abcdefghijklmnopqrstuvwxyz"
+SHORTEST = 4
+ROOM_PER_ISSUE = 10_000
+DEFAULT_PREFIX_FACT = "default_prefix"
+PREFIX_FACT = "prefix"
+
+
+def random_digits(length: int) -> str:
+    return "".join(DIGITS[byte % len(DIGITS)] for byte in os.urandom(length))
+
+
+def prefix(db: Connection) -> str:
+    """The prefix that was chosen, else the usual one of recent issues, else the folder's name."""
+    if chosen := facts.recall(db, PREFIX_FACT):
+        return chosen
+    sample = db.column("SELECT id FROM issues ORDER BY priority, created_at DESC LIMIT 200")
+    used = [issue_id.partition(".")[0].rpartition("-")[0] for issue_id in sample]
+    usual = max(sorted(set(used)), key=used.count, default="")
+    return str(usual or facts.recall(db, DEFAULT_PREFIX_FACT) or "bd")
+
+
+def as_prefix(name: str) -> str:
+    return re.sub(r"[^a-z0-9_]+", "-", name.lower()).strip("-")
+
+
+def is_taken(db: Connection, issue_id: str) -> bool:
+    return bool(db.value("SELECT 1 FROM issues WHERE id = :id", id=issue_id))
+
+
+def new_id(db: Connection) -> str:
+    room = db.value("SELECT count(*) FROM issues") * ROOM_PER_ISSUE
+    length = next(size for size in range(SHORTEST, 16) if len(DIGITS) ** size > room)
+    start = prefix(db)
+    while is_taken(db, issue_id := f"{start}-{random_digits(length)}"):
+        length += 1
+    return issue_id
+
+
+def new_child_id(db: Connection, parent_id: str) -> str:
+    # "/" is the character after ".", so the range is every id that starts with "PARENT."
+    below = db.column(
+        "SELECT id FROM issues WHERE id > :low AND id < :high",
+        low=f"{parent_id}.",
+        high=f"{parent_id}/",
+    )
+    endings = (issue_id[len(parent_id) + 1 :] for issue_id in below)
+    return f"{parent_id}.{max((int(end) for end in endings if end.isdecimal()), default=0) + 1}"

@@ -1,0 +1,43 @@
+"""Finding issues by id. A deleted issue is found by none of these."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from storage.codec import decode
+from storage.database import Connection
+from storage.errors import UnknownIssue
+from storage.model import Issue
+
+EXISTS = "i.status != 'tombstone'"
+
+
+def select(db: Connection, condition: str, /, **parameters: Any) -> list[Issue]:
+    """The issues `i` that meet a condition, which may end in ORDER BY and LIMIT."""
+    sql = f"SELECT i.line FROM issues i WHERE {EXISTS} AND {condition}"
+    return [decode(line) for line in db.column(sql, **parameters)]
+
+
+def find(db: Connection, issue_id: str) -> Issue | None:
+    return next(iter(select(db, "i.id = :id", id=issue_id)), None)
+
+
+def find_all(db: Connection, ids: Iterable[str]) -> dict[str, Issue]:
+    return {issue.id: issue for issue in select(db, "i.id IN :ids", ids=list(ids))}
+
+
+def get(db: Connection, issue_id: str) -> Issue:
+    """The issue with this id, which people may type without its prefix or in another case."""
+    if issue := find(db, issue_id):
+        return issue
+    ending = f"-{issue_id.strip().lower()}"
+    matches = db.column(
+        f"""SELECT i.id FROM issues i WHERE {EXISTS}
+            AND substr('-' || lower(i.id), length(i.id) + 2 - :size) = :ending LIMIT 5""",
+        ending=ending,
+        size=len(ending),
+    )
+    if len(matches) == 1:
+        return get(db, matches[0])
+    if matches:
+        raise UnknownIssue(f"{issue_id!r} could mean {' or '.join(matches)}. Give the whole id.")
+    raise UnknownIssue(f"no issue found matching {issue_id!r}. See `bd list --all` for the ids.")

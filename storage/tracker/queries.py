@@ -1,0 +1,79 @@
+"""Lists of issues: filtered, sorted and limited by the database."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+from storage.database import Connection
+from storage.model import Issue
+from storage.tracker import lookup
+
+ORDERS = {
+    "priority": "i.priority, i.created_at DESC, i.id",
+    "oldest": "i.created_at, i.id",
+}
+_LABELLED = "FROM labels l WHERE l.issue_id = i.id AND l.label IN"
+_CONDITIONS = {
+    "ids": "i.id IN :ids",
+    "statuses": "i.status IN :statuses",
+    "not_statuses": "i.status NOT IN :not_statuses",
+    "types": "i.issue_type IN :types",
+    "priority": "i.priority = :priority",
+    "assignee": "i.assignee = :assignee",
+    "title_key": "i.title_key = :title_key",
+    "labels": f"(SELECT count(*) {_LABELLED} :labels) = :label_count",
+    "any_labels": f"EXISTS (SELECT 1 {_LABELLED} :any_labels)",
+    "under": """i.id IN (
+        WITH RECURSIVE below (id) AS (
+            SELECT issue_id FROM dependencies
+            WHERE type = 'parent-child' AND depends_on_id IN :under
+            UNION
+            SELECT d.issue_id FROM below
+            JOIN dependencies d ON d.depends_on_id = below.id AND d.type = 'parent-child')
+        SELECT id FROM below)""",
+}
+
+
+class Filter(NamedTuple):
+    """What to keep. None means that anything goes; an empty assignee means unassigned."""
+
+    ids: Sequence[str] | None = None
+    statuses: Sequence[str] | None = None
+    not_statuses: Sequence[str] | None = None
+    types: Sequence[str] | None = None
+    priority: int | None = None
+    assignee: str | None = None
+    title_key: str | None = None
+    labels: Sequence[str] | None = None
+    any_labels: Sequence[str] | None = None
+    under: Sequence[str] | None = None  # descendants of these issues
+
+    def as_sql(self) -> tuple[str, dict[str, Any]]:
+        given = {name: value for name, value in self._asdict().items() if value is not None}
+        condition = " AND ".join(_CONDITIONS[name] for name in given) or "TRUE"
+        return condition, given | {"label_count": len(set(self.labels or ()))}
+
+
+EVERYTHING = Filter()
+
+
+def matching(
+    db: Connection,
+    keep: Filter = EVERYTHING,
+    *,
+    where: str = "TRUE",
+    order: str = ORDERS["priority"],
+    limit: int | None = None,
+    **parameters: Any,
+) -> list[Issue]:
+    """`where` and `order` are SQL about the issue `i`, and never hold a user's text."""
+    condition, filter_parameters = keep.as_sql()
+    ending = f"ORDER BY {order}" + (f" LIMIT {limit:d}" if limit else "")
+    return lookup.select(db, f"{condition} AND {where} {ending}", **filter_parameters, **parameters)
+
+
+def count(
+    db: Connection, keep: Filter = EVERYTHING, *, where: str = "TRUE", **parameters: Any
+) -> int:
+    condition, filter_parameters = keep.as_sql()
+    sql = f"SELECT count(*) FROM issues i WHERE {lookup.EXISTS} AND {condition} AND {where}"
+    return int(db.value(sql, **filter_parameters, **parameters))

@@ -1,0 +1,97 @@
+"""Where a repository keeps its tracker, found without starting git.
+
+Paths are plain strings here, because importing pathlib would slow every `bd` command.
+"""
+
+import os
+from collections.abc import Iterator
+from os.path import exists, isdir, isfile, join
+
+from storage.errors import NoTracker
+
+FOLDER = ".beads"
+ISSUE_FILES = ("issues.jsonl", "beads.jsonl", "bd.jsonl")
+DATABASE = "beads.db"
+UNFINISHED_MARKS = ("MERGE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD", "rebase-merge", "rebase-apply")
+
+
+class Workspace:
+    """A `.beads` folder, and the checkout around it."""
+
+    def __init__(self, folder: str) -> None:
+        self.folder = os.path.abspath(folder)
+        self.root = os.path.dirname(self.folder)
+        self.database = join(self.folder, DATABASE)
+        files = [join(self.folder, name) for name in ISSUE_FILES]
+        self.issue_file = next(filter(exists, files), files[0])
+
+    def git_is_midway(self) -> bool:
+        """Whether a merge or a rebase is under way, in which case the file belongs to git."""
+        checkout = enclosing_checkout(self.root)
+        return checkout is not None and any(
+            exists(join(git_dir(checkout), mark)) for mark in UNFINISHED_MARKS
+        )
+
+
+def find_workspace(start: str = ".") -> Workspace:
+    """The tracker that serves `start`: one for all subfolders and linked worktrees."""
+    for folder in _candidate_folders(start):
+        if isdir(folder):
+            return Workspace(folder)
+    raise NoTracker("There is no tracker here (no .beads folder). Make one with `bd init`.")
+
+
+def workspace_to_create(start: str = ".") -> Workspace:
+    """The tracker that serves `start` or, with none yet, where it belongs."""
+    checkout = enclosing_checkout(start)
+    new = os.environ.get("BEADS_DIR") or join(
+        main_checkout(checkout) if checkout else start, FOLDER
+    )
+    return Workspace(next(filter(isdir, _candidate_folders(start)), new))
+
+
+def enclosing_checkout(start: str) -> str | None:
+    return next((folder for folder in _upwards(start) if exists(join(folder, ".git"))), None)
+
+
+def main_checkout(checkout: str) -> str:
+    """The checkout that a linked worktree was made from. A bare repository has none."""
+    common = common_git_dir(checkout)
+    return os.path.dirname(common) if os.path.basename(common) == ".git" else checkout
+
+
+def git_dir(checkout: str) -> str:
+    entry = join(checkout, ".git")
+    return _follow(entry, prefix="gitdir: ") if isfile(entry) else entry
+
+
+def common_git_dir(checkout: str) -> str:
+    own = git_dir(checkout)
+    pointer = join(own, "commondir")
+    return _follow(pointer) if isfile(pointer) else own
+
+
+def _candidate_folders(start: str) -> Iterator[str]:
+    if chosen := os.environ.get("BEADS_DIR") or os.path.dirname(os.environ.get("BEADS_DB", "")):
+        yield chosen
+        return
+    checkout = enclosing_checkout(start)
+    for folder in _upwards(start):
+        if checkout:
+            yield join(main_checkout(checkout), os.path.relpath(folder, checkout), FOLDER)
+        yield join(folder, FOLDER)
+        if folder == checkout:
+            return
+
+
+def _upwards(start: str) -> Iterator[str]:
+    folder = os.path.abspath(start)
+    yield folder
+    while (parent := os.path.dirname(folder)) != folder:
+        yield (folder := parent)
+
+
+def _follow(pointer: str, prefix: str = "") -> str:
+    with open(pointer, "rb") as file:
+        target = os.fsdecode(file.read()).strip().removeprefix(prefix)
+    return os.path.normpath(join(os.path.dirname(pointer), target))

@@ -1,0 +1,132 @@
+"""A scratch repository with a scratch home, and the real `vc` and `bd` of this very tree."""
+
+import json
+import os
+import shlex
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import pytest
+
+TREE = Path(__file__).parents[2]
+SHARED = TREE.parent / "shared"
+PATIENCE = 120
+
+
+def shared(path):
+    """A file of the public data, which the tests do without when it is not there."""
+    if not (SHARED / path).exists():
+        pytest.skip(f"the public data has no {path}")
+    return SHARED / path
+
+
+def wait_until(condition, what="the condition"):
+    deadline = time.monotonic() + PATIENCE
+    while not (result := condition()):
+        assert time.monotonic() < deadline, f"gave up waiting for {what}"
+        time.sleep(0.02)
+    return result
+
+
+def install_commands(folder):
+    folder.mkdir(parents=True, exist_ok=True)
+    for name in ("vc", "bd"):
+        code = (
+            f"import sys; sys.path.insert(0, {str(TREE)!r}); import vc_launcher as it; it.{name}()"
+        )
+        script = folder / name
+        script.write_text(f'#!/bin/sh\nexec {shlex.join([sys.executable, "-Ic", code])} "$@"\n')
+        script.chmod(0o755)
+    return folder
+
+
+class Repo:
+    def __init__(self, path, commands, scratch=None):
+        self.path = path
+        self.commands = commands
+        self.scratch = scratch or path.parent
+        self.home = self.scratch / "home"
+        self.started = []
+        self.env = {
+            "PATH": os.pathsep.join([str(commands), str(Path(sys.executable).parent), os.defpath]),
+            "HOME": str(self.home),
+            "LANG": "C.UTF-8",
+            "GIT_CONFIG_NOSYSTEM": "1",
+        }
+        path.mkdir(parents=True, exist_ok=True)
+        self.home.mkdir(exist_ok=True)
+        (self.home / ".gitconfig").write_text(
+            "[user]\nname = Tester\nemail = tester@example.com\n[init]\ndefaultBranch = main\n"
+        )
+
+    @property
+    def issue_file(self):
+        return self.path / ".beads" / "issues.jsonl"
+
+    def run(self, *argv, status=0, cwd=None, env=None, stdin=""):
+        """Run a program to its end, and check its exit status unless that is None."""
+        done = subprocess.run(
+            [str(word) for word in argv],
+            cwd=cwd or self.path,
+            env=self.env | (env or {}),
+            input=stdin,
+            capture_output=True,
+            text=True,
+            timeout=PATIENCE,
+        )
+        assert "Traceback" not in done.stderr, done.stderr
+        assert status in (None, done.returncode), f"{argv}\n{done.stdout}\n{done.stderr}"
+        return done
+
+    def start(self, *argv, **options):
+        process = subprocess.Popen(
+            [str(word) for word in argv],
+            cwd=self.path,
+            env=self.env,
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
+            text=True,
+            start_new_session=True,
+            **options,
+        )
+        self.started.append(process)
+        return process
+
+    def close(self):
+        for process in self.started:
+            process.kill()
+            with process:
+                pass
+
+    def git(self, *arguments, **options):
+        return self.run("git", *arguments, **options).stdout.strip()
+
+    def bd(self, *arguments, **options):
+        return json.loads(self.run("bd", *arguments, "--json", **options).stdout)
+
+    def vc(self, *arguments, **options):
+        return json.loads(self.run("vc", *arguments, "--json", **options).stdout)
+
+    def write(self, files):
+        for name, content in files.items():
+            file = self.path / name
+            file.parent.mkdir(parents=True, exist_ok=True)
+            file.write_bytes(content if isinstance(content, bytes) else content.encode())
+            if name.endswith(".sh"):
+                file.chmod(0o755)
+
+    def commit(self, files, message="Change some files"):
+        self.write(files)
+        self.git("add", "--", *files)
+        self.git("commit", "-qm", message)
+        return self.git("rev-parse", "HEAD")
+
+    def create(self, title, *flags):
+        return self.bd("create", title, *flags)["id"]
+
+    def show(self, issue_id):
+        [issue] = self.bd("show", issue_id)
+        return issue
