@@ -4,8 +4,9 @@ import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from storage import settings
 from storage.database import SCHEMA_VERSION, Connection, Database, PlainDatabase, schema_version
-from storage.tracker import facts
+from storage.tracker import facts, ids
 from storage.workspace import Workspace
 
 FILE_FACT = "file_as_last_seen"
@@ -38,15 +39,17 @@ class Session:
             yield db
 
     @contextmanager
-    def writing(self) -> Iterator[Connection]:
+    def writing(self, *, export: bool = True) -> Iterator[Connection]:
         """Change the tracker, and the file with it. If the file cannot be written, neither is.
 
         The database's write lock is also what keeps two exports apart.
         """
         with self.database.transaction(write=True) as db:
             self._take_in(db)
+            self._take_in_prefix(db)
             yield db
-            self._export(db)
+            if export and not self.workspace.git_is_midway():
+                self._export(db)
 
     def refresh(self) -> None:
         """Take in the file if it has changed."""
@@ -58,6 +61,11 @@ class Session:
         with self.writing():
             pass
 
+    def flush_now(self) -> None:
+        """Like `flush`, even during a merge: for someone who asks for it in so many words."""
+        with self.writing(export=False) as db:
+            self._export(db)
+
     def current_content(self, db: Connection) -> bytes:
         """What the file would hold after an export."""
         from storage.jsonl import export
@@ -66,12 +74,17 @@ class Session:
 
     def _prepare(self) -> None:
         from storage import first_use
-        from storage.tracker import ids
 
         first_use.prepare(self.workspace)
         with self.database.transaction(write=True) as db:
             default = ids.as_prefix(os.path.basename(self.workspace.root))
             facts.remember(db, ids.DEFAULT_PREFIX_FACT, default)
+            self._take_in_prefix(db)
+
+    def _take_in_prefix(self, db: Connection) -> None:
+        chosen = settings.read_prefix(self.workspace)
+        if chosen and chosen != facts.recall(db, ids.PREFIX_FACT):
+            facts.remember(db, ids.PREFIX_FACT, chosen)
 
     def _take_in(self, db: Connection) -> None:
         if self._file_has_changed(db):
@@ -85,7 +98,7 @@ class Session:
         from storage.files import replace_atomically
         from storage.jsonl import export
 
-        if not export.has_changes(db) or self.workspace.git_is_midway():
+        if not export.has_changes(db):
             return
         while True:
             self._take_in(db)

@@ -22,6 +22,7 @@ class Workspace:
         self.folder = os.path.abspath(folder)
         self.root = os.path.dirname(self.folder)
         self.database = join(self.folder, DATABASE)
+        self.settings_file = join(self.folder, "config.yaml")
         files = [join(self.folder, name) for name in ISSUE_FILES]
         self.issue_file = next(filter(exists, files), files[0])
 

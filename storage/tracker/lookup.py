@@ -1,6 +1,6 @@
 """Finding issues by id. A deleted issue is found by none of these."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 from storage.codec import decode
@@ -41,3 +41,23 @@ def get(db: Connection, issue_id: str) -> Issue:
     if matches:
         raise UnknownIssue(f"{issue_id!r} could mean {' or '.join(matches)}. Give the whole id.")
     raise UnknownIssue(f"no issue found matching {issue_id!r}. See `bd list --all` for the ids.")
+
+
+def get_each(db: Connection, ids: Sequence[str]) -> tuple[list[Issue], list[UnknownIssue]]:
+    """The issues that `get` finds, each once and in the order asked, and why it found no other."""
+    exact = find_all(db, ids)
+    found, failures = {}, []
+    for issue_id in ids:
+        try:
+            issue = exact.get(issue_id) or get(db, issue_id)
+            found[issue.id] = issue
+        except UnknownIssue as failure:
+            failures.append(failure)
+    return list(found.values()), failures
+
+
+def get_all(db: Connection, ids: Sequence[str]) -> list[Issue]:
+    issues, failures = get_each(db, ids)
+    if failures:
+        raise failures[0]
+    return issues

@@ -20,6 +20,10 @@ _CONDITIONS = {
     "priority": "i.priority = :priority",
     "assignee": "i.assignee = :assignee",
     "title_key": "i.title_key = :title_key",
+    "title": "instr(lower(json_extract(i.line, '$.title')), lower(:title)) > 0",
+    "children_of": """i.id IN (
+        SELECT issue_id FROM dependencies
+        WHERE type = 'parent-child' AND depends_on_id IN :children_of)""",
     "labels": f"(SELECT count(*) {_LABELLED} :labels) = :label_count",
     "any_labels": f"EXISTS (SELECT 1 {_LABELLED} :any_labels)",
     "under": """i.id IN (
@@ -46,6 +50,8 @@ class Filter(NamedTuple):
     labels: Sequence[str] | None = None
     any_labels: Sequence[str] | None = None
     under: Sequence[str] | None = None  # descendants of these issues
+    children_of: Sequence[str] | None = None
+    title: str | None = None  # a part of it, in any case
 
     def as_sql(self) -> tuple[str, dict[str, Any]]:
         given = {name: value for name, value in self._asdict().items() if value is not None}

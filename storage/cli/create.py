@@ -1,0 +1,69 @@
+"""`bd create`."""
+
+from typing import Annotated
+
+import typer
+from typer import Argument, Option
+
+from storage.cli import options, shapes
+from storage.cli.invocation import git_setting
+from storage.cli.options import Text, Texts
+from storage.model import Json
+from storage.terminal import one_line
+from storage.tracker import filing, typed
+
+commands = typer.Typer()
+
+
+@commands.command()
+def create(
+    context: typer.Context,
+    headline: Annotated[Text, Argument(metavar="TITLE")] = None,
+    title: options.Title = None,
+    description: options.Description = None,
+    body_file: options.BodyFile = None,
+    design: options.Design = None,
+    acceptance_criteria: options.Acceptance = None,
+    notes: options.Notes = None,
+    issue_type: options.Kind = None,
+    priority: options.Priority = None,
+    assignee: options.Assignee = None,
+    external_ref: options.ExternalRef = None,
+    estimated_minutes: options.Estimate = None,
+    due_at: options.Due = None,
+    defer_until: options.Defer = None,
+    labels: Annotated[Texts, Option("--labels", "--label", "-l", help="Comma-separated.")] = None,
+    parent: Annotated[Text, Option(help="Make it a child of this issue.")] = None,
+    deps: Annotated[
+        Texts, Option(help="ID or TYPE:ID, which it depends on. blocks:ID makes ID wait for it.")
+    ] = None,
+    issue_id: Annotated[Text, Option("--id", help="Use this id.")] = None,
+    force: Annotated[bool, Option("--force", help="Allow an id with another prefix.")] = False,
+    silent: Annotated[bool, Option("--silent", help="Print only the id.")] = False,
+) -> None:
+    """File an issue."""
+    invocation = options.invocation_of(context)
+    if headline and title and headline != title:
+        context.fail("Give the title once, as the argument or with --title.")
+    fields: Json = options.given_fields(context) | {
+        "title": headline or title or "",
+        "labels": typed.words(labels),
+        "owner": git_setting("user.email"),
+    }
+    actor = invocation.who()
+    with invocation.writing() as db:
+        issue = filing.file_issue(
+            db,
+            actor=actor,
+            issue_id=issue_id,
+            any_prefix=force,
+            parent=parent,
+            edges=typed.words(deps),
+            **fields,
+        )
+    if silent and not invocation.json:
+        print(issue.id)
+    else:
+        invocation.confirm(
+            shapes.plain(issue), f"✓ Created issue: {issue.id} — {one_line(issue.title)}"
+        )

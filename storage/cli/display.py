@@ -1,0 +1,55 @@
+"""Rich output that `bd` and `vc` share. A plain string is always text, never markup."""
+
+import os
+import sys
+from collections.abc import Iterable, Sequence
+
+from rich.console import Console, RenderableType
+from rich.table import Table
+from rich.text import Text
+
+from storage.terminal import one_line, printable
+
+UNLIMITED_WIDTH = 100_000
+Cell = str | Text
+
+
+def console(*, stderr: bool = False) -> Console:
+    """In a pipe nothing is wrapped, so that grep sees whole rows. `watch` sets COLUMNS."""
+    stream = sys.stderr if stderr else sys.stdout
+    width = None if stream.isatty() or "COLUMNS" in os.environ else UNLIMITED_WIDTH
+    return Console(stderr=stderr, width=width, markup=False, emoji=False, highlight=False)
+
+
+def text(content: str, style: str = "") -> Text:
+    return Text(printable(content), style)
+
+
+def cell(content: str, style: str = "") -> Text:
+    return Text(one_line(content), style)
+
+
+def table(headers: Sequence[str], rows: Iterable[Sequence[Cell]], *, header: bool = True) -> Table:
+    """A table without lines. When it is too wide, only the last column wraps."""
+    grid = Table(box=None, pad_edge=False, show_header=header, header_style="dim")
+    for name in headers[:-1]:
+        grid.add_column(name, no_wrap=True)
+    grid.add_column(headers[-1], overflow="fold")
+    for row in rows:
+        grid.add_row(*(cell(value) if isinstance(value, str) else value for value in row))
+    return grid
+
+
+def show(*parts: RenderableType) -> None:
+    """Print each part, without the spaces that rich pads its lines with."""
+    screen = console()
+    lines = [
+        Text.assemble(*((segment.text, segment.style or "") for segment in segments))
+        for part in parts
+        for segments in screen.render_lines(
+            text(part) if isinstance(part, str) else part, pad=False
+        )
+    ]
+    for line in lines:
+        line.rstrip()
+    screen.print(Text("\n").join(lines), soft_wrap=True)

@@ -1,0 +1,87 @@
+"""`bd init`, `bd import` and `bd export`."""
+
+import os
+import sys
+from typing import Annotated
+
+import typer
+from typer import Argument, Option
+
+from storage import transfer
+from storage.cli import options
+from storage.cli.options import Text
+from storage.terminal import counted
+from storage.tracker import queries
+from storage.workspace import workspace_to_create
+
+commands = typer.Typer()
+
+STANDARD_STREAM = "-"
+
+
+@commands.command()
+def init(
+    context: typer.Context,
+    prefix: Annotated[
+        Text, Option("--prefix", "-p", help="How ids start. Else the folder's name.")
+    ] = None,
+    skip_hooks: Annotated[bool, Option("--skip-hooks", hidden=True)] = False,  # we install none
+) -> None:
+    """Make a tracker here. Safe to repeat."""
+    workspace = workspace_to_create()
+    chosen = transfer.initialise(workspace, prefix)
+    options.invocation_of(context).confirm(
+        {"path": workspace.folder, "prefix": chosen},
+        f"✓ The tracker is in {os.path.relpath(workspace.folder)}; ids look like {chosen}-a1b2.",
+        'File an issue with `bd create "A title"`.',
+    )
+
+
+@commands.command("import")
+def import_(
+    context: typer.Context,
+    file: Annotated[Text, Argument(help="Else stdin.")] = None,
+    input_file: Annotated[Text, Option("--input", "-i", help="The same as FILE.")] = None,
+    force: Annotated[bool, Option("--force", help="Let its lines win, even older ones.")] = False,
+) -> None:
+    """Take in a JSONL file: all of it, or nothing."""
+    invocation = options.invocation_of(context)
+    if (file and input_file) or (not file and not input_file and sys.stdin.isatty()):
+        context.fail("Name one file to import, or pipe it in.")
+    path, session = file or input_file or STANDARD_STREAM, invocation.session
+    piped = path == STANDARD_STREAM
+    if transfer.is_own_file(session.workspace, sys.stdin.fileno() if piped else path):
+        intake = transfer.import_own_file(session, force=force)
+    else:
+        content, name = options.read_input(path), "the input" if piped else path
+        intake = transfer.import_content(session, content, name, force=force)
+    lines = [
+        f"✓ Imported: {intake.created} new, {intake.updated} updated, {intake.unchanged} unchanged."
+    ]
+    if intake.outdated:
+        older = counted(intake.outdated, "outdated line")
+        lines.append(f"Passed over {older}; `bd import --force` lets such lines win.")
+    invocation.confirm(intake._asdict(), *lines)
+
+
+@commands.command()
+def export(
+    context: typer.Context,
+    output: Annotated[str, Option("--output", "-o", help="- is stdout.")] = STANDARD_STREAM,
+) -> None:
+    """Write every issue as JSONL."""
+    invocation = options.invocation_of(context)
+    session, piped = invocation.session, output == STANDARD_STREAM
+    if transfer.is_own_file(session.workspace, sys.stdout.fileno() if piped else output):
+        transfer.export_to_own_file(session)
+    elif piped:
+        sys.stdout.buffer.write(transfer.exported(session))
+    else:
+        transfer.export_to(session, output)
+    if not piped:
+        with session.reading() as db:
+            number = queries.count(db)
+        invocation.confirm(
+            {"path": output, "exported": number},
+            f"✓ Exported {counted(number, 'issue')} to {output}",
+        )

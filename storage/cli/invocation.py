@@ -1,0 +1,60 @@
+"""One call of `bd`: its global flags, its way to the tracker, and how it answers."""
+
+import os
+import sys
+from contextlib import AbstractContextManager
+from functools import cached_property
+from typing import Any
+
+from storage.database import Connection
+from storage.session import Session
+from storage.terminal import printable, write_json
+from storage.workspace import find_workspace
+
+
+class Invocation:
+    """The attributes are the global flags, under their own names."""
+
+    json = False
+    quiet = False
+    sandbox = False
+    no_auto_flush = False
+    no_auto_import = False
+    actor = ""
+
+    @cached_property
+    def session(self) -> Session:
+        return Session(find_workspace())
+
+    def reading(self) -> AbstractContextManager[Connection]:
+        if self.no_auto_import:
+            return self.session.database.transaction(write=False)
+        return self.session.reading()
+
+    def writing(self) -> AbstractContextManager[Connection]:
+        return self.session.writing(export=not self.no_auto_flush)
+
+    def who(self) -> str:
+        """The actor's name. Ask before a transaction, since this may start git."""
+        named = self.actor or os.environ.get("BEADS_ACTOR") or os.environ.get("BD_ACTOR")
+        return named or git_setting("user.name") or os.environ.get("USER") or "unknown"
+
+    def confirm(self, answer: Any, *lines: str) -> None:
+        """Say what was done: `answer` to a program, `lines` to a person."""
+        if self.json:
+            write_json(answer)
+        elif not self.quiet:
+            print(printable("\n".join(lines)))
+
+
+def complain(problem: object) -> None:
+    print(f"Error: {printable(str(problem))}", file=sys.stderr)
+
+
+def git_setting(name: str) -> str | None:
+    """The tracker works without git, too."""
+    from shutil import which
+
+    from storage.git import Git
+
+    return Git(".").setting(name) if which("git") else None

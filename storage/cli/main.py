@@ -1,0 +1,58 @@
+"""The entry of `bd`, and the one place where a failure becomes a message and exit status 1."""
+
+import signal
+import sys
+from contextlib import suppress
+from io import TextIOWrapper
+
+from storage.cli import thin
+from storage.cli.invocation import Invocation, complain
+from storage.errors import StorageError
+from storage.terminal import write_json
+
+INTERRUPTED = 130
+
+
+def main() -> None:
+    # End quietly when `head` has had enough. Nothing is printed before it is committed.
+    signal.signal(signal.SIGPIPE, signal.SIG_DFL)
+    if isinstance(sys.stdout, TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")
+    status = run(sys.argv[1:])
+    with suppress(OSError):  # reported by `run`; left open, it would fail again at exit
+        sys.stdout.close()
+    sys.exit(status)
+
+
+def run(arguments: list[str]) -> int:
+    invocation = Invocation()
+    try:
+        status = _dispatch(invocation, arguments)
+        sys.stdout.flush()
+    except StorageError as error:
+        return _fail(invocation, str(error))
+    except OSError as error:
+        subject = error.filename or "the output"
+        cure = "Check the path, its permissions and the free disk space."
+        return _fail(invocation, f"Cannot use {subject}: {error.strerror}. {cure}")
+    except UnicodeEncodeError as error:
+        return _fail(invocation, f"{error.object!r} is not UTF-8. Give it as UTF-8.")
+    except KeyboardInterrupt:
+        return INTERRUPTED
+    return status
+
+
+def _dispatch(invocation: Invocation, arguments: list[str]) -> int:
+    if thin.answer(invocation, arguments):
+        return 0
+    from storage.cli import app
+
+    return app.run(invocation, arguments)
+
+
+def _fail(invocation: Invocation, message: str) -> int:
+    complain(message)
+    if invocation.json:
+        with suppress(OSError):  # the output itself may be what failed
+            write_json({"error": message})
+    return 1

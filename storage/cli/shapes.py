@@ -1,0 +1,57 @@
+"""An issue as each command's JSON has it. Beads' clients depend on these shapes."""
+
+from storage.codec import in_order
+from storage.model import BLOCKS, PARENT_CHILD, Issue, Json
+from storage.tracker.relations import Detail, Link
+
+# Some files carry these, as they were when another program wrote the line.
+_DERIVED = ("_type", "dependency_count", "dependent_count", "comment_count", "parent", "dependents")
+
+
+def plain(issue: Issue) -> Json:
+    """With its labels, without edges or comments."""
+    left_out = (*_DERIVED, "dependencies", "comments")
+    fields = {name: value for name, value in issue.fields.items() if name not in left_out}
+    return in_order(fields | {"title": issue.title})
+
+
+def listed(issue: Issue, dependent_count: int) -> Json:
+    return {
+        **plain(issue),
+        **_unless_empty(dependencies=issue.dependencies),
+        "dependency_count": len(set(issue.depends_on(BLOCKS))),
+        "dependent_count": dependent_count,
+        "comment_count": len(issue.comments),
+        **_parent(issue),
+    }
+
+
+def blocked(issue: Issue, blockers: list[str]) -> Json:
+    return plain(issue) | {"blocked_by_count": len(blockers), "blocked_by": blockers}
+
+
+def detailed(detail: Detail) -> Json:
+    issue = detail.issue
+    around = _unless_empty(
+        dependencies=list(map(_linked, detail.dependencies)),
+        dependents=list(map(_linked, detail.dependents)),
+        comments=list(map(_comment, issue.comments)),
+    )
+    return plain(issue) | around | _parent(issue)
+
+
+def _linked(link: Link) -> Json:
+    return plain(link.issue) | {"dependency_type": link.kind}
+
+
+def _comment(comment: Json) -> Json:
+    """Older files count their comments, but clients want the id as text."""
+    return comment | {"id": str(comment.get("id", ""))}
+
+
+def _parent(issue: Issue) -> Json:
+    return _unless_empty(parent=next(iter(issue.depends_on(PARENT_CHILD)), None))
+
+
+def _unless_empty(**fields: object) -> Json:
+    return {name: value for name, value in fields.items() if value}

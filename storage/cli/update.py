@@ -1,0 +1,105 @@
+"""`bd update`, `bd close` and `bd reopen`. Each changes all the issues it is given, or none."""
+
+from typing import Annotated
+
+import typer
+from typer import Option
+
+from storage.cli import options, shapes
+from storage.cli.invocation import Invocation
+from storage.cli.options import Text, Texts
+from storage.model import Issue
+from storage.terminal import one_line
+from storage.tracker import lookup, typed, updates
+from storage.tracker.updates import Update
+
+commands = typer.Typer()
+
+
+@commands.command()
+def update(
+    context: typer.Context,
+    ids: options.Ids,
+    status: Annotated[Text, Option("--status", "-s", help="open, in_progress, closed, ...")] = None,
+    claim: Annotated[bool, Option("--claim", help="Take it, unless someone has.")] = False,
+    title: options.Title = None,
+    description: options.Description = None,
+    body_file: options.BodyFile = None,
+    design: options.Design = None,
+    acceptance_criteria: options.Acceptance = None,
+    notes: options.Notes = None,
+    append_notes: Annotated[Text, Option(help="Add a line to the notes.")] = None,
+    issue_type: options.Kind = None,
+    priority: options.Priority = None,
+    assignee: options.Assignee = None,
+    external_ref: options.ExternalRef = None,
+    estimated_minutes: options.Estimate = None,
+    due_at: options.Due = None,
+    defer_until: options.Defer = None,
+    add_label: Texts = None,
+    remove_label: Texts = None,
+    set_labels: Texts = None,
+    parent: Annotated[Text, Option(help="Move it under this issue.")] = None,
+) -> None:
+    """Change issues. An empty value clears a field."""
+    invocation = options.invocation_of(context)
+    labels = {"labels": typed.words(set_labels)} if set_labels else {}
+    change = Update(
+        fields=options.given_fields(context) | labels,
+        status=None if status is None else typed.status(status),
+        claim=claim,
+        parent=parent,
+        more_notes=append_notes,
+        add_labels=typed.words(add_label),
+        remove_labels=typed.words(remove_label),
+    )
+    actor = invocation.who() if change.needs_actor() else ""
+    with invocation.writing() as db:
+        issues = [
+            updates.apply(db, issue, change, actor=actor) for issue in lookup.get_all(db, ids)
+        ]
+    if change.is_empty():
+        invocation.confirm(list(map(shapes.plain, issues)), "No updates specified")
+    else:
+        _confirm(invocation, "Updated", issues)
+
+
+@commands.command()
+def close(
+    context: typer.Context,
+    ids: options.Ids,
+    reason: Annotated[str, Option("--reason", "-r", "--message", "-m")] = "Closed",
+    force: Annotated[
+        bool, Option("--force", "-f", help="Even if blocked, or an epic with open children.")
+    ] = False,
+    suggest_next: Annotated[bool, Option("--suggest-next", help="Say what became ready.")] = False,
+) -> None:
+    """Close issues."""
+    invocation = options.invocation_of(context)
+    with invocation.writing() as db:
+        closed = updates.close(db, lookup.get_all(db, ids), reason, force=force)
+        freed = updates.ready_after(db, closed) if suggest_next else []
+    _confirm(invocation, "Closed", closed, *(f"Now ready: {_named(issue)}" for issue in freed))
+
+
+@commands.command()
+def reopen(
+    context: typer.Context,
+    ids: options.Ids,
+    reason: Annotated[str, Option("--reason", "-r", help="Kept as a comment.")] = "",
+) -> None:
+    """Open closed issues again."""
+    invocation = options.invocation_of(context)
+    actor = invocation.who() if reason else ""
+    with invocation.writing() as db:
+        issues = updates.reopen(db, lookup.get_all(db, ids), reason, actor=actor)
+    _confirm(invocation, "Reopened", issues)
+
+
+def _confirm(invocation: Invocation, verb: str, issues: list[Issue], *more: str) -> None:
+    lines = [f"✓ {verb} {_named(issue)}" for issue in issues]
+    invocation.confirm(list(map(shapes.plain, issues)), *lines, *more)
+
+
+def _named(issue: Issue) -> str:
+    return one_line(f"{issue.id} — {issue.title}")

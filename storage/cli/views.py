@@ -1,0 +1,80 @@
+"""Lists and figures, for people."""
+
+from rich.text import Text
+
+from storage import model
+from storage.cli import display
+from storage.cli.display import Cell, cell
+from storage.model import Issue
+from storage.terminal import counted
+from storage.tracker.selection import Page
+from storage.tracker.stats import Summary
+
+STATUS_STYLES = {model.IN_PROGRESS: "yellow", model.BLOCKED: "red", model.CLOSED: "green"}
+PRIORITY_STYLES = {0: "bold red", 1: "red"}
+
+
+def show_page(page: Page, nothing: str) -> None:
+    if not page.issues:
+        display.show(nothing)
+        return
+    rows = [
+        [*_identity(issue), status_of(issue), issue.type, _title(issue, _assigned(issue))]
+        for issue in page.issues
+    ]
+    total = counted(len(rows), "issue")
+    footer = f"The first {total}; `--limit 0` shows all." if page.has_more else total
+    display.show(display.table(["ID", "Pri", "Status", "Type", "Title"], rows), cell(footer, "dim"))
+
+
+def show_blocked(held: list[tuple[Issue, list[str]]]) -> None:
+    if not held:
+        display.show("Nothing is blocked.")
+        return
+    rows = [
+        [*_identity(issue), _title(issue, f"(blocked by {', '.join(blockers)})")]
+        for issue, blockers in held
+    ]
+    footer = cell(counted(len(rows), "blocked issue"), "dim")
+    display.show(display.table(["ID", "Pri", "Title"], rows), footer)
+
+
+def show_summary(summary: Summary) -> None:
+    always = {
+        "Total issues": summary.total_issues,
+        "Open": summary.open_issues,
+        "In progress": summary.in_progress_issues,
+        "Closed": summary.closed_issues,
+        "Blocked": summary.blocked_issues,
+        "Ready": summary.ready_issues,
+    }
+    if_any = {
+        "Deferred": summary.deferred_issues,
+        "Pinned": summary.pinned_issues,
+        "Deleted": summary.tombstone_issues,
+        "Epics ready to close": summary.epics_eligible_for_closure,
+    }
+    rows = [(name, str(n)) for name, n in (always | if_any).items() if n or name in always]
+    if summary.closed_issues:
+        rows.append(("Average lead time", f"{summary.average_lead_time_hours:.1f} hours"))
+    display.show(display.table(["Figure", "Value"], rows, header=False))
+
+
+def status_of(issue: Issue) -> Text:
+    return cell(issue.status, STATUS_STYLES.get(issue.status, ""))
+
+
+def priority_of(issue: Issue) -> Text:
+    return cell(f"P{issue.priority}", PRIORITY_STYLES.get(issue.priority, ""))
+
+
+def _identity(issue: Issue) -> list[Cell]:
+    return [cell(issue.id, "cyan"), priority_of(issue)]
+
+
+def _title(issue: Issue, remark: str) -> Text:
+    return Text(" ").join(filter(None, [cell(issue.title), cell(remark, "dim")]))
+
+
+def _assigned(issue: Issue) -> str:
+    return f"@{issue.assignee}" if issue.assignee else ""

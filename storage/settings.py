@@ -1,0 +1,32 @@
+"""The one line of Beads' `config.yaml` that we use. It is committed, so every clone has it."""
+
+import os
+import re
+
+from storage.workspace import Workspace
+
+_PREFIX_LINE = r"""(?m)^\ufeff?issue[-_]prefix:[ \t]*["']?([\w.-]*)[^\r\n]*"""
+
+
+def read_prefix(workspace: Workspace) -> str:
+    line = re.search(_PREFIX_LINE, _read(workspace))
+    return line[1].rstrip("-") if line else ""
+
+
+def write_prefix(workspace: Workspace, prefix: str) -> None:
+    """Set the prefix, and leave the other settings as they are."""
+    from storage.files import replace_atomically
+
+    line = f'issue-prefix: "{prefix}"'
+    text, replaced = re.subn(_PREFIX_LINE, line, _read(workspace))
+    if not replaced:
+        text = f"{text.rstrip()}\n{line}\n".lstrip()
+    replace_atomically(workspace.settings_file, os.fsencode(text))
+
+
+def _read(workspace: Workspace) -> str:
+    try:
+        with open(workspace.settings_file, "rb") as file:
+            return os.fsdecode(file.read())
+    except FileNotFoundError:
+        return ""

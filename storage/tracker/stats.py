@@ -1,0 +1,49 @@
+"""The tracker in a few numbers."""
+
+from typing import NamedTuple
+
+from storage import model, times
+from storage.database import Connection
+from storage.tracker.queries import Filter, count
+from storage.tracker.readiness import HELD_UP, READY, has_child
+
+_ANY_CHILD = has_child("i", "child.status != 'tombstone'")
+_OPEN_CHILD = has_child("i", "child.status NOT IN ('closed', 'tombstone')")
+FINISHED_EPIC = f"i.status != 'closed' AND {_ANY_CHILD} AND NOT {_OPEN_CHILD}"
+
+
+class Summary(NamedTuple):
+    """Blocked and ready are the lengths of those lists. Deleted issues are not in the total."""
+
+    total_issues: int
+    open_issues: int
+    in_progress_issues: int
+    closed_issues: int
+    blocked_issues: int
+    deferred_issues: int
+    ready_issues: int
+    pinned_issues: int
+    tombstone_issues: int
+    epics_eligible_for_closure: int
+    average_lead_time_hours: float
+
+
+def summary(db: Connection) -> Summary:
+    by_status = {
+        row[0]: row[1] for row in db.stream("SELECT status, count(*) FROM issues GROUP BY status")
+    }
+    deleted = by_status.pop(model.TOMBSTONE, 0)
+    lead_time = db.value("SELECT avg(closed_at - created_at) FROM issues") or 0
+    return Summary(
+        total_issues=sum(by_status.values()),
+        open_issues=by_status.get(model.OPEN, 0),
+        in_progress_issues=by_status.get(model.IN_PROGRESS, 0),
+        closed_issues=by_status.get(model.CLOSED, 0),
+        blocked_issues=count(db, where=HELD_UP),
+        deferred_issues=by_status.get(model.DEFERRED, 0),
+        ready_issues=count(db, where=READY, now=times.now()),
+        pinned_issues=by_status.get(model.PINNED, 0),
+        tombstone_issues=deleted,
+        epics_eligible_for_closure=count(db, Filter(types=[model.EPIC]), where=FINISHED_EPIC),
+        average_lead_time_hours=round(float(lead_time) / times.HOUR, 4),
+    )

@@ -1,0 +1,99 @@
+"""Updating, closing and reopening, with the checks that Beads puts on a person."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from storage.database import Connection
+from storage.errors import InvalidInput, LostRace
+from storage.model import CLOSED, EPIC, OPEN, Issue, Json
+from storage.tracker import changes, filing, queries, readiness
+from storage.tracker.queries import Filter
+
+
+class Update(NamedTuple):
+    """What to change. None leaves a thing as it is."""
+
+    fields: Json
+    status: str | None = None
+    claim: bool = False
+    parent: str | None = None
+    more_notes: str | None = None
+    add_labels: Sequence[str] = ()
+    remove_labels: Sequence[str] = ()
+
+    def is_empty(self) -> bool:
+        return not any(self) and self.parent is None
+
+    def needs_actor(self) -> bool:
+        return self.claim or bool(self.parent)
+
+
+def apply(db: Connection, issue: Issue, update: Update, *, actor: str) -> Issue:
+    if update.claim:
+        issue = _claim(db, issue, actor)
+    issue = changes.edit(db, issue, **update.fields)
+    if update.more_notes:
+        notes = "\n".join(filter(None, [issue.text("notes"), update.more_notes]))
+        issue = changes.edit(db, issue, notes=notes)
+    if update.add_labels or update.remove_labels:
+        issue = changes.relabel(db, issue, add=update.add_labels, remove=update.remove_labels)
+    if update.parent is not None:
+        issue = filing.set_parent(db, issue, update.parent, actor=actor)
+    if update.status and update.status != issue.status:
+        issue = changes.move(db, issue, update.status)
+    return issue
+
+
+def close(db: Connection, issues: Sequence[Issue], reason: str, *, force: bool) -> list[Issue]:
+    """Close them all or none. Blockers and children that close in the same call do not count."""
+    if not force:
+        _check_blockers(db, issues)
+        _check_children(db, issues)
+    return [changes.move(db, issue, CLOSED, why=reason) for issue in issues]
+
+
+def reopen(db: Connection, issues: Sequence[Issue], reason: str, *, actor: str) -> list[Issue]:
+    return [changes.move(db, issue, OPEN, why=reason.strip(), actor=actor) for issue in issues]
+
+
+def ready_after(db: Connection, closed: Sequence[Issue]) -> list[Issue]:
+    """The ready issues that were waiting for one of these."""
+    waiting = db.column(
+        "SELECT issue_id FROM dependencies WHERE depends_on_id IN :ids AND type = 'blocks'",
+        ids=[issue.id for issue in closed],
+    )
+    return readiness.ready(db, Filter(ids=waiting))
+
+
+def _claim(db: Connection, issue: Issue, actor: str) -> Issue:
+    if issue.status == OPEN and issue.assignee not in ("", actor):
+        raise LostRace(
+            f"{issue.id} is already claimed by {issue.assignee}. "
+            f"Free it first: `bd update {issue.id} --assignee ''`."
+        )
+    return changes.claim(db, issue, actor)
+
+
+def _check_blockers(db: Connection, issues: Sequence[Issue]) -> None:
+    closing = [issue.id for issue in issues]
+    for issue, blockers in readiness.blocked(db, Filter(ids=closing)):
+        if others := [blocker for blocker in blockers if blocker not in closing]:
+            raise InvalidInput(
+                f"cannot close {issue.id}: blocked by {', '.join(others)}. "
+                "Close what blocks it first, or add --force."
+            )
+
+
+def _check_children(db: Connection, issues: Sequence[Issue]) -> None:
+    for epic in (issue for issue in issues if issue.type == EPIC and issue.status != CLOSED):
+        children = queries.matching(
+            db,
+            Filter(children_of=[epic.id]),
+            where=f"{readiness.unfinished('i')} AND i.id NOT IN :closing",
+            closing=[issue.id for issue in issues],
+        )
+        if children:
+            raise InvalidInput(
+                f"cannot close epic {epic.id}: it has open children "
+                f"({', '.join(child.id for child in children)}). Close them first, or add --force."
+            )

@@ -1,0 +1,86 @@
+"""Starting a tracker, and moving whole files into and out of it."""
+
+import os
+import re
+
+from storage import settings
+from storage.errors import InvalidInput
+from storage.files import replace_atomically
+from storage.git import Git
+from storage.jsonl.intake import Intake, take_in
+from storage.session import Session
+from storage.tracker import ids
+from storage.workspace import Workspace, enclosing_checkout
+
+
+def initialise(workspace: Workspace, prefix: str | None = None) -> str:
+    """Make the tracker unless it is there, and say which prefix new ids will have."""
+    from storage import first_use  # loads alembic, which no other command here needs
+
+    if prefix is not None and not re.fullmatch(r"\w[\w-]*", prefix):
+        raise InvalidInput(f"invalid prefix {prefix!r}. Use letters, digits, `_` and `-`.")
+    first_use.create_tracker(workspace)
+    session = Session(workspace)
+    with session.writing() as db:
+        chosen = prefix.rstrip("-") if prefix else ids.prefix(db)
+        unrecorded = not os.path.exists(workspace.settings_file)
+        if unrecorded or (prefix and chosen != settings.read_prefix(workspace)):
+            settings.write_prefix(workspace, chosen)
+    session.flush()
+    return chosen
+
+
+def import_content(session: Session, content: bytes, name: str, *, force: bool) -> Intake:
+    with session.writing() as db:
+        if session.current_content(db).strip():
+            return take_in(db, content, name, own=False, force=force)
+        # An empty tracker adopts the file whole, with its line ends and its other records.
+        intake = take_in(db, content, name, own=True)
+        replace_atomically(session.workspace.issue_file, content)
+        return intake
+
+
+def import_own_file(session: Session, *, force: bool) -> Intake:
+    """Not through `Session.writing`, which would merge the file before `force` could apply."""
+    path = session.workspace.issue_file
+    with session.database.transaction(write=True) as db, open(path, "rb") as file:
+        intake = take_in(db, file.read(), os.path.relpath(path), own=True, force=force)
+    session.flush()
+    return intake
+
+
+def exported(session: Session) -> bytes:
+    with session.writing(export=False) as db:  # the lock keeps file and database as one
+        return session.current_content(db)
+
+
+def export_to(session: Session, path: str) -> None:
+    content = exported(session)
+    if os.path.exists(path) and not os.path.isfile(path):  # a device or a pipe is not replaced
+        with open(path, "wb") as stream:
+            stream.write(content)
+    else:
+        replace_atomically(path, content)
+
+
+def export_to_own_file(session: Session) -> None:
+    _refill_if_emptied(session.workspace)
+    session.flush_now()
+
+
+def is_own_file(workspace: Workspace, file: str | int) -> bool:
+    """Whether a path, or a file descriptor, leads to the tracker's own file."""
+    try:
+        return os.path.samestat(os.stat(file), os.stat(workspace.issue_file))
+    except FileNotFoundError:
+        return os.path.realpath(str(file)) == os.path.realpath(workspace.issue_file)
+
+
+def _refill_if_emptied(workspace: Workspace) -> None:
+    """In `bd export > FILE` the shell empties the file first, perhaps of lines that only git has
+    seen, as after a clone or a pull. Git's copy is a safe start: an old line sets nothing back."""
+    path = workspace.issue_file
+    if os.path.exists(path) and not os.path.getsize(path) and enclosing_checkout(workspace.root):
+        staged = Git(workspace.folder).attempt("cat-file", "blob", f":./{os.path.basename(path)}")
+        if staged.output:
+            replace_atomically(path, os.fsencode(staged.output + "\n"))
