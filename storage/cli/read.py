@@ -62,7 +62,7 @@ def list_(
     limit: options.Limit = None,
     flat: Annotated[bool, Option("--flat/--tree", hidden=True)] = True,  # ours is always flat
 ) -> None:
-    """List issues: the first 50 that are not closed, unless asked otherwise."""
+    """List issues. By default, the first 50 that are not closed."""
     _answer_list(context, "list", nothing="No issues found.")
 
 
