@@ -4,14 +4,18 @@ Projects often have a `storage` or `migrations` package of their own, and `PYTHO
 it ahead of ours. The variable itself is left alone, because gates and agents may need it.
 """
 
+import gc
 import os
 import sys
 
 
 def vc() -> None:
     _prefer_our_packages()
+    gc.disable()  # collecting while the libraries load would add a third to the start-up
     from executor.cli.main import main
 
+    gc.freeze()
+    gc.enable()
     main()
 
 

@@ -1,5 +1,10 @@
 """Why `vc` stops. Each message names the cause and the cure."""
 
+from storage.errors import StorageError
+
+# What the machine, git or the database can do to us at any step. None is an issue's fault.
+ENVIRONMENT_FAULTS = (StorageError, OSError)
+
 
 class ExecutorError(Exception):
     """`vc` cannot go on."""

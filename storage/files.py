@@ -4,6 +4,7 @@ import fcntl
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from typing import BinaryIO
 
 AnyPath = str | os.PathLike[str]
 
@@ -15,6 +16,18 @@ def locked(path: AnyPath) -> Iterator[None]:
     with open(path, "ab") as file:
         fcntl.flock(file, fcntl.LOCK_EX)
         yield
+
+
+def try_lock(path: AnyPath) -> BinaryIO | None:
+    """Take the lock if it is free. Closing the returned file gives it back."""
+    os.makedirs(os.path.dirname(path), exist_ok=True)
+    file = open(path, "ab")  # noqa: SIM115
+    try:
+        fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+    except BlockingIOError:
+        file.close()
+        return None
+    return file
 
 
 def is_locked(path: AnyPath) -> bool:

@@ -42,6 +42,9 @@ issues = Table(
     Column("synced_line", Text),  # while unexported: what database and file last agreed on
     CheckConstraint("(status = 'closed') = (closed_at IS NOT NULL)", name="closed_has_closed_at"),
     CheckConstraint("priority BETWEEN 0 AND 4", name="priority_in_range"),
+    Index(
+        "open_issues_by_age", "priority", "created_at", "id", sqlite_where=text("status = 'open'")
+    ),
     Index("issues_by_title", "title_key"),
     Index("issues_unexported", "id", sqlite_where=text("unexported")),
     Index("issues_in_progress", "assignee", sqlite_where=text("status = 'in_progress'")),
@@ -91,6 +94,7 @@ executors = Table(
     Column("started_at", BigInteger, nullable=False),
     Column("ended_at", BigInteger),
     Column("stop_reason", Text),
+    Column("crashed", Boolean),
 )
 
 runs = Table(
@@ -135,6 +139,7 @@ events = Table(
     Column("issue_id", Text),
     Column("data", Text, nullable=False),
     Index("events_by_run", "run_id"),
+    Index("events_by_kind", "kind"),
     sqlite_autoincrement=True,
 )
 
@@ -150,6 +155,27 @@ gate_results = Table(
     Column("seconds", Float, nullable=False),
     Column("log", Text, nullable=False),
     Index("gate_results_by_run", "run_id"),
+)
+
+agent_calls = Table(
+    "agent_calls",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("at", BigInteger, nullable=False),
+    Column("run_id", Text),
+    Column("phase", Text, nullable=False),
+    Column("agent", Text, nullable=False),
+    Column("session_id", Text),
+    Column("seconds", Float, nullable=False),
+    Column("input_tokens", BigInteger),
+    Column("output_tokens", BigInteger),
+    Column("cost_usd", Float),
+    Column("output_bytes", BigInteger, nullable=False),
+    Column("answer_bytes", Integer, nullable=False),
+    Column("valid", Boolean, nullable=False),
+    Index("agent_calls_by_run", "run_id"),
+    Index("agent_calls_by_session", "session_id"),
+    Index("agent_calls_by_time", "at"),
 )
 
 # The trees on which a set of gates passed. A failure is never kept here.

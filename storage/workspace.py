@@ -29,9 +29,7 @@ class Workspace:
     def git_is_midway(self) -> bool:
         """Whether a merge or a rebase is under way, in which case the file belongs to git."""
         checkout = enclosing_checkout(self.root)
-        return checkout is not None and any(
-            exists(join(git_dir(checkout), mark)) for mark in UNFINISHED_MARKS
-        )
+        return checkout is not None and is_midway(checkout)
 
 
 def find_workspace(start: str = ".") -> Workspace:
@@ -59,6 +57,10 @@ def main_checkout(checkout: str) -> str:
     """The checkout that a linked worktree was made from. A bare repository has none."""
     common = common_git_dir(checkout)
     return os.path.dirname(common) if os.path.basename(common) == ".git" else checkout
+
+
+def is_midway(checkout: str) -> bool:
+    return any(exists(join(git_dir(checkout), mark)) for mark in UNFINISHED_MARKS)
 
 
 def git_dir(checkout: str) -> str:

@@ -9,6 +9,26 @@ down_revision = None
 
 def upgrade() -> None:
     op.create_table(
+        "agent_calls",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("at", sa.BigInteger(), nullable=False),
+        sa.Column("run_id", sa.Text()),
+        sa.Column("phase", sa.Text(), nullable=False),
+        sa.Column("agent", sa.Text(), nullable=False),
+        sa.Column("session_id", sa.Text()),
+        sa.Column("seconds", sa.Float(), nullable=False),
+        sa.Column("input_tokens", sa.BigInteger()),
+        sa.Column("output_tokens", sa.BigInteger()),
+        sa.Column("cost_usd", sa.Float()),
+        sa.Column("output_bytes", sa.BigInteger(), nullable=False),
+        sa.Column("answer_bytes", sa.Integer(), nullable=False),
+        sa.Column("valid", sa.Boolean(), nullable=False),
+        sa.PrimaryKeyConstraint("id"),
+    )
+    op.create_index("agent_calls_by_run", "agent_calls", ["run_id"])
+    op.create_index("agent_calls_by_session", "agent_calls", ["session_id"])
+    op.create_index("agent_calls_by_time", "agent_calls", ["at"])
+    op.create_table(
         "dependencies",
         sa.Column("issue_id", sa.Text(), nullable=False),
         sa.Column("depends_on_id", sa.Text(), nullable=False),
@@ -31,6 +51,7 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("id"),
         sqlite_autoincrement=True,
     )
+    op.create_index("events_by_kind", "events", ["kind"])
     op.create_index("events_by_run", "events", ["run_id"])
     op.create_table(
         "executors",
@@ -39,6 +60,7 @@ def upgrade() -> None:
         sa.Column("started_at", sa.BigInteger(), nullable=False),
         sa.Column("ended_at", sa.BigInteger()),
         sa.Column("stop_reason", sa.Text()),
+        sa.Column("crashed", sa.Boolean()),
         sa.PrimaryKeyConstraint("id"),
     )
     op.create_table(
@@ -97,6 +119,12 @@ def upgrade() -> None:
         "issues_in_progress", "issues", ["assignee"], sqlite_where=sa.text("status = 'in_progress'")
     )
     op.create_index("issues_unexported", "issues", ["id"], sqlite_where=sa.text("unexported"))
+    op.create_index(
+        "open_issues_by_age",
+        "issues",
+        ["priority", "created_at", "id"],
+        sqlite_where=sa.text("status = 'open'"),
+    )
     op.create_table(
         "labels",
         sa.Column("issue_id", sa.Text(), nullable=False),

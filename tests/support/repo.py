@@ -1,14 +1,21 @@
 """A scratch repository with a scratch home, and the real `vc` and `bd` of this very tree."""
 
+import io
 import json
 import os
 import shlex
 import subprocess
 import sys
 import time
+from contextlib import chdir, redirect_stdout
 from pathlib import Path
 
 import pytest
+
+from storage.cli import main as bd_main
+from storage.ledger import runs
+from storage.session import Session
+from storage.workspace import find_workspace
 
 TREE = Path(__file__).parents[2]
 SHARED = TREE.parent / "shared"
@@ -125,8 +132,19 @@ class Repo:
         return self.git("rev-parse", "HEAD")
 
     def create(self, title, *flags):
-        return self.bd("create", title, *flags)["id"]
+        return self._bd_in_this_process("create", title, *flags)["id"]
 
     def show(self, issue_id):
-        [issue] = self.bd("show", issue_id)
+        [issue] = self._bd_in_this_process("show", issue_id)
         return issue
+
+    def runs(self, issue_id=None):
+        """What `vc runs --json` prints, without the second that its start takes."""
+        with Session(find_workspace(self.path)).reading() as db:
+            found = runs.of_issue(db, issue_id) if issue_id else runs.select(db)
+        return [run.as_json() for run in found]
+
+    def _bd_in_this_process(self, *arguments):
+        with chdir(self.path), redirect_stdout(io.StringIO()) as output:
+            assert bd_main.run(["--actor", "Tester", "--json", *arguments]) == 0
+        return json.loads(output.getvalue())

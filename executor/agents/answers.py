@@ -1,0 +1,41 @@
+"""Typed answers from agents: the schema that we send, and the check on what comes back."""
+
+from typing import Annotated, Any, TypeVar
+
+from pydantic import BaseModel, ConfigDict, StringConstraints, ValidationError, model_validator
+
+MAX_ANSWER_BYTES = 1 << 20
+Text = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
+
+
+class Answer(BaseModel):
+    model_config = ConfigDict(frozen=True, allow_inf_nan=False)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _null_means_absent(cls, fields: Any) -> Any:
+        if not isinstance(fields, dict):
+            return fields
+        return {name: value for name, value in fields.items() if value is not None}
+
+
+A = TypeVar("A", bound=Answer)
+
+
+class InvalidAnswer(Exception):
+    """What is wrong with an answer, in words for the agent."""
+
+
+def read_answer(shape: type[A], text: str | None) -> A:
+    if not text or not text.strip():
+        raise InvalidAnswer("there was none")
+    if len(text) > MAX_ANSWER_BYTES:
+        raise InvalidAnswer("it is over 1 MB")
+    try:
+        return shape.model_validate_json(text)
+    except ValidationError as error:
+        problems = [
+            f"{'.'.join(map(str, problem['loc']))}: {problem['msg']}".removeprefix(": ")
+            for problem in error.errors()[:5]
+        ]
+        raise InvalidAnswer("; ".join(problems)) from None

@@ -1,0 +1,118 @@
+"""Asking an agent something in a sandbox, and putting the call in the ledger."""
+
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Generic
+
+from executor.agents.answers import A, InvalidAnswer, read_answer
+from executor.agents.protocol import Agent, Phase, Reply, Request
+from executor.durations import spell_duration
+from executor.outcome import STOPPED, Cause, Ending, Halt, failed
+from executor.process.output import end_of
+from executor.process.running import Cut, Exit
+from executor.sandbox.sandbox import Sandbox
+from storage.ledger import calls
+from storage.ledger.runs import Run
+
+ASK_AGAIN = """\
+Your answer could not be used: {problem}.
+Do no more work. Give the answer again, about what you really did and found. {how}
+"""
+
+
+@dataclass(frozen=True)
+class _Heard(Generic[A]):
+    answer: A | None
+    problem: str | None = None
+
+
+class Conversation:
+    """The calls of one agent in one sandbox. Each call resumes the session of the one before."""
+
+    def __init__(
+        self, agent: Agent, sandbox: Sandbox, run: Run | None, env: dict[str, str]
+    ) -> None:
+        self.agent = agent
+        self.session: str | None = None
+        self._sandbox, self._run, self._env = sandbox, run, env
+        self._project = sandbox.project
+
+    def ask(self, phase: Phase, prompt: str, shape: type[A]) -> A | None:
+        """The agent's answer, or None from a command that just exited 0. A fault ends the run."""
+        how = self.agent.how_to_answer
+        heard = self._call(phase, f"{prompt.rstrip()} {how}\n", shape)
+        if heard.problem:
+            self._project.note("agent", f"Asking again: {heard.problem}", self._run)
+            again = ASK_AGAIN.format(problem=heard.problem, how=how)
+            context = "" if self.session else f"{prompt}\n\n"
+            first, heard = heard, self._call(phase, context + again, shape)
+            if heard.answer is None:
+                problem = heard.problem or first.problem
+                raise Halt(failed(Cause.INVALID_REPORT, f"The report is no good: {problem}."))
+        return heard.answer
+
+    def _call(self, phase: Phase, prompt: str, shape: type[A]) -> _Heard[A]:
+        self._project.stop.check()
+        request = Request(phase, prompt, shape, self.session)
+        reply, ended = self._run_turn(request)
+        heard: _Heard[A] = _Heard(None)
+        if not reply.fault and not reply.by_exit_status:
+            try:
+                heard = _Heard(read_answer(shape, reply.answer))
+            except InvalidAnswer as problem:
+                heard = _Heard(None, str(problem))
+        self._record(request, reply, ended, valid=heard.answer is not None)
+        if reply.fault:
+            raise Halt(reply.fault)
+        return heard
+
+    def _run_turn(self, request: Request) -> tuple[Reply, Exit]:
+        sandbox, settings = self._sandbox, self._project.settings
+        log = sandbox.new_log(request.phase)
+        prompt_file = log.with_suffix(".prompt")
+        prompt_file.write_text(request.prompt, encoding="utf-8", errors="replace")
+        turn = self.agent.begin(request, sandbox.scratch)
+        ended = sandbox.run(
+            turn.argv,
+            log=log,
+            timeout=settings.timeout,
+            idle_timeout=settings.idle_timeout,
+            env=self._env | turn.env | {"VC_PHASE": request.phase},
+            let_through=self.agent.variables,
+            stdin=prompt_file,
+            listener=turn,
+        )
+        self.session = turn.session
+        reply = turn.reply(ended.status)
+        return replace(reply, fault=self._fault(reply, ended, log)), ended
+
+    def _fault(self, reply: Reply, ended: Exit, log: Path) -> Ending | None:
+        """Whatever an agent had said when we cut it off is unfinished, and never a result."""
+        settings = self._project.settings
+        match ended.cut:
+            case Cut.STOPPED:
+                return STOPPED
+            case Cut.TIMED_OUT:
+                limit = spell_duration(settings.timeout)
+                return failed(Cause.TIMEOUT, f"The agent was still working after {limit}.")
+            case Cut.STALLED:
+                limit = spell_duration(settings.idle_timeout)
+                return failed(Cause.STALLED, f"The agent printed and changed nothing for {limit}.")
+        if reply.fault is None or reply.fault.cause is not Cause.AGENT_ERROR:
+            return reply.fault
+        return replace(reply.fault, detail=f"{reply.fault.detail}\n{end_of(log, 1000)}".strip())
+
+    def _record(self, request: Request, reply: Reply, ended: Exit, *, valid: bool) -> None:
+        with self._project.writing() as db:
+            calls.record(
+                db,
+                self._run.id if self._run else None,
+                reply.usage.beyond(calls.usage_of_session(db, self.session)),
+                phase=request.phase,
+                agent=self.agent.name,
+                session_id=self.session,
+                seconds=ended.seconds,
+                output_bytes=ended.output_bytes,
+                answer_bytes=len((reply.answer or "").encode()),
+                valid=valid,
+            )

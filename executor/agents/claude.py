@@ -1,0 +1,101 @@
+"""Claude Code, through its stream-json output and its report schema."""
+
+import json
+import shlex
+import uuid
+from collections.abc import Sequence
+from pathlib import Path
+
+from executor.agents.protocol import Reply, Request, Turn
+from executor.agents.stream import event_in
+from executor.outcome import Cause, Ending, failed, interrupted, out_of_quota, outage
+from executor.settings import AgentSettings
+from storage import times
+from storage.ledger.calls import Usage
+from storage.model import Json
+
+# The modes that bypass permissions refuse to start as root; this one does all that we need.
+WORKING = ("--permission-mode", "acceptEdits", "--allowedTools", "Bash")
+READ_ONLY = ("--permission-mode", "dontAsk", "--tools", "Read,Grep,Glob")
+INPUT_KINDS = ("inputTokens", "cacheReadInputTokens", "cacheCreationInputTokens")
+LOG_IN = "Run `claude` and log in, or set ANTHROPIC_API_KEY, then restart."
+
+
+class ClaudeAgent:
+    how_to_answer = "Give it with the StructuredOutput tool."
+
+    def __init__(self, name: str, settings: AgentSettings) -> None:
+        self.name = name
+        self.variables: Sequence[str] = ("ANTHROPIC_*", "CLAUDE_*", *settings.pass_env)
+        self._settings = settings
+
+    def begin(self, request: Request, scratch: Path) -> Turn:
+        settings, session = self._settings, request.session or str(uuid.uuid4())
+        argv = [
+            *shlex.split(settings.command or "claude"),
+            *("-p", "--output-format", "stream-json", "--verbose"),
+            *("--json-schema", json.dumps(request.shape.model_json_schema())),
+            *("--resume" if request.session else "--session-id", session),
+            *(("--model", settings.model) if settings.model else ()),
+            *(READ_ONLY if request.read_only else WORKING),
+            *settings.args,
+        ]
+        return ClaudeTurn(argv)
+
+
+class ClaudeTurn:
+    def __init__(self, argv: list[str]) -> None:
+        self.argv = argv
+        # A background task would keep the program alive after its result.
+        self.env = {"CLAUDE_CODE_DISABLE_BACKGROUND_TASKS": "1"}
+        self.session: str | None = None
+        self.finished = False
+        self._result: Json = {}
+        self._answer: Json | None = None
+        self._api_error: str | None = None
+        self._resets_at: int | None = None
+
+    def hear(self, line: bytes) -> None:
+        match event := event_in(line):
+            case {"type": "system", "subtype": "init", "session_id": str(session)}:
+                self.session, self.finished = session, False
+            case {"type": "system", "subtype": "api_retry"}:
+                self._api_error = event.get("error")
+                # Left alone, it would try a bad key again for three minutes.
+                self.finished = self._api_error == "authentication_failed" and event["attempt"] > 1
+            case {"type": "assistant"}:
+                self._api_error, self.finished = event.get("error"), False
+            case {"rate_limit_info": {"status": "rejected", "resetsAt": int(seconds)}}:
+                self._resets_at = seconds * times.SECOND
+            case {"type": "result"}:
+                self._result, self.finished = event, True
+                self._answer = event.get("structured_output") or self._answer
+
+    def reply(self, status: int) -> Reply:
+        models = (self._result.get("modelUsage") or {}).values()
+        usage = Usage(
+            sum(model.get(kind, 0) for model in models for kind in INPUT_KINDS) or None,
+            sum(model.get("outputTokens", 0) for model in models) or None,
+            self._result.get("total_cost_usd"),
+        )
+        return Reply(json.dumps(self._answer) if self._answer else None, self._fault(status), usage)
+
+    def _fault(self, status: int) -> Ending | None:
+        """Read from the events alone. The exit status misleads, and prose may be about anything."""
+        result = self._result
+        if result and not result.get("is_error"):
+            return None
+        if result.get("subtype") == "error_max_structured_output_retries":
+            return None  # an invalid report, which the caller deals with
+        said = str(result.get("result") or " ".join(result.get("errors") or ())).strip()
+        match self._api_error:
+            case "authentication_failed":
+                return interrupted(Cause.LOGIN, f"Claude Code is not logged in. {LOG_IN}")
+            case "billing_error":
+                return interrupted(Cause.LOGIN, f"Claude Code cannot bill: {said}. Add credit.")
+            case "rate_limit":
+                return out_of_quota(f"Claude Code is out of quota. {said}", self._resets_at)
+            case str() if not 400 <= (result.get("api_error_status") or 0) < 500:
+                return outage(f"Claude Code cannot reach its model. {said}")
+        ended = said or result.get("subtype") or f"exit status {status}, and no result"
+        return failed(Cause.AGENT_ERROR, f"Claude Code ended with: {ended}")

@@ -1,0 +1,69 @@
+"""Any shell command as an agent."""
+
+import json
+from collections.abc import Sequence
+from pathlib import Path
+
+from executor.agents.answers import MAX_ANSWER_BYTES
+from executor.agents.protocol import Reply, Request, Turn
+from executor.outcome import Cause, failed, interrupted, out_of_quota
+from executor.sandbox.removal import remove
+from executor.sandbox.sandbox import shell
+from executor.settings import AgentSettings
+from storage.ledger.calls import Usage
+
+OUT_OF_QUOTA = 75
+NOT_LOGGED_IN = 77
+MODEL_VARIABLES = ("ANTHROPIC_*", "OPENAI_*", "OPENROUTER_*", "GEMINI_*", "OLLAMA_*")
+
+
+class CommandAgent:
+    how_to_answer = "Write it as one JSON object to the file that $VC_REPORT_FILE names."
+
+    def __init__(self, name: str, settings: AgentSettings) -> None:
+        self.name = name
+        self.variables: Sequence[str] = (*MODEL_VARIABLES, *settings.pass_env)
+        self._command = settings.command or ""
+
+    def begin(self, request: Request, scratch: Path) -> Turn:
+        return _Turn(self._command, scratch / "report.json")
+
+
+class _Turn:
+    def __init__(self, command: str, report_file: Path) -> None:
+        remove(report_file)  # an earlier round's
+        self.argv = shell(command)
+        self.env = {"VC_REPORT_FILE": str(report_file)}
+        self.session: str | None = None
+        self.finished = False
+        self._report_file = report_file
+
+    def hear(self, line: bytes) -> None:
+        """What a command prints is never a result."""
+
+    def reply(self, status: int) -> Reply:
+        answer = self._read_report()
+        if status == 0:
+            return Reply(answer, usage=_usage_in(answer), by_exit_status=answer is None)
+        if status == OUT_OF_QUOTA:
+            fault = out_of_quota("The agent is out of quota.")
+        elif status == NOT_LOGGED_IN:
+            fault = interrupted(Cause.LOGIN, "The agent is not logged in. Log it in, then restart.")
+        else:
+            fault = failed(Cause.AGENT_ERROR, f"The agent exited with status {status}.")
+        return Reply(fault=fault, usage=_usage_in(answer))
+
+    def _read_report(self) -> str | None:
+        if not self._report_file.is_file():
+            return None
+        with self._report_file.open(encoding="utf-8-sig", errors="replace") as file:
+            return file.read(MAX_ANSWER_BYTES + 1)
+
+
+def _usage_in(answer: str | None) -> Usage:
+    """Money spent counts even when the rest of the report is no good."""
+    try:
+        cost = float(json.loads(answer or "")["cost_usd"])
+    except (ValueError, LookupError, TypeError, RecursionError, OverflowError):
+        return Usage()
+    return Usage(cost_usd=cost if 0 <= cost < float("inf") else None)

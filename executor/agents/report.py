@@ -1,0 +1,51 @@
+"""The report that every kind of agent gives when it has worked on an issue."""
+
+from typing import Annotated, Literal, Self
+
+from pydantic import BeforeValidator, Field, model_validator
+from pydantic.json_schema import SkipJsonSchema
+
+from executor.agents.answers import Answer, Text
+from executor.settings import AnyCase
+from storage.model import DEFAULT_PRIORITY, read_priority
+
+Status = Literal["completed", "already_done", "partial", "decomposed", "blocked", "question"]
+Relation = Literal["related", "blocker", "subtask"]
+
+
+class Discovery(Answer):
+    """Work that was found, and not done."""
+
+    title: Text
+    description: str = ""
+    type: str = Field("task", description="bug, feature, task or chore")
+    priority: Annotated[int, BeforeValidator(read_priority)] = Field(
+        DEFAULT_PRIORITY, description="0 (most urgent) to 4"
+    )
+    relation: Annotated[Relation, AnyCase] = "related"
+
+
+class Report(Answer):
+    """The result of the work on one issue."""
+
+    status: Annotated[Status, AnyCase]
+    summary: Text
+    discovered: list[Discovery] = Field([], max_length=200)
+    cost_usd: SkipJsonSchema[Annotated[float, Field(ge=0)] | None] = None
+
+    @model_validator(mode="after")
+    def _decomposed_has_parts(self) -> Self:
+        if self.status == "decomposed" and not self.names("subtask"):
+            raise ValueError("`decomposed` needs discoveries whose relation is `subtask`")
+        return self
+
+    def names(self, relation: Relation) -> bool:
+        return any(found.relation == relation for found in self.discovered)
+
+    def amended(self, later: "Report") -> "Report":
+        """This report after a repair round. A mended gate does not finish a partial job."""
+        known = {found.title for found in self.discovered}
+        new = [found for found in later.discovered if found.title not in known]
+        mended = later.status in ("completed", "already_done") and self.status == "partial"
+        status = self.status if mended else later.status
+        return later.model_copy(update={"status": status, "discovered": self.discovered + new})

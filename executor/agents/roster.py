@@ -1,0 +1,76 @@
+"""The agents that there are, and which of them gets an issue."""
+
+import shlex
+import shutil
+from collections.abc import Callable
+from difflib import get_close_matches
+
+from executor.agents.claude import ClaudeAgent
+from executor.agents.command import CommandAgent
+from executor.agents.protocol import Agent
+from executor.errors import UsageError
+from executor.settings import AgentSettings, Settings
+from storage.model import Issue
+
+KINDS: dict[str, Callable[[str, AgentSettings], Agent]] = {
+    "claude": ClaudeAgent,
+    "command": CommandAgent,
+}
+BUILT_IN = {"claude": AgentSettings(kind="claude")}
+
+
+class Roster:
+    """Making one checks that every agent that might be needed can be started."""
+
+    def __init__(self, settings: Settings) -> None:
+        self._known = BUILT_IN | settings.agents
+        self._routes = [
+            (set(agent.labels), self.named(name))
+            for name, agent in settings.agents.items()
+            if agent.labels
+        ]
+        self.default = self.named(settings.agent or _first_found(settings))
+
+    def worker_for(self, issue: Issue) -> Agent:
+        routed = (agent for labels, agent in self._routes if labels.intersection(issue.labels))
+        return next(routed, self.default)
+
+    def named(self, name: str) -> Agent:
+        spellings = {known.lower(): known for known in self._known}
+        if name not in self._known and name.lower() not in spellings:
+            nearest = get_close_matches(name, self._known, n=1) or self._known
+            raise UsageError(f"There is no agent {name!r}. Did you mean {' or '.join(nearest)}?")
+        name = name if name in self._known else spellings[name.lower()]
+        settings = self._known[name]
+        if not _is_installed(settings):
+            raise UsageError(
+                f"The agent {name} needs `{_program(settings)}`, which is not on PATH. "
+                "Install it, or choose another with --agent or --agent-command."
+            )
+        return KINDS[settings.kind](name, settings)
+
+
+def installed_agent() -> str | None:
+    return next((name for name, agent in BUILT_IN.items() if _is_installed(agent)), None)
+
+
+def _first_found(settings: Settings) -> str:
+    general = [name for name, agent in settings.agents.items() if not agent.labels]
+    if name := general[0] if len(general) == 1 else installed_agent():
+        return name
+    raise UsageError(
+        f"No agent: none of {', '.join(BUILT_IN)} is on PATH. Install one, name one with "
+        "--agent, or give any command with --agent-command 'COMMAND'."
+    )
+
+
+def _is_installed(settings: AgentSettings) -> bool:
+    """A shell command may be anything, or use what set-up installs, so only running it tells."""
+    return settings.kind == "command" or shutil.which(_program(settings)) is not None
+
+
+def _program(settings: AgentSettings) -> str:
+    try:
+        return shlex.split(settings.command or settings.kind)[0]
+    except ValueError as error:
+        raise UsageError(f"Cannot read the command {settings.command!r}: {error}.") from None

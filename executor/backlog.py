@@ -1,0 +1,103 @@
+"""Which issues the executor may take, in which order, and the claim itself."""
+
+from collections.abc import Callable, Iterator
+
+from storage import times
+from storage.database import Connection
+from storage.ledger import runs
+from storage.ledger.runs import Run
+from storage.model import EPIC, IN_PROGRESS, OPEN, Issue
+from storage.tracker import changes, queries, readiness
+from storage.tracker.queries import Filter
+
+ACTOR = "vc"
+NO_AUTO_CLAIM = "no-auto-claim"
+NEEDS_HUMAN = "needs-human"
+# These two are the Go original's labels, so that its backlogs keep their order.
+BASELINE_FAILURE = "baseline-failure"
+DISCOVERED_BLOCKER = "discovered:blocker"
+
+ASSIGNED_TO_US = "(substr(i.assignee, 1, 3) = 'vc:' OR i.assignee = 'ai-supervisor')"
+HAS_LIVE_RUN = "EXISTS (SELECT 1 FROM runs WHERE issue_id = i.id AND outcome = 'running')"
+_LABELLED = "i.id IN (SELECT issue_id FROM labels WHERE label = '{}')".format
+_UNTRIAGED = f"labelled {NO_AUTO_CLAIM}"
+
+# Why an issue is for a person, as a condition on the issue `i`.
+_NOT_OURS = {
+    "an epic": f"i.issue_type = '{EPIC}'",
+    "assigned to someone else": f"i.assignee != '' AND NOT {ASSIGNED_TO_US}",
+    _UNTRIAGED: _LABELLED(NO_AUTO_CLAIM),
+}
+_NOT_YET = {"has open children": readiness.has_child("i"), "being worked on": HAS_LIVE_RUN}
+
+
+def assignee_of(executor_id: str) -> str:
+    return f"vc:{executor_id}"
+
+
+def in_order(db: Connection, scope: Filter, limit: int | None = None) -> list[Issue]:
+    """A broken baseline, then blockers that a run discovered, then by priority, oldest first."""
+    takeable = " AND ".join([*(f"NOT ({no})" for no in _reasons(scope).values()), readiness.READY])
+    found: dict[str, Issue] = {}
+    for tier in (_LABELLED(BASELINE_FAILURE), _LABELLED(DISCOVERED_BLOCKER), "TRUE"):
+        order = "i.priority, i.created_at, i.id"
+        where = f"{tier} AND {takeable}"
+        issues = queries.matching(db, scope, where=where, order=order, limit=limit, now=times.now())
+        found |= {issue.id: issue for issue in issues}
+        if limit and len(found) >= limit:
+            break
+    return list(found.values())[:limit]
+
+
+def claim_next(
+    db: Connection, scope: Filter, executor_id: str, target: str, agent_for: Callable[[Issue], str]
+) -> tuple[Run, Issue] | None:
+    """The claim and the run's row, which must share one writing transaction."""
+    for ready in in_order(db, scope, limit=1):
+        unparked = changes.relabel(db, ready, remove=[NEEDS_HUMAN])
+        issue = changes.claim(db, unparked, assignee_of(executor_id))
+        agent = agent_for(issue)
+        run = runs.begin(db, issue_id=issue.id, agent=agent, executor_id=executor_id, target=target)
+        return run, issue
+    return None
+
+
+def is_claimed_by(issue: Issue | None, run: Run) -> bool:
+    ours = (IN_PROGRESS, assignee_of(run.executor_id))
+    return issue is not None and (issue.status, issue.assignee) == ours
+
+
+def why_not_ours(db: Connection, issue: Issue) -> str | None:
+    """Why the executor will never come to this unfinished issue by itself."""
+    if issue.status not in (OPEN, IN_PROGRESS):
+        return "waiting for a person" if NEEDS_HUMAN in issue.labels else issue.status
+    reasons = _NOT_OURS | {
+        "in someone else's hands": f"i.status = 'in_progress' AND NOT {ASSIGNED_TO_US}",
+        "not a piece of work": "NOT i.is_work",
+    }
+    only = Filter(ids=[issue.id])
+    return next((why for why, sql in reasons.items() if queries.count(db, only, where=sql)), None)
+
+
+def skipped(db: Connection, scope: Filter) -> Iterator[tuple[Issue, str]]:
+    """Each unfinished issue in the scope that cannot be taken now, with the first reason."""
+    blockers = {issue.id: ids for issue, ids in readiness.blocked(db, scope)}
+    reasons: dict[str, str] = {}
+    unfinished = readiness.unfinished("i")
+    for why, sql in _reasons(scope).items():
+        for issue in queries.matching(db, scope, where=f"{unfinished} AND ({sql})"):
+            reasons.setdefault(issue.id, why)
+    takeable = {issue.id for issue in in_order(db, scope)}
+    for issue in queries.matching(db, scope, where=unfinished):
+        if issue.status != OPEN:
+            yield issue, why_not_ours(db, issue) or "being worked on"
+        elif issue.id in blockers:
+            yield issue, f"waits for {', '.join(blockers[issue.id])}"
+        elif issue.id not in takeable:
+            yield issue, reasons.get(issue.id, "deferred, or not a piece of work")
+
+
+def _reasons(scope: Filter) -> dict[str, str]:
+    """To name an issue is to triage it."""
+    reasons = _NOT_OURS | _NOT_YET
+    return {why: sql for why, sql in reasons.items() if not (scope.ids and why == _UNTRIAGED)}

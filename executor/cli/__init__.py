@@ -1,0 +1,1 @@
+"""`vc`: parse, call, print."""

@@ -1,0 +1,119 @@
+"""`vc execute`."""
+
+import os
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from executor.cli import progress
+from executor.cli.options import AsJson, Base, Gates, Into, NoGates, gate_flags, option
+from executor.errors import UsageError
+from executor.insight.preview import arrangements, preview
+from executor.loop import Executor, Until
+from executor.operations.accept import accept_if_possible
+from executor.project import Project, open_project
+from executor.shift import Shift, prepare_shift
+from storage.model import Json
+from storage.terminal import write_json
+from storage.tracker import lookup
+from storage.tracker.queries import Filter
+
+WHAT, AGENT, LANDING, LIMITS = "What to work on", "Agent", "Landing", "Limits"
+Names = list[str] | None
+Text = str | None
+
+
+def execute(
+    once: Annotated[bool, option(WHAT, "Exit after one run.", "--once")] = False,
+    drain: Annotated[bool, option(WHAT, "Exit when nothing is left to take.", "--drain")] = False,
+    issue: Annotated[Names, option(WHAT, "Only this issue. Repeatable.", metavar="ID")] = None,
+    label: Annotated[Names, option(WHAT, "Only issues with this label.", metavar="L")] = None,
+    epic: Annotated[Names, option(WHAT, "Only issues under this one.", metavar="ID")] = None,
+    dry_run: Annotated[bool, option(WHAT, "Show the plan; change nothing.", "--dry-run")] = False,
+    agent: Annotated[Text, option(AGENT, "Default: the one on PATH.", metavar="NAME")] = None,
+    agent_command: Annotated[Text, option(AGENT, "Any shell command.", metavar="CMD")] = None,
+    gate: Gates = None,
+    no_gates: NoGates = False,
+    base: Base = None,
+    into: Into = None,
+    auto_accept: Annotated[
+        bool, option(LANDING, "Accept each landing at once.", "--auto-accept")
+    ] = False,
+    sandbox_root: Annotated[
+        Path | None, option(AGENT, "Where sandboxes live.", metavar="DIR")
+    ] = None,
+    timeout: Annotated[Text, option(LIMITS, "For one agent call: 30m.", metavar="D")] = None,
+    idle_timeout: Annotated[
+        Text, option(LIMITS, "Without output or a changed file: 10m.", metavar="D")
+    ] = None,
+    max_attempts: Annotated[int | None, option(LIMITS, "Failed runs an issue: 3.")] = None,
+    repairs: Annotated[int | None, option(LIMITS, "Repair rounds a run: 2.")] = None,
+    as_json: AsJson = False,
+    # The Go original's flags.
+    poll_interval: Annotated[Text, typer.Option("--poll-interval", "-i", hidden=True)] = None,
+    parent_repo: Annotated[Path, typer.Option(hidden=True, exists=True, file_okay=False)] = Path(),
+    enable_auto_commit: Annotated[bool, typer.Option("--enable-auto-commit", hidden=True)] = False,
+    disable_sandboxes: Annotated[bool, typer.Option("--disable-sandboxes", hidden=True)] = False,
+) -> None:
+    """Claim ready issues, and take each through an agent and the gates to a commit.
+
+    With no flag it works, and waits for more, until stopped.
+    """
+    if disable_sandboxes:
+        raise UsageError(
+            "--disable-sandboxes is refused: an agent in your own checkout could destroy "
+            "uncommitted work. Leave it out; [sandbox] in vc.toml brings in what it needs."
+        )
+    if poll_interval and poll_interval.isdecimal():  # it counted in seconds
+        poll_interval += "s"
+    flags = _agent_flags(agent, agent_command) | {
+        "gates": gate_flags(gate, no_gates),
+        "sandbox": sandbox_root and {"root": os.path.abspath(sandbox_root.expanduser())},
+        "base": base,
+        "into": into,
+        "auto_accept": auto_accept or enable_auto_commit or None,
+        "timeout": timeout,
+        "idle_timeout": idle_timeout,
+        "max_attempts": max_attempts,
+        "repairs": repairs,
+        "poll_interval": poll_interval,
+    }
+    project = open_project(flags, parent_repo)
+    scope = _scope(project, issue, label, epic)
+    shift = prepare_shift(project)
+    if dry_run:
+        (write_json if as_json else progress.show_preview)(preview(shift, scope))
+    else:
+        until = Until.ONE_RUN if once else Until.DRAINED if drain else Until.STOPPED
+        work(shift, scope, until, as_json=as_json)
+
+
+def work(shift: Shift, scope: Filter, until: Until, *, as_json: bool = False) -> None:
+    project = shift.project
+
+    def after_landing() -> None:
+        if project.settings.auto_accept:
+            accept_if_possible(project, shift.target)
+
+    project.listeners.append(progress.print_json if as_json else progress.print_line)
+    project.stop.listen_for_signals()
+    if not as_json:
+        progress.show_arrangements(arrangements(shift))
+    Executor(shift, scope, until, after_landing).run()
+    if project.stop.signal:
+        raise typer.Exit(128 + project.stop.signal)
+
+
+def _agent_flags(name: Text, command: Text) -> Json:
+    if command is None:
+        return {"agent": name}
+    if name:
+        raise UsageError("--agent and --agent-command contradict each other. Give one of them.")
+    return {"agent": "command", "agents": {"command": {"kind": "command", "command": command}}}
+
+
+def _scope(project: Project, issues: Names, labels: Names, epics: Names) -> Filter:
+    with project.reading() as db:
+        ids, parents = ([it.id for it in lookup.get_all(db, ids or [])] for ids in (issues, epics))
+    return Filter(ids=ids or None, any_labels=labels or None, under=parents or None)

@@ -1,0 +1,67 @@
+"""The entry of `vc`, and the one place where a failure becomes a message and an exit status."""
+
+import os
+import sys
+from io import TextIOWrapper
+from typing import Annotated
+
+import typer
+
+from executor.cli import demo, execute, morning, results, setting_up
+from executor.errors import ExecutorError, UsageError
+from storage import VERSION
+from storage.errors import InvalidInput, StorageError, UnknownIssue, UnreadableFile
+from storage.terminal import printable
+
+app = typer.Typer(
+    name="vc",
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
+    epilog="New here? Try `vc demo`. In your own repository: `vc init`, `bd create 'A task'`, "
+    "`vc execute --drain`, `vc accept`.",
+)
+for panel, commands in {
+    "Setting up": (demo.demo, setting_up.init),
+    "Working": (execute.execute,),
+    "The morning after": (results.runs, results.metrics, morning.accept, morning.retry),
+}.items():
+    for command in commands:
+        app.command(rich_help_panel=panel)(command)
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        print(f"vc {VERSION}")
+        raise typer.Exit
+
+
+@app.callback()
+def _vc(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, help="Show the version.")
+    ] = False,
+) -> None:
+    """Work through the issue tracker unattended, and land only what passes the gates."""
+
+
+def main() -> None:
+    if isinstance(sys.stdout, TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace", line_buffering=True)
+    try:
+        app(prog_name="vc")
+    except ExecutorError as error:
+        _fail(str(error), error.exit_status)
+    except (UnknownIssue, UnreadableFile, InvalidInput) as error:
+        _fail(str(error), UsageError.exit_status)
+    except StorageError as error:
+        _fail(str(error), ExecutorError.exit_status)
+    except OSError as error:
+        subject = os.fsdecode(error.filename or "a file")
+        cure = "Check the path, its permissions and the free disk space."
+        _fail(f"Cannot use {subject}: {error.strerror}. {cure}", ExecutorError.exit_status)
+
+
+def _fail(message: str, status: int) -> None:
+    print(f"Error: {printable(message)}", file=sys.stderr)
+    sys.exit(status)

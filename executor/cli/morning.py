@@ -1,0 +1,57 @@
+"""`vc accept` and `vc retry`."""
+
+from typing import Annotated
+
+import typer
+
+from executor.cli import progress
+from executor.cli.options import AsJson, Base, Gates, Into, NoGates, gate_flags
+from executor.landing.target import find_target
+from executor.operations import accept as accepting
+from executor.operations import retry as retrying
+from executor.project import open_project, require_usable_git
+from storage.cli.display import show, table
+from storage.terminal import write_json
+
+
+def accept(
+    gate: Gates = None,
+    no_gates: NoGates = False,
+    base: Base = None,
+    into: Into = None,
+    as_json: AsJson = False,
+) -> None:
+    """Bring the landed work into your own branch, by a fast-forward."""
+    project = open_project({"gates": gate_flags(gate, no_gates), "base": base, "into": into})
+    require_usable_git(project.git)
+    target = find_target(project)
+    if not as_json:
+        project.listeners.append(progress.print_line)
+    project.stop.listen_for_signals()
+    try:
+        landings = accepting.accept(project, target)
+    finally:
+        project.session.flush()  # following the base may have reopened an issue
+    if as_json:
+        accepted = [
+            {"commit": it.id, "run": it.run_id, "issue": it.issue_id, "subject": it.subject}
+            for it in landings
+        ]
+        write_json({"base": target.base_name, "accepted": accepted})
+    elif landings:
+        show(table(("Commit", "Subject"), [(it.id[:8], it.subject) for it in landings]))
+    else:
+        show(f"Nothing is waiting on {target.name}.")
+
+
+def retry(
+    issue_id: Annotated[str, typer.Argument(metavar="ID")],
+    message: Annotated[str, typer.Option("--message", "-m", help="For the next attempt.")] = "",
+    as_json: AsJson = False,
+) -> None:
+    """Hand back an issue that waits for you, with new attempts and your answer."""
+    issue = retrying.retry(open_project(), issue_id, message)
+    if as_json:
+        write_json(issue.fields)
+    else:
+        show(f"{issue.id} is open again. `vc execute` will take it.")

@@ -1,0 +1,34 @@
+"""Flags that several commands share."""
+
+from typing import Annotated, Any
+
+import typer
+
+from executor.errors import UsageError
+from storage.model import Json
+
+
+def option(panel: str, explanation: str, *names: str, metavar: str | None = None) -> Any:
+    return typer.Option(*names, help=explanation, rich_help_panel=panel, metavar=metavar)
+
+
+AsJson = Annotated[bool, typer.Option("--json", help="Print JSON, and nothing else, on stdout.")]
+Gates = Annotated[
+    list[str] | None,
+    option("Gates", "A command that must pass, in place of vc.toml's. Repeatable.", metavar="CMD"),
+]
+NoGates = Annotated[bool, option("Gates", "Land work unverified, and marked so.", "--no-gates")]
+Base = Annotated[
+    str | None, option("Landing", "Your branch. Default: the default branch.", metavar="REF")
+]
+Into = Annotated[
+    str | None, option("Landing", "Where work lands. Default: vc/landed.", metavar="BRANCH")
+]
+
+
+def gate_flags(commands: list[str] | None, no_gates: bool) -> list[Json] | None:
+    if commands and no_gates:
+        raise UsageError("--gate and --no-gates contradict each other. Give one of them.")
+    if no_gates:
+        return []
+    return [{"name": command, "run": command} for command in commands] if commands else None

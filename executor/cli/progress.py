@@ -1,0 +1,67 @@
+"""What `vc execute` prints."""
+
+import json
+import os
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from rich.text import Text
+
+from storage import times
+from storage.cli.display import cell, console, show, table, text
+from storage.ledger.events import Event
+from storage.model import Json
+from storage.terminal import counted
+
+STYLES = {"run_started": "bold", "needs_human": "bold yellow", "warning": "yellow"}
+STYLES |= {"discovery": "cyan", "accepted": "green", "stopped": "bold"}
+OUTCOME_STYLES = {"landed": "green", "already_done": "green", "failed": "red", "held": "yellow"}
+
+
+def print_line(event: Event) -> None:
+    style = OUTCOME_STYLES.get(event.data.get("outcome", "")) or STYLES.get(event.kind, "")
+    start = Text(times.spell_local(event.at, "%H:%M:%S "), "dim")
+    if event.issue_id:
+        start += cell(event.issue_id, "bold") + Text(" ")
+    message = event.message.replace("\n", "\n" + " " * len(start))
+    with _even_if_nobody_reads():
+        console().print(Text.assemble(start, text(message, style)), soft_wrap=True)
+
+
+def print_json(event: Event) -> None:
+    with _even_if_nobody_reads():
+        sys.stdout.write(json.dumps(event.as_json()) + "\n")
+
+
+def show_arrangements(plan: Json) -> None:
+    limits = ", ".join(
+        f"{name} {value}".replace("_", " ") for name, value in plan["limits"].items()
+    )
+    rows = [
+        ("Agent", plan["agent"]),
+        *(("Gate", gate) for gate in plan["gates"] or ["none: work lands unverified"]),
+        *([("Set-up", plan["setup"])] if plan["setup"] else []),
+        ("Target", f"{plan['target']}, following {plan['base']}"),
+        ("Limits", limits),
+    ]
+    show(table(("", ""), [(cell(name, "dim"), value) for name, value in rows], header=False), "")
+
+
+def show_preview(plan: Json) -> None:
+    show_arrangements(plan)
+    order = [(it["id"], f"P{it['priority']}", it["agent"], it["title"]) for it in plan["issues"]]
+    show(text(f"Would take {counted(len(order), 'issue')}, in this order", "bold"))
+    if order:
+        show(table(("ID", "Pri", "Agent", "Title"), order))
+    if skipped := [(it["id"], f"{it['reason']}: {it['title']}") for it in plan["skipped"]]:
+        show("", text(f"Would skip {len(skipped)} for now", "bold"), table(("ID", "Why"), skipped))
+
+
+@contextmanager
+def _even_if_nobody_reads() -> Iterator[None]:
+    """A closed terminal or pipe must not cut a run short. Every event is in the ledger too."""
+    try:
+        yield
+    except (OSError, SystemExit):  # rich turns a broken pipe into an exit
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

@@ -1,0 +1,1 @@
+"""What becomes of the work that agents discover."""

@@ -1,0 +1,23 @@
+"""The executor's last words: why it ended, and what now waits for the user."""
+
+from executor import backlog
+from executor.shift import Shift
+from storage.model import BLOCKED
+from storage.terminal import counted
+from storage.tracker import queries
+from storage.tracker.queries import Filter
+
+
+def farewell(shift: Shift, scope: Filter, reason: str) -> str:
+    lines = [reason]
+    with shift.project.reading() as db:
+        if scope.ids:
+            lines += [f"{it.id} was left: {why}." for it, why in backlog.skipped(db, scope)]
+        elif parked := queries.count(db, Filter(statuses=[BLOCKED], labels=[backlog.NEEDS_HUMAN])):
+            listing = f"bd list --label {backlog.NEEDS_HUMAN}"
+            lines.append(f"{counted(parked, 'issue')} waiting for you: {listing}")
+    if shift.project.git.resolve(shift.target.base_ref) and (landings := shift.target.waiting()):
+        lines.append(
+            f"{counted(len(landings), 'landing')} waiting on {shift.target.name}: vc accept"
+        )
+    return "\n".join(lines)

@@ -1,0 +1,37 @@
+"""Which gates and set-up apply: the configured ones, or else the detected ones."""
+
+import hashlib
+from dataclasses import dataclass
+
+from executor.errors import UsageError
+from executor.gates.detect import detect
+from executor.project import Project
+from executor.settings import GateSettings
+
+
+@dataclass(frozen=True)
+class GatePlan:
+    gates: list[GateSettings]  # empty when the user lets work in unverified
+    setup: str | None
+    fingerprint: str  # of all that a verdict depends on, besides the tree
+
+
+def plan_gates(project: Project) -> GatePlan:
+    gates, sandbox = project.settings.gates, project.settings.sandbox
+    setup = sandbox.setup
+    if gates is None or setup is None:
+        found = detect(project.root)
+        if setup is None:
+            setup = found.setup if gates is None else found.locked_setup
+        if gates is None and not found.gates:
+            raise UsageError(
+                "No gates: nothing here shows how this project is tested. Give its test command "
+                "with --gate 'COMMAND' or as [[gates]] in vc.toml, or land unverified work "
+                "with --no-gates."
+            )
+        if gates is None:
+            gates = [GateSettings(name=name, run=run) for name, run in found.gates.items()]
+    assert gates is not None
+    commands = [(gate.run, gate.cwd, gate.paths) for gate in gates]
+    inputs = repr((commands, setup, sandbox.copied, sandbox.env, sandbox.pass_env))
+    return GatePlan(gates, setup, hashlib.sha256(inputs.encode()).hexdigest()[:16])

@@ -1,0 +1,95 @@
+"""Running the gates on one commit, in a sandbox."""
+
+import shlex
+from fnmatch import fnmatchcase
+
+from executor import trees
+from executor.durations import spell_duration
+from executor.gates.detect import is_dependency_file
+from executor.gates.plan import GatePlan
+from executor.gates.verdict import Failure, Result, failure_of, result_of
+from executor.project import Project
+from executor.sandbox.lifecycle import set_up
+from executor.sandbox.sandbox import Sandbox
+from executor.settings import GateSettings
+from storage.ledger import verdicts
+from storage.ledger.runs import Run
+
+SECOND_TRY = "on a second try"
+
+
+def is_green(project: Project, plan: GatePlan, commit: str) -> bool:
+    """Whether these gates have passed on this commit's code before."""
+    key = trees.code_key(project.git, commit)
+    with project.reading() as db:
+        return plan.fingerprint in verdicts.passed_on(db, key)
+
+
+class GateRunner:
+    def __init__(self, plan: GatePlan, sandbox: Sandbox, run: Run | None = None) -> None:
+        self._plan, self._sandbox, self._run = plan, sandbox, run
+        self._project = sandbox.project
+
+    def check(self, commit: str, *, since: str | None = None) -> Failure | None:
+        """Run the gates up to the first that does not pass.
+
+        A gate with `paths` is skipped if none of them changed `since` that commit.
+        """
+        if failure := self.prepare(commit):
+            return failure
+        git, key = self._project.git, trees.code_key(self._project.git, commit)
+        changed = trees.changed_paths(git, since, commit) if since else None
+        for position, gate in enumerate(g for g in self._plan.gates if _concerns(g, changed)):
+            if position:  # a gate that reformats files must not change what the next one tests
+                self._sandbox.worktree.fill(commit)
+            if failure := self._run_with_second_chance(gate, commit, key):
+                return failure
+        with self._project.writing() as db:
+            verdicts.record_green(db, key, self._plan.fingerprint)
+        return None
+
+    def prepare(self, commit: str) -> Failure | None:
+        """Leave nothing in the sandbox but the commit and what set-up makes for it."""
+        sandbox = self._sandbox
+        sandbox.worktree.reset(commit)
+        if self._plan.setup:
+            changed = trees.changed_paths(self._project.git, sandbox.set_up_for or commit, commit)
+            stale = any(map(is_dependency_file, changed))
+            if stale and (problem := set_up(sandbox, self._plan.setup, commit)):
+                return Failure(Result.COULD_NOT_RUN, problem)
+        return None
+
+    def run_one(self, gate: GateSettings, key: str, *, remark: str = "") -> Failure | None:
+        log = self._sandbox.new_log(f"gate {gate.name}")
+        # A missing folder is the gate's failure to start, not ours.
+        script = f"cd {shlex.quote(f'./{gate.cwd}')} || exit 127\n{gate.run}"
+        ended = self._sandbox.run_script(script, log=log, timeout=gate.timeout)
+        result = result_of(gate, ended)
+        if remark == SECOND_TRY and result is Result.PASSED:
+            result = Result.FLAKY
+        details = {"gate": gate.name, "result": result, "seconds": ended.seconds, "log": str(log)}
+        with self._project.writing() as db:
+            verdicts.record_result(db, run_id=self._run and self._run.id, tree=key, **details)
+        words = f"{result.replace('_', ' ')} {remark}".strip()
+        message = f"{gate.name}: {words} ({spell_duration(ended.seconds)})"
+        self._project.note("gate", message, self._run, **details)
+        passed = result in (Result.PASSED, Result.FLAKY)
+        return None if passed else failure_of(gate, result, ended.status, log)
+
+    def _run_with_second_chance(self, gate: GateSettings, commit: str, key: str) -> Failure | None:
+        """Running a gate again is cheaper than asking an agent to mend what is not broken."""
+        before = self._sandbox.worktree.untracked()
+        failure = self.run_one(gate, key)
+        if failure and failure.result is Result.FAILED:
+            self._sandbox.worktree.reset(commit, keep=before)
+            return self.run_one(gate, key, remark=SECOND_TRY)
+        return failure
+
+
+def _concerns(gate: GateSettings, changed: list[str] | None) -> bool:
+    if changed is None or not gate.paths:
+        return True
+    # In fnmatch a star crosses folders, so `**/` only adds the case of no folder at all.
+    globs = {spelling for glob in gate.paths for spelling in (glob, glob.replace("**/", ""))}
+    globs |= {f"{glob.rstrip('/')}/*" for glob in globs}
+    return any(fnmatchcase(path, glob.removeprefix("./")) for path in changed for glob in globs)

@@ -1,0 +1,57 @@
+"""What a gate can say."""
+
+from dataclasses import dataclass
+from enum import StrEnum, auto
+from pathlib import Path
+
+from executor.process.output import end_of
+from executor.process.running import Exit
+from executor.settings import GateSettings
+
+SHELL_COULD_NOT_RUN = (126, 127)
+PYTEST_FOUND_NO_TESTS = 5
+WENT_RED = """\
+A gate now fails on a commit that it passed before, so the fault is not in the code. Mend what the
+gate needs, such as a service that has stopped.
+{explanation}"""
+
+
+class Result(StrEnum):
+    PASSED = auto()
+    FLAKY = auto()  # passed, having just failed on the same tree
+    FAILED = auto()
+    TIMED_OUT = auto()
+    COULD_NOT_RUN = auto()
+
+
+@dataclass(frozen=True)
+class Failure:
+    """The first gate that did not pass."""
+
+    result: Result
+    explanation: str
+    gate: GateSettings | None = None  # None: set-up failed on this tree
+
+    @property
+    def headline(self) -> str:
+        return self.explanation.partition("\n")[0].removesuffix(":")
+
+
+def result_of(gate: GateSettings, ended: Exit) -> Result:
+    if ended.cut:
+        return Result.TIMED_OUT
+    if ended.status == 0:
+        return Result.PASSED
+    no_tests = ended.status == PYTEST_FOUND_NO_TESTS and (
+        "pytest" in gate.run or "unittest" in gate.run
+    )
+    return (
+        Result.COULD_NOT_RUN if no_tests or ended.status in SHELL_COULD_NOT_RUN else Result.FAILED
+    )
+
+
+def failure_of(gate: GateSettings, result: Result, status: int, log: Path) -> Failure:
+    named = f"`{gate.run}`" if gate.name == gate.run else f"{gate.name} (`{gate.run}`)"
+    how = result.replace("_", " ") + (f", exit status {status}" * (result != Result.TIMED_OUT))
+    output = end_of(log)
+    return Failure(result, f"The gate {named} {how}" + (f":\n{output}" if output else "."), gate)

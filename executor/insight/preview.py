@@ -1,0 +1,40 @@
+"""What `vc execute` is about to do."""
+
+from executor import backlog
+from executor.durations import spell_duration
+from executor.sandbox.lifecycle import sandbox_root
+from executor.shift import Shift
+from storage.model import Json
+from storage.tracker.queries import Filter
+
+
+def arrangements(shift: Shift) -> Json:
+    settings, target = shift.project.settings, shift.target
+    return {
+        "agent": shift.roster.default.name,
+        "gates": [gate.run for gate in shift.plan.gates],
+        "setup": shift.plan.setup,
+        "base": target.base_name,
+        "target": target.name,
+        "sandboxes": str(sandbox_root(shift.project)),
+        "limits": {
+            "max_attempts": settings.max_attempts,
+            "repairs": settings.repairs,
+            "timeout": spell_duration(settings.timeout),
+            "idle_timeout": spell_duration(settings.idle_timeout),
+        },
+    }
+
+
+def preview(shift: Shift, scope: Filter) -> Json:
+    with shift.project.reading() as db:
+        issues, skipped = backlog.in_order(db, scope), list(backlog.skipped(db, scope))
+    return arrangements(shift) | {
+        "order": [issue.id for issue in issues],
+        "issues": [
+            {"id": it.id, "priority": it.priority, "agent": shift.agent_name_for(it)}
+            | {"title": it.title}
+            for it in issues
+        ],
+        "skipped": [{"id": it.id, "reason": why, "title": it.title} for it, why in skipped],
+    }

@@ -1,0 +1,35 @@
+"""A landing's commit message, and the trailer by which it is recognised ever after."""
+
+import re
+import textwrap
+
+from storage.model import Issue
+from storage.terminal import one_line, printable
+
+CONVENTIONAL_KINDS = {"bug": "fix", "feature": "feat", "docs": "docs"}
+MAX_BODY = 4000
+
+
+def commit_message(template: str, issue: Issue, run_id: str, summary: str, *, gated: bool) -> str:
+    subject = template.format(
+        id=issue.id,
+        title=issue.title,
+        type=issue.type,
+        kind=CONVENTIONAL_KINDS.get(issue.type, "chore"),
+        summary=summary.strip().partition("\n")[0][:100] or issue.title,
+    )
+    lines = printable(summary[:MAX_BODY]).strip().split("\n")
+    body = "\n".join(textwrap.fill(line, 72, break_long_words=False) for line in lines)
+    # Neither a title nor a summary may pose as one of our trailers.
+    prose = re.sub(r"(?i)\b(Vc-\w+):", r"\1", f"{one_line(subject)}\n\n{body}".strip())
+    trailers = f"Vc-Issue: {one_line(issue.id)}\nVc-Run: {run_id}\n"
+    return f"{prose}\n\n{trailers}" + ("" if gated else "Vc-Gates: none (unverified)\n")
+
+
+def runs_named(message: str) -> list[str]:
+    """Anywhere in the message, because a squash merge quotes and indents the original ones."""
+    return re.findall(r"\bVc-Run: ([\w-]+)", message)
+
+
+def issues_named(message: str) -> list[str]:
+    return re.findall(r"\bVc-Issue: (.+)", message)

@@ -1,0 +1,70 @@
+"""Rebuilding the target on a base that has moved.
+
+The base is never merged in: that would bring back what the user amended away or reverted.
+"""
+
+from dataclasses import dataclass, field
+
+from executor import trees
+from executor.landing.acceptance import taken_by_base
+from executor.landing.target import Commit, Target, commits
+from storage import times
+from storage.git import Git
+
+
+@dataclass
+class Rebuild:
+    """A new target, made of commits that no ref points to yet."""
+
+    old_tip: str | None
+    base: str
+    tip: str
+    accepted: set[Commit] = field(default_factory=set)
+    moved: dict[Commit, str] = field(default_factory=dict)
+    dropped: dict[Commit, list[str]] = field(default_factory=dict)  # with the files in conflict
+
+
+def plan_rebuild(target: Target) -> Rebuild | None:
+    """None if the target already stands on the base."""
+    git, base = target.git, target.base_tip()
+    old_tip, footing = git.resolve(target.ref), git.resolve(target.footing_ref)
+    if old_tip is None:
+        return Rebuild(None, base, base)
+    if footing == base and git.is_ancestor(base, old_tip):
+        return None
+    footing = footing or base
+    landings = commits(git, "--first-parent", old_tip, f"^{footing}")
+    rebuild = Rebuild(old_tip, base, base, taken_by_base(git, landings, footing, base))
+    for landing in landings:
+        if landing not in rebuild.accepted:
+            _replay(git, landing, rebuild)
+    return rebuild
+
+
+def carry_out(target: Target, rebuild: Rebuild) -> None:
+    updates = [
+        f"update {target.ref} {rebuild.tip} {rebuild.old_tip or ''}",
+        f"update {target.footing_ref} {rebuild.base}",
+    ]
+    if rebuild.moved or rebuild.dropped:
+        updates.append(f"update refs/vc/old-tips/{times.now()} {rebuild.old_tip}")
+    target.git(
+        "update-ref", "-m", "vc: follow the base", "--stdin", stdin="\n".join(updates) + "\n"
+    )
+
+
+def _replay(git: Git, landing: Commit, rebuild: Rebuild) -> None:
+    if git.resolve(f"{landing.id}^") == rebuild.tip:
+        rebuild.tip = landing.id
+        return
+    merge = trees.replay(git, landing.id, rebuild.tip)
+    if merge.conflicts:
+        rebuild.dropped[landing] = merge.conflicts
+    elif merge.tree == trees.tree_of(git, rebuild.tip):
+        rebuild.accepted.add(landing)
+    else:
+        author = git("log", "-1", "--no-show-signature", "--format=%an%n%ae%n%aI", landing.id)
+        name, email, date = author.split("\n")
+        as_author = git.with_env(GIT_AUTHOR_NAME=name, GIT_AUTHOR_EMAIL=email, GIT_AUTHOR_DATE=date)
+        rebuild.tip = trees.commit_tree(as_author, merge.tree, rebuild.tip, landing.message)
+        rebuild.moved[landing] = rebuild.tip

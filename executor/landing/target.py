@@ -1,0 +1,141 @@
+"""The target branch, and the base that it follows."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
+
+from tenacity import Retrying, retry_if_exception_type, stop_after_delay, wait_exponential
+
+from executor.errors import UsageError
+from executor.landing.message import issues_named, runs_named
+from executor.project import Project
+from storage.errors import GitError
+from storage.git import Git
+from storage.workspace import git_dir
+
+HEADS = "refs/heads/"
+LOCKED_REF_SECONDS = 5
+
+
+class Commit(NamedTuple):
+    id: str
+    message: str
+
+    @property
+    def subject(self) -> str:
+        return self.message.partition("\n")[0]
+
+    @property
+    def run_id(self) -> str | None:
+        """None for a commit that a person put on the target."""
+        return next(reversed(runs_named(self.message)), None)
+
+    @property
+    def issue_id(self) -> str | None:
+        return next(reversed(issues_named(self.message)), None)
+
+
+@dataclass(frozen=True)
+class Target:
+    git: Git
+    name: str
+    base_ref: str
+
+    @property
+    def ref(self) -> str:
+        return HEADS + self.name
+
+    @property
+    def footing_ref(self) -> str:
+        """Remembers the commit of the base that the target was last built on."""
+        return f"refs/vc/footing/{self.name}"
+
+    @property
+    def base_name(self) -> str:
+        return self.base_ref.split("/", 2)[-1]
+
+    def base_tip(self) -> str:
+        if tip := self.git.resolve(self.base_ref):
+            return tip
+        raise UsageError(f"The base, {self.base_name}, is gone. Name another with --base.")
+
+    def tip(self) -> str:
+        return self.git.resolve(self.ref) or self.base_tip()
+
+    def waiting(self) -> list[Commit]:
+        """What the target has on top of the base, oldest first."""
+        footing = self.git.resolve(self.footing_ref) or self.base_tip()
+        return commits(self.git, "--first-parent", self.tip(), f"^{footing}", f"^{self.base_ref}")
+
+    def why_it_must_stay(self) -> str | None:
+        """Moved under a checkout, the target would be reverted by the next commit made there."""
+        folder = checkout_of(self.git, self.ref)
+        return folder and f"{self.name} is checked out in {folder}. Switch to another branch there."
+
+    def swap(self, old: str, new: str) -> bool:
+        """The commit point: move the target, unless someone else has moved it."""
+        for attempt in Retrying(
+            retry=retry_if_exception_type(GitError),
+            wait=wait_exponential(0.05, max=1),
+            stop=stop_after_delay(LOCKED_REF_SECONDS),
+            reraise=True,
+        ):
+            with attempt:
+                if self.git.resolve(self.ref) != old:
+                    return False
+                self.git("update-ref", "-m", "vc: land", self.ref, new, old)
+        return True
+
+
+def find_target(project: Project) -> Target:
+    git, name = project.git, project.settings.into
+    if name.startswith("-") or git.attempt("check-ref-format", HEADS + name).status != 0:
+        raise UsageError(f"{name!r} is not a name that a branch can have. Give --into another.")
+    target = Target(git, name, _base_ref(git, project.settings.base))
+    if target.ref == target.base_ref:
+        raise UsageError(
+            f"{name} cannot be both the base and the target. To have work arrive on it at once, "
+            "leave --into out and use --auto-accept."
+        )
+    if not git.resolve(target.footing_ref) and not all(c.run_id for c in target.waiting()):
+        raise UsageError(
+            f"The branch {name} has commits of its own, which following {target.base_name} would "
+            "rewrite. Give --into a new branch, or make that one the base with --base."
+        )
+    return target
+
+
+def commits(git: Git, *selection: str) -> list[Commit]:
+    entries = git.entries("log", "--reverse", "--no-show-signature", "--format=%H %B", *selection)
+    return [Commit(*entry.split(" ", 1)) for entry in entries]
+
+
+def checkout_of(git: Git, ref: str) -> str | None:
+    """The folder in which this branch is checked out or being rebased, if any."""
+    folder = ""
+    for line in git("worktree", "list", "--porcelain", "-z").split("\0"):
+        if line.startswith("worktree "):
+            folder = line.removeprefix("worktree ")
+        elif line == f"branch {ref}" or (line == "detached" and ref in _rebasing(folder)):
+            return folder
+    return None
+
+
+def _rebasing(folder: str) -> list[str]:
+    names = Path(git_dir(folder)).glob("rebase-*/head-name")
+    return [name.read_text(errors="surrogateescape").strip() for name in names]
+
+
+def _base_ref(git: Git, chosen: str | None) -> str:
+    if chosen:
+        for ref in (HEADS + chosen, f"refs/remotes/{chosen}", chosen):
+            if ref.startswith("refs/") and git.resolve(ref):
+                return ref
+        raise UsageError(f"There is no branch {chosen!r} to be the base. See `git branch --all`.")
+    default = git.attempt("symbolic-ref", "--short", "refs/remotes/origin/HEAD").output
+    current = git.attempt("symbolic-ref", "HEAD").output.removeprefix(HEADS)
+    usual = (git.setting("init.defaultBranch"), "main", "master")
+    for name in (default.removeprefix("origin/"), *usual, current):
+        if name and git.resolve(HEADS + name):
+            return HEADS + name
+    raise UsageError("No branch is checked out to serve as the base. Name one with --base.")

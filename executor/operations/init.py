@@ -1,0 +1,64 @@
+"""Making a repository ready for `vc`: a tracker, and a `vc.toml` of what was detected."""
+
+import json
+from pathlib import Path
+from typing import NamedTuple
+
+from executor.agents.roster import installed_agent
+from executor.config import FILE_NAME, load_settings
+from executor.gates.detect import Toolchain, detect
+from storage import transfer
+from storage.workspace import workspace_to_create
+
+NO_AGENT = """\
+# No agent was found on PATH. Install one, or describe any command as an agent:
+# [agents.mine]
+# kind = "command"
+# command = "./my-agent.sh"
+"""
+NO_GATES = """\
+# No gates were detected. Give the command that tests this project:
+# [[gates]]
+# name = "test"
+# run = "make test"
+"""
+
+
+class Initialised(NamedTuple):
+    config: str
+    written: bool  # False if the file was there, and was left alone
+    agent: str | None
+    gates: dict[str, str]
+    setup: str | None
+
+
+def initialise(root: Path, prefix: str | None = None) -> Initialised:
+    file = root / FILE_NAME
+    written, found = not file.exists(), detect(root)
+    load_settings(root)  # a file that is wrong stops us before anything has changed
+    transfer.initialise(workspace_to_create(str(root)), prefix)
+    if written:
+        file.write_text(_config_text(installed_agent(), found), encoding="utf-8")
+    settings = load_settings(root)
+    gates = {gate.name: gate.run for gate in settings.gates or ()} or found.gates
+    agent = settings.agent or next(iter(settings.agents), None) or installed_agent()
+    return Initialised(str(file), written, agent, gates, settings.sandbox.setup)
+
+
+def _config_text(agent: str | None, found: Toolchain) -> str:
+    gates = [
+        f"[[gates]]\nname = {_quoted(name)}\nrun = {_quoted(run)}\n"
+        for name, run in found.gates.items()
+    ]
+    setup = f"setup = {_quoted(found.setup)}" if found.setup else '# setup = "make install"'
+    return "\n".join(
+        [
+            f"agent = {_quoted(agent)}\n" if agent else NO_AGENT,
+            *(gates or [NO_GATES]),
+            f'[sandbox]\n{setup}\n# copy = [".env"]  # ignored files that the gates need\n',
+        ]
+    )
+
+
+def _quoted(text: str) -> str:
+    return json.dumps(text, ensure_ascii=False)  # a JSON string is a TOML string

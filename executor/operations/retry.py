@@ -1,0 +1,21 @@
+"""Handing a parked issue back to the executor."""
+
+from executor.backlog import NEEDS_HUMAN, NO_AUTO_CLAIM
+from executor.errors import ExecutorError
+from executor.project import Project
+from storage.ledger import events
+from storage.model import BLOCKED, OPEN, Issue
+from storage.tracker import changes, lookup
+
+
+def retry(project: Project, issue_id: str, answer: str = "") -> Issue:
+    """The answer is a comment, so it is committed with the tracker and reaches every later run."""
+    author = project.git.setting("user.name") or "user"
+    with project.session.writing() as db:
+        issue = lookup.get(db, issue_id)
+        if issue.status not in (BLOCKED, OPEN):
+            cure = f"Use `bd reopen {issue.id}` first" if issue.time("closed_at") else "Let it end"
+            raise ExecutorError(f"{issue.id} is {issue.status}, not waiting for you. {cure}.")
+        labels = set(issue.labels) - {NEEDS_HUMAN, NO_AUTO_CLAIM}
+        events.record(db, project.event("retry", f"{author} handed {issue.id} back."))
+        return changes.move(db, issue, OPEN, why=answer.strip(), actor=author, labels=labels)

@@ -1,0 +1,116 @@
+"""How a run can end, and the one rule for what then becomes of its issue."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from enum import Enum, StrEnum, auto
+from itertools import takewhile
+
+from storage.ledger.runs import Run
+
+MAX_POSTPONEMENTS = 5
+MAX_CRASHES = 3
+
+
+class Outcome(StrEnum):
+    LANDED = auto()
+    ALREADY_DONE = auto()
+    PARTIAL = auto()
+    DECOMPOSED = auto()
+    BLOCKED = auto()
+    HELD = auto()
+    FAILED = auto()
+    INTERRUPTED = auto()
+
+
+class Cause(StrEnum):
+    QUESTION = auto()
+    REVIEW = auto()
+    PROTECTED_PATH = auto()
+    WEAKENED_TESTS = auto()
+
+    AGENT_ERROR = auto()
+    TIMEOUT = auto()
+    STALLED = auto()
+    INVALID_REPORT = auto()
+    NO_CHANGE = auto()
+    GATE = auto()
+    CONFLICT = auto()
+    REJECTED = auto()
+
+    STOPPED = auto()
+    CRASH = auto()
+    QUOTA = auto()
+    LOGIN = auto()
+    ENVIRONMENT = auto()
+    SUPERSEDED = auto()
+
+
+CLOSING = (Outcome.LANDED, Outcome.ALREADY_DONE)
+POSTPONING = (Outcome.PARTIAL, Outcome.DECOMPOSED, Outcome.BLOCKED)
+
+
+@dataclass(frozen=True)
+class Ending:
+    outcome: Outcome
+    cause: Cause | None = None
+    detail: str = ""
+    passes: bool = False  # an interruption that will pass by itself, such as a quota or an outage
+    until: int | None = None  # and when, if that is known
+
+
+def held(cause: Cause, detail: str) -> Ending:
+    return Ending(Outcome.HELD, cause, detail)
+
+
+def failed(cause: Cause, detail: str) -> Ending:
+    return Ending(Outcome.FAILED, cause, detail)
+
+
+def interrupted(cause: Cause, detail: str) -> Ending:
+    return Ending(Outcome.INTERRUPTED, cause, detail)
+
+
+def out_of_quota(detail: str, until: int | None = None) -> Ending:
+    return Ending(Outcome.INTERRUPTED, Cause.QUOTA, detail.strip(), passes=True, until=until)
+
+
+def outage(detail: str) -> Ending:
+    return Ending(Outcome.INTERRUPTED, Cause.ENVIRONMENT, detail.strip(), passes=True)
+
+
+STOPPED = interrupted(Cause.STOPPED, "The executor was stopped.")
+
+
+class Halt(Exception):
+    """A step ends the run here."""
+
+    def __init__(self, ending: Ending) -> None:
+        super().__init__(ending.detail)
+        self.ending = ending
+
+
+class Next(Enum):
+    CLOSE = auto()
+    RELEASE = auto()  # open again: to be tried again, or to wait for its blockers and subtasks
+    PARK = auto()  # wait for a person
+
+
+def what_next(ending: Ending, earlier: Sequence[Run], max_attempts: int) -> Next:
+    """`earlier` holds the issue's other runs, oldest first.
+
+    Only a person can bring a parked issue back, so the counts start again after each parking.
+    """
+    counted = list(takewhile(lambda run: not run.parked, reversed(earlier)))
+    if ending.outcome in CLOSING:
+        return Next.CLOSE
+    if ending.outcome is Outcome.HELD:
+        return Next.PARK
+    if ending.outcome is Outcome.FAILED:
+        before, limit = sum(run.outcome == Outcome.FAILED for run in counted), max_attempts
+    elif ending.outcome in POSTPONING:
+        before, limit = sum(run.outcome in POSTPONING for run in counted), MAX_POSTPONEMENTS
+    elif ending.cause is Cause.CRASH:
+        before, limit = sum(run.cause == Cause.CRASH for run in counted), MAX_CRASHES
+    else:
+        return Next.RELEASE
+    return Next.PARK if before + 1 >= limit else Next.RELEASE

@@ -1,0 +1,1 @@
+"""Start, stream, time out and end a whole process tree."""

@@ -1,0 +1,154 @@
+"""Running one command under the shim, and watching it."""
+
+import os
+import selectors
+import subprocess
+import sys
+import time
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import closing, contextmanager
+from dataclasses import dataclass
+from enum import Enum, auto
+from pathlib import Path
+from typing import Protocol
+
+from executor.process.clock import AwakeClock
+from executor.process.output import Lines, Log
+from executor.stopping import HEARTBEAT, Stop
+
+SHIM = Path(__file__).with_name("shim.py")
+LINGER_SECONDS = 3.0
+
+
+class Listener(Protocol):
+    """Follows a command's standard output."""
+
+    finished: bool  # it has said its last word, though it may not exit
+
+    def hear(self, line: bytes) -> None: ...
+
+
+@dataclass(frozen=True)
+class Command:
+    argv: Sequence[str]
+    cwd: Path
+    env: Mapping[str, str]
+    log: Path
+    timeout: float
+    idle_timeout: float | None = None
+    stdin: Path | None = None
+
+
+class Cut(Enum):
+    """Why we ended a command."""
+
+    STOPPED = auto()
+    TIMED_OUT = auto()
+    STALLED = auto()
+    LINGERED = auto()
+
+
+@dataclass(frozen=True)
+class Exit:
+    status: int
+    cut: Cut | None
+    seconds: float
+    output_bytes: int
+
+
+def run(command: Command, stop: Stop, listener: Listener | None = None) -> Exit:
+    """When this returns, nothing that the command started is still running."""
+    watch = _Watch(command, stop, listener)
+    lines = Lines(listener.hear) if listener else None
+    cut = None
+    with (
+        command.log.open("ab") as file,
+        closing(Log(file)) as log,
+        _start(command, apart=listener is not None) as (shim, lifeline),
+    ):
+        for chunk, is_stdout in _output(shim):
+            log.write(chunk)
+            if lines and is_stdout:
+                lines.feed(chunk)
+            if cut is None and (cut := watch.reason_to_cut(heard=bool(chunk))):
+                os.write(lifeline, b"!")
+        if lines:
+            lines.finish_line()
+        return Exit(shim.wait(), cut, watch.clock.read(), log.size)
+
+
+@contextmanager
+def _start(command: Command, *, apart: bool) -> Iterator[tuple[subprocess.Popen[bytes], int]]:
+    their_end, our_end = os.pipe()
+    with (
+        open(their_end, "rb"),
+        open(our_end, "wb") as lifeline,
+        open(command.stdin or os.devnull, "rb") as stdin,
+        subprocess.Popen(
+            [sys.executable, "-I", "-S", SHIM, str(their_end), *command.argv],
+            cwd=command.cwd,
+            env=command.env,
+            stdin=stdin,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE if apart else subprocess.STDOUT,
+            pass_fds=[their_end],
+            start_new_session=True,  # Ctrl+C is for us; we decide what the command hears
+        ) as shim,
+        closing(lifeline),  # on an error this must come before the wait for the shim
+    ):
+        yield shim, our_end
+
+
+def _output(shim: subprocess.Popen[bytes]) -> Iterator[tuple[bytes, bool]]:
+    """Chunks as they come, and an empty one on each quiet heartbeat, until the shim has ended."""
+    with selectors.DefaultSelector() as selector:
+        for stream in filter(None, (shim.stdout, shim.stderr)):
+            selector.register(stream, selectors.EVENT_READ)
+        ended_at = None
+        while selector.get_map():
+            for key, _ in selector.select(HEARTBEAT):
+                if chunk := os.read(key.fd, 1 << 16):
+                    yield chunk, key.fileobj is shim.stdout
+                else:
+                    selector.unregister(key.fileobj)
+            # A stray that outlived the shim may hold the pipes open for ever.
+            if shim.poll() is not None:
+                ended_at = ended_at or time.monotonic()
+                if time.monotonic() - ended_at > LINGER_SECONDS:
+                    return
+            yield b"", False
+
+
+class _Watch:
+    def __init__(self, command: Command, stop: Stop, listener: Listener | None) -> None:
+        self.clock = AwakeClock()
+        self._command, self._stop, self._listener = command, stop, listener
+        self._active_at, self._active_on_calendar = 0.0, time.time()
+        self._working_at = 0.0
+
+    def reason_to_cut(self, *, heard: bool) -> Cut | None:
+        now = self.clock.read()
+        if self._stop.requested:
+            return Cut.STOPPED
+        if self._listener and self._listener.finished:
+            return Cut.LINGERED if now - self._working_at > LINGER_SECONDS else None
+        self._working_at = now
+        if now > self._command.timeout:
+            return Cut.TIMED_OUT
+        quiet = now - self._active_at > (self._command.idle_timeout or self._command.timeout)
+        if heard or (quiet and _changed_since(self._command.cwd, self._active_on_calendar)):
+            self._active_at, self._active_on_calendar = now, time.time()
+        elif quiet:
+            return Cut.STALLED
+        return None
+
+
+def _changed_since(folder: Path, moment: float) -> bool:
+    try:
+        return any(
+            os.lstat(os.path.join(parent, name)).st_mtime > moment
+            for parent, _, files in os.walk(folder)
+            for name in (".", *files)
+        )
+    except (FileNotFoundError, PermissionError):  # it changed while we looked
+        return True

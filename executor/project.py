@@ -1,0 +1,110 @@
+"""The repository that `vc` works on: its settings, its git, its tracker and its journal."""
+
+from collections.abc import Callable
+from contextlib import AbstractContextManager
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from executor.config import load_settings
+from executor.errors import UsageError
+from executor.settings import Settings
+from executor.stopping import Stop
+from storage import workspace
+from storage.database import Connection
+from storage.engine import PooledDatabase
+from storage.errors import NoTracker
+from storage.files import locked
+from storage.git import Git
+from storage.ledger import events
+from storage.ledger.events import Event
+from storage.ledger.runs import Run
+from storage.model import Json
+from storage.session import Session
+from storage.tracker.ids import random_digits
+
+OLDEST_GIT = (2, 38)  # the first that merges without a checkout
+
+
+@dataclass(frozen=True)
+class Project:
+    root: Path
+    git_dir: Path
+    git: Git
+    settings: Settings
+    session: Session
+    executor_id: str = field(default_factory=lambda: random_digits(6))
+    listeners: list[Callable[[Event], None]] = field(default_factory=list)
+    stop: Stop = field(default_factory=Stop)
+
+    @property
+    def state(self) -> Path:
+        """Locks and records, where every worktree finds them and `git clean` does not."""
+        return self.git_dir / "vc"
+
+    def logs(self, name: str) -> Path:
+        folder = Path(self.session.workspace.folder, "runs", name)
+        folder.mkdir(parents=True, exist_ok=True)
+        return folder
+
+    def lock(self, name: str) -> AbstractContextManager[None]:
+        return locked(self.state / f"{name}.lock")
+
+    def reading(self) -> AbstractContextManager[Connection]:
+        return self.session.database.transaction(write=False)
+
+    def writing(self) -> AbstractContextManager[Connection]:
+        """Write to the database alone. The loop brings the issue file up to date."""
+        return self.session.database.transaction(write=True)
+
+    def event(self, kind: str, message: str, run: Run | None = None, **data: Any) -> Event:
+        run_id, issue_id = (run.id, run.issue_id) if run else (None, None)
+        text = message.encode(errors="replace").decode()  # a file's name may be any bytes
+        return Event(kind, text, self.executor_id, run_id, issue_id, data)
+
+    def note(self, kind: str, message: str, run: Run | None = None, **data: Any) -> None:
+        """Record an event, and tell whoever is listening."""
+        event = self.event(kind, message, run, **data)
+        with self.writing() as db:
+            events.record(db, event)
+        self.announce(event)
+
+    def announce(self, event: Event) -> None:
+        for listener in self.listeners:
+            listener(event)
+
+
+def open_project(flags: Json | None = None, start: Path = Path()) -> Project:
+    root = find_root(start)
+    settings = load_settings(root, flags)
+    try:
+        tracker = workspace.find_workspace(str(start))
+    except NoTracker:
+        raise UsageError("This repository has no tracker yet. Make one with `vc init`.") from None
+    session = Session(tracker, PooledDatabase(tracker.database))
+    session.refresh()
+    return Project(root, Path(workspace.common_git_dir(str(root))), Git(root), settings, session)
+
+
+def find_root(start: Path = Path()) -> Path:
+    checkout = workspace.enclosing_checkout(str(start))
+    if checkout is None:
+        raise UsageError(
+            f"{start.resolve()} is not in a git repository. Go to one, or make one with `git init`."
+        )
+    return Path(workspace.main_checkout(checkout))
+
+
+def require_usable_git(git: Git) -> None:
+    version = git("version").split()[2]
+    if tuple(map(int, version.split(".")[:2])) < OLDEST_GIT:
+        oldest = ".".join(map(str, OLDEST_GIT))
+        raise UsageError(f"git {version} is too old. Install git {oldest} or newer.")
+    if not git("rev-list", "--max-count=1", "--all"):
+        raise UsageError("This repository has no commit yet. Make the first with `git commit`.")
+    for role in ("AUTHOR", "COMMITTER"):
+        if git.attempt("-c", "user.useConfigOnly=true", "var", f"GIT_{role}_IDENT").status != 0:
+            raise UsageError(
+                "git has no identity to commit with. Set one: `git config user.name 'Your Name'` "
+                "and `git config user.email you@example.com`."
+            )

@@ -1,0 +1,138 @@
+"""A sandbox from its making to its removal, by its owner or by whoever finds it abandoned."""
+
+import hashlib
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from itertools import count
+from pathlib import Path
+
+import platformdirs
+
+from executor.durations import spell_duration
+from executor.outcome import Cause, Halt, interrupted
+from executor.process.output import end_of
+from executor.process.strays import end_strays
+from executor.project import Project
+from executor.sandbox.copying import copy_in, files_to_copy
+from executor.sandbox.record import Record, read_record, record_file, recorded_names
+from executor.sandbox.removal import remove
+from executor.sandbox.sandbox import Sandbox, shell
+from executor.sandbox.worktree import Worktree
+from executor.stopping import Stop
+from storage.files import try_lock
+from storage.terminal import counted
+
+TEARDOWN_SECONDS = 120
+
+
+@contextmanager
+def open_sandbox(project: Project, name: str, commit: str, setup: str | None) -> Iterator[Sandbox]:
+    """A fresh worktree at `commit`, set up. On leaving, its work is saved and it is removed."""
+    record = Record(name, str(sandbox_root(project) / name))
+    with project.lock("sandboxes"):
+        ownership = try_lock(record_file(project, name, ".lock"))
+    assert ownership, "a sandbox's name is never used twice"
+    with ownership, _free_slot(project) as slot:
+        sandbox = Sandbox(project, record, slot)
+        try:
+            record.write(project)
+            _furnish(sandbox, commit)
+            if problem := set_up(sandbox, setup, commit):
+                cure = "Mend it, or set `setup` under [sandbox] in vc.toml."
+                raise Halt(interrupted(Cause.ENVIRONMENT, f"{problem}\n{cure}"))
+            yield sandbox
+        finally:
+            try:
+                _tear_down(sandbox)
+            finally:
+                _dismantle(project, name)
+
+
+def set_up(sandbox: Sandbox, script: str | None, commit: str) -> str | None:
+    """Run the set-up command, keep what it makes out of commits, and return what went wrong."""
+    sandbox.set_up_for = commit
+    if not script:
+        return None
+    log, timeout = sandbox.new_log("setup"), sandbox.project.settings.sandbox.timeout
+    ended = sandbox.run_script(script, log=log, timeout=timeout)
+    sandbox.record.artefacts += sandbox.worktree.untracked()
+    sandbox.worktree.fill(commit)
+    if ended.status == 0 and not ended.cut:
+        return None
+    sandbox.set_up_for = f"{commit}^"
+    how = f"ran over {spell_duration(timeout)}" if ended.cut else f"exited with {ended.status}"
+    return f"The sandbox's set-up, `{script}`, {how}:\n{end_of(log)}"
+
+
+def clear_abandoned(project: Project) -> list[str]:
+    """Save and remove the sandboxes whose owner has died, and name them."""
+    cleared = []
+    for name in recorded_names(project):
+        with project.lock("sandboxes"):  # or we could take the lock of one that is being made
+            ownership = try_lock(record_file(project, name, ".lock"))
+        if ownership:
+            with ownership:
+                cleared += [name] if record_file(project, name).exists() else []
+                _dismantle(project, name)
+    return cleared
+
+
+def sandbox_root(project: Project) -> Path:
+    if chosen := project.settings.sandbox.root:
+        return (project.root / chosen.expanduser()).resolve()
+    digest = hashlib.sha256(os.fsencode(project.root)).hexdigest()[:6]
+    return (platformdirs.user_state_path("vc") / f"{project.root.name[:20]}-{digest}").resolve()
+
+
+@contextmanager
+def _free_slot(project: Project) -> Iterator[int]:
+    for slot in count(1):
+        if held := try_lock(project.state / "slots" / f"{slot}.lock"):
+            with held:
+                yield slot
+            return
+
+
+def _furnish(sandbox: Sandbox, commit: str) -> None:
+    project, folder = sandbox.project, Path(sandbox.record.folder)
+    folder.mkdir(mode=0o700, parents=True)
+    sandbox.scratch.mkdir()
+    (folder / ".gitignore").write_text("*\n")  # in case the root lies inside the checkout
+    sandbox.worktree.register(commit)
+    sandbox.worktree.fill(commit)
+    copied = [path for path in files_to_copy(project) if not os.path.lexists(sandbox.path / path)]
+    sandbox.record.artefacts += copied
+    copy_in(project, copied, sandbox.path)
+
+
+def _tear_down(sandbox: Sandbox) -> None:
+    project = sandbox.project
+    script = project.settings.sandbox.teardown
+    if script and sandbox.set_up_for and sandbox.worktree.exists:
+        sandbox.worktree.save()
+        sandbox.open_for_editing(None)
+        log = sandbox.new_log("teardown")
+        # It has its own Stop, because it must run even when the executor is stopping.
+        if sandbox.run(shell(script), log=log, timeout=TEARDOWN_SECONDS, stop=Stop()).status:
+            project.note("warning", f"The teardown, `{script}`, failed. See {log}")
+
+
+def _dismantle(project: Project, name: str) -> None:
+    """If the work cannot be saved this raises, and the sandbox stays for the next recovery."""
+    found = 0
+    if record := read_record(project, name):
+        worktree = Worktree(project, record)
+        found = end_strays(record.folder)
+        worktree.save()
+        record.editing = None  # a half-deleted worktree must not be saved over the whole one
+        record.write(project)
+        remove(Path(record.folder))
+        worktree.unregister()
+        with suppress(OSError):  # other sandboxes are still in there
+            Path(record.folder).parent.rmdir()
+    with project.lock("sandboxes"):
+        for file in record_file(project, name).parent.glob(f"{name}.*"):
+            file.unlink()
+    if found:
+        project.note("strays", f"Ended {counted(found, 'stray')} of {name}.", count=found)

@@ -1,0 +1,42 @@
+"""What is known of a sandbox, written down before it exists, so that anyone can clear it away."""
+
+import json
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+
+from executor.project import Project
+from storage.files import replace_atomically
+
+
+@dataclass
+class Record:
+    name: str
+    folder: str
+    artefacts: list[str] = field(default_factory=list)  # copied in, or made by set-up
+    editing: str | None = None  # while an agent may be changing files: the commit it started from
+
+    @property
+    def worktree_name(self) -> str:
+        """Git names its own record after the worktree's folder."""
+        return f"vc-{self.name}"
+
+    @property
+    def worktree(self) -> Path:
+        return Path(self.folder, self.worktree_name)
+
+    def write(self, project: Project) -> None:
+        replace_atomically(record_file(project, self.name), json.dumps(asdict(self)).encode())
+
+
+def record_file(project: Project, name: str, suffix: str = ".json") -> Path:
+    return project.state / "sandboxes" / f"{name}{suffix}"
+
+
+def recorded_names(project: Project) -> list[str]:
+    files = (project.state / "sandboxes").glob("*")
+    return sorted({file.name.partition(".")[0] for file in files})
+
+
+def read_record(project: Project, name: str) -> Record | None:
+    file = record_file(project, name)
+    return Record(**json.loads(file.read_bytes())) if file.exists() else None

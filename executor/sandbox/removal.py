@@ -1,0 +1,27 @@
+"""Deleting what an agent left, whatever it did to it. `git worktree remove` often cannot."""
+
+import os
+import shutil
+import stat
+from pathlib import Path
+
+
+def remove(path: Path) -> None:
+    """Delete a file, a link or a whole folder. Links are never followed."""
+    if path.is_symlink() or not path.is_dir():
+        path.unlink(missing_ok=True)
+        return
+    try:
+        shutil.rmtree(path)
+    except PermissionError:
+        unlock(path)
+        shutil.rmtree(path)
+
+
+def unlock(folder: Path) -> None:
+    """Give us back our rights to every folder from here down."""
+    folder.chmod(folder.stat().st_mode | stat.S_IRWXU)
+    with os.scandir(folder) as entries:
+        below = [Path(entry) for entry in entries if entry.is_dir(follow_symlinks=False)]
+    for subfolder in below:
+        unlock(subfolder)

@@ -1,0 +1,90 @@
+"""A sandbox in use: a worktree, a scratch folder, and the only way to run a command."""
+
+import os
+import socket
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
+
+from executor.process import running, strays
+from executor.process.running import Command, Cut, Exit, Listener
+from executor.project import Project
+from executor.sandbox import environment
+from executor.sandbox.record import Record
+from executor.sandbox.worktree import Worktree
+from executor.stopping import Stop
+
+TOOL_FOLDERS = (".venv/bin", "node_modules/.bin")
+
+
+def shell(command: str) -> list[str]:
+    return ["/bin/sh", "-c", command]
+
+
+class Sandbox:
+    def __init__(self, project: Project, record: Record, slot: int) -> None:
+        self.project, self.record, self.slot = project, record, slot
+        self.worktree = Worktree(project, record)
+        self.path = record.worktree
+        self.scratch = Path(record.folder, "tmp")
+        self.set_up_for: str | None = None  # the commit whose dependencies are installed
+        self._port = _free_port()
+        self._logs_made = 0
+
+    def new_log(self, label: str) -> Path:
+        self._logs_made += 1
+        name = "".join(letter if letter.isalnum() else "-" for letter in label[:40])
+        return self.project.logs(self.record.name) / f"{self._logs_made:02}-{name}.log"
+
+    def run(
+        self,
+        argv: Sequence[str],
+        *,
+        log: Path,
+        timeout: float,
+        idle_timeout: float | None = None,
+        cwd: str = ".",
+        env: Mapping[str, str] | None = None,
+        let_through: Iterable[str] = (),
+        stdin: Path | None = None,
+        listener: Listener | None = None,
+        stop: Stop | None = None,
+    ) -> Exit:
+        variables = self._environment(let_through) | dict(env or {})
+        command = Command(argv, self.path / cwd, variables, log, timeout, idle_timeout, stdin)
+        return running.run(command, stop or self.project.stop, listener)
+
+    def run_script(self, script: str, *, log: Path, timeout: float, cwd: str = ".") -> Exit:
+        """Run a gate or a set-up command. A stop ends the run instead of returning."""
+        self.project.stop.check()
+        ended = self.run(shell(script), log=log, timeout=timeout, cwd=cwd, env={"CI": "1"})
+        if ended.cut is Cut.STOPPED:
+            self.project.stop.check()
+        return ended
+
+    def open_for_editing(self, start: str | None) -> None:
+        """Say that the files now hold an agent's work on top of `start`, or with None no longer."""
+        self.record.editing = start
+        self.record.write(self.project)
+
+    def _environment(self, let_through: Iterable[str]) -> dict[str, str]:
+        settings = self.project.settings.sandbox
+        variables = environment.inherited([*settings.pass_env, *let_through])
+        tools = [str(self.path / folder) for folder in TOOL_FOLDERS]
+        variables |= {
+            "PATH": os.pathsep.join([*tools, variables.get("PATH", os.defpath)]),
+            "TMPDIR": str(self.scratch),
+            "GIT_CEILING_DIRECTORIES": self.record.folder,
+            "VC_SLOT": str(self.slot),
+            "VC_PORT": str(self._port),
+            strays.MARK: self.record.folder,
+        }
+        return variables | {
+            name: value.replace("{slot}", str(self.slot)).replace("{port}", str(self._port))
+            for name, value in settings.env.items()
+        }
+
+
+def _free_port() -> int:
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        return int(probe.getsockname()[1])

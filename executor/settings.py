@@ -1,0 +1,115 @@
+"""Every setting, with its default. `executor.config` fills these from `vc.toml` and the flags."""
+
+from pathlib import Path, PurePosixPath
+from string import Formatter
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    StringConstraints,
+    model_validator,
+)
+
+from executor.durations import read_duration
+
+SUBJECT_FIELDS = ("id", "title", "type", "kind", "summary")
+
+
+def _in_lower_case(value: Any) -> Any:
+    return value.lower() if isinstance(value, str) else value
+
+
+def _as_list(value: Any) -> Any:
+    return [value] if isinstance(value, str) else value
+
+
+def _inside_the_repository(path: str) -> str:
+    if PurePosixPath(path).is_absolute() or ".." in PurePosixPath(path).parts:
+        raise ValueError(f"{path!r} must be a path inside the repository, relative to its root")
+    return path
+
+
+def _subject_template(template: str) -> str:
+    for _, name, style, conversion in Formatter().parse(template):
+        if name not in (None, *SUBJECT_FIELDS) or style or conversion:
+            raise ValueError("its fields are {" + "}, {".join(SUBJECT_FIELDS) + "}")
+    return template
+
+
+AnyCase = BeforeValidator(_in_lower_case)
+OneOrMore = BeforeValidator(_as_list)
+Duration = Annotated[float, BeforeValidator(read_duration), Field(gt=0)]
+Words = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
+Names = Annotated[list[str], OneOrMore]
+RelativePath = Annotated[Words, AfterValidator(_inside_the_repository)]
+Count = Annotated[int, Field(ge=1)]
+
+
+class Section(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, coerce_numbers_to_str=True)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _accept_keys_as_typed(cls, table: Any) -> Any:
+        """`Max-Attempts` is `max_attempts`."""
+        if not isinstance(table, dict):
+            return table
+        plain = {key.lower().replace("-", "_"): value for key, value in table.items()}
+        if len(plain) < len(table):
+            raise ValueError("a key is given twice, in two spellings")
+        return plain
+
+
+class AgentSettings(Section):
+    kind: Annotated[Literal["claude", "command"], AnyCase] = "command"
+    command: Words | None = None
+    labels: Names = []
+    model: Words | None = None
+    args: Names = []
+    pass_env: Names = []
+
+    @model_validator(mode="after")
+    def _has_something_to_run(self) -> Self:
+        if self.kind == "command" and not self.command:
+            raise ValueError(f"an agent of the kind {self.kind!r} needs a `command`")
+        return self
+
+
+class GateSettings(Section):
+    name: Words
+    run: Words
+    timeout: Duration = 30 * 60
+    cwd: RelativePath = "."
+    paths: Names = []
+
+
+class SandboxSettings(Section):
+    setup: str | None = None
+    teardown: str | None = None
+    timeout: Duration = 30 * 60
+    copied: Annotated[list[RelativePath] | None, OneOrMore, Field(alias="copy")] = None
+    env: dict[str, str] = {}
+    pass_env: Names = []
+    root: Path | None = None
+
+
+class Settings(Section):
+    agent: Words | None = None
+    agents: dict[str, AgentSettings] = {}
+    gates: list[GateSettings] | None = None  # None: detect them. Empty: land unverified.
+    sandbox: SandboxSettings = SandboxSettings()
+
+    base: Words | None = None
+    into: Words = "vc/landed"
+    auto_accept: bool = False
+    commit_subject: Annotated[Words, AfterValidator(_subject_template)] = "{title} ({id})"
+
+    timeout: Duration = 30 * 60
+    idle_timeout: Duration = 10 * 60
+    poll_interval: Duration = 5
+    max_attempts: Count = 3
+    repairs: Annotated[int, Field(ge=0)] = 2

@@ -1,0 +1,145 @@
+"""A run's ending becomes changes to the tracker, in one transaction. Safe to repeat."""
+
+from dataclasses import replace
+
+from executor import backlog
+from executor.agents.report import Report
+from executor.backlog import ACTOR, NEEDS_HUMAN
+from executor.discovery.filing import Filing
+from executor.landing.target import HEADS
+from executor.outcome import CLOSING, Cause, Ending, Next, Outcome, failed, held, what_next
+from executor.project import Project
+from executor.sandbox.worktree import saved_ref
+from storage import times
+from storage.database import Connection
+from storage.ledger import events, runs
+from storage.ledger.discoveries import Fate, Sighting
+from storage.ledger.events import Event
+from storage.ledger.runs import RUNNING, Run
+from storage.model import BLOCKED, CLOSED, OPEN, Issue
+from storage.tracker import changes, lookup
+
+_FATES = {
+    Fate.FILED: "Filed {id}: {title}",
+    Fate.REGRESSION: "Filed {id}, a possible regression: {title}",
+    Fate.DUPLICATE: "Folded into {id}: {title}",
+    Fate.REJECTED: "Not filed, since {id} was turned down: {title}",
+    Fate.FIXED: "Not filed, since {id} has just fixed it: {title}",
+    Fate.REPEATED: "Not filed a third time, after {id}: {title}",
+    Fate.INTERRUPTED: "Not filed, since the run was cut short: {title}",
+}
+
+
+def settle(project: Project, run_id: str, ending: Ending) -> Ending:
+    """End the run. Git, not `ending`, has the last word on whether it landed."""
+    with project.lock("landing"):  # keeps the target from being rebuilt meanwhile
+        with project.reading() as db:
+            run = runs.get(db, run_id)
+        if run.outcome != RUNNING:
+            return ending
+        ending, run = _as_git_has_it(project, run, ending)
+        with project.writing() as db:
+            ending, news = _apply(project, db, run, ending)
+            for event in news:
+                events.record(db, event)
+    for event in news:
+        project.announce(event)
+    return ending
+
+
+def _as_git_has_it(project: Project, run: Run, ending: Ending) -> tuple[Ending, Run]:
+    git, ref = project.git, saved_ref(run.id)
+    if run.intended_outcome and (run.accepted_at or _is_on_target(project, run)):
+        git("update-ref", "-d", ref)
+        summary = Report.model_validate_json(run.report).summary if run.report else ""
+        return Ending(Outcome(run.intended_outcome), detail=summary), run
+    if ending.outcome is Outcome.LANDED:
+        ending = failed(Cause.CONFLICT, "The base moved, and the change no longer applied.")
+    return ending, replace(run, commit_id=None, saved_ref=ref if git.resolve(ref) else None)
+
+
+def _is_on_target(project: Project, run: Run) -> bool:
+    search = ("--max-count=1", "--fixed-strings", f"--grep=Vc-Run: {run.id}")
+    # Its own commit may have been replayed, so the trailer is what counts.
+    selection = ("--ignore-missing", HEADS + run.target, f"^{run.commit_id}^")
+    return bool(project.git("rev-list", *search, *selection))
+
+
+def _apply(
+    project: Project, db: Connection, run: Run, ending: Ending
+) -> tuple[Ending, list[Event]]:
+    filing = _file_discoveries(db, run, ending)
+    if filing.dead_ends and ending.outcome is not Outcome.HELD:
+        ending = _as_question(ending, filing.dead_ends)
+    earlier = [other for other in runs.of_issue(db, run.issue_id) if other.id != run.id]
+    step = what_next(ending, earlier, project.settings.max_attempts)
+    if filing.dead_ends:
+        step = Next.PARK
+    issue = lookup.find(db, run.issue_id)
+    still_ours = backlog.is_claimed_by(issue, run)
+    if issue and (still_ours or (step is Next.CLOSE and issue.status != CLOSED)):
+        _move(db, issue, step, run, ending)
+    parked = still_ours and step is Next.PARK
+    result = {"outcome": ending.outcome, "cause": ending.cause, "parked": parked}
+    where = {"commit_id": run.commit_id, "saved_ref": run.saved_ref}
+    detail = ending.detail.encode(errors="replace").decode()
+    runs.update(db, run.id, ended_at=times.now(), detail=detail, **result, **where)
+    news = [_event_of(project, run, sighting) for sighting in filing.sightings]
+    news.append(project.event("run_ended", _headline(run, ending), run, **result, **where))
+    if parked:
+        cure = f"Needs you. Hand it back with: vc retry {run.issue_id} -m 'your answer'"
+        news.append(project.event("needs_human", cure, run))
+    return ending, news
+
+
+def _file_discoveries(db: Connection, run: Run, ending: Ending) -> Filing:
+    filing = Filing(db, run, source_waits=ending.outcome not in CLOSING)
+    cut_short = ending.outcome is Outcome.INTERRUPTED or not lookup.find(db, run.issue_id)
+    for found in Report.model_validate_json(run.report).discovered if run.report else ():
+        if cut_short:
+            filing.record(found, Fate.INTERRUPTED)
+        else:
+            filing.file(found)
+    return filing
+
+
+def _as_question(ending: Ending, dead_ends: list[str]) -> Ending:
+    """No issue waits for ever in silence. A run that landed a part, or failed, still says so."""
+    detail = "\n".join([ending.detail, *dead_ends])
+    if ending.outcome in (Outcome.BLOCKED, Outcome.DECOMPOSED):
+        return held(Cause.QUESTION, detail)
+    return replace(ending, detail=detail)
+
+
+def _move(db: Connection, issue: Issue, step: Next, run: Run, ending: Ending) -> None:
+    account = _headline(run, ending, whole=True)
+    if step is Next.CLOSE:
+        changes.move(db, issue, CLOSED, why=account, assignee=None)
+    elif step is Next.PARK:
+        why = f"{account}\n\nTo hand it back: vc retry {issue.id} -m 'your answer'"
+        labels = [*issue.labels, NEEDS_HUMAN]
+        changes.move(db, issue, BLOCKED, why=why, actor=ACTOR, assignee=None, labels=labels)
+    else:
+        progress = account if run.commit_id else ""
+        changes.move(db, issue, OPEN, why=progress, actor=ACTOR, assignee=None)
+
+
+def _headline(run: Run, ending: Ending, *, whole: bool = False) -> str:
+    unverified = "" if run.gates_passed else ", unverified,"
+    if run.commit_id:
+        part = " in part" if ending.outcome is Outcome.PARTIAL else ""
+        what = f"Landed on {run.target}{part}{unverified} by {run.id}"
+    elif ending.outcome is Outcome.ALREADY_DONE:
+        what = f"Already done{unverified.rstrip(',')}, says {run.id}"
+    else:
+        what = ending.outcome.capitalize() + (f" ({ending.cause})" if ending.cause else "")
+    brief = ending.detail if ending.outcome is not Outcome.FAILED else ending.detail.split("\n")[0]
+    kept = f"\nIts work is kept: git show {run.saved_ref}" if run.saved_ref else ""
+    return (
+        f"{what}: {ending.detail if whole else brief.removesuffix(':')}".removesuffix(": ") + kept
+    )
+
+
+def _event_of(project: Project, run: Run, sighting: Sighting) -> Event:
+    message = _FATES[Fate(sighting.fate)].format(id=sighting.issue_id, title=sighting.title)
+    return project.event("discovery", message, run, fate=sighting.fate, match=sighting.issue_id)

@@ -1,0 +1,72 @@
+"""A run in progress: what its steps share."""
+
+import json
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Any
+
+from executor.agents.calling import Conversation
+from executor.agents.report import Report
+from executor.gates.runner import GateRunner
+from executor.gates.verdict import Failure
+from executor.outcome import Cause
+from executor.project import Project
+from executor.sandbox.lifecycle import open_sandbox
+from executor.sandbox.sandbox import Sandbox
+from executor.shift import Shift
+from storage.ledger import runs
+from storage.ledger.runs import Run
+from storage.model import Issue
+
+SILENT_SUCCESS = Report.model_construct(status="completed", summary="", discovered=[])
+
+
+class Setback(Exception):
+    """The change cannot land as it is, and its agent may be able to mend it."""
+
+    def __init__(self, cause: Cause, explanation: str, failure: Failure | None = None) -> None:
+        super().__init__(explanation)
+        self.cause, self.explanation, self.failure = cause, explanation, failure
+
+
+@dataclass
+class Job:
+    shift: Shift
+    run: Run
+    issue: Issue
+    sandbox: Sandbox
+    worker: Conversation
+    gates: GateRunner
+    parent: str  # the commit of the target that the change is built on
+    draft: str  # a commit that holds the change so far
+    repairs_left: int
+    report: Report = SILENT_SUCCESS
+
+    @property
+    def project(self) -> Project:
+        return self.shift.project
+
+    def record(self, **columns: Any) -> None:
+        with self.project.writing() as db:
+            runs.update(db, self.run.id, **columns)
+
+    def note(self, kind: str, message: str, **data: Any) -> None:
+        self.project.note(kind, message, self.run, **data)
+
+
+@contextmanager
+def open_job(shift: Shift, run: Run, issue: Issue) -> Iterator[Job]:
+    project, tip = shift.project, shift.target.tip()
+    with open_sandbox(project, run.id, tip, shift.plan.setup) as sandbox:
+        issue_file = sandbox.scratch / "issue.json"
+        issue_file.write_text(json.dumps(issue.fields))
+        variables = {
+            "VC_ISSUE_ID": issue.id,
+            "VC_RUN_ID": run.id,
+            "VC_ATTEMPT": str(run.attempt),
+            "VC_ISSUE_FILE": str(issue_file),
+        }
+        worker = Conversation(shift.roster.named(run.agent), sandbox, run, variables)
+        gates = GateRunner(shift.plan, sandbox, run)
+        yield Job(shift, run, issue, sandbox, worker, gates, tip, tip, project.settings.repairs)

@@ -1,0 +1,48 @@
+"""The gates judge the exact commit that is to land."""
+
+from executor import trees
+from executor.gates.runner import is_green
+from executor.gates.verdict import WENT_RED, Result
+from executor.outcome import Cause, Ending, Halt, Outcome, failed, interrupted
+from executor.steps.job import Job, Setback
+
+
+def pass_gates(job: Job, commit: str) -> None:
+    plan = job.shift.plan
+    if not plan.gates:
+        return
+    failure = None
+    if not is_green(job.project, plan, commit):
+        # Gates with `paths` may be skipped only on the strength of a parent that passed them.
+        since = job.parent if is_green(job.project, plan, job.parent) else None
+        failure = job.gates.check(commit, since=since)
+    job.record(gates_passed=failure is None)
+    if failure:
+        raise Setback(Cause.GATE, failure.explanation, failure)
+
+
+def end_without_change(job: Job) -> Ending:
+    report = job.report
+    if report.status == "already_done":
+        pass_gates(job, job.parent)
+        return Ending(Outcome.ALREADY_DONE, detail=report.summary)
+    if report.status == "partial" and report.names("subtask"):
+        return Ending(Outcome.PARTIAL, detail=report.summary)
+    said = f" It said: {report.summary}" if report.summary else ""
+    return failed(Cause.NO_CHANGE, f"The agent finished, but changed nothing that can land.{said}")
+
+
+def rule_out_the_environment(job: Job, setback: Setback) -> None:
+    """Before a gate's failure is charged to the run, see that the gate still works without it."""
+    failure = setback.failure
+    if not failure or (job.repairs_left and failure.result is not Result.COULD_NOT_RUN):
+        return
+    if not is_green(job.project, job.shift.plan, job.parent):
+        return
+    again = job.gates.prepare(job.parent)
+    if failure.gate and not again:
+        key = trees.code_key(job.project.git, job.parent)
+        again = job.gates.run_one(failure.gate, key, remark="without the change")
+    if again:
+        job.record(gates_passed=None)
+        raise Halt(interrupted(Cause.ENVIRONMENT, WENT_RED.format(explanation=again.explanation)))

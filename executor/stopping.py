@@ -1,0 +1,37 @@
+"""The request to stop, which every wait in the executor listens for."""
+
+import signal
+import time
+from types import FrameType
+
+from executor.outcome import STOPPED, Halt
+
+HEARTBEAT = 0.1
+
+
+class Stop:
+    """A plain flag, because a signal handler must not take a lock."""
+
+    def __init__(self) -> None:
+        self.requested = False
+        self.signal: int | None = None
+
+    def listen_for_signals(self) -> None:
+        for number in (signal.SIGINT, signal.SIGTERM):
+            signal.signal(number, self._on_signal)
+        if signal.getsignal(signal.SIGHUP) is not signal.SIG_IGN:  # as it is under nohup
+            signal.signal(signal.SIGHUP, self._on_signal)
+
+    def check(self) -> None:
+        if self.requested:
+            raise Halt(STOPPED)
+
+    def sleep(self, seconds: float) -> None:
+        deadline = time.monotonic() + seconds
+        while (left := deadline - time.monotonic()) > 0:
+            self.check()
+            time.sleep(min(left, HEARTBEAT))
+
+    def _on_signal(self, number: int, _frame: FrameType | None) -> None:
+        self.requested = True
+        self.signal = self.signal or number

@@ -1,0 +1,63 @@
+"""Making, comparing and merging git trees, with no checkout."""
+
+import hashlib
+import os
+from typing import NamedTuple
+
+from storage.errors import GitError
+from storage.git import Git
+from storage.workspace import FOLDER
+
+# Git labels a conflict with the names that it was given, and `replay` gives it hashes.
+_OUR_MARKERS = r"^(<{7,}|>{7,}) [0-9a-f]{40}"
+_NOBODY = {
+    f"GIT_{role}_{part}": "vc" for role in ("AUTHOR", "COMMITTER") for part in ("NAME", "EMAIL")
+}
+
+
+class Merge(NamedTuple):
+    tree: str
+    conflicts: list[str]
+
+
+def tree_of(git: Git, commit: str) -> str:
+    return git("rev-parse", f"{commit}^{{tree}}")
+
+
+def code_key(git: Git, commit: str) -> str:
+    """Equal for two commits exactly when they differ in nothing but the tracker."""
+    entries = [entry for entry in git.entries("ls-tree", commit) if entry.split("\t")[1] != FOLDER]
+    return hashlib.sha256(os.fsencode("\0".join(entries))).hexdigest()[:32]
+
+
+def changed_paths(git: Git, old: str, new: str, *options: str) -> list[str]:
+    return git.entries("diff-tree", "-r", "--name-only", *options, old, new)
+
+
+def commit_tree(git: Git, tree: str, parent: str, message: str) -> str:
+    """A commit in the user's name, signed if theirs are."""
+    signing = ["-S"] if git.setting("commit.gpgsign", "--type=bool") == "true" else []
+    return git("commit-tree", *signing, "-p", parent, tree, stdin=message)
+
+
+def scratch_commit(git: Git, tree: str, parent: str, message: str = "Scratch") -> str:
+    """A commit that will never land, so it needs neither an identity nor a signature."""
+    return git.with_env(**_NOBODY)("commit-tree", "-p", parent, tree, stdin=message)
+
+
+def replay(git: Git, change: str, onto: str, *, since: str | None = None) -> Merge:
+    """The tree of `onto` plus what `change` did, to its parent or else `since` that ancestor."""
+    # Before 2.40, merge-tree cannot be told the merge base. A stand-in with that parent fixes it.
+    stand_in = scratch_commit(git, f"{onto}^{{tree}}", since or f"{change}^")
+    result = git.attempt(
+        "merge-tree", "--write-tree", "--name-only", "--no-messages", "-z", stand_in, change
+    )
+    if result.status > 1 or not result.output:
+        raise GitError(f"`git merge-tree` failed: {result.error}")
+    tree, *conflicts = filter(None, result.output.split("\0"))
+    return Merge(tree, conflicts or ["(a renamed folder)"] * result.status)
+
+
+def with_conflict_markers(git: Git, old: str, new: str) -> list[str]:
+    """The files in which a conflict that `replay` marked is still unresolved."""
+    return changed_paths(git, old, new, "--diff-filter=AM", f"-G{_OUR_MARKERS}")

@@ -1,0 +1,42 @@
+"""Calls of an agent, and what each one cost."""
+
+from typing import Any, NamedTuple
+
+from storage import times
+from storage.database import Connection
+
+
+class Usage(NamedTuple):
+    """What is unknown is None, never zero."""
+
+    input_tokens: int | None = None
+    output_tokens: int | None = None
+    cost_usd: float | None = None
+
+    def beyond(self, earlier: "Usage") -> "Usage":
+        """This running total, less the part that has been counted."""
+        pairs: Any = zip(self, earlier, strict=True)
+        return Usage(*(now and max(now - (before or 0), 0) for now, before in pairs))
+
+
+def record(db: Connection, run_id: str | None, usage: Usage, **details: Any) -> None:
+    db.add("agent_calls", at=times.now(), run_id=run_id, **usage._asdict(), **details)
+    db.run(
+        """UPDATE runs SET cost_usd = (SELECT sum(cost_usd) FROM agent_calls WHERE run_id = :id)
+           WHERE id = :id""",
+        id=run_id,
+    )
+
+
+def usage_of_session(db: Connection, session_id: str | None) -> Usage:
+    [totals] = db.rows(
+        """SELECT sum(input_tokens), sum(output_tokens), sum(cost_usd)
+           FROM agent_calls WHERE session_id = :id""",
+        id=session_id,
+    )
+    return Usage(*totals)
+
+
+def spent_since(db: Connection, moment: int) -> float | None:
+    spent: float | None = db.value("SELECT sum(cost_usd) FROM agent_calls WHERE at >= :t", t=moment)
+    return spent

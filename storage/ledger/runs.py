@@ -1,0 +1,101 @@
+"""Runs: one row for each attempt on an issue."""
+
+from dataclasses import dataclass, fields
+from typing import Any
+
+from storage import times
+from storage.database import Connection
+from storage.model import Json
+from storage.tracker.ids import random_digits
+
+RUNNING = "running"
+
+
+@dataclass(frozen=True)
+class Run:
+    id: str
+    name: str | None
+    issue_id: str
+    attempt: int
+    agent: str
+    executor_id: str
+    target: str
+    started_at: int
+    ended_at: int | None
+    outcome: str
+    cause: str | None
+    detail: str | None
+    parked: bool | None
+    report: str | None
+    session_id: str | None
+    cost_usd: float | None
+    gates_passed: bool | None
+    intended_outcome: str | None
+    commit_id: str | None
+    accepted_at: int | None
+    saved_ref: str | None
+
+    def as_json(self) -> Json:
+        return {
+            "id": self.id,
+            "name": self.name,
+            "issue": self.issue_id,
+            "attempt": self.attempt,
+            "agent": self.agent,
+            "outcome": self.outcome,
+            "cause": self.cause,
+            "detail": self.detail,
+            "started_at": times.spell(self.started_at),
+            "ended_at": times.spell(self.ended_at) if self.ended_at else None,
+            "commit": self.commit_id if self.ended_at else None,
+            "verified": bool(self.gates_passed),
+            "saved_ref": self.saved_ref,
+            "cost_usd": self.cost_usd,
+        }
+
+
+_COLUMNS = ", ".join(field.name for field in fields(Run))
+
+
+def begin(db: Connection, *, issue_id: str, agent: str, executor_id: str, target: str) -> Run:
+    run_id = f"r-{random_digits(8)}"
+    db.add(
+        "runs",
+        id=run_id,
+        issue_id=issue_id,
+        attempt=db.value("SELECT count(*) + 1 FROM runs WHERE issue_id = :id", id=issue_id),
+        agent=agent,
+        executor_id=executor_id,
+        target=target,
+        started_at=times.now(),
+        outcome=RUNNING,
+    )
+    return get(db, run_id)
+
+
+def update(db: Connection, run_id: str, /, **columns: Any) -> None:
+    assignments = ", ".join(f"{name} = :{name}" for name in columns)
+    db.run(f"UPDATE runs SET {assignments} WHERE id = :run_id", run_id=run_id, **columns)
+
+
+def get(db: Connection, run_id: str) -> Run:
+    [run] = select(db, "id = :id", id=run_id)
+    return run
+
+
+def of_issue(db: Connection, issue_id: str) -> list[Run]:
+    return select(db, "issue_id = :id", id=issue_id)
+
+
+def running(db: Connection) -> list[Run]:
+    return select(db, "id IN (SELECT id FROM runs WHERE outcome = 'running')")
+
+
+def latest(db: Connection) -> Run | None:
+    return next(iter(select(db, "started_at = (SELECT max(started_at) FROM runs)")), None)
+
+
+def select(db: Connection, condition: str = "TRUE", /, **parameters: Any) -> list[Run]:
+    """The runs that meet a condition, oldest first."""
+    sql = f"SELECT {_COLUMNS} FROM runs WHERE {condition} ORDER BY started_at, attempt"
+    return [Run(*row) for row in db.stream(sql, **parameters)]
