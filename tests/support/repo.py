@@ -4,6 +4,7 @@ import io
 import json
 import os
 import shlex
+import shutil
 import subprocess
 import sys
 import time
@@ -107,6 +108,13 @@ class Repo:
             process.kill()
             with process:
                 pass
+
+    def only_on_path(self, *programs):
+        """A folder for PATH that holds our commands and these programs, and no agent."""
+        folder = install_commands(self.scratch / "bare-path")
+        for program in programs:
+            (folder / program).symlink_to(shutil.which(program))
+        return folder
 
     def git(self, *arguments, **options):
         return self.run("git", *arguments, **options).stdout.strip()

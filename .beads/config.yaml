@@ -1,0 +1,1 @@
+issue-prefix: "vc"
