@@ -1,1 +1,1 @@
-"""The sample project of `vc demo`."""
+"""A sample project, and a small agent to work on it."""
