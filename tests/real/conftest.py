@@ -29,6 +29,23 @@ def model(tmp_path_factory):
         yield served
 
 
+@pytest.fixture
+def claude(folder, real_program, model):
+    """Put the real Claude Code on the scratch PATH, talking to the scripted model alone."""
+    programs, temporary = folder.scratch / "programs", folder.scratch / "tmp"
+    programs.mkdir()
+    temporary.mkdir()
+    (programs / "claude").symlink_to(real_program("claude"))
+    folder.env |= {
+        "PATH": os.pathsep.join([str(programs), folder.env["PATH"]]),
+        "TMPDIR": str(temporary),
+        "ANTHROPIC_BASE_URL": model.url,
+        "ANTHROPIC_API_KEY": "dummy",
+        "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
+        "CLAUDE_CODE_MAX_RETRIES": "0",
+    }
+
+
 @pytest.hookimpl(wrapper=True, tryfirst=True)
 def pytest_runtest_makereport():
     return forbid_skip((yield))

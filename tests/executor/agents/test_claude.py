@@ -1,0 +1,100 @@
+"""Streams captured from the real Claude Code, cut down to the fields that say how it ended."""
+
+import json
+from pathlib import Path
+
+import pytest
+
+from executor.agents.claude import ClaudeTurn
+from storage import times
+
+STREAMS = Path(__file__).with_name("streams")
+
+
+def stream(name):
+    return (STREAMS / f"claude-{name}.jsonl").read_bytes().splitlines()
+
+
+def hearing(lines):
+    turn = ClaudeTurn(["claude"])
+    for line in lines:
+        turn.hear(line)
+    return turn
+
+
+def test_a_success_gives_its_report_its_usage_and_its_session_despite_stray_lines():
+    turn = hearing([b"Warning: \xff", b"[]", b'{"type": "new"}', *stream("success")])
+
+    reply = turn.reply(0)
+
+    assert json.loads(reply.answer) == {"status": "completed", "summary": "fixed add"}
+    assert (reply.fault, reply.usage, turn.finished) == (None, (200, 40, 0.0016), True)
+    assert turn.session == json.loads(stream("success")[0])["session_id"]
+
+
+def test_a_resumed_session_gives_its_running_total():
+    assert hearing(stream("resume")).reply(0).usage == (400, 80, 0.0032)
+
+
+def test_a_second_result_without_a_report_does_not_lose_the_first():
+    reply = hearing(stream("background-task-two-results")).reply(0)
+
+    assert json.loads(reply.answer)["status"] == "completed"
+
+
+@pytest.mark.parametrize(
+    ("name", "status"), [("no-structured-output", 0), ("invalid-structured-output", 1)]
+)
+def test_a_missing_report_is_never_taken_for_completed_work(name, status):
+    reply = hearing(stream(name)).reply(status)
+
+    assert (reply.answer, reply.fault, reply.by_exit_status) == (None, None, False)
+
+
+@pytest.mark.parametrize(
+    ("name", "cause", "passes"),
+    [
+        ("401", "login", False),
+        ("not-logged-in", "login", False),
+        ("no-credit", "login", False),
+        ("429", "quota", True),
+        ("429-retry-after", "quota", True),
+        ("usage-limit", "quota", True),
+        ("500", "environment", True),
+        ("server-down", "environment", True),
+        ("timeout", "environment", True),
+    ],
+)
+def test_a_fault_of_the_service_is_not_charged_to_the_issue(name, cause, passes):
+    fault = hearing(stream(name)).reply(1).fault
+
+    assert (fault.outcome, fault.cause, fault.passes) == ("interrupted", cause, passes)
+
+
+@pytest.mark.parametrize(
+    ("name", "status", "words"),
+    [
+        ("max-turns", 1, "maximum number of turns"),
+        ("max-budget", 1, "maximum budget"),
+        ("resume-unknown", 1, "No conversation found"),
+        ("sigint", 0, "Claude Code ended"),
+        ("sigterm", 143, "exit status 143, and no result"),
+    ],
+)
+def test_a_turn_that_ends_early_fails_whatever_its_exit_status(name, status, words):
+    fault = hearing(stream(name)).reply(status).fault
+
+    assert (fault.outcome, fault.cause) == ("failed", "agent_error")
+    assert words in fault.detail
+
+
+def test_a_subscription_limit_says_when_it_ends():
+    assert hearing(stream("usage-limit")).reply(1).fault.until == 1798204850 * times.SECOND
+
+
+@pytest.mark.parametrize(("name", "given_up"), [("401", True), ("429", False), ("500", False)])
+def test_only_a_bad_key_is_given_up_on_at_the_second_retry(name, given_up):
+    retries = [line for line in stream(name) if b"api_retry" in line]
+
+    assert not hearing(retries[:1]).finished
+    assert hearing(retries[:2]).finished is given_up
