@@ -26,12 +26,12 @@ class Rebuild:
 
 def plan_rebuild(target: Target) -> Rebuild | None:
     """None if the target already stands on the base."""
+    if target.stands_on_base():
+        return None
     git, base = target.git, target.base_tip()
     old_tip, footing = git.resolve(target.ref), git.resolve(target.footing_ref)
     if old_tip is None:
         return Rebuild(None, base, base)
-    if footing == base and git.is_ancestor(base, old_tip):
-        return None
     footing = footing or base
     landings = commits(git, "--first-parent", old_tip, f"^{footing}")
     rebuild = Rebuild(old_tip, base, base, taken_by_base(git, landings, footing, base))

@@ -1,15 +1,19 @@
 """The target branch, and the base that it follows."""
 
+import os
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
+from urllib.parse import quote
 
 from tenacity import Retrying, retry_if_exception_type, stop_after_delay, wait_exponential
 
 from executor.errors import UsageError
 from executor.landing.message import issues_named, runs_named
+from executor.landing.remote import REMOTES, RemoteBranch, remote_branch
 from executor.project import Project
 from storage.errors import GitError
+from storage.files import replace_atomically
 from storage.git import Git
 from storage.workspace import git_dir
 
@@ -40,6 +44,8 @@ class Target:
     git: Git
     name: str
     base_ref: str
+    remote: RemoteBranch | None
+    base_memo: Path  # names the base that the target followed last
 
     @property
     def ref(self) -> str:
@@ -61,6 +67,17 @@ class Target:
 
     def tip(self) -> str:
         return self.git.resolve(self.ref) or self.base_tip()
+
+    def stands_on_base(self) -> bool:
+        base = self.base_tip()
+        return self.git.resolve(self.footing_ref) == base and self.git.is_ancestor(base, self.ref)
+
+    def last_base_ref(self) -> str | None:
+        return _recall(self.base_memo)
+
+    def remember_base(self) -> None:
+        if self.last_base_ref() != self.base_ref:
+            replace_atomically(self.base_memo, os.fsencode(self.base_ref))
 
     def waiting(self) -> list[Commit]:
         """What the target has on top of the base, oldest first."""
@@ -91,7 +108,9 @@ def find_target(project: Project) -> Target:
     git, name = project.git, project.settings.into
     if name.startswith("-") or git.attempt("check-ref-format", HEADS + name).status != 0:
         raise UsageError(f"{name!r} is not a name that a branch can have. Give --into another.")
-    target = Target(git, name, _base_ref(git, project.settings.base))
+    memo, chosen = project.state / f"{quote(name, safe='')}.base", project.settings.base
+    base_ref = _named_base(git, chosen) if chosen else _default_base(git, _recall(memo))
+    target = Target(git, name, base_ref, remote_branch(git, base_ref), memo)
     if target.ref == target.base_ref:
         raise UsageError(
             f"{name} cannot be both the base and the target. To have work arrive on it at once, "
@@ -126,16 +145,28 @@ def _rebasing(folder: str) -> list[str]:
     return [name.read_text(errors="surrogateescape").strip() for name in names]
 
 
-def _base_ref(git: Git, chosen: str | None) -> str:
-    if chosen:
-        for ref in (HEADS + chosen, f"refs/remotes/{chosen}", chosen):
-            if ref.startswith("refs/") and git.resolve(ref):
-                return ref
-        raise UsageError(f"There is no branch {chosen!r} to be the base. See `git branch --all`.")
+def _recall(memo: Path) -> str | None:
+    return os.fsdecode(memo.read_bytes()) if memo.exists() else None
+
+
+def _named_base(git: Git, name: str) -> str:
+    for ref in (HEADS + name, REMOTES + name, name):
+        if ref.startswith((HEADS, REMOTES)) and git.resolve(ref):
+            return git("rev-parse", "--symbolic-full-name", ref)  # origin/HEAD stands for a branch
+    raise UsageError(f"There is no branch {name!r} to be the base. See `git branch --all`.")
+
+
+def _default_base(git: Git, last: str | None) -> str:
+    """The last base comes before the current branch, so that a switch does not move the target."""
     default = git.attempt("symbolic-ref", "--short", "refs/remotes/origin/HEAD").output
     current = git.attempt("symbolic-ref", "HEAD").output.removeprefix(HEADS)
     usual = (git.setting("init.defaultBranch"), "main", "master")
-    for name in (default.removeprefix("origin/"), *usual, current):
+    for name in (
+        default.removeprefix("origin/"),
+        *usual,
+        last and last.removeprefix(HEADS),
+        current,
+    ):
         if name and git.resolve(HEADS + name):
             return HEADS + name
     raise UsageError("No branch is checked out to serve as the base. Name one with --base.")

@@ -16,6 +16,7 @@ from storage.workspace import is_midway
 
 def accept(project: Project, target: Target) -> list[Commit]:
     """Fast-forward the base to the target, and return what that brought in."""
+    _require_the_same_base(project, target)
     follow_base(project, target)
     if not (landings := target.waiting()):
         return []
@@ -42,6 +43,17 @@ def accept_if_possible(project: Project, target: Target) -> None:
         accept(project, target)
     except (ExecutorError, *ENVIRONMENT_FAULTS) as refusal:
         project.note("warning", f"Not accepted yet. {refusal}")
+
+
+def _require_the_same_base(project: Project, target: Target) -> None:
+    """A forgotten --base must not put work that was made for one branch on another."""
+    last = target.last_base_ref()
+    if last and last != target.base_ref and not project.settings.base and target.waiting():
+        name = last.split("/", 2)[-1]
+        raise ExecutorError(
+            f"{target.name} was built on {name}, not on {target.base_name}. Say which is to take "
+            f"it: `vc accept --base {name}` or `vc accept --base {target.base_name}`."
+        )
 
 
 def _require_proof(project: Project, target: Target, tip: str) -> None:
@@ -73,7 +85,8 @@ def _fast_forward(git: Git, target: Target, tip: str) -> None:
     if is_midway(folder) or there.attempt("symbolic-ref", "HEAD").output != target.base_ref:
         raise ExecutorError(f"A merge or rebase is under way in {folder}. Finish it, then accept.")
     # Without these two flags git overwrites an ignored file, or exits 0 and leaves a conflict.
-    merged = there.attempt("merge", "--ff-only", "--no-overwrite-ignore", "--no-autostash", tip)
+    careful = ("--no-overwrite-ignore", "--no-autostash")
+    merged = there.attempt("merge", "--ff-only", "--no-squash", *careful, tip)
     if merged.status != 0 or not git.is_ancestor(tip, target.base_ref):
         raise ExecutorError(
             f"Nothing was accepted. Commit or move the files that git names, then run "

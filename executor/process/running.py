@@ -146,7 +146,7 @@ class _Watch:
 def _changed_since(folder: Path, moment: float) -> bool:
     try:
         return any(
-            os.lstat(os.path.join(parent, name)).st_mtime > moment
+            os.lstat(os.path.join(parent, name)).st_ctime > moment  # an mtime may be any date
             for parent, _, files in os.walk(folder)
             for name in (".", *files)
         )

@@ -38,6 +38,8 @@ def open_sandbox(project: Project, name: str, commit: str, setup: str | None) ->
         try:
             record.write(project)
             _furnish(sandbox, commit)
+            record.teardown_slot = slot
+            record.write(project)
             if problem := set_up(sandbox, setup, commit):
                 cure = "Mend it, or set `setup` under [sandbox] in vc.toml."
                 raise Halt(interrupted(Cause.ENVIRONMENT, f"{problem}\n{cure}"))
@@ -56,11 +58,11 @@ def set_up(sandbox: Sandbox, script: str | None, commit: str) -> str | None:
         return None
     log, timeout = sandbox.new_log("setup"), sandbox.project.settings.sandbox.timeout
     ended = sandbox.run_script(script, log=log, timeout=timeout)
-    sandbox.record.artefacts += sandbox.worktree.untracked()
+    sandbox.worktree.mark_artefacts()
     sandbox.worktree.fill(commit)
     if ended.status == 0 and not ended.cut:
         return None
-    sandbox.set_up_for = f"{commit}^"
+    sandbox.set_up_for = sandbox.project.git("mktree")  # the empty tree: nothing is installed
     how = f"ran over {spell_duration(timeout)}" if ended.cut else f"exited with {ended.status}"
     return f"The sandbox's set-up, `{script}`, {how}:\n{end_of(log)}"
 
@@ -73,7 +75,9 @@ def clear_abandoned(project: Project) -> list[str]:
             ownership = try_lock(record_file(project, name, ".lock"))
         if ownership:
             with ownership:
-                cleared += [name] if record_file(project, name).exists() else []
+                if record := read_record(project, name):
+                    cleared.append(name)
+                    _tear_down_abandoned(project, record)
                 _dismantle(project, name)
     return cleared
 
@@ -88,34 +92,53 @@ def sandbox_root(project: Project) -> Path:
 @contextmanager
 def _free_slot(project: Project) -> Iterator[int]:
     for slot in count(1):
-        if held := try_lock(project.state / "slots" / f"{slot}.lock"):
+        if held := try_lock(_slot_file(project, slot)):
             with held:
                 yield slot
             return
 
 
+def _slot_file(project: Project, slot: int) -> Path:
+    return project.state / "slots" / f"{slot}.lock"
+
+
 def _furnish(sandbox: Sandbox, commit: str) -> None:
     project, folder = sandbox.project, Path(sandbox.record.folder)
-    folder.mkdir(mode=0o700, parents=True)
+    with project.lock("sandboxes"):  # the last sandbox to go takes the root with it
+        folder.mkdir(mode=0o700, parents=True)
     sandbox.scratch.mkdir()
     (folder / ".gitignore").write_text("*\n")  # in case the root lies inside the checkout
     sandbox.worktree.register(commit)
     sandbox.worktree.fill(commit)
     copied = [path for path in files_to_copy(project) if not os.path.lexists(sandbox.path / path)]
-    sandbox.record.artefacts += copied
-    copy_in(project, copied, sandbox.path)
+    if copied:
+        copy_in(project, copied, sandbox.path)
+        sandbox.worktree.mark_artefacts()
 
 
 def _tear_down(sandbox: Sandbox) -> None:
     project = sandbox.project
     script = project.settings.sandbox.teardown
-    if script and sandbox.set_up_for and sandbox.worktree.exists:
-        sandbox.worktree.save()
-        sandbox.open_for_editing(None)
-        log = sandbox.new_log("teardown")
-        # It has its own Stop, because it must run even when the executor is stopping.
-        if sandbox.run(shell(script), log=log, timeout=TEARDOWN_SECONDS, stop=Stop()).status:
-            project.note("warning", f"The teardown, `{script}`, failed. See {log}")
+    if not script or sandbox.record.teardown_slot is None:
+        return
+    if not sandbox.worktree.exists:
+        project.note("warning", f"The teardown, `{script}`, was not run: its sandbox is gone.")
+        return
+    sandbox.worktree.save()
+    sandbox.record.teardown_slot = None
+    sandbox.open_for_editing(None)
+    log = sandbox.new_log("teardown")
+    # It has its own Stop, because it must run even when the executor is stopping.
+    if sandbox.run(shell(script), log=log, timeout=TEARDOWN_SECONDS, stop=Stop()).status:
+        project.note("warning", f"The teardown, `{script}`, failed. See {log}")
+
+
+def _tear_down_abandoned(project: Project, record: Record) -> None:
+    """Unless a live sandbox has taken over the slot, and with it what would be torn down."""
+    slot = record.teardown_slot
+    if slot and (held := try_lock(_slot_file(project, slot))):
+        with held:
+            _tear_down(Sandbox(project, record, slot))
 
 
 def _dismantle(project: Project, name: str) -> None:
@@ -129,9 +152,10 @@ def _dismantle(project: Project, name: str) -> None:
         record.write(project)
         remove(Path(record.folder))
         worktree.unregister()
-        with suppress(OSError):  # other sandboxes are still in there
-            Path(record.folder).parent.rmdir()
     with project.lock("sandboxes"):
+        if not project.settings.sandbox.root:  # a chosen root is the user's own folder
+            with suppress(OSError):  # other sandboxes are still in there
+                sandbox_root(project).rmdir()
         for file in record_file(project, name).parent.glob(f"{name}.*"):
             file.unlink()
     if found:

@@ -13,6 +13,8 @@ class Record:
     name: str
     folder: str
     artefacts: list[str] = field(default_factory=list)  # copied in, or made by set-up
+    folders: list[str] = field(default_factory=list)  # made by set-up, and kept even when empty
+    teardown_slot: int | None = None  # while a teardown is owed: the slot that was set up
     editing: str | None = None  # while an agent may be changing files: the commit it started from
 
     @property

@@ -20,8 +20,14 @@ def remove(path: Path) -> None:
 
 def unlock(folder: Path) -> None:
     """Give us back our rights to every folder from here down."""
-    folder.chmod(folder.stat().st_mode | stat.S_IRWXU)
+    grant(folder, stat.S_IRWXU)
     with os.scandir(folder) as entries:
         below = [Path(entry) for entry in entries if entry.is_dir(follow_symlinks=False)]
     for subfolder in below:
         unlock(subfolder)
+
+
+def grant(path: Path, rights: int) -> None:
+    mode = path.lstat().st_mode
+    if mode & rights != rights and not stat.S_ISLNK(mode):
+        path.chmod(mode | rights)

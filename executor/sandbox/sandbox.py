@@ -73,7 +73,7 @@ class Sandbox:
         variables |= {
             "PATH": os.pathsep.join([*tools, variables.get("PATH", os.defpath)]),
             "TMPDIR": str(self.scratch),
-            "GIT_CEILING_DIRECTORIES": self.record.folder,
+            "GIT_CEILING_DIRECTORIES": f"{self.record.folder}:{Path(self.record.folder).parent}",
             "VC_SLOT": str(self.slot),
             "VC_PORT": str(self._port),
             strays.MARK: self.record.folder,

@@ -7,15 +7,19 @@ its HEAD, its index or its `.git` file can mislead us, or aim a command at the u
 import os
 import re
 import shutil
+import stat
 from collections.abc import Iterable
 from pathlib import Path
 
 from executor import trees
 from executor.project import Project
+from executor.sandbox.artefacts import itemise
 from executor.sandbox.record import Record, record_file
-from executor.sandbox.removal import remove, unlock
+from executor.sandbox.removal import grant, remove, unlock
 from storage.git import Git
 from storage.workspace import FOLDER
+
+SUBMODULE_MODE = "160000"
 
 
 def saved_ref(name: str) -> str:
@@ -54,16 +58,33 @@ class Worktree:
         self._git("read-tree", *flags, commit)
         shutil.copy2(self._index, self.git_dir / "index")
 
-    def reset(self, commit: str, *, head: str | None = None, keep: Iterable[str] = ()) -> None:
-        """Make the files exactly the commit's, apart from artefacts and paths to `keep`."""
+    def detach(self, commit: str) -> None:
+        """Make it a sound worktree again, on no branch, whatever was done to it."""
+        unlock(self.path)
         remove(self.path / ".git")
         (self.path / ".git").write_bytes(os.fsencode(f"gitdir: {self.git_dir}\n"))
         for leftover in ("HEAD.lock", "index.lock", "MERGE_HEAD", "rebase-merge", "rebase-apply"):
             remove(self.git_dir / leftover)
-        own = self._git.with_env(GIT_DIR=str(self.git_dir))
-        own("update-ref", "--no-deref", "HEAD", head or commit)
+        if not self.git_dir.exists():  # pruned while its `.git` file was missing
+            self._register_again(commit)
+        self._git.with_env(GIT_DIR=str(self.git_dir))("update-ref", "--no-deref", "HEAD", commit)
+
+    def reset(self, commit: str, *, head: str | None = None, keep: Iterable[str] = ()) -> None:
+        """Make the files exactly the commit's, apart from artefacts and paths to `keep`."""
+        self.detach(head or commit)
         self.fill(commit)
         self._git("clean", "-ffdxq", *_excluding([*self._record.artefacts, *keep]))
+        for folder in (self.path / name for name in self._record.folders):
+            if folder.resolve() == folder and folder.parent.is_dir() and not folder.exists():
+                folder.mkdir()
+
+    def mark_artefacts(self) -> None:
+        """Whatever is untracked now stays through a reset, and is never committed."""
+        listing = ("--others", "--directory", *_excluding(self._record.artefacts))
+        for path in self._git.entries("ls-files", *listing):
+            artefacts, folders = itemise(self.path, path)
+            self._record.artefacts += artefacts
+            self._record.folders += folders
 
     def untracked(self, *options: str) -> list[str]:
         """Paths that are neither tracked nor artefacts. A whole folder counts as one."""
@@ -72,15 +93,12 @@ class Worktree:
 
     def snapshot(self) -> str:
         """The tree that the files make, leaving out artefacts and any change to the tracker."""
-        listing = ("--modified", "--others", "--exclude-standard")
-        paths = self._git.entries("ls-files", *listing, *_excluding(self._record.artefacts))
-        if nested := [path for path in paths if path.endswith("/")]:
-            for repository in nested:  # git would skip its files
-                remove(self.path / repository / ".git")
-            return self.snapshot()
-        code = sorted((path for path in paths if FOLDER not in Path(path).parts), reverse=True)
-        update = ("update-index", "--add", "--remove", "--replace", "-z", "--stdin")
-        self._git(*update, stdin="".join(f"{path}\0" for path in code))
+        changed, gone = self._tracked_changes()
+        self._update_index(gone, "--force-remove")
+        present = [*changed, *self._new_files()]
+        for path in present:
+            grant(self.path / path, stat.S_IRUSR)
+        self._update_index(present, "--add", "--remove", "--replace")
         return self._git("write-tree")
 
     def save(self) -> None:
@@ -98,6 +116,38 @@ class Worktree:
 
     def keep(self, commit: str) -> None:
         self._project.git("update-ref", saved_ref(self._record.name), commit)
+
+    def _register_again(self, commit: str) -> None:
+        record = {"HEAD": commit, "commondir": "../..", "gitdir": self.path / ".git"}
+        with self._project.lock("worktrees"):
+            self.git_dir.mkdir(parents=True)
+            for name, content in record.items():
+                (self.git_dir / name).write_bytes(os.fsencode(f"{content}\n"))
+
+    def _tracked_changes(self) -> tuple[list[str], list[str]]:
+        """The paths that changed, and those at which there is no longer anything git can store."""
+        changed: list[str] = []
+        gone: list[str] = []
+        for entry in self._git.entries("ls-files", "--modified", "--stage"):
+            path = entry.partition("\t")[2]
+            file = self.path / path
+            is_submodule = entry.startswith(SUBMODULE_MODE) and os.path.isdir(file)
+            storable = os.path.islink(file) or os.path.isfile(file) or is_submodule
+            behind_a_link = os.path.realpath(file.parent) != str(file.parent)
+            (changed if storable and not behind_a_link else gone).append(path)
+        return changed, gone
+
+    def _new_files(self) -> list[str]:
+        listing = ("--others", "--exclude-standard", *_excluding(self._record.artefacts))
+        paths = self._git.entries("ls-files", *listing)
+        nested = [path for path in paths if path.endswith("/")]
+        for repository in nested:  # git would skip its files
+            remove(self.path / repository / ".git")
+        return self._new_files() if nested else paths
+
+    def _update_index(self, paths: list[str], *flags: str) -> None:
+        if code := [path for path in paths if FOLDER not in Path(path).parts]:
+            self._git("update-index", *flags, "-z", "--stdin", stdin="\0".join(code) + "\0")
 
 
 def _excluding(paths: Iterable[str]) -> list[str]:

@@ -17,6 +17,7 @@ def commit_work(job: Job) -> str | None:
     git, worktree = job.project.git, job.sandbox.worktree
     if not worktree.exists:
         raise Halt(failed(Cause.AGENT_ERROR, "The agent removed its own working directory."))
+    worktree.detach(job.parent)  # had the agent checked the target out, landing would wait for ever
     try:
         tree = worktree.snapshot()
     except GitError as error:

@@ -1,6 +1,7 @@
 """The commit point."""
 
 from executor import backlog
+from executor.landing.upkeep import keep_on_base
 from executor.outcome import Cause, Ending, Halt, Outcome, interrupted
 from executor.steps.job import Job
 from storage.errors import UnreadableFile
@@ -14,6 +15,8 @@ def land(job: Job, commit: str) -> Ending | None:
     outcome = Outcome.PARTIAL if job.report.status == "partial" else Outcome.LANDED
     told = None
     while True:
+        # Landed on a base that has moved, the change would be replayed with no gate and no agent.
+        keep_on_base(job.project, job.shift.target)
         with job.project.lock("landing"):
             if not (obstacle := _obstacle(job)):
                 _check_claim(job)

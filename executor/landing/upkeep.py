@@ -1,0 +1,67 @@
+"""Keeping the target on the base, and the tracker true to both."""
+
+from executor.backlog import ACTOR
+from executor.landing.replay import Rebuild, carry_out, plan_rebuild
+from executor.landing.target import Commit, Target
+from executor.outcome import Cause, Outcome
+from executor.project import Project
+from executor.sandbox.worktree import saved_ref
+from storage import times
+from storage.database import Connection
+from storage.ledger import runs
+from storage.model import CLOSED, OPEN
+from storage.terminal import counted
+from storage.tracker import changes, lookup
+
+
+def keep_on_base(project: Project, target: Target) -> None:
+    """The refs move last, so after a kill the same rebuild is simply made again."""
+    with project.lock("landing"):
+        rebuild = plan_rebuild(target)
+        target.remember_base()
+        if rebuild is None or (rebuild.tip != rebuild.old_tip and target.why_it_must_stay()):
+            return
+        for landing in rebuild.dropped:
+            project.git("update-ref", _ref_of(landing), landing.id)
+        with project.writing() as db:
+            _record(db, rebuild)
+            for landing in rebuild.dropped:
+                _take_back(db, landing, _why_dropped(target, rebuild, landing))
+        carry_out(target, rebuild)
+    if rebuild.moved:
+        replayed = counted(len(rebuild.moved), "landing")
+        project.note("target", f"{target.base_name} has moved. Replayed {replayed} on it.")
+    for landing in rebuild.dropped:
+        project.note("warning", _why_dropped(target, rebuild, landing))
+
+
+def _record(db: Connection, rebuild: Rebuild) -> None:
+    for landing in rebuild.accepted:
+        if landing.run_id:
+            runs.update(db, landing.run_id, accepted_at=times.now())
+    for landing, commit in rebuild.moved.items():
+        if landing.run_id:
+            runs.update(db, landing.run_id, commit_id=commit)
+
+
+def _take_back(db: Connection, landing: Commit, why: str) -> None:
+    """The commit names its issue, so this works even when the run's history is gone."""
+    for run in runs.select(db, "id = :id", id=landing.run_id):
+        runs.update(db, run.id, intended_outcome=None, commit_id=None, saved_ref=_ref_of(landing))
+        if run.ended_at:
+            runs.update(db, run.id, outcome=Outcome.FAILED, cause=Cause.CONFLICT, detail=why)
+    issue = lookup.find(db, landing.issue_id or "")
+    if issue and issue.status == CLOSED:
+        changes.move(db, issue, OPEN, why=why, actor=ACTOR)
+
+
+def _why_dropped(target: Target, rebuild: Rebuild, landing: Commit) -> str:
+    return (
+        f'"{landing.subject}" no longer applies to {target.base_name} (conflict in '
+        f"{', '.join(rebuild.dropped[landing])}), so it was taken off {target.name}. "
+        f"It is kept: git show {_ref_of(landing)}"
+    )
+
+
+def _ref_of(landing: Commit) -> str:
+    return saved_ref(landing.run_id or landing.id[:12])
