@@ -18,6 +18,7 @@ from storage.ledger.events import Event
 from storage.ledger.runs import RUNNING, Run
 from storage.model import BLOCKED, CLOSED, OPEN, Issue
 from storage.tracker import changes, lookup
+from storage.workspace import FOLDER
 
 _FATES = {
     Fate.FILED: "Filed {id}: {title}",
@@ -135,6 +136,8 @@ def _headline(run: Run, ending: Ending, *, whole: bool = False) -> str:
         what = ending.outcome.capitalize() + (f" ({ending.cause})" if ending.cause else "")
     brief = ending.detail if ending.outcome is not Outcome.FAILED else ending.detail.split("\n")[0]
     kept = f"\nIts work is kept: git show {run.saved_ref}" if run.saved_ref else ""
+    if ending.outcome is Outcome.FAILED:
+        kept += f"\nIts logs are in {FOLDER}/runs/{run.id}/"
     return (
         f"{what}: {ending.detail if whole else brief.removesuffix(':')}".removesuffix(": ") + kept
     )

@@ -6,10 +6,11 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from rich.table import Column, Table
 from rich.text import Text
 
 from storage import times
-from storage.cli.display import cell, console, show, table, text
+from storage.cli.display import cell, show, table, text
 from storage.ledger.events import Event
 from storage.model import Json
 from storage.terminal import counted
@@ -24,9 +25,10 @@ def print_line(event: Event) -> None:
     start = Text(times.spell_local(event.at, "%H:%M:%S "), "dim")
     if event.issue_id:
         start += cell(event.issue_id, "bold") + Text(" ")
-    message = event.message.replace("\n", "\n" + " " * len(start))
+    line = Table.grid(Column(no_wrap=True), Column(overflow="fold"))
+    line.add_row(start, text(event.message, style))
     with _even_if_nobody_reads():
-        console().print(Text.assemble(start, text(message, style)), soft_wrap=True)
+        show(line)
 
 
 def print_json(event: Event) -> None:
