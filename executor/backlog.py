@@ -62,6 +62,21 @@ def claim_next(
     return None
 
 
+def with_prerequisites(db: Connection, issue_id: str) -> list[str]:
+    """The issue, and those of its blockers and children, at any depth, that need no triage."""
+    return db.column(
+        f"""WITH RECURSIVE needed (id) AS (
+                SELECT :id
+                UNION
+                SELECT CASE d.type WHEN 'blocks' THEN d.depends_on_id ELSE d.issue_id END
+                FROM needed JOIN dependencies d
+                  ON d.type = 'blocks' AND d.issue_id = needed.id
+                  OR d.type = 'parent-child' AND d.depends_on_id = needed.id)
+            SELECT i.id FROM needed i WHERE NOT {_NOT_OURS[_UNTRIAGED]}""",
+        id=issue_id,
+    )
+
+
 def is_claimed_by(issue: Issue | None, run: Run) -> bool:
     ours = (IN_PROGRESS, assignee_of(run.executor_id))
     return issue is not None and (issue.status, issue.assignee) == ours

@@ -3,7 +3,7 @@
 import time
 
 from executor import trees
-from executor.backlog import ACTOR, BASELINE_FAILURE
+from executor.backlog import ACTOR, BASELINE_FAILURE, with_prerequisites
 from executor.gates.baseline import check_baseline
 from executor.gates.runner import is_green
 from executor.gates.verdict import WENT_RED, Failure, Result
@@ -18,7 +18,7 @@ from storage.tracker.queries import Filter
 TITLE = "Make the gates pass again"
 RECHECK_SECONDS = 300
 CANNOT_RUN = """\
-A gate cannot run, even before any change. Mend its command, or install what it needs with `setup`
+A gate cannot run, even before any change. Mend its command, or install what it needs with `setup` \
 under [sandbox] in vc.toml.
 {explanation}"""
 
@@ -52,7 +52,20 @@ class Baseline:
         self.failure, self.in_doubt = failure, False
         self._red_code, self._red_since = code if failure else "", time.monotonic()
 
-    def issue(self) -> Issue:
+    def narrow(self, scope: Filter) -> Filter:
+        """What of the scope may be worked on, as the baseline stands."""
+        if not self.failure:
+            self._close_needless_issues()
+            return scope
+        if scope.ids:  # a named issue may be the very cure, so each gets one run
+            with self._project.reading() as db:
+                tried = runs.select(db, "executor_id = :id", id=self._project.executor_id)
+            return scope._replace(ids=list(set(scope.ids) - {run.issue_id for run in tried}))
+        issue = self._issue()
+        with self._project.reading() as db:
+            return Filter(ids=with_prerequisites(db, issue.id))
+
+    def _issue(self) -> Issue:
         """The one issue for the red baseline: an unfinished one that matches, or else a new one."""
         assert self.failure is not None
         with self._project.writing() as db:
@@ -71,9 +84,9 @@ class Baseline:
         self._project.note("baseline_filed", f"{self.failure.headline}. Filed {issue.id} for it.")
         return issue
 
-    def close_needless_issues(self) -> None:
+    def _close_needless_issues(self) -> None:
         """Our own issue is settled once the gates pass, whoever made them."""
-        if self.failure or not self._shift.plan.gates:
+        if not self._shift.plan.gates:
             return
         with self._project.writing() as db:
             for issue in _unfinished_issues(db):

@@ -75,6 +75,8 @@ def _key_of(problem: ErrorDetails) -> str:
 def _explain(problem: ErrorDetails) -> str:
     if problem["type"] == "missing":
         return "this key is required. Add it."
+    if problem["type"] == "string_too_short":
+        return "it is empty. Give it a value."
     if problem["type"] != "extra_forbidden":
         return problem["msg"].removeprefix("Value error, ") + "."
     *path, key = problem["loc"]

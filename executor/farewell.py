@@ -13,6 +13,8 @@ def farewell(shift: Shift, scope: Filter, reason: str) -> str:
     with shift.project.reading() as db:
         if scope.ids:
             lines += [f"{it.id} was left: {why}." for it, why in backlog.skipped(db, scope)]
+        elif scope.any_labels and not queries.count(db, scope):
+            lines.append(f"No issue has the label {' or '.join(scope.any_labels)}.")
         elif parked := queries.count(db, Filter(statuses=[BLOCKED], labels=[backlog.NEEDS_HUMAN])):
             listing = f"bd list --label {backlog.NEEDS_HUMAN}"
             lines.append(f"{counted(parked, 'issue')} waiting for you: {listing}")

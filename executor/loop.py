@@ -45,19 +45,19 @@ class Executor:
 
     def run(self) -> None:
         """Work for as long as was asked. Raises `ExecutorError` if it cannot go on."""
-        project, reason = self._project, "vc itself failed."
+        project, reason, headline = self._project, "vc itself failed.", "Cannot go on."
         with alive(project):
             try:
                 with ThreadPoolExecutor(thread_name_prefix="run") as workers:
-                    reason = self._work(workers)
+                    reason = headline = self._work(workers)
             except ExecutorError as error:
-                reason = f"Cannot go on. {str(error).splitlines()[0]}"
+                reason = str(error)
                 raise
             finally:
                 with project.writing() as db:
                     executors.end(db, project.executor_id, reason)
                 self._export()
-                project.note("stopped", farewell(self._shift, self._scope, reason))
+                project.note("stopped", farewell(self._shift, self._scope, headline), reason=reason)
 
     def _work(self, workers: ThreadPoolExecutor) -> str:
         try:
@@ -82,8 +82,8 @@ class Executor:
             if obstacle := self._pacing.reason_to_wait() or self._shift.target.why_it_must_stay():
                 self._tell(obstacle)
                 return None
-            while not self._running and self._start_run(workers):
-                pass
+            if not self._running:
+                self._start_run(workers)
             return None if self._running else self._when_idle()
         except Halt as halt:
             self._learn(halt.ending)
@@ -127,15 +127,12 @@ class Executor:
         return claimed is not None
 
     def _scope_to_claim_in(self) -> Filter | None:
-        """All that was asked for or, on a red baseline, only the issue that makes it green."""
+        """All that was asked for or, on a red baseline, only what might make it green."""
         with self._project.reading() as db:
             if not backlog.in_order(db, self._scope, limit=1) and not self._baseline.failure:
                 return None
         self._baseline.check()
-        if not self._baseline.failure or self._scope.ids:  # a named issue may be the very cure
-            self._baseline.close_needless_issues()
-            return self._scope
-        return self._scope._replace(ids=[self._baseline.issue().id])
+        return self._baseline.narrow(self._scope)
 
     def _when_idle(self) -> str | None:
         if failure := self._baseline.failure:

@@ -1,12 +1,10 @@
 """When the executor should hold back, after faults that are not an issue's."""
 
-from tenacity import RetryCallState, Retrying, wait_exponential
-
 from executor.errors import ExecutorError
 from executor.outcome import Cause, Ending, Outcome
 from storage import times
 
-BACKOFF = wait_exponential(multiplier=60, max=30 * 60)
+PAUSE_MINUTES = (1, 2, 4, 8, 15, 30)  # after the first fault in a row, the second, and so on
 OUTAGES_BEFORE_GIVING_UP = 5
 QUOTA_MARGIN = 2 * times.SECOND
 
@@ -46,6 +44,4 @@ class Pacing:
         return fault.cause is not Cause.LOGIN and self._patient and self._has_worked
 
     def _backoff(self) -> int:
-        state = RetryCallState(Retrying(), None, (), {})
-        state.attempt_number = max(self._faults, 1)
-        return int(BACKOFF(state) * times.SECOND)
+        return PAUSE_MINUTES[: self._faults or 1][-1] * 60 * times.SECOND

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from executor import backlog
+from executor import backlog, telling
 from executor.agents.report import Report
 from executor.backlog import ACTOR, NEEDS_HUMAN
 from executor.discovery.filing import Filing
@@ -18,17 +18,6 @@ from storage.ledger.events import Event
 from storage.ledger.runs import RUNNING, Run
 from storage.model import BLOCKED, CLOSED, OPEN, Issue
 from storage.tracker import changes, lookup
-from storage.workspace import FOLDER
-
-_FATES = {
-    Fate.FILED: "Filed {id}: {title}",
-    Fate.REGRESSION: "Filed {id}, a possible regression: {title}",
-    Fate.DUPLICATE: "Folded into {id}: {title}",
-    Fate.REJECTED: "Not filed, since {id} was turned down: {title}",
-    Fate.FIXED: "Not filed, since {id} has just fixed it: {title}",
-    Fate.REPEATED: "Not filed a third time, after {id}: {title}",
-    Fate.INTERRUPTED: "Not filed, since the run was cut short: {title}",
-}
 
 
 def settle(project: Project, run_id: str, ending: Ending) -> Ending:
@@ -78,7 +67,7 @@ def _apply(
         step = Next.PARK
     issue = lookup.find(db, run.issue_id)
     still_ours = backlog.is_claimed_by(issue, run)
-    if issue and (still_ours or (step is Next.CLOSE and issue.status != CLOSED)):
+    if issue and (still_ours or (ending.outcome is Outcome.LANDED and issue.status != CLOSED)):
         _move(db, issue, step, run, ending)
     parked = still_ours and step is Next.PARK
     result = {"outcome": ending.outcome, "cause": ending.cause, "parked": parked}
@@ -86,7 +75,7 @@ def _apply(
     detail = ending.detail.encode(errors="replace").decode()
     runs.update(db, run.id, ended_at=times.now(), detail=detail, **result, **where)
     news = [_event_of(project, run, sighting) for sighting in filing.sightings]
-    news.append(project.event("run_ended", _headline(run, ending), run, **result, **where))
+    news.append(project.event("run_ended", telling.in_brief(run, ending), run, **result, **where))
     if parked:
         cure = f"Needs you. Hand it back with: vc retry {run.issue_id} -m 'your answer'"
         news.append(project.event("needs_human", cure, run))
@@ -113,7 +102,7 @@ def _as_question(ending: Ending, dead_ends: list[str]) -> Ending:
 
 
 def _move(db: Connection, issue: Issue, step: Next, run: Run, ending: Ending) -> None:
-    account = _headline(run, ending, whole=True)
+    account = telling.in_full(run, ending)
     if step is Next.CLOSE:
         changes.move(db, issue, CLOSED, why=account, assignee=None)
     elif step is Next.PARK:
@@ -125,24 +114,6 @@ def _move(db: Connection, issue: Issue, step: Next, run: Run, ending: Ending) ->
         changes.move(db, issue, OPEN, why=progress, actor=ACTOR, assignee=None)
 
 
-def _headline(run: Run, ending: Ending, *, whole: bool = False) -> str:
-    unverified = "" if run.gates_passed else ", unverified,"
-    if run.commit_id:
-        part = " in part" if ending.outcome is Outcome.PARTIAL else ""
-        what = f"Landed on {run.target}{part}{unverified} by {run.id}"
-    elif ending.outcome is Outcome.ALREADY_DONE:
-        what = f"Already done{unverified.rstrip(',')}, says {run.id}"
-    else:
-        what = ending.outcome.capitalize() + (f" ({ending.cause})" if ending.cause else "")
-    brief = ending.detail if ending.outcome is not Outcome.FAILED else ending.detail.split("\n")[0]
-    kept = f"\nIts work is kept: git show {run.saved_ref}" if run.saved_ref else ""
-    if ending.outcome is Outcome.FAILED:
-        kept += f"\nIts logs are in {FOLDER}/runs/{run.id}/"
-    return (
-        f"{what}: {ending.detail if whole else brief.removesuffix(':')}".removesuffix(": ") + kept
-    )
-
-
 def _event_of(project: Project, run: Run, sighting: Sighting) -> Event:
-    message = _FATES[Fate(sighting.fate)].format(id=sighting.issue_id, title=sighting.title)
+    message = telling.of_sighting(sighting)
     return project.event("discovery", message, run, fate=sighting.fate, match=sighting.issue_id)

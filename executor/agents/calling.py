@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Generic
 
-from executor.agents.answers import A, InvalidAnswer, read_answer
+from executor.agents.answers import A, Answer, InvalidAnswer, read_answer
 from executor.agents.protocol import Agent, Phase, Reply, Request
 from executor.durations import spell_duration
 from executor.outcome import STOPPED, Cause, Ending, Halt, failed
@@ -34,6 +34,7 @@ class Conversation:
     ) -> None:
         self.agent = agent
         self.session: str | None = None
+        self.answer_before_fault: Answer | None = None  # no result, but it may hold discoveries
         self._sandbox, self._run, self._env = sandbox, run, env
         self._project = sandbox.project
 
@@ -56,13 +57,14 @@ class Conversation:
         request = Request(phase, prompt, shape, self.session)
         reply, ended = self._run_turn(request)
         heard: _Heard[A] = _Heard(None)
-        if not reply.fault and not reply.by_exit_status:
+        if not reply.by_exit_status and ended.cut in (None, Cut.LINGERED):
             try:
                 heard = _Heard(read_answer(shape, reply.answer))
             except InvalidAnswer as problem:
                 heard = _Heard(None, str(problem))
         self._record(request, reply, ended, valid=heard.answer is not None)
         if reply.fault:
+            self.answer_before_fault = heard.answer
             raise Halt(reply.fault)
         return heard
 
@@ -71,7 +73,7 @@ class Conversation:
         log = sandbox.new_log(request.phase)
         prompt_file = log.with_suffix(".prompt")
         prompt_file.write_text(request.prompt, encoding="utf-8", errors="replace")
-        turn = self.agent.begin(request, sandbox.scratch)
+        turn = self.agent.begin(request, sandbox)
         ended = sandbox.run(
             turn.argv,
             log=log,

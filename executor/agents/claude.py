@@ -4,11 +4,11 @@ import json
 import shlex
 import uuid
 from collections.abc import Sequence
-from pathlib import Path
 
 from executor.agents.protocol import Reply, Request, Turn
 from executor.agents.stream import event_in
 from executor.outcome import Cause, Ending, failed, interrupted, out_of_quota, outage
+from executor.sandbox.sandbox import Sandbox
 from executor.settings import AgentSettings
 from storage import times
 from storage.ledger.calls import Usage
@@ -29,7 +29,7 @@ class ClaudeAgent:
         self.variables: Sequence[str] = ("ANTHROPIC_*", "CLAUDE_*", *settings.pass_env)
         self._settings = settings
 
-    def begin(self, request: Request, scratch: Path) -> Turn:
+    def begin(self, request: Request, sandbox: Sandbox) -> Turn:
         settings, session = self._settings, request.session or str(uuid.uuid4())
         argv = [
             *shlex.split(settings.command or "claude"),

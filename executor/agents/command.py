@@ -1,19 +1,21 @@
 """Any shell command as an agent."""
 
 import json
+import re
 from collections.abc import Sequence
-from pathlib import Path
 
 from executor.agents.answers import MAX_ANSWER_BYTES
 from executor.agents.protocol import Reply, Request, Turn
 from executor.outcome import Cause, failed, interrupted, out_of_quota
 from executor.sandbox.removal import remove
-from executor.sandbox.sandbox import shell
+from executor.sandbox.sandbox import Sandbox, shell
 from executor.settings import AgentSettings
 from storage.ledger.calls import Usage
 
 OUT_OF_QUOTA = 75
 NOT_LOGGED_IN = 77
+NOT_FOUND = 127
+SHELL_WORDS = ("cd", "exit", "exec", "export", "set", "if", "case", "for", "while", "until", ".")
 MODEL_VARIABLES = ("ANTHROPIC_*", "OPENAI_*", "OPENROUTER_*", "GEMINI_*", "OLLAMA_*")
 
 
@@ -25,18 +27,19 @@ class CommandAgent:
         self.variables: Sequence[str] = (*MODEL_VARIABLES, *settings.pass_env)
         self._command = settings.command or ""
 
-    def begin(self, request: Request, scratch: Path) -> Turn:
-        return _Turn(self._command, scratch / "report.json")
+    def begin(self, request: Request, sandbox: Sandbox) -> Turn:
+        return _Turn(self._command, sandbox)
 
 
 class _Turn:
-    def __init__(self, command: str, report_file: Path) -> None:
+    def __init__(self, command: str, sandbox: Sandbox) -> None:
+        report_file = sandbox.scratch / "report.json"
         remove(report_file)  # an earlier round's
         self.argv = shell(command)
         self.env = {"VC_REPORT_FILE": str(report_file)}
         self.session: str | None = None
         self.finished = False
-        self._report_file = report_file
+        self._command, self._sandbox, self._report_file = command, sandbox, report_file
 
     def hear(self, line: bytes) -> None:
         """What a command prints is never a result."""
@@ -49,9 +52,18 @@ class _Turn:
             fault = out_of_quota("The agent is out of quota.")
         elif status == NOT_LOGGED_IN:
             fault = interrupted(Cause.LOGIN, "The agent is not logged in. Log it in, then restart.")
+        elif status == NOT_FOUND and self._never_started():
+            cure = "Mend the agent's command, or install its program."
+            fault = interrupted(Cause.ENVIRONMENT, f"`{self._command}` cannot be started. {cure}")
         else:
             fault = failed(Cause.AGENT_ERROR, f"The agent exited with status {status}.")
-        return Reply(fault=fault, usage=_usage_in(answer))
+        return Reply(answer, fault, _usage_in(answer))
+
+    def _never_started(self) -> bool:
+        """A mistyped command would otherwise use up the attempts of every issue in the backlog."""
+        program = self._command.split()[0]
+        is_plain = re.fullmatch(r"[\w./-]+", program) and program not in SHELL_WORDS
+        return bool(is_plain) and not self._sandbox.has_program(program)
 
     def _read_report(self) -> str | None:
         if not self._report_file.is_file():

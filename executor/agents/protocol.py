@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import Literal, Protocol
 
 from executor.agents.answers import Answer
 from executor.outcome import Ending
 from executor.process.running import Listener
+from executor.sandbox.sandbox import Sandbox
 from storage.ledger.calls import Usage
 
 Phase = Literal["work", "repair", "assess", "review", "judge"]
@@ -48,4 +48,4 @@ class Agent(Protocol):
     variables: Sequence[str]  # what it needs from the user's environment, such as its key
     how_to_answer: str  # the prompt's last paragraph
 
-    def begin(self, request: Request, scratch: Path) -> Turn: ...
+    def begin(self, request: Request, sandbox: Sandbox) -> Turn: ...

@@ -46,6 +46,9 @@ class Report(Answer):
         """This report after a repair round. A mended gate does not finish a partial job."""
         known = {found.title for found in self.discovered}
         new = [found for found in later.discovered if found.title not in known]
-        mended = later.status in ("completed", "already_done") and self.status == "partial"
-        status = self.status if mended else later.status
-        return later.model_copy(update={"status": status, "discovered": self.discovered + new})
+        update: dict[str, object] = {"discovered": self.discovered + new}
+        if later.status in ("completed", "already_done", "partial"):
+            update["status"] = "partial" if self.status == "partial" else later.status
+            addition = "" if later.summary in self.summary else later.summary
+            update["summary"] = f"{self.summary}\n\n{addition}".strip()
+        return later.model_copy(update=update)

@@ -115,5 +115,6 @@ def _agent_flags(name: Text, command: Text) -> Json:
 
 def _scope(project: Project, issues: Names, labels: Names, epics: Names) -> Filter:
     with project.reading() as db:
-        ids, parents = ([it.id for it in lookup.get_all(db, ids or [])] for ids in (issues, epics))
+        ids = [issue.id for issue in lookup.get_all(db, issues or [])]
+        parents = [epic.id for epic in lookup.get_all(db, epics or [])]
     return Filter(ids=ids or None, any_labels=labels or None, under=parents or None)

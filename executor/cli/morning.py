@@ -50,8 +50,13 @@ def retry(
     as_json: AsJson = False,
 ) -> None:
     """Hand back an issue that waits for you, with new attempts and your answer."""
-    issue = retrying.retry(open_project(), issue_id, message)
+    issue, obstacle = retrying.retry(open_project(), issue_id, message)
     if as_json:
-        write_json(issue.fields)
+        write_json(issue.fields | {"not_taken_because": obstacle})
+    elif obstacle:
+        show(
+            f"{issue.id} is open again, but cannot be taken yet ({obstacle}). `vc retry OTHER` "
+            f"frees an issue that it waits for; `bd dep remove {issue.id} OTHER` does without it."
+        )
     else:
         show(f"{issue.id} is open again. `vc execute` will take it.")

@@ -61,7 +61,7 @@ def _row(run: Run) -> tuple[Cell, ...]:
     took = ((run.ended_at or times.now()) - run.started_at) / times.SECOND
     note = run.cause or (run.ended_at and run.commit_id and run.commit_id[:8]) or ""
     unverified = " unverified" if run.commit_id and not run.gates_passed else ""
-    outcome = f"{run.outcome} {note}{unverified}" + ", parked" * bool(run.parked)
+    outcome = f"{run.outcome} {note}{unverified}" + (", parked" if run.parked else "")
     return (
         *(run.id, run.issue_id, times.spell_local(run.started_at, "%m-%d %H:%M")),
         *(spell_duration(took), "-" if run.cost_usd is None else _dollars(run.cost_usd)),

@@ -15,8 +15,6 @@ from executor.settings import GateSettings
 from storage.ledger import verdicts
 from storage.ledger.runs import Run
 
-SECOND_TRY = "on a second try"
-
 
 def is_green(project: Project, plan: GatePlan, commit: str) -> bool:
     """Whether these gates have passed on this commit's code before."""
@@ -59,18 +57,20 @@ class GateRunner:
                 return Failure(Result.COULD_NOT_RUN, problem)
         return None
 
-    def run_one(self, gate: GateSettings, key: str, *, remark: str = "") -> Failure | None:
+    def run_one(
+        self, gate: GateSettings, key: str, *, remark: str = "", if_passed: Result = Result.PASSED
+    ) -> Failure | None:
         log = self._sandbox.new_log(f"gate {gate.name}")
         # A missing folder is the gate's failure to start, not ours.
         script = f"cd {shlex.quote(f'./{gate.cwd}')} || exit 127\n{gate.run}"
         ended = self._sandbox.run_script(script, log=log, timeout=gate.timeout)
         result = result_of(gate, ended)
-        if remark == SECOND_TRY and result is Result.PASSED:
-            result = Result.FLAKY
+        if result is Result.PASSED:
+            result = if_passed
         details = {"gate": gate.name, "result": result, "seconds": ended.seconds, "log": str(log)}
         with self._project.writing() as db:
             verdicts.record_result(db, run_id=self._run and self._run.id, tree=key, **details)
-        words = f"{result.replace('_', ' ')} {remark}".strip()
+        words = f"{result.words} {remark}".strip()
         message = f"{gate.name}: {words} ({spell_duration(ended.seconds)})"
         self._project.note("gate", message, self._run, **details)
         passed = result in (Result.PASSED, Result.FLAKY)
@@ -82,7 +82,7 @@ class GateRunner:
         failure = self.run_one(gate, key)
         if failure and failure.result is Result.FAILED:
             self._sandbox.worktree.reset(commit, keep=before)
-            return self.run_one(gate, key, remark=SECOND_TRY)
+            return self.run_one(gate, key, remark="on a second try", if_passed=Result.FLAKY)
         return failure
 
 

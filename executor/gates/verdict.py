@@ -11,7 +11,7 @@ from executor.settings import GateSettings
 SHELL_COULD_NOT_RUN = (126, 127)
 PYTEST_FOUND_NO_TESTS = 5
 WENT_RED = """\
-A gate now fails on a commit that it passed before, so the fault is not in the code. Mend what the
+A gate now fails on a commit that it passed before, so the fault is not in the code. Mend what the \
 gate needs, such as a service that has stopped.
 {explanation}"""
 
@@ -22,6 +22,10 @@ class Result(StrEnum):
     FAILED = auto()
     TIMED_OUT = auto()
     COULD_NOT_RUN = auto()
+
+    @property
+    def words(self) -> str:
+        return self.replace("_", " ")
 
 
 @dataclass(frozen=True)
@@ -34,7 +38,7 @@ class Failure:
 
     @property
     def headline(self) -> str:
-        return self.explanation.partition("\n")[0].removesuffix(":")
+        return self.explanation.partition("\n")[0].rstrip(":.")
 
 
 def result_of(gate: GateSettings, ended: Exit) -> Result:
@@ -52,6 +56,6 @@ def result_of(gate: GateSettings, ended: Exit) -> Result:
 
 def failure_of(gate: GateSettings, result: Result, status: int, log: Path) -> Failure:
     named = f"`{gate.run}`" if gate.name == gate.run else f"{gate.name} (`{gate.run}`)"
-    how = result.replace("_", " ") + (f", exit status {status}" * (result != Result.TIMED_OUT))
+    how = "timed out" if result is Result.TIMED_OUT else f"{result.words}, exit status {status}"
     output = end_of(log)
     return Failure(result, f"The gate {named} {how}" + (f":\n{output}" if output else "."), gate)

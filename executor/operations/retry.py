@@ -1,15 +1,19 @@
 """Handing a parked issue back to the executor."""
 
-from executor.backlog import NEEDS_HUMAN, NO_AUTO_CLAIM
+from executor.backlog import NEEDS_HUMAN, NO_AUTO_CLAIM, skipped
 from executor.errors import ExecutorError
 from executor.project import Project
 from storage.ledger import events
 from storage.model import BLOCKED, OPEN, Issue
 from storage.tracker import changes, lookup
+from storage.tracker.queries import Filter
 
 
-def retry(project: Project, issue_id: str, answer: str = "") -> Issue:
-    """The answer is a comment, so it is committed with the tracker and reaches every later run."""
+def retry(project: Project, issue_id: str, answer: str = "") -> tuple[Issue, str | None]:
+    """The issue, and why it cannot be taken yet, if so.
+
+    The answer is a comment, so it is committed with the tracker and reaches every later run.
+    """
     author = project.git.setting("user.name") or "user"
     with project.session.writing() as db:
         issue = lookup.get(db, issue_id)
@@ -18,4 +22,5 @@ def retry(project: Project, issue_id: str, answer: str = "") -> Issue:
             raise ExecutorError(f"{issue.id} is {issue.status}, not waiting for you. {cure}.")
         labels = set(issue.labels) - {NEEDS_HUMAN, NO_AUTO_CLAIM}
         events.record(db, project.event("retry", f"{author} handed {issue.id} back."))
-        return changes.move(db, issue, OPEN, why=answer.strip(), actor=author, labels=labels)
+        issue = changes.move(db, issue, OPEN, why=answer.strip(), actor=author, labels=labels)
+        return issue, next((why for _, why in skipped(db, Filter(ids=[issue.id]))), None)

@@ -1,6 +1,7 @@
 """A sandbox in use: a worktree, a scratch folder, and the only way to run a command."""
 
 import os
+import shutil
 import socket
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
@@ -60,6 +61,10 @@ class Sandbox:
         if ended.cut is Cut.STOPPED:
             self.project.stop.check()
         return ended
+
+    def has_program(self, name: str) -> bool:
+        wanted = str(self.path / name) if "/" in name else name
+        return shutil.which(wanted, path=self._environment(())["PATH"]) is not None
 
     def open_for_editing(self, start: str | None) -> None:
         """Say that the files now hold an agent's work on top of `start`, or with None no longer."""

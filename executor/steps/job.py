@@ -6,11 +6,12 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
 
+from executor import backlog
 from executor.agents.calling import Conversation
 from executor.agents.report import Report
 from executor.gates.runner import GateRunner
 from executor.gates.verdict import Failure
-from executor.outcome import Cause
+from executor.outcome import Cause, Halt, interrupted
 from executor.project import Project
 from executor.sandbox.lifecycle import open_sandbox
 from executor.sandbox.sandbox import Sandbox
@@ -18,6 +19,7 @@ from executor.shift import Shift
 from storage.ledger import runs
 from storage.ledger.runs import Run
 from storage.model import Issue
+from storage.tracker import lookup
 
 SILENT_SUCCESS = Report.model_construct(status="completed", summary="", discovered=[])
 
@@ -50,6 +52,15 @@ class Job:
     def record(self, **columns: Any) -> None:
         with self.project.writing() as db:
             runs.update(db, self.run.id, **columns)
+
+    def check_claim(self) -> None:
+        with self.project.reading() as db:
+            issue = lookup.find(db, self.issue.id)
+        if not backlog.is_claimed_by(issue, self.run):
+            taken = (
+                f"A person has taken the issue; it is now {issue.status if issue else 'deleted'}."
+            )
+            raise Halt(interrupted(Cause.SUPERSEDED, taken))
 
     def note(self, kind: str, message: str, **data: Any) -> None:
         self.project.note(kind, message, self.run, **data)

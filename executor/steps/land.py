@@ -1,11 +1,9 @@
 """The commit point."""
 
-from executor import backlog
 from executor.landing.upkeep import keep_on_base
-from executor.outcome import Cause, Ending, Halt, Outcome, interrupted
+from executor.outcome import Ending, Outcome
 from executor.steps.job import Job
 from storage.errors import UnreadableFile
-from storage.tracker import lookup
 
 WAIT_SECONDS = 0.5
 
@@ -19,7 +17,7 @@ def land(job: Job, commit: str) -> Ending | None:
         keep_on_base(job.project, job.shift.target)
         with job.project.lock("landing"):
             if not (obstacle := _obstacle(job)):
-                _check_claim(job)
+                job.check_claim()
                 job.record(intended_outcome=outcome, commit_id=commit)
                 return Ending(outcome) if job.shift.target.swap(job.parent, commit) else None
         if obstacle != told:
@@ -33,11 +31,3 @@ def _obstacle(job: Job) -> str | None:
     except UnreadableFile as error:
         return str(error)
     return job.shift.target.why_it_must_stay()
-
-
-def _check_claim(job: Job) -> None:
-    with job.project.reading() as db:
-        issue = lookup.find(db, job.issue.id)
-    if not backlog.is_claimed_by(issue, job.run):
-        now = issue.status if issue else "deleted"
-        raise Halt(interrupted(Cause.SUPERSEDED, f"A person has taken the issue; it is now {now}."))

@@ -34,7 +34,7 @@ End with a report that has these fields:
   - `decomposed`: it is too big for one go. Name its parts as subtasks, and change nothing.
   - `blocked`: something else must be done first. Name that as a blocker.
   - `question`: only a person can decide. The summary is your question.
-- `summary`: what you changed and why, for the commit message. Cover the whole change.
+- `summary`: what you changed and why, for the commit message.
 - `discovered`: a list, often empty, of real problems that you did not solve. Each has a `title`,
   and may have a `description`, a `type`, a `priority` (0 to 4) and a `relation` to this issue
   (`related`, `blocker` or `subtask`)."""
@@ -62,7 +62,7 @@ def repair_prompt(explanation: str) -> str:
     return (
         f"# Your change cannot land yet\n\n{explanation}\n\n"
         "Your change is still in the files; `git diff HEAD` shows it. Mend the cause, without "
-        "weakening any test or gate. Then report again, on the whole change."
+        "weakening any test or gate. Then report again; the summary need only say what you mended."
     )
 
 

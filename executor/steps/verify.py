@@ -2,7 +2,7 @@
 
 from executor import trees
 from executor.gates.runner import is_green
-from executor.gates.verdict import WENT_RED, Result
+from executor.gates.verdict import WENT_RED
 from executor.outcome import Cause, Ending, Halt, Outcome, failed, interrupted
 from executor.steps.job import Job, Setback
 
@@ -25,6 +25,7 @@ def end_without_change(job: Job) -> Ending:
     report = job.report
     if report.status == "already_done":
         pass_gates(job, job.parent)
+        job.check_claim()
         return Ending(Outcome.ALREADY_DONE, detail=report.summary)
     if report.status == "partial" and report.names("subtask"):
         return Ending(Outcome.PARTIAL, detail=report.summary)
@@ -33,11 +34,10 @@ def end_without_change(job: Job) -> Ending:
 
 
 def rule_out_the_environment(job: Job, setback: Setback) -> None:
-    """Before a gate's failure is charged to the run, see that the gate still works without it."""
+    """Before repairs are paid for, or the run is charged, see that the gate still works."""
     failure = setback.failure
-    if not failure or (job.repairs_left and failure.result is not Result.COULD_NOT_RUN):
-        return
-    if not is_green(job.project, job.shift.plan, job.parent):
+    first_or_last = job.repairs_left in (job.project.settings.repairs, 0)
+    if not (failure and first_or_last and is_green(job.project, job.shift.plan, job.parent)):
         return
     again = job.gates.prepare(job.parent)
     if failure.gate and not again:

@@ -13,8 +13,10 @@ from storage.ledger.runs import Run
 
 def work(job: Job) -> None:
     carried = _carry_over(job)
-    job.note("agent", f"{job.run.agent} is at work" + ", on the saved change" * carried)
-    _ask(job, "work", _work_prompt(job, prompts.CARRIED_OVER * carried))
+    job.note(
+        "agent", f"{job.run.agent} {'carries on from the saved work' if carried else 'is at work'}"
+    )
+    _ask(job, "work", _work_prompt(job, prompts.CARRIED_OVER if carried else ""))
 
 
 def repair(job: Job, setback: Setback) -> None:
@@ -39,13 +41,19 @@ def _ask(job: Job, phase: Phase, prompt: str) -> None:
     job.sandbox.open_for_editing(job.parent)
     try:
         report = job.worker.ask(phase, prompt, Report)
-    finally:
-        job.record(session_id=job.worker.session)
-    if report:
-        job.report = job.report.amended(report) if phase == "repair" else report
-        job.record(report=job.report.model_dump_json())
+    except Halt:
+        _take_note(job, job.worker.answer_before_fault)
+        raise
+    _take_note(job, report)
     if ending := _ending_without_landing(job.report):
         raise Halt(ending)
+
+
+def _take_note(job: Job, report: object) -> None:
+    job.record(session_id=job.worker.session)
+    if isinstance(report, Report):
+        job.report = job.report.amended(report)
+        job.record(report=job.report.model_dump_json())
 
 
 def _ending_without_landing(report: Report) -> Ending | None:

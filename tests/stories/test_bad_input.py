@@ -96,3 +96,11 @@ def test_init_writes_what_it_detects_once_and_dirties_no_tracked_file(folder):
     folder.write({"vc.toml": (folder.path / "vc.toml").read_text() + "# mine\n"})
     assert folder.vc("init")["written"] is False
     assert (folder.path / "vc.toml").read_text().endswith("# mine\n")
+
+
+def test_a_mistyped_agent_command_stops_the_executor_and_charges_nothing(repo):
+    repo.create("Innocent")
+
+    assert "cannot be started" in drain(repo, "rufff check --fix", status=1).stderr
+
+    assert endings(repo) == [("interrupted", "environment")]

@@ -4,8 +4,17 @@ import json
 
 import pytest
 
-from tests.support.night import blocker, by_run, drain, endings, report, subtask
-from tests.support.repo import wait_until
+from tests.support.night import (
+    blocker,
+    by_run,
+    command_line,
+    drain,
+    endings,
+    pause,
+    report,
+    subtask,
+    while_paused,
+)
 
 
 def edges(issue):
@@ -114,14 +123,10 @@ def test_each_discovery_meets_the_fate_that_its_match_calls_for(repo):
         {"title": "csv EXPORT drops commas!", "description": "Also in TSV"},
         *("Login fails", "login fails", "Use tabs", "Typo in help", "Brand new", "Source"),
     ]
-    executor = repo.start(
-        *("vc", "execute", "--drain", "--json", "--gate", "true", "--agent-command"),
-        f"touch a {repo.scratch}/working; until [ -e {repo.scratch}/go ]; do sleep 0.05; done\n"
-        + report("completed", "Did it", *found),
-    )
-    wait_until((repo.scratch / "working").exists)
-    repo.bd("close", meanwhile)
-    (repo.scratch / "go").touch()
+    agent = f"touch a; {pause(repo)}; {report('completed', 'Did it', *found)}"
+    executor = repo.start(*command_line(agent, "--drain", "--json"))
+    with while_paused(repo):
+        repo.bd("close", meanwhile)
 
     events = [json.loads(line) for line in executor.communicate()[0].splitlines()]
 
@@ -175,3 +180,30 @@ def test_a_fault_of_the_account_is_not_charged_to_the_issue(repo, status, cause,
 
     assert endings(repo) == [("interrupted", cause)]
     assert repo.show(issue)["status"] == "open"
+
+
+def test_already_done_does_not_close_an_issue_that_a_person_has_taken(repo):
+    issue = repo.create("Taken")
+    executor = repo.start(*command_line(f"{pause(repo)}; {report('already_done')}", "--drain"))
+
+    with while_paused(repo):
+        repo.bd("update", issue, "--assignee", "someone")
+
+    assert executor.wait() == 0
+    assert endings(repo) == [("interrupted", "superseded")]
+    assert (repo.show(issue)["status"], repo.show(issue)["assignee"]) == ("in_progress", "someone")
+
+
+def test_a_repair_adds_to_the_summary_and_a_failure_keeps_its_discoveries(repo):
+    repo.create("Mended")
+    repo.create("Broken")
+    agent = by_run(
+        Mended=f"if [ -e bad ]; then rm bad; {report(summary='Removed bad')}\n"
+        f"else touch good bad; {report(summary='Added good')}; fi",
+        Broken=f"{report('completed', 'Did it', 'Worth knowing')}; exit 1",
+    )
+
+    drain(repo, agent, "--max-attempts", "1", gate="test ! -e bad")
+
+    assert "Added good\n\nRemoved bad" in repo.git("log", "-1", "--format=%b", "vc/landed")
+    assert len(titled(repo, "Worth knowing")) == 1

@@ -2,10 +2,12 @@
 
 import json
 import shlex
+from contextlib import contextmanager
 
 import psutil
 
 from executor.process.strays import MARK
+from tests.support.repo import wait_until
 
 WRITE_A_FILE = 'echo "$VC_ISSUE_ID" > "$VC_ISSUE_ID.txt"'
 
@@ -62,3 +64,15 @@ def assert_nothing_left_behind(repo):
     assert list(repo.path.glob(".git/vc/sandboxes/*")) == []
     assert sandbox_processes(repo) == []
     assert '"assignee":"vc:' not in repo.issue_file.read_text()
+
+
+def pause(repo):
+    """The shell command with which an agent or a gate waits for `while_paused` to end."""
+    return f"touch {repo.scratch}/paused; until [ -e {repo.scratch}/go ]; do sleep 0.02; done"
+
+
+@contextmanager
+def while_paused(repo):
+    wait_until((repo.scratch / "paused").exists, "the pause")
+    yield
+    (repo.scratch / "go").touch()

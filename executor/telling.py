@@ -1,0 +1,48 @@
+"""How a run ended, in words: for the terminal, and for the issue."""
+
+from executor.outcome import Cause, Ending, Outcome
+from storage.ledger.discoveries import Fate, Sighting
+from storage.ledger.runs import Run
+from storage.workspace import FOLDER
+
+_FATES = {
+    Fate.FILED: "Filed {id}: {title}",
+    Fate.REGRESSION: "Filed {id}, a possible regression: {title}",
+    Fate.DUPLICATE: "Folded into {id}: {title}",
+    Fate.REJECTED: "Not filed, since {id} was turned down: {title}",
+    Fate.FIXED: "Not filed, since {id} has just fixed it: {title}",
+    Fate.REPEATED: "Not filed a third time, after {id}: {title}",
+    Fate.INTERRUPTED: "Not filed, since the run was cut short: {title}",
+}
+
+
+def in_full(run: Run, ending: Ending) -> str:
+    lines = [f"{_result(run, ending)}: {ending.detail}" if ending.detail else _result(run, ending)]
+    if run.saved_ref:
+        lines.append(f"Its work is kept: git show {run.saved_ref}")
+    if ending.outcome is Outcome.FAILED:
+        lines.append(f"Its logs are in {FOLDER}/runs/{run.id}/")
+    return "\n".join(lines)
+
+
+def in_brief(run: Run, ending: Ending) -> str:
+    """A question is given whole. Of anything else, the first line says enough."""
+    first, *rest = ending.detail.split("\n")
+    if ending.outcome is Outcome.HELD:
+        return in_full(run, ending)
+    last_words = f" {rest[-1][:200]}" if rest and ending.cause is Cause.AGENT_ERROR else ""
+    return in_full(run, Ending(ending.outcome, ending.cause, first.rstrip(":") + last_words))
+
+
+def of_sighting(sighting: Sighting) -> str:
+    return _FATES[Fate(sighting.fate)].format(id=sighting.issue_id, title=sighting.title)
+
+
+def _result(run: Run, ending: Ending) -> str:
+    doubt = "" if run.gates_passed else " (unverified)"
+    if run.commit_id:
+        part = " in part" if ending.outcome is Outcome.PARTIAL else ""
+        return f"Landed on {run.target}{part} by {run.id}{doubt}"
+    if ending.outcome is Outcome.ALREADY_DONE:
+        return f"Already done, says {run.id}{doubt}"
+    return ending.outcome.capitalize() + (f" ({ending.cause})" if ending.cause else "")
