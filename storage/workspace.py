@@ -12,6 +12,7 @@ from storage.errors import NoTracker
 FOLDER = ".beads"
 ISSUE_FILES = ("issues.jsonl", "beads.jsonl", "bd.jsonl")
 DATABASE = "beads.db"
+DOLT_FOLDERS = ("dolt", "embeddeddolt")
 UNFINISHED_MARKS = ("MERGE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD", "rebase-merge", "rebase-apply")
 
 
@@ -36,8 +37,12 @@ def find_workspace(start: str = ".") -> Workspace:
     """The tracker that serves `start`: one for all subfolders and linked worktrees."""
     for folder in _candidate_folders(start):
         if isdir(folder):
-            return Workspace(folder)
+            return _usable(folder)
     raise NoTracker("There is no tracker here (no .beads folder). Make one with `bd init`.")
+
+
+def has_tracker(start: str = ".") -> bool:
+    return any(map(isdir, _candidate_folders(start)))
 
 
 def workspace_to_create(start: str = ".") -> Workspace:
@@ -46,7 +51,7 @@ def workspace_to_create(start: str = ".") -> Workspace:
     new = os.environ.get("BEADS_DIR") or join(
         main_checkout(checkout) if checkout else start, FOLDER
     )
-    return Workspace(next(filter(isdir, _candidate_folders(start)), new))
+    return _usable(next(filter(isdir, _candidate_folders(start)), new))
 
 
 def enclosing_checkout(start: str) -> str | None:
@@ -72,6 +77,42 @@ def common_git_dir(checkout: str) -> str:
     own = git_dir(checkout)
     pointer = join(own, "commondir")
     return _follow(pointer) if isfile(pointer) else own
+
+
+def _usable(folder: str) -> Workspace:
+    workspace = Workspace(_redirected(folder))
+    if not exists(workspace.database) and _is_only_in_dolt(workspace):
+        raise NoTracker(
+            f"{workspace.folder} keeps its issues in Dolt, which this bd does not read. With the "
+            "original Beads, run `bd export -o .beads/issues.jsonl` there; then try again."
+        )
+    return workspace
+
+
+def _redirected(folder: str) -> str:
+    """As in Beads: the path counts from the project's root, and is followed once."""
+    pointer = join(folder, "redirect")
+    if not isfile(pointer):
+        return folder
+    with open(pointer, encoding="utf-8-sig", errors="surrogateescape") as file:
+        paths = [line for line in map(str.strip, file) if line and not line.startswith("#")]
+    target = join(os.path.dirname(os.path.abspath(folder)), paths[0]) if paths else folder
+    if not isdir(target):
+        raise NoTracker(f"{pointer} leads to {target}, which is no folder. Mend or remove it.")
+    return target
+
+
+def _is_only_in_dolt(workspace: Workspace) -> bool:
+    if exists(workspace.issue_file) and os.path.getsize(workspace.issue_file):
+        return False
+    if any(isdir(join(workspace.folder, name)) for name in DOLT_FOLDERS):
+        return True
+    # With a server, or in a clone, only this file tells. An empty export is an empty tracker.
+    metadata = join(workspace.folder, "metadata.json")
+    if exists(workspace.issue_file) or not isfile(metadata):
+        return False
+    with open(metadata, "rb") as file:
+        return b'"dolt"' in file.read()
 
 
 def _candidate_folders(start: str) -> Iterator[str]:

@@ -1,14 +1,34 @@
 """The whole of `bd`, on typer."""
 
-from typing import Any
+from importlib import import_module
+from typing import Annotated, Any
 
 import typer
+from typer import Option
 from typer.core import TyperGroup, TyperOption
 
-from storage.cli import create, dep, files, read, update
 from storage.cli.invocation import Invocation
 from storage.errors import InvalidInput
 
+# The commands of each module in this package, in the order of the help.
+MODULES = {
+    "read": ("ready", "list", "blocked", "show", "stats", "status"),
+    "find": ("search", "count"),
+    "create": ("create",),
+    "update": ("update", "close", "reopen"),
+    "shelve": ("defer", "undefer", "delete"),
+    "comments": ("comment", "comments", "note"),
+    "label": ("label",),
+    "dep": ("dep", "repair-deps"),
+    "epic": ("epic",),
+    "memory": ("remember", "memories", "forget"),
+    "guides": ("prime", "quickstart", "onboard"),
+    "files": ("init", "import", "export"),
+    "sync": ("sync", "dolt", "hooks"),
+    "health": ("doctor", "merge"),
+    "about": ("where", "info", "migrate", "version", "completion", "help"),
+}
+MODULE_OF = {command: module for module, commands in MODULES.items() for command in commands}
 GLOBAL_FLAGS = {
     ("--json",): "Answer in JSON.",
     ("--actor",): "Who is acting. Else BEADS_ACTOR, git's user.name or USER.",
@@ -18,21 +38,55 @@ GLOBAL_FLAGS = {
     ("--sandbox",): "Accepted for Beads' clients. There is no daemon to turn off.",
 }
 
+
+class _LazyGroup(TyperGroup):
+    """Imports only the module of the command that was called."""
+
+    def list_commands(self, ctx: Any) -> list[str]:
+        return list(MODULE_OF)
+
+    def get_command(self, ctx: Any, cmd_name: str) -> Any:
+        if cmd_name not in self.commands:
+            # For an unknown name typer suggests the nearest, and so needs them all.
+            for module in [MODULE_OF[cmd_name]] if cmd_name in MODULE_OF else MODULES:
+                self._load(module)
+        return self.commands.get(cmd_name)
+
+    def _load(self, module: str) -> None:
+        holder = typer.Typer(rich_markup_mode=None)
+        holder.add_typer(import_module(f"storage.cli.{module}").commands)
+        group = typer.main.get_group(holder)
+        _add_global_flags(group)
+        self.commands.update(group.commands)
+
+
 app = typer.Typer(
-    help="An issue tracker that lives in one file in git, .beads/issues.jsonl.",
+    cls=_LazyGroup,
     context_settings={"help_option_names": ["-h", "--help"]},
     rich_markup_mode=None,
 )
-for group in (read, create, update, files):
-    app.add_typer(group.commands)
-app.add_typer(dep.commands, name="dep")
+
+
+@app.callback(invoke_without_command=True)
+def _root(
+    context: typer.Context,
+    version: Annotated[bool, Option("--version", "-V", help="Print the version.")] = False,
+) -> None:
+    """An issue tracker that lives in one file in git, .beads/issues.jsonl."""
+    if version:
+        from storage.cli import about
+
+        about.version(context)
+        raise typer.Exit
+    if not context.invoked_subcommand:
+        print(context.get_help())
 
 
 def run(invocation: Invocation, arguments: list[str]) -> int:
     command = typer.main.get_command(app)
     _add_global_flags(command)
     try:
-        status = command.main(arguments or ["--help"], "bd", standalone_mode=False, obj=invocation)
+        status = command.main(arguments, "bd", standalone_mode=False, obj=invocation)
     except typer.TyperException as error:
         context = getattr(error, "ctx", None)
         path = context.command_path if context else "bd"

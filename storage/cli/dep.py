@@ -1,4 +1,4 @@
-"""`bd dep`."""
+"""`bd dep` and `bd repair-deps`."""
 
 from typing import Annotated
 
@@ -6,16 +6,20 @@ import typer
 from typer import Argument, Option
 
 from storage import model
-from storage.cli import options
-from storage.tracker import dependencies, filing, lookup
+from storage.cli import options, replies, shapes
+from storage.terminal import counted
+from storage.tracker import dependencies, filing, graph, lookup, relations, typed
 
-commands = typer.Typer(help="Say which issue waits for which.")
+commands = typer.Typer()
+dep = typer.Typer(help="Say, and see, which issue waits for which.")
+commands.add_typer(dep, name="dep")
 
 Waiting = Annotated[str, Argument(metavar="ID", help="The issue that waits, or the child.")]
 Awaited = Annotated[str, Argument(metavar="DEPENDS_ON", help="Its blocker, or the parent.")]
+Direction = Annotated[str, Option(help="down: what it depends on. up: what depends on it.")]
 
 
-@commands.command()
+@dep.command()
 def add(
     context: typer.Context,
     issue_id: Waiting,
@@ -37,8 +41,8 @@ def add(
     )
 
 
-@commands.command()
-@commands.command("rm", hidden=True)
+@dep.command()
+@dep.command("rm", hidden=True)
 def remove(context: typer.Context, issue_id: Waiting, depends_on: Awaited) -> None:
     """Remove a dependency."""
     invocation = options.invocation_of(context)
@@ -50,3 +54,86 @@ def remove(context: typer.Context, issue_id: Waiting, depends_on: Awaited) -> No
         {"issue_id": issue.id, "depends_on_id": target, "status": "removed"},
         f"✓ Removed dependency: {issue.id} no longer depends on {target}",
     )
+
+
+@dep.command("list")
+def list_(
+    context: typer.Context,
+    issue_id: options.Id,
+    direction: Direction = graph.DOWN,
+    kind: Annotated[options.Text, Option("--type", "-t", help="Only edges of this type.")] = None,
+) -> None:
+    """List what an issue depends on."""
+    invocation, side = options.invocation_of(context), _side(direction)
+    with invocation.reading() as db:
+        [detail] = relations.details(db, [lookup.get(db, issue_id)])
+    links = [link for link in side(detail) if not kind or link.kind == model.keyword(kind)]
+    lines = [f"{replies.headline(link.issue)} ({link.kind})" for link in links]
+    replies.answer(invocation, list(map(shapes.linked, links)), lines or ["No dependencies."])
+
+
+@dep.command()
+def tree(
+    context: typer.Context,
+    issue_id: options.Id,
+    direction: Direction = graph.DOWN,
+    reverse: Annotated[bool, Option("--reverse", help="The same as --direction up.")] = False,
+    max_depth: Annotated[int, Option("--max-depth", "-d", min=1)] = 50,
+) -> None:
+    """Show what an issue depends on, all the way down."""
+    invocation, side = options.invocation_of(context), _side(graph.UP if reverse else direction)
+    with invocation.reading() as db:
+        nodes = graph.tree(db, lookup.get(db, issue_id), side, max_depth)
+    replies.answer(invocation, list(map(_node_json, nodes)), map(_node_line, nodes))
+
+
+@dep.command()
+def cycles(context: typer.Context) -> None:
+    """Find issues that wait for each other. A merge or an import can bring those in."""
+    invocation = options.invocation_of(context)
+    with invocation.reading() as db:
+        found = graph.cycles(db)
+    lines = [" → ".join(issue.id for issue in (*cycle, cycle[0])) for cycle in found]
+    replies.answer(
+        invocation,
+        [list(map(shapes.plain, cycle)) for cycle in found],
+        [*lines, "Break each with `bd dep remove`."] if found else ["No cycles."],
+    )
+
+
+@commands.command()
+def repair_deps(
+    context: typer.Context, fix: Annotated[bool, Option("--fix", help="Remove them.")] = False
+) -> None:
+    """Find dependencies on issues that are missing or deleted."""
+    invocation = options.invocation_of(context)
+    with invocation.writing() if fix else invocation.reading() as db:
+        orphans = graph.orphans(db)
+        if fix:
+            graph.cut(db, orphans)
+    lines = [f"{edge.issue_id} depends on {edge.depends_on_id}, which is gone" for edge in orphans]
+    total = counted(len(orphans), "dangling link")
+    cure = " `bd repair-deps --fix` removes them." if orphans else ""
+    replies.answer(
+        invocation,
+        {
+            "orphans_found": len(orphans),
+            "orphans": [edge._asdict() for edge in orphans],
+            "fixed": len(orphans) if fix else 0,
+        },
+        [*lines, f"✓ Removed {total}." if fix else f"Found {total}.{cure}"],
+    )
+
+
+def _side(direction: str) -> graph.Side:
+    return typed.choice("direction", direction, graph.SIDES)
+
+
+def _node_json(node: graph.Node) -> model.Json:
+    place = {"depth": node.depth, "parent_id": node.parent_id, "truncated": node.truncated}
+    return shapes.plain(node.issue) | place
+
+
+def _node_line(node: graph.Node) -> str:
+    line = replies.headline(node.issue) + (" …" if node.truncated else "")
+    return f"{'  ' * (node.depth - 1)}└ {line} ({node.kind})" if node.depth else line

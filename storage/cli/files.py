@@ -26,6 +26,7 @@ def init(
         Text, Option("--prefix", "-p", help="How ids start. Else the folder's name.")
     ] = None,
     skip_hooks: Annotated[bool, Option("--skip-hooks", hidden=True)] = False,  # we install none
+    server_port: Annotated[Text, Option(hidden=True)] = None,  # and start no server
 ) -> None:
     """Make a tracker here. Safe to repeat."""
     workspace = workspace_to_create()

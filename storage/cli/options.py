@@ -9,13 +9,26 @@ from typer import Argument, Option
 
 from storage.cli.answers import MAX_LIMIT
 from storage.cli.invocation import Invocation
+from storage.errors import StorageError
 from storage.model import Json
-from storage.tracker import typed
+from storage.tracker import queries, typed
+from storage.tracker.selection import Selection
 
 Text = str | None
 Texts = list[str] | None
 
-Ids = Annotated[list[str], Argument(metavar="ID...", help="The prefix may be left out.")]
+
+def _complete_id(incomplete: str) -> list[str]:
+    try:
+        with Invocation().reading() as db:
+            return queries.ids_starting(db, incomplete)
+    except StorageError:  # the command itself will say what is wrong
+        return []
+
+
+_ID_HELP = "The prefix may be left out."
+Id = Annotated[str, Argument(metavar="ID", help=_ID_HELP, autocompletion=_complete_id)]
+Ids = Annotated[list[str], Argument(metavar="ID...", help=_ID_HELP, autocompletion=_complete_id)]
 
 # The fields of an issue.
 Title = Annotated[Text, Option("--title")]
@@ -38,6 +51,8 @@ FIELDS_AS_TYPED = (
 FIELD_READERS = {"priority": typed.priority, "due_at": typed.moment, "defer_until": typed.moment}
 
 # Filters.
+Statuses = Annotated[Texts, Option("--status", "-s", help="Any of these, or all.")]
+TitlePart = Annotated[Text, Option("--title", "--title-contains", help="Part of a title.")]
 Kinds = Annotated[Texts, Option("--type", "-t", help="Any of these types.")]
 Unassigned = Annotated[bool, Option("--unassigned", "--no-assignee", "-u")]
 AllLabels = Annotated[Texts, Option("--label", "-l", help="Has all of these labels.")]
@@ -61,6 +76,12 @@ def given_fields(context: typer.Context) -> Json:
             context.fail("Give either --description or --body-file.")
         fields["description"] = os.fsdecode(read_input(given["body_file"]))
     return fields
+
+
+def given_selection(context: typer.Context) -> Selection:
+    """What the command's filters ask for. Its parameters are named as the fields are."""
+    given = context.params
+    return Selection(**{name: given[name] for name in given.keys() & Selection._fields})
 
 
 def read_input(path: str) -> bytes:

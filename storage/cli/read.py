@@ -1,7 +1,6 @@
 """`bd ready`, `list`, `blocked`, `show` and `stats`.
 
-The lists' parameters are named as the fields of `Selection`. The views are imported where they
-are used, so that only a command that draws pays for rich.
+The views are imported where they are used, so that only a command that draws pays for rich.
 """
 
 from typing import Annotated, Any
@@ -46,14 +45,14 @@ def ready(
 @commands.command("list", cls=_ListCommand)
 def list_(
     context: typer.Context,
-    status: Annotated[Texts, Option("--status", "-s", help="Any of these, or all.")] = None,
+    status: options.Statuses = None,
     kind: options.Kinds = None,
     priority: options.Priority = None,
     assignee: options.Assignee = None,
     unassigned: options.Unassigned = False,
     labels: options.AllLabels = None,
     any_labels: options.AnyLabels = None,
-    title: Annotated[Text, Option("--title", "--title-contains", help="Part of a title.")] = None,
+    title: options.TitlePart = None,
     ids: Annotated[Texts, Option("--id", help="Only these issues.")] = None,
     parent: Annotated[Text, Option(help="The children of this issue.")] = None,
     everything: Annotated[bool, Option("--all", help="Closed ones too, and no limit.")] = False,
@@ -115,8 +114,7 @@ def stats(context: typer.Context) -> None:
 
 
 def _answer_list(context: typer.Context, command: str, *, nothing: str) -> None:
-    invocation, given = options.invocation_of(context), context.params
-    asked = Selection(**{name: given[name] for name in given.keys() & Selection._fields})
+    invocation, asked = options.invocation_of(context), options.given_selection(context)
     if invocation.json:
         answers.write_list(invocation, command, asked)
     else:

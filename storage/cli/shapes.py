@@ -33,20 +33,20 @@ def blocked(issue: Issue, blockers: list[str]) -> Json:
 def detailed(detail: Detail) -> Json:
     issue = detail.issue
     around = _unless_empty(
-        dependencies=list(map(_linked, detail.dependencies)),
-        dependents=list(map(_linked, detail.dependents)),
-        comments=list(map(_comment, issue.comments)),
+        dependencies=list(map(linked, detail.dependencies)),
+        dependents=list(map(linked, detail.dependents)),
+        comments=list(map(comment, issue.comments)),
     )
     return plain(issue) | around | _parent(issue)
 
 
-def _linked(link: Link) -> Json:
+def linked(link: Link) -> Json:
     return plain(link.issue) | {"dependency_type": link.kind}
 
 
-def _comment(comment: Json) -> Json:
+def comment(written: Json) -> Json:
     """Older files count their comments, but clients want the id as text."""
-    return comment | {"id": str(comment.get("id", ""))}
+    return written | {"id": str(written.get("id", ""))}
 
 
 def _parent(issue: Issue) -> Json:

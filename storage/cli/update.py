@@ -6,10 +6,8 @@ import typer
 from typer import Option
 
 from storage.cli import options, shapes
-from storage.cli.invocation import Invocation
 from storage.cli.options import Text, Texts
-from storage.model import Issue
-from storage.terminal import one_line
+from storage.cli.replies import confirm_issues, named
 from storage.tracker import lookup, typed, updates
 from storage.tracker.updates import Update
 
@@ -61,7 +59,7 @@ def update(
     if change.is_empty():
         invocation.confirm(list(map(shapes.plain, issues)), "No updates specified")
     else:
-        _confirm(invocation, "Updated", issues)
+        confirm_issues(invocation, "Updated", issues)
 
 
 @commands.command()
@@ -79,7 +77,7 @@ def close(
     with invocation.writing() as db:
         closed = updates.close(db, lookup.get_all(db, ids), reason, force=force)
         freed = updates.ready_after(db, closed) if suggest_next else []
-    _confirm(invocation, "Closed", closed, *(f"Now ready: {_named(issue)}" for issue in freed))
+    confirm_issues(invocation, "Closed", closed, *(f"Now ready: {named(issue)}" for issue in freed))
 
 
 @commands.command()
@@ -93,13 +91,4 @@ def reopen(
     actor = invocation.who() if reason else ""
     with invocation.writing() as db:
         issues = updates.reopen(db, lookup.get_all(db, ids), reason, actor=actor)
-    _confirm(invocation, "Reopened", issues)
-
-
-def _confirm(invocation: Invocation, verb: str, issues: list[Issue], *more: str) -> None:
-    lines = [f"✓ {verb} {_named(issue)}" for issue in issues]
-    invocation.confirm(list(map(shapes.plain, issues)), *lines, *more)
-
-
-def _named(issue: Issue) -> str:
-    return one_line(f"{issue.id} — {issue.title}")
+    confirm_issues(invocation, "Reopened", issues)

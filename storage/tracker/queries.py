@@ -1,5 +1,6 @@
 """Lists of issues: filtered, sorted and limited by the database."""
 
+import re
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
@@ -10,6 +11,15 @@ from storage.tracker import lookup
 ORDERS = {
     "priority": "i.priority, i.created_at DESC, i.id",
     "oldest": "i.created_at, i.id",
+}
+UNLABELLED = "(no labels)"
+# What `count_by` can group by: the value, and the table that it needs.
+GROUPINGS = {
+    "status": ("i.status", ""),
+    "priority": ("'P' || i.priority", ""),
+    "type": ("i.issue_type", ""),
+    "assignee": ("coalesce(nullif(i.assignee, ''), '(unassigned)')", ""),
+    "label": (f"coalesce(g.label, '{UNLABELLED}')", "LEFT JOIN labels g ON g.issue_id = i.id"),
 }
 _LABELLED = "FROM labels l WHERE l.issue_id = i.id AND l.label IN"
 _CONDITIONS = {
@@ -83,3 +93,24 @@ def count(
     condition, filter_parameters = keep.as_sql()
     sql = f"SELECT count(*) FROM issues i WHERE {lookup.EXISTS} AND {condition} AND {where}"
     return int(db.value(sql, **filter_parameters, **parameters))
+
+
+def count_by(db: Connection, grouping: str, keep: Filter = EVERYTHING) -> dict[str, int]:
+    value, join = GROUPINGS[grouping]
+    condition, parameters = keep.as_sql()
+    counts = db.stream(
+        f"""SELECT {value}, count(*) FROM issues i {join}
+            WHERE {lookup.EXISTS} AND {condition} GROUP BY 1 ORDER BY 1""",
+        **parameters,
+    )
+    return {row[0]: row[1] for row in counts}
+
+
+def ids_starting(db: Connection, start: str) -> list[str]:
+    """For a shell to complete, so only those that need no quoting."""
+    found = db.column(
+        f"""SELECT i.id FROM issues i
+            WHERE {lookup.EXISTS} AND substr(i.id, 1, length(:start)) = :start ORDER BY i.id""",
+        start=start,
+    )
+    return [issue_id for issue_id in found if re.fullmatch(r"[\w.-]+", issue_id)]

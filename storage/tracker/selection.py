@@ -51,16 +51,13 @@ class Page(NamedTuple):
 
 def listed(db: Connection, asked: Selection) -> Page:
     """Closed and pinned issues are left out unless they are asked for, by status or by id."""
-    keep = _filter(asked)._replace(children_of=_parent(db, asked))
-    statuses = [model.keyword(word) for word in typed.words(asked.status)]
-    if statuses and "all" not in statuses:
-        keep = keep._replace(statuses=[_known_status(db, word) for word in statuses])
-    elif not (statuses or asked.everything or keep.ids):
+    keep = as_filter(db, asked)
+    if not (typed.words(asked.status) or asked.everything or keep.ids):
         keep = keep._replace(not_statuses=[model.CLOSED, model.PINNED])
     order = typed.choice("sort", asked.sort, LIST_ORDERS)
     limit = _limit(asked, 0 if asked.everything else LIST_LIMIT)
     order = _reversed(order) if asked.reverse else order
-    return _page(queries.matching(db, keep, order=order, limit=limit and limit + 1), limit)
+    return page_of(queries.matching(db, keep, order=order, limit=limit and limit + 1), limit)
 
 
 def ready(db: Connection, asked: Selection) -> Page:
@@ -69,11 +66,20 @@ def ready(db: Connection, asked: Selection) -> Page:
     order = typed.choice("sort", asked.sort, orders)
     keep = _filter(asked)._replace(under=_parent(db, asked))
     limit = _limit(asked, READY_LIMIT)
-    return _page(readiness.ready(db, keep, order=order, limit=limit and limit + 1), limit)
+    return page_of(readiness.ready(db, keep, order=order, limit=limit and limit + 1), limit)
 
 
 def blocked(db: Connection, asked: Selection) -> list[tuple[Issue, list[str]]]:
     return readiness.blocked(db, _filter(asked)._replace(under=_parent(db, asked)))
+
+
+def as_filter(db: Connection, asked: Selection) -> Filter:
+    """The filters of `list`, `search` and `count`. No status is left out unasked."""
+    keep = _filter(asked)._replace(children_of=_parent(db, asked))
+    statuses = [model.keyword(word) for word in typed.words(asked.status)]
+    if statuses and "all" not in statuses:
+        return keep._replace(statuses=[_known_status(db, word) for word in statuses])
+    return keep
 
 
 def _filter(asked: Selection) -> Filter:
@@ -102,7 +108,7 @@ def _limit(asked: Selection, default: int) -> int:
     return default if asked.limit is None else asked.limit
 
 
-def _page(issues: list[Issue], limit: int) -> Page:
+def page_of(issues: list[Issue], limit: int) -> Page:
     return Page(issues[: limit or None], has_more=0 < limit < len(issues))
 
 

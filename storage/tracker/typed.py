@@ -3,10 +3,12 @@
 import re
 from collections.abc import Iterable, Mapping
 from datetime import datetime, timedelta
+from typing import TypeVar
 
 from storage import model, times
 from storage.errors import InvalidInput
 
+Meaning = TypeVar("Meaning")
 _HOURS = {"h": 1, "d": 24, "w": 7 * 24}
 
 
@@ -29,7 +31,7 @@ def status(spelled: str) -> str:
     return choice("status", spelled, {name: name for name in model.STATUSES})
 
 
-def choice(noun: str, spelled: str, meanings: Mapping[str, str]) -> str:
+def choice(noun: str, spelled: str, meanings: Mapping[str, Meaning]) -> Meaning:
     if (word := model.keyword(spelled)) not in meanings:
         raise InvalidInput(f"invalid {noun} {spelled!r}. Use one of: {', '.join(meanings)}.")
     return meanings[word]

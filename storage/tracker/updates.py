@@ -1,12 +1,12 @@
-"""Updating, closing and reopening, with the checks that Beads puts on a person."""
+"""Updating, closing, deferring and deleting, with the checks that Beads puts on a person."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
 
 from storage.database import Connection
 from storage.errors import InvalidInput, LostRace
-from storage.model import CLOSED, EPIC, OPEN, Issue, Json
-from storage.tracker import changes, filing, queries, readiness
+from storage.model import CLOSED, DEFERRED, EPIC, OPEN, TOMBSTONE, Issue, Json
+from storage.tracker import changes, filing, graph, lookup, queries, readiness
 from storage.tracker.queries import Filter
 
 
@@ -54,6 +54,27 @@ def close(db: Connection, issues: Sequence[Issue], reason: str, *, force: bool) 
 
 def reopen(db: Connection, issues: Sequence[Issue], reason: str, *, actor: str) -> list[Issue]:
     return [changes.move(db, issue, OPEN, why=reason.strip(), actor=actor) for issue in issues]
+
+
+def defer(db: Connection, issue: Issue, until: str) -> Issue:
+    if issue.status == CLOSED:
+        raise InvalidInput(f"{issue.id} is closed. Reopen it first: `bd reopen {issue.id}`.")
+    return changes.move(db, issue, DEFERRED, defer_until=until)
+
+
+def undefer(db: Connection, issue: Issue) -> Issue:
+    if issue.status == DEFERRED:
+        return changes.move(db, issue, OPEN, defer_until=None)
+    if not issue.text("defer_until"):
+        raise InvalidInput(f"{issue.id} is not deferred. See `bd list --status deferred`.")
+    return changes.edit(db, issue, defer_until=None)
+
+
+def delete(db: Connection, issues: Sequence[Issue], reason: str, *, actor: str) -> None:
+    """Leave tombstones, which keep their text but no edge, in either direction."""
+    graph.cut(db, graph.edges_touching(db, issues))
+    for issue in lookup.find_all(db, [issue.id for issue in issues]).values():
+        changes.move(db, issue, TOMBSTONE, why=reason, actor=actor)
 
 
 def ready_after(db: Connection, closed: Sequence[Issue]) -> list[Issue]:

@@ -1,0 +1,69 @@
+"""`bd label`."""
+
+from typing import Annotated
+
+import typer
+from typer import Argument
+
+from storage.cli import options, replies
+from storage.terminal import one_line
+from storage.tracker import changes, lookup, queries, typed
+
+commands = typer.Typer()
+label = typer.Typer(help="Add, remove and list labels.")
+commands.add_typer(label, name="label")
+
+Labels = Annotated[str, Argument(metavar="LABEL", help="One, or several with commas.")]
+
+
+@label.command()
+def add(context: typer.Context, ids: options.Ids, labels: Labels) -> None:
+    """Give issues a label."""
+    _relabel(context, ids, labels, adding=True)
+
+
+@label.command()
+def remove(context: typer.Context, ids: options.Ids, labels: Labels) -> None:
+    """Take a label off issues."""
+    _relabel(context, ids, labels, adding=False)
+
+
+@label.command("list")
+def list_(context: typer.Context, issue_id: options.Id) -> None:
+    """List an issue's labels."""
+    invocation = options.invocation_of(context)
+    with invocation.reading() as db:
+        labels = lookup.get(db, issue_id).labels
+    replies.answer(invocation, labels, map(one_line, labels or ["No labels."]))
+
+
+@label.command()
+def list_all(context: typer.Context) -> None:
+    """List every label in use, and how many issues have it."""
+    invocation = options.invocation_of(context)
+    with invocation.reading() as db:
+        counts = queries.count_by(db, "label")
+    counts.pop(queries.UNLABELLED, None)
+    replies.answer(
+        invocation,
+        [{"label": name, "count": number} for name, number in counts.items()],
+        [one_line(f"{name}: {number}") for name, number in counts.items()] or ["No labels."],
+    )
+
+
+def _relabel(context: typer.Context, ids: list[str], spelled: str, *, adding: bool) -> None:
+    invocation, labels = options.invocation_of(context), typed.words([spelled])
+    if not labels:
+        context.fail("The label is empty.")
+    with invocation.writing() as db:
+        issues = lookup.get_all(db, ids)
+        for issue in issues:
+            if adding:
+                changes.relabel(db, issue, add=labels)
+            else:  # a label from a file may hold a comma
+                changes.relabel(db, issue, remove=[spelled, *labels])
+    status = "added" if adding else "removed"
+    invocation.confirm(
+        [{"issue_id": it.id, "label": name, "status": status} for it in issues for name in labels],
+        *(one_line(f"✓ {issue.id}: {status} {', '.join(labels)}") for issue in issues),
+    )

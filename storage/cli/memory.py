@@ -1,0 +1,43 @@
+"""`bd remember`, `bd memories` and `bd forget`."""
+
+from typing import Annotated
+
+import typer
+from typer import Argument, Option
+
+from storage import memories
+from storage.cli import options, replies
+from storage.terminal import one_line
+
+commands = typer.Typer()
+
+
+@commands.command()
+def remember(
+    context: typer.Context,
+    text: str,
+    key: Annotated[str, Option(help="Replaces that memory. Else the text's first words.")] = "",
+) -> None:
+    """Keep a fact, which `bd prime` then tells every agent."""
+    invocation = options.invocation_of(context)
+    key = memories.remember(invocation.session, text, key)
+    invocation.confirm(
+        {"key": key, "value": text, "action": "remembered"}, one_line(f"Remembered [{key}]: {text}")
+    )
+
+
+@commands.command("memories")
+def list_(context: typer.Context, text: Annotated[str, Argument()] = "") -> None:
+    """List the memories, or those that hold some text."""
+    invocation = options.invocation_of(context)
+    found = memories.recall(invocation.session, text)
+    lines = [one_line(f"[{key}] {value}") for key, value in found.items()]
+    replies.answer(invocation, found, lines or ["No memories found. `bd remember TEXT` keeps one."])
+
+
+@commands.command()
+def forget(context: typer.Context, key: str) -> None:
+    """Remove a memory."""
+    invocation = options.invocation_of(context)
+    value = memories.forget(invocation.session, key)
+    invocation.confirm({"key": key, "deleted": "true"}, one_line(f"Forgot [{key}]: {value}"))

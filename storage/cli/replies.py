@@ -1,0 +1,30 @@
+"""Short answers in plain lines, which need no rich."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from storage.cli import shapes
+from storage.cli.invocation import Invocation
+from storage.model import Issue
+from storage.terminal import one_line, printable, write_json
+
+
+def answer(invocation: Invocation, value: Any, lines: Iterable[str]) -> None:
+    """What was asked for. Unlike a confirmation, `--quiet` does not hide it."""
+    if invocation.json:
+        write_json(value)
+    else:
+        print(printable("\n".join(lines)))
+
+
+def confirm_issues(invocation: Invocation, verb: str, issues: list[Issue], *more: str) -> None:
+    lines = [f"✓ {verb} {named(issue)}" for issue in issues]
+    invocation.confirm(list(map(shapes.plain, issues)), *lines, *more)
+
+
+def named(issue: Issue) -> str:
+    return one_line(f"{issue.id} — {issue.title}")
+
+
+def headline(issue: Issue) -> str:
+    return one_line(f"{issue.id} [P{issue.priority} {issue.status}] {issue.title}")

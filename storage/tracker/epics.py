@@ -1,0 +1,31 @@
+"""How far each open epic has come."""
+
+from typing import NamedTuple
+
+from storage.database import Connection
+from storage.model import CLOSED, EPIC, Issue
+from storage.tracker import lookup, queries
+from storage.tracker.queries import Filter
+
+
+class Progress(NamedTuple):
+    epic: Issue
+    total_children: int
+    closed_children: int
+
+    @property
+    def eligible_for_close(self) -> bool:
+        return 0 < self.total_children == self.closed_children
+
+
+def progress(db: Connection) -> list[Progress]:
+    epics = queries.matching(db, Filter(types=[EPIC], not_statuses=[CLOSED]))
+    children = db.stream(
+        f"""SELECT d.depends_on_id, count(*), count(i.closed_at)
+            FROM dependencies d JOIN issues i ON i.id = d.issue_id
+            WHERE d.depends_on_id IN :ids AND d.type = 'parent-child' AND {lookup.EXISTS}
+            GROUP BY d.depends_on_id""",
+        ids=[epic.id for epic in epics],
+    )
+    counts = {epic_id: (total, closed) for epic_id, total, closed in children}
+    return [Progress(epic, *counts.get(epic.id, (0, 0))) for epic in epics]
