@@ -27,7 +27,7 @@ def search(
     any_labels: options.AnyLabels = None,
     limit: options.Limit = None,
 ) -> None:
-    """Find issues, closed ones too, by their id or any of their text."""
+    """Find issues, closed ones too, by id or text."""
     invocation, text = options.invocation_of(context), " ".join([*(words or ()), query])
     limit = selection.LIST_LIMIT if limit is None else limit
     with invocation.reading() as db:

@@ -1,0 +1,38 @@
+"""Facts kept in the issue file."""
+
+
+def test_a_memory_is_one_line_that_outlives_writes_and_reaches_prime(bd, repo):
+    bd.create("a")
+    before = repo.issue_file.read_text()
+
+    bd("remember", "Tests need Redis")
+    line = '{"_type":"memory","key":"tests-need-redis","value":"Tests need Redis"}\n'
+    assert repo.issue_file.read_text() == before + line
+
+    bd.create("z")
+    assert bd("memories", "REDIS") == {"tests-need-redis": "Tests need Redis"}
+    assert bd("memories", "mysql") == {}
+    assert "Tests need Redis" in bd.run("prime").out
+
+    bd("forget", "tests-need-redis")
+    assert (bd("memories"), bd("count")) == ({}, {"count": 2})
+    assert "No memory has" in bd.run("forget", "tests-need-redis", status=1).err
+
+
+def test_only_a_given_key_replaces_a_memory(bd):
+    for text in ("Use C", "Use C++", "Use C"):
+        bd("remember", text)
+    assert bd("memories") == {"use-c": "Use C", "use-c-2": "Use C++"}
+
+    bd("remember", "Use Rust", "--key", "use-c")
+    assert bd("memories") == {"use-c": "Use Rust", "use-c-2": "Use C++"}
+
+
+def test_an_import_adds_memories_and_replaces_none(bd, repo):
+    bd("remember", "ours", "--key", "a")
+    lines = (f'{{"_type":"memory","key":"{key}","value":"theirs"}}\n' for key in "ab")
+    repo.write({"more.jsonl": "".join(lines)})
+
+    bd("import", "more.jsonl")
+
+    assert bd("memories").items() >= {"a": "ours", "b": "theirs"}.items()
