@@ -2,9 +2,11 @@
 
 import json
 import re
+from datetime import datetime
 from typing import Any
 
 from storage import times
+from storage.errors import InvalidInput
 from storage.model import BLOCKS, CLOSED, OPEN, Issue, Json, keyword, read_priority
 
 FIELD_ORDER = """
@@ -18,11 +20,28 @@ FIELD_ORDER = """
 RANK = {name: rank for rank, name in enumerate(FIELD_ORDER)}
 TIME_FIELDS = ("created_at", "updated_at", "closed_at", "defer_until")
 GO_ESCAPES = {ord(character): f"\\u{ord(character):04x}" for character in "<>&\u2028\u2029"}
-_RFC_3339 = re.compile(r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(\.\d+)?(Z|[+-]\d\d:\d\d)").fullmatch
+EDGE_FIELDS = {"issue_id", "depends_on_id", "type", "created_at", "created_by", "metadata"}
+COMMENT_FIELDS = {"id", "issue_id", "author", "text", "created_at"}
+MAX_LINE_BYTES = 16 * 2**20
+MAX_NESTING = 100
+TOO_LONG = f"longer than the limit of {MAX_LINE_BYTES // 2**20} MiB"
+TOO_DEEP = f"nested deeper than the limit of {MAX_NESTING} levels"
+_FIELDS = set(FIELD_ORDER)
+_RFC_3339 = re.compile(r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(?:\.\d+)?(?:Z|[+-]\d\d:\d\d)").fullmatch
 
 
 def encode(issue: Issue) -> str:
-    text = json.dumps(in_order(issue.fields), ensure_ascii=False, separators=(",", ":"))
+    """Refuses to write a line that no clone could read."""
+    line = compact(in_order(issue.fields))
+    if len(line.encode()) > MAX_LINE_BYTES:
+        raise InvalidInput(f"{issue.id} would be {TOO_LONG}. Keep long text in a file of its own.")
+    if _is_too_deep(issue.fields):
+        raise InvalidInput(f"{issue.id} would be {TOO_DEEP}. Flatten its metadata.")
+    return line
+
+
+def compact(fields: Json) -> str:
+    text = json.dumps(fields, ensure_ascii=False, separators=(",", ":"))
     # Half a surrogate pair has no UTF-8 form.
     return re.sub("[\ud800-\udfff]", "\ufffd", text).translate(GO_ESCAPES)
 
@@ -32,21 +51,49 @@ def in_order(fields: Json) -> Json:
 
 
 def decode(line: str) -> Issue:
+    """The issue of a line that has been read before."""
     return repaired(json.loads(line))
 
 
+def _refuse_constant(name: str) -> None:
+    raise ValueError(f"{name} is not a JSON value")
+
+
+_strict_json = json.JSONDecoder(parse_constant=_refuse_constant).decode
+
+
+def parse(line: str) -> Json:
+    """The object on a line from outside. Raises ValueError for anything else."""
+    try:
+        fields = _strict_json(line)
+    except RecursionError:
+        raise ValueError(f"it is {TOO_DEEP}") from None
+    if not isinstance(fields, dict):
+        raise ValueError("it is not a JSON object, and each line must be one")
+    if line.count("{") + line.count("[") > MAX_NESTING and _is_too_deep(fields):
+        raise ValueError(f"it is {TOO_DEEP}")
+    return fields
+
+
+def _is_too_deep(fields: Json) -> bool:
+    level: list[Any] = [fields]
+    for _ in range(MAX_NESTING):
+        inside = (outer.values() if isinstance(outer, dict) else outer for outer in level)
+        level = [value for values in inside for value in values if isinstance(value, dict | list)]
+        if not level:
+            return False
+    return True
+
+
 def repaired(written: Json) -> Issue:
-    """The issue that these fields mean, with what real files get wrong put right.
+    """The issue that these fields mean, with what real files get wrong put right, in place.
 
     Raises ValueError where the meaning is not clear.
     """
-    fields = {
-        name if name in RANK or name.lower() not in RANK else name.lower(): value
-        for name, value in written.items()
-        if value is not None
-    }
-    if not isinstance(fields.get("id"), str) or not fields["id"].strip():
+    fields = _tidied(written, _FIELDS)
+    if not isinstance(issue_id := fields.get("id"), str) or not issue_id.strip():
         raise ValueError('it has no "id" that is text')
+    fields["id"] = issue_id.strip()
     fields["status"] = keyword(_text(fields, "status")) or OPEN
     fields["issue_type"] = keyword(_text(fields, "issue_type")) or "task"
     fields["priority"] = read_priority(fields.get("priority", 0))  # Beads leaves a zero out
@@ -54,24 +101,31 @@ def repaired(written: Json) -> Issue:
     if "labels" in fields:
         _list_of(str, fields, "labels")
     if "comments" in fields:
-        _list_of(dict, fields, "comments")
+        comments = _list_of(dict, fields, "comments")
+        fields["comments"] = [_tidied(comment, COMMENT_FIELDS) for comment in comments]
     if "dependencies" in fields:
         fields["dependencies"] = list(map(_edge, _list_of(dict, fields, "dependencies")))
     return Issue(fields)
 
 
+def _tidied(written: Json, known: set[str]) -> Json:
+    """Without nulls, and with the known names in lower case, as Go reads them."""
+    if known.issuperset(written) and None not in written.values():
+        return written
+    return {
+        name.lower() if name.lower() in known else name: value
+        for name, value in written.items()
+        if value is not None
+    }
+
+
 def _repair_times(fields: Json) -> None:
     for name in TIME_FIELDS:
-        if spelled := _text(fields, name):
-            try:
-                moment = times.parse(spelled.strip())
-                fields[name] = spelled if _RFC_3339(spelled) else times.spell(moment)
-            except (ValueError, OverflowError):
-                raise ValueError(
-                    f'its "{name}" is {spelled!r}, not a time such as 2025-10-25T18:30:00Z'
-                ) from None
-        else:
-            fields.pop(name, None)
+        if name in fields:
+            if spelled := _text(fields, name):
+                fields[name] = _standard_time(name, spelled)
+            else:
+                del fields[name]
     if "created_at" not in fields:
         fields["created_at"] = fields.get("updated_at") or times.spell(0)
     fields.setdefault("updated_at", fields["created_at"])
@@ -81,22 +135,35 @@ def _repair_times(fields: Json) -> None:
         fields.pop("closed_at", None)
 
 
+def _standard_time(name: str, spelled: str) -> str:
+    try:
+        if _RFC_3339(spelled) and datetime.fromisoformat(spelled):
+            return spelled
+        return times.spell(times.parse(spelled.strip()))
+    except (ValueError, OverflowError):
+        raise ValueError(
+            f'its "{name}" is {spelled!r}, not a time such as 2025-10-25T18:30:00Z'
+        ) from None
+
+
 def _edge(written: Json) -> Json:
-    edge = {name.lower(): value for name, value in written.items()}
-    if not _text(edge, "depends_on_id"):
+    edge = _tidied(written, EDGE_FIELDS)
+    edge["depends_on_id"] = _text(edge, "depends_on_id").strip()
+    if not edge["depends_on_id"]:
         raise ValueError('one of its dependencies has no "depends_on_id"')
-    return edge | {"type": keyword(_text(edge, "type")) or BLOCKS}
+    edge["type"] = keyword(_text(edge, "type")) or BLOCKS
+    return edge
 
 
 def _text(fields: Json, name: str) -> str:
     value = fields.get(name, "")
     if not isinstance(value, str):
-        raise ValueError(f'its "{name}" is {value!r}, not text')
+        raise ValueError(f'its "{name}" is {value!r:.80}, not text')
     return value
 
 
 def _list_of(kind: type, fields: Json, name: str) -> list[Any]:
     items = fields[name]
-    if not isinstance(items, list) or not all(isinstance(item, kind) for item in items):
+    if not isinstance(items, list) or not {kind}.issuperset(map(type, items)):
         raise ValueError(f'its "{name}" is not a list of {"texts" if kind is str else "objects"}')
     return items

@@ -1,12 +1,19 @@
 """Making a tracker, or readying a fresh clone's. No tracked file is edited."""
 
 import os
+import shlex
+import shutil
+import sys
 from pathlib import Path
 
-from storage.migrate import migrate
-from storage.workspace import DATABASE, Workspace, common_git_dir, enclosing_checkout
+from storage.files import locked
+from storage.git import Git
+from storage.workspace import DATABASE, ISSUE_FILES, Workspace, common_git_dir, enclosing_checkout
 
 UNTRACKED = (f"{DATABASE}*", "runs/", "*.jsonl.tmp")
+DRIVER = "beads"
+DRIVER_SETTING = f"merge.{DRIVER}.driver"
+TEXT_MERGE = "git merge-file --diff3 -L ours -L base -L theirs %A %O %B"
 
 
 def create_tracker(workspace: Workspace) -> None:
@@ -16,16 +23,67 @@ def create_tracker(workspace: Workspace) -> None:
 
 
 def prepare(workspace: Workspace) -> None:
-    if checkout := enclosing_checkout(workspace.root):
-        name = os.path.basename(workspace.folder)
-        patterns = [f"**/{name}/{pattern}" for pattern in UNTRACKED]
-        add_lines(Path(common_git_dir(checkout), "info", "exclude"), patterns)
+    from storage.migrate import migrate  # loads alembic, which nothing else here needs
+
+    introduce_to_git(workspace)
     migrate(workspace.database)
 
 
+def introduce_to_git(workspace: Workspace) -> None:
+    """Make git ignore the database, and merge the file with our driver. Safe to repeat."""
+    if not (git_dir := _git_dir(workspace)):
+        return
+    with locked(f"{workspace.database}.lock"):  # git refuses a second writer of its settings
+        if shutil.which("git") and _driver_setting(git_dir) != driver_command():
+            settings = ("--file", str(git_dir / "config"))
+            Git(git_dir)("config", *settings, "--replace-all", DRIVER_SETTING, driver_command())
+        for file, lines in _info_lines(workspace, git_dir).items():
+            add_lines(file, lines)
+
+
+def is_known_to_git(workspace: Workspace) -> bool:
+    """Whether `introduce_to_git` has nothing to do."""
+    if not (git_dir := _git_dir(workspace)) or not shutil.which("git"):
+        return True
+    lacking = any(_missing(*entry) for entry in _info_lines(workspace, git_dir).items())
+    return not lacking and _driver_setting(git_dir) == driver_command()
+
+
+def driver_command() -> str:
+    """This very installation, since an editor's git may not have `bd` on its PATH.
+
+    Were the command to fail, git would leave our side alone in the file, looking resolved.
+    """
+    home = str(Path(__file__).parents[1])
+    start = f"import sys; sys.path.insert(0, {home!r}); import vc_launcher; vc_launcher.bd()"
+    bd = shlex.join([sys.executable, "-Pc", start]).replace("%", "%%")
+    return f"{bd} merge %A %O %A %B || {TEXT_MERGE}"
+
+
+def _git_dir(workspace: Workspace) -> Path | None:
+    checkout = enclosing_checkout(workspace.root)
+    return Path(common_git_dir(checkout)) if checkout else None
+
+
+def _driver_setting(git_dir: Path) -> str | None:
+    return Git(git_dir).setting(DRIVER_SETTING, "--file", str(git_dir / "config"))
+
+
+def _info_lines(workspace: Workspace, git_dir: Path) -> dict[Path, list[str]]:
+    folder = "**/" + os.path.basename(workspace.folder).replace(" ", "[[:space:]]")
+    return {
+        git_dir / "info/exclude": [f"{folder}/{pattern}" for pattern in UNTRACKED],
+        git_dir / "info/attributes": [f"{folder}/{name} merge={DRIVER}" for name in ISSUE_FILES],
+    }
+
+
 def add_lines(file: Path, lines: list[str]) -> None:
-    present = file.read_bytes().splitlines() if file.exists() else []
-    if missing := [line for line in map(os.fsencode, lines) if line not in present]:
+    if missing := _missing(file, lines):
         file.parent.mkdir(exist_ok=True)
         with file.open("ab") as appended:
             appended.write(b"\n" + b"\n".join(missing) + b"\n")
+
+
+def _missing(file: Path, lines: list[str]) -> list[bytes]:
+    present = file.read_bytes().splitlines() if file.exists() else []
+    return [line for line in map(os.fsencode, lines) if line not in present]

@@ -3,11 +3,15 @@
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import TYPE_CHECKING
 
 from storage import settings
 from storage.database import SCHEMA_VERSION, Connection, Database, PlainDatabase, schema_version
 from storage.tracker import facts, ids
 from storage.workspace import Workspace
+
+if TYPE_CHECKING:
+    from storage.jsonl.reading import Progress
 
 FILE_FACT = "file_as_last_seen"
 MISSING = "missing"
@@ -18,6 +22,8 @@ class Session:
 
     What only a write or a changed file needs is imported where it is used, to keep reads fast.
     """
+
+    progress: "Progress | None" = None  # told how far taking in the file has come
 
     def __init__(self, workspace: Workspace, database: Database | None = None) -> None:
         self.workspace = workspace
@@ -91,7 +97,8 @@ class Session:
             from storage.jsonl.intake import take_in
 
             content, fingerprint = self._read_file()
-            take_in(db, content, os.path.relpath(self.workspace.issue_file), own=True)
+            name = os.path.relpath(self.workspace.issue_file)
+            take_in(db, content, name, own=True, progress=self.progress)
             facts.remember(db, FILE_FACT, fingerprint)
 
     def _export(self, db: Connection) -> None:

@@ -3,10 +3,11 @@
 import os
 import re
 
-from storage import settings
+from storage import first_use, settings
 from storage.errors import InvalidInput
 from storage.files import replace_atomically
 from storage.git import Git
+from storage.jsonl import records
 from storage.jsonl.intake import Intake, take_in
 from storage.session import Session
 from storage.tracker import ids
@@ -15,11 +16,10 @@ from storage.workspace import Workspace, enclosing_checkout
 
 def initialise(workspace: Workspace, prefix: str | None = None) -> str:
     """Make the tracker unless it is there, and say which prefix new ids will have."""
-    from storage import first_use  # loads alembic, which no other command here needs
-
     if prefix is not None and not re.fullmatch(r"\w[\w-]*", prefix):
         raise InvalidInput(f"invalid prefix {prefix!r}. Use letters, digits, `_` and `-`.")
     first_use.create_tracker(workspace)
+    first_use.introduce_to_git(workspace)
     session = Session(workspace)
     with session.writing() as db:
         chosen = prefix.rstrip("-") if prefix else ids.prefix(db)
@@ -32,11 +32,17 @@ def initialise(workspace: Workspace, prefix: str | None = None) -> str:
 
 def import_content(session: Session, content: bytes, name: str, *, force: bool) -> Intake:
     with session.writing() as db:
-        if session.current_content(db).strip():
-            return take_in(db, content, name, own=False, force=force)
-        # An empty tracker adopts the file whole, with its line ends and its other records.
-        intake = take_in(db, content, name, own=True)
-        replace_atomically(session.workspace.issue_file, content)
+        if not session.current_content(db).strip():
+            # An empty tracker adopts the file whole, with its line ends and its other records.
+            intake, _ = take_in(db, content, name, own=True, progress=session.progress)
+            replace_atomically(session.workspace.issue_file, content)
+            return intake
+        intake, others = take_in(
+            db, content, name, own=False, force=force, progress=session.progress
+        )
+        if others:
+            path = session.workspace.issue_file
+            replace_atomically(path, records.appended(session.current_content(db), others))
         return intake
 
 
@@ -44,7 +50,8 @@ def import_own_file(session: Session, *, force: bool) -> Intake:
     """Not through `Session.writing`, which would merge the file before `force` could apply."""
     path = session.workspace.issue_file
     with session.database.transaction(write=True) as db, open(path, "rb") as file:
-        intake = take_in(db, file.read(), os.path.relpath(path), own=True, force=force)
+        content, name = file.read(), os.path.relpath(path)
+        intake, _ = take_in(db, content, name, own=True, force=force, progress=session.progress)
     session.flush()
     return intake
 

@@ -1,14 +1,18 @@
 """Taking a file into the database. This never deletes, and never goes back in time."""
 
+import gc
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import NamedTuple
 
 from storage.codec import decode, encode
 from storage.database import Connection
-from storage.jsonl.merge import all_comments, merge_issue
-from storage.jsonl.reading import numbered_lines, read_line
-from storage.model import Issue
+from storage.jsonl.collisions import Moves, moved, plan_moves
+from storage.jsonl.merge import all_comments, is_same, merge_issue
+from storage.jsonl.reading import Progress, numbered_lines, read_line, unwatched
+from storage.jsonl.standing import Standing, mark_exported, mark_unexported, move_rows, standings
 from storage.tracker import rows
-from storage.tracker.rows import Stored
+from storage.tracker.rows import Layout, Stored
 
 
 class Intake(NamedTuple):
@@ -20,83 +24,123 @@ class Intake(NamedTuple):
     outdated: int
 
 
-class _Known(NamedTuple):
-    line: str
-    unexported: bool
-    synced_line: str | None
+class _Offer(NamedTuple):
+    """A line that the database does not have."""
 
-
-class _Incoming(NamedTuple):
     number: int
     line: str
-    issue: Issue | None  # None if the database has this very line, which is then not parsed
+    in_own_file: bool
+    layout: Layout
 
 
-def take_in(db: Connection, content: bytes, name: str, *, own: bool, force: bool = False) -> Intake:
-    """Take in our `own` file, or another. With `force`, its lines win whatever their age."""
-    known = {
-        issue_id: _Known(*state)
-        for issue_id, *state in db.stream("SELECT id, line, unexported, synced_line FROM issues")
-    }
-    incoming = _read(content, name, {state.line: issue_id for issue_id, state in known.items()})
-    new = [
-        Stored(issue, line, not own, None if own else line, place=number)
-        for number, line, issue in incoming.values()
-        if issue and issue.id not in known
-    ]
-    differing = {line: issue for _, line, issue in incoming.values() if issue and issue.id in known}
-    old_news = set() if force else rows.seen_before(db, differing)
+class _File(NamedTuple):
+    offers: dict[str, _Offer]
+    unchanged: set[str]
+    other_records: list[str]
+
+
+@contextmanager
+def _without_collecting() -> Iterator[None]:
+    """Rows form no cycles, and looking for some among millions of them doubles the time."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
+
+
+@_without_collecting()
+def take_in(
+    db: Connection,
+    content: bytes,
+    name: str,
+    *,
+    own: bool,
+    force: bool = False,
+    progress: Progress | None = None,
+) -> tuple[Intake, list[str]]:
+    """Take in our `own` file, or another, and hand back its lines that are no issues.
+    With `force`, its lines win whatever their age."""
+    progress = progress or unwatched
+    known = standings(db)
+    offers, unchanged, other_records = _read(content, name, known, own, progress)
+    offered = len(offers)
+    differing = {offers[issue_id].line: issue_id for issue_id in offers.keys() & known.keys()}
+    for line in () if force else rows.seen_before(db, differing):
+        del offers[differing[line]]
+    offers, known = _separated(db, offers, known, unchanged)
+    new = [offer.layout for issue_id, offer in offers.items() if issue_id not in known]
     settled = [
-        Stored(theirs, line, not own, None if own else line)
-        if force
-        else _reconcile(known[theirs.id], theirs, line, own=own)
-        for line, theirs in differing.items()
-        if line not in old_news
+        _accepted(offer, known[issue_id]) if force else _reconciled(offer, known[issue_id])
+        for issue_id, offer in offers.items()
+        if issue_id in known
     ]
-    rows.insert(db, new)
+    with rows.in_bulk(db, len(new), held=len(known)):
+        rows.insert_layouts(db, progress(new, "Storing issues"))
     rows.replace(db, settled)
     rows.mark_seen(db, differing)
-    unchanged = {issue_id for issue_id, entry in incoming.items() if entry.issue is None}
     if own:
-        behind = known.keys() - unchanged - {stored.issue.id for stored in settled}
-        _mark_exported(db, [issue_id for issue_id in unchanged if known[issue_id].unexported])
-        _mark_unexported(db, list(behind))
+        mark_exported(db, [issue_id for issue_id in unchanged if known[issue_id].unexported])
+        mark_unexported(db, list(known.keys() - unchanged - offers.keys()))
     updated = sum(stored.line != known[stored.issue.id].line for stored in settled)
-    return Intake(len(new), updated, len(unchanged), len(differing) - updated)
+    return Intake(len(new), updated, len(unchanged), offered - len(new) - updated), other_records
 
 
-def _read(content: bytes, name: str, known_lines: dict[str, str]) -> dict[str, _Incoming]:
-    """The file's issues by id. Of a repeated id, the last line counts."""
-    incoming = {}
-    for number, line in numbered_lines(content, name):
-        if line in known_lines:
-            incoming[known_lines[line]] = _Incoming(number, line, None)
+def _read(
+    content: bytes, name: str, known: dict[str, Standing], own: bool, progress: Progress
+) -> _File:
+    """Of a repeated id, the last line counts. A line that the database has is not parsed."""
+    known_lines = {standing.line: issue_id for issue_id, standing in known.items()}
+    file = offers, unchanged, other_records = _File({}, set(), [])
+    for number, line in progress(list(numbered_lines(content, name)), "Reading issues"):
+        if known_lines and (issue_id := known_lines.get(line)):
+            offers.pop(issue_id, None)
+            unchanged.add(issue_id)
         elif issue := read_line(line, name, number):
-            incoming[issue.id] = _Incoming(number, line, issue)
-    return incoming
+            layout = rows.lay_out(Stored(issue, line, not own, None, number))
+            offers[issue.fields["id"]] = _Offer(number, line, own, layout)
+        else:
+            other_records.append(line)
+    unchanged -= offers.keys()
+    return file
 
 
-def _reconcile(known: _Known, theirs: Issue, their_line: str, *, own: bool) -> Stored:
-    ours = decode(known.line)
-    base_line = known.synced_line if known.unexported else known.line
-    base = decode(base_line) if base_line else None
+def _separated(
+    db: Connection, offers: dict[str, _Offer], known: dict[str, Standing], unchanged: set[str]
+) -> tuple[dict[str, _Offer], dict[str, Standing]]:
+    """Both sides, once no id stands for two different issues."""
+    shared = offers.keys() & known.keys()
+    our_moves, their_moves = plan_moves((known[key].line, offers[key].line) for key in shared)
+    if our_moves:
+        move_rows(db, our_moves, {key: known[key] for key in known.keys() - unchanged})
+        known = standings(db)
+    if their_moves:
+        offers = {their_moves.get(key, key): _moved(offers[key], their_moves) for key in offers}
+        unchanged -= offers.keys()
+    return offers, known
+
+
+def _moved(offer: _Offer, moves: Moves) -> _Offer:
+    if (line := moved(offer.line, moves)) == offer.line:
+        return offer
+    return _Offer(offer.number, line, False, rows.lay_out(Stored(decode(line), line, True)))
+
+
+def _accepted(offer: _Offer, known: Standing) -> Stored:
+    synced_line = None if offer.in_own_file else known.base
+    return Stored(decode(offer.line), offer.line, not offer.in_own_file, synced_line)
+
+
+def _reconciled(offer: _Offer, known: Standing) -> Stored:
+    ours, theirs = decode(known.line), decode(offer.line)
+    base, synced_line = decode(known.base) if known.base else None, known.base
     if base and theirs.updated_at < base.updated_at:
         merged = ours.changed(comments=all_comments(ours.comments, theirs.comments))
     else:
-        merged, base_line = merge_issue(base, ours, theirs), their_line
-    if encode(merged) == encode(theirs.changed(labels=sorted(theirs.labels))):
-        return Stored(theirs, their_line, not own, None if own else their_line)
-    line = known.line if merged == ours else encode(merged)
-    return Stored(merged, line, unexported=True, synced_line=base_line)
-
-
-def _mark_exported(db: Connection, ids: list[str]) -> None:
-    db.run("UPDATE issues SET unexported = FALSE, synced_line = NULL WHERE id IN :ids", ids=ids)
-
-
-def _mark_unexported(db: Connection, ids: list[str]) -> None:
-    db.run(
-        """UPDATE issues SET unexported = TRUE, synced_line = line
-           WHERE id IN :ids AND NOT unexported""",
-        ids=ids,
-    )
+        merged = merge_issue(base, ours, theirs)
+        synced_line = offer.line if offer.in_own_file else known.base
+    if is_same(merged, theirs):
+        return _accepted(offer, known)
+    return Stored(merged, known.line if merged == ours else encode(merged), True, synced_line)

@@ -5,80 +5,128 @@ import json
 from collections.abc import Callable, Hashable
 from typing import Any
 
+from storage import times
 from storage.codec import encode
 from storage.model import STATUS_FIELDS, Issue, Json
 
 AUTHOR = "bd merge"
-# Derived by other programs, so a disagreement about one loses nothing.
-DERIVED = ("content_hash", "dependency_count", "dependent_count", "comment_count", "updated_at")
 SETS = ("labels", "dependencies", "comments")
+# Programs derive or reset these, so a disagreement about one loses nothing that anybody wrote.
+BOOKKEEPING = (
+    *("_type", "content_hash", "dependency_count", "dependent_count", "comment_count"),
+    *("created_at", "updated_at", "closed_at"),
+)
 
 
 def merge_issue(base: Issue | None, ours: Issue, theirs: Issue) -> Issue:
     """A change on one side is taken. In a true conflict the later side wins, and a comment
-    keeps the value that lost."""
-    loser, winner = sorted((ours, theirs), key=lambda side: (side.updated_at, encode(side)))
+    keeps the value that lost. A result that equals one side is that very side."""
+    earlier, later = sorted((ours, theirs), key=lambda side: (side.updated_at, encode(side)))
     old = base or Issue({})
-    names = dict.fromkeys([*winner.fields, *loser.fields])
+    fields, notes = _merge_fields(old, later, earlier)
+    merged = Issue(fields).changed(
+        updated_at=later.text("updated_at"),
+        labels=sorted(_merge_set(old.labels, later.labels, earlier.labels, key=str)),
+        dependencies=_merge_set(
+            old.dependencies, later.dependencies, earlier.dependencies, key=_edge_key
+        ),
+        comments=all_comments(later.comments, earlier.comments, notes),
+    )
+    for side in (later, earlier):
+        if is_same(side, merged):
+            return side
+    # Newer than both sides, so that checking out either of them sets nothing back.
+    return merged.changed(updated_at=times.spell(later.updated_at + 1))
+
+
+def is_same(one: Issue, other: Issue) -> bool:
+    """Whether the two differ in spelling at most."""
+    first, second = (_meaning(it.fields | {"labels": sorted(it.labels)}) for it in (one, other))
+    return first == second
+
+
+def superseding(winner: Issue, loser: Issue) -> Issue:
+    """The winner as it is, with comments that keep whatever else the loser says."""
+    said = {name: value for name, value in loser.fields.items() if name != "comments"}
+    for name in ("labels", "dependencies"):
+        kept = winner.fields.get(name, [])
+        said[name] = [member for member in said.get(name, []) if member not in kept]
+    notes = _notes_of_loss(loser, _meaning(said), winner.fields)
+    return winner.changed(comments=all_comments(winner.comments, loser.comments, notes))
+
+
+def all_comments(first: list[Json], *others: list[Json]) -> list[Json]:
+    """Comments are only ever added. Their ids prove nothing: each database counted its own."""
+    present = set(map(_comment_key, first))
+    added = {key: c for some in others for c in some if (key := _comment_key(c)) not in present}
+    return sorted([*first, *added.values()], key=_comment_key) if added else first
+
+
+def remark(issue: Issue, text: str, moment: str) -> Json:
+    """A comment of ours, which comes out the same in every clone."""
+    digest = hashlib.blake2b(ascii((issue.id, moment, text)).encode(), digest_size=16).hexdigest()
+    return {
+        "id": digest,
+        "issue_id": issue.id,
+        "author": AUTHOR,
+        "text": text,
+        "created_at": moment,
+    }
+
+
+def _merge_fields(old: Issue, later: Issue, earlier: Issue) -> tuple[Json, list[Json]]:
+    names = dict.fromkeys([*later.fields, *earlier.fields])
     groups = [(name,) for name in names if name not in (*STATUS_FIELDS, *SETS)]
     fields: Json = {}
     notes = []
     for group in (*groups, STATUS_FIELDS):
-        was, lost, won = (_part(side, group) for side in (old, loser, winner))
-        fields |= lost if won == was else won
-        if lost and was not in (lost, won) and lost != won and group[0] not in DERIVED:
-            notes.append(_note_of_loss(loser, lost))
-    return Issue(fields).changed(
-        updated_at=winner.text("updated_at"),
-        labels=sorted(_merge_set(old.labels, winner.labels, loser.labels, key=str)),
-        dependencies=_merge_set(
-            old.dependencies, winner.dependencies, loser.dependencies, key=_edge_key
-        ),
-        comments=all_comments(winner.comments, loser.comments, notes),
-    )
-
-
-def all_comments(*lists: list[Json]) -> list[Json]:
-    """Comments are only ever added. Their ids prove nothing: each database counted its own."""
-    keys = ("created_at", "author", "text")
-    found = {
-        tuple(str(comment.get(key)) for key in keys): comment
-        for comments in reversed(lists)
-        for comment in comments
-    }
-    return lists[0] if len(found) <= len(lists[0]) else [found[key] for key in sorted(found)]
+        winner, loser = later, earlier
+        if group is STATUS_FIELDS and later.status == old.status != earlier.status:
+            winner, loser = earlier, later  # a reopen beats a reworded close reason
+        was, won, lost = (_part(side, group) for side in (old, winner, loser))
+        if _meaning(won) == _meaning(was) != _meaning(lost):
+            won = lost
+        elif _meaning(lost) != _meaning(was):
+            notes += _notes_of_loss(loser, lost or dict.fromkeys(was, ""), won)
+        fields |= won
+    return fields, notes
 
 
 def _part(issue: Issue, names: tuple[str, ...]) -> Json:
     return {name: issue.fields[name] for name in names if name in issue.fields}
 
 
+def _meaning(fields: Json) -> Json:
+    """Some versions of Beads write an empty field, and others leave it out."""
+    return {name: value for name, value in fields.items() if value not in ("", [])}
+
+
 def _merge_set(
-    base: list[Any], first: list[Any], second: list[Any], key: Callable[[Any], Hashable]
+    base: list[Any], later: list[Any], earlier: list[Any], key: Callable[[Any], Hashable]
 ) -> list[Any]:
-    removed = set(map(key, base)) - (set(map(key, first)) & set(map(key, second)))
-    members: dict[Hashable, Any] = {}
-    for member in (*first, *second):
-        members.setdefault(key(member), member)
-    return [member for name, member in members.items() if name not in removed]
+    was, won, lost = ({key(member): member for member in side} for side in (base, later, earlier))
+    removed = was.keys() - (won.keys() & lost.keys())
+    changed = {name: member for name, member in lost.items() if won.get(name) == was.get(name)}
+    return [member for name, member in (won | changed).items() if name not in removed]
 
 
 def _edge_key(edge: Json) -> Hashable:
     return edge["depends_on_id"], edge["type"]
 
 
-def _note_of_loss(loser: Issue, lost: Json) -> Json:
-    values = "\n".join(
-        f"{name}: {value if isinstance(value, str) else json.dumps(value)}"
+def _comment_key(comment: Json) -> tuple[str, ...]:
+    return tuple(str(comment.get(name)) for name in ("created_at", "author", "text"))
+
+
+def _notes_of_loss(loser: Issue, lost: Json, won: Json) -> list[Json]:
+    values = [
+        f"{name}: {_in_words(value)}"
         for name, value in lost.items()
-    )
-    text = f"Both sides of a merge changed this. The earlier change was:\n{values}"
-    moment = loser.text("updated_at")
-    digest = hashlib.blake2b(f"{loser.id}{moment}{text}".encode(), digest_size=16).hexdigest()
-    return {
-        "id": digest,
-        "issue_id": loser.id,
-        "author": AUTHOR,
-        "text": text,
-        "created_at": moment,
-    }
+        if value != won.get(name, "") and name not in BOOKKEEPING
+    ]
+    text = "\n".join(["Two versions of this issue disagreed. The other one had:", *values])
+    return [remark(loser, text, loser.text("updated_at"))] if values else []
+
+
+def _in_words(value: object) -> str:
+    return (value or "(empty)") if isinstance(value, str) else json.dumps(value, ensure_ascii=False)

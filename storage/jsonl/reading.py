@@ -2,20 +2,31 @@
 
 import json
 from codecs import BOM_UTF8
-from collections.abc import Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
+from typing import Any
 
-from storage.codec import decode, encode, repaired
+from storage.codec import MAX_LINE_BYTES, TOO_LONG, decode, encode, parse, repaired
 from storage.errors import UnreadableFile
 from storage.model import Issue
 
 CONFLICT_MARKERS = ("<<<<<<<", "|||||||", "=======", ">>>>>>>")
 
+Line = tuple[int, str]
+# Hands back the items of a long job, which the text names, and may show how far it has come.
+Progress = Callable[[Collection[Any], str], Iterable[Any]]
 
-def numbered_lines(content: bytes, name: str) -> Iterator[tuple[int, str]]:
+
+def unwatched(items: Collection[Any], _job: str) -> Iterable[Any]:
+    return items
+
+
+def numbered_lines(content: bytes, name: str) -> Iterator[Line]:
     """The lines that are not blank. Only the newline byte ends one: titles may hold U+2028."""
     for number, raw in enumerate(content.removeprefix(BOM_UTF8).split(b"\n"), 1):
+        if len(raw := raw.strip()) > MAX_LINE_BYTES:
+            raise unreadable(name, number, f"it is {TOO_LONG}")
         try:
-            line = raw.strip().decode()
+            line = raw.decode()
         except UnicodeDecodeError:
             raise unreadable(name, number, "it is not UTF-8", "Save the file as UTF-8") from None
         if line:
@@ -24,17 +35,17 @@ def numbered_lines(content: bytes, name: str) -> Iterator[tuple[int, str]]:
 
 def read_line(line: str, name: str, number: int) -> Issue | None:
     """The line's issue, or None for the other records that Beads keeps in this file."""
-    if line.startswith(CONFLICT_MARKERS):
-        raise unreadable(name, number, "it is a git conflict marker", "Resolve the conflict")
     try:
-        fields = json.loads(line)
-        if not isinstance(fields, dict):
-            raise ValueError("it is not a JSON object")
-        if fields.get("_type", "issue") != "issue" or "_schema" in fields:
+        fields = parse(line)
+        if str(fields.get("_type") or "issue").lower() != "issue" or "_schema" in fields:
             return None
         issue = repaired(fields)
     except json.JSONDecodeError as error:
-        raise unreadable(name, number, f"it is not JSON ({error.msg})") from None
+        if line.startswith(CONFLICT_MARKERS):
+            cure = "In the tracker's own file, `bd doctor --fix` merges the two sides"
+            raise unreadable(name, number, "it is a git conflict marker", cure) from None
+        cause = f"it is not JSON ({error.msg.removesuffix(' at')} at column {error.colno})"
+        raise unreadable(name, number, cause, "Each line must be one whole object") from None
     except ValueError as error:
         raise unreadable(name, number, str(error)) from None
     # Half a surrogate pair can be written in JSON, but not to a column.

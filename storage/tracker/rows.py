@@ -1,10 +1,12 @@
 """How an issue is laid out in the tables. Every write to them goes through here."""
 
 import hashlib
-import json
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from itertools import islice
 from typing import NamedTuple
 
+from storage.codec import parse
 from storage.database import Connection, Row
 from storage.model import PLUMBING_TYPES, Issue, Json, title_key
 
@@ -13,6 +15,10 @@ ISSUE_COLUMNS = (
     *("created_at", "updated_at", "closed_at", "defer_until", "is_work", "title_key"),
     *("place", "unexported", "line", "synced_line"),
 )
+LABEL_COLUMNS = ("issue_id", "label")
+EDGE_COLUMNS = ("issue_id", "depends_on_id", "type", "any_child")
+BATCH = 5000
+BULK_CACHE_KIB = 64 * 1024
 
 
 class Stored(NamedTuple):
@@ -25,31 +31,69 @@ class Stored(NamedTuple):
     place: int | None = None
 
 
-def insert(db: Connection, batch: Sequence[Stored]) -> None:
-    issues = [stored.issue for stored in batch]
-    labels = {(issue.id, label) for issue in issues for label in issue.labels}
+class Layout(NamedTuple):
+    """An issue's rows. They take a fraction of the memory of its fields."""
+
+    issue: Row
+    labels: list[Row]
+    edges: list[Row]
+
+
+def lay_out(stored: Stored) -> Layout:
+    fields = stored.issue.fields
+    issue_id = fields["id"]
     edges = {
-        (issue.id, edge["depends_on_id"], edge["type"]): _any_child_frees(edge)
-        for issue in issues
-        for edge in issue.dependencies
+        (edge["depends_on_id"], edge["type"]): _any_child_frees(edge)
+        for edge in fields.get("dependencies", ())
     }
-    db.insert("issues", ISSUE_COLUMNS, map(_issue_row, batch))
-    db.insert("labels", ("issue_id", "label"), labels)
-    db.insert(
-        "dependencies",
-        ("issue_id", "depends_on_id", "type", "any_child"),
-        ((*edge, any_child) for edge, any_child in edges.items()),
+    return Layout(
+        _issue_row(stored),
+        [(issue_id, label) for label in set(fields.get("labels", ()))],
+        [(issue_id, target, kind, any_child) for (target, kind), any_child in edges.items()],
     )
 
 
+def insert(db: Connection, batch: Iterable[Stored]) -> None:
+    insert_layouts(db, map(lay_out, batch))
+
+
+def insert_layouts(db: Connection, layouts: Iterable[Layout]) -> None:
+    remaining = iter(layouts)
+    while batch := list(islice(remaining, BATCH)):
+        db.insert("issues", ISSUE_COLUMNS, [layout.issue for layout in batch])
+        db.insert("labels", LABEL_COLUMNS, [row for layout in batch for row in layout.labels])
+        db.insert("dependencies", EDGE_COLUMNS, [row for layout in batch for row in layout.edges])
+
+
+@contextmanager
+def in_bulk(db: Connection, coming: int, *, held: int) -> Iterator[None]:
+    """When most of the rows are about to arrive, sorting each index once beats keeping it up."""
+    indexes = []
+    if coming > max(BATCH, held):
+        indexes = db.rows(
+            """SELECT name, sql FROM sqlite_master WHERE type = 'index' AND sql IS NOT NULL
+               AND tbl_name IN ('issues', 'labels', 'dependencies')"""
+        )
+        db.run(f"PRAGMA cache_size = -{BULK_CACHE_KIB}")
+    for name, _ in indexes:
+        db.run(f"DROP INDEX {name}")
+    yield  # a failure rolls the transaction back, and the indexes with it
+    for _, definition in indexes:
+        db.run(definition)
+
+
 def replace(db: Connection, batch: Sequence[Stored]) -> None:
-    ids = [stored.issue.id for stored in batch]
+    places = remove(db, [stored.issue.id for stored in batch])
+    insert(db, [stored._replace(place=places[stored.issue.id]) for stored in batch])
+
+
+def remove(db: Connection, ids: list[str]) -> dict[str, int | None]:
+    """Make room for other versions of these issues, and say which places they had."""
     old = db.rows("DELETE FROM issues WHERE id IN :ids RETURNING id, place, line", ids=ids)
     db.run("DELETE FROM labels WHERE issue_id IN :ids", ids=ids)
     db.run("DELETE FROM dependencies WHERE issue_id IN :ids", ids=ids)
-    places = {issue_id: place for issue_id, place, _ in old}
-    insert(db, [stored._replace(place=places[stored.issue.id]) for stored in batch])
     mark_seen(db, (line for _, _, line in old))
+    return {issue_id: place for issue_id, place, _ in old}
 
 
 def mark_seen(db: Connection, lines: Iterable[str]) -> None:
@@ -68,14 +112,25 @@ def _digest(line: str) -> str:
 
 
 def _issue_row(stored: Stored) -> Row:
-    issue = stored.issue
-    flagged = any(map(issue.fields.get, ("pinned", "ephemeral", "wisp")))
+    issue, line, unexported, synced_line, place = stored
+    field = issue.fields.get
+    flagged = field("pinned") or field("ephemeral") or field("wisp")
     return (
-        *(issue.id, issue.status, issue.priority, issue.type, issue.assignee),
-        *(issue.created_at, issue.updated_at, issue.time("closed_at"), issue.time("defer_until")),
-        not flagged and issue.type not in PLUMBING_TYPES,
-        title_key(issue.title),
-        *(stored.place, stored.unexported, stored.line, stored.synced_line),
+        field("id"),
+        field("status"),
+        field("priority"),
+        field("issue_type"),
+        issue.text("assignee"),
+        issue.time("created_at"),
+        issue.time("updated_at"),
+        issue.time("closed_at"),
+        issue.time("defer_until"),
+        not flagged and field("issue_type") not in PLUMBING_TYPES,
+        title_key(issue.text("title")),
+        place,
+        unexported,
+        line,
+        synced_line,
     )
 
 
@@ -83,7 +138,7 @@ def _any_child_frees(edge: Json) -> bool:
     if edge["type"] != "waits-for":
         return False
     try:
-        metadata = json.loads(str(edge.get("metadata")))
+        metadata = parse(str(edge.get("metadata")))
     except ValueError:  # Beads takes metadata that it cannot read as the default gate
         return False
-    return isinstance(metadata, dict) and metadata.get("gate") == "any-children"
+    return metadata.get("gate") == "any-children"

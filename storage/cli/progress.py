@@ -1,0 +1,16 @@
+"""A progress bar for taking in a large file."""
+
+import sys
+from collections.abc import Collection, Iterable
+from typing import Any
+
+WORTH_A_BAR = 10_000
+
+
+def with_bar(items: Collection[Any], job: str) -> Iterable[Any]:
+    if len(items) < WORTH_A_BAR or not sys.stderr.isatty():
+        return items
+    from rich.console import Console
+    from rich.progress import track
+
+    return track(items, job, console=Console(stderr=True), transient=True)

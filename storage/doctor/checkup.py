@@ -1,0 +1,42 @@
+"""All the checks, and all the mending that needs no decision."""
+
+import os
+
+from storage import first_use
+from storage.doctor import agreement, file, links
+from storage.doctor.findings import Finding
+from storage.jsonl import deletions
+from storage.session import Session
+from storage.tracker import rows
+
+
+def examine(session: Session) -> list[Finding]:
+    """Every check that could be made. A file that cannot be taken in rules out the later ones."""
+    workspace = session.workspace
+    unknown = [] if first_use.is_known_to_git(workspace) else [first_use.DRIVER_SETTING]
+    findings = [
+        Finding("merge-driver", "Git is not set up to merge the file with this bd", unknown),
+        *file.examine(file.content_of(workspace), os.path.relpath(workspace.issue_file)),
+    ]
+    if any(finding.fatal and finding.subjects for finding in findings):
+        return findings
+    with session.writing(export=False) as db:  # the lock keeps file and database as one
+        waiting = agreement.differences(db, file.content_of(workspace))
+        wrong = [stored.issue.id for stored in agreement.misindexed(db)]
+        deleted = [issue.id for issue, _ in deletions.overdue(db, workspace)]
+        return [
+            *findings,
+            Finding("unexported", "The file lacks what the database has", waiting),
+            Finding("index", "The database has indexed some issues wrongly", wrong, fatal=True),
+            Finding("deletions", "Issues listed in deletions.jsonl are still here", deleted),
+            *links.examine(db),
+        ]
+
+
+def mend(session: Session) -> None:
+    first_use.introduce_to_git(session.workspace)
+    file.mend(session)
+    with session.writing(export=False) as db:
+        rows.replace(db, agreement.misindexed(db))
+        deletions.carry_out(db, session.workspace)
+    session.flush_now()

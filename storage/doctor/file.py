@@ -1,0 +1,76 @@
+"""Checking and mending the file itself, which must work when the file cannot be taken in."""
+
+import os
+import shutil
+from collections import Counter
+from pathlib import Path
+
+from storage.codec import decode, encode, parse
+from storage.doctor.findings import Finding
+from storage.errors import UnreadableFile
+from storage.files import replace_atomically
+from storage.git import Git
+from storage.jsonl import conflicts
+from storage.jsonl.reading import CONFLICT_MARKERS, numbered_lines, read_line
+from storage.jsonl.records import ISSUE
+from storage.jsonl.versions import read_version, spell_version
+from storage.session import Session
+from storage.workspace import Workspace, enclosing_checkout
+
+
+def content_of(workspace: Workspace) -> bytes:
+    file = Path(workspace.issue_file)
+    return file.read_bytes() if file.exists() else b""
+
+
+def examine(content: bytes, name: str) -> list[Finding]:
+    markers, unreadable, damaged = [], [], []
+    ids: Counter[str] = Counter()
+    for number, line in numbered_lines(content, name):
+        if line.startswith(CONFLICT_MARKERS):
+            markers.append(f"line {number}")
+            continue
+        try:
+            issue = read_line(line, name, number)
+        except UnreadableFile as error:
+            unreadable.append(str(error))
+            continue
+        if issue:
+            ids[issue.id] += 1
+            damaged += [issue.id] if _is_damaged(line) else []
+    repeated = [issue_id for issue_id, count in ids.items() if count > 1 and not markers]
+    return [
+        Finding("conflict-markers", f"{name} has git conflict markers", markers, fatal=True),
+        Finding("unreadable-lines", "Some lines cannot be read", unreadable, "", fatal=True),
+        Finding("repeated-ids", "Some ids are repeated; the last line counts", repeated),
+        Finding("damaged-lines", "The status and closed_at disagree", damaged),
+    ]
+
+
+def mend(session: Session) -> None:
+    workspace = session.workspace
+    name, stages = os.path.relpath(workspace.issue_file), _stages(workspace)
+    with session.database.transaction(write=True):  # the lock that keeps exports out
+        content = content_of(workspace)
+        if not any(finding.subjects for finding in examine(content, name)):
+            return
+        resolved = conflicts.resolve(content, name, stages)
+        version = read_version(numbered_lines(resolved, name), name)
+        for key, line in version.items():
+            if key[0] == ISSUE and _is_damaged(line):
+                version[key] = encode(decode(line))
+        replace_atomically(workspace.issue_file, spell_version(version, content))
+
+
+def _is_damaged(line: str) -> bool:
+    written = {name.lower() for name, value in parse(line).items() if value}
+    return ("closed_at" in written) != ("closed_at" in decode(line).fields)
+
+
+def _stages(workspace: Workspace) -> list[bytes]:
+    """Base, ours and theirs, while git counts the file as in conflict."""
+    if not enclosing_checkout(workspace.root) or not shutil.which("git"):
+        return []
+    git, name = Git(workspace.folder), os.path.basename(workspace.issue_file)
+    stages = [git.attempt("cat-file", "blob", f":{stage}:./{name}").output for stage in (1, 2, 3)]
+    return list(map(os.fsencode, stages)) if any(stages) else []

@@ -1,0 +1,52 @@
+"""How each issue of the database stands to the file."""
+
+from typing import NamedTuple
+
+from storage.codec import decode, encode
+from storage.database import Connection
+from storage.jsonl.collisions import Moves, moved
+from storage.jsonl.merge import merge_issue
+from storage.tracker import lookup, rows
+from storage.tracker.rows import Stored
+
+
+class Standing(NamedTuple):
+    line: str
+    unexported: bool
+    synced_line: str | None
+
+    @property
+    def base(self) -> str | None:
+        """What database and file last agreed on, if they ever did."""
+        return self.synced_line if self.unexported else self.line
+
+
+def standings(db: Connection) -> dict[str, Standing]:
+    found = db.stream("SELECT id, line, unexported, synced_line FROM issues")
+    return {issue_id: Standing(*standing) for issue_id, *standing in found}
+
+
+def mark_exported(db: Connection, ids: list[str]) -> None:
+    db.run("UPDATE issues SET unexported = FALSE, synced_line = NULL WHERE id IN :ids", ids=ids)
+
+
+def mark_unexported(db: Connection, ids: list[str]) -> None:
+    db.run(
+        """UPDATE issues SET unexported = TRUE, synced_line = line
+           WHERE id IN :ids AND NOT unexported""",
+        ids=ids,
+    )
+
+
+def move_rows(db: Connection, moves: Moves, among: dict[str, Standing]) -> None:
+    """Give issues their new ids, and mend the links to them."""
+    arrived = lookup.find_all(db, moves.values())
+    batch = {}
+    for standing in among.values():
+        if (line := moved(standing.line, moves)) != standing.line:
+            if (issue := decode(line)).id in arrived:
+                line = encode(issue := merge_issue(None, issue, arrived[issue.id]))
+            base = standing.base and moved(standing.base, moves)
+            batch[issue.id] = Stored(issue, line, unexported=True, synced_line=base)
+    rows.remove(db, [*moves, *batch])
+    rows.insert(db, batch.values())

@@ -1,0 +1,93 @@
+"""Whole versions of the file, and their three-way merge, which is the same from either side."""
+
+import heapq
+from codecs import BOM_UTF8
+from collections.abc import Iterable
+
+from storage.codec import decode, encode
+from storage.jsonl.collisions import Moves, are_different, moved, new_id, plan_moves
+from storage.jsonl.merge import merge_issue, superseding
+from storage.jsonl.reading import Line
+from storage.jsonl.records import ISSUE, Key, key_of, merge_record, record_key
+
+Version = dict[Key, str]  # the lines, in their order
+
+
+def read_version(lines: Iterable[Line], name: str) -> Version:
+    version: Version = {}
+    for number, line in lines:
+        _add(version, key_of(line, name, number), line)
+    return version
+
+
+def spell_version(version: Version, *models: bytes) -> bytes:
+    """As a file, with a byte order mark or CRLF if one of the models has that."""
+    mark = BOM_UTF8 if any(model.startswith(BOM_UTF8) for model in models) else b""
+    ending = "\r\n" if any(model.endswith(b"\r\n") for model in models) else "\n"
+    return mark + "".join(line + ending for line in version.values()).encode()
+
+
+def merge_versions(base: Version, ours: Version, theirs: Version) -> Version:
+    base, ours, theirs = _separated(base, ours, theirs)
+    first, second = sorted((list(ours), list(theirs)))
+    merged: Version = {}
+    for key in heapq.merge(first, sorted(set(second) - set(first))):
+        sides = base.get(key), ours.get(key), theirs.get(key)
+        if key[0] == ISSUE:
+            merged[key] = _merge_line(*sides)
+        else:
+            merged |= {record_key(line): line for line in merge_record(*sides)}
+    return merged
+
+
+def _merge_line(base: str | None, ours: str | None, theirs: str | None) -> str:
+    """A missing line is no deletion, and a line that needs no merging keeps its bytes."""
+    present = sorted({line for line in (ours, theirs) if line})
+    changed = [line for line in present if line != base] or present
+    if len(changed) == 1:
+        return changed[0]
+    one, other = map(decode, changed)
+    merged = merge_issue(decode(base) if base else None, one, other)
+    return changed[0] if merged == one else changed[1] if merged == other else encode(merged)
+
+
+def _separated(base: Version, ours: Version, theirs: Version) -> tuple[Version, Version, Version]:
+    """The three versions, once no id stands for two different issues."""
+    shared = [key for key in ours if key[0] == ISSUE and key in theirs]
+    our_moves, their_moves = plan_moves((ours[key], theirs[key]) for key in shared)
+    base_moves = {
+        old: new
+        for old, new in (our_moves | their_moves).items()
+        if (ISSUE, old) in base and new_id(decode(base[ISSUE, old])) == new
+    }
+    return (
+        _with_moves(base, base_moves, sparing={}),
+        _with_moves(ours, our_moves, sparing=theirs),
+        _with_moves(theirs, their_moves, sparing=ours),
+    )
+
+
+def _with_moves(version: Version, moves: Moves, *, sparing: Version) -> Version:
+    """A line that both sides have does not say which issue it means, so it is left alone."""
+    if not moves:
+        return version
+    result: Version = {}
+    for (kind, name), line in version.items():
+        if kind == ISSUE and sparing.get((kind, name)) != line:
+            name, line = moves.get(name, name), moved(line, moves)
+        _add(result, (kind, name), line)
+    return result
+
+
+def _add(version: Version, key: Key, line: str) -> None:
+    """Of a repeated id the last line counts, but nothing that the one before it says is lost."""
+    earlier, version[key] = version.get(key), line
+    if earlier is None or earlier == line:
+        return
+    if key[0] != ISSUE:
+        version |= {record_key(kept): kept for kept in merge_record(None, earlier, line)}
+    elif are_different(earlier, line):
+        its_id = new_id(decode(earlier))
+        _add(version, (ISSUE, its_id), moved(earlier, {key[1]: its_id}))
+    elif (kept := superseding(decode(line), decode(earlier))) != decode(line):
+        version[key] = encode(kept)
