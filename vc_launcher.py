@@ -4,6 +4,7 @@ Projects often have a `storage` or `migrations` package of their own, and `PYTHO
 it ahead of ours. The variable itself is left alone, because gates and agents may need it.
 """
 
+import atexit
 import gc
 import os
 import sys
@@ -21,6 +22,8 @@ def vc() -> None:
 
 def bd() -> None:
     _prefer_our_packages()
+    gc.disable()  # it is over in a moment, and makes no cycles worth collecting
+    atexit.register(gc.freeze)  # nor is the last collection, on the way out, worth its time
     from storage.cli.main import main
 
     main()

@@ -87,6 +87,7 @@ def connect(path: str) -> sqlite3.Connection:
     )
     connection.execute("PRAGMA foreign_keys = ON")
     connection.execute("PRAGMA synchronous = NORMAL")
+    connection.execute("PRAGMA cache_size = -32000")  # kB; the default halves a count's speed
     return connection
 
 

@@ -1,6 +1,7 @@
 """Every git call. GitPython's command wrapper only: its object API is not safe across threads."""
 
 import os
+import shutil
 import subprocess
 from collections.abc import Mapping
 from functools import cache
@@ -75,6 +76,20 @@ class Git:
 
     def is_ancestor(self, older: str, newer: str) -> bool:
         return self.attempt("merge-base", "--is-ancestor", older, newer).status == 0
+
+
+@cache
+def user_settings(folder: str) -> dict[str, str]:
+    """`user.name` and `user.email`, or nothing on a machine without git.
+
+    The one call that avoids GitPython, whose import would double the time of `bd create`.
+    """
+    if not shutil.which("git"):
+        return {}
+    command = ["git", "config", "-z", "--get-regexp", r"^user\.(name|email)$"]
+    found = subprocess.run(command, cwd=folder, capture_output=True, check=False).stdout
+    entries = (entry.partition("\n") for entry in os.fsdecode(found).split("\0") if entry)
+    return {name: value for name, _, value in entries}
 
 
 @cache

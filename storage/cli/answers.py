@@ -9,6 +9,31 @@ from storage.tracker.selection import Selection
 
 MAX_LIMIT = 10**9
 LISTS = {"list": selection.listed, "ready": selection.ready}
+NOTHING = {
+    "list": "No issues found.",
+    "ready": "Nothing is ready. `bd blocked` shows what is waiting.",
+}
+
+
+def answer_list(invocation: Invocation, command: str, asked: Selection) -> None:
+    if invocation.json:
+        write_list(invocation, command, asked)
+        return
+    from storage.cli.views import show_page  # only a command that draws pays for rich
+
+    with invocation.reading() as db:
+        page = LISTS[command](db, asked)
+    show_page(page, NOTHING[command])
+
+
+def answer_show(invocation: Invocation, ids: list[str]) -> None:
+    details = find_details(invocation, ids)
+    if invocation.json:
+        write_details(details)
+        return
+    from storage.cli.issue_view import show_details
+
+    show_details(details)
 
 
 def write_list(invocation: Invocation, command: str, asked: Selection) -> None:

@@ -5,6 +5,7 @@ import sys
 from collections.abc import Iterable, Sequence
 
 from rich.console import Console, RenderableType
+from rich.segment import Segment, Segments
 from rich.table import Table
 from rich.text import Text
 
@@ -43,13 +44,15 @@ def table(headers: Sequence[str], rows: Iterable[Sequence[Cell]], *, header: boo
 def show(*parts: RenderableType) -> None:
     """Print each part, without the spaces that rich pads its lines with."""
     screen = console()
-    lines = [
-        Text.assemble(*((segment.text, segment.style or "") for segment in segments))
-        for part in parts
-        for segments in screen.render_lines(
-            text(part) if isinstance(part, str) else part, pad=False
-        )
-    ]
-    for line in lines:
-        line.rstrip()
-    screen.print(Text("\n").join(lines), soft_wrap=True)
+    renderables = (text(part) if isinstance(part, str) else part for part in parts)
+    lines = (line for each in renderables for line in screen.render_lines(each, pad=False))
+    screen.print(
+        Segments([piece for line in lines for piece in _trimmed(line)]), crop=False, end=""
+    )
+
+
+def _trimmed(line: list[Segment]) -> list[Segment]:
+    while line and not line[-1].text.strip():
+        line.pop()
+    last = [Segment(piece.text.rstrip(), piece.style) for piece in line[-1:]]
+    return [*line[:-1], *last, Segment.line()]

@@ -6,6 +6,7 @@ from contextlib import AbstractContextManager
 from functools import cached_property
 from typing import Any
 
+from storage.cli.progress import with_bar
 from storage.database import Connection
 from storage.session import Session
 from storage.terminal import printable, write_json
@@ -24,7 +25,9 @@ class Invocation:
 
     @cached_property
     def session(self) -> Session:
-        return Session(find_workspace())
+        session = Session(find_workspace())
+        session.progress = with_bar
+        return session
 
     def reading(self) -> AbstractContextManager[Connection]:
         if self.no_auto_import:
@@ -52,9 +55,6 @@ def complain(problem: object) -> None:
 
 
 def git_setting(name: str) -> str | None:
-    """The tracker works without git, too."""
-    from shutil import which
+    from storage.git import user_settings  # reads never need it
 
-    from storage.git import Git
-
-    return Git(".").setting(name) if which("git") else None
+    return user_settings(os.getcwd()).get(name)

@@ -1,4 +1,4 @@
-"""`ready`, `list` and `show` with `--json`, without the cost of importing typer and rich.
+"""`ready`, `list` and `show`, without the cost of importing typer, or with `--json` rich.
 
 Whatever is not plainly understood here, mistakes included, is left to typer.
 """
@@ -56,10 +56,10 @@ def answer(invocation: Invocation, arguments: list[str]) -> bool:
     for name in values.keys() & GLOBAL_FLAGS.values():
         setattr(invocation, name, values[name])
     if command == "show":
-        answers.write_details(answers.find_details(invocation, ids))
+        answers.answer_show(invocation, ids)
     else:
         asked = Selection(**{name: values[name] for name in values.keys() & Selection._fields})
-        answers.write_list(invocation, command, asked)
+        answers.answer_list(invocation, command, asked)
     return True
 
 
@@ -76,7 +76,7 @@ def _parse(arguments: list[str]) -> tuple[str, list[str], dict[str, Any]]:
             command = word
         else:
             raise _NotUnderstood
-    if not command or "json" not in values or (command == "show" and not ids):
+    if not command or (command == "show" and not ids):
         raise _NotUnderstood
     return command, ids, values
 

@@ -1,9 +1,10 @@
 """Writing changes into the file. Every other line keeps its bytes and its place."""
 
-import heapq
 import json
 import re
+from bisect import bisect
 from codecs import BOM_UTF8
+from itertools import count
 
 from storage.database import Connection
 
@@ -12,27 +13,34 @@ _LEADING_ID = re.compile(rb'\{(?:"_type":"issue",)?"id": ?"([^"\\]+)"').match
 
 def with_changes(db: Connection, content: bytes) -> bytes:
     """`content`, a file that has been taken in, with the issues that it lacks or has outdated."""
-    pending = db.rows("SELECT id, line, place FROM issues WHERE unexported ORDER BY place, id")
+    pending = db.rows("SELECT id, line FROM issues WHERE unexported ORDER BY place NULLS LAST, id")
     if not pending:
         return content
     mark = BOM_UTF8 if content.startswith(BOM_UTF8) else b""
-    raw_lines = content.removeprefix(mark).split(b"\n")
-    if not raw_lines[-1]:
-        raw_lines.pop()
-    ending = b"\r" if raw_lines and raw_lines[0].endswith(b"\r") else b""
-    lines = [(_id_of(raw), raw) for raw in raw_lines]
-    positions = {issue_id: position for position, (issue_id, _) in enumerate(lines)}
-    imported: list[tuple[bytes, bytes]] = []
-    created: list[tuple[bytes, bytes]] = []
-    for issue_id, line, place in pending:
-        entry = (issue_id.encode(), line.encode() + ending)
-        if entry[0] in positions:
-            lines[positions[entry[0]]] = entry
+    lines = content.removeprefix(mark).split(b"\n")
+    if not lines[-1]:
+        lines.pop()
+    ending = b"\r" if lines and lines[0].endswith(b"\r") else b""
+    ids = list(map(_id_of, lines))
+    positions = dict(zip(ids, count()))
+    new = []
+    for issue_id, line in pending:
+        key, raw = issue_id.encode(), line.encode() + ending
+        if key in positions:
+            lines[positions[key]] = raw
         else:
-            (imported if place else created).append(entry)
-    # New lines go in by id, not at the end, where two branches' additions would always collide.
-    merged = heapq.merge(lines, imported, created, key=lambda entry: entry[0])
-    return mark + b"\n".join(raw for _, raw in merged) + b"\n"
+            new.append((bisect(ids, key), raw))
+    return mark + b"\n".join([*_with_inserted(lines, new), b""])
+
+
+def _with_inserted(lines: list[bytes], new: list[tuple[int, bytes]]) -> list[bytes]:
+    """New lines go in by id, not at the end, where two branches' additions would always collide."""
+    merged: list[bytes] = []
+    done = 0
+    for position, raw in sorted(new, key=lambda entry: entry[0]):
+        merged += [*lines[done:position], raw]
+        done = position
+    return merged + lines[done:]
 
 
 def has_changes(db: Connection) -> bool:

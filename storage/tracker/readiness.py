@@ -45,7 +45,8 @@ _DEFERRED = """(coalesce(i.defer_until, 0) > :now OR EXISTS (
       AND parent.status != 'tombstone' AND parent.defer_until > :now))"""
 
 # Conditions on the issue `i`. READY needs the parameter `now`.
-READY = f"i.status = 'open' AND i.is_work AND NOT {_DEFERRED} AND NOT {_HELD}"
+_DUE = f"i.status = 'open' AND i.is_work AND NOT {_DEFERRED}"
+READY = f"{_DUE} AND NOT {_HELD}"
 HELD_UP = f"{unfinished('i')} AND {_HELD}"
 
 
@@ -66,6 +67,14 @@ def blocked(db: Connection, keep: Filter = EVERYTHING) -> list[tuple[Issue, list
     own = _targets(db, ids, "target", _HOLDS)
     inherited = _targets(db, ids, "i", f"d.type = 'parent-child' AND {HELD_UP}")
     return [(issue, own.get(issue.id) or inherited[issue.id]) for issue in issues]
+
+
+def tally(db: Connection) -> tuple[int, int]:
+    """The lengths of the ready list and the blocked list, looking up each ancestry once."""
+    sql = f"""SELECT CASE WHEN {_HELD} THEN 'held' WHEN {_DUE} THEN 'ready' END
+              FROM issues i WHERE {unfinished("i")}"""
+    states = db.column(sql, now=times.now())
+    return states.count("ready"), states.count("held")
 
 
 def _targets(db: Connection, ids: list[str], alias: str, condition: str) -> dict[str, list[str]]:

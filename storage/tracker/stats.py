@@ -5,7 +5,7 @@ from typing import NamedTuple
 from storage import model, times
 from storage.database import Connection
 from storage.tracker.queries import Filter, count
-from storage.tracker.readiness import HELD_UP, READY, has_child
+from storage.tracker.readiness import has_child, tally
 
 _ANY_CHILD = has_child("i", "child.status != 'tombstone'")
 _OPEN_CHILD = has_child("i", "child.status NOT IN ('closed', 'tombstone')")
@@ -34,14 +34,15 @@ def summary(db: Connection) -> Summary:
     }
     deleted = by_status.pop(model.TOMBSTONE, 0)
     lead_time = db.value("SELECT avg(closed_at - created_at) FROM issues") or 0
+    ready, blocked = tally(db)
     return Summary(
         total_issues=sum(by_status.values()),
         open_issues=by_status.get(model.OPEN, 0),
         in_progress_issues=by_status.get(model.IN_PROGRESS, 0),
         closed_issues=by_status.get(model.CLOSED, 0),
-        blocked_issues=count(db, where=HELD_UP),
+        blocked_issues=blocked,
         deferred_issues=by_status.get(model.DEFERRED, 0),
-        ready_issues=count(db, where=READY, now=times.now()),
+        ready_issues=ready,
         pinned_issues=by_status.get(model.PINNED, 0),
         tombstone_issues=deleted,
         epics_eligible_for_closure=count(db, Filter(types=[model.EPIC]), where=FINISHED_EPIC),

@@ -45,7 +45,7 @@ def test_every_thin_flag_means_the_same_to_typer():
 @pytest.mark.parametrize(
     "line",
     [
-        *("", "ready", "--json", "stats --json", "show --json", "ready --json --help"),
+        *("", "--json", "stats --json", "show --json", "ready --json --help"),
         *("ready --json -n", "ready --json -n x", "list --json extra", "list --json=false"),
     ],
 )

@@ -1,0 +1,58 @@
+"""`bd` as whole processes, against the least that a Python program with a database can cost."""
+
+import sys
+
+from benchmarks.support import cost_of, row, scratch_repo, write_tracker
+
+ROUNDS = 25
+FLOOR = (sys.executable, "-c", "import sqlite3, json")
+PARSE = (sys.executable, "-c", "import json\nfor l in open('.beads/issues.jsonl'): json.loads(l)")
+READS = ["ready --limit 10 --json", "show shop-005000 --json", "list --limit 50 --json"]
+WRITES = [
+    "create Task{round}",
+    "update shop-005000 --notes {round}",
+    "close --force shop-0070{round:02}",
+]
+VIEWS = ["ready --limit 10", "show shop-005000", "list --limit 50", "stats"]
+
+
+def main():
+    imports = {}
+    for size, limits in {10_000: (1.5, 4), 100_000: (1.5, None)}.items():
+        with scratch_repo() as repo:
+            print(f"bd at {size:,} issues: least wall time of {ROUNDS} interleaved rounds")
+            write_tracker(repo, size)
+            imports[size] = _first_import(repo, judged=size == 100_000)
+            reads, others = limits
+            _commands(repo, dict.fromkeys(READS, reads) | dict.fromkeys(WRITES + VIEWS, others))
+    growth = imports[100_000] / imports[10_000]
+    row("first import, ten times the issues", f"{growth:.1f}x the time", "<= 12x", growth <= 12)
+
+
+def _first_import(repo, *, judged):
+    parsing, imports = [], []
+    for _ in range(3):
+        for file in repo.path.glob(".beads/beads.db*"):
+            file.unlink()
+        parsing.append(cost_of(repo, *PARSE))
+        imports.append(cost_of(repo, "bd", "count"))
+    best, ratio = min(imports), min(imports).wall / min(parsing).wall
+    figure = f"{best.wall:.2f} s, {ratio:.1f}x json.loads"
+    row("first import", figure, *(("<= 6x", ratio <= 6) if judged else ()))
+    row("first import, memory", f"{best.megabytes:.0f} MB", "< 500 MB", best.megabytes < 500)
+    return best.wall
+
+
+def _commands(repo, limits):
+    costs = {command: [] for command in ("floor", *limits)}
+    for round_number in range(ROUNDS if all(limits.values()) else ROUNDS // 2):
+        costs["floor"].append(cost_of(repo, *FLOOR))
+        for command in limits:
+            costs[command].append(cost_of(repo, "bd", *command.format(round=round_number).split()))
+    floor = min(costs["floor"]).wall
+    row("python -c 'import sqlite3, json'", f"{floor * 1000:.0f} ms")
+    for command, limit in limits.items():
+        wall = min(costs[command]).wall
+        judgement = (f"<= {limit}x", wall <= limit * floor) if limit else ()
+        name = command.partition("{")[0] if "{" in command else command
+        row(name, f"{wall * 1000:.0f} ms, {wall / floor:.2f}x", *judgement)
