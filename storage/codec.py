@@ -7,7 +7,18 @@ from typing import Any
 
 from storage import times
 from storage.errors import InvalidInput
-from storage.model import BLOCKS, CLOSED, OPEN, Issue, Json, keyword, read_priority
+from storage.model import (
+    BLOCKS,
+    CLOSED,
+    OPEN,
+    PARENT_CHILD,
+    STATUSES,
+    TYPES,
+    Issue,
+    Json,
+    keyword,
+    read_priority,
+)
 
 FIELD_ORDER = """
     _type id content_hash title description design acceptance_criteria notes spec_id status priority
@@ -27,7 +38,7 @@ MAX_NESTING = 100
 TOO_LONG = f"longer than the limit of {MAX_LINE_BYTES // 2**20} MiB"
 TOO_DEEP = f"nested deeper than the limit of {MAX_NESTING} levels"
 _FIELDS = set(FIELD_ORDER)
-_RFC_3339 = re.compile(r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(?:\.\d+)?(?:Z|[+-]\d\d:\d\d)").fullmatch
+_RFC_3339 = re.compile(r"....-..-..T..:..:..(?:\.[0-9]++)?+(?:Z|[+-]..:..)").fullmatch
 
 
 def encode(issue: Issue) -> str:
@@ -94,10 +105,17 @@ def repaired(written: Json) -> Issue:
     if not isinstance(issue_id := fields.get("id"), str) or not issue_id.strip():
         raise ValueError('it has no "id" that is text')
     fields["id"] = issue_id.strip()
-    fields["status"] = keyword(_text(fields, "status")) or OPEN
-    fields["issue_type"] = keyword(_text(fields, "issue_type")) or "task"
-    fields["priority"] = read_priority(fields.get("priority", 0))  # Beads leaves a zero out
+    # The usual spellings are passed over unread, which saves seconds on a large file.
+    if fields.get("status") not in STATUSES:
+        fields["status"] = keyword(_text(fields, "status")) or OPEN
+    if fields.get("issue_type") not in TYPES:
+        fields["issue_type"] = keyword(_text(fields, "issue_type")) or "task"
+    priority = fields.setdefault("priority", 0)  # Beads leaves a zero out
+    if type(priority) is not int or not 0 <= priority <= 4:
+        fields["priority"] = read_priority(priority)
     _repair_times(fields)
+    if isinstance(minutes := fields.get("estimated_minutes"), str) and minutes.isdecimal():
+        fields["estimated_minutes"] = int(minutes)
     if "labels" in fields:
         _list_of(str, fields, "labels")
     if "comments" in fields:
@@ -122,10 +140,10 @@ def _tidied(written: Json, known: set[str]) -> Json:
 def _repair_times(fields: Json) -> None:
     for name in TIME_FIELDS:
         if name in fields:
-            if spelled := _text(fields, name):
-                fields[name] = _standard_time(name, spelled)
-            else:
+            if fields[name] == "":
                 del fields[name]
+            else:
+                fields[name] = _standard_time(name, fields[name])
     if "created_at" not in fields:
         fields["created_at"] = fields.get("updated_at") or times.spell(0)
     fields.setdefault("updated_at", fields["created_at"])
@@ -135,23 +153,24 @@ def _repair_times(fields: Json) -> None:
         fields.pop("closed_at", None)
 
 
-def _standard_time(name: str, spelled: str) -> str:
+def _standard_time(name: str, spelled: Any) -> str:
     try:
         if _RFC_3339(spelled) and datetime.fromisoformat(spelled):
-            return spelled
+            return str(spelled)
         return times.spell(times.parse(spelled.strip()))
-    except (ValueError, OverflowError):
+    except (TypeError, ValueError, OverflowError):
         raise ValueError(
-            f'its "{name}" is {spelled!r}, not a time such as 2025-10-25T18:30:00Z'
+            f'its "{name}" is {spelled!r:.80}, not a time such as 2025-10-25T18:30:00Z'
         ) from None
 
 
 def _edge(written: Json) -> Json:
     edge = _tidied(written, EDGE_FIELDS)
-    edge["depends_on_id"] = _text(edge, "depends_on_id").strip()
-    if not edge["depends_on_id"]:
-        raise ValueError('one of its dependencies has no "depends_on_id"')
-    edge["type"] = keyword(_text(edge, "type")) or BLOCKS
+    if not isinstance(target := edge.get("depends_on_id"), str) or not target.strip():
+        raise ValueError('one of its dependencies has no "depends_on_id" that is text')
+    edge["depends_on_id"] = target.strip()
+    if edge.get("type") not in (BLOCKS, PARENT_CHILD):
+        edge["type"] = keyword(_text(edge, "type")) or BLOCKS
     return edge
 
 

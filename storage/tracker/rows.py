@@ -6,13 +6,14 @@ from contextlib import contextmanager
 from itertools import islice
 from typing import NamedTuple
 
-from storage.codec import parse
+from storage import times
+from storage.codec import TIME_FIELDS, parse
 from storage.database import Connection, Row
 from storage.model import PLUMBING_TYPES, Issue, Json, title_key
 
 ISSUE_COLUMNS = (
     *("id", "status", "priority", "issue_type", "assignee"),
-    *("created_at", "updated_at", "closed_at", "defer_until", "is_work", "title_key"),
+    *(*TIME_FIELDS, "is_work", "title_key"),
     *("place", "unexported", "line", "synced_line"),
 )
 LABEL_COLUMNS = ("issue_id", "label")
@@ -35,22 +36,20 @@ class Layout(NamedTuple):
     """An issue's rows. They take a fraction of the memory of its fields."""
 
     issue: Row
-    labels: list[Row]
-    edges: list[Row]
+    labels: Sequence[Row]
+    edges: Sequence[Row]
 
 
 def lay_out(stored: Stored) -> Layout:
     fields = stored.issue.fields
     issue_id = fields["id"]
-    edges = {
-        (edge["depends_on_id"], edge["type"]): _any_child_frees(edge)
-        for edge in fields.get("dependencies", ())
-    }
-    return Layout(
-        _issue_row(stored),
-        [(issue_id, label) for label in set(fields.get("labels", ()))],
-        [(issue_id, target, kind, any_child) for (target, kind), any_child in edges.items()],
-    )
+    edges = {}
+    for edge in fields.get("dependencies", ()):
+        target, kind = edge["depends_on_id"], edge["type"]
+        any_child = kind == "waits-for" and _any_child_frees(edge)
+        edges[target, kind] = (issue_id, target, kind, int(any_child))
+    labels = [(issue_id, label) for label in set(fields["labels"])] if "labels" in fields else []
+    return Layout(_issue_row(stored), labels, list(edges.values()))
 
 
 def insert(db: Connection, batch: Iterable[Stored]) -> None:
@@ -112,6 +111,7 @@ def _digest(line: str) -> str:
 
 
 def _issue_row(stored: Stored) -> Row:
+    """Flags are numbers, which the driver binds several times faster than booleans."""
     issue, line, unexported, synced_line, place = stored
     field = issue.fields.get
     flagged = field("pinned") or field("ephemeral") or field("wisp")
@@ -120,23 +120,18 @@ def _issue_row(stored: Stored) -> Row:
         field("status"),
         field("priority"),
         field("issue_type"),
-        issue.text("assignee"),
-        issue.time("created_at"),
-        issue.time("updated_at"),
-        issue.time("closed_at"),
-        issue.time("defer_until"),
-        not flagged and field("issue_type") not in PLUMBING_TYPES,
-        title_key(issue.text("title")),
+        str(field("assignee") or ""),
+        *[times.parse(spelled) if spelled else None for spelled in map(field, TIME_FIELDS)],
+        int(not flagged and field("issue_type") not in PLUMBING_TYPES),
+        title_key(str(field("title") or "")),
         place,
-        unexported,
+        int(unexported),
         line,
         synced_line,
     )
 
 
 def _any_child_frees(edge: Json) -> bool:
-    if edge["type"] != "waits-for":
-        return False
     try:
         metadata = parse(str(edge.get("metadata")))
     except ValueError:  # Beads takes metadata that it cannot read as the default gate

@@ -1,19 +1,12 @@
 """The file and the database, kept in step both ways."""
 
-import json
-
 import pytest
 
-
-def line(name, day=1, **fields):
-    moment = f"2025-01-{day:02}T00:00:00Z"
-    issue = {"id": f"shop-{name}", "title": name, "created_at": "2025-01-01T00:00:00Z"}
-    return json.dumps(issue | {"updated_at": moment} | fields) + "\n"
+from tests.support.lines import by_id, line
 
 
 def in_file(repo):
-    issues = map(json.loads, repo.issue_file.read_text().splitlines())
-    return {issue["id"]: issue for issue in issues}
+    return by_id(repo.issue_file.read_text())
 
 
 def delete_database(repo):
