@@ -4,10 +4,7 @@ import sqlite3
 from contextlib import closing
 from pathlib import Path
 
-from alembic import command
-from alembic.config import Config
-
-from storage import database, engine
+from storage import database
 from storage.database import SCHEMA_VERSION
 from storage.errors import DatabaseUnavailable
 from storage.files import locked
@@ -17,7 +14,7 @@ MIGRATIONS = Path(__file__).parent.parent / "migrations"
 
 
 def migrate(path: str) -> None:
-    with locked(f"{path}.lock"), engine.explained_faults(path):
+    with locked(f"{path}.lock"), database.explained_faults(path):
         version = database.schema_version(path)
         if version > SCHEMA_VERSION:
             raise DatabaseUnavailable(
@@ -43,9 +40,19 @@ def _prepare(path: str, version: int) -> None:
 
 
 def _upgrade(path: str) -> None:
+    # Imported under the lock: of many processes that start on a fresh clone, only one pays.
+    from alembic import command
+    from alembic.config import Config
+
+    from storage import engine
+
+    harmful = DatabaseUnavailable(
+        f"Migrating {path} would break it, so it was left alone. "
+        "Go back to the version of vc that you had, and report this."
+    )
     pool = engine.create_engine(path)
     try:
-        with pool.begin() as connection:
+        with engine.explained_faults(path), pool.begin() as connection:
             # With foreign keys on, rebuilding a table deletes the rows that refer to it.
             connection.exec_driver_sql("PRAGMA foreign_keys = OFF")
             connection.exec_driver_sql(database.begin_statement(write=True))
@@ -53,7 +60,9 @@ def _upgrade(path: str) -> None:
             config.set_main_option("script_location", str(MIGRATIONS).replace("%", "%%"))
             command.upgrade(config, "head")
             if connection.exec_driver_sql("PRAGMA foreign_key_check").first():
-                raise DatabaseUnavailable(f"Migrating {path} would break it, so it was left alone.")
+                raise harmful
             connection.exec_driver_sql(f"PRAGMA user_version = {SCHEMA_VERSION}")
+    except sqlite3.IntegrityError as error:
+        raise harmful from error
     finally:
         pool.dispose()
