@@ -1,13 +1,16 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: test test-real lint venv real
+.PHONY: test test-real bench lint venv real
 
 test: venv
 	$(BIN)/pytest -n auto --ignore=tests/real
 
 test-real: venv real
 	$(BIN)/pytest tests/real
+
+bench: venv
+	$(BIN)/python -m benchmarks
 
 lint: venv
 	$(BIN)/ruff check
@@ -31,12 +34,25 @@ ifneq ($(FINGERPRINT),$(shell test -x $(BIN)/python && cat .venv/.installed 2>/d
 endif
 	@:
 
-real: .real/.installed
+real: .real/.installed .real/beads-mcp/.installed .real/browser/.installed
 
 .real/.installed: tests/real/package.json
 	@command -v npm >/dev/null || { \
-		echo "The real agents are installed with npm, which is missing. Install Node.js." >&2; exit 1; }
+		echo "The real programs are installed with npm, which is missing. Install Node.js." >&2; exit 1; }
 	mkdir -p .real
 	cp $< .real/package.json
 	npm install --prefix .real --no-package-lock --no-audit --no-fund
+	touch $@
+
+PIP_INSTALL := -I -m pip install --quiet --disable-pip-version-check
+
+.real/beads-mcp/.installed: tests/real/beads-mcp.txt | venv
+	$(BIN)/python -m venv --clear $(@D)
+	$(@D)/bin/python $(PIP_INSTALL) --requirement $<
+	touch $@
+
+# The tests import the browser's driver from here, which keeps it out of vc's own environment.
+.real/browser/.installed: tests/real/browser.txt | venv
+	rm -rf $(@D)
+	$(BIN)/python $(PIP_INSTALL) --target $(@D) --requirement $<
 	touch $@

@@ -7,20 +7,26 @@ import pytest
 
 from tests.support.model import serve_model
 
-PROGRAMS = Path(__file__).parents[2] / ".real" / "node_modules" / ".bin"
+REAL = Path(__file__).parents[2] / ".real"
+PROGRAMS = REAL / "node_modules" / ".bin"
 
 
 @pytest.fixture(scope="session")
-def real_program():
-    """Give the path of a pinned program. One on PATH is never used: it may hold a real login."""
+def installed():
+    """Give the full path of something under .real/, or skip the test."""
 
-    def find(name):
-        path = PROGRAMS / name
-        if not path.is_file():
-            pytest.skip(f"{name} is not installed in .real/; run `make test-real`")
-        return path
+    def find(path):
+        if not (REAL / path).exists():
+            pytest.skip(f"{REAL / path} is not installed; run `make test-real`")
+        return REAL / path
 
     return find
+
+
+@pytest.fixture(scope="session")
+def real_program(installed):
+    """Give the path of a pinned program. One on PATH is never used: it may hold a real login."""
+    return lambda name: installed(PROGRAMS / name)
 
 
 @pytest.fixture
