@@ -19,14 +19,14 @@ DISCOVERED_BLOCKER = "discovered:blocker"
 
 ASSIGNED_TO_US = "(substr(i.assignee, 1, 3) = 'vc:' OR i.assignee = 'ai-supervisor')"
 HAS_LIVE_RUN = "EXISTS (SELECT 1 FROM runs WHERE issue_id = i.id AND outcome = 'running')"
-_LABELLED = "i.id IN (SELECT issue_id FROM labels WHERE label = '{}')".format
+labelled = "i.id IN (SELECT issue_id FROM labels WHERE label = '{}')".format
 _UNTRIAGED = f"labelled {NO_AUTO_CLAIM}"
 
 # Why an issue is for a person, as a condition on the issue `i`.
 _NOT_OURS = {
     "an epic": f"i.issue_type = '{EPIC}'",
     "assigned to someone else": f"i.assignee != '' AND NOT {ASSIGNED_TO_US}",
-    _UNTRIAGED: _LABELLED(NO_AUTO_CLAIM),
+    _UNTRIAGED: labelled(NO_AUTO_CLAIM),
 }
 _NOT_YET = {"has open children": readiness.has_child("i"), "being worked on": HAS_LIVE_RUN}
 
@@ -39,7 +39,7 @@ def in_order(db: Connection, scope: Filter, limit: int | None = None) -> list[Is
     """A broken baseline, then blockers that a run discovered, then by priority, oldest first."""
     takeable = " AND ".join([*(f"NOT ({no})" for no in _reasons(scope).values()), readiness.READY])
     found: dict[str, Issue] = {}
-    for tier in (_LABELLED(BASELINE_FAILURE), _LABELLED(DISCOVERED_BLOCKER), "TRUE"):
+    for tier in (labelled(BASELINE_FAILURE), labelled(DISCOVERED_BLOCKER), "TRUE"):
         order = "i.priority, i.created_at, i.id"
         where = f"{tier} AND {takeable}"
         issues = queries.matching(db, scope, where=where, order=order, limit=limit, now=times.now())
@@ -50,13 +50,17 @@ def in_order(db: Connection, scope: Filter, limit: int | None = None) -> list[Is
 
 
 def claim_next(
-    db: Connection, scope: Filter, executor_id: str, target: str, agent_for: Callable[[Issue], str]
+    db: Connection,
+    scope: Filter,
+    executor_id: str,
+    target: str,
+    agent_for: Callable[[Connection, Issue], str],
 ) -> tuple[Run, Issue] | None:
     """The claim and the run's row, which must share one writing transaction."""
     for ready in in_order(db, scope, limit=1):
         unparked = changes.relabel(db, ready, remove=[NEEDS_HUMAN])
         issue = changes.claim(db, unparked, assignee_of(executor_id))
-        agent = agent_for(issue)
+        agent = agent_for(db, issue)
         run = runs.begin(db, issue_id=issue.id, agent=agent, executor_id=executor_id, target=target)
         return run, issue
     return None

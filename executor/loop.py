@@ -14,6 +14,7 @@ from executor.following import follow_base
 from executor.mission import run_mission
 from executor.outcome import Cause, Ending, Halt, Outcome, interrupted
 from executor.pacing import Pacing
+from executor.planned import close_finished_plans
 from executor.recovery import alive, recover
 from executor.shift import Shift
 from executor.stopping import HEARTBEAT
@@ -108,6 +109,7 @@ class Executor:
         self._project.session.refresh()
         recover(self._project)
         follow_base(self._project, self._shift.target)
+        close_finished_plans(self._project)
         if time.monotonic() - self._exported_at >= EXPORT_SECONDS:
             self._export()
 

@@ -4,9 +4,11 @@ from executor.errors import ENVIRONMENT_FAULTS, ExecutorError
 from executor.outcome import Cause, Ending, Halt, interrupted
 from executor.settle import settle
 from executor.shift import Shift
+from executor.steps.assess import assess
 from executor.steps.commit import catch_up, commit_work
 from executor.steps.job import Job, Setback, open_job
 from executor.steps.land import land
+from executor.steps.review import review
 from executor.steps.verify import end_without_change, pass_gates
 from executor.steps.work import repair, work
 from storage.ledger.runs import Run
@@ -18,6 +20,7 @@ def run_mission(shift: Shift, run: Run, issue: Issue) -> Ending:
     try:
         shift.project.note("run_started", f"{issue.title} (attempt {run.attempt})", run)
         with open_job(shift, run, issue) as job:
+            assess(job)
             work(job)
             ending = deliver_with_repairs(job)
     except Halt as halt:
@@ -42,6 +45,7 @@ def deliver(job: Job) -> Ending:
     if commit is None:
         return end_without_change(job)
     pass_gates(job, commit)
+    review(job, commit)
     while not (landed := land(job, commit)):
         commit = catch_up(job, commit)
         pass_gates(job, commit)

@@ -97,9 +97,17 @@ class SandboxSettings(Section):
     root: Path | None = None
 
 
+class SupervisorSettings(Section):
+    agent: Words | None = None  # None: the working agent, unless that is a command
+    assess: bool = True
+    review: bool = True
+
+
 class Settings(Section):
     agent: Words | None = None
     agents: dict[str, AgentSettings] = {}
+    escalate: Names = []
+    supervisor: SupervisorSettings = SupervisorSettings()
     gates: list[GateSettings] | None = None  # None: detect them. Empty: land unverified.
     sandbox: SandboxSettings = SandboxSettings()
 

@@ -5,7 +5,10 @@ from dataclasses import dataclass
 from executor.agents.roster import Roster
 from executor.gates.plan import GatePlan, plan_gates
 from executor.landing.target import Target, find_target
+from executor.outcome import Outcome
 from executor.project import Project, require_usable_git
+from storage.database import Connection
+from storage.ledger import runs
 from storage.model import Issue
 
 
@@ -16,8 +19,9 @@ class Shift:
     plan: GatePlan
     roster: Roster
 
-    def agent_name_for(self, issue: Issue) -> str:
-        return self.roster.worker_for(issue).name
+    def agent_name_for(self, db: Connection, issue: Issue) -> str:
+        failures = sum(run.outcome == Outcome.FAILED for run in runs.of_issue(db, issue.id))
+        return self.roster.worker_for(issue, failures).name
 
 
 def prepare_shift(project: Project) -> Shift:

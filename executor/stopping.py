@@ -2,6 +2,8 @@
 
 import signal
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from types import FrameType
 
 from executor.outcome import STOPPED, Halt
@@ -21,6 +23,16 @@ class Stop:
             signal.signal(number, self._on_signal)
         if signal.getsignal(signal.SIGHUP) is not signal.SIG_IGN:  # as it is under nohup
             signal.signal(signal.SIGHUP, self._on_signal)
+
+    @contextmanager
+    def on_signals(self) -> Iterator[None]:
+        """Listen only for a while, after which Ctrl+C interrupts as usual."""
+        usual = signal.getsignal(signal.SIGINT)
+        self.listen_for_signals()
+        try:
+            yield
+        finally:
+            signal.signal(signal.SIGINT, usual)
 
     def check(self) -> None:
         if self.requested:

@@ -117,6 +117,7 @@ runs = Table(
     Column("session_id", Text),
     Column("cost_usd", Float),
     Column("gates_passed", Boolean),  # the last verdict; null if the run never reached the gates
+    Column("proven", Boolean),  # whether its tests fail without its fix; null if that was not tried
     Column("intended_outcome", Text),  # written, with the commit, before the target moves
     Column("commit_id", Text),
     Column("accepted_at", BigInteger),
@@ -176,6 +177,19 @@ agent_calls = Table(
     Index("agent_calls_by_run", "run_id"),
     Index("agent_calls_by_session", "session_id"),
     Index("agent_calls_by_time", "at"),
+)
+
+opinions = Table(
+    "opinions",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("at", BigInteger, nullable=False),
+    Column("run_id", Text, ForeignKey("runs.id"), nullable=False),
+    Column("phase", Text, nullable=False),
+    Column("about", Text, nullable=False),
+    Column("verdict", Text, nullable=False),
+    Column("answer", Text, nullable=False),
+    Index("opinions_by_run", "run_id"),
 )
 
 # The trees on which a set of gates passed. A failure is never kept here.

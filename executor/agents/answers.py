@@ -1,6 +1,6 @@
 """Typed answers from agents: the schema that we send, and the check on what comes back."""
 
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any, Self, TypeVar
 
 from pydantic import BaseModel, ConfigDict, StringConstraints, ValidationError, model_validator
 
@@ -17,6 +17,17 @@ class Answer(BaseModel):
         if not isinstance(fields, dict):
             return fields
         return {name: value for name, value in fields.items() if value is not None}
+
+    @model_validator(mode="after")
+    def _says_something_of_its_own(self) -> Self:
+        """A model that has lost its way hands back the schema's words, or a placeholder."""
+        for name, field in type(self).model_fields.items():
+            said = str(getattr(self, name)).lower().rstrip(".") if field.is_required() else None
+            if said is not None and (
+                said in ("", "…", "string", name, f"<{name}>", field.description)
+            ):
+                raise ValueError(f"`{name}` only echoes the instructions")
+        return self
 
 
 A = TypeVar("A", bound=Answer)
@@ -35,7 +46,9 @@ def read_answer(shape: type[A], text: str | None) -> A:
         return shape.model_validate_json(text)
     except ValidationError as error:
         problems = [
-            f"{'.'.join(map(str, problem['loc']))}: {problem['msg']}".removeprefix(": ")
+            f"{'.'.join(map(str, problem['loc']))}: {problem['msg']}".removeprefix(": ").replace(
+                "Value error, ", ""
+            )
             for problem in error.errors()[:5]
         ]
         raise InvalidAnswer("; ".join(problems)) from None

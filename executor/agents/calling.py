@@ -14,6 +14,7 @@ from executor.sandbox.sandbox import Sandbox
 from storage.ledger import calls
 from storage.ledger.runs import Run
 
+SLIGHT_SECONDS, SLIGHT_BYTES, BYTES_A_TOKEN = 30, 1000, 4
 ASK_AGAIN = """\
 Your answer could not be used: {problem}.
 Do no more work. Give the answer again, about what you really did and found. {how}
@@ -34,6 +35,7 @@ class Conversation:
     ) -> None:
         self.agent = agent
         self.session: str | None = None
+        self.last_call_was_slight = False
         self.answer_before_fault: Answer | None = None  # no result, but it may hold discoveries
         self._sandbox, self._run, self._env = sandbox, run, env
         self._project = sandbox.project
@@ -52,6 +54,12 @@ class Conversation:
                 raise Halt(failed(Cause.INVALID_REPORT, f"The report is no good: {problem}."))
         return heard.answer
 
+    def consult(self, phase: Phase, prompt: str, shape: type[A]) -> A:
+        """As `ask`, where silence is no answer."""
+        if answer := self.ask(phase, prompt, shape):
+            return answer
+        raise Halt(failed(Cause.INVALID_REPORT, f"{self.agent.name} gave no answer."))
+
     def _call(self, phase: Phase, prompt: str, shape: type[A]) -> _Heard[A]:
         self._project.stop.check()
         request = Request(phase, prompt, shape, self.session)
@@ -62,6 +70,7 @@ class Conversation:
                 heard = _Heard(read_answer(shape, reply.answer))
             except InvalidAnswer as problem:
                 heard = _Heard(None, str(problem))
+        self.last_call_was_slight = _is_slight(reply, ended)
         self._record(request, reply, ended, valid=heard.answer is not None)
         if reply.fault:
             self.answer_before_fault = heard.answer
@@ -118,3 +127,10 @@ class Conversation:
                 answer_bytes=len((reply.answer or "").encode()),
                 valid=valid,
             )
+
+
+def _is_slight(reply: Reply, ended: Exit) -> bool:
+    """An agent program's own events are bulky, so where tokens are known, those count instead."""
+    tokens = reply.usage.output_tokens
+    said = ended.output_bytes if tokens is None else tokens * BYTES_A_TOKEN
+    return ended.seconds < SLIGHT_SECONDS and said < SLIGHT_BYTES

@@ -10,7 +10,7 @@ from executor.process.running import Listener
 from executor.sandbox.sandbox import Sandbox
 from storage.ledger.calls import Usage
 
-Phase = Literal["work", "repair", "assess", "review", "judge"]
+Phase = Literal["work", "repair", "assess", "review", "judge", "plan"]
 
 
 @dataclass(frozen=True)

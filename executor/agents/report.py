@@ -11,6 +11,8 @@ from storage.model import DEFAULT_PRIORITY, read_priority
 
 Status = Literal["completed", "already_done", "partial", "decomposed", "blocked", "question"]
 Relation = Literal["related", "blocker", "subtask"]
+Priority = Annotated[int, BeforeValidator(read_priority), Field(description="0 (most urgent) to 4")]
+SUMMARY_WANTED = "what you changed and why, for the commit message"
 
 
 class Discovery(Answer):
@@ -18,19 +20,20 @@ class Discovery(Answer):
 
     title: Text
     description: str = ""
-    type: str = Field("task", description="bug, feature, task or chore")
-    priority: Annotated[int, BeforeValidator(read_priority)] = Field(
-        DEFAULT_PRIORITY, description="0 (most urgent) to 4"
-    )
+    type: str = Field(default="task", description="bug, feature, task or chore")
+    priority: Priority = DEFAULT_PRIORITY
     relation: Annotated[Relation, AnyCase] = "related"
+
+    def as_subtask(self) -> Self:
+        return self.model_copy(update={"relation": "subtask"})
 
 
 class Report(Answer):
     """The result of the work on one issue."""
 
     status: Annotated[Status, AnyCase]
-    summary: Text
-    discovered: list[Discovery] = Field([], max_length=200)
+    summary: Text = Field(description=SUMMARY_WANTED)
+    discovered: list[Discovery] = Field(default=[], max_length=200)
     cost_usd: SkipJsonSchema[Annotated[float, Field(ge=0)] | None] = None
 
     @model_validator(mode="after")

@@ -29,11 +29,22 @@ class Roster:
             for name, agent in settings.agents.items()
             if agent.labels
         ]
-        self.default = self.named(settings.agent or _first_found(settings))
+        self._ladder = [self.named(name) for name in settings.escalate]
+        self.default = self.named(settings.agent or _default_name(settings))
+        self._supervisor = settings.supervisor.agent
+        self.supervisor_for(self.default)
 
-    def worker_for(self, issue: Issue) -> Agent:
+    def worker_for(self, issue: Issue, failures: int = 0) -> Agent:
+        """The agent that the labels choose, and a rung further up the ladder for each failure."""
         routed = (agent for labels, agent in self._routes if labels.intersection(issue.labels))
-        return next(routed, self.default)
+        first, names = next(routed, self.default), [agent.name for agent in self._ladder]
+        above = self._ladder[names.index(first.name) + 1 :] if first.name in names else self._ladder
+        return [first, *above][min(failures, len(above))]
+
+    def supervisor_for(self, worker: Agent) -> Agent | None:
+        if self._supervisor is None:
+            return None if self._known[worker.name].kind == "command" else worker
+        return None if self._supervisor.lower() == "none" else self.named(self._supervisor)
 
     def named(self, name: str) -> Agent:
         spellings = {known.lower(): known for known in self._known}
@@ -54,8 +65,14 @@ def installed_agent() -> str | None:
     return next((name for name, agent in BUILT_IN.items() if _is_installed(agent)), None)
 
 
-def _first_found(settings: Settings) -> str:
-    general = [name for name, agent in settings.agents.items() if not agent.labels]
+def _default_name(settings: Settings) -> str:
+    if settings.escalate:
+        return settings.escalate[0]
+    general = [
+        name
+        for name, agent in settings.agents.items()
+        if not agent.labels and name != settings.supervisor.agent
+    ]
     if name := general[0] if len(general) == 1 else installed_agent():
         return name
     raise UsageError(

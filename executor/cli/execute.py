@@ -7,14 +7,24 @@ from typing import Annotated
 import typer
 
 from executor.cli import progress
-from executor.cli.options import AsJson, Base, Gates, Into, NoGates, gate_flags, option
+from executor.cli.options import (
+    Agent,
+    AgentCommand,
+    AsJson,
+    Base,
+    Gates,
+    Into,
+    NoGates,
+    agent_flags,
+    gate_flags,
+    option,
+)
 from executor.errors import UsageError
 from executor.insight.preview import arrangements, preview
 from executor.loop import Executor, Until
 from executor.operations.accept import accept_if_possible
 from executor.project import Project, open_project
 from executor.shift import Shift, prepare_shift
-from storage.model import Json
 from storage.terminal import write_json
 from storage.tracker import lookup
 from storage.tracker.queries import Filter
@@ -31,8 +41,8 @@ def execute(
     label: Annotated[Names, option(WHAT, "Only issues with this label.", metavar="L")] = None,
     epic: Annotated[Names, option(WHAT, "Only issues under this one.", metavar="ID")] = None,
     dry_run: Annotated[bool, option(WHAT, "Show the plan; change nothing.", "--dry-run")] = False,
-    agent: Annotated[Text, option(AGENT, "Default: the one on PATH.", metavar="NAME")] = None,
-    agent_command: Annotated[Text, option(AGENT, "Any shell command.", metavar="CMD")] = None,
+    agent: Agent = None,
+    agent_command: AgentCommand = None,
     gate: Gates = None,
     no_gates: NoGates = False,
     base: Base = None,
@@ -67,7 +77,7 @@ def execute(
         )
     if poll_interval and poll_interval.isdecimal():  # it counted in seconds
         poll_interval += "s"
-    flags = _agent_flags(agent, agent_command) | {
+    flags = agent_flags(agent, agent_command) | {
         "gates": gate_flags(gate, no_gates),
         "sandbox": sandbox_root and {"root": os.path.abspath(sandbox_root.expanduser())},
         "base": base,
@@ -103,14 +113,6 @@ def work(shift: Shift, scope: Filter, until: Until, *, as_json: bool = False) ->
     Executor(shift, scope, until, after_landing).run()
     if project.stop.signal:
         raise typer.Exit(128 + project.stop.signal)
-
-
-def _agent_flags(name: Text, command: Text) -> Json:
-    if command is None:
-        return {"agent": name}
-    if name:
-        raise UsageError("--agent and --agent-command contradict each other. Give one of them.")
-    return {"agent": "command", "agents": {"command": {"kind": "command", "command": command}}}
 
 
 def _scope(project: Project, issues: Names, labels: Names, epics: Names) -> Filter:

@@ -2,12 +2,13 @@
 
 import os
 import sys
+from collections.abc import Callable
 from io import TextIOWrapper
 from typing import Annotated
 
 import typer
 
-from executor.cli import demo, execute, morning, results, setting_up
+from executor.cli import demo, execute, giving_work, morning, results, setting_up
 from executor.errors import ExecutorError, UsageError
 from storage import VERSION
 from storage.errors import InvalidInput, StorageError, UnknownIssue, UnreadableFile
@@ -21,11 +22,12 @@ app = typer.Typer(
     epilog="New here? Try `vc demo`. In your own repository: `vc init`, `bd create 'A task'`, "
     "`vc execute --drain`, `vc accept`.",
 )
-for panel, commands in {
-    "Setting up": (demo.demo, setting_up.init),
-    "Working": (execute.execute,),
-    "The morning after": (results.runs, results.metrics, morning.accept, morning.retry),
-}.items():
+PANELS: dict[str, list[Callable[..., None]]] = {
+    "Setting up": [demo.demo, setting_up.init],
+    "Working": [execute.execute, giving_work.plan],
+    "The morning after": [results.runs, results.metrics, morning.accept, morning.retry],
+}
+for panel, commands in PANELS.items():
     for command in commands:
         app.command(rich_help_panel=panel)(command)
 

@@ -13,6 +13,8 @@ def option(panel: str, explanation: str, *names: str, metavar: str | None = None
 
 
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON, and nothing else, on stdout.")]
+Agent = Annotated[str | None, option("Agent", "Default: the one on PATH.", metavar="NAME")]
+AgentCommand = Annotated[str | None, option("Agent", "Any shell command.", metavar="CMD")]
 Gates = Annotated[
     list[str] | None,
     option("Gates", "A command that must pass, in place of vc.toml's. Repeatable.", metavar="CMD"),
@@ -32,3 +34,12 @@ def gate_flags(commands: list[str] | None, no_gates: bool) -> list[Json] | None:
     if no_gates:
         return []
     return [{"name": command, "run": command} for command in commands] if commands else None
+
+
+def agent_flags(name: str | None, command: str | None) -> Json:
+    """An agent that a flag names is the only one: the file's ladder does not apply."""
+    if name and command is not None:
+        raise UsageError("--agent and --agent-command contradict each other. Give one of them.")
+    if command is not None:
+        return {"agent": "command", "agents": {"command": {"command": command}}, "escalate": []}
+    return {"agent": name, "escalate": [] if name else None}

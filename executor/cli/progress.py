@@ -42,6 +42,7 @@ def show_arrangements(plan: Json) -> None:
     )
     rows = [
         ("Agent", plan["agent"]),
+        *([("Supervisor", plan["supervisor"])] if plan["supervisor"] else []),
         *(("Gate", gate) for gate in plan["gates"] or ["none: work lands unverified"]),
         *([("Set-up", plan["setup"])] if plan["setup"] else []),
         ("Target", f"{plan['target']}, following {plan['base']}"),

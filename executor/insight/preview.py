@@ -10,8 +10,10 @@ from storage.tracker.queries import Filter
 
 def arrangements(shift: Shift) -> Json:
     settings, target = shift.project.settings, shift.target
+    supervisor = shift.roster.supervisor_for(shift.roster.default)
     return {
         "agent": shift.roster.default.name,
+        "supervisor": supervisor.name if supervisor else None,
         "gates": [gate.run for gate in shift.plan.gates],
         "setup": shift.plan.setup,
         "base": target.base_name,
@@ -29,11 +31,11 @@ def arrangements(shift: Shift) -> Json:
 def preview(shift: Shift, scope: Filter) -> Json:
     with shift.project.reading() as db:
         issues, skipped = backlog.in_order(db, scope), list(backlog.skipped(db, scope))
+        agents = {issue.id: shift.agent_name_for(db, issue) for issue in issues}
     return arrangements(shift) | {
         "order": [issue.id for issue in issues],
         "issues": [
-            {"id": it.id, "priority": it.priority, "agent": shift.agent_name_for(it)}
-            | {"title": it.title}
+            {"id": it.id, "priority": it.priority, "agent": agents[it.id]} | {"title": it.title}
             for it in issues
         ],
         "skipped": [{"id": it.id, "reason": why, "title": it.title} for it, why in skipped],

@@ -7,7 +7,9 @@ from dataclasses import dataclass
 from typing import Any
 
 from executor import backlog
+from executor.agents.answers import A
 from executor.agents.calling import Conversation
+from executor.agents.protocol import Agent, Phase
 from executor.agents.report import Report
 from executor.gates.runner import GateRunner
 from executor.gates.verdict import Failure
@@ -16,7 +18,9 @@ from executor.project import Project
 from executor.sandbox.lifecycle import open_sandbox
 from executor.sandbox.sandbox import Sandbox
 from executor.shift import Shift
-from storage.ledger import runs
+from executor.supervisor.assessment import Assessment
+from executor.supervisor.review import Review
+from storage.ledger import opinions, runs
 from storage.ledger.runs import Run
 from storage.model import Issue
 from storage.tracker import lookup
@@ -38,12 +42,15 @@ class Job:
     run: Run
     issue: Issue
     sandbox: Sandbox
+    variables: dict[str, str]  # what every agent of this run is told
     worker: Conversation
+    supervisor: Agent | None
     gates: GateRunner
     parent: str  # the commit of the target that the change is built on
     draft: str  # a commit that holds the change so far
     repairs_left: int
     report: Report = SILENT_SUCCESS
+    advice: str = ""
 
     @property
     def project(self) -> Project:
@@ -52,6 +59,22 @@ class Job:
     def record(self, **columns: Any) -> None:
         with self.project.writing() as db:
             runs.update(db, self.run.id, **columns)
+
+    def amend_report(self, report: Report) -> None:
+        self.report = self.report.amended(report)
+        self.record(report=self.report.model_dump_json())
+
+    def consult(self, phase: Phase, prompt: str, shape: type[A]) -> A:
+        """Each question gets a session of its own, so that no answer is bound by an earlier one."""
+        assert self.supervisor is not None
+        self.note("agent", f"{self.supervisor.name} is asked to {phase}", phase=phase)
+        conversation = Conversation(self.supervisor, self.sandbox, self.run, self.variables)
+        return conversation.consult(phase, prompt, shape)
+
+    def record_opinion(self, phase: Phase, opinion: Assessment | Review, *, about: str) -> None:
+        with self.project.writing() as db:
+            answer = opinion.model_dump_json()
+            opinions.record(db, self.run.id, phase, opinion.verdict, answer, about)
 
     def check_claim(self) -> None:
         with self.project.reading() as db:
@@ -78,6 +101,13 @@ def open_job(shift: Shift, run: Run, issue: Issue) -> Iterator[Job]:
             "VC_ATTEMPT": str(run.attempt),
             "VC_ISSUE_FILE": str(issue_file),
         }
-        worker = Conversation(shift.roster.named(run.agent), sandbox, run, variables)
-        gates = GateRunner(shift.plan, sandbox, run)
-        yield Job(shift, run, issue, sandbox, worker, gates, tip, tip, project.settings.repairs)
+        agent = shift.roster.named(run.agent)
+        yield Job(
+            *(shift, run, issue, sandbox, variables),
+            worker=Conversation(agent, sandbox, run, variables),
+            supervisor=shift.roster.supervisor_for(agent),
+            gates=GateRunner(shift.plan, sandbox, run),
+            parent=tip,
+            draft=tip,
+            repairs_left=project.settings.repairs,
+        )

@@ -5,6 +5,7 @@ from executor.gates.runner import is_green
 from executor.gates.verdict import WENT_RED
 from executor.outcome import Cause, Ending, Halt, Outcome, failed, interrupted
 from executor.steps.job import Job, Setback
+from executor.steps.review import review
 
 
 def pass_gates(job: Job, commit: str) -> None:
@@ -23,14 +24,22 @@ def pass_gates(job: Job, commit: str) -> None:
 
 def end_without_change(job: Job) -> Ending:
     report = job.report
+    if job.worker.last_call_was_slight:
+        job.note("suspicious", "Suspicious: a quick finish, with few words and no change.")
     if report.status == "already_done":
         pass_gates(job, job.parent)
-        job.check_claim()
-        return Ending(Outcome.ALREADY_DONE, detail=report.summary)
+        review(job, job.parent)
+        return close_without_change(job)
     if report.status == "partial" and report.names("subtask"):
         return Ending(Outcome.PARTIAL, detail=report.summary)
     said = f" It said: {report.summary}" if report.summary else ""
     return failed(Cause.NO_CHANGE, f"The agent finished, but changed nothing that can land.{said}")
+
+
+def close_without_change(job: Job) -> Ending:
+    job.check_claim()
+    job.record(gates_passed=True if job.shift.plan.gates else None)
+    return Ending(Outcome.ALREADY_DONE, detail=job.report.summary)
 
 
 def rule_out_the_environment(job: Job, setback: Setback) -> None:

@@ -1,6 +1,7 @@
 """The agent works, or repairs its work, and reports."""
 
 from executor import trees
+from executor.agents.briefing import briefing
 from executor.agents.protocol import Phase
 from executor.agents.report import Report
 from executor.outcome import Cause, Ending, Halt, Outcome, failed, held
@@ -32,9 +33,16 @@ def repair(job: Job, setback: Setback) -> None:
     _ask(job, "repair", request if job.worker.session else _work_prompt(job, request))
 
 
+def take_report(job: Job, report: Report) -> None:
+    """Record the report, and end the run if it leaves nothing to land."""
+    job.amend_report(report)
+    if ending := _ending_without_landing(job.report):
+        raise Halt(ending)
+
+
 def _work_prompt(job: Job, *asides: str) -> str:
     with job.project.reading() as db:
-        return prompts.work_prompt(db, job.issue, job.shift.plan, *asides)
+        return prompts.work_prompt(briefing(db, job.issue), job.shift.plan, job.advice, *asides)
 
 
 def _ask(job: Job, phase: Phase, prompt: str) -> None:
@@ -42,18 +50,13 @@ def _ask(job: Job, phase: Phase, prompt: str) -> None:
     try:
         report = job.worker.ask(phase, prompt, Report)
     except Halt:
-        _take_note(job, job.worker.answer_before_fault)
+        if isinstance(job.worker.answer_before_fault, Report):
+            job.amend_report(job.worker.answer_before_fault)
         raise
-    _take_note(job, report)
-    if ending := _ending_without_landing(job.report):
-        raise Halt(ending)
-
-
-def _take_note(job: Job, report: object) -> None:
-    job.record(session_id=job.worker.session)
-    if isinstance(report, Report):
-        job.report = job.report.amended(report)
-        job.record(report=job.report.model_dump_json())
+    finally:
+        job.record(session_id=job.worker.session)
+    if report:
+        take_report(job, report)
 
 
 def _ending_without_landing(report: Report) -> Ending | None:

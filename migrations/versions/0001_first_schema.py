@@ -158,6 +158,7 @@ def upgrade() -> None:
         sa.Column("session_id", sa.Text()),
         sa.Column("cost_usd", sa.Float()),
         sa.Column("gates_passed", sa.Boolean()),
+        sa.Column("proven", sa.Boolean()),
         sa.Column("intended_outcome", sa.Text()),
         sa.Column("commit_id", sa.Text()),
         sa.Column("accepted_at", sa.BigInteger()),
@@ -189,3 +190,16 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("run_id", "position"),
     )
     op.create_index("discoveries_by_issue", "discoveries", ["issue_id"])
+    op.create_table(
+        "opinions",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("at", sa.BigInteger(), nullable=False),
+        sa.Column("run_id", sa.Text(), nullable=False),
+        sa.Column("phase", sa.Text(), nullable=False),
+        sa.Column("about", sa.Text(), nullable=False),
+        sa.Column("verdict", sa.Text(), nullable=False),
+        sa.Column("answer", sa.Text(), nullable=False),
+        sa.ForeignKeyConstraint(["run_id"], ["runs.id"]),
+        sa.PrimaryKeyConstraint("id"),
+    )
+    op.create_index("opinions_by_run", "opinions", ["run_id"])

@@ -30,6 +30,7 @@ class Run:
     session_id: str | None
     cost_usd: float | None
     gates_passed: bool | None
+    proven: bool | None
     intended_outcome: str | None
     commit_id: str | None
     accepted_at: int | None
@@ -49,6 +50,7 @@ class Run:
             "ended_at": times.spell(self.ended_at) if self.ended_at else None,
             "commit": self.commit_id if self.ended_at else None,
             "verified": bool(self.gates_passed),
+            "proven": None if self.proven is None else bool(self.proven),
             "saved_ref": self.saved_ref,
             "cost_usd": self.cost_usd,
         }

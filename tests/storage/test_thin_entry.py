@@ -36,9 +36,13 @@ def test_both_entries_give_the_same_answers(bd, capfd):
 
 
 def test_every_thin_flag_means_the_same_to_typer():
-    commands = typer.main.get_command(app.app).commands
+    group = typer.main.get_command(app.app)
     for command, flags in thin.FLAGS.items():
-        known = {flag: param.name for param in commands[command].params for flag in param.opts}
+        known = {
+            flag: param.name
+            for param in group.get_command(None, command).params
+            for flag in param.opts
+        }
         assert flags.items() <= (known | {"--tree=false": "flat"}).items()
 
 

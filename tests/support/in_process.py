@@ -18,8 +18,8 @@ def environment_of(repo):
 def open_shift(repo, agent=WRITE_A_FILE, gate="true", **settings):
     """A shift, and the list that gathers what it tells the user."""
     flags = {
-        "agent": "script",
-        "agents": {"script": {"command": agent}},
+        "agent": agent and "script",
+        "agents": agent and {"script": {"command": agent}},
         "gates": [{"name": "test", "run": gate}] if gate else [],
     }
     project, told = open_project(flags | settings, start=repo.path), []

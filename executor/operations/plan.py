@@ -1,0 +1,61 @@
+"""Asking for a plan. It is kept until it is filed or declined, so that it is paid for once."""
+
+import hashlib
+import os
+from pathlib import Path
+
+from executor.agents.calling import Conversation
+from executor.agents.roster import Roster
+from executor.errors import ExecutorError, UsageError
+from executor.landing.target import find_target
+from executor.outcome import Halt
+from executor.planned import file_plan
+from executor.project import Project, require_usable_git
+from executor.sandbox.lifecycle import open_sandbox
+from executor.supervisor.planning import Plan, planning_prompt
+from storage.files import replace_atomically
+from storage.model import Issue
+from storage.tracker.ids import random_digits
+
+
+def propose(project: Project, goal: str) -> Plan:
+    kept = _kept_plan(project, goal)
+    if not kept.exists():
+        plan = _ask(project, goal)
+        kept.parent.mkdir(exist_ok=True)
+        replace_atomically(kept, plan.model_dump_json().encode())
+    return Plan.model_validate_json(kept.read_bytes())
+
+
+def adopt(project: Project, goal: str, plan: Plan) -> list[Issue]:
+    with project.session.writing() as db:
+        filed = file_plan(db, plan, goal)
+    discard(project, goal)
+    return filed
+
+
+def discard(project: Project, goal: str) -> None:
+    _kept_plan(project, goal).unlink(missing_ok=True)
+
+
+def _ask(project: Project, goal: str) -> Plan:
+    if not goal.strip():
+        raise UsageError("The goal is empty. Say what you want, as in: vc plan 'Add CSV export'")
+    require_usable_git(project.git)
+    roster = Roster(project.settings)
+    planner = roster.supervisor_for(roster.default)
+    if planner is None:
+        raise UsageError("Planning needs a supervisor. Name one under [supervisor] in vc.toml.")
+    tip = find_target(project).tip()
+    project.note("agent", f"{planner.name} is reading the code")
+    try:
+        with open_sandbox(project, f"plan-{random_digits(6)}", tip, setup=None) as sandbox:
+            return Conversation(planner, sandbox, None, {}).consult(
+                "plan", planning_prompt(goal), Plan
+            )
+    except Halt as halt:
+        raise ExecutorError(f"No plan was made. {halt.ending.detail}") from halt
+
+
+def _kept_plan(project: Project, goal: str) -> Path:
+    return project.state / "plans" / f"{hashlib.sha256(os.fsencode(goal)).hexdigest()[:16]}.json"

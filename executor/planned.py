@@ -1,0 +1,47 @@
+"""Epics that `vc plan` filed. Unlike a person's, each closes with its last child."""
+
+from executor.backlog import ACTOR, labelled
+from executor.project import Project
+from executor.supervisor.planning import Plan
+from storage.database import Connection
+from storage.model import BLOCKS, CLOSED, EPIC, PARENT_CHILD, Issue
+from storage.tracker import changes, dependencies, ids, queries
+from storage.tracker.stats import FINISHED_EPIC
+
+PLANNED = "planned"
+
+
+def file_plan(db: Connection, plan: Plan, goal: str) -> list[Issue]:
+    """The epic, and then its children."""
+    description = f"{plan.description}\n\nThe goal: {goal}".strip()
+    epic = changes.create(
+        db, plan.title, actor=ACTOR, description=description, issue_type=EPIC, labels=[PLANNED]
+    )
+    filed = [epic]
+    for task in plan.tasks:
+        fields = task.model_dump(
+            include={"title", "description", "acceptance_criteria", "priority"}
+        )
+        child_id = ids.new_child_id(db, epic.id)
+        child = changes.create(db, actor=ACTOR, issue_id=child_id, issue_type=task.type, **fields)
+        child = dependencies.add(db, child, epic.id, PARENT_CHILD, actor=ACTOR)
+        for number in task.after:
+            child = dependencies.add(db, child, filed[number].id, BLOCKS, actor=ACTOR)
+        filed.append(child)
+    return filed
+
+
+def close_finished_plans(project: Project) -> None:
+    with project.reading() as db:
+        if not _finished(db):
+            return
+    with project.writing() as db:
+        why = "Already done: its last child has closed."
+        closed = [changes.move(db, epic, CLOSED, why=why) for epic in _finished(db)]
+    for epic in closed:
+        project.note("plan_done", f"Closed {epic.id} with its last child: {epic.title}")
+
+
+def _finished(db: Connection) -> list[Issue]:
+    where = f"{labelled(PLANNED)} AND i.issue_type = '{EPIC}' AND {FINISHED_EPIC}"
+    return [it for it in queries.matching(db, where=where) if it.text("created_by") == ACTOR]

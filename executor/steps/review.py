@@ -1,0 +1,28 @@
+"""The supervisor compares work that has passed the gates with what the issue asks."""
+
+from executor.agents.report import Report
+from executor.outcome import Cause, Halt, Outcome, held
+from executor.steps.job import Job, Setback
+from executor.supervisor.review import Review, review_prompt
+
+
+def review(job: Job, commit: str) -> None:
+    """Return only if the work may go ahead. `commit` is the parent if there is no change."""
+    if not (job.supervisor and job.project.settings.supervisor.review):
+        return
+    plainly = ("--no-color", "--no-ext-diff", "--no-textconv", "--stat", "--patch")
+    diff = job.project.git("diff", *plainly, job.parent, commit)
+    try:
+        found = job.consult("review", review_prompt(job.issue, job.report, diff), Review)
+    except Halt as halt:
+        if halt.ending.outcome is Outcome.INTERRUPTED:
+            raise
+        why = f"The review failed, so the work is not approved. {halt.ending.detail}"
+        raise Halt(held(Cause.REVIEW, why)) from halt
+    job.record_opinion("review", found, about=commit)
+    job.note("review", f"Reviewed: {found.verdict}. {found.summary}", verdict=found.verdict)
+    if found.verdict == "revise" or (found.verdict == "incomplete" and not diff):
+        raise Setback(Cause.REJECTED, f"A reviewer sent it back: {found.summary}")
+    if found.verdict == "incomplete" and not job.report.names("subtask"):
+        parts = [part.as_subtask() for part in found.remaining]
+        job.amend_report(Report(status="partial", summary=found.summary, discovered=parts))

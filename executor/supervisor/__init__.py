@@ -1,0 +1,1 @@
+"""An agent asked a read-only question: a prompt and a typed answer each."""

@@ -1,0 +1,70 @@
+"""Before the work: can this issue be done as it stands, and how?"""
+
+import hashlib
+from typing import Annotated, Literal, Self
+
+from pydantic import Field, model_validator
+
+from executor.agents.answers import Answer, Text
+from executor.agents.briefing import TEXT_FIELDS, paragraphs, section
+from executor.agents.report import Discovery
+from executor.backlog import ACTOR
+from executor.settings import AnyCase
+from storage.model import Issue
+
+OPENING = """\
+You are assessing one issue of the repository in your current directory, before another agent works
+on it unattended. Read what you need, and change nothing."""
+
+QUESTION = """\
+Answer with these fields:
+- `verdict`, one of
+  - `proceed`: it can be done in one go. This is the usual answer.
+  - `already_done`: the code does all that it asks. Give the evidence in the summary.
+  - `question`: it is too vague for any reasonable guess. The summary is your question.
+  - `decompose`: it is too big for one go. Name its parts in `subtasks`, each with a `title` and a
+    `description`.
+- `summary`: your reason, in a sentence or two.
+- `confidence`: from 0 to 1, the chance that one attempt settles it.
+- `effort`: `small`, `medium` or `large`.
+- `plan`: the steps, naming files and functions.
+- `risks`: what could go wrong."""
+
+
+class Assessment(Answer):
+    """The assessment of an issue, before work on it."""
+
+    verdict: Annotated[Literal["proceed", "already_done", "question", "decompose"], AnyCase]
+    summary: Text
+    confidence: float = Field(ge=0, le=1)
+    effort: Annotated[Literal["small", "medium", "large"], AnyCase] = "medium"
+    plan: list[str] = Field(default=[])
+    risks: list[str] = Field(default=[])
+    subtasks: list[Discovery] = Field(default=[], max_length=50)
+
+    @model_validator(mode="after")
+    def _decomposing_names_parts(self) -> Self:
+        if self.verdict == "decompose" and not self.subtasks:
+            raise ValueError("`decompose` needs `subtasks`")
+        return self
+
+    def as_advice(self) -> str:
+        return section(
+            "An assessment, by an agent that only read the code",
+            [
+                self.summary,
+                section("Plan", ["\n".join(f"- {step}" for step in self.plan)], 2),
+                section("Risks", ["\n".join(f"- {risk}" for risk in self.risks)], 2),
+            ],
+        )
+
+
+def assessment_prompt(briefing: str) -> str:
+    return paragraphs(OPENING, briefing, section("Your assessment", [QUESTION]))
+
+
+def wording_of(issue: Issue) -> str:
+    """An assessment stands for as long as this is the same: all that people wrote of the issue."""
+    said = [comment.get("text") for comment in issue.comments if comment.get("author") != ACTOR]
+    wording = ascii([issue.title, *map(issue.text, TEXT_FIELDS), *said])
+    return hashlib.sha256(wording.encode()).hexdigest()[:16]
