@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from storage import settings
 from storage.database import SCHEMA_VERSION, Connection, Database, PlainDatabase, schema_version
+from storage.errors import DatabaseUnavailable
 from storage.tracker import facts, ids
 from storage.workspace import Workspace
 
@@ -50,12 +51,24 @@ class Session:
 
         The database's write lock is also what keeps two exports apart.
         """
-        with self.database.transaction(write=True) as db:
-            self._take_in(db)
-            self._take_in_prefix(db)
-            yield db
-            if export and not self.workspace.git_is_midway():
-                self._export(db)
+        exported = False
+        try:
+            with self.database.transaction(write=True) as db:
+                self._take_in(db)
+                self._take_in_prefix(db)
+                yield db
+                if export and not self.workspace.git_is_midway():
+                    exported = self._export(db)
+        except DatabaseUnavailable as fault:
+            if not exported:
+                raise
+            raise DatabaseUnavailable(
+                f"The change is saved in {self.workspace.issue_file}, so do not repeat it. "
+                f"The database could not follow ({fault.__cause__}): free some disk space."
+            ) from fault
+        if exported:
+            # beads-ui watches this file, and while an executor runs, writes reach only the WAL.
+            os.utime(self.workspace.database)
 
     def refresh(self) -> None:
         """Take in the file if it has changed."""
@@ -83,11 +96,12 @@ class Session:
 
         first_use.prepare(self.workspace)
         with self.database.transaction(write=True) as db:
-            default = ids.as_prefix(os.path.basename(self.workspace.root))
-            facts.remember(db, ids.DEFAULT_PREFIX_FACT, default)
             self._take_in_prefix(db)
 
     def _take_in_prefix(self, db: Connection) -> None:
+        if facts.recall(db, ids.DEFAULT_PREFIX_FACT) is None:
+            default = ids.as_prefix(os.path.basename(self.workspace.root))
+            facts.remember(db, ids.DEFAULT_PREFIX_FACT, default)
         chosen = settings.read_prefix(self.workspace)
         if chosen and chosen != facts.recall(db, ids.PREFIX_FACT):
             facts.remember(db, ids.PREFIX_FACT, chosen)
@@ -101,23 +115,24 @@ class Session:
             take_in(db, content, name, own=True, progress=self.progress)
             facts.remember(db, FILE_FACT, fingerprint)
 
-    def _export(self, db: Connection) -> None:
+    def _export(self, db: Connection) -> bool:
         from storage.files import replace_atomically
         from storage.jsonl import export
 
         if not export.has_changes(db):
-            return
+            return False
         while True:
             self._take_in(db)
-            content, _ = self._read_file()
+            content, fingerprint = self._read_file()
             # Git or an editor may replace the file at any moment; they take no lock of ours.
-            if not self._file_has_changed(db):
+            if fingerprint == facts.recall(db, FILE_FACT):
                 updated = export.with_changes(db, content)
                 if not self._file_has_changed(db):
                     break
-        written = replace_atomically(self.workspace.issue_file, updated)
         export.clear_marks(db)
+        written = replace_atomically(self.workspace.issue_file, updated)
         facts.remember(db, FILE_FACT, _fingerprint(written))
+        return True
 
     def _file_has_changed(self, db: Connection) -> bool:
         try:

@@ -49,4 +49,7 @@ def move_rows(db: Connection, moves: Moves, among: dict[str, Standing]) -> None:
             base = standing.base and moved(standing.base, moves)
             batch[issue.id] = Stored(issue, line, unexported=True, synced_line=base)
     rows.remove(db, [*moves, *batch])
+    for table in ("runs", "events", "discoveries"):  # an issue's history goes with it
+        for old, new in moves.items():
+            db.run(f"UPDATE {table} SET issue_id = :new WHERE issue_id = :old", old=old, new=new)
     rows.insert(db, batch.values())

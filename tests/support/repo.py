@@ -10,6 +10,7 @@ import sys
 import time
 from contextlib import chdir, redirect_stdout
 from pathlib import Path
+from unittest import mock
 
 import pytest
 
@@ -153,6 +154,7 @@ class Repo:
         return [run.as_json() for run in found]
 
     def _bd_in_this_process(self, *arguments):
-        with chdir(self.path), redirect_stdout(io.StringIO()) as output:
+        shell = mock.patch.dict(os.environ, self.env, clear=True)
+        with shell, chdir(self.path), redirect_stdout(io.StringIO()) as output:
             assert bd_main.run(["--actor", "Tester", "--json", *arguments]) == 0
         return json.loads(output.getvalue())
