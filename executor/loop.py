@@ -7,6 +7,7 @@ from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from enum import Enum, auto
 
 from executor import backlog
+from executor.admission import Admission, admission
 from executor.baseline import Baseline
 from executor.errors import ENVIRONMENT_FAULTS, ExecutorError
 from executor.farewell import farewell
@@ -15,6 +16,7 @@ from executor.mission import run_mission
 from executor.outcome import Cause, Ending, Halt, Outcome, interrupted
 from executor.pacing import Pacing
 from executor.planned import close_finished_plans
+from executor.process.awake import WakeLock
 from executor.recovery import alive, recover
 from executor.shift import Shift
 from executor.stopping import HEARTBEAT
@@ -39,8 +41,10 @@ class Executor:
         self._scope, self._until, self._after_landing = scope, until, after_landing
         self._baseline = Baseline(shift)
         self._pacing = Pacing(patient=until is Until.STOPPED)
+        self._workers = ThreadPoolExecutor(shift.project.settings.workers, "run")
+        self._wake_lock = WakeLock()
         self._running: set[Future[Ending]] = set()
-        self._started = 0
+        self._has_started_one = False
         self._exported_at = time.monotonic()
         self._told: str | None = None
 
@@ -49,49 +53,45 @@ class Executor:
         project, reason, headline = self._project, "vc itself failed.", "Cannot go on."
         with alive(project):
             try:
-                with ThreadPoolExecutor(thread_name_prefix="run") as workers:
-                    reason = headline = self._work(workers)
+                reason = headline = self._work()
             except ExecutorError as error:
                 reason = str(error)
                 raise
             finally:
+                self._end_runs()
                 with project.writing() as db:
                     executors.end(db, project.executor_id, reason)
                 self._export()
                 project.note("stopped", farewell(self._shift, self._scope, headline), reason=reason)
 
-    def _work(self, workers: ThreadPoolExecutor) -> str:
-        try:
-            while not self._project.stop.requested:
-                news = self._fingerprint()
-                if reason := self._tick(workers):
-                    return reason
-                self._sleep(news)
-            return "Stopped."
-        finally:
-            self._project.stop.requested |= bool(self._running)
-            for mission in self._running:
-                mission.result()
+    def _work(self) -> str:
+        while not self._project.stop.requested:
+            news = self._fingerprint()
+            try:
+                if reason_to_end := self._tick():
+                    return reason_to_end
+            except Halt as halt:
+                self._learn(halt.ending)
+            except ENVIRONMENT_FAULTS as fault:
+                if not (self._running and isinstance(fault, UnreadableFile)):  # landing will wait
+                    self._learn(interrupted(Cause.ENVIRONMENT, str(fault)))
+                if str(fault) != self._told:  # announced only: the database may be what failed
+                    self._told = str(fault)
+                    self._project.announce(self._project.event("waiting", self._told))
+            self._sleep(news)
+        return "Stopped."
 
-    def _tick(self, workers: ThreadPoolExecutor) -> str | None:
-        """Returns the reason to end, once there is one."""
-        try:
-            self._collect()
-            self._reconcile()
-            if self._until is Until.ONE_RUN and self._started:
-                return None if self._running else "Made one run."
-            if obstacle := self._pacing.reason_to_wait() or self._shift.target.why_it_must_stay():
-                self._tell(obstacle)
-                return None
-            if not self._running:
-                self._start_run(workers)
-            return None if self._running else self._when_idle()
-        except Halt as halt:
-            self._learn(halt.ending)
-        except ENVIRONMENT_FAULTS as fault:
-            if not (self._running and isinstance(fault, UnreadableFile)):  # their landing waits
-                self._learn(interrupted(Cause.ENVIRONMENT, str(fault)))
-        return None
+    def _tick(self) -> str | None:
+        self._collect()
+        self._reconcile()
+        while len(self._running) < (admitted := self._admission()).at_once and self._start_run():
+            self._has_started_one, self._told = True, None
+        if admitted.final:
+            return None if self._running else admitted.reason
+        if admitted.reason and self._has_work():
+            self._tell(admitted.reason)
+            return None
+        return None if self._running else self._when_idle()
 
     def _collect(self) -> None:
         for mission in [mission for mission in self._running if mission.done()]:
@@ -113,30 +113,33 @@ class Executor:
         if time.monotonic() - self._exported_at >= EXPORT_SECONDS:
             self._export()
 
-    def _start_run(self, workers: ThreadPoolExecutor) -> bool:
+    def _admission(self) -> Admission:
+        if self._until is Until.ONE_RUN and self._has_started_one:
+            return Admission(0, "Made one run.", final=True)
+        return admission(self._shift, self._pacing)
+
+    def _has_work(self) -> bool:
+        with self._project.reading() as db:
+            return bool(backlog.in_order(db, self._scope, limit=1))
+
+    def _start_run(self) -> bool:
         project, shift = self._project, self._shift
-        if (scope := self._scope_to_claim_in()) is None:
+        if not self._has_work() and not self._baseline.failure:
             return False
+        self._wake_lock.hold()
+        self._baseline.check()
+        scope = self._baseline.narrow(self._scope)
         project.stop.check()
         with project.writing() as db:
             claimed = backlog.claim_next(
                 db, scope, project.executor_id, shift.target.name, shift.agent_name_for
             )
         if claimed:
-            run, issue = claimed
-            self._running.add(workers.submit(run_mission, shift, run, issue))
-            self._started, self._told = self._started + 1, None
+            self._running.add(self._workers.submit(run_mission, shift, *claimed))
         return claimed is not None
 
-    def _scope_to_claim_in(self) -> Filter | None:
-        """All that was asked for or, on a red baseline, only what might make it green."""
-        with self._project.reading() as db:
-            if not backlog.in_order(db, self._scope, limit=1) and not self._baseline.failure:
-                return None
-        self._baseline.check()
-        return self._baseline.narrow(self._scope)
-
     def _when_idle(self) -> str | None:
+        self._wake_lock.release()
         if failure := self._baseline.failure:
             red = f"{self._shift.target.name} is red, and nothing that vc may take would mend it"
             words = f"{red}. Commit a fix, or see `bd list --label {backlog.BASELINE_FAILURE}`."
@@ -155,10 +158,17 @@ class Executor:
         while time.monotonic() < deadline and not self._project.stop.requested:
             if not self._running:
                 time.sleep(HEARTBEAT)
-                if self._fingerprint() != news:
-                    return
             elif wait(self._running, HEARTBEAT, FIRST_COMPLETED).done:
                 return
+            if self._fingerprint() != news:
+                return
+
+    def _end_runs(self) -> None:
+        self._project.stop.requested |= bool(self._running)
+        self._workers.shutdown()
+        self._wake_lock.release()
+        for mission in self._running:
+            mission.result()
 
     def _fingerprint(self) -> object:
         file = self._project.session.workspace.issue_file

@@ -13,7 +13,7 @@ class Pacing:
     """`patient` is for an executor that is meant to keep running until it is stopped."""
 
     def __init__(self, *, patient: bool) -> None:
-        self._patient = patient
+        self.patient = patient
         self._has_worked = False
         self._faults = 0
         self._resume_at = 0
@@ -39,9 +39,9 @@ class Pacing:
     def _worth_waiting(self, fault: Ending) -> bool:
         if fault.passes:
             stubborn = fault.cause is Cause.ENVIRONMENT and self._faults >= OUTAGES_BEFORE_GIVING_UP
-            return self._patient or not stubborn
+            return self.patient or not stubborn
         # What never worked is misconfigured, and its user is still at the keyboard.
-        return fault.cause is not Cause.LOGIN and self._patient and self._has_worked
+        return fault.cause is not Cause.LOGIN and self.patient and self._has_worked
 
     def _backoff(self) -> int:
         return PAUSE_MINUTES[: self._faults or 1][-1] * 60 * times.SECOND

@@ -22,6 +22,7 @@ CRASHED = interrupted(Cause.CRASH, "Its executor died.")
 def alive(project: Project) -> Iterator[None]:
     """An executor is alive for as long as it holds its lock, however long it is stopped for."""
     lock = _lock_of(project, project.executor_id)
+    recover(project)
     with locked(lock):
         try:
             with project.writing() as db:

@@ -1,5 +1,6 @@
 """Every setting, with its default. `executor.config` fills these from `vc.toml` and the flags."""
 
+import re
 from pathlib import Path, PurePosixPath
 from string import Formatter
 from typing import Annotated, Any, Literal, Self
@@ -40,12 +41,19 @@ def _subject_template(template: str) -> str:
     return template
 
 
+def _time_of_day(value: Any) -> str:
+    if not (clock := re.fullmatch(r"([01]?\d|2[0-3]):([0-5]\d)(:00)?", str(value).strip())):
+        raise ValueError(f"{value!r} is not a time of day such as 07:30 or 23:00")
+    return f"{clock[1]:0>2}:{clock[2]}"
+
+
 AnyCase = BeforeValidator(_in_lower_case)
 OneOrMore = BeforeValidator(_as_list)
 Duration = Annotated[float, BeforeValidator(read_duration), Field(gt=0)]
 Words = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
 Names = Annotated[list[str], OneOrMore]
 RelativePath = Annotated[Words, AfterValidator(_inside_the_repository)]
+Dollars = Annotated[float, BeforeValidator(lambda cost: str(cost).removeprefix("$")), Field(ge=0)]
 Count = Annotated[int, Field(ge=1)]
 
 
@@ -119,5 +127,13 @@ class Settings(Section):
     timeout: Duration = 30 * 60
     idle_timeout: Duration = 10 * 60
     poll_interval: Duration = 5
+    workers: Count = 1
+    max_cost: Dollars | None = None
+    max_run_cost: Dollars | None = None
+    max_daily_cost: Dollars = 50
+    max_missions: Count | None = None
+    until: Annotated[str, BeforeValidator(_time_of_day)] | None = None
+    min_free_mb: Annotated[int, Field(ge=0)] | None = None
+    breaker_cooldown: Duration = 15 * 60
     max_attempts: Count = 3
     repairs: Annotated[int, Field(ge=0)] = 2

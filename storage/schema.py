@@ -90,6 +90,7 @@ executors = Table(
     "executors",
     metadata,
     Column("id", Text, primary_key=True),
+    Column("night", Text, nullable=False),  # the first of the executors that crashes have chained
     Column("pid", Integer, nullable=False),
     Column("started_at", BigInteger, nullable=False),
     Column("ended_at", BigInteger),
@@ -124,6 +125,7 @@ runs = Table(
     Column("saved_ref", Text),
     CheckConstraint("(outcome = 'running') = (ended_at IS NULL)", name="ended_has_ended_at"),
     Index("runs_by_issue", "issue_id", "attempt", unique=True),
+    Index("runs_by_executor", "executor_id", "ended_at"),
     Index("runs_by_start", "started_at"),
     Index("one_live_run", "issue_id", unique=True, sqlite_where=text("outcome = 'running'")),
 )

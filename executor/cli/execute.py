@@ -57,6 +57,11 @@ def execute(
     idle_timeout: Annotated[
         Text, option(LIMITS, "Without output or a changed file: 10m.", metavar="D")
     ] = None,
+    max_cost: Annotated[
+        Text, option(LIMITS, "Start nothing more after this.", metavar="USD")
+    ] = None,
+    max_missions: Annotated[int | None, option(LIMITS, "Or after this many issues.")] = None,
+    until: Annotated[Text, option(LIMITS, "Or after this local time.", metavar="HH:MM")] = None,
     max_attempts: Annotated[int | None, option(LIMITS, "Failed runs an issue: 3.")] = None,
     repairs: Annotated[int | None, option(LIMITS, "Repair rounds a run: 2.")] = None,
     as_json: AsJson = False,
@@ -85,6 +90,9 @@ def execute(
         "auto_accept": auto_accept or enable_auto_commit or None,
         "timeout": timeout,
         "idle_timeout": idle_timeout,
+        "max_cost": max_cost,
+        "max_missions": max_missions,
+        "until": until,
         "max_attempts": max_attempts,
         "repairs": repairs,
         "poll_interval": poll_interval,
@@ -95,8 +103,8 @@ def execute(
     if dry_run:
         (write_json if as_json else progress.show_preview)(preview(shift, scope))
     else:
-        until = Until.ONE_RUN if once else Until.DRAINED if drain else Until.STOPPED
-        work(shift, scope, until, as_json=as_json)
+        how_long = Until.ONE_RUN if once else Until.DRAINED if drain else Until.STOPPED
+        work(shift, scope, how_long, as_json=as_json)
 
 
 def work(shift: Shift, scope: Filter, until: Until, *, as_json: bool = False) -> None:

@@ -2,6 +2,7 @@
 
 from executor import backlog
 from executor.durations import spell_duration
+from executor.limits import limits_in_force
 from executor.sandbox.lifecycle import sandbox_root
 from executor.shift import Shift
 from storage.model import Json
@@ -17,14 +18,10 @@ def arrangements(shift: Shift) -> Json:
         "gates": [gate.run for gate in shift.plan.gates],
         "setup": shift.plan.setup,
         "base": target.base_name,
+        "base_behind_upstream": target.behind_upstream(),
         "target": target.name,
         "sandboxes": str(sandbox_root(shift.project)),
-        "limits": {
-            "max_attempts": settings.max_attempts,
-            "repairs": settings.repairs,
-            "timeout": spell_duration(settings.timeout),
-            "idle_timeout": spell_duration(settings.idle_timeout),
-        },
+        "limits": limits_in_force(settings),
     }
 
 

@@ -65,6 +65,13 @@ class Target:
             return tip
         raise UsageError(f"The base, {self.base_name}, is gone. Name another with --base.")
 
+    def behind_upstream(self) -> int:
+        """How many commits the base lacks of its upstream, as last fetched."""
+        upstream = self.git("for-each-ref", "--format=%(upstream)", self.base_ref)
+        if not (upstream and self.git.resolve(upstream)):
+            return 0
+        return int(self.git("rev-list", "--count", f"{self.base_ref}..{upstream}"))
+
     def tip(self) -> str:
         return self.git.resolve(self.ref) or self.base_tip()
 

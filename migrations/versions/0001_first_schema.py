@@ -56,6 +56,7 @@ def upgrade() -> None:
     op.create_table(
         "executors",
         sa.Column("id", sa.Text(), nullable=False),
+        sa.Column("night", sa.Text(), nullable=False),
         sa.Column("pid", sa.Integer(), nullable=False),
         sa.Column("started_at", sa.BigInteger(), nullable=False),
         sa.Column("ended_at", sa.BigInteger()),
@@ -174,6 +175,7 @@ def upgrade() -> None:
         unique=True,
         sqlite_where=sa.text("outcome = 'running'"),
     )
+    op.create_index("runs_by_executor", "runs", ["executor_id", "ended_at"])
     op.create_index("runs_by_issue", "runs", ["issue_id", "attempt"], unique=True)
     op.create_index("runs_by_start", "runs", ["started_at"])
     op.create_table(

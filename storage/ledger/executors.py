@@ -1,13 +1,45 @@
-"""Executors: one row for each start of `vc execute`."""
+"""Executors: one row for each start of `vc execute`.
+
+One that starts soon after another crashed carries on that one's *night*: limits count for both.
+"""
 
 import os
+from typing import NamedTuple
 
 from storage import times
 from storage.database import Connection
+from storage.ledger import runs
+from storage.ledger.runs import Run
+
+SOON = 12 * times.HOUR
+_OF_THE_NIGHT = """executor_id IN (
+    SELECT id FROM executors WHERE night = (SELECT night FROM executors WHERE id = :id))"""
+
+
+class Tally(NamedTuple):
+    started_at: int
+    missions: int
+    cost_usd: float
 
 
 def begin(db: Connection, executor_id: str) -> None:
-    db.add("executors", id=executor_id, pid=os.getpid(), started_at=times.now())
+    """Call it after recovery, which is what finds that the last executor crashed."""
+    night = db.value(
+        """SELECT night FROM executors e
+           WHERE crashed AND started_at = (
+                     SELECT max(started_at) FROM executors WHERE ended_at IS NOT NULL)
+             AND NOT EXISTS (SELECT 1 FROM executors WHERE night = e.night AND ended_at IS NULL)
+             AND coalesce((SELECT max(started_at) FROM runs WHERE executor_id = e.id), started_at)
+                 > :recently""",
+        recently=times.now() - SOON,
+    )
+    db.add(
+        "executors",
+        id=executor_id,
+        night=night or executor_id,
+        pid=os.getpid(),
+        started_at=times.now(),
+    )
 
 
 def end(db: Connection, executor_id: str, reason: str, *, crashed: bool = False) -> None:
@@ -23,3 +55,25 @@ def end(db: Connection, executor_id: str, reason: str, *, crashed: bool = False)
 
 def not_ended(db: Connection) -> list[str]:
     return db.column("SELECT id FROM executors WHERE ended_at IS NULL")
+
+
+def tally(db: Connection, executor_id: str) -> Tally:
+    [row] = db.rows(
+        f"""SELECT (SELECT first.started_at FROM executors e JOIN executors first
+                    ON first.id = e.night WHERE e.id = :id),
+                   count(DISTINCT issue_id), coalesce(sum(cost_usd), 0)
+            FROM runs WHERE {_OF_THE_NIGHT}""",
+        id=executor_id,
+    )
+    return Tally(*row)
+
+
+def failures_in_a_row(db: Connection, executor_id: str) -> list[Run]:
+    """The night's failed runs since the last that ended well. Interruptions count as neither."""
+    last_good = db.value(
+        f"""SELECT ended_at FROM runs WHERE {_OF_THE_NIGHT} AND ended_at IS NOT NULL
+            AND outcome NOT IN ('failed', 'interrupted') ORDER BY ended_at DESC LIMIT 1""",
+        id=executor_id,
+    )
+    failed = f"{_OF_THE_NIGHT} AND outcome = 'failed' AND ended_at > :since"
+    return runs.select(db, failed, id=executor_id, since=last_good or 0)

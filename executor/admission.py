@@ -1,0 +1,35 @@
+"""How many more runs may start now, and if none, why."""
+
+from typing import NamedTuple
+
+from executor import breaker, limits
+from executor.errors import ExecutorError
+from executor.pacing import Pacing
+from executor.shift import Shift
+from storage import times
+
+
+class Admission(NamedTuple):
+    at_once: int  # runs that may be under way together
+    reason: str = ""  # why none may
+    final: bool = False  # and none ever will, so the executor ends when its runs have
+
+
+def admission(shift: Shift, pacing: Pacing) -> Admission:
+    project = shift.project
+    if reason := limits.limit_reached(project):
+        return Admission(0, reason, final=True)
+    if reason := limits.daily_cap_reached(project):
+        return Admission(0, reason, final=not pacing.patient)
+    if reason := pacing.reason_to_wait() or limits.disk_nearly_full(project):
+        return Admission(0, reason)
+    if reason := shift.target.why_it_must_stay():
+        return Admission(0, reason)
+    if tripped := breaker.tripped(project):
+        if not pacing.patient:
+            raise ExecutorError(tripped.reason)
+        if times.now() >= tripped.probe_at:
+            return Admission(1)
+        probe = times.spell_local(tripped.probe_at, "%H:%M")
+        return Admission(0, f"{tripped.reason} One run will try again at {probe}.")
+    return Admission(project.settings.workers)

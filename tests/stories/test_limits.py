@@ -1,0 +1,127 @@
+"""Money, missions, the clock, the disk, the quota and the circuit breaker."""
+
+import json
+import time
+
+import pytest
+
+from executor import limits
+from storage import times
+from tests.support.in_process import environment_of, execute, open_shift
+from tests.support.night import WRITE_A_FILE, by_run, command_line, drain, endings, pause, report
+from tests.support.repo import wait_until
+
+THREE_DOLLARS = f"{WRITE_A_FILE}; {report(cost_usd=3)}"
+
+
+@pytest.fixture(autouse=True)
+def _backlog(repo):
+    with environment_of(repo):
+        for title in ("Aa", "Bb", "Cc", "Dd", "Ee", "Ff"):
+            repo.create(title)
+        yield
+
+
+def until_told(executor, words):
+    return next(line for line in executor.stdout if words in json.loads(line)["message"])
+
+
+def test_failed_runs_and_supervision_count_towards_the_cost(repo):
+    boss = """echo '{"verdict": "proceed", "summary": "Fine", "confidence": 1, "cost_usd": 1}'"""
+    agents = {
+        "script": {"command": f"{report(cost_usd=2)}; exit 1"},
+        "boss": {"command": f"{boss} > $VC_REPORT_FILE"},
+    }
+
+    told = execute(repo, agents=agents, supervisor={"agent": "boss"}, max_cost=5)
+
+    assert [run["cost_usd"] for run in repo.runs()] == [3, 3]
+    assert "Spent $6.00, and the limit is $5.00" in told
+
+
+def test_a_restart_goes_on_counting_after_a_crash_but_not_after_a_clean_end(repo):
+    agent = by_run(THREE_DOLLARS, Bb_1=pause(repo))
+    executor = repo.start(*command_line(agent, "--drain", "--max-cost", "5"))
+    wait_until((repo.scratch / "paused").exists)
+    executor.kill()
+    executor.wait()
+
+    drain(repo, agent, "--max-cost", "5")
+    assert [outcome for outcome, _ in endings(repo)] == ["landed", "interrupted", "landed"]
+
+    execute(repo, agent, max_missions=2)
+    assert len(repo.runs()) == 5
+
+
+def test_the_daily_cap_covers_every_start(repo):
+    for _ in range(2):
+        told = execute(repo, THREE_DOLLARS, max_daily_cost=7)
+
+    assert len(repo.runs()) == 3
+    assert "max_daily_cost" in told
+
+
+def test_until_means_the_next_such_time(repo):
+    an_hour_ago = time.strftime("%H:%M", time.localtime(time.time() - 3600))
+    execute(repo, until=an_hour_ago, max_missions=1)
+    assert len(repo.runs()) == 1
+
+    project = open_shift(repo, until=an_hour_ago)[0].project
+    with project.writing() as db:
+        started = times.now() - 2 * times.HOUR
+        db.add(
+            "executors",
+            id=project.executor_id,
+            night=project.executor_id,
+            pid=1,
+            started_at=started,
+        )
+    assert limits.limit_reached(project) == f"It is past {an_hour_ago}."
+
+
+def test_claiming_pauses_while_the_disk_is_nearly_full(repo):
+    repo.write({"vc.toml": "min_free_mb = 1_000_000_000\n"})
+    executor = repo.start(*command_line(WRITE_A_FILE, "--drain", "--json"))
+
+    until_told(executor, "nearly full")
+
+    assert (executor.poll(), repo.runs()) == (None, [])
+
+
+def test_on_quota_the_whole_executor_waits_and_charges_nothing(repo):
+    executor = repo.start(*command_line("exit 75", "--drain", "--json", "--max-attempts", "1"))
+
+    until_told(executor, "Waiting until")
+
+    assert endings(repo) == [("interrupted", "quota")]
+    assert [issue["status"] for issue in repo.bd("list")] == ["open"] * 6
+
+
+def test_the_breaker_ends_a_drain_after_five_failures_on_three_issues(repo):
+    assert "circuit breaker" in drain(repo, "exit 1", status=1).stderr
+
+    assert len(repo.runs()) == 7
+
+
+def test_an_open_breaker_cools_down_probes_and_closes(repo):
+    repo.write({"vc.toml": 'breaker_cooldown = "1s"\npoll_interval = "0.1s"\nmax_attempts = 1\n'})
+    executor = repo.start(*command_line(by_run("exit 1", Ff=WRITE_A_FILE), "--json"))
+
+    until_told(executor, "One run will try again")
+    until_told(executor, "Waiting for new work")
+
+    *_, last_failure, probe = repo.runs()
+    assert probe["outcome"] == "landed"
+    assert times.parse(probe["started_at"]) - times.parse(last_failure["ended_at"]) >= times.SECOND
+
+
+def test_the_machine_is_kept_awake_only_while_there_is_work(repo):
+    log = repo.scratch / "awake"
+    repo.write({"bin/inhibit.sh": f"#!/bin/sh\necho held >> {log}; cat; echo freed >> {log}\n"})
+    (repo.path / "bin/caffeinate").symlink_to("inhibit.sh")
+    repo.env["PATH"] += f":{repo.path}/bin"
+
+    executor = repo.start(*command_line(WRITE_A_FILE, "--json"))
+    until_told(executor, "Waiting for new work")
+
+    assert log.read_text().split() == ["held", "freed"]
