@@ -45,7 +45,7 @@ def doctor(
         _validate(invocation, fix=fix)
 
 
-@commands.command()
+@commands.command(hidden=True)
 def merge(
     output: Annotated[Path, Argument(help="Written only if the merge succeeds.")],
     base: Path,
