@@ -1,6 +1,8 @@
 """No agent starts on a target that is already red, except to make it green."""
 
+import json
 import time
+from dataclasses import dataclass
 
 from executor import trees
 from executor.backlog import ACTOR, BASELINE_FAILURE, with_prerequisites
@@ -16,18 +18,41 @@ from storage.tracker import changes, queries, readiness
 from storage.tracker.queries import Filter
 
 TITLE = "Make the gates pass again"
-RECHECK_SECONDS = 300
+RECHECK_MINUTES = (5, 10, 20, 40, 60)  # after the first red check of the same code, and so on
+DESCRIPTION = """\
+The gates fail before any change is made, so no work can land. Find the cause and mend it. Only a \
+change that passes every gate can land, so mend all that fails in one change.
+
+{explanation}
+
+Checked: {checked}"""
+UNCOPIED = """\
+The sandbox's set-up looks incomplete: a gate fails there before any change, and git ignores \
+{files}, which only your checkout has. Put `copy = {files}` under [sandbox] in vc.toml, or \
+`copy = []` if the gates need no such file.
+{explanation}"""
 CANNOT_RUN = """\
 A gate cannot run, even before any change. Mend its command, or install what it needs with `setup` \
 under [sandbox] in vc.toml.
 {explanation}"""
 
 
+@dataclass(frozen=True)
+class _Red:
+    code: str
+    checks: int
+    checked_at: float
+
+    def still_holds(self, code: str) -> bool:
+        trusted = RECHECK_MINUTES[: self.checks][-1] * 60
+        return code == self.code and time.monotonic() - self.checked_at < trusted
+
+
 class Baseline:
     def __init__(self, shift: Shift) -> None:
         self._shift, self._project = shift, shift.project
         self.failure: Failure | None = None
-        self._red_code, self._red_since = "", 0.0
+        self._red: _Red | None = None
         with self._project.reading() as db:
             last = runs.latest(db)
         # After a fault of the environment, an old pass says nothing about whether the gates work.
@@ -38,19 +63,18 @@ class Baseline:
         project, plan, tip = self._project, self._shift.plan, self._shift.target.tip()
         was_green = not plan.gates or is_green(project, plan, tip)
         if was_green and not (self.in_doubt and plan.gates):
-            self.failure = None
+            self.failure = self._red = None
             return
         code = trees.code_key(project.git, tip)
-        if code == self._red_code and time.monotonic() - self._red_since < RECHECK_SECONDS:
+        if self._red and self._red.still_holds(code):
             return
+        checks = self._red.checks if self._red and self._red.code == code else 0
         failure = check_baseline(project, plan, tip)
-        if failure and (was_green or failure.result is Result.COULD_NOT_RUN):
-            words = WENT_RED if was_green else CANNOT_RUN
-            raise Halt(
-                interrupted(Cause.ENVIRONMENT, words.format(explanation=failure.explanation))
-            )
+        if failure and (fault := _fault_of_environment(failure, was_green=was_green)):
+            self.failure = self._red = None
+            raise Halt(interrupted(Cause.ENVIRONMENT, fault))
         self.failure, self.in_doubt = failure, False
-        self._red_code, self._red_since = code if failure else "", time.monotonic()
+        self._red = _Red(code, checks + 1, time.monotonic()) if failure else None
 
     def narrow(self, scope: Filter) -> Filter:
         """What of the scope may be worked on, as the baseline stands."""
@@ -66,17 +90,20 @@ class Baseline:
             return Filter(ids=with_prerequisites(db, issue.id))
 
     def _issue(self) -> Issue:
-        """The one issue for the red baseline: an unfinished one that matches, or else a new one."""
+        """The one issue for the red baseline: one that matches, or else a new one."""
         assert self.failure is not None
+        assert self._red is not None
+        checked = f"code {self._red.code[:12]}, gates {self._shift.plan.fingerprint}"
         with self._project.writing() as db:
-            if adopted := _unfinished_issues(db):
-                return adopted[0]
+            if known := _unfinished_issues(db) or _filed_for(db, checked):
+                return known[0]
             issue = changes.create(
                 db,
                 TITLE,
                 actor=ACTOR,
-                description="The gates fail before any change is made, so no work can land. Find "
-                f"the cause and mend it.\n\n{self.failure.explanation}",
+                description=DESCRIPTION.format(
+                    explanation=self.failure.explanation, checked=checked
+                ),
                 issue_type="bug",
                 priority=0,
                 labels=[BASELINE_FAILURE],
@@ -92,6 +119,23 @@ class Baseline:
             for issue in _unfinished_issues(db):
                 if issue.text("created_by") == ACTOR and issue.status != IN_PROGRESS:
                     changes.move(db, issue, CLOSED, why="Already done: the gates pass again.")
+
+
+def _fault_of_environment(failure: Failure, *, was_green: bool) -> str | None:
+    if was_green:
+        return WENT_RED.format(explanation=failure.explanation)
+    if failure.missed:
+        files = json.dumps(failure.missed, ensure_ascii=False)
+        return UNCOPIED.format(files=files, explanation=failure.explanation)
+    if failure.result is Result.COULD_NOT_RUN:
+        return CANNOT_RUN.format(explanation=failure.explanation)
+    return None
+
+
+def _filed_for(db: Connection, checked: str) -> list[Issue]:
+    """A person who closes the issue and changes nothing does not want another."""
+    ours = queries.matching(db, Filter(title_key=title_key(TITLE)), order="i.id")
+    return [issue for issue in ours if checked in issue.text("description")]
 
 
 def _unfinished_issues(db: Connection) -> list[Issue]:

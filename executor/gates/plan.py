@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from executor.errors import UsageError
 from executor.gates.detect import detect
 from executor.project import Project
+from executor.sandbox.python.editable import require_redirectable
 from executor.settings import GateSettings
 
 
@@ -32,6 +33,8 @@ def plan_gates(project: Project) -> GatePlan:
         if gates is None:
             gates = [GateSettings(name=name, run=run) for name, run in found.gates.items()]
     assert gates is not None
+    if gates:
+        require_redirectable(project)
     commands = [(gate.run, gate.cwd, gate.paths) for gate in gates]
     inputs = repr((commands, setup, sandbox.copied, sandbox.env, sandbox.pass_env))
     return GatePlan(gates, setup, hashlib.sha256(inputs.encode()).hexdigest()[:16])

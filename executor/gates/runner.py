@@ -33,18 +33,23 @@ class GateRunner:
 
         A gate with `paths` is skipped if none of them changed `since` that commit.
         """
-        if failure := self.prepare(commit):
-            return failure
-        git, key = self._project.git, trees.code_key(self._project.git, commit)
+        git = self._project.git
         changed = trees.changed_paths(git, since, commit) if since else None
-        for position, gate in enumerate(g for g in self._plan.gates if _concerns(g, changed)):
-            if position:  # a gate that reformats files must not change what the next one tests
-                self._sandbox.worktree.fill(commit)
-            if failure := self._run_with_second_chance(gate, commit, key):
-                return failure
+        if failure := self._run_in_order(
+            [g for g in self._plan.gates if _concerns(g, changed)], commit
+        ):
+            return failure
+        key = trees.code_key(git, commit)
         with self._project.writing() as db:
             verdicts.record_green(db, key, self._plan.fingerprint)
         return None
+
+    def check_as_far_as(
+        self, gate: GateSettings | None, commit: str, remark: str
+    ) -> Failure | None:
+        """Run one gate after those before it, which may build what it needs. None: set-up alone."""
+        gates = self._plan.gates
+        return self._run_in_order(gates[: gates.index(gate) + 1] if gate else [], commit, remark)
 
     def prepare(self, commit: str) -> Failure | None:
         """Leave nothing in the sandbox but the commit and what set-up makes for it."""
@@ -76,13 +81,32 @@ class GateRunner:
         passed = result in (Result.PASSED, Result.FLAKY)
         return None if passed else failure_of(gate, result, ended.status, log)
 
-    def _run_with_second_chance(self, gate: GateSettings, commit: str, key: str) -> Failure | None:
+    def _run_in_order(
+        self, gates: list[GateSettings], commit: str, remark: str = ""
+    ) -> Failure | None:
+        if failure := self.prepare(commit):
+            return failure
+        key = trees.code_key(self._project.git, commit)
+        for position, gate in enumerate(gates):
+            if position:  # a gate that reformats files must not change what the next one tests
+                self._sandbox.worktree.fill(commit)
+            if failure := self._run_with_second_chance(gate, commit, key, remark):
+                return failure
+        return None
+
+    def _run_with_second_chance(
+        self, gate: GateSettings, commit: str, key: str, remark: str
+    ) -> Failure | None:
         """Running a gate again is cheaper than asking an agent to mend what is not broken."""
         before = self._sandbox.worktree.untracked()
-        failure = self.run_one(gate, key)
-        if failure and failure.result is Result.FAILED:
+        failure = self.run_one(gate, key, remark=remark)
+        # A change that hangs is likely to hang again, but a slow baseline would stop all work.
+        doubtful = (Result.FAILED,) if self._run else (Result.FAILED, Result.TIMED_OUT)
+        if failure and failure.result in doubtful:
             self._sandbox.worktree.reset(commit, keep=before)
-            return self.run_one(gate, key, remark="on a second try", if_passed=Result.FLAKY)
+            return self.run_one(
+                gate, key, remark=f"on a second try {remark}", if_passed=Result.FLAKY
+            )
         return failure
 
 

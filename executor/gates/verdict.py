@@ -35,6 +35,8 @@ class Failure:
     result: Result
     explanation: str
     gate: GateSettings | None = None  # None: set-up failed on this tree
+    log: Path | None = None
+    missed: tuple[str, ...] = ()  # the checkout's ignored files that it probably needs
 
     @property
     def headline(self) -> str:
@@ -58,4 +60,5 @@ def failure_of(gate: GateSettings, result: Result, status: int, log: Path) -> Fa
     named = f"`{gate.run}`" if gate.name == gate.run else f"{gate.name} (`{gate.run}`)"
     how = "timed out" if result is Result.TIMED_OUT else f"{result.words}, exit status {status}"
     output = end_of(log)
-    return Failure(result, f"The gate {named} {how}" + (f":\n{output}" if output else "."), gate)
+    explanation = f"The gate {named} {how}" + (f":\n{output}" if output else ".")
+    return Failure(result, explanation, gate, log)

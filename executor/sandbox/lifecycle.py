@@ -15,6 +15,8 @@ from executor.process.output import end_of
 from executor.process.strays import end_strays
 from executor.project import Project
 from executor.sandbox.copying import copy_in, files_to_copy
+from executor.sandbox.python.editable import editable_installs, point_back
+from executor.sandbox.python.overlay import Overlay
 from executor.sandbox.record import Record, read_record, record_file, recorded_names
 from executor.sandbox.removal import remove
 from executor.sandbox.sandbox import Sandbox, shell
@@ -110,6 +112,10 @@ def _furnish(sandbox: Sandbox, commit: str) -> None:
     (folder / ".gitignore").write_text("*\n")  # in case the root lies inside the checkout
     sandbox.worktree.register(commit)
     sandbox.worktree.fill(commit)
+    sandbox.made_from = commit
+    if installs := editable_installs(project):
+        sandbox.overlay = Overlay(installs, sandbox.path)
+        sandbox.overlay.create()
     copied = [path for path in files_to_copy(project) if not os.path.lexists(sandbox.path / path)]
     if copied:
         copy_in(project, copied, sandbox.path)
@@ -152,6 +158,8 @@ def _dismantle(project: Project, name: str) -> None:
         record.write(project)
         remove(Path(record.folder))
         worktree.unregister()
+        for file in point_back(project, record.worktree):
+            project.note("warning", f"{file} was aimed at a sandbox. It now names your checkout.")
     with project.lock("sandboxes"):
         if not project.settings.sandbox.root:  # a chosen root is the user's own folder
             with suppress(OSError):  # other sandboxes are still in there

@@ -10,6 +10,7 @@ from executor.process import running, strays
 from executor.process.running import Command, Cut, Exit, Listener
 from executor.project import Project
 from executor.sandbox import environment
+from executor.sandbox.python.overlay import Overlay
 from executor.sandbox.record import Record
 from executor.sandbox.worktree import Worktree
 from executor.stopping import Stop
@@ -28,6 +29,8 @@ class Sandbox:
         self.path = record.worktree
         self.scratch = Path(record.folder, "tmp")
         self.set_up_for: str | None = None  # the commit whose dependencies are installed
+        self.made_from: str | None = None  # the commit that it first held
+        self.overlay: Overlay | None = None
         self._port = _free_port()
         self._logs_made = 0
 
@@ -83,10 +86,11 @@ class Sandbox:
             "VC_PORT": str(self._port),
             strays.MARK: self.record.folder,
         }
-        return variables | {
+        variables |= {
             name: value.replace("{slot}", str(self.slot)).replace("{port}", str(self._port))
             for name, value in settings.env.items()
         }
+        return variables | (self.overlay.variables(variables) if self.overlay else {})
 
 
 def _free_port() -> int:

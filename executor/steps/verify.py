@@ -1,11 +1,12 @@
 """The gates judge the exact commit that is to land."""
 
-from executor import trees
 from executor.gates.runner import is_green
 from executor.gates.verdict import WENT_RED
 from executor.outcome import Cause, Ending, Halt, Outcome, failed, interrupted
 from executor.steps.job import Job, Setback
 from executor.steps.review import review
+
+BROKEN_MEANWHILE = "The target moved to a commit that fails without this change.\n{explanation}"
 
 
 def pass_gates(job: Job, commit: str) -> None:
@@ -44,14 +45,15 @@ def close_without_change(job: Job) -> Ending:
 
 def rule_out_the_environment(job: Job, setback: Setback) -> None:
     """Before repairs are paid for, or the run is charged, see that the gate still works."""
-    failure = setback.failure
-    first_or_last = job.repairs_left in (job.project.settings.repairs, 0)
-    if not (failure and first_or_last and is_green(job.project, job.shift.plan, job.parent)):
+    project, plan, failure = job.project, job.shift.plan, setback.failure
+    if not failure or job.repairs_left not in (project.settings.repairs, 0):
         return
-    again = job.gates.prepare(job.parent)
-    if failure.gate and not again:
-        key = trees.code_key(job.project.git, job.parent)
-        again = job.gates.run_one(failure.gate, key, remark="without the change")
-    if again:
+    if is_green(project, plan, job.parent):
+        cause, words = Cause.ENVIRONMENT, WENT_RED
+    elif (start := job.sandbox.made_from) and is_green(project, plan, start):
+        cause, words = Cause.SUPERSEDED, BROKEN_MEANWHILE
+    else:
+        return  # it began on a red target, in order to mend it
+    if again := job.gates.check_as_far_as(failure.gate, job.parent, "without the change"):
         job.record(gates_passed=None)
-        raise Halt(interrupted(Cause.ENVIRONMENT, WENT_RED.format(explanation=again.explanation)))
+        raise Halt(interrupted(cause, words.format(explanation=again.explanation)))

@@ -1,0 +1,44 @@
+"""Ignored files of the checkout that a red gate probably missed. Only their names are looked at."""
+
+import os
+import re
+from pathlib import PurePosixPath
+
+from executor.gates.verdict import Failure
+from executor.process.output import end_of
+from executor.sandbox.artefacts import INSTALLED
+from executor.sandbox.sandbox import Sandbox
+from storage.workspace import FOLDER
+
+ENV_FILES = (".env", ".env.*", "*.env", ".envrc", ".dev.vars")
+NEVER_COPIED = {FOLDER, "__pycache__", *INSTALLED}
+PATH_LIKE = re.compile(r"[\w./@+-]*\w")
+LOG_BYTES = 256 << 10
+
+
+def probably_missed(sandbox: Sandbox, failure: Failure) -> list[str]:
+    """Nothing once `copy` is set, even to nothing: the user has decided."""
+    project, gate = sandbox.project, failure.gate
+    if project.settings.sandbox.copied is not None or not (gate and failure.log):
+        return []
+    said = f"{gate.run}\n{end_of(failure.log, LOG_BYTES)}".replace(f"{sandbox.path}/", "")
+    words = set(PATH_LIKE.findall(said))
+    named = {os.path.normpath(f"{start}/{word}") for word in words for start in (".", gate.cwd)}
+    ignored = project.git.entries(
+        "ls-files", "--others", "--ignored", "--exclude-standard", "--directory"
+    )
+    folders = tuple(path for path in ignored if path.endswith("/"))
+    suspects = {path for path in named if path.startswith(folders)}
+    suspects |= {path for path in ignored if path in named or _is_suspect(path, words)}
+    return sorted(
+        path
+        for path in suspects
+        if NEVER_COPIED.isdisjoint(path.split("/"))
+        and os.path.isfile(project.root / path)
+        and not os.path.lexists(sandbox.path / path)  # copied in, or the gate's own output
+    )
+
+
+def _is_suspect(path: str, words: set[str]) -> bool:
+    file = PurePosixPath(path)
+    return any(map(file.match, ENV_FILES)) or (bool(file.suffix) and file.name in words)

@@ -1,0 +1,111 @@
+"""The files by which an environment points at a source tree, and how they read for another."""
+
+import os
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+from executor.errors import UsageError
+from executor.project import Project
+from executor.sandbox.python.interpreters import Interpreter, interpreters
+from storage.files import replace_atomically
+
+PATH_LISTS = ("*.pth", "*.egg-link")
+FINDERS = ("_*editable*.py",)
+QUOTED_PATH = re.compile(r"""(?<=')/[^'\n]*(?=')|(?<=")/[^"\n]*(?=")""")
+LINK_FARM = "/build/__editable__."
+
+
+@dataclass(frozen=True)
+class Install:
+    """An environment, seen as pointing into the checkout at `root`."""
+
+    python: Interpreter
+    root: Path
+
+    def files(self, *globs: str) -> list[Path]:
+        found = (file for site in self.python.sites for glob in globs for file in site.glob(glob))
+        return sorted(file for file in found if not file.name.startswith("."))
+
+    def import_folders(self) -> list[Path]:
+        """The checkout's folders that are put on `sys.path`, relative to its root."""
+        named = (
+            file.parent / line
+            for file in self.files(*PATH_LISTS)
+            for line in _lines(file)
+            if _is_path(line)
+        )
+        return [folder for path in named if (folder := self._in_checkout(path))]
+
+    def finders(self) -> list[Path]:
+        """The modules that map packages' names to places in the checkout."""
+        return [file for file in self.files(*FINDERS) if self._quotes_checkout(file)]
+
+    def exists(self) -> bool:
+        hooks = filter(self._quotes_checkout, self.files(*FINDERS, "*.pth"))
+        return bool(self.import_folders()) or any(hooks)
+
+    def redirected(self, file: Path, tree: Path) -> bytes:
+        """A path list or a finder, as it would be had `tree` been installed."""
+
+        def moved(path: Path) -> str:
+            inside = self._in_checkout(path)
+            return str(tree / inside if inside else path)
+
+        lines = (
+            moved(file.parent / line)
+            if file.suffix == ".pth" and _is_path(line)
+            else QUOTED_PATH.sub(lambda quoted: moved(Path(quoted[0])), line)
+            for line in _lines(file)
+        )
+        return os.fsencode("\n".join(lines) + "\n")
+
+    def _quotes_checkout(self, file: Path) -> bool:
+        paths = QUOTED_PATH.findall(os.fsdecode(file.read_bytes()))
+        return any(self._in_checkout(Path(path)) for path in paths)
+
+    def _in_checkout(self, path: Path) -> Path | None:
+        """An environment that is kept in the checkout is no part of its code."""
+        path, prefix = path.resolve(), self.python.prefix
+        in_environment = self.root in prefix.parents and path.is_relative_to(prefix)
+        is_code = path.is_relative_to(self.root) and not in_environment
+        return path.relative_to(self.root) if is_code else None
+
+
+def editable_installs(project: Project) -> list[Install]:
+    return [install for install in _candidates(project) if install.exists()]
+
+
+def require_redirectable(project: Project) -> None:
+    """Setuptools' strict mode imports through a folder of links, which no sandbox has."""
+    for install in editable_installs(project):
+        if any(LINK_FARM in f"/{folder}" for folder in install.import_folders()):
+            raise UsageError(
+                f"{install.python.prefix} has a strict editable install of this checkout, so gates "
+                "would test your files instead of the sandbox's. Install it again with a plain "
+                "`pip install -e .`."
+            )
+
+
+def point_back(project: Project, tree: Path) -> list[Path]:
+    """Undo an install of `tree` by an installer named by its path. Returns the files mended."""
+    ours, theirs, mended = os.fsencode(tree), os.fsencode(project.root), []
+    for install in _candidates(project):
+        for file in install.files(*PATH_LISTS, *FINDERS):
+            if ours in file.read_bytes():
+                with project.lock("installs"):
+                    replace_atomically(file, file.read_bytes().replace(ours, theirs))
+                mended.append(file)
+    return mended
+
+
+def _candidates(project: Project) -> list[Install]:
+    return [Install(python, project.root.resolve()) for python in interpreters(project)]
+
+
+def _lines(file: Path) -> list[str]:
+    return [line.rstrip() for line in os.fsdecode(file.read_bytes()).splitlines()]
+
+
+def _is_path(line: str) -> bool:
+    return bool(line) and not line.startswith(("#", "import ", "import\t"))
