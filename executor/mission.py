@@ -6,8 +6,10 @@ from executor.settle import settle
 from executor.shift import Shift
 from executor.steps.assess import assess
 from executor.steps.commit import catch_up, commit_work
+from executor.steps.guard import guard
 from executor.steps.job import Job, Setback, open_job
 from executor.steps.land import land
+from executor.steps.prove import prove
 from executor.steps.review import review
 from executor.steps.verify import end_without_change, pass_gates
 from executor.steps.work import repair, work
@@ -44,7 +46,9 @@ def deliver(job: Job) -> Ending:
     commit = commit_work(job)
     if commit is None:
         return end_without_change(job)
+    guard(job, commit)
     pass_gates(job, commit)
+    prove(job, commit)
     review(job, commit)
     while not (landed := land(job, commit)):
         commit = catch_up(job, commit)

@@ -55,6 +55,8 @@ Names = Annotated[list[str], OneOrMore]
 RelativePath = Annotated[Words, AfterValidator(_inside_the_repository)]
 Dollars = Annotated[float, BeforeValidator(lambda cost: str(cost).removeprefix("$")), Field(ge=0)]
 Count = Annotated[int, Field(ge=1)]
+Price = Annotated[float, Field(ge=0, allow_inf_nan=False)]
+AgentKind = Literal["claude", "codex", "gemini", "opencode", "acp", "command"]
 
 
 class Section(BaseModel):
@@ -72,18 +74,33 @@ class Section(BaseModel):
         return plain
 
 
+class Prices(Section):
+    """US dollars for a million tokens."""
+
+    input: Price
+    output: Price
+    cached_input: Price | None = None  # None: as any other input
+
+
 class AgentSettings(Section):
-    kind: Annotated[Literal["claude", "command"], AnyCase] = "command"
+    kind: Annotated[AgentKind, AnyCase] = "command"
     command: Words | None = None
     labels: Names = []
     model: Words | None = None
     args: Names = []
+    prices: Prices | None = None
     pass_env: Names = []
 
     @model_validator(mode="after")
     def _has_something_to_run(self) -> Self:
-        if self.kind == "command" and not self.command:
+        if self.kind in ("acp", "command") and not self.command:
             raise ValueError(f"an agent of the kind {self.kind!r} needs a `command`")
+        return self
+
+    @model_validator(mode="after")
+    def _has_a_use_for_its_prices(self) -> Self:
+        if self.prices and self.kind in ("claude", "command"):
+            raise ValueError(f"the kind {self.kind!r} gives its own cost, so leave out `prices`")
         return self
 
 
@@ -111,6 +128,13 @@ class SupervisorSettings(Section):
     review: bool = True
 
 
+class GuardSettings(Section):
+    protect: Names = []
+    allow: Names = []
+    max_file_mb: Annotated[float, Field(gt=0)] = 5
+    require_proof: bool = False
+
+
 class Settings(Section):
     agent: Words | None = None
     agents: dict[str, AgentSettings] = {}
@@ -118,6 +142,7 @@ class Settings(Section):
     supervisor: SupervisorSettings = SupervisorSettings()
     gates: list[GateSettings] | None = None  # None: detect them. Empty: land unverified.
     sandbox: SandboxSettings = SandboxSettings()
+    guard: GuardSettings = GuardSettings()
 
     base: Words | None = None
     into: Words = "vc/landed"

@@ -42,7 +42,8 @@ def _result(run: Run, ending: Ending) -> str:
     doubt = "" if run.gates_passed else " (unverified)"
     if run.commit_id:
         part = " in part" if ending.outcome is Outcome.PARTIAL else ""
-        return f"Landed on {run.target}{part} by {run.id}{doubt}"
+        proof = " (proven: its tests fail without the fix)" if run.proven else ""
+        return f"Landed on {run.target}{part} by {run.id}{doubt}{proof}"
     if ending.outcome is Outcome.ALREADY_DONE:
         return f"Already done, says {run.id}{doubt}"
     return ending.outcome.capitalize() + (f" ({ending.cause})" if ending.cause else "")

@@ -1,0 +1,37 @@
+"""What may land: a judgement of two commits, which changes nothing and runs none of their code."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from executor.landing.guard.change import Change, Finding, matches
+from executor.landing.guard.litter import copied_secrets, litter
+from executor.landing.guard.protection import protected_changes
+from executor.landing.guard.weakening import weakened_tests
+from executor.settings import GateSettings, GuardSettings
+
+__all__ = ["Change", "Finding", "Judgement", "judge"]
+
+
+@dataclass(frozen=True)
+class Judgement:
+    unfit: list[Finding]  # must be taken out of the change
+    weakened: list[Finding]  # needs a person
+    protected: list[Finding]  # needs a person
+
+
+def judge(
+    change: Change,
+    gates: Sequence[GateSettings],
+    settings: GuardSettings,
+    copied: Sequence[str] = (),
+) -> Judgement:
+    """`copied` names the untracked files of the checkout that sandboxes are given."""
+
+    def unless_allowed(findings: list[Finding]) -> list[Finding]:
+        return [finding for finding in findings if not matches(finding.path, settings.allow)]
+
+    return Judgement(
+        unfit=copied_secrets(change, copied) + unless_allowed(litter(change, settings.max_file_mb)),
+        weakened=unless_allowed(weakened_tests(change)),
+        protected=unless_allowed(protected_changes(change, gates, settings.protect)),
+    )

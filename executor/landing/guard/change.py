@@ -1,0 +1,61 @@
+"""Two commits, read from git with no checkout."""
+
+from collections.abc import Iterable
+from fnmatch import fnmatchcase
+from typing import NamedTuple
+
+from storage.git import Git
+
+
+class Finding(NamedTuple):
+    path: str
+    reason: str
+
+    def __str__(self) -> str:
+        return f"{self.path}: {self.reason}"
+
+
+class File(NamedTuple):
+    mode: str
+    blob: str
+    size: int
+
+    @property
+    def is_link(self) -> bool:
+        return self.mode == "120000"
+
+
+class Snapshot:
+    """The files of one commit, without its submodules."""
+
+    def __init__(self, git: Git, commit: str) -> None:
+        self._git = git
+        self._texts: dict[str, str] = {}
+        self.files: dict[str, File] = {}
+        for entry in git.entries("ls-tree", "-r", "--long", "--full-tree", commit):
+            details, _, path = entry.partition("\t")
+            mode, kind, blob, size = details.split()
+            if kind == "blob":
+                self.files[path] = File(mode, blob, int(size))
+
+    def text(self, path: str) -> str:
+        """Empty if there is no such file."""
+        if path in self.files and path not in self._texts:
+            content = self._git("cat-file", "blob", self.files[path].blob)
+            self._texts[path] = content.removeprefix("\ufeff").replace("\r\n", "\n")
+        return self._texts.get(path, "")
+
+
+class Change:
+    def __init__(self, git: Git, old: str, new: str) -> None:
+        self.git = git
+        self.old, self.new = Snapshot(git, old), Snapshot(git, new)
+        self.paths = sorted({path for path, _ in self.old.files.items() ^ self.new.files.items()})
+        self.written = {path: self.new.files[path] for path in self.paths if path in self.new.files}
+
+
+def matches(path: str, globs: Iterable[str]) -> bool:
+    """A star crosses folders, and a folder stands for all that is in it."""
+    plain = [glob.removeprefix("./").rstrip("/") for glob in globs]
+    spellings = {spelling for glob in plain for spelling in (glob, glob.replace("**/", ""))}
+    return any(fnmatchcase(path, glob) or fnmatchcase(path, f"{glob}/*") for glob in spellings)

@@ -1,0 +1,79 @@
+"""Files that have no place in a commit."""
+
+import posixpath
+from collections.abc import Sequence
+from pathlib import Path, PurePosixPath
+
+from executor.landing.guard.change import Change, Finding, Snapshot
+from executor.sandbox.artefacts import INSTALLED
+
+MEGABYTE = 1_000_000
+QUOTABLE_BYTES = range(16, 64_000)  # anything shorter could turn up in a file by chance
+
+
+def litter(change: Change, max_file_mb: float) -> list[Finding]:
+    installed = _installed(change.new) - _installed(change.old)
+    findings = [Finding(path, "is made by set-up") for path in sorted(installed)]
+    limit = max_file_mb * MEGABYTE
+    large_already = {
+        path: file.blob for path, file in change.old.files.items() if file.size > limit
+    }
+    for path, file in change.written.items():
+        if installed.intersection(map(str, (path, *PurePosixPath(path).parents))):
+            continue
+        if file.is_link and (fault := _fault_of_link(path, change.new.text(path))):
+            findings.append(Finding(path, fault))
+        elif file.size > limit and not (
+            path in large_already or file.blob in large_already.values()
+        ):
+            size = f"is {file.size / MEGABYTE:.1f} MB, over the limit of {max_file_mb:g} MB"
+            findings.append(Finding(path, size))
+    return findings
+
+
+def copied_secrets(change: Change, copied: Sequence[str]) -> list[Finding]:
+    """Files that are, or that quote whole, one of the checkout's `copied` files."""
+    root = Path(change.git.folder)
+    sizes = {name: (root / name).stat().st_size for name in copied if (root / name).is_file()}
+    written_sizes = {file.size for file in change.written.values()}
+    public = {file.blob for file in change.old.files.values()}  # `.env` may be `.env.example`
+    found = {}
+    for name, size in sizes.items():
+        if not size or not (size in written_sizes or size in QUOTABLE_BYTES):
+            continue
+        blob = change.git("hash-object", "--no-filters", "--", name)
+        if blob in public:
+            continue
+        text = _text_of(root / name) if size in QUOTABLE_BYTES else ""
+        for path, file in change.written.items():
+            if file.blob == blob or _newly_quotes(change, path, text):
+                found[path] = f"holds a copy of {name}, which is private"
+    return [Finding(*finding) for finding in found.items()]
+
+
+def _text_of(file: Path) -> str:
+    return file.read_text("utf-8-sig", errors="surrogateescape").strip()
+
+
+def _newly_quotes(change: Change, path: str, text: str) -> bool:
+    telling = len(text) in QUOTABLE_BYTES
+    return telling and text in change.new.text(path) and text not in change.old.text(path)
+
+
+def _installed(snapshot: Snapshot) -> set[str]:
+    """The folders of installed packages, and links by their names."""
+    found = set()
+    for path in snapshot.files:
+        parts = path.split("/")
+        if names := INSTALLED.intersection(parts):
+            found.add("/".join(parts[: min(map(parts.index, names)) + 1]))
+        elif parts[-1] == "pyvenv.cfg":
+            found.add(posixpath.dirname(path) or path)
+    return found
+
+
+def _fault_of_link(path: str, target: str) -> str | None:
+    parts = posixpath.normpath(posixpath.join(posixpath.dirname(path), target)).split("/")
+    if parts[0] in ("", ".."):
+        return "is a link out of the repository"
+    return "is a link to what set-up makes" if INSTALLED.intersection(parts) else None

@@ -1,0 +1,77 @@
+"""Changes to what decides whether a change is good."""
+
+from collections.abc import Iterator, Sequence
+from posixpath import basename
+
+from executor.landing.guard.change import Change, Finding, matches
+from executor.landing.guard.reach import Reach
+from executor.landing.guard.sections import UNREADABLE, section
+from executor.settings import GateSettings
+
+CI_FILES = (
+    *(".github/workflows", ".github/actions", ".gitlab-ci.yml", ".circleci", ".buildkite"),
+    *(".travis.yml", "Jenkinsfile", "azure-pipelines.yml", "bitbucket-pipelines.yml"),
+    *("appveyor.yml", ".appveyor.yml", ".drone.yml", ".woodpecker*", ".forgejo/workflows"),
+)
+# A tool's settings: a file's name, then after `#` the section, if the file has other uses too.
+TEST_RUNNERS = {
+    "pytest": "pytest.ini .pytest.ini pytest.toml pyproject.toml#tool.pytest "
+    "setup.cfg#tool:pytest tox.ini#pytest",
+    "jest": "jest.config.* package.json#jest",
+    "vitest": "vitest.config.* vitest.workspace.*",
+    "mocha": ".mocharc* mocha.opts package.json#mocha",
+    "ava": "ava.config.* package.json#ava",
+    "cargo test": "nextest.toml Cargo.toml#lib.test Cargo.toml#lib.doctest "
+    "Cargo.toml#package.autotests",
+}
+OTHER_TOOLS = {
+    "ruff": "ruff.toml .ruff.toml pyproject.toml#tool.ruff",
+    "mypy": "mypy.ini .mypy.ini pyproject.toml#tool.mypy setup.cfg#mypy",
+    "pyright": "pyrightconfig.json pyproject.toml#tool.pyright",
+    "flake8": ".flake8 setup.cfg#flake8 tox.ini#flake8",
+    "pylint": ".pylintrc pyproject.toml#tool.pylint",
+    "black": "pyproject.toml#tool.black",
+    "coverage": ".coveragerc pyproject.toml#tool.coverage setup.cfg#coverage",
+    "lint-imports": ".importlinter pyproject.toml#tool.importlinter",
+    "tox": "tox.ini tox.toml pyproject.toml#tool.tox",
+    "nox": "noxfile.py",
+    "poe": "pyproject.toml#tool.poe",
+    "just": "justfile Justfile",
+    "pre-commit": ".pre-commit-config.yaml",
+    "eslint": "eslint.config.* .eslintrc* .eslintignore package.json#eslintConfig",
+    "biome": "biome.json biome.jsonc",
+    "tsc": "tsconfig*.json",
+    "playwright": "playwright.config.*",
+    "golangci-lint": ".golangci.*",
+    "clippy": "clippy.toml .clippy.toml Cargo.toml#lints",
+}
+
+
+def protected_changes(
+    change: Change, gates: Sequence[GateSettings], protect: Sequence[str]
+) -> list[Finding]:
+    old, new = Reach(change.old, gates), Reach(change.new, gates)
+    findings = {
+        Finding(path, f"changes {what}")
+        for path, what in old.parts.keys() | new.parts.keys()
+        if old.parts.get((path, what)) != new.parts.get((path, what))
+    }
+    tools = TEST_RUNNERS | {name: OTHER_TOOLS[name] for name in old.words & OTHER_TOOLS.keys()}
+    for path in change.paths:
+        if matches(path, ("vc.toml", *CI_FILES, *protect)):
+            findings.add(Finding(path, "is protected"))
+        findings.update(_changed_settings(change, path, tools))
+    return sorted(findings)
+
+
+def _changed_settings(change: Change, path: str, tools: dict[str, str]) -> Iterator[Finding]:
+    for tool, places in tools.items():
+        for glob, _, name in (place.partition("#") for place in places.split()):
+            if matches(basename(path), [glob]) and (not name or _differs(change, path, name)):
+                yield Finding(path, f"changes the settings of {tool}")
+
+
+def _differs(change: Change, path: str, name: str) -> bool:
+    old, new = (section(path, side.text(path), name) for side in (change.old, change.new))
+    # A manifest that an agent has broken is for the gates to find, and for the agent to mend.
+    return bool(new != UNREADABLE and old != new)

@@ -1,0 +1,111 @@
+"""Following the gates' commands to the scripts, make targets and package scripts that they run."""
+
+import re
+from collections.abc import Iterable
+from fnmatch import fnmatchcase
+from posixpath import basename, dirname, join, normpath
+
+from executor.landing.guard.cases import cases_in
+from executor.landing.guard.change import Snapshot
+from executor.landing.guard.makefile import Makefile
+from executor.landing.guard.sections import section
+from executor.landing.guard.shell import commands, is_shell_script, option
+from executor.settings import GateSettings
+
+SHELLS = ("sh", "bash", "dash", "zsh", "source", ".")
+PACKAGE_MANAGERS = ("npm", "pnpm", "yarn", "bun", "run-s", "run-p", "npm-run-all")
+MAKEFILES = ("GNUmakefile", "makefile", "Makefile")
+_INTERPRETER = re.compile(r"python[\d.]*|coverage|node|tsx|ts-node|deno|ruby|perl|php")
+_ONLY_CHECKS = {"-n", "--check", "--test", "-c", "-e", "-l"}
+_EVERY_PACKAGE = {"-r", "--recursive", "--filter", "--workspaces", "-ws", "workspaces", "-w"}
+
+
+class Reach:
+    """What the gates run in one commit."""
+
+    def __init__(self, snapshot: Snapshot, gates: Iterable[GateSettings]) -> None:
+        self.parts: dict[tuple[str, str], object] = {}  # (path, what it is) -> its content
+        self.words: set[str] = set()  # of every command, so the names of the tools among them
+        self._snapshot = snapshot
+        for gate in gates:
+            self._follow(gate.run, gate.cwd)
+
+    def _follow(self, script: str, folder: str) -> None:
+        start = folder
+        for program, *arguments in commands(script):
+            name = basename(program)
+            self.words |= {name, *arguments}
+            if name == "cd" and arguments:
+                moved = normpath(join(folder, arguments[0]))
+                folder = start if moved.startswith(("..", "/", "$")) else moved
+            elif name in ("make", "gmake"):
+                self._make(arguments, folder)
+            elif name in PACKAGE_MANAGERS:
+                self._package_scripts(arguments, folder)
+            elif name in SHELLS and (inline := option(arguments, "-c", "-ec", "-lc", "-euc")):
+                self._follow(inline, folder)
+            elif name in SHELLS or _INTERPRETER.fullmatch(name):
+                self._interpret(arguments, folder, shell=name in SHELLS)
+            elif "/" in program or program.endswith(".py"):
+                self._script(program, folder)
+
+    def _interpret(self, arguments: list[str], folder: str, *, shell: bool) -> None:
+        for word in arguments:
+            if word == "-m" and (module := option(arguments, "-m")):
+                for ending in (".py", "/__main__.py"):
+                    self._script(module.replace(".", "/") + ending, folder)
+                return
+            if word in ({"-n"} if shell else _ONLY_CHECKS) or self._script(word, folder):
+                return
+
+    def _script(self, word: str, folder: str) -> bool:
+        path = normpath(join(folder, word))
+        if not (file := self._snapshot.files.get(path)):
+            return False
+        text = self._snapshot.text(path)
+        # A file of tests that is run directly is still open to ordinary editing.
+        if not cases_in(path, text) and self._is_news(path, "a script that a gate runs", file):
+            if file.is_link:
+                self._script(join(dirname(word), text), folder)
+            elif is_shell_script(path, text):
+                for place in {folder, dirname(path)}:  # it may find its helpers from either
+                    self._follow(text, place)
+        return True
+
+    def _make(self, arguments: list[str], folder: str) -> None:
+        directory, chosen = (
+            option(arguments, "-C", "--directory"),
+            option(arguments, "-f", "--file"),
+        )
+        folder = join(folder, directory or ".")
+        paths = [normpath(join(folder, name)) for name in ([chosen] if chosen else MAKEFILES)]
+        if not (path := next((it for it in paths if it in self._snapshot.files), None)):
+            return
+        words = (word for word in arguments if word not in (directory, chosen))
+        targets = [word for word in words if re.fullmatch(r"[^-\d=][^=]*", word)]
+        included = Makefile(self._snapshot.text(path)).includes()
+        sources = [path, *(normpath(join(folder, name)) for name in included)]
+        makefile = Makefile("\n".join(map(self._snapshot.text, sources)))
+        what = f"what `{' '.join(['make', *targets])}` runs"
+        if self._is_news(path, what, makefile.definition(targets)):
+            for line in makefile.recipes(targets):
+                self._follow(line, folder)
+
+    def _package_scripts(self, arguments: list[str], folder: str) -> None:
+        folder = join(folder, option(arguments, "--prefix", "--dir", "-C", "--cwd") or ".")
+        paths = [normpath(join(folder, "package.json"))]
+        if _EVERY_PACKAGE.intersection(arguments):
+            paths = [path for path in self._snapshot.files if basename(path) == "package.json"]
+        wanted = [f"{hook}{word}" for word in arguments for hook in ("pre", "", "post")]
+        for path in paths:
+            scripts = section(path, self._snapshot.text(path), "scripts")
+            for name, script in scripts.items() if isinstance(scripts, dict) else ():
+                is_run = any(fnmatchcase(name, pattern) for pattern in wanted)
+                if is_run and self._is_news(path, f"the script `{name}`", script):
+                    self._follow(str(script), dirname(path))
+
+    def _is_news(self, path: str, what: str, content: object) -> bool:
+        """Record a part. Scripts may call each other in a circle, so each is followed once."""
+        known = (path, what) in self.parts
+        self.parts[path, what] = content
+        return not known

@@ -1,0 +1,39 @@
+"""Before any gate is believed, see that the change has left the gates as strong as they were."""
+
+from executor.landing.guard import Change, Finding, judge
+from executor.outcome import Cause, Halt, held
+from executor.sandbox.copying import files_to_copy
+from executor.sandbox.worktree import saved_ref
+from executor.steps.job import Job, Setback
+
+MOST_LISTED = 20
+UNFIT = """\
+The change holds files that may not land, such as {first}:
+{findings}
+Take them out of it."""
+HELD = """\
+A person must look at this change, on which the gates have not run:
+{findings}
+To let it in, run `git cherry-pick {ref}` on your branch and close the issue. Or add the paths to \
+`allow` under [guard] in vc.toml, run `vc retry {issue}` and start vc again."""
+
+
+def guard(job: Job, commit: str) -> None:
+    project = job.project
+    change = Change(project.git, job.parent, commit)
+    found = judge(change, job.shift.plan.gates, project.settings.guard, files_to_copy(project))
+    if found.unfit:  # first, so that what a person is asked to let in is clean
+        raise Setback(
+            Cause.REJECTED, UNFIT.format(first=found.unfit[0].path, findings=_listed(found.unfit))
+        )
+    if doubts := found.weakened + found.protected:
+        cause = Cause.WEAKENED_TESTS if found.weakened else Cause.PROTECTED_PATH
+        why = HELD.format(findings=_listed(doubts), ref=saved_ref(job.run.id), issue=job.issue.id)
+        raise Halt(held(cause, why))
+
+
+def _listed(findings: list[Finding]) -> str:
+    lines = [f"- {finding}" for finding in findings[:MOST_LISTED]]
+    if rest := findings[MOST_LISTED:]:
+        lines.append(f"- and {len(rest)} more")
+    return "\n".join(lines)

@@ -1,0 +1,64 @@
+"""A bug's fix is proven when the tests that come with it fail without it."""
+
+from executor import trees
+from executor.gates.runner import is_green
+from executor.gates.verdict import Result
+from executor.landing.guard import Change
+from executor.landing.guard.languages import is_test_material
+from executor.outcome import Cause
+from executor.steps.job import Job, Setback
+
+UNPROVEN = """\
+The fix of a bug must come with a test that fails without it, and {lack}. Add such a test, in a \
+test file apart from the fix."""
+
+
+def prove(job: Job, commit: str) -> None:
+    if job.issue.type != "bug" or not job.shift.plan.gates:
+        return
+    change = Change(job.project.git, job.parent, commit)
+    required = job.project.settings.guard.require_proof
+    has_tests = any(map(is_test_material, change.written))
+    if not (has_tests or required):
+        job.record(proven=None)
+        return
+    proven = None
+    # Where the gates fail already, as on a red baseline, their failing again shows nothing.
+    if sound := _parent_is_green(job):
+        proven = _tests_fail_without_the_fix(job, change) if has_tests else None
+    job.record(proven=proven)
+    job.gates.prepare(commit)  # the reviewer reads these files
+    if required and sound and not proven:
+        lack = "this one's tests do not" if has_tests else "this one has no test"
+        raise Setback(Cause.REJECTED, UNPROVEN.format(lack=lack))
+
+
+def _parent_is_green(job: Job) -> bool:
+    return is_green(job.project, job.shift.plan, job.parent) or not job.gates.check(job.parent)
+
+
+def _tests_fail_without_the_fix(job: Job, change: Change) -> bool:
+    if all(map(is_test_material, change.paths)):
+        return False
+    unfixed = _only_the_tests(job, change)
+    key = trees.code_key(job.project.git, unfixed)
+    if job.gates.prepare(unfixed):
+        return False
+    for gate in job.shift.plan.gates:
+        job.sandbox.worktree.fill(unfixed)  # what an earlier gate built stays for this one
+        if failure := job.gates.run_one(gate, key, remark="without the fix"):
+            return failure.result is Result.FAILED
+    return False
+
+
+def _only_the_tests(job: Job, change: Change) -> str:
+    """A commit of the parent plus what the change does to tests."""
+    git = job.project.git.with_env(GIT_INDEX_FILE=str(job.sandbox.scratch.parent / "proof.index"))
+    entries = []
+    for path in filter(is_test_material, change.paths):
+        file = change.written.get(path)
+        mode, blob = (file.mode, file.blob) if file else ("0", change.old.files[path].blob)
+        entries.append(f"{mode} {blob}\t{path}\0")  # the mode 0 removes a path
+    git("read-tree", job.parent)
+    git("update-index", "-z", "--index-info", stdin="".join(entries))
+    return trees.scratch_commit(git, git("write-tree"), job.parent)
