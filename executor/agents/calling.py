@@ -17,14 +17,17 @@ from storage.ledger.runs import Run
 SLIGHT_SECONDS, SLIGHT_BYTES, BYTES_A_TOKEN = 30, 1000, 4
 ASK_AGAIN = """\
 Your answer could not be used: {problem}.
-Do no more work. Give the answer again, about what you really did and found. {how}
-"""
+Do no more work. Give the answer again, about what you really did and found."""
 
 
 @dataclass(frozen=True)
 class _Heard(Generic[A]):
     answer: A | None
     problem: str | None = None
+
+
+class _SessionLost(Exception):
+    """The program no longer has the session that it was asked to resume, or cannot resume."""
 
 
 class Conversation:
@@ -35,20 +38,24 @@ class Conversation:
     ) -> None:
         self.agent = agent
         self.session: str | None = None
+        self.budget_usd: float | None = None  # for each call
         self.last_call_was_slight = False
         self.answer_before_fault: Answer | None = None  # no result, but it may hold discoveries
         self._sandbox, self._run, self._env = sandbox, run, env
         self._project = sandbox.project
 
-    def ask(self, phase: Phase, prompt: str, shape: type[A]) -> A | None:
-        """The agent's answer, or None from a command that just exited 0. A fault ends the run."""
-        how = self.agent.how_to_answer
-        heard = self._call(phase, f"{prompt.rstrip()} {how}\n", shape)
+    def ask(
+        self, phase: Phase, prompt: str, shape: type[A], *, if_resumed: str | None = None
+    ) -> A | None:
+        """The agent's answer, or None from a command that just exited 0. A fault ends the run.
+
+        `prompt` stands alone. `if_resumed` is said instead to an agent that remembers the rest.
+        """
+        heard = self._say(phase, prompt, if_resumed or prompt, shape)
         if heard.problem:
             self._project.note("agent", f"Asking again: {heard.problem}", self._run)
-            again = ASK_AGAIN.format(problem=heard.problem, how=how)
-            context = "" if self.session else f"{prompt}\n\n"
-            first, heard = heard, self._call(phase, context + again, shape)
+            again = ASK_AGAIN.format(problem=heard.problem)
+            first, heard = heard, self._say(phase, f"{prompt}\n\n{again}", again, shape)
             if heard.answer is None:
                 problem = heard.problem or first.problem
                 raise Halt(failed(Cause.INVALID_REPORT, f"The report is no good: {problem}."))
@@ -60,9 +67,22 @@ class Conversation:
             return answer
         raise Halt(failed(Cause.INVALID_REPORT, f"{self.agent.name} gave no answer."))
 
+    def _say(self, phase: Phase, prompt: str, if_resumed: str, shape: type[A]) -> _Heard[A]:
+        if self.session:
+            try:
+                return self._call(phase, if_resumed, shape)
+            except _SessionLost:
+                lost = f"{self.agent.name} cannot resume its session, and starts a new one"
+                self._project.note("agent", lost, self._run)
+                self.session = None
+        return self._call(phase, prompt, shape)
+
     def _call(self, phase: Phase, prompt: str, shape: type[A]) -> _Heard[A]:
         self._project.stop.check()
-        request = Request(phase, prompt, shape, self.session)
+        with self._project.reading() as db:
+            counted = calls.usage_of_session(db, self.session)
+        prompt = f"{prompt.rstrip()} {self.agent.how_to_answer}\n"
+        request = Request(phase, prompt, shape, self.session, counted, self.budget_usd)
         reply, ended = self._run_turn(request)
         heard: _Heard[A] = _Heard(None)
         if not reply.by_exit_status and ended.cut in (None, Cut.LINGERED):
@@ -93,7 +113,9 @@ class Conversation:
             stdin=prompt_file,
             listener=turn,
         )
-        self.session = turn.session
+        if request.session and turn.session is None and ended.cut in (None, Cut.LINGERED):
+            raise _SessionLost
+        self.session = turn.session or request.session
         reply = turn.reply(ended.status)
         return replace(reply, fault=self._fault(reply, ended, log)), ended
 
@@ -109,7 +131,7 @@ class Conversation:
             case Cut.STALLED:
                 limit = spell_duration(settings.idle_timeout)
                 return failed(Cause.STALLED, f"The agent printed and changed nothing for {limit}.")
-        if reply.fault is None or reply.fault.cause is not Cause.AGENT_ERROR:
+        if reply.fault is None or reply.fault.passes or reply.fault.cause is Cause.LOGIN:
             return reply.fault
         return replace(reply.fault, detail=f"{reply.fault.detail}\n{end_of(log, 1000)}".strip())
 
@@ -118,7 +140,7 @@ class Conversation:
             calls.record(
                 db,
                 self._run.id if self._run else None,
-                reply.usage.beyond(calls.usage_of_session(db, self.session)),
+                reply.usage.beyond(request.counted),
                 phase=request.phase,
                 agent=self.agent.name,
                 session_id=self.session,

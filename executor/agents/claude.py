@@ -5,28 +5,41 @@ import shlex
 import uuid
 from collections.abc import Sequence
 
+from executor.agents import faults
+from executor.agents.money import billing_route
 from executor.agents.protocol import Reply, Request, Turn
 from executor.agents.stream import event_in
-from executor.outcome import Cause, Ending, failed, interrupted, out_of_quota, outage
+from executor.outcome import Ending, out_of_quota, outage
 from executor.sandbox.sandbox import Sandbox
 from executor.settings import AgentSettings
 from storage import times
 from storage.ledger.calls import Usage
 from storage.model import Json
 
+PROGRAM = "Claude Code"
 # The modes that bypass permissions refuse to start as root; this one does all that we need.
 WORKING = ("--permission-mode", "acceptEdits", "--allowedTools", "Bash")
 READ_ONLY = ("--permission-mode", "dontAsk", "--tools", "Read,Grep,Glob")
 INPUT_KINDS = ("inputTokens", "cacheReadInputTokens", "cacheCreationInputTokens")
+SUBJECTS = ("command", "file_path", "pattern", "url", "description")
 LOG_IN = "Run `claude` and log in, or set ANTHROPIC_API_KEY, then restart."
+BILLING = {
+    "CLAUDE_CODE_USE_BEDROCK": "Amazon Bedrock",
+    "CLAUDE_CODE_USE_VERTEX": "Vertex AI",
+    "CLAUDE_CODE_USE_FOUNDRY": "Microsoft Foundry",
+    "ANTHROPIC_AUTH_TOKEN": "API token",
+    "ANTHROPIC_API_KEY": "API key",
+}
 
 
 class ClaudeAgent:
     how_to_answer = "Give it with the StructuredOutput tool."
+    knows_cost = True
 
     def __init__(self, name: str, settings: AgentSettings) -> None:
         self.name = name
         self.variables: Sequence[str] = ("ANTHROPIC_*", "CLAUDE_*", *settings.pass_env)
+        self.billing = billing_route(BILLING, "subscription login")
         self._settings = settings
 
     def begin(self, request: Request, sandbox: Sandbox) -> Turn:
@@ -37,19 +50,17 @@ class ClaudeAgent:
             *("--json-schema", json.dumps(request.shape.model_json_schema())),
             *("--resume" if request.session else "--session-id", session),
             *(("--model", settings.model) if settings.model else ()),
+            *(() if request.budget_usd is None else ("--max-budget-usd", str(request.budget_usd))),
             *(READ_ONLY if request.read_only else WORKING),
             *settings.args,
         ]
         return ClaudeTurn(argv)
 
 
-class ClaudeTurn:
+class ClaudeTurn(Turn):
     def __init__(self, argv: list[str]) -> None:
-        self.argv = argv
         # A background task would keep the program alive after its result.
-        self.env = {"CLAUDE_CODE_DISABLE_BACKGROUND_TASKS": "1"}
-        self.session: str | None = None
-        self.finished = False
+        super().__init__(argv, {"CLAUDE_CODE_DISABLE_BACKGROUND_TASKS": "1"})
         self._result: Json = {}
         self._answer: Json | None = None
         self._api_error: str | None = None
@@ -65,6 +76,8 @@ class ClaudeTurn:
                 self.finished = self._api_error == "authentication_failed" and event["attempt"] > 1
             case {"type": "assistant"}:
                 self._api_error, self.finished = event.get("error"), False
+                for block in event.get("message", {}).get("content", ()):
+                    self._note_tool_use(block)
             case {"rate_limit_info": {"status": "rejected", "resetsAt": int(seconds)}}:
                 self._resets_at = seconds * times.SECOND
             case {"type": "result"}:
@@ -80,9 +93,17 @@ class ClaudeTurn:
         )
         return Reply(json.dumps(self._answer) if self._answer else None, self._fault(status), usage)
 
+    def _note_tool_use(self, block: Json) -> None:
+        match block:
+            case {"type": "tool_use", "name": str(tool), "input": dict(given)}:
+                subjects = (str(given[key]) for key in SUBJECTS if key in given)
+                self.note_action(tool, next(subjects, ""))
+
     def _fault(self, status: int) -> Ending | None:
         """Read from the events alone. The exit status misleads, and prose may be about anything."""
         result = self._result
+        if not result and self.session is None:
+            return faults.never_started(PROGRAM)
         if result and not result.get("is_error"):
             return None
         if result.get("subtype") == "error_max_structured_output_retries":
@@ -90,12 +111,12 @@ class ClaudeTurn:
         said = str(result.get("result") or " ".join(result.get("errors") or ())).strip()
         match self._api_error:
             case "authentication_failed":
-                return interrupted(Cause.LOGIN, f"Claude Code is not logged in. {LOG_IN}")
+                return faults.not_logged_in(PROGRAM, LOG_IN)
             case "billing_error":
-                return interrupted(Cause.LOGIN, f"Claude Code cannot bill: {said}. Add credit.")
+                return faults.cannot_bill(PROGRAM, said)
             case "rate_limit":
-                return out_of_quota(f"Claude Code is out of quota. {said}", self._resets_at)
+                return out_of_quota(f"{PROGRAM} is out of quota. {said}", self._resets_at)
             case str() if not 400 <= (result.get("api_error_status") or 0) < 500:
-                return outage(f"Claude Code cannot reach its model. {said}")
+                return outage(f"{PROGRAM} cannot reach its model. {said}")
         ended = said or result.get("subtype") or f"exit status {status}, and no result"
-        return failed(Cause.AGENT_ERROR, f"Claude Code ended with: {ended}")
+        return faults.ended_with(PROGRAM, ended)

@@ -5,6 +5,7 @@ import re
 from collections.abc import Sequence
 
 from executor.agents.answers import MAX_ANSWER_BYTES
+from executor.agents.money import ITS_OWN_AFFAIR
 from executor.agents.protocol import Reply, Request, Turn
 from executor.outcome import Cause, failed, interrupted, out_of_quota
 from executor.sandbox.removal import remove
@@ -21,6 +22,8 @@ MODEL_VARIABLES = ("ANTHROPIC_*", "OPENAI_*", "OPENROUTER_*", "GEMINI_*", "OLLAM
 
 class CommandAgent:
     how_to_answer = "Write it as one JSON object to the file that $VC_REPORT_FILE names."
+    billing = ITS_OWN_AFFAIR
+    knows_cost = True  # what it does not report, it has not spent
 
     def __init__(self, name: str, settings: AgentSettings) -> None:
         self.name = name
@@ -31,14 +34,11 @@ class CommandAgent:
         return _Turn(self._command, sandbox)
 
 
-class _Turn:
+class _Turn(Turn):
     def __init__(self, command: str, sandbox: Sandbox) -> None:
         report_file = sandbox.scratch / "report.json"
         remove(report_file)  # an earlier round's
-        self.argv = shell(command)
-        self.env = {"VC_REPORT_FILE": str(report_file)}
-        self.session: str | None = None
-        self.finished = False
+        super().__init__(shell(command), {"VC_REPORT_FILE": str(report_file)})
         self._command, self._sandbox, self._report_file = command, sandbox, report_file
 
     def hear(self, line: bytes) -> None:

@@ -5,18 +5,24 @@ import shutil
 from collections.abc import Callable
 from difflib import get_close_matches
 
+from executor.agents.acp import AcpAgent
+from executor.agents.acp_presets import PRESETS
 from executor.agents.claude import ClaudeAgent
+from executor.agents.codex import CodexAgent
 from executor.agents.command import CommandAgent
 from executor.agents.protocol import Agent
 from executor.errors import UsageError
-from executor.settings import AgentSettings, Settings
+from executor.settings import AgentKind, AgentSettings, Settings
 from storage.model import Issue
 
 KINDS: dict[str, Callable[[str, AgentSettings], Agent]] = {
     "claude": ClaudeAgent,
+    "codex": CodexAgent,
     "command": CommandAgent,
+    **dict.fromkeys(PRESETS, AcpAgent),
 }
-BUILT_IN = {"claude": AgentSettings(kind="claude")}
+PROGRAMS: tuple[AgentKind, ...] = ("claude", "codex", "gemini", "opencode")
+BUILT_IN: dict[str, AgentSettings] = {kind: AgentSettings(kind=kind) for kind in PROGRAMS}
 
 
 class Roster:

@@ -98,3 +98,12 @@ def test_only_a_bad_key_is_given_up_on_at_the_second_retry(name, given_up):
 
     assert not hearing(retries[:1]).finished
     assert hearing(retries[:2]).finished is given_up
+
+
+def test_the_last_tool_call_is_told_in_a_line():
+    call = {"type": "tool_use", "name": "Bash", "input": {"command": "pytest\n  -q"}}
+    event = {"type": "assistant", "message": {"content": [{"type": "text"}, call]}}
+
+    turn = hearing([json.dumps(event).encode()] * 2)
+
+    assert (turn.actions, turn.last_action) == (2, "Bash: pytest -q")

@@ -1,0 +1,105 @@
+"""A program that puts one prompt to an Agent Client Protocol agent, and prints what happens.
+
+The prompt comes on standard input, and one JSON event a line goes out: `session`, any number of
+`update`, then `result` or `error`. So such an agent is started, watched and ended like any other.
+"""
+
+import argparse
+import asyncio
+import json
+import os
+import sys
+from typing import Any, cast
+
+import acp
+from acp import schema
+from acp.client.connection import ClientSideConnection
+from pydantic import BaseModel
+
+HARMLESS = ("read", "search", "think")
+PIPES = {"stderr": None, "limit": 1 << 26}  # by default stderr is a pipe that nobody reads
+Opened = schema.NewSessionResponse | schema.ResumeSessionResponse | schema.LoadSessionResponse
+
+
+def emit(kind: str, content: BaseModel | dict[str, Any]) -> None:
+    if isinstance(content, BaseModel):
+        content = content.model_dump(mode="json", by_alias=True, exclude_none=True)
+    sys.stdout.write(json.dumps({"type": kind, **content}) + "\n")
+    sys.stdout.flush()
+
+
+class Client:
+    def __init__(self, *, read_only: bool) -> None:
+        self.prompted = False  # until then, updates only replay a loaded session's past
+        self._read_only = read_only
+
+    async def session_update(self, session_id: str, update: BaseModel, **_: Any) -> None:
+        if self.prompted:
+            emit("update", update)
+
+    async def request_permission(
+        self,
+        session_id: str,
+        tool_call: schema.ToolCallUpdate,
+        options: list[schema.PermissionOption],
+        **_: Any,
+    ) -> schema.RequestPermissionResponse:
+        """Only ever once: an agent would remember "always" in the user's own settings."""
+        refused = self._read_only and tool_call.kind not in HARMLESS
+        for option in options:
+            if option.kind == ("reject_once" if refused else "allow_once"):
+                chosen = schema.AllowedOutcome(outcome="selected", option_id=option.option_id)
+                return schema.RequestPermissionResponse(outcome=chosen)
+        return schema.RequestPermissionResponse(outcome=schema.DeniedOutcome(outcome="cancelled"))
+
+
+async def open_session(agent: ClientSideConnection, session: str | None) -> tuple[str, Opened]:
+    hello = await agent.initialize(protocol_version=acp.PROTOCOL_VERSION)
+    if session is None:
+        new = await agent.new_session(cwd=os.getcwd(), mcp_servers=[])
+        return new.session_id, new
+    able = hello.agent_capabilities and hello.agent_capabilities.session_capabilities
+    reopen = agent.resume_session if able and able.resume else agent.load_session
+    return session, await reopen(session_id=session, cwd=os.getcwd(), mcp_servers=[])
+
+
+async def choose_model(
+    agent: ClientSideConnection, session: str, opened: Opened, model: str
+) -> None:
+    choice = next((it for it in opened.config_options or () if it.category == "model"), None)
+    if choice is None:
+        raise acp.RequestError(-32602, "It offers no choice of model. Name the model in `args`.")
+    await agent.set_config_option(config_id=choice.id, session_id=session, value=model)
+
+
+async def converse(options: argparse.Namespace, prompt: str) -> None:
+    client = Client(read_only=options.read_only)
+    async with acp.spawn_agent_process(
+        cast(acp.Client, client), *options.command, env=os.environ, transport_kwargs=PIPES
+    ) as (agent, _process):
+        try:
+            session, opened = await open_session(agent, options.session)
+            if options.model:
+                await choose_model(agent, session, opened, options.model)
+            emit("session", {"id": session})
+            client.prompted = True
+            text = schema.TextContentBlock(type="text", text=prompt)
+            emit("result", await agent.prompt(session_id=session, prompt=[text]))
+        except acp.RequestError as error:
+            emit("error", error.to_error_obj())
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--session", help="resume this one")
+    parser.add_argument("--model")
+    parser.add_argument("--read-only", action="store_true")
+    parser.add_argument("command", nargs="+")
+    try:
+        asyncio.run(converse(parser.parse_args(), sys.stdin.buffer.read().decode()))
+    except (OSError, ValueError) as error:
+        sys.exit(f"The agent stopped speaking the Agent Client Protocol: {error}")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,90 @@
+"""Codex, through `codex exec --json` and its output schema."""
+
+import json
+import shlex
+from collections.abc import Sequence
+
+from executor.agents import faults
+from executor.agents.money import billing_route, cost_of
+from executor.agents.protocol import Reply, Request, Turn
+from executor.agents.stream import event_in
+from executor.agents.strict_schema import strict_schema
+from executor.sandbox.sandbox import Sandbox
+from executor.settings import AgentSettings, Prices
+from storage.ledger.calls import Usage
+from storage.model import Json
+
+PROGRAM = "Codex"
+LOG_IN = "Run `codex login`, or set CODEX_API_KEY, then restart."
+CONFIGURATION = (
+    'approval_policy="never"',
+    "allow_login_shell=false",  # it would replace the sandbox's PATH
+    "features.unbounded_connection_retries=false",  # or an outage would look like endless work
+    "sandbox_workspace_write.network_access=true",  # tests open ports, and installs fetch
+    "sandbox_workspace_write.exclude_slash_tmp=true",  # the sandbox has its own TMPDIR
+)
+
+
+class CodexAgent:
+    how_to_answer = "Give it as your last message."
+
+    def __init__(self, name: str, settings: AgentSettings) -> None:
+        self.name = name
+        self.variables: Sequence[str] = ("CODEX_*", "OPENAI_*", *settings.pass_env)
+        self.billing = billing_route({"CODEX_API_KEY": "API key"}, "its own login or provider")
+        self.knows_cost = settings.prices is not None
+        self._settings = settings
+
+    def begin(self, request: Request, sandbox: Sandbox) -> Turn:
+        settings, schema = self._settings, sandbox.scratch / "schema.json"
+        schema.write_text(json.dumps(strict_schema(request.shape)))
+        argv = [
+            *shlex.split(settings.command or "codex"),
+            *("exec", "--json", "--output-schema", str(schema)),
+            *("--sandbox", "read-only" if request.read_only else "workspace-write"),
+            *(word for setting in CONFIGURATION for word in ("-c", setting)),
+            *(("--model", settings.model) if settings.model else ()),
+            *settings.args,
+            *(("resume", request.session) if request.session else ()),
+            "-",
+        ]
+        return CodexTurn(argv, settings.prices)
+
+
+class CodexTurn(Turn):
+    def __init__(self, argv: list[str], prices: Prices | None) -> None:
+        super().__init__(argv)
+        self._prices = prices
+        self._last_message: str | None = None
+        self._ending: Json = {}
+
+    def hear(self, line: bytes) -> None:
+        match event := event_in(line):
+            case {"type": "thread.started", "thread_id": str(session)}:
+                self.session = session
+            case {"type": "item.started", "item": {"command": str(command)}}:
+                self.note_action("Shell", command)
+            case {"type": "item.completed", "item": {"changes": [{"path": str(path)}, *_]}}:
+                self.note_action("Edit", path)
+            case {"type": "item.completed", "item": {"type": "agent_message", "text": str(text)}}:
+                self._last_message = text
+            case {"type": "turn.completed" | "turn.failed"}:
+                self._ending, self.finished = event, True
+
+    def reply(self, status: int) -> Reply:
+        match self._ending:
+            case {"type": "turn.completed"}:
+                return Reply(self._last_message, usage=self._usage())
+            case {"error": {"message": str(error)}}:
+                return Reply(fault=faults.fault_in_error(PROGRAM, error, LOG_IN))
+        if self.session is None:
+            return Reply(fault=faults.never_started(PROGRAM))
+        return Reply(fault=faults.ended_with(PROGRAM, f"exit status {status}, and no result"))
+
+    def _usage(self) -> Usage:
+        match tokens := self._ending.get("usage", {}):
+            case {"input_tokens": int(read), "output_tokens": int(written)}:
+                cached = tokens.get("cached_input_tokens", 0)
+                cost = cost_of(self._prices, fresh=read - cached, cached=cached, output=written)
+                return Usage(read, written, cost)
+        return Usage()

@@ -1,0 +1,47 @@
+"""Whose fault it is when an agent program ends badly."""
+
+import re
+
+from executor.outcome import Cause, Ending, failed, interrupted, out_of_quota, outage
+
+BAD_REQUEST = r"invalid_request_error|context.(window|length)"
+NO_LOGIN = r"\b401\b|unauthorized|authenticat|AuthError|api.?key|missing environment variable"
+NO_LOGIN += r"|(log|sign).?in again"
+NO_QUOTA = r"\b429\b|too many requests|(rate|usage).limit|resource.exhausted"
+NO_CREDIT = r"\b402\b|quota exceeded|billing|credit"
+OUTAGE = r"\b5(0[0234]|29)\b|high demand|overloaded|at capacity|unavailable|timed out|connect"
+
+
+def fault_in_error(program: str, error: str, log_in: str) -> Ending:
+    """For programs whose error events carry no code. Never give this anything the model said."""
+
+    def says(pattern: str) -> bool:
+        return re.search(pattern, error, re.IGNORECASE) is not None
+
+    if says(NO_LOGIN):
+        return not_logged_in(program, f"{log_in} It said: {error}")
+    if says(NO_QUOTA):
+        return out_of_quota(f"{program} is out of quota. {error}")
+    if says(NO_CREDIT):
+        return cannot_bill(program, error)
+    if says(OUTAGE) and not says(BAD_REQUEST):
+        return outage(f"{program} cannot reach its model. {error}")
+    return ended_with(program, error)
+
+
+def not_logged_in(program: str, cure: str) -> Ending:
+    return interrupted(Cause.LOGIN, f"{program} is not logged in. {cure}")
+
+
+def cannot_bill(program: str, said: str) -> Ending:
+    return interrupted(Cause.LOGIN, f"{program} cannot bill: {said.rstrip('.')}. Add credit.")
+
+
+def ended_with(program: str, what: str) -> Ending:
+    return failed(Cause.AGENT_ERROR, f"{program} ended with: {what}")
+
+
+def never_started(program: str) -> Ending:
+    """A wrong flag would otherwise use up the attempts of every issue in the backlog."""
+    cure = "Check its `command`, `model` and `args`, and its own configuration."
+    return interrupted(Cause.ENVIRONMENT, f"{program} did not start. {cure}")

@@ -1,0 +1,1 @@
+from tests.executor.agents.talking import talk  # noqa: F401
