@@ -1,38 +1,20 @@
 """The real Claude Code, with only its model scripted."""
 
 import json
-import sqlite3
-from contextlib import closing
 
 import pytest
 
+from tests.real.agents.scripts import SUPERVISION, query, report, shell, when
 from tests.support.night import assert_nothing_left_behind, blocker, endings
 from tests.support.scripted_model import TOKENS_IN, TOKENS_OUT
 
 pytestmark = pytest.mark.usefixtures("claude")
 
 
-def when(match, *turns):
-    return {"match": match, "turns": turns}
-
-
-def shell(command):
-    return {"shell": command}
-
-
-def report(summary, status="completed", *discovered):
-    return {"output": {"status": status, "summary": summary, "discovered": discovered}}
-
-
 def drain(repo, gate="true", status=0):
     done = repo.run("vc", "execute", "--drain", "--agent", "claude", "--gate", gate, status=status)
     assert_nothing_left_behind(repo)
     return done
-
-
-def query(repo, sql):
-    with closing(sqlite3.connect(repo.path / ".beads" / "beads.db")) as db:
-        return db.execute(sql).fetchall()
 
 
 def line_of(repo, issue_id):
@@ -48,6 +30,7 @@ def test_a_blocker_that_matches_a_closed_issue_is_filed_anew_and_worked_on_first
     twice = blocker("fix the TAX rate!"), blocker("Fix the tax rate")
     model.set_rules(
         [
+            *SUPERVISION,
             when("Attempt 1: blocked", shell("cp tax.txt totals.txt"), report("Show the totals")),
             when(f"# Issue {totals}", report("The tax rate is missing", "blocked", *twice)),
             when(f"# Issue {other}", shell("echo Hello > greeting.txt"), report("Say hello")),
@@ -81,6 +64,7 @@ def test_a_repair_resumes_the_session_and_its_cost_is_counted_once(repo, model):
     repo.create("Explain the tax")
     model.set_rules(
         [
+            *SUPERVISION,
             when("cannot land yet", shell("echo 'TAX = 20  # %' > price.py"), report("Explain")),
             when("Explain the tax", shell("echo 'TAX = 0  # %' > price.py"), report("Broke it")),
         ]
@@ -90,12 +74,12 @@ def test_a_repair_resumes_the_session_and_its_cost_is_counted_once(repo, model):
 
     assert endings(repo) == [("landed", None)]
     assert repo.git("show", "vc/landed:price.py") == "TAX = 20  # %"
-    assert "Broke it" in json.dumps(model.requests[-1]["body"]["messages"])
+    assert "Broke it" in json.dumps(model.requests[-2]["body"]["messages"])
     columns = "session_id, input_tokens, output_tokens, cost_usd"
-    work, repair = query(repo, f"SELECT {columns} FROM agent_calls")
-    assert len(model.requests) == 4
+    assess, work, repair, review = query(repo, f"SELECT {columns} FROM agent_calls")
+    assert len(model.requests) == 6
     assert work[:3] == repair[:3] == (work[0], 2 * TOKENS_IN, 2 * TOKENS_OUT)
-    assert repo.runs()[0]["cost_usd"] == pytest.approx(2 * work[3])
+    assert repo.runs()[0]["cost_usd"] == pytest.approx(assess[3] + 2 * work[3] + review[3])
     assert work[3] > 0
 
 
@@ -118,6 +102,7 @@ def test_the_demo_gives_the_same_project_to_claude(folder, model):
     keep = "git checkout HEAD shop; sed -i '1s/$/  # noqa: F401/' shop/checkout.py"
     model.set_rules(
         [
+            *SUPERVISION,
             when("cannot land yet", shell(keep), report("Keep the import that registers coupons")),
             when("# Issue shop-1", *fix("I001", "cart.py")),
             when("# Issue shop-2", *fix("F401", "cart.py")),

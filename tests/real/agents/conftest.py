@@ -1,0 +1,68 @@
+"""The real agent programs on a scratch PATH, each knowing no model but the scripted one."""
+
+import json
+import socket
+
+import pytest
+
+from tests.executor.agents.talking import talk  # noqa: F401
+
+
+@pytest.fixture
+def aim_at(folder, claude, real_program):
+    """Give a function that points all three programs at a server."""
+    for name in ("codex", "opencode"):
+        (folder.scratch / "programs" / name).symlink_to(real_program(name))
+    (folder.home / ".codex").mkdir()
+
+    def aim(url):
+        (folder.home / ".codex" / "config.toml").write_text(codex_configuration(url))
+        folder.env |= {
+            "ANTHROPIC_BASE_URL": url,
+            "CODEX_SCRIPTED_KEY": "dummy",
+            "OPENCODE_CONFIG_CONTENT": opencode_configuration(url),
+            "OPENCODE_DISABLE_MODELS_FETCH": "1",
+            "OPENCODE_DISABLE_AUTOUPDATE": "1",
+            "npm_config_offline": "true",  # opencode would fetch its plug-in library
+        }
+
+    return aim
+
+
+@pytest.fixture(autouse=True)
+def _aim_at_the_scripted_model(aim_at, model):
+    aim_at(model.url)
+
+
+@pytest.fixture
+def dead_server():
+    """The address of a port that is ours, and on which nothing listens."""
+    with socket.socket() as held:
+        held.bind(("127.0.0.1", 0))
+        yield f"http://127.0.0.1:{held.getsockname()[1]}"
+
+
+def codex_configuration(url):
+    return f"""
+        model = "scripted"
+        model_provider = "scripted"
+        analytics.enabled = false
+        features.plugins = false
+        [model_providers.scripted]
+        name = "scripted"
+        base_url = "{url}/v1"
+        wire_api = "responses"
+        env_key = "CODEX_SCRIPTED_KEY"
+        request_max_retries = 0
+        stream_max_retries = 0
+    """
+
+
+def opencode_configuration(url):
+    provider = {
+        "npm": "@ai-sdk/openai-compatible",
+        "models": {"scripted": {}, "other": {}},
+        "options": {"baseURL": f"{url}/v1", "apiKey": "dummy"},
+    }
+    only_ours = {"enabled_providers": ["scripted"], "provider": {"scripted": provider}}
+    return json.dumps({"model": "scripted/scripted", "share": "disabled", **only_ours})
