@@ -76,6 +76,11 @@ class Baseline:
         self.failure, self.in_doubt = failure, False
         self._red = _Red(code, checks + 1, time.monotonic()) if failure else None
 
+    def is_unsettled(self) -> bool:
+        """Whether it is worth checking even with no other work: a person may have mended it."""
+        with self._project.reading() as db:
+            return bool(self.failure or (self._shift.plan.gates and _our_idle_issues(db)))
+
     def narrow(self, scope: Filter) -> Filter:
         """What of the scope may be worked on, as the baseline stands."""
         if not self.failure:
@@ -116,9 +121,8 @@ class Baseline:
         if not self._shift.plan.gates:
             return
         with self._project.writing() as db:
-            for issue in _unfinished_issues(db):
-                if issue.text("created_by") == ACTOR and issue.status != IN_PROGRESS:
-                    changes.move(db, issue, CLOSED, why="Already done: the gates pass again.")
+            for issue in _our_idle_issues(db):
+                changes.move(db, issue, CLOSED, why="Already done: the gates pass again.")
 
 
 def _fault_of_environment(failure: Failure, *, was_green: bool) -> str | None:
@@ -136,6 +140,11 @@ def _filed_for(db: Connection, checked: str) -> list[Issue]:
     """A person who closes the issue and changes nothing does not want another."""
     ours = queries.matching(db, Filter(title_key=title_key(TITLE)), order="i.id")
     return [issue for issue in ours if checked in issue.text("description")]
+
+
+def _our_idle_issues(db: Connection) -> list[Issue]:
+    ours = (issue for issue in _unfinished_issues(db) if issue.text("created_by") == ACTOR)
+    return [issue for issue in ours if issue.status != IN_PROGRESS]
 
 
 def _unfinished_issues(db: Connection) -> list[Issue]:

@@ -124,9 +124,10 @@ class Executor:
 
     def _start_run(self) -> bool:
         project, shift = self._project, self._shift
-        if not self._has_work() and not self._baseline.failure:
+        if not self._has_work() and not self._baseline.is_unsettled():
             return False
-        self._wake_lock.hold()
+        if not self._baseline.failure:
+            self._wake_lock.hold()
         self._baseline.check()
         scope = self._baseline.narrow(self._scope)
         project.stop.check()
@@ -135,6 +136,7 @@ class Executor:
                 db, scope, project.executor_id, shift.target.name, shift.agent_name_for
             )
         if claimed:
+            self._wake_lock.hold()
             self._running.add(self._workers.submit(run_mission, shift, *claimed))
         return claimed is not None
 
@@ -142,7 +144,7 @@ class Executor:
         self._wake_lock.release()
         if failure := self._baseline.failure:
             red = f"{self._shift.target.name} is red, and nothing that vc may take would mend it"
-            words = f"{red}. Commit a fix, or see `bd list --label {backlog.BASELINE_FAILURE}`."
+            words = f"{red}. Commit a fix, or see `bd list --all --label {backlog.BASELINE_FAILURE}`."
             if self._until is not Until.STOPPED:
                 raise ExecutorError(f"{words}\n{failure.explanation}")
             self._tell(f"{words} {failure.headline}.")

@@ -116,6 +116,8 @@ runs = Table(
     Column("parked", Boolean),
     Column("report", Text),
     Column("session_id", Text),
+    Column("progress_at", BigInteger),  # when its agent last said anything
+    Column("last_action", Text),
     Column("cost_usd", Float),
     Column("gates_passed", Boolean),  # the last verdict; null if the run never reached the gates
     Column("proven", Boolean),  # whether its tests fail without its fix; null if that was not tried

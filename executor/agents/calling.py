@@ -6,12 +6,13 @@ from typing import Generic
 
 from executor.agents.answers import A, Answer, InvalidAnswer, read_answer
 from executor.agents.protocol import Agent, Phase, Reply, Request
+from executor.agents.watchdog import Watchdog
 from executor.durations import spell_duration
 from executor.outcome import STOPPED, Cause, Ending, Halt, failed
 from executor.process.output import end_of
 from executor.process.running import Cut, Exit
 from executor.sandbox.sandbox import Sandbox
-from storage.ledger import calls
+from storage.ledger import calls, runs
 from storage.ledger.runs import Run
 
 SLIGHT_SECONDS, SLIGHT_BYTES, BYTES_A_TOKEN = 30, 1000, 4
@@ -38,7 +39,6 @@ class Conversation:
     ) -> None:
         self.agent = agent
         self.session: str | None = None
-        self.budget_usd: float | None = None  # for each call
         self.last_call_was_slight = False
         self.answer_before_fault: Answer | None = None  # no result, but it may hold discoveries
         self._sandbox, self._run, self._env = sandbox, run, env
@@ -82,7 +82,7 @@ class Conversation:
         with self._project.reading() as db:
             counted = calls.usage_of_session(db, self.session)
         prompt = f"{prompt.rstrip()} {self.agent.how_to_answer}\n"
-        request = Request(phase, prompt, shape, self.session, counted, self.budget_usd)
+        request = Request(phase, prompt, shape, self.session, counted, self._budget())
         reply, ended = self._run_turn(request)
         heard: _Heard[A] = _Heard(None)
         if not reply.by_exit_status and ended.cut in (None, Cut.LINGERED):
@@ -97,12 +97,25 @@ class Conversation:
             raise Halt(reply.fault)
         return heard
 
+    def _budget(self) -> float | None:
+        """What is left of the run's own cap. With nothing left, the run fails."""
+        cap = self._project.settings.max_run_cost
+        if cap is None or self._run is None:
+            return cap
+        with self._project.reading() as db:
+            spent = runs.get(db, self._run.id).cost_usd or 0
+        if spent >= cap:
+            over = f"The run has spent ${spent:.2f}, and `max_run_cost` is ${cap:.2f}."
+            raise Halt(failed(Cause.AGENT_ERROR, over))
+        return cap - spent
+
     def _run_turn(self, request: Request) -> tuple[Reply, Exit]:
         sandbox, settings = self._sandbox, self._project.settings
         log = sandbox.new_log(request.phase)
         prompt_file = log.with_suffix(".prompt")
         prompt_file.write_text(request.prompt, encoding="utf-8", errors="replace")
         turn = self.agent.begin(request, sandbox)
+        watchdog = Watchdog(turn, sandbox, self._run, is_worker=not request.read_only)
         ended = sandbox.run(
             turn.argv,
             log=log,
@@ -111,12 +124,15 @@ class Conversation:
             env=self._env | turn.env | {"VC_PHASE": request.phase},
             let_through=self.agent.variables,
             stdin=prompt_file,
-            listener=turn,
+            listener=watchdog,
         )
         if request.session and turn.session is None and ended.cut in (None, Cut.LINGERED):
             raise _SessionLost
         self.session = turn.session or request.session
         reply = turn.reply(ended.status)
+        if watchdog.went_in_circles and ended.cut is Cut.LINGERED and not turn.finished:
+            circling = f"The agent kept repeating itself, and changed nothing: {turn.last_action}"
+            return replace(reply, fault=failed(Cause.STALLED, circling)), ended
         return replace(reply, fault=self._fault(reply, ended, log)), ended
 
     def _fault(self, reply: Reply, ended: Exit, log: Path) -> Ending | None:

@@ -45,6 +45,7 @@ class Turn(ABC):
         self.finished = False
         self.actions = 0
         self.last_action: str | None = None
+        self.action_digest = 0  # of the last action in full
 
     @abstractmethod
     def hear(self, line: bytes) -> None: ...
@@ -56,6 +57,7 @@ class Turn(ABC):
         said = f"{tool}: {subject}" if subject else tool
         printable = "".join(it if it.isprintable() else " " for it in said[:MAX_ACTION])
         self.last_action = " ".join(printable.split())
+        self.action_digest = hash(said)
         self.actions += is_new
 
 

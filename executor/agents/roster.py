@@ -38,7 +38,11 @@ class Roster:
         self._ladder = [self.named(name) for name in settings.escalate]
         self.default = self.named(settings.agent or _default_name(settings))
         self._supervisor = settings.supervisor.agent
-        self.supervisor_for(self.default)
+        workers = [self.default, *self._ladder, *(agent for _, agent in self._routes)]
+        supervisors = filter(None, map(self.supervisor_for, workers))
+        self.everyone = list({agent.name: agent for agent in (*workers, *supervisors)}.values())
+        if settings.max_cost is not None or settings.max_run_cost is not None:
+            _require_known_costs(self.everyone)
 
     def worker_for(self, issue: Issue, failures: int = 0) -> Agent:
         """The agent that the labels choose, and a rung further up the ladder for each failure."""
@@ -69,6 +73,15 @@ class Roster:
 
 def installed_agent() -> str | None:
     return next((name for name, agent in BUILT_IN.items() if _is_installed(agent)), None)
+
+
+def _require_known_costs(agents: list[Agent]) -> None:
+    for agent in agents:
+        if not agent.knows_cost:
+            raise UsageError(
+                f"A limit on cost cannot hold {agent.name}, which reports none. Give it `prices` "
+                f"under [agents.{agent.name}] in vc.toml, or use --max-missions or --until."
+            )
 
 
 def _default_name(settings: Settings) -> str:

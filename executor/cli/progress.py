@@ -18,6 +18,17 @@ from storage.terminal import counted
 STYLES = {"run_started": "bold", "needs_human": "bold yellow", "warning": "yellow"}
 STYLES |= {"discovery": "cyan", "accepted": "green", "stopped": "bold"}
 OUTCOME_STYLES = {"landed": "green", "already_done": "green", "failed": "red", "held": "yellow"}
+LIMITS = {
+    "max_cost": "${:g} in all",
+    "max_run_cost": "${:g} a run",
+    "max_daily_cost": "${:g} a day",
+    "max_missions": "{} missions",
+    "until": "until {}",
+    "max_attempts": "attempts {}",
+    "repairs": "repairs {}",
+    "timeout": "{} a call",
+    "idle_timeout": "{} idle",
+}
 
 
 def print_line(event: Event) -> None:
@@ -37,18 +48,22 @@ def print_json(event: Event) -> None:
 
 
 def show_arrangements(plan: Json) -> None:
-    limits = ", ".join(
-        f"{name} {value}".replace("_", " ") for name, value in plan["limits"].items()
-    )
+    behind = plan["base_behind_upstream"]
+    stale = f", which is {counted(behind, 'commit')} behind its upstream" if behind else ""
     rows = [
-        ("Agent", plan["agent"]),
-        *([("Supervisor", plan["supervisor"])] if plan["supervisor"] else []),
+        *(("Agent", _role(plan, name, billing)) for name, billing in plan["billing"].items()),
         *(("Gate", gate) for gate in plan["gates"] or ["none: work lands unverified"]),
         *([("Set-up", plan["setup"])] if plan["setup"] else []),
-        ("Target", f"{plan['target']}, following {plan['base']}"),
-        ("Limits", limits),
+        ("Target", f"{plan['target']}, following {plan['base']}{stale}"),
+        ("Limits", ", ".join(LIMITS[name].format(limit) for name, limit in plan["limits"].items())),
+        *(("Note", notice) for notice in plan["notices"]),
     ]
     show(table(("", ""), [(cell(name, "dim"), value) for name, value in rows], header=False), "")
+
+
+def _role(plan: Json, name: str, billing: str) -> str:
+    supervising = " (supervising)" if name == plan["supervisor"] else ""
+    return f"{name}{supervising}; billing: {billing}"
 
 
 def show_preview(plan: Json) -> None:

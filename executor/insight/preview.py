@@ -1,7 +1,8 @@
 """What `vc execute` is about to do."""
 
+from collections.abc import Iterator
+
 from executor import backlog
-from executor.durations import spell_duration
 from executor.limits import limits_in_force
 from executor.sandbox.lifecycle import sandbox_root
 from executor.shift import Shift
@@ -15,6 +16,7 @@ def arrangements(shift: Shift) -> Json:
     return {
         "agent": shift.roster.default.name,
         "supervisor": supervisor.name if supervisor else None,
+        "billing": {agent.name: agent.billing for agent in shift.roster.everyone},
         "gates": [gate.run for gate in shift.plan.gates],
         "setup": shift.plan.setup,
         "base": target.base_name,
@@ -22,7 +24,14 @@ def arrangements(shift: Shift) -> Json:
         "target": target.name,
         "sandboxes": str(sandbox_root(shift.project)),
         "limits": limits_in_force(settings),
+        "notices": list(_notices(shift)),
     }
+
+
+def _notices(shift: Shift) -> Iterator[str]:
+    for agent in shift.roster.everyone:
+        if not agent.knows_cost:
+            yield f"{agent.name} reports no cost and has no `prices`, so no daily cap can hold it."
 
 
 def preview(shift: Shift, scope: Filter) -> Json:

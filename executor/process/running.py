@@ -136,19 +136,19 @@ class _Watch:
         if now > self._command.timeout:
             return Cut.TIMED_OUT
         quiet = now - self._active_at > (self._command.idle_timeout or self._command.timeout)
-        if heard or (quiet and _changed_since(self._command.cwd, self._active_on_calendar)):
+        if heard or (quiet and changed_since(self._command.cwd, self._active_on_calendar)):
             self._active_at, self._active_on_calendar = now, time.time()
         elif quiet:
             return Cut.STALLED
         return None
 
 
-def _changed_since(folder: Path, moment: float) -> bool:
+def changed_since(folder: Path, moment: float, *, folders: bool = True) -> bool:
     try:
         return any(
             os.lstat(os.path.join(parent, name)).st_ctime > moment  # an mtime may be any date
             for parent, _, files in os.walk(folder)
-            for name in (".", *files)
+            for name in ([".", *files] if folders else files)
         )
     except (FileNotFoundError, PermissionError):  # it changed while we looked
         return True

@@ -29,6 +29,7 @@ End with a report that has these fields:
   and may have a `description`, a `type`, a `priority` (0 to 4) and a `relation` to this issue
   (`related`, `blocker` or `subtask`)."""
 
+MOVED = "This is a new attempt, in a new directory. The paths that you used before are gone."
 CARRIED_OVER = "The files already hold the unfinished work of the last attempt. Carry on from it."
 
 

@@ -1,5 +1,7 @@
 """The agent works, or repairs its work, and reports."""
 
+from itertools import takewhile
+
 from executor import trees
 from executor.agents.briefing import briefing
 from executor.agents.protocol import Phase
@@ -13,11 +15,17 @@ from storage.ledger.runs import Run
 
 
 def work(job: Job) -> None:
-    carried = _carry_over(job)
-    job.note(
-        "agent", f"{job.run.agent} {'carries on from the saved work' if carried else 'is at work'}"
-    )
-    _ask(job, "work", _work_prompt(job, prompts.CARRIED_OVER if carried else ""))
+    """Carry on from an interrupted or answered run, if there is one, or else start afresh."""
+    before = _unfinished_runs(job)
+    saved = next((run.saved_ref for run in before if run.saved_ref), None)
+    carried = saved is not None and _restore(job, saved)
+    if carried or not saved:  # else its session would remember changes that are not there
+        sessions = (run.session_id for run in before if run.agent == job.run.agent)
+        job.worker.session = next(filter(None, sessions), None)
+    doing = "carries on from the saved work" if carried else "is at work"
+    job.note("agent", f"{job.run.agent} {doing}", phase="work")
+    prompt = _work_prompt(job, prompts.CARRIED_OVER if carried else "")
+    _ask(job, "work", prompt, if_resumed=f"{prompts.MOVED}\n\n{prompt}")
 
 
 def repair(job: Job, setback: Setback) -> None:
@@ -30,7 +38,7 @@ def repair(job: Job, setback: Setback) -> None:
     job.note("repair", f"Repair round {rounds - job.repairs_left} of {rounds} ({setback.cause})")
     job.sandbox.worktree.reset(job.draft, head=job.parent)
     request = prompts.repair_prompt(setback.explanation)
-    _ask(job, "repair", request if job.worker.session else _work_prompt(job, request))
+    _ask(job, "repair", _work_prompt(job, request), if_resumed=request)
 
 
 def take_report(job: Job, report: Report) -> None:
@@ -45,16 +53,14 @@ def _work_prompt(job: Job, *asides: str) -> str:
         return prompts.work_prompt(briefing(db, job.issue), job.shift.plan, job.advice, *asides)
 
 
-def _ask(job: Job, phase: Phase, prompt: str) -> None:
+def _ask(job: Job, phase: Phase, prompt: str, *, if_resumed: str) -> None:
     job.sandbox.open_for_editing(job.parent)
     try:
-        report = job.worker.ask(phase, prompt, Report)
+        report = job.worker.ask(phase, prompt, Report, if_resumed=if_resumed)
     except Halt:
         if isinstance(job.worker.answer_before_fault, Report):
             job.amend_report(job.worker.answer_before_fault)
         raise
-    finally:
-        job.record(session_id=job.worker.session)
     if report:
         take_report(job, report)
 
@@ -69,10 +75,10 @@ def _ending_without_landing(report: Report) -> Ending | None:
     return None
 
 
-def _carry_over(job: Job) -> bool:
-    """Start from the saved work of an interrupted or answered run, if that still applies."""
-    git, before = job.project.git, _predecessor(job)
-    saved = git.resolve(before.saved_ref) if before and before.saved_ref else None
+def _restore(job: Job, saved_ref: str) -> bool:
+    """Put the saved work into the files, if it still applies."""
+    git = job.project.git
+    saved = git.resolve(saved_ref)
     if saved is None or (merge := trees.replay(git, saved, job.parent)).conflicts:
         return False
     job.draft = trees.scratch_commit(git, merge.tree, job.parent)
@@ -80,13 +86,8 @@ def _carry_over(job: Job) -> bool:
     return True
 
 
-def _predecessor(job: Job) -> Run | None:
-    """A run that was cut short before it saved anything does not break the chain."""
+def _unfinished_runs(job: Job) -> list[Run]:
+    """The interrupted and held runs just before this one, latest first."""
     with job.project.reading() as db:
-        earlier = [run for run in runs.of_issue(db, job.issue.id) if run.ended_at]
-    for run in reversed(earlier):
-        if run.outcome not in (Outcome.INTERRUPTED, Outcome.HELD):
-            return None
-        if run.saved_ref:
-            return run
-    return None
+        earlier = [run for run in reversed(runs.of_issue(db, job.issue.id)) if run.ended_at]
+    return list(takewhile(lambda run: run.outcome in (Outcome.INTERRUPTED, Outcome.HELD), earlier))

@@ -157,6 +157,8 @@ def upgrade() -> None:
         sa.Column("parked", sa.Boolean()),
         sa.Column("report", sa.Text()),
         sa.Column("session_id", sa.Text()),
+        sa.Column("progress_at", sa.BigInteger()),
+        sa.Column("last_action", sa.Text()),
         sa.Column("cost_usd", sa.Float()),
         sa.Column("gates_passed", sa.Boolean()),
         sa.Column("proven", sa.Boolean()),

@@ -28,6 +28,8 @@ class Run:
     parked: bool | None
     report: str | None
     session_id: str | None
+    progress_at: int | None
+    last_action: str | None
     cost_usd: float | None
     gates_passed: bool | None
     proven: bool | None

@@ -125,3 +125,23 @@ def test_the_machine_is_kept_awake_only_while_there_is_work(repo):
     until_told(executor, "Waiting for new work")
 
     assert log.read_text().split() == ["held", "freed"]
+
+
+def test_a_run_that_has_spent_its_own_cap_gets_no_repair_round(repo):
+    agent = f"touch bad; {report(cost_usd=3)}"
+
+    execute(repo, agent, "test ! -e bad", max_run_cost=5, repairs=5, max_missions=1)
+
+    [run] = repo.runs()
+    assert (run["outcome"], run["cost_usd"], "max_run_cost" in run["detail"]) == ("failed", 6, True)
+
+
+def test_the_start_up_says_when_the_base_is_behind_its_upstream(repo):
+    repo.git("branch", "upstream", repo.commit({"new": ""}))
+    repo.git("reset", "-q", "--hard", "HEAD^")
+    repo.git("branch", "--set-upstream-to", "upstream")
+
+    banner = repo.run(*command_line("true", "--dry-run", "--max-cost", "$5")).stdout
+
+    assert "1 commit behind its upstream" in banner
+    assert "$5 in all, $50 a day" in banner

@@ -93,8 +93,7 @@ def test_claudes_subscription_limit_says_when_it_ends(repo, model, talk):
 )
 def test_claude_stops_at_a_limit_and_its_cost_counts(repo, model, talk, args, budget, words):
     model.set_rules([when("Start", shell("true"), shell("true"), report("Too late"))])
-    agent = talk(kind="claude", args=args)
-    agent.budget_usd = budget
+    agent = talk({"max_run_cost": budget}, kind="claude", args=args)
 
     ending = ending_of(agent)
 

@@ -93,7 +93,6 @@ def test_codex_is_sent_a_strict_schema_and_has_the_tools_of_the_sandbox(repo, mo
 
 def test_claudes_budget_is_for_one_call_even_in_a_resumed_session(model, talk):
     model.set_rules([when("Start", shell("true"), report("Did it"))])
-    agent = talk(kind="claude")
-    agent.budget_usd = 0.002  # each call costs 0.0016
+    agent = talk({"max_run_cost": 0.002}, kind="claude")  # each call costs 0.0016
 
     assert [agent.ask("work", "Start", Report).summary for _ in range(2)] == ["Did it"] * 2

@@ -1,0 +1,60 @@
+"""Following an agent's call as it happens: its progress, and whether it is going in circles."""
+
+import time
+from collections import deque
+
+from executor.agents.protocol import Turn
+from executor.process.running import changed_since
+from executor.sandbox.sandbox import Sandbox
+from storage import times
+from storage.ledger import runs
+from storage.ledger.runs import Run
+
+ACTIONS_IN_A_CIRCLE = 20
+KINDS_IN_A_CIRCLE = 2  # the same action, or two by turns
+RECORD_SECONDS = 1.0
+
+
+class Watchdog:
+    """Listens in the turn's place, and passes everything on to it."""
+
+    def __init__(self, turn: Turn, sandbox: Sandbox, run: Run | None, *, is_worker: bool) -> None:
+        self._turn, self._sandbox, self._run = turn, sandbox, run
+        self._is_worker = is_worker
+        self._recent: deque[tuple[float, int]] = deque(maxlen=ACTIONS_IN_A_CIRCLE)
+        self._recorded_at = 0.0
+        self._recorded_session: str | None = None
+        self.finished = False
+        self.went_in_circles = False
+
+    def hear(self, line: bytes) -> None:
+        turn, actions_before = self._turn, self._turn.actions
+        turn.hear(line)
+        if turn.actions > actions_before:
+            self._recent.append((time.time(), turn.action_digest))
+            self.went_in_circles |= self._is_circling()
+        self.finished = turn.finished or self.went_in_circles
+        if (
+            turn.session != self._recorded_session
+            or time.monotonic() > self._recorded_at + RECORD_SECONDS
+        ):
+            self._record()
+
+    def _is_circling(self) -> bool:
+        kinds = {digest for _, digest in self._recent}
+        if len(self._recent) < ACTIONS_IN_A_CIRCLE or len(kinds) > KINDS_IN_A_CIRCLE:
+            return False
+        since, _ = self._recent[0]
+        self._recent.clear()
+        # Files only: Codex makes and removes folders of its own around every command.
+        return not changed_since(self._sandbox.path, since, folders=False)
+
+    def _record(self) -> None:
+        """The session at once, so that it can be resumed even after a crash."""
+        turn = self._turn
+        self._recorded_at, self._recorded_session = time.monotonic(), turn.session
+        if self._run:
+            progress = {"progress_at": times.now(), "last_action": turn.last_action}
+            session = {"session_id": turn.session} if turn.session and self._is_worker else {}
+            with self._sandbox.project.writing() as db:
+                runs.update(db, self._run.id, **progress, **session)
