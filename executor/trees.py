@@ -4,10 +4,12 @@ import hashlib
 import os
 from typing import NamedTuple
 
+from executor.errors import UsageError
 from storage.errors import GitError
 from storage.git import Git
 from storage.workspace import FOLDER
 
+LONGEST_SIGNING = 30
 # Git labels a conflict with the names that it was given, and `replay` gives it hashes.
 _OUR_MARKERS = r"^(<{7,}|>{7,}) [0-9a-f]{40}"
 _NOBODY = {
@@ -36,8 +38,18 @@ def changed_paths(git: Git, old: str, new: str, *options: str) -> list[str]:
 
 def commit_tree(git: Git, tree: str, parent: str, message: str) -> str:
     """A commit in the user's name, signed if theirs are."""
-    signing = ["-S"] if git.setting("commit.gpgsign", "--type=bool") == "true" else []
-    return git("commit-tree", *signing, "-p", parent, tree, stdin=message)
+    if _signs(git):
+        return _signed_commit(git, "-p", parent, tree, message=message)
+    return git("commit-tree", "-p", parent, tree, stdin=message)
+
+
+def require_signer(git: Git) -> None:
+    """Find out now, and not when an agent has been paid, that commits cannot be signed."""
+    if _signs(git):
+        try:
+            _signed_commit(git, git("mktree"), message="Can this be signed?")
+        except GitError as error:
+            raise UsageError(str(error)) from error
 
 
 def scratch_commit(git: Git, tree: str, parent: str, message: str = "Scratch") -> str:
@@ -61,3 +73,21 @@ def replay(git: Git, change: str, onto: str, *, since: str | None = None) -> Mer
 def with_conflict_markers(git: Git, old: str, new: str) -> list[str]:
     """The files in which a conflict that `replay` marked is still unresolved."""
     return changed_paths(git, old, new, "--diff-filter=AM", f"-G{_OUR_MARKERS}")
+
+
+def _signs(git: Git) -> bool:
+    return git.setting("commit.gpgsign", "--type=bool") == "true"
+
+
+def _signed_commit(git: Git, *arguments: str, message: str) -> str:
+    """Nobody is there to answer a prompt, and a key may lock itself in the night."""
+    unattended = git.with_env(SSH_ASKPASS_REQUIRE="never")
+    made = unattended.attempt(
+        "commit-tree", "-S", *arguments, stdin=message, timeout=LONGEST_SIGNING
+    )
+    if made.status != 0:
+        raise GitError(
+            "Your commits are signed, and the signer failed or waits for a person. Unlock the key "
+            f"in ssh-agent or gpg-agent, or run `git config commit.gpgsign false`.\n{made.error}"
+        )
+    return made.output

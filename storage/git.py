@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import signal
 import subprocess
 from collections.abc import Mapping
 from functools import cache
@@ -21,6 +22,11 @@ LOCATING_VARIABLES = (
     "GIT_ALTERNATE_OBJECT_DIRECTORIES",
     "GIT_NAMESPACE",
 )
+
+# A hook or a file monitor may be a script that an agent has edited, so our calls run neither.
+NO_HOOKS = ("-c", f"core.hooksPath={os.devnull}", "-c", "core.fsmonitor=false")
+# Apart from these: what `bd sync` does in a person's stead, and reading their true settings.
+AS_THE_USER = ("commit", "pull", "push", "config")
 
 
 class GitResult(NamedTuple):
@@ -43,17 +49,22 @@ class Git:
             raise GitError(f"`git {arguments[0]}` failed: {result.error or result.output}")
         return result.output
 
-    def attempt(self, *arguments: str, stdin: str = "") -> GitResult:
+    def attempt(self, *arguments: str, stdin: str = "", timeout: float | None = None) -> GitResult:
         running = _wrapper()(self.folder).execute(
-            ["git", *arguments],
+            ["git", *(() if arguments[0] in AS_THE_USER else NO_HOOKS), *arguments],
             env=self.env,
             istream=subprocess.PIPE,
             as_process=True,
             start_new_session=True,  # Ctrl+C must not tear a checkout or a ref update in half
         )
-        output, error = running.proc.communicate(os.fsencode(stdin))
+        with running.proc as process:
+            try:
+                output, error = process.communicate(os.fsencode(stdin), timeout)
+            except subprocess.TimeoutExpired:
+                os.killpg(process.pid, signal.SIGKILL)
+                return GitResult(process.wait(), "", f"There was no answer in {timeout:g} seconds.")
         return GitResult(
-            running.proc.returncode, os.fsdecode(output).rstrip("\n"), os.fsdecode(error).strip()
+            process.returncode, os.fsdecode(output).rstrip("\n"), os.fsdecode(error).strip()
         )
 
     def with_env(self, **variables: str) -> "Git":

@@ -9,7 +9,7 @@ from executor.process import running
 from executor.process.output import end_of
 from executor.process.running import Command, Cut
 from executor.project import Project
-from storage.git import Git
+from storage.git import NO_HOOKS, Git
 
 REMOTES = "refs/remotes/"
 SECONDS_BETWEEN_FETCHES = 60
@@ -37,7 +37,7 @@ class RemoteBranch:
 
     def _fetch(self, project: Project) -> str | None:
         refspec = f"+refs/heads/{self.branch}:{REMOTES}{self.remote}/{self.branch}"
-        argv = ["git", "fetch", "--quiet", *ONLY_THE_BRANCH, "--", self.remote, refspec]
+        argv = ["git", *NO_HOOKS, "fetch", "--quiet", *ONLY_THE_BRANCH, "--", self.remote, refspec]
         log = project.state / "fetch.log"
         # Unlike our other git calls this one can hang, so it runs where it can be cut short.
         command = Command(argv, project.root, os.environ | project.git.env, log, LONGEST_FETCH)

@@ -136,6 +136,10 @@ def commits(git: Git, *selection: str) -> list[Commit]:
     return [Commit(*entry.split(" ", 1)) for entry in entries]
 
 
+def message_of(git: Git, commit: str) -> str:
+    return commits(git, "-1", commit)[0].message
+
+
 def checkout_of(git: Git, ref: str) -> str | None:
     """The folder in which this branch is checked out or being rebased, if any."""
     folder = ""

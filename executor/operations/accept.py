@@ -5,18 +5,20 @@ from executor.errors import ENVIRONMENT_FAULTS, ExecutorError
 from executor.following import follow_base
 from executor.gates.baseline import check_baseline
 from executor.gates.plan import plan_gates
+from executor.landing.checkout import advance, finish_interrupted
 from executor.landing.target import HEADS, Commit, Target, checkout_of
 from executor.outcome import Halt
 from executor.project import Project
-from storage.git import Git
+from executor.sandbox.filters import require_filters
 from storage.ledger import runs, verdicts
 from storage.terminal import counted
-from storage.workspace import is_midway
 
 
 def accept(project: Project, target: Target) -> list[Commit]:
     """Fast-forward the base to the target, and return what that brought in."""
     _require_the_same_base(project, target)
+    with project.lock("landing"):
+        finish_interrupted(project)
     follow_base(project, target)
     if not (landings := target.waiting()):
         return []
@@ -31,7 +33,7 @@ def accept(project: Project, target: Target) -> list[Commit]:
         raise ExecutorError(target.why_it_must_stay() or "The base has just moved. Try again.")
     _require_proof(project, target, tip)
     with project.lock("landing"):
-        _fast_forward(project.git, target, tip)
+        _fast_forward(project, target, tip)
     follow_base(project, target)
     brought = counted(len(landings), "landing")
     project.note("accepted", f"Accepted {brought} into {target.base_name}.")
@@ -75,20 +77,11 @@ def _require_proof(project: Project, target: Target, tip: str) -> None:
         )
 
 
-def _fast_forward(git: Git, target: Target, tip: str) -> None:
-    folder = checkout_of(git, target.base_ref)
-    if folder is None:
+def _fast_forward(project: Project, target: Target, tip: str) -> None:
+    if folder := checkout_of(project.git, target.base_ref):
+        require_filters(project.git)
+        advance(project, folder, target.base_ref, tip)
+    else:
         # Unlike update-ref, this refuses a branch that someone checks out at this very moment.
-        git("fetch", "--quiet", "--no-write-fetch-head", ".", f"{tip}:{target.base_ref}")
-        return
-    there = Git(folder)
-    if is_midway(folder) or there.attempt("symbolic-ref", "HEAD").output != target.base_ref:
-        raise ExecutorError(f"A merge or rebase is under way in {folder}. Finish it, then accept.")
-    # Without these two flags git overwrites an ignored file, or exits 0 and leaves a conflict.
-    careful = ("--no-overwrite-ignore", "--no-autostash")
-    merged = there.attempt("merge", "--ff-only", "--no-squash", *careful, tip)
-    if merged.status != 0 or not git.is_ancestor(tip, target.base_ref):
-        raise ExecutorError(
-            f"Nothing was accepted. Commit or move the files that git names, then run "
-            f"`vc accept` again.\n{merged.error}"
-        )
+        only = ("--no-write-fetch-head", "--no-recurse-submodules")
+        project.git("fetch", "--quiet", *only, ".", f"{tip}:{target.base_ref}")

@@ -27,4 +27,5 @@ def copy_in(project: Project, paths: list[str], worktree: Path) -> None:
         # A landed change may have put a link where a folder was, leading out of the sandbox.
         if (project.root / path).is_file() and copy.resolve() == copy:
             copy.parent.mkdir(parents=True, exist_ok=True)
+            copy.unlink(missing_ok=True)  # an earlier copy may be read-only
             shutil.copy2(project.root / path, copy)

@@ -8,18 +8,18 @@ import os
 import re
 import shutil
 import stat
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from pathlib import Path
 
 from executor import trees
 from executor.project import Project
 from executor.sandbox.artefacts import itemise
+from executor.sandbox.filters import filter_variables
 from executor.sandbox.record import Record, record_file
 from executor.sandbox.removal import grant, remove, unlock
+from executor.sandbox.submodules import CHECK_OUT, SUBMODULE_MODE, Submodule, fill_submodules
 from storage.git import Git
 from storage.workspace import FOLDER
-
-SUBMODULE_MODE = "160000"
 
 
 def saved_ref(name: str) -> str:
@@ -32,7 +32,9 @@ class Worktree:
         self.git_dir = project.git_dir / "worktrees" / record.worktree_name
         self._project, self._record = project, record
         self._index = record_file(project, record.name, ".index")
-        self._git = Git(self.path).with_env(
+        self._first_commit: str | None = None
+        self._submodules: list[Submodule] = []
+        self._git = Git(self.path, filter_variables(project)).with_env(
             GIT_DIR=str(project.git_dir),
             GIT_WORK_TREE=str(self.path),
             GIT_INDEX_FILE=str(self._index),
@@ -54,9 +56,11 @@ class Worktree:
 
     def fill(self, commit: str) -> None:
         """Give the tracked files the commit's content."""
-        flags = ("--reset", "-u", "--no-sparse-checkout", "--no-recurse-submodules")
-        self._git("read-tree", *flags, commit)
+        self._git(*CHECK_OUT, commit)
         shutil.copy2(self._index, self.git_dir / "index")
+        self._first_commit = first = self._first_commit or commit
+        if self._submodules or (self.path / ".gitmodules").exists():
+            self._submodules = fill_submodules(self._project, self._record, self._git, first)
 
     def detach(self, commit: str) -> None:
         """Make it a sound worktree again, on no branch, whatever was done to it."""
@@ -73,29 +77,41 @@ class Worktree:
         """Make the files exactly the commit's, apart from artefacts and paths to `keep`."""
         self.detach(head or commit)
         self.fill(commit)
-        self._git("clean", "-ffdxq", *_excluding([*self._record.artefacts, *keep]))
+        kept = [*self._record.artefacts, *keep]
+        for prefix, git in self._repositories():
+            git("clean", "-ffdxq", *_excluding(kept, prefix))
         for folder in (self.path / name for name in self._record.folders):
             if folder.resolve() == folder and folder.parent.is_dir() and not folder.exists():
                 folder.mkdir()
 
     def mark_artefacts(self) -> None:
         """Whatever is untracked now stays through a reset, and is never committed."""
-        listing = ("--others", "--directory", *_excluding(self._record.artefacts))
-        for path in self._git.entries("ls-files", *listing):
+        for path in self._listed("--others", "--directory"):
             artefacts, folders = itemise(self.path, path)
             self._record.artefacts += artefacts
             self._record.folders += folders
 
     def untracked(self, *options: str) -> list[str]:
         """Paths that are neither tracked nor artefacts. A whole folder counts as one."""
-        listing = ("--others", "--directory", "--no-empty-directory", *options)
-        return self._git.entries("ls-files", *listing, *_excluding(self._record.artefacts))
+        return self._listed("--others", "--directory", "--no-empty-directory", *options)
 
-    def snapshot(self) -> str:
-        """The tree that the files make, leaving out artefacts and any change to the tracker."""
+    def edits_in_submodules(self) -> list[str]:
+        """The changed files that the last snapshot could not hold."""
+        if not self._submodules:
+            return []
+        inside = tuple(f"{submodule.path}/" for submodule in self._submodules)
+        changed = self._listed("--modified", "--others", "--exclude-standard")
+        return [path for path in changed if path.startswith(inside)]
+
+    def snapshot(self, *, only_adding: Collection[str] | None = None) -> str:
+        """The tree that the files make, leaving out artefacts and any change to the tracker.
+
+        With `only_adding`, no other new file counts.
+        """
         changed, gone = self._tracked_changes()
         self._update_index(gone, "--force-remove")
-        present = [*changed, *self._new_files()]
+        new = [path for path in self._new_files() if only_adding is None or path in only_adding]
+        present = [*changed, *new]
         for path in present:
             grant(self.path / path, stat.S_IRUSR)
         self._update_index(present, "--add", "--remove", "--replace")
@@ -117,6 +133,24 @@ class Worktree:
     def keep(self, commit: str) -> None:
         self._project.git("update-ref", saved_ref(self._record.name), commit)
 
+    def _repositories(self) -> list[tuple[str, Git]]:
+        """The worktree and its submodules, each with the prefix of its paths."""
+        return [("", self._git), *((f"{it.path}/", it.git) for it in self._submodules if it.exists)]
+
+    def _listed(self, *options: str) -> list[str]:
+        return [
+            prefix + path
+            for prefix, git in self._repositories()
+            for path in git.entries(
+                "ls-files", *options, *_excluding(self._record.artefacts, prefix)
+            )
+        ]
+
+    def _adopts_pin(self, path: str) -> bool:
+        return any(
+            it.path == path and it.exists and it.adopt_moved_pin() for it in self._submodules
+        )
+
     def _register_again(self, commit: str) -> None:
         record = {"HEAD": commit, "commondir": "../..", "gitdir": self.path / ".git"}
         with self._project.lock("worktrees"):
@@ -134,7 +168,10 @@ class Worktree:
             is_submodule = entry.startswith(SUBMODULE_MODE) and os.path.isdir(file)
             storable = os.path.islink(file) or os.path.isfile(file) or is_submodule
             behind_a_link = os.path.realpath(file.parent) != str(file.parent)
-            (changed if storable and not behind_a_link else gone).append(path)
+            if behind_a_link or not storable:
+                gone.append(path)
+            elif not is_submodule or file.is_symlink() or self._adopts_pin(path):
+                changed.append(path)
         return changed, gone
 
     def _new_files(self) -> list[str]:
@@ -150,5 +187,6 @@ class Worktree:
             self._git("update-index", *flags, "-z", "--stdin", stdin="\0".join(code) + "\0")
 
 
-def _excluding(paths: Iterable[str]) -> list[str]:
-    return ["--exclude=/" + re.sub(r"([*?\[\\ ])", r"\\\1", path.rstrip("/")) for path in paths]
+def _excluding(paths: Iterable[str], prefix: str = "") -> list[str]:
+    below = (path.removeprefix(prefix).rstrip("/") for path in paths if path.startswith(prefix))
+    return ["--exclude=/" + re.sub(r"([*?\[\\ ])", r"\\\1", path) for path in below]

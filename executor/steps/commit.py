@@ -1,7 +1,10 @@
 """Whatever the agent did to the files becomes one commit."""
 
+import shutil
+
 from executor import trees
 from executor.landing.message import commit_message
+from executor.landing.target import message_of
 from executor.outcome import Cause, Halt, failed
 from executor.steps.job import Job, Setback
 from storage.errors import GitError
@@ -10,6 +13,11 @@ CONFLICT = """\
 Other work has landed meanwhile, and yours conflicts with it in: {files}.
 The files now hold both, with git's conflict markers where they could be placed. Keep what both
 sides meant to do, and remove every marker."""
+IN_A_SUBMODULE = """\
+Changes inside a submodule cannot land, since a commit holds only the submodule's pin: {files}.
+They are taken out of the sandbox, and kept in {folder}.
+Do without them, or report the change that the submodule needs as a blocker."""
+MOST_LISTED = 20
 
 
 def commit_work(job: Job) -> str | None:
@@ -25,7 +33,9 @@ def commit_work(job: Job) -> str | None:
         raise Halt(failed(Cause.AGENT_ERROR, f"Its files cannot be committed. {error}")) from error
     if marked := trees.with_conflict_markers(git, job.parent, tree):
         raise _conflict(job, tree, marked)
-    commit = _commit(job, tree)
+    if edits := worktree.edits_in_submodules():
+        raise _edited_submodules(job, tree, edits)
+    commit = commit_draft(job, tree, _message(job))
     job.sandbox.open_for_editing(None)
     return commit
 
@@ -36,20 +46,35 @@ def catch_up(job: Job, commit: str) -> str:
     merge = trees.replay(job.project.git, commit, job.parent)
     if merge.conflicts:
         raise _conflict(job, merge.tree, merge.conflicts)
-    if moved := _commit(job, merge.tree):
+    if moved := commit_draft(job, merge.tree, message_of(job.project.git, commit)):
         return moved
     raise Halt(failed(Cause.NO_CHANGE, "The same change has reached the target meanwhile."))
 
 
-def _commit(job: Job, tree: str) -> str | None:
-    git, template = job.project.git, job.project.settings.commit_subject
+def commit_draft(job: Job, tree: str, message: str) -> str | None:
+    """Commit the tree and keep it under the run's ref, unless it changes nothing."""
+    git = job.project.git
     if tree == trees.tree_of(git, job.parent):
         return None
-    gated = bool(job.shift.plan.gates)
-    message = commit_message(template, job.issue, job.run.id, job.report.summary, gated=gated)
     job.draft = trees.commit_tree(git, tree, job.parent, message)
     job.sandbox.worktree.keep(job.draft)
     return job.draft
+
+
+def _message(job: Job) -> str:
+    template, gated = job.project.settings.commit_subject, bool(job.shift.plan.gates)
+    return commit_message(template, job.issue, job.run.id, job.report.summary, gated=gated)
+
+
+def _edited_submodules(job: Job, tree: str, paths: list[str]) -> Setback:
+    job.draft = trees.scratch_commit(job.project.git, tree, job.parent)
+    folder = job.project.logs(job.run.id) / "submodule-edits"
+    for path in paths:
+        if (file := job.sandbox.path / path).is_file() and file.resolve() == file:
+            (folder / path).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copyfile(file, folder / path)
+    files = ", ".join(paths[:MOST_LISTED])
+    return Setback(Cause.REJECTED, IN_A_SUBMODULE.format(files=files, folder=folder))
 
 
 def _conflict(job: Job, tree: str, files: list[str]) -> Setback:

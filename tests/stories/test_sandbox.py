@@ -14,9 +14,11 @@ from tests.support.night import (
     command_line,
     drain,
     endings,
+    pause,
     sandbox_processes,
+    while_paused,
 )
-from tests.support.repo import wait_until
+from tests.support.repo import PATIENCE, wait_until
 
 LANDED = ("landed", None)
 
@@ -137,6 +139,7 @@ def test_work_lands_whatever_the_agent_did_to_its_worktree(repo):
     }
     for title in scripts:
         repo.create(title)
+    repo.write({"vc.toml": '[guard]\nallow = ["linked"]\n'})
     gate = "git diff --exit-code HEAD && mkdir -p litter/x && chmod 500 litter"
 
     repo.run(*bound_by_permissions(), *command_line(by_run(**scripts), "--drain", gate=gate))
@@ -190,11 +193,14 @@ def test_the_agents_copy_of_the_tracker_never_lands(repo):
     theirs = repo.create("Theirs", "-a", "someone")
     repo.git("add", ".beads")
     repo.git("commit", "-qm", "Add the issues")
-    user = f"(cd {repo.path}; bd close {theirs}; bd create Later -a someone)"
-    agent = f"{user}; echo >> .beads/issues.jsonl; touch code .beads/x; git add -A; git commit -m X"
+    agent = "echo >> .beads/issues.jsonl; touch code .beads/x; git add -A; git commit -m X; true"
+    executor = repo.start(*command_line(f"{pause(repo)}; {agent}", "--drain"))
 
-    execute(repo, agent)
+    with while_paused(repo):
+        repo.bd("close", theirs)
+        repo.create("Later", "-a", "someone")
 
+    assert executor.wait(PATIENCE) == 0
     assert landed_files(repo) == {"code"}
     issues = map(json.loads, repo.issue_file.read_text().splitlines())
     statuses = {issue["title"]: issue["status"] for issue in issues}
@@ -236,8 +242,8 @@ def test_after_a_kill_the_work_is_saved_and_the_teardown_runs(repo):
 
 
 def test_a_kill_after_the_target_moved_closes_the_issue_with_no_second_run(repo):
-    pause = f"if [ -e one ]; then touch {repo.scratch}/started; sleep 300; fi"
-    repo.write({"vc.toml": f'[sandbox]\nteardown = "{pause}"\n'})
+    hang = f"if [ -e one ]; then touch {repo.scratch}/started; sleep 300; fi"
+    repo.write({"vc.toml": f'[sandbox]\nteardown = "{hang}"\n'})
     issue = repo.create("One")
     kill_when_started(repo, "touch one")
     assert (landed_files(repo), endings(repo)) == ({"one"}, [("running", None)])

@@ -1,0 +1,77 @@
+"""Checkout filters, such as Git LFS: whether they can run, and doing without LFS content."""
+
+import re
+import shlex
+import shutil
+import subprocess
+from collections.abc import Collection
+
+from executor.errors import UsageError
+from executor.project import Project
+from storage.git import Git
+
+LFS = "lfs"
+_NO_LFS_FILTER = {"process": "", "smudge": "", "clean": "", "required": "false"}
+
+
+def require_filters(git: Git, *, except_for: Collection[str] = ()) -> None:
+    """Without its program, a required filter would break off every checkout half-way."""
+    listing = git.attempt("config", "-z", "--type=bool", "--get-regexp", r"^filter\..*\.required$")
+    settings = dict(entry.split("\n") for entry in listing.output.split("\0") if entry)
+    for key, required in settings.items():
+        name = key.removeprefix("filter.").removesuffix(".required")
+        if required != "true" or name in except_for:
+            continue
+        if (program := _missing_program(git, name)) and _is_used(git, name):
+            or_skip = " For sandboxes without LFS content, set `lfs = false` under [sandbox]."
+            raise UsageError(
+                f"This repository's files need the git filter {name!r}, and its program, "
+                f"{program}, was not found. Install it, and put it on PATH."
+                + (or_skip if name == LFS else "")
+            )
+
+
+def filter_warnings(project: Project) -> list[str]:
+    git = project.git
+    if not _is_used(git, LFS):
+        return []
+    if not project.settings.sandbox.lfs:
+        return ["Sandboxes hold pointers in place of Git LFS content, since `lfs = false`."]
+    if not _commands(git, LFS):
+        return ["Git LFS is not set up, so sandboxes hold its pointers. Run `git lfs install`."]
+    return []
+
+
+def filter_variables(project: Project) -> dict[str, str]:
+    """What git needs in its environment to check files out in a sandbox."""
+    if project.settings.sandbox.lfs:
+        return {}
+    if shutil.which("git-lfs"):  # what an agent adds can still be stored in LFS
+        return {"GIT_LFS_SKIP_SMUDGE": "1"}
+    variables = {"GIT_CONFIG_COUNT": str(len(_NO_LFS_FILTER))}
+    for number, (key, value) in enumerate(_NO_LFS_FILTER.items()):
+        variables[f"GIT_CONFIG_KEY_{number}"] = f"filter.{LFS}.{key}"
+        variables[f"GIT_CONFIG_VALUE_{number}"] = value
+    return variables
+
+
+def _commands(git: Git, name: str) -> list[str]:
+    if process := git.setting(f"filter.{name}.process"):
+        return [process]
+    return list(filter(None, (git.setting(f"filter.{name}.{way}") for way in ("smudge", "clean"))))
+
+
+def _missing_program(git: Git, name: str) -> str | None:
+    for command in _commands(git, name):
+        # Only a plain first word, or a quoted one, is sure to name a program.
+        if first := re.match(r"""\s*([\w./+-]+|"[^"$`\\]+"|'[^']+')(\s|$)""", command):
+            [program] = shlex.split(first[1])
+            lookup = ["/bin/sh", "-c", 'command -v -- "$0"', program]
+            if subprocess.run(lookup, cwd=git.folder, capture_output=True, check=False).returncode:
+                return program
+    return None
+
+
+def _is_used(git: Git, name: str) -> bool:
+    value = re.sub(r"[^\w-]", r"\\\g<0>", name)
+    return bool(git.entries("ls-files", "--", f":(attr:filter={value})"))

@@ -1,0 +1,93 @@
+"""A sandbox's submodules, filled at their pinned commits.
+
+As with the worktree, we read the source repository through an index of our own. The `.git` in a
+submodule is a throwaway clone for agents and gates, so nothing is written to the user's modules.
+"""
+
+import hashlib
+import os
+import shutil
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from executor.project import Project
+from executor.sandbox.filters import filter_variables
+from executor.sandbox.record import Record, record_file
+from executor.sandbox.removal import remove
+from executor.sandbox.submodule_sources import declared_in, find_source, in_repository
+from storage.git import Git
+
+SUBMODULE_MODE = "160000"
+CHECK_OUT = ("read-tree", "--reset", "-u", "--no-sparse-checkout", "--no-recurse-submodules")
+
+
+@dataclass(frozen=True)
+class Submodule:
+    path: str  # from the top of the sandbox
+    folder: Path
+    git: Git
+
+    @property
+    def exists(self) -> bool:
+        return self.folder.is_dir() and self.folder.resolve() == self.folder
+
+    def adopt_moved_pin(self) -> bool:
+        """Follow an agent to another commit, unless that one would vanish with the sandbox."""
+        theirs = self.folder / ".git"
+        head = in_repository(theirs).resolve("HEAD") if theirs.is_dir() else None
+        if not (head and self.git.resolve(head)):
+            return False
+        self.git("read-tree", head)
+        return True
+
+
+def fill_submodules(project: Project, record: Record, git: Git, trusted: str) -> list[Submodule]:
+    """Fill those in `git`'s index, and theirs. URLs come from `trusted`, never from an agent."""
+    return list(_fill_below(project, record, git, trusted, ""))
+
+
+def _fill_below(
+    project: Project, record: Record, around: Git, commit: str, prefix: str
+) -> Iterator[Submodule]:
+    entries = (entry.split("\t", 1) for entry in around.entries("ls-files", "--stage"))
+    pins = {path: head.split()[1] for head, path in entries if head.startswith(SUBMODULE_MODE)}
+    declared = declared_in(Path(around.env["GIT_DIR"]), commit) if pins else {}
+    for inner, pin in pins.items():
+        path, source = prefix + inner, None
+        if project.settings.sandbox.submodules:
+            source = find_source(project, path, pin, declared.get(inner))
+        # One that stays empty is watched all the same: what is put there cannot land either.
+        submodule = _open(project, record, path, source or project.git_dir)
+        yield submodule
+        if source:
+            submodule.git(*CHECK_OUT, pin)
+            _give_a_repository(project, submodule, source, pin)
+            yield from _fill_below(project, record, submodule.git, pin, f"{path}/")
+
+
+def _open(project: Project, record: Record, path: str, source: Path) -> Submodule:
+    folder = record.worktree / path
+    if folder.resolve() != folder:
+        remove(folder)
+    folder.mkdir(exist_ok=True)
+    digest = hashlib.sha256(os.fsencode(path)).hexdigest()[:16]
+    git = Git(folder, filter_variables(project)).with_env(
+        GIT_DIR=str(source),
+        GIT_WORK_TREE=str(folder),
+        GIT_INDEX_FILE=str(record_file(project, record.name, f".{digest}.index")),
+    )
+    return Submodule(path, folder, git)
+
+
+def _give_a_repository(project: Project, submodule: Submodule, source: Path, pin: str) -> None:
+    own = submodule.folder / ".git"
+    remove(own)
+    project.git("clone", "--quiet", "--bare", "--shared", "--template=", str(source), str(own))
+    git = in_repository(own)
+    git("config", "core.bare", "false")
+    git("remote", "remove", "origin")  # a push must not reach the user's copy
+    # A clone of a shallow repository shares nothing, and may lack the pinned commit.
+    (own / "objects/info/alternates").write_bytes(os.fsencode(f"{source / 'objects'}\n"))
+    (own / "HEAD").write_text(f"{pin}\n")
+    shutil.copy2(submodule.git.env["GIT_INDEX_FILE"], own / "index")
