@@ -10,14 +10,16 @@ from executor import backlog
 from executor.admission import Admission, admission
 from executor.baseline import Baseline
 from executor.errors import ENVIRONMENT_FAULTS, ExecutorError
+from executor.expiry import expire
 from executor.farewell import farewell
 from executor.following import follow_base
+from executor.liveness import alive
 from executor.mission import run_mission
 from executor.outcome import Cause, Ending, Halt, Outcome, interrupted
 from executor.pacing import Pacing
 from executor.planned import close_finished_plans
 from executor.process.awake import WakeLock
-from executor.recovery import alive, recover
+from executor.recovery import recover
 from executor.shift import Shift
 from executor.stopping import HEARTBEAT
 from storage.errors import UnreadableFile
@@ -25,6 +27,7 @@ from storage.ledger import executors
 from storage.tracker.queries import Filter
 
 EXPORT_SECONDS = 5.0
+EXPIRY_SECONDS = 3600.0
 
 
 class Until(Enum):
@@ -43,15 +46,19 @@ class Executor:
         self._pacing = Pacing(patient=until is Until.STOPPED)
         self._workers = ThreadPoolExecutor(shift.project.settings.workers, "run")
         self._wake_lock = WakeLock()
-        self._running: set[Future[Ending]] = set()
+        self._running: dict[Future[Ending], str] = {}  # with the run's id
         self._has_started_one = False
         self._exported_at = time.monotonic()
+        self._expiry_due = time.monotonic()
         self._told: str | None = None
 
     def run(self) -> None:
         """Work for as long as was asked. Raises `ExecutorError` if it cannot go on."""
         project, reason, headline = self._project, "vc itself failed.", "Cannot go on."
         with alive(project):
+            recover(project)
+            with project.writing() as db:
+                executors.begin(db, project.executor_id)
             try:
                 reason = headline = self._work()
             except ExecutorError as error:
@@ -95,7 +102,7 @@ class Executor:
 
     def _collect(self) -> None:
         for mission in [mission for mission in self._running if mission.done()]:
-            self._running.remove(mission)
+            del self._running[mission]
             ending = mission.result()
             self._learn(ending)
             if ending.outcome in (Outcome.LANDED, Outcome.PARTIAL):
@@ -107,11 +114,20 @@ class Executor:
 
     def _reconcile(self) -> None:
         self._project.session.refresh()
-        recover(self._project)
+        recover(self._project, self._running.values())
         follow_base(self._project, self._shift.target)
         close_finished_plans(self._project)
         if time.monotonic() - self._exported_at >= EXPORT_SECONDS:
             self._export()
+        if time.monotonic() >= self._expiry_due:
+            self._expire()
+
+    def _expire(self) -> None:
+        self._expiry_due = time.monotonic() + EXPIRY_SECONDS
+        try:
+            expire(self._project)
+        except ENVIRONMENT_FAULTS as fault:  # no reason to hold up the work
+            self._project.note("warning", f"Old logs and refs could not be expired: {fault}")
 
     def _admission(self) -> Admission:
         if self._until is Until.ONE_RUN and self._has_started_one:
@@ -137,14 +153,17 @@ class Executor:
             )
         if claimed:
             self._wake_lock.hold()
-            self._running.add(self._workers.submit(run_mission, shift, *claimed))
+            run, issue = claimed
+            self._running[self._workers.submit(run_mission, shift, run, issue)] = run.id
         return claimed is not None
 
     def _when_idle(self) -> str | None:
         self._wake_lock.release()
         if failure := self._baseline.failure:
             red = f"{self._shift.target.name} is red, and nothing that vc may take would mend it"
-            words = f"{red}. Commit a fix, or see `bd list --all --label {backlog.BASELINE_FAILURE}`."
+            words = (
+                f"{red}. Commit a fix, or see `bd list --all --label {backlog.BASELINE_FAILURE}`."
+            )
             if self._until is not Until.STOPPED:
                 raise ExecutorError(f"{words}\n{failure.explanation}")
             self._tell(f"{words} {failure.headline}.")

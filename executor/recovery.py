@@ -1,76 +1,101 @@
-"""Finishing or undoing whatever a dead executor left."""
+"""Finishing or undoing whatever a dead executor left. It may itself be killed at any point."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
-from pathlib import Path
+from collections.abc import Collection
 
-from executor.backlog import ASSIGNED_TO_US, HAS_LIVE_RUN
+from executor import liveness
+from executor.backlog import ACTOR, NEEDS_HUMAN
+from executor.landing.message import issues_named
+from executor.landing.target import HEADS
 from executor.outcome import Cause, interrupted
+from executor.process import git_commands
 from executor.project import Project
 from executor.sandbox.lifecycle import clear_abandoned
+from executor.sandbox.record import abandoned_names
+from executor.sandbox.worktree import saved_ref
 from executor.settle import settle
-from storage.database import Connection
-from storage.files import is_locked, locked
+from executor.stale_locks import clear_stale_locks
+from storage import times
 from storage.ledger import executors, runs
-from storage.model import OPEN, Issue
-from storage.tracker import changes, queries
+from storage.ledger.runs import Run
+from storage.model import BLOCKED, IN_PROGRESS, OPEN
+from storage.tracker import changes, lookup
 
 CRASHED = interrupted(Cause.CRASH, "Its executor died.")
+UNRECORDED = interrupted(Cause.ENVIRONMENT, "Its ending could not be recorded at the time.")
+LANDED_UNRECORDED = """\
+{commit} on {target} is work on this issue, but the database that knew whether it is all of the \
+work is gone. If it is: bd close {issue}. If not: vc retry {issue}"""
+RECENT_LANDINGS = 100
 
 
-@contextmanager
-def alive(project: Project) -> Iterator[None]:
-    """An executor is alive for as long as it holds its lock, however long it is stopped for."""
-    lock = _lock_of(project, project.executor_id)
-    recover(project)
-    with locked(lock):
-        try:
-            with project.writing() as db:
-                executors.begin(db, project.executor_id)
-            yield
-        finally:
-            lock.unlink()
-
-
-def is_alive(project: Project, executor_id: str) -> bool:
-    return is_locked(_lock_of(project, executor_id))
-
-
-def recover(project: Project) -> None:
+def recover(project: Project, under_way: Collection[str] = ()) -> None:
+    """`under_way` names the runs that the caller is working on. Any other of its own is over."""
     with project.lock("recovery"):
-        with project.reading() as db:
-            started, running = executors.not_ended(db), runs.running(db)
-        # The dead are named first: only their sandboxes are sure to have been saved below.
-        orphans = [run for run in running if not is_alive(project, run.executor_id)]
-        dead = [executor_id for executor_id in started if not is_alive(project, executor_id)]
-        for name in clear_abandoned(project):
-            project.note("recovery", f"Cleared the leftover sandbox of {name}.")
+        # The dead are named last, so that nothing is judged whose git has not been waited for.
+        orphans, abandoned = _orphans(project, under_way), abandoned_names(project)
+        if dead := liveness.dead(project):
+            git_commands.wait_for_those_of(dead)
+        for lock in clear_stale_locks(project, after_a_crash=bool(dead)):
+            project.note("recovery", f"Removed the stale lock file {lock}.")
+        for name in clear_abandoned(project, abandoned):
+            _note_cleared(project, name)
         for run in orphans:
-            settle(project, run.id, CRASHED)
+            settle(project, run.id, CRASHED if run.executor_id in dead else UNRECORDED)
         for executor_id in dead:
-            _lock_of(project, executor_id).unlink(missing_ok=True)
+            liveness.lock_of(project, executor_id).unlink(missing_ok=True)
             with project.writing() as db:
                 executors.end(db, executor_id, CRASHED.detail, crashed=True)
+        _park_what_landed_unrecorded(project)
         _free_claims_without_a_run(project)
 
 
-def _free_claims_without_a_run(project: Project) -> None:
-    """These come from a file that was committed in mid-run, or outlived its database."""
+def _orphans(project: Project, under_way: Collection[str]) -> list[Run]:
     with project.reading() as db:
-        if not _claims_without_a_run(db):
+        running = [run for run in runs.running(db) if run.id not in under_way]
+    others = set(liveness.living(project)) - {project.executor_id}
+    return [run for run in running if run.executor_id not in others]
+
+
+def _note_cleared(project: Project, name: str) -> None:
+    """A run may have ended before its work could be saved, as on a full disk."""
+    ref = saved_ref(name)
+    if not project.git.resolve(ref):
+        project.note("recovery", f"Cleared the leftover sandbox of {name}.")
+        return
+    with project.writing() as db:
+        for run in runs.select(db, "id = :id AND ended_at IS NOT NULL", id=name):
+            runs.update(db, run.id, saved_ref=ref)
+    project.note("recovery", f"Cleared the leftover sandbox of {name}. Its work: git show {ref}")
+
+
+def _park_what_landed_unrecorded(project: Project) -> None:
+    """With a new database, only git knows of a landing whose close never reached the file."""
+    with project.reading() as db:
+        if executors.has_any(db):
+            return
+    target = project.settings.into
+    recent = (f"--max-count={RECENT_LANDINGS}", "--grep=^Vc-Issue: ", "--ignore-missing")
+    layout = ("--no-show-signature", "--format=%h %at %B")
+    for entry in project.git.entries("log", *recent, *layout, HEADS + target, "--"):
+        commit, second, message = entry.split(" ", 2)
+        with project.writing() as db:
+            issue = lookup.find(db, issues_named(message)[-1])
+            if not issue or issue.status not in (OPEN, IN_PROGRESS):
+                continue
+            if times.parse(issue.text("updated_at")) // times.SECOND > int(second):
+                continue  # whoever changed it since has had their say
+            why = LANDED_UNRECORDED.format(commit=commit, target=target, issue=issue.id)
+            labels = [*issue.labels, NEEDS_HUMAN]
+            changes.move(db, issue, BLOCKED, why=why, actor=ACTOR, assignee=None, labels=labels)
+        project.note("recovery", why)
+
+
+def _free_claims_without_a_run(project: Project) -> None:
+    with project.reading() as db:
+        if not liveness.claims_without_a_run(project, db):
             return
     with project.writing() as db:
-        freed = [
-            changes.move(db, issue, OPEN, assignee=None) for issue in _claims_without_a_run(db)
-        ]
+        stale = liveness.claims_without_a_run(project, db)
+        freed = [changes.move(db, issue, OPEN, assignee=None) for issue in stale]
     for issue in freed:
         project.note("recovery", f"Freed {issue.id}, whose claim no executor here holds.")
-
-
-def _claims_without_a_run(db: Connection) -> list[Issue]:
-    stale = f"i.status = 'in_progress' AND {ASSIGNED_TO_US} AND NOT {HAS_LIVE_RUN}"
-    return queries.matching(db, where=stale, order="i.assignee")
-
-
-def _lock_of(project: Project, executor_id: str) -> Path:
-    return project.state / "executors" / f"{executor_id}.lock"

@@ -17,6 +17,7 @@ from pydantic import (
 
 from executor.durations import read_duration
 
+DAY = 24 * 60 * 60
 SUBJECT_FIELDS = ("id", "title", "type", "kind", "summary")
 
 
@@ -120,6 +121,8 @@ class SandboxSettings(Section):
     env: dict[str, str] = {}
     pass_env: Names = []
     root: Path | None = None
+    submodules: bool = True
+    lfs: bool = True
 
 
 class SupervisorSettings(Section):
@@ -135,6 +138,12 @@ class GuardSettings(Section):
     require_proof: bool = False
 
 
+class KeepSettings(Section):
+    events: Duration = 90 * DAY
+    logs: Duration = 30 * DAY
+    refs: Duration = 90 * DAY
+
+
 class Settings(Section):
     agent: Words | None = None
     agents: dict[str, AgentSettings] = {}
@@ -142,11 +151,14 @@ class Settings(Section):
     supervisor: SupervisorSettings = SupervisorSettings()
     gates: list[GateSettings] | None = None  # None: detect them. Empty: land unverified.
     sandbox: SandboxSettings = SandboxSettings()
+    confine: Annotated[Literal["auto", "none", "required"], AnyCase] = "auto"
     guard: GuardSettings = GuardSettings()
+    keep: KeepSettings = KeepSettings()
 
     base: Words | None = None
     into: Words = "vc/landed"
     auto_accept: bool = False
+    commit_hooks: bool = True
     commit_subject: Annotated[Words, AfterValidator(_subject_template)] = "{title} ({id})"
 
     timeout: Duration = 30 * 60

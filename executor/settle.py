@@ -40,7 +40,7 @@ def settle(project: Project, run_id: str, ending: Ending) -> Ending:
 def _as_git_has_it(project: Project, run: Run, ending: Ending) -> tuple[Ending, Run]:
     git, ref = project.git, saved_ref(run.id)
     if run.intended_outcome and (run.accepted_at or _is_on_target(project, run)):
-        git("update-ref", "-d", ref)
+        git.attempt("update-ref", "-d", ref)  # a spare copy: if git is busy, expiry takes it later
         summary = Report.model_validate_json(run.report).summary if run.report else ""
         return Ending(Outcome(run.intended_outcome), detail=summary), run
     if ending.outcome is Outcome.LANDED:

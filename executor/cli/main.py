@@ -8,7 +8,7 @@ from typing import Annotated
 
 import typer
 
-from executor.cli import demo, execute, giving_work, morning, results, setting_up
+from executor.cli import demo, execute, giving_work, morning, results, setting_up, upkeep
 from executor.errors import ExecutorError, UsageError
 from storage import VERSION
 from storage.errors import InvalidInput, StorageError, UnknownIssue, UnreadableFile
@@ -23,7 +23,7 @@ app = typer.Typer(
     "`vc execute --drain`, `vc accept`.",
 )
 PANELS: dict[str, list[Callable[..., None]]] = {
-    "Setting up": [demo.demo, setting_up.init],
+    "Setting up": [demo.demo, setting_up.init, upkeep.doctor, upkeep.cleanup],
     "Working": [execute.execute, giving_work.plan],
     "The morning after": [results.runs, results.metrics, morning.accept, morning.retry],
 }

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from executor.outcome import CLOSING
 from storage import times
 from storage.database import Connection
-from storage.ledger import discoveries, runs
+from storage.ledger import discoveries, events, runs
 from storage.ledger.discoveries import FILING_FATES
 from storage.ledger.runs import Run
 
@@ -22,6 +22,7 @@ class Metrics(NamedTuple):
     longest_autonomous_run_s: float
     convergence: float | None
     cost_usd: float | None
+    strays_found: int
 
 
 def measure(db: Connection) -> Metrics:
@@ -31,7 +32,7 @@ def measure(db: Connection) -> Metrics:
     verdicts = [run.gates_passed for run in history if run.gates_passed is not None]
     costs = [run.cost_usd for run in history if run.cost_usd is not None]
     filed = len(discoveries.select(db, "fate IN :fates", fates=FILING_FATES))
-    filed += db.value("SELECT count(*) FROM events WHERE kind = 'baseline_filed'")
+    filed += events.count_baselines_filed(db)
     return Metrics(
         missions_total=len(missions),
         missions_successful=len(successful),
@@ -43,6 +44,7 @@ def measure(db: Connection) -> Metrics:
         longest_autonomous_run_s=_longest_autonomous_run(history) / times.SECOND,
         convergence=_ratio(filed, len(successful)),
         cost_usd=round(sum(costs), 6) if costs else None,
+        strays_found=events.count_strays(db),
     )
 
 

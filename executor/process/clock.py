@@ -1,8 +1,12 @@
 """Time as a running program feels it."""
 
+import threading
 import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 
-LONGEST_TICK = 2.0
+LONGEST_TICK = 0.5
+SHORTEST_GAP = 5.0
 
 
 class AwakeClock:
@@ -20,3 +24,24 @@ class AwakeClock:
         self._awake += min(now - self._last, LONGEST_TICK)
         self._last = now
         return self._awake
+
+
+@contextmanager
+def watching_for_gaps(tell: Callable[[float], None]) -> Iterator[None]:
+    """Tell the length of each sleep or stop. A thread watches, since all others may block."""
+    done = threading.Event()
+
+    def watch() -> None:
+        while not done.is_set():
+            before = time.time()  # the monotonic clock stands still while the machine sleeps
+            done.wait(LONGEST_TICK)
+            if (gap := time.time() - before) >= SHORTEST_GAP:
+                tell(gap)
+
+    watcher = threading.Thread(target=watch, name="gaps")
+    watcher.start()
+    try:
+        yield
+    finally:
+        done.set()
+        watcher.join()

@@ -2,6 +2,7 @@
 
 import os
 import selectors
+import signal
 import subprocess
 import sys
 import time
@@ -72,6 +73,8 @@ def run(command: Command, stop: Stop, listener: Listener | None = None) -> Exit:
                 lines.feed(chunk)
             if cut is None and (cut := watch.reason_to_cut(heard=bool(chunk))):
                 os.write(lifeline, b"!")
+            if cut:
+                shim.send_signal(signal.SIGCONT)  # a stopped shim would never hear it
         if lines:
             lines.finish_line()
         return Exit(shim.wait(), cut, watch.clock.read(), log.size)

@@ -1,29 +1,56 @@
 """The portable net under the shim: processes that a sandbox started, known by a mark."""
 
+import time
+from collections import defaultdict
 from contextlib import suppress
 
 import psutil
 
 MARK = "VC_SANDBOX"
 GRACE_SECONDS = 1.5
+OUT_OF_REACH = (psutil.Error, ProcessLookupError)  # it has ended, or is another user's
 
 
-def marked(sandbox: str) -> list[psutil.Process]:
+def by_mark(variable: str = MARK) -> dict[str, list[psutil.Process]]:
     """Never by name or folder: a person may have a shell, or an agent of their own, in there."""
-    found = []
+    found = defaultdict(list)
     for pid in psutil.pids():
-        with suppress(psutil.Error, ProcessLookupError):  # it has ended, or is another user's
-            if (process := psutil.Process(pid)).environ().get(MARK) == sandbox:
-                found.append(process)
+        with suppress(*OUT_OF_REACH):
+            if mark := (process := psutil.Process(pid)).environ().get(variable):
+                found[mark].append(process)
     return found
 
 
 def end_strays(sandbox: str) -> int:
     """Ask, then kill, and say how many there were."""
-    strays = alive = marked(sandbox)
-    for end in (psutil.Process.terminate, psutil.Process.kill):
+    seen: set[psutil.Process] = set()
+    started = time.monotonic()
+    while alive := set(filter(is_running, seen | _of_sandbox(sandbox))):
+        if (waited := time.monotonic() - started) > 4 * GRACE_SECONDS:
+            break
         for process in alive:
-            with suppress(psutil.NoSuchProcess):  # psutil checks the pid's start time
-                end(process)
-        _, alive = psutil.wait_procs(alive, timeout=GRACE_SECONDS)
-    return len(strays)
+            with suppress(*OUT_OF_REACH):  # psutil checks the pid's start time
+                if waited > GRACE_SECONDS:
+                    process.kill()
+                elif process not in seen:
+                    process.terminate()
+        seen |= alive
+        time.sleep(0.02)
+    return len(seen)
+
+
+def is_running(process: psutil.Process) -> bool:
+    """A zombie is not: where nothing reaps orphans, as in many containers, it stays for ever."""
+    with suppress(*OUT_OF_REACH):
+        return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
+    return False
+
+
+def _of_sandbox(sandbox: str) -> set[psutil.Process]:
+    """With their descendants, which may have cleared their environment."""
+    found: set[psutil.Process] = set()
+    for process in by_mark().get(sandbox, ()):
+        if process not in found:
+            with suppress(*OUT_OF_REACH):
+                found |= {process, *process.children(recursive=True)}
+    return found

@@ -2,7 +2,7 @@
 
 import hashlib
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from itertools import count
 from pathlib import Path
@@ -17,7 +17,7 @@ from executor.project import Project
 from executor.sandbox.copying import copy_in, files_to_copy
 from executor.sandbox.python.editable import editable_installs, point_back
 from executor.sandbox.python.overlay import Overlay
-from executor.sandbox.record import Record, read_record, record_file, recorded_names
+from executor.sandbox.record import Record, read_record, record_file
 from executor.sandbox.removal import remove
 from executor.sandbox.sandbox import Sandbox, shell
 from executor.sandbox.worktree import Worktree
@@ -69,16 +69,17 @@ def set_up(sandbox: Sandbox, script: str | None, commit: str) -> str | None:
     return f"The sandbox's set-up, `{script}`, {how}:\n{end_of(log)}"
 
 
-def clear_abandoned(project: Project) -> list[str]:
-    """Save and remove the sandboxes whose owner has died, and name them."""
+def clear_abandoned(project: Project, names: Iterable[str]) -> list[str]:
+    """Save and remove those of the sandboxes that still have no owner, and name them."""
     cleared = []
-    for name in recorded_names(project):
+    for name in names:
         with project.lock("sandboxes"):  # or we could take the lock of one that is being made
             ownership = try_lock(record_file(project, name, ".lock"))
         if ownership:
             with ownership:
                 if record := read_record(project, name):
                     cleared.append(name)
+                    note_strays(project, name, end_strays(record.folder))  # they may be writing
                     _tear_down_abandoned(project, record)
                 _dismantle(project, name)
     return cleared
@@ -89,6 +90,11 @@ def sandbox_root(project: Project) -> Path:
         return (project.root / chosen.expanduser()).resolve()
     digest = hashlib.sha256(os.fsencode(project.root)).hexdigest()[:6]
     return (platformdirs.user_state_path("vc") / f"{project.root.name[:20]}-{digest}").resolve()
+
+
+def note_strays(project: Project, name: str, count: int) -> None:
+    if count:
+        project.note("strays", f"Ended {counted(count, 'stray')} of {name}.", count=count)
 
 
 @contextmanager
@@ -154,9 +160,10 @@ def _dismantle(project: Project, name: str) -> None:
         worktree = Worktree(project, record)
         found = end_strays(record.folder)
         worktree.save()
-        record.editing = None  # a half-deleted worktree must not be saved over the whole one
-        record.write(project)
-        remove(Path(record.folder))
+        if record.editing:  # otherwise nothing is written, so a full disk can still be emptied
+            record.editing = None  # a half-deleted worktree must not be saved over the whole one
+            record.write(project)
+        _remove_or_warn(project, Path(record.folder))
         worktree.unregister()
         for file in point_back(project, record.worktree):
             project.note("warning", f"{file} was aimed at a sandbox. It now names your checkout.")
@@ -166,5 +173,12 @@ def _dismantle(project: Project, name: str) -> None:
                 sandbox_root(project).rmdir()
         for file in record_file(project, name).parent.glob(f"{name}.*"):
             file.unlink()
-    if found:
-        project.note("strays", f"Ended {counted(found, 'stray')} of {name}.", count=found)
+    note_strays(project, name, found)
+
+
+def _remove_or_warn(project: Project, folder: Path) -> None:
+    """Files that are not ours to delete, such as a container's, must not stop all further work."""
+    try:
+        remove(folder)
+    except (OSError, RecursionError) as error:
+        project.note("warning", f"Could not remove {folder} ({error}). Delete it yourself.")

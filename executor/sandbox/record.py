@@ -5,7 +5,7 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
 from executor.project import Project
-from storage.files import replace_atomically
+from storage.files import is_locked, replace_atomically
 
 
 @dataclass
@@ -37,6 +37,15 @@ def record_file(project: Project, name: str, suffix: str = ".json") -> Path:
 def recorded_names(project: Project) -> list[str]:
     files = (project.state / "sandboxes").glob("*")
     return sorted({file.name.partition(".")[0] for file in files})
+
+
+def abandoned_names(project: Project) -> list[str]:
+    return [name for name in recorded_names(project) if not is_in_use(project, name)]
+
+
+def is_in_use(project: Project, name: str) -> bool:
+    with project.lock("sandboxes"):  # or our look could keep its maker from taking the lock
+        return is_locked(record_file(project, name, ".lock"))
 
 
 def read_record(project: Project, name: str) -> Record | None:

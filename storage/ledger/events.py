@@ -7,6 +7,9 @@ from storage import times
 from storage.database import Connection
 from storage.model import Json
 
+# The kinds that a metric counts stay for good.
+_EXPIRED = "at < :moment AND kind NOT IN ('baseline_filed', 'strays')"
+
 
 @dataclass(frozen=True)
 class Event:
@@ -31,3 +34,20 @@ class Event:
 
 def record(db: Connection, event: Event) -> None:
     db.add("events", **vars(event) | {"data": json.dumps(event.data)})
+
+
+def count_baselines_filed(db: Connection) -> int:
+    return int(db.value("SELECT count(*) FROM events WHERE kind = 'baseline_filed'"))
+
+
+def count_strays(db: Connection) -> int:
+    sweeps = db.column("SELECT data FROM events WHERE kind = 'strays'")
+    return sum(json.loads(data)["count"] for data in sweeps)
+
+
+def count_expired(db: Connection, moment: int) -> int:
+    return int(db.value(f"SELECT count(*) FROM events WHERE {_EXPIRED}", moment=moment))
+
+
+def expire(db: Connection, moment: int) -> None:
+    db.run(f"DELETE FROM events WHERE {_EXPIRED}", moment=moment)

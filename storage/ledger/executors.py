@@ -53,6 +53,10 @@ def end(db: Connection, executor_id: str, reason: str, *, crashed: bool = False)
     )
 
 
+def has_any(db: Connection) -> bool:
+    return bool(db.value("SELECT 1 FROM executors LIMIT 1"))
+
+
 def not_ended(db: Connection) -> list[str]:
     return db.column("SELECT id FROM executors WHERE ended_at IS NULL")
 

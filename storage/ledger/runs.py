@@ -82,6 +82,10 @@ def update(db: Connection, run_id: str, /, **columns: Any) -> None:
     db.run(f"UPDATE runs SET {assignments} WHERE id = :run_id", run_id=run_id, **columns)
 
 
+def forget_saved_refs(db: Connection, refs: list[str]) -> None:
+    db.run("UPDATE runs SET saved_ref = NULL WHERE saved_ref IN :refs", refs=refs)
+
+
 def get(db: Connection, run_id: str) -> Run:
     [run] = select(db, "id = :id", id=run_id)
     return run

@@ -1,0 +1,74 @@
+"""Old events, logs and saved refs go. Runs stay, and so does all that a metric is made from."""
+
+from pathlib import Path
+from typing import NamedTuple
+
+from executor.project import Project
+from executor.sandbox.record import recorded_names
+from executor.sandbox.removal import remove
+from executor.sandbox.worktree import saved_ref
+from storage import times
+from storage.ledger import events, runs
+from storage.tracker import readiness
+
+OLD_TIPS = "refs/vc/old-tips/"  # each is named for the moment at which it was replaced
+
+
+class Expired(NamedTuple):
+    events: int
+    logs: list[Path]
+    refs: list[str]
+
+
+def find_expired(project: Project) -> Expired:
+    keep = project.settings.keep
+    with project.reading() as db:
+        old_events = events.count_expired(db, _ago(keep.events))
+    return Expired(old_events, _logs(project, _ago(keep.logs)), _refs(project, _ago(keep.refs)))
+
+
+def expire(project: Project) -> Expired:
+    with project.lock("recovery"):
+        expired = find_expired(project)
+        for folder in expired.logs:
+            remove(folder)
+        with project.writing() as db:  # before the refs go: no run may name one that is gone
+            events.expire(db, _ago(project.settings.keep.events))
+            runs.forget_saved_refs(db, expired.refs)
+        if expired.refs:
+            project.git(
+                "update-ref", "--stdin", stdin="".join(map("delete {}\n".format, expired.refs))
+            )
+    return expired
+
+
+def _logs(project: Project, moment: int) -> list[Path]:
+    wanted = _still_wanted(project, moment)
+    folders = sorted(Path(project.session.workspace.folder, "runs").glob("*"))
+    unwanted = (folder for folder in folders if folder.name not in wanted)
+    return [folder for folder in unwanted if folder.lstat().st_mtime * times.SECOND < moment]
+
+
+def _refs(project: Project, moment: int) -> list[str]:
+    wanted = set(map(saved_ref, _still_wanted(project, moment)))
+    layout = "--format=%(refname) %(committerdate:unix)"
+    expired = []
+    for line in project.git.lines("for-each-ref", layout, saved_ref(""), OLD_TIPS):
+        ref, _, second = line.partition(" ")
+        stamp = ref.removeprefix(OLD_TIPS)
+        made = int(stamp) if stamp.isdecimal() else int(second or 0) * times.SECOND
+        if made < moment and ref not in wanted:
+            expired.append(ref)
+    return expired
+
+
+def _still_wanted(project: Project, moment: int) -> set[str]:
+    """Sandboxes that exist, recent runs, and every run of an issue that is not finished."""
+    unfinished = f"SELECT i.id FROM issues i WHERE {readiness.unfinished('i')}"
+    wanted = f"ended_at IS NULL OR ended_at >= :moment OR issue_id IN ({unfinished})"
+    with project.reading() as db:
+        return {*recorded_names(project), *(it.id for it in runs.select(db, wanted, moment=moment))}
+
+
+def _ago(seconds: float) -> int:
+    return max(times.now() - int(seconds * times.SECOND), 0)

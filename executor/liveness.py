@@ -1,0 +1,70 @@
+"""An executor is alive for as long as it holds its lock, however long it is stopped for."""
+
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from functools import partial
+from pathlib import Path
+
+from executor.backlog import ASSIGNED_TO_US, HAS_LIVE_RUN, assignee_of
+from executor.durations import spell_duration
+from executor.errors import ENVIRONMENT_FAULTS
+from executor.process import git_commands
+from executor.process.clock import watching_for_gaps
+from executor.project import Project
+from storage.database import Connection
+from storage.files import is_locked, locked
+from storage.ledger import executors
+from storage.model import Issue
+from storage.tracker import queries
+
+
+@contextmanager
+def alive(project: Project) -> Iterator[None]:
+    lock = lock_of(project, project.executor_id)
+    with ExitStack() as stack:
+        with project.lock("recovery"):  # which would take a file not yet locked for a dead one's
+            stack.enter_context(locked(lock))
+        stack.callback(lock.unlink, missing_ok=True)
+        stack.enter_context(git_commands.marked_as(project.executor_id))
+        stack.enter_context(watching_for_gaps(partial(_note_gap, project)))
+        yield
+
+
+def is_alive(project: Project, executor_id: str) -> bool:
+    return is_locked(lock_of(project, executor_id))
+
+
+def living(project: Project) -> list[str]:
+    return [each for each in _with_a_lock_file(project) if is_alive(project, each)]
+
+
+def dead(project: Project) -> list[str]:
+    """Those that ended without saying so. Their lock files are there even if the rows are not."""
+    with project.reading() as db:
+        known = {*executors.not_ended(db), *_with_a_lock_file(project)}
+    return sorted(each for each in known if not is_alive(project, each))
+
+
+def claims_without_a_run(project: Project, db: Connection) -> list[Issue]:
+    """These come from a file that was committed in mid-run, or outlived its database."""
+    stale = f"i.status = 'in_progress' AND {ASSIGNED_TO_US} AND NOT {HAS_LIVE_RUN}"
+    found = queries.matching(db, where=stale, order="i.assignee")
+    # One that is alive but has no row works from a database that was deleted under it.
+    unseen = set(living(project)) - set(executors.not_ended(db))
+    return [issue for issue in found if issue.assignee not in map(assignee_of, unseen)]
+
+
+def lock_of(project: Project, executor_id: str) -> Path:
+    return project.state / "executors" / f"{executor_id}.lock"
+
+
+def _with_a_lock_file(project: Project) -> list[str]:
+    return [file.stem for file in (project.state / "executors").glob("*.lock")]
+
+
+def _note_gap(project: Project, seconds: float) -> None:
+    message = f"Asleep or stopped for {spell_duration(seconds)}, which counts against no timeout."
+    try:
+        project.note("gap", message, seconds=round(seconds, 1))
+    except ENVIRONMENT_FAULTS as fault:
+        project.announce(project.event("warning", f"{message} That was not recorded: {fault}"))

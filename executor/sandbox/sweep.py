@@ -1,0 +1,31 @@
+"""Processes that have outlived their sandbox."""
+
+from pathlib import Path
+
+import psutil
+
+from executor.process.strays import by_mark, end_strays
+from executor.project import Project
+from executor.sandbox.lifecycle import note_strays, sandbox_root
+from executor.sandbox.record import is_in_use, record_file
+
+
+def sweep_strays(project: Project) -> None:
+    for folder in find_strays(project):
+        note_strays(project, Path(folder).name, end_strays(folder))
+
+
+def find_strays(project: Project) -> dict[str, list[psutil.Process]]:
+    """By the folder of the sandbox that started them."""
+    return {
+        folder: processes
+        for folder, processes in by_mark().items()
+        if _is_ours(project, Path(folder)) and not is_in_use(project, Path(folder).name)
+    }
+
+
+def _is_ours(project: Project, folder: Path) -> bool:
+    """Repositories may share a root, so a folder there that we have no record of is another's."""
+    if folder.parent != sandbox_root(project):
+        return False
+    return record_file(project, folder.name).exists() or not folder.exists()
