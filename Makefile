@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: test test-real bench lint venv real
+.PHONY: test test-real bench chaos lint venv real
 
 test: venv
 	$(BIN)/pytest -n auto --ignore=tests/real
@@ -11,6 +11,9 @@ test-real: venv real
 
 bench: venv
 	$(BIN)/python -m benchmarks
+
+chaos: venv
+	$(BIN)/python -m benchmarks.chaos $(CHAOS)
 
 lint: venv
 	$(BIN)/ruff check
