@@ -7,6 +7,8 @@ import os
 from collections.abc import Iterator
 from os.path import exists, isdir, isfile, join
 
+from storage import enclosure
+from storage.enclosure import Enclosure
 from storage.errors import NoTracker
 
 FOLDER = ".beads"
@@ -37,7 +39,7 @@ def find_workspace(start: str = ".") -> Workspace:
     """The tracker that serves `start`: one for all subfolders and linked worktrees."""
     for folder in _candidate_folders(start):
         if isdir(folder):
-            return _usable(folder)
+            return _usable(folder, start)
     raise NoTracker("There is no tracker here (no .beads folder). Make one with `bd init`.")
 
 
@@ -51,11 +53,21 @@ def workspace_to_create(start: str = ".") -> Workspace:
     new = os.environ.get("BEADS_DIR") or join(
         main_checkout(checkout) if checkout else start, FOLDER
     )
-    return _usable(next(filter(isdir, _candidate_folders(start)), new))
+    return _usable(next(filter(isdir, _candidate_folders(start)), new), start)
 
 
 def enclosing_checkout(start: str) -> str | None:
-    return next((folder for folder in _upwards(start) if exists(join(folder, ".git"))), None)
+    """A sandbox's worktree counts as none, so that its link to the main one is never followed."""
+    checkout = next((folder for folder in _upwards(start) if exists(join(folder, ".git"))), None)
+    sandbox = _sandbox_around(start)
+    return None if sandbox and checkout == sandbox.worktree else checkout
+
+
+def sandbox_guarding(workspace: Workspace, start: str = ".") -> Enclosure | None:
+    """The sandbox that we are called from, if this is the live tracker of its executor."""
+    named = os.environ.get(enclosure.VARIABLE)
+    sandboxes = (_sandbox_around(start), _sandbox_around(named) if named else None)
+    return next((it for it in sandboxes if it and it.guards(workspace.folder)), None)
 
 
 def main_checkout(checkout: str) -> str:
@@ -79,8 +91,13 @@ def common_git_dir(checkout: str) -> str:
     return _follow(pointer) if isfile(pointer) else own
 
 
-def _usable(folder: str) -> Workspace:
+def _usable(folder: str, start: str) -> Workspace:
     workspace = Workspace(_redirected(folder))
+    if (sandbox := sandbox_guarding(workspace, start)) and sandbox.role == "script":
+        raise NoTracker(
+            f"Gates and set-up commands may not use the live tracker, {workspace.folder}. "
+            "Make one of their own with `bd init` in a temp folder."
+        )
     if not exists(workspace.database) and _is_only_in_dolt(workspace):
         raise NoTracker(
             f"{workspace.folder} keeps its issues in Dolt, which this bd does not read. With the "
@@ -119,7 +136,14 @@ def _candidate_folders(start: str) -> Iterator[str]:
     if chosen := os.environ.get("BEADS_DIR") or os.path.dirname(os.environ.get("BEADS_DB", "")):
         yield chosen
         return
-    checkout = enclosing_checkout(start)
+    checkout, sandbox = enclosing_checkout(start), _sandbox_around(start)
+    if (
+        sandbox
+        and sandbox.role != "script"
+        and not checkout
+        and sandbox.worktree in _upwards(start)
+    ):
+        yield sandbox.tracker
     for folder in _upwards(start):
         if checkout:
             yield join(main_checkout(checkout), os.path.relpath(folder, checkout), FOLDER)
@@ -128,10 +152,16 @@ def _candidate_folders(start: str) -> Iterator[str]:
             return
 
 
+def _sandbox_around(start: str) -> Enclosure | None:
+    *_, top = _upwards(start)
+    return enclosure.read_enclosure(top) if enclosure.is_sandbox(top) else None
+
+
 def _upwards(start: str) -> Iterator[str]:
+    """Never out of a sandbox, which may lie inside the user's checkout."""
     folder = os.path.abspath(start)
     yield folder
-    while (parent := os.path.dirname(folder)) != folder:
+    while not enclosure.is_sandbox(folder) and (parent := os.path.dirname(folder)) != folder:
         yield (folder := parent)
 
 

@@ -53,6 +53,9 @@ def execute(
     sandbox_root: Annotated[
         Path | None, option(AGENT, "Where sandboxes live.", metavar="DIR")
     ] = None,
+    confine: Annotated[
+        Text, option(AGENT, "Under bubblewrap: auto, none or required.", metavar="HOW")
+    ] = None,
     timeout: Annotated[Text, option(LIMITS, "For one agent call: 30m.", metavar="D")] = None,
     idle_timeout: Annotated[
         Text, option(LIMITS, "Without output or a changed file: 10m.", metavar="D")
@@ -85,6 +88,7 @@ def execute(
     flags = agent_flags(agent, agent_command) | {
         "gates": gate_flags(gate, no_gates),
         "sandbox": sandbox_root and {"root": os.path.abspath(sandbox_root.expanduser())},
+        "confine": confine,
         "base": base,
         "into": into,
         "auto_accept": auto_accept or enable_auto_commit or None,

@@ -4,14 +4,17 @@ import os
 import shutil
 import socket
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from executor.process import running, strays
 from executor.process.running import Command, Cut, Exit, Listener
 from executor.project import Project
-from executor.sandbox import environment
+from executor.sandbox import environment, tracker
+from executor.sandbox.confinement import confined, why_unconfined
 from executor.sandbox.python.overlay import Overlay
 from executor.sandbox.record import Record
+from executor.sandbox.watch import watching
 from executor.sandbox.worktree import Worktree
 from executor.stopping import Stop
 
@@ -55,7 +58,13 @@ class Sandbox:
     ) -> Exit:
         variables = self._environment(let_through) | dict(env or {})
         command = Command(argv, self.path / cwd, variables, log, timeout, idle_timeout, stdin)
-        return running.run(command, stop or self.project.stop, listener)
+        tracker.provide_bd(self.project, self.record, env or {})
+        stop = stop or self.project.stop
+        if why_unconfined(self.project):
+            with watching(self.project, self.record, log):
+                return running.run(command, stop, listener)
+        command = replace(command, argv=confined(argv, self.project, self.worktree))
+        return running.run(command, stop, listener)
 
     def run_script(self, script: str, *, log: Path, timeout: float, cwd: str = ".") -> Exit:
         """Run a gate or a set-up command. A stop ends the run instead of returning."""
@@ -78,6 +87,7 @@ class Sandbox:
         settings = self.project.settings.sandbox
         variables = environment.inherited([*settings.pass_env, *let_through])
         tools = [str(self.path / folder) for folder in TOOL_FOLDERS]
+        tools.append(str(tracker.programs_folder(self.record)))
         variables |= {
             "PATH": os.pathsep.join([*tools, variables.get("PATH", os.defpath)]),
             "TMPDIR": str(self.scratch),

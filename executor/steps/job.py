@@ -62,7 +62,12 @@ class Job:
 
     def amend_report(self, report: Report) -> None:
         self.report = self.report.amended(report)
-        self.record(report=self.report.model_dump_json())
+        self.record_report()
+
+    def record_report(self) -> None:
+        """A report needs a summary to be read again, and an agent may have given none."""
+        summary = self.report.summary or "The agent gave no report."
+        self.record(report=self.report.model_copy(update={"summary": summary}).model_dump_json())
 
     def consult(self, phase: Phase, prompt: str, shape: type[A]) -> A:
         """Each question gets a session of its own, so that no answer is bound by an earlier one."""

@@ -9,6 +9,8 @@ from executor.agents.report import Report
 from executor.outcome import Cause, Ending, Halt, Outcome, failed, held
 from executor.steps import prompts
 from executor.steps.job import Job, Setback
+from executor.steps.proposals import take_proposals
+from executor.steps.trespass import minding_the_target
 from executor.steps.verify import rule_out_the_environment
 from storage.ledger import runs
 from storage.ledger.runs import Run
@@ -55,12 +57,16 @@ def _work_prompt(job: Job, *asides: str) -> str:
 
 def _ask(job: Job, phase: Phase, prompt: str, *, if_resumed: str) -> None:
     job.sandbox.open_for_editing(job.parent)
+    report = None
     try:
-        report = job.worker.ask(phase, prompt, Report, if_resumed=if_resumed)
+        with minding_the_target(job):
+            report = job.worker.ask(phase, prompt, Report, if_resumed=if_resumed)
     except Halt:
         if isinstance(job.worker.answer_before_fault, Report):
             job.amend_report(job.worker.answer_before_fault)
         raise
+    finally:
+        take_proposals(job, report)
     if report:
         take_report(job, report)
 

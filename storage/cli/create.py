@@ -14,6 +14,8 @@ from storage.tracker import filing, typed
 
 commands = typer.Typer()
 
+PROPOSED = "vc files it when this run ends, unless it is known already. Its id may change."
+
 
 @commands.command()
 def create(
@@ -51,7 +53,8 @@ def create(
         "owner": git_setting("user.email"),
     }
     actor = invocation.who()
-    with invocation.writing() as db:
+    stand_in = invocation.stand_in
+    with stand_in.writing(export=False) if stand_in else invocation.writing() as db:
         issue = filing.file_issue(
             db,
             actor=actor,
@@ -61,9 +64,13 @@ def create(
             edges=typed.words(deps),
             **fields,
         )
+        if stand_in:
+            stand_in.propose(db, issue)
     if silent and not invocation.json:
         print(issue.id)
     else:
         invocation.confirm(
-            shapes.plain(issue), f"✓ Created issue: {issue.id} — {one_line(issue.title)}"
+            shapes.plain(issue),
+            f"✓ Created issue: {issue.id} — {one_line(issue.title)}",
+            *([PROPOSED] if stand_in else []),
         )

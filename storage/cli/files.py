@@ -12,7 +12,7 @@ from storage.cli import options
 from storage.cli.options import Text
 from storage.terminal import counted
 from storage.tracker import queries
-from storage.workspace import workspace_to_create
+from storage.workspace import sandbox_guarding, workspace_to_create
 
 commands = typer.Typer()
 
@@ -29,9 +29,11 @@ def init(
     server_port: Annotated[Text, Option(hidden=True)] = None,  # and start no server
 ) -> None:
     """Make a tracker here. Safe to repeat."""
-    workspace = workspace_to_create()
+    invocation, workspace = options.invocation_of(context), workspace_to_create()
+    if sandbox_guarding(workspace):
+        invocation.require_the_right_to_write()
     chosen = transfer.initialise(workspace, prefix)
-    options.invocation_of(context).confirm(
+    invocation.confirm(
         {"path": workspace.folder, "prefix": chosen},
         f"✓ The tracker is in {os.path.relpath(workspace.folder)}; ids look like {chosen}-a1b2.",
         'File an issue with `bd create "A title"`.',

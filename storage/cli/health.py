@@ -64,6 +64,7 @@ def _validate(invocation: Invocation, *, fix: bool) -> None:
     session = invocation.session
     before = findings = checkup.examine(session)
     if fix:
+        invocation.require_the_right_to_write()
         checkup.mend(session)
         findings = checkup.examine(session)
     left = {finding.check: finding for finding in findings if finding.subjects}

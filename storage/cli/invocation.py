@@ -4,13 +4,16 @@ import os
 import sys
 from contextlib import AbstractContextManager
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from storage.cli.progress import with_bar
 from storage.database import Connection
 from storage.session import Session
 from storage.terminal import printable, write_json
-from storage.workspace import find_workspace
+from storage.workspace import find_workspace, sandbox_guarding
+
+if TYPE_CHECKING:
+    from storage.cli.stand_in import StandIn
 
 
 class Invocation:
@@ -24,8 +27,18 @@ class Invocation:
     actor = ""
 
     @cached_property
+    def stand_in(self) -> "StandIn | None":
+        """What takes the live tracker's place for an agent in a sandbox."""
+        workspace = find_workspace()
+        if not (sandbox := sandbox_guarding(workspace)):
+            return None
+        from storage.cli.stand_in import StandIn
+
+        return StandIn(workspace, sandbox)
+
+    @cached_property
     def session(self) -> Session:
-        session = Session(find_workspace())
+        session = self.stand_in or Session(find_workspace())
         session.progress = with_bar
         return session
 
@@ -35,7 +48,12 @@ class Invocation:
         return self.session.reading()
 
     def writing(self) -> AbstractContextManager[Connection]:
+        self.require_the_right_to_write()
         return self.session.writing(export=not self.no_auto_flush)
+
+    def require_the_right_to_write(self) -> None:
+        if self.stand_in:
+            self.stand_in.decline()
 
     def who(self) -> str:
         """The actor's name. Ask before a transaction, since this may start git."""

@@ -32,6 +32,7 @@ def sync(
         (invocation.session.flush if flush_only else invocation.session.refresh)()
         invocation.confirm({"commit": None}, "✓ Done, without a commit.")
         return
+    invocation.require_the_right_to_write()
     repository = Sync(invocation.session)
     commit = repository.commit(message)
     if pull:

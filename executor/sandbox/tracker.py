@@ -1,0 +1,43 @@
+"""The `bd` of a sandbox: this installation's, told who is calling."""
+
+import os
+import shlex
+import sys
+from collections.abc import Mapping
+from pathlib import Path
+
+from executor.project import Project
+from executor.sandbox.record import Record
+from executor.sandbox.removal import remove
+from storage.enclosure import MARKER, Enclosure, Role
+
+INSTALLATION = Path(__file__).parents[2]
+START = f"import sys; sys.path.insert(0, {str(INSTALLATION)!r}); import vc_launcher as it; it.bd()"
+ROLE_BY_PHASE: dict[str | None, Role] = {None: "script", "work": "worker", "repair": "worker"}
+
+
+def programs_folder(record: Record) -> Path:
+    return Path(record.folder, "bin")
+
+
+def proposals_file(record: Record) -> Path:
+    """In the temp folder, where even an agent with a sandbox of its own may write."""
+    return Path(record.folder, "tmp", "proposed-issues.jsonl")
+
+
+def provide_bd(project: Project, record: Record, env: Mapping[str, str]) -> None:
+    """Made anew for each command, whatever the last one did. `env` is what its caller adds."""
+    programs = programs_folder(record)
+    for stale in (programs, Path(record.folder, MARKER)):
+        remove(stale)
+    programs.mkdir()
+    command = shlex.join([sys.executable, "-EPc", START])
+    (programs / "bd").write_bytes(os.fsencode(f'#!/bin/sh\nexec {command} "$@"\n'))
+    (programs / "bd").chmod(0o755)
+    Enclosure(
+        role=ROLE_BY_PHASE.get(env.get("VC_PHASE"), "supervisor"),
+        worktree=str(record.worktree),
+        tracker=project.session.workspace.folder,
+        issue_id=env.get("VC_ISSUE_ID", ""),
+        proposals=str(proposals_file(record)),
+    ).write(record.folder)

@@ -1,0 +1,122 @@
+"""Without confinement: noticing that what is the user's changed while a command ran.
+
+Nothing is put back, since the user may have done it.
+"""
+
+import os
+import shlex
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from executor.project import Project
+from executor.sandbox.record import Record
+from storage.ledger import runs
+from storage.workspace import FOLDER
+
+MOST_NAMED = 10
+STASH = "refs/stash"
+MOVED_BY_US = ("refs/vc/", "refs/remotes/")
+STATUS = ("--porcelain", "--no-renames", "--untracked-files=all", "--ignored=matching")
+
+
+@dataclass(frozen=True)
+class _State:
+    files: Mapping[str, object]
+    hooks: Mapping[str, object]
+    refs: Mapping[str, str]
+    stashes: Mapping[str, str]  # each one's message, by its commit
+    config: bytes
+
+
+@contextmanager
+def watching(project: Project, record: Record, log: Path) -> Iterator[None]:
+    """Warn of any change, on the sandbox's run. `log` is that of the command."""
+    sandbox_root = Path(record.folder).parent
+    before = _look(project, sandbox_root)
+    yield
+    after = _look(project, sandbox_root)
+    if changes := [*_changes(before, after), *_config_change(project, before, after, log)]:
+        with project.reading() as db:
+            run = next(iter(runs.select(db, "id = :id", id=record.name)), None)
+        headline = (
+            f"Your checkout changed while an unconfined command ran ({log.stem}). "
+            "Nothing was put back, since you may have done it."
+        )
+        project.note("warning", "\n".join([headline, *changes]), run)
+
+
+def _look(project: Project, sandbox_root: Path) -> _State:
+    refs = _refs(project)
+    stashes = project.git.lines("stash", "list", "--format=%H %gs") if refs.pop(STASH, "") else []
+    return _State(
+        files=_uncommitted(project, sandbox_root),
+        hooks={hook.name: _stamp(hook) for hook in project.git_dir.glob("hooks/*")},
+        refs=refs,
+        stashes=dict(line.partition(" ")[::2] for line in stashes),
+        config=(project.git_dir / "config").read_bytes(),
+    )
+
+
+def _refs(project: Project) -> dict[str, str]:
+    """All but the target, which other runs move meanwhile."""
+    lines = project.git.lines("for-each-ref", "--format=%(refname) %(objectname)")
+    refs = dict(line.split(" ") for line in lines if not line.startswith(MOVED_BY_US))
+    refs.pop(f"refs/heads/{project.settings.into}", None)
+    return refs | {"HEAD": os.fsdecode((project.git_dir / "HEAD").read_bytes()).strip()}
+
+
+def _uncommitted(project: Project, sandbox_root: Path) -> dict[str, object]:
+    """Only what git lists is looked at. An ignored folder is one entry, and is not entered."""
+    files: dict[str, object] = {}
+    listing = project.git.attempt("status", "-z", *STATUS).output  # a bare repository has none
+    for entry in filter(None, listing.split("\0")):
+        state, name = entry[:2], entry[3:]
+        path = project.root / name
+        ours = path.is_relative_to(sandbox_root) and not project.root.is_relative_to(sandbox_root)
+        if not ours and FOLDER not in Path(name).parts:
+            files[name] = (state, None if name.endswith("/") else _stamp(path))
+    return files
+
+
+def _stamp(path: Path) -> tuple[int, int] | None:
+    try:
+        stat = path.lstat()
+    except (FileNotFoundError, NotADirectoryError):
+        return None
+    return stat.st_size, stat.st_ctime_ns
+
+
+def _changes(before: _State, after: _State) -> Iterator[str]:
+    if files := _differing(before.files, after.files):
+        yield f"Files: {_some_of(files)}"
+    if hooks := _differing(before.hooks, after.hooks):
+        yield f"Hooks: {_some_of(hooks)}"
+    if refs := _differing(before.refs, after.refs):
+        yield "Refs: " + _some_of([f"{ref} (was {before.refs.get(ref, 'absent')})" for ref in refs])
+    for commit in _differing(before.stashes, after.stashes):
+        if commit in after.stashes:
+            yield f"A stash was added: {after.stashes[commit]}"
+        else:
+            command = shlex.join(["git", "stash", "store", "-m", before.stashes[commit], commit])
+            yield f"A stash is gone. To get it back: {command}"
+
+
+def _config_change(project: Project, before: _State, after: _State, log: Path) -> Iterator[str]:
+    """Its values stay out of the warning: a remote's address may hold a token."""
+    if before.config != after.config:
+        kept = log.with_suffix(".gitconfig")
+        kept.touch(mode=0o600)
+        kept.write_bytes(before.config)
+        command = shlex.join(["cp", str(kept), str(project.git_dir / "config")])
+        yield f"Git's config changed. To get it back: {command}"
+
+
+def _differing(before: Mapping[str, object], after: Mapping[str, object]) -> list[str]:
+    return sorted(name for name in {*before, *after} if before.get(name) != after.get(name))
+
+
+def _some_of(names: list[str]) -> str:
+    more = len(names) - MOST_NAMED
+    return ", ".join(names[:MOST_NAMED]) + (f" and {more} more" if more > 0 else "")

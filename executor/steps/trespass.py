@@ -1,0 +1,69 @@
+"""Unconfined, an agent or a gate can move the target. That never counts as a landing."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from executor.landing.target import Commit
+from executor.outcome import Cause, Halt, failed
+from executor.sandbox.confinement import why_unconfined
+from executor.steps.job import Job
+from storage.git import Git
+from storage.ledger import runs
+
+
+@contextmanager
+def minding_the_target(job: Job) -> Iterator[None]:
+    if not why_unconfined(job.project):
+        yield
+        return
+    before = job.shift.target.waiting()
+    try:
+        yield
+    finally:
+        with job.project.lock("landing"):
+            if (now := job.shift.target.waiting()) != before:
+                _report_losses(job, [commit for commit in before if commit not in now])
+                _deal_with_additions(job, now, [commit for commit in now if commit not in before])
+
+
+def _report_losses(job: Job, gone: list[Commit]) -> None:
+    """A landing that was accepted, replayed or taken back by us is no loss."""
+    target, unaccepted = job.shift.target, _landings(job, "accepted_at IS NULL")
+    for commit in gone:
+        held = (
+            job.project.git.is_ancestor(commit.id, ref) for ref in (target.ref, target.base_ref)
+        )
+        if commit.id in unaccepted and not any(held):
+            loss = f'{target.name} lost the landing "{commit.subject}"'
+            job.note("warning", f"{loss}. To get it back, cherry-pick {commit.id} onto it.")
+
+
+def _deal_with_additions(job: Job, waiting: list[Commit], added: list[Commit]) -> None:
+    """A person may commit on the target too, so only what this sandbox made is taken off."""
+    target, landed = job.shift.target, _landings(job, "TRUE")
+    if not (foreign := [commit for commit in added if commit.id not in landed]):
+        return
+    listing = ", ".join(f'{commit.id[:8]} "{commit.subject}"' for commit in foreign)
+    news = f"{target.name} got commits that vc did not land: {listing}."
+    own = _made_in_the_sandbox(job, foreign)
+    if not own:
+        job.note("warning", f"{news} They stay, since you may have made them.")
+    elif own == waiting[-len(own) :] and target.swap(own[-1].id, f"{own[0].id}^"):
+        job.note("warning", f"{news} Those made in the sandbox were taken off again.")
+    else:
+        job.note("warning", f"{news} Others lie on top of them, so they stay. Revert them.")
+        raise Halt(failed(Cause.AGENT_ERROR, f"It committed on {target.name} itself."))
+
+
+def _made_in_the_sandbox(job: Job, commits: list[Commit]) -> list[Commit]:
+    git = Git(job.project.root).with_env(GIT_DIR=str(job.sandbox.worktree.git_dir))
+    moves = git.attempt("log", "--walk-reflogs", "--no-show-signature", "--format=%H %gs").output
+    visits = ("checkout", "reset")
+    entries = (line.partition(" ") for line in moves.split("\n"))
+    made = {commit for commit, _, how in entries if how and not how.startswith(visits)}
+    return [commit for commit in commits if commit.id in made or commit.run_id == job.run.id]
+
+
+def _landings(job: Job, condition: str) -> set[str | None]:
+    with job.project.reading() as db:
+        return {run.commit_id for run in runs.select(db, f"commit_id IS NOT NULL AND {condition}")}

@@ -1,0 +1,94 @@
+"""The tracker as an agent has it: all of it to read, and new issues to propose."""
+
+import json
+import os
+import sqlite3
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from typing import NoReturn
+
+from storage.database import Connection, Database, _PlainConnection, connect, explained_faults
+from storage.enclosure import Enclosure
+from storage.errors import InvalidInput
+from storage.files import locked
+from storage.model import BLOCKS, PARENT_CHILD, Issue
+from storage.session import Session
+from storage.tracker import changes, ids, lookup
+from storage.workspace import Workspace
+
+MOST_PROPOSALS = 50
+SHOWN_AGAIN = ("description", "issue_type", "priority", "labels")
+DECLINED = {
+    "worker": (
+        "The tracker is read-only in this sandbox: vc has claimed {id}, and closes it when your "
+        "change passes the gates. Put notes in your report. `bd create` proposes new work; add "
+        "`--deps blocks:{id}` for a blocker, or `--parent {id}` for a subtask."
+    ),
+    "supervisor": "The tracker is read-only in this sandbox. Say it in your answer instead.",
+}
+
+
+class StandIn(Session):
+    """Works on a copy in memory, since even a read may write: to take in the file, or to index."""
+
+    def __init__(self, workspace: Workspace, enclosure: Enclosure) -> None:
+        super().__init__(workspace, _Copy(workspace.database))
+        self._enclosure = enclosure
+        with super().writing(export=False) as db:
+            for proposal in self._proposals():
+                if not ids.is_taken(db, proposal.id):
+                    fields = {key: it for key, it in proposal.fields.items() if key in SHOWN_AGAIN}
+                    changes.create(db, proposal.title, actor="", issue_id=proposal.id, **fields)
+
+    def decline(self) -> NoReturn:
+        raise InvalidInput(DECLINED[self._enclosure.role].format(id=self._enclosure.issue_id))
+
+    @contextmanager
+    def writing(self, *, export: bool = True) -> Iterator[Connection]:
+        if export:
+            self.decline()
+        with super().writing(export=False) as db:
+            yield db
+
+    def flush_now(self) -> None:
+        self.decline()
+
+    def propose(self, db: Connection, issue: Issue) -> None:
+        """Hand an issue that was made in the copy to the executor, which decides its fate."""
+        if self._enclosure.role != "worker":
+            self.decline()
+        line = json.dumps(issue.fields | {"type": issue.type, "relation": self._bond(db, issue)})
+        path = self._enclosure.proposals
+        with locked(path), open(path, "a") as file:
+            if len(self._proposals()) >= MOST_PROPOSALS:
+                raise InvalidInput(
+                    f"A run may propose {MOST_PROPOSALS} issues. Sum up the rest in your report."
+                )
+            file.write(f"{line}\n")
+
+    def _bond(self, db: Connection, issue: Issue) -> str:
+        source = lookup.find(db, self._enclosure.issue_id)
+        if source and issue.id in source.depends_on(BLOCKS):
+            return "blocker"
+        return "subtask" if source and source.id in issue.depends_on(PARENT_CHILD) else "related"
+
+    def _proposals(self) -> list[Issue]:
+        if not os.path.exists(self._enclosure.proposals):
+            return []
+        with open(self._enclosure.proposals) as file:
+            return [Issue(json.loads(line)) for line in file if line.endswith("\n")]
+
+
+class _Copy(Database):
+    """A WAL database can be read on a read-only mount while the executor holds it open."""
+
+    def __init__(self, path: str) -> None:
+        self._memory = sqlite3.connect(":memory:", isolation_level=None)
+        with explained_faults(path), closing(connect(path)) as live:
+            live.backup(self._memory)
+
+    @contextmanager
+    def transaction(self, *, write: bool) -> Iterator[Connection]:
+        with self._memory:
+            self._memory.execute("BEGIN")
+            yield _PlainConnection(self._memory)

@@ -1,0 +1,37 @@
+"""What `bd` knows of the sandbox that it is called in.
+
+The executor writes it into the sandbox's folder, so that it holds with a cleared environment too.
+"""
+
+import json
+import os
+from typing import Literal, NamedTuple
+
+MARKER = ".vc-sandbox.json"
+VARIABLE = "VC_SANDBOX"  # names the folder, for a command that has left it
+
+Role = Literal["worker", "supervisor", "script"]
+
+
+class Enclosure(NamedTuple):
+    role: Role  # of the command that is running; gates, set-up and teardown are scripts
+    worktree: str
+    tracker: str  # the live one
+    issue_id: str
+    proposals: str  # the file that takes the issues that a worker files, one a line
+
+    def write(self, folder: str) -> None:
+        with open(os.path.join(folder, MARKER), "x") as file:
+            json.dump(self._asdict(), file)
+
+    def guards(self, tracker: str) -> bool:
+        return os.path.realpath(tracker) == os.path.realpath(self.tracker)
+
+
+def is_sandbox(folder: str) -> bool:
+    return os.path.isfile(os.path.join(folder, MARKER))
+
+
+def read_enclosure(folder: str) -> Enclosure:
+    with open(os.path.join(folder, MARKER)) as file:
+        return Enclosure(**json.load(file))
