@@ -7,10 +7,12 @@ from executor.shift import Shift
 from executor.steps.assess import assess
 from executor.steps.commit import catch_up, commit_work
 from executor.steps.guard import guard
+from executor.steps.hooks import pass_hooks
 from executor.steps.job import Job, Setback, open_job
 from executor.steps.land import land
 from executor.steps.prove import prove
 from executor.steps.review import review
+from executor.steps.trespass import minding_the_target
 from executor.steps.verify import end_without_change, pass_gates
 from executor.steps.work import repair, work
 from storage.ledger.runs import Run
@@ -47,10 +49,13 @@ def deliver(job: Job) -> Ending:
     if commit is None:
         return end_without_change(job)
     guard(job, commit)
-    pass_gates(job, commit)
-    prove(job, commit)
-    review(job, commit)
+    with minding_the_target(job):
+        commit = pass_hooks(job, commit)
+        pass_gates(job, commit)
+        prove(job, commit)
+        review(job, commit)
     while not (landed := land(job, commit)):
         commit = catch_up(job, commit)
-        pass_gates(job, commit)
+        with minding_the_target(job):
+            pass_gates(job, commit)
     return landed

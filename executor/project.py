@@ -100,7 +100,7 @@ def require_usable_git(git: Git) -> None:
     if tuple(map(int, version.split(".")[:2])) < OLDEST_GIT:
         oldest = ".".join(map(str, OLDEST_GIT))
         raise UsageError(f"git {version} is too old. Install git {oldest} or newer.")
-    if not git("rev-list", "--max-count=1", "--all"):
+    if not git("rev-list", "--max-count=1", "--single-worktree", "--all"):
         raise UsageError("This repository has no commit yet. Make the first with `git commit`.")
     for role in ("AUTHOR", "COMMITTER"):
         if git.attempt("-c", "user.useConfigOnly=true", "var", f"GIT_{role}_IDENT").status != 0:

@@ -12,6 +12,7 @@ from executor.outcome import STOPPED, Cause, Ending, Halt, failed
 from executor.process.output import end_of
 from executor.process.running import Cut, Exit
 from executor.sandbox.sandbox import Sandbox
+from executor.sandbox.sweep import sweep_strays
 from storage.ledger import calls, runs
 from storage.ledger.runs import Run
 
@@ -114,6 +115,7 @@ class Conversation:
         log = sandbox.new_log(request.phase)
         prompt_file = log.with_suffix(".prompt")
         prompt_file.write_text(request.prompt, encoding="utf-8", errors="replace")
+        sweep_strays(self._project)
         turn = self.agent.begin(request, sandbox)
         watchdog = Watchdog(turn, sandbox, self._run, is_worker=not request.read_only)
         ended = sandbox.run(

@@ -33,7 +33,7 @@ class Report(Answer):
 
     status: Annotated[Status, AnyCase]
     summary: Text = Field(description=SUMMARY_WANTED)
-    discovered: list[Discovery] = Field(default=[], max_length=200)
+    discovered: list[Discovery] = Field(default=[])
     cost_usd: SkipJsonSchema[Annotated[float, Field(ge=0)] | None] = None
 
     @model_validator(mode="after")

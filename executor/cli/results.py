@@ -52,6 +52,7 @@ def show_metrics(measured: Metrics) -> None:
         "Human intervention rate": _percent(measured.human_intervention_rate),
         "Longest autonomous run": spell_duration(measured.longest_autonomous_run_s),
         "Issues filed per issue closed": "-" if converging is None else f"{converging:.2f}",
+        "Stray processes ended": str(measured.strays_found),
         "Cost": "unknown" if measured.cost_usd is None else _dollars(measured.cost_usd),
     }
     show(table(("Measure", "Value"), rows.items()))

@@ -1,8 +1,7 @@
 """What `vc execute` is about to do."""
 
-from collections.abc import Iterator
-
 from executor import backlog
+from executor.insight.notices import notices
 from executor.limits import limits_in_force
 from executor.sandbox.lifecycle import sandbox_root
 from executor.shift import Shift
@@ -24,14 +23,8 @@ def arrangements(shift: Shift) -> Json:
         "target": target.name,
         "sandboxes": str(sandbox_root(shift.project)),
         "limits": limits_in_force(settings),
-        "notices": list(_notices(shift)),
+        "notices": notices(shift),
     }
-
-
-def _notices(shift: Shift) -> Iterator[str]:
-    for agent in shift.roster.everyone:
-        if not agent.knows_cost:
-            yield f"{agent.name} reports no cost and has no `prices`, so no daily cap can hold it."
 
 
 def preview(shift: Shift, scope: Filter) -> Json:

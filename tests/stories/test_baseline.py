@@ -135,7 +135,9 @@ def test_a_gate_that_needs_an_earlier_gates_output_is_not_taken_for_a_stopped_se
 def test_a_run_is_not_charged_for_a_commit_that_broke_the_base_meanwhile(repo, work):
     breaks_base = f"touch work; cd {repo.path}; touch bug; git add bug; git commit -qm Break"
 
-    execute(repo, by_run(Work_1=breaks_base, Make="rm bug"), "test ! -e bug", repairs=0)
+    execute(
+        repo, by_run(Work_1=breaks_base, Make="rm bug"), "test ! -e bug", repairs=0, confine="none"
+    )
 
     assert endings(repo, work) == [("interrupted", "superseded"), ("landed", None)]
 

@@ -9,7 +9,7 @@ import subprocess
 import pytest
 
 from executor.errors import ExecutorError, UsageError
-from executor.shift import safety_lines
+from executor.insight.notices import safety_lines
 from tests.support.in_process import environment_of, execute, open_shift
 from tests.support.night import (
     WRITE_A_FILE,

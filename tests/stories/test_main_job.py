@@ -267,5 +267,6 @@ def test_the_metrics_count_what_happened(repo):
         "human_intervention_rate": 0.5,
         "convergence": 0.5,
         "cost_usd": 1.0,
+        "strays_found": 0,
     }
     assert "50%" in repo.run("vc", "metrics").stdout

@@ -84,7 +84,14 @@ def test_after_an_install_in_a_sandbox_the_environment_points_at_the_checkout(re
     site = install(repo, INSTALLS["path"])
     installer = f"{where.format(root=repo.path)}installer"
 
-    told = execute(repo, f"{installer}; {BREAK}", "check", sandbox={"setup": installer}, repairs=0)
+    told = execute(
+        repo,
+        f"{installer}; {BREAK}",
+        "check",
+        sandbox={"setup": installer},
+        repairs=0,
+        confine="none",
+    )
 
     assert endings(repo) == [("failed", "gate")]
     assert (site / "__editable__.shop-1.pth").read_text() == f"{repo.path}/src\n"

@@ -8,8 +8,8 @@ import pytest
 
 from executor import trees
 from executor.errors import ExecutorError, UsageError
+from executor.insight.notices import repository_warnings
 from executor.operations.accept import accept
-from executor.shift import repository_warnings
 from tests.support.in_process import environment_of, execute, open_shift
 from tests.support.night import assert_nothing_left_behind, by_run, endings
 from tests.support.repo import Repo, wait_until

@@ -145,7 +145,11 @@ def test_a_conflict_with_a_base_that_moved_during_the_run_goes_to_the_agent(repo
 def test_while_the_target_is_checked_out_landing_waits_and_says_why(repo):
     issue = repo.create("One")
     agent = f"touch one; git -C {repo.path} switch -q vc/landed"
-    executor = repo.start(*command_line(agent, "--drain"))
+    executor = repo.start(
+        *command_line(
+            agent, "--drain", "--confine", "none", "--confine", "none", "--confine", "none"
+        )
+    )
 
     said = next(line for line in executor.stdout if "Landing waits" in line)
 
@@ -172,7 +176,7 @@ def test_a_target_that_cannot_be_moved_closes_nothing_and_loses_nothing(repo, mo
     issue, lock = repo.create("One"), repo.path / ".git/refs/heads/vc/landed.lock"
 
     with pytest.raises(ExecutorError, match=r"landed\.lock"):
-        execute(repo, f"touch one {lock}")
+        execute(repo, f"touch one {lock}", confine="none")
 
     assert endings(repo) == [("interrupted", "environment")]
     assert (repo.show(issue)["status"], waiting(repo)) == ("open", [])

@@ -63,6 +63,7 @@ class Repo:
             "HOME": str(self.home),
             "LANG": "C.UTF-8",
             "GIT_CONFIG_NOSYSTEM": "1",
+            "DBUS_SYSTEM_BUS_ADDRESS": f"unix:path={self.scratch}/no-bus",  # for the wake lock
         }
         path.mkdir(parents=True, exist_ok=True)
         self.home.mkdir(exist_ok=True)
