@@ -55,7 +55,9 @@ def disk_nearly_full(project: Project) -> str | None:
 
 def limits_in_force(settings: Settings) -> Json:
     names = ["max_cost", "max_run_cost", "max_daily_cost", "max_missions", "until"]
-    numbers = settings.model_dump(include={*names, "max_attempts", "repairs"}, exclude_none=True)
+    numbers = settings.model_dump(
+        include={*names, "workers", "gate_jobs", "max_attempts", "repairs"}, exclude_none=True
+    )
     return numbers | {
         "timeout": spell_duration(settings.timeout),
         "idle_timeout": spell_duration(settings.idle_timeout),

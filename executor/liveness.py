@@ -5,6 +5,8 @@ from contextlib import ExitStack, contextmanager
 from functools import partial
 from pathlib import Path
 
+import psutil
+
 from executor.backlog import ASSIGNED_TO_US, HAS_LIVE_RUN, assignee_of
 from executor.durations import spell_duration
 from executor.errors import ENVIRONMENT_FAULTS
@@ -68,3 +70,10 @@ def _note_gap(project: Project, seconds: float) -> None:
         project.note("gap", message, seconds=round(seconds, 1))
     except ENVIRONMENT_FAULTS as fault:
         project.announce(project.event("warning", f"{message} That was not recorded: {fault}"))
+
+
+def is_suspended(pid: int) -> bool:
+    try:
+        return psutil.Process(pid).status() == psutil.STATUS_STOPPED
+    except psutil.Error:  # it has ended, which its lock will show
+        return False

@@ -1,19 +1,20 @@
 """One run, from its claim to its settlement."""
 
+from functools import partial
+
 from executor.errors import ENVIRONMENT_FAULTS, ExecutorError
 from executor.outcome import Cause, Ending, Halt, interrupted
 from executor.settle import settle
 from executor.shift import Shift
 from executor.steps.assess import assess
-from executor.steps.commit import catch_up, commit_work
+from executor.steps.commit import commit_work
 from executor.steps.guard import guard
 from executor.steps.hooks import pass_hooks
 from executor.steps.job import Job, Setback, open_job
-from executor.steps.land import land
 from executor.steps.prove import prove
+from executor.steps.queueing import land_in_turn
 from executor.steps.review import review
-from executor.steps.trespass import minding_the_target
-from executor.steps.verify import end_without_change, pass_gates
+from executor.steps.verify import end_without_change
 from executor.steps.work import repair, work
 from storage.ledger.runs import Run
 from storage.model import Issue
@@ -49,13 +50,7 @@ def deliver(job: Job) -> Ending:
     if commit is None:
         return end_without_change(job)
     guard(job, commit)
-    with minding_the_target(job):
-        commit = pass_hooks(job, commit)
-        pass_gates(job, commit)
-        prove(job, commit)
-        review(job, commit)
-    while not (landed := land(job, commit)):
-        commit = catch_up(job, commit)
-        with minding_the_target(job):
-            pass_gates(job, commit)
-    return landed
+    change = pass_hooks(job, commit)
+    return land_in_turn(
+        job, change, after_gates=[partial(prove, job, change), partial(review, job)]
+    )

@@ -165,6 +165,7 @@ class Settings(Section):
     idle_timeout: Duration = 10 * 60
     poll_interval: Duration = 5
     workers: Count = 1
+    gate_jobs: Count = 1
     max_cost: Dollars | None = None
     max_run_cost: Dollars | None = None
     max_daily_cost: Dollars = 50

@@ -12,7 +12,7 @@ from executor.project import Project
 from executor.sandbox.worktree import saved_ref
 from storage import times
 from storage.database import Connection
-from storage.ledger import events, runs
+from storage.ledger import events, queue, runs
 from storage.ledger.discoveries import Fate, Sighting
 from storage.ledger.events import Event
 from storage.ledger.runs import RUNNING, Run
@@ -61,6 +61,7 @@ def _apply(
     filing = _file_discoveries(db, run, ending)
     if filing.dead_ends and ending.outcome is not Outcome.HELD:
         ending = _as_question(ending, filing.dead_ends)
+    queue.leave(db, run.id)  # if its executor died there
     earlier = [other for other in runs.of_issue(db, run.issue_id) if other.id != run.id]
     step = what_next(ending, earlier, project.settings.max_attempts)
     if filing.dead_ends:

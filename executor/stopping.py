@@ -2,7 +2,7 @@
 
 import signal
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from types import FrameType
 
@@ -34,6 +34,9 @@ class Stop:
         finally:
             signal.signal(signal.SIGINT, usual)
 
+    def is_due(self) -> bool:
+        return self.requested
+
     def check(self) -> None:
         if self.requested:
             raise Halt(STOPPED)
@@ -47,3 +50,13 @@ class Stop:
     def _on_signal(self, number: int, _frame: FrameType | None) -> None:
         self.requested = True
         self.signal = self.signal or number
+
+
+class StopOrElse(Stop):
+    """Ends one command when the executor stops, or when its result is no longer wanted."""
+
+    def __init__(self, stop: Stop, unwanted: Callable[[], bool]) -> None:
+        self._stop, self._unwanted = stop, unwanted
+
+    def is_due(self) -> bool:
+        return self._stop.is_due() or self._unwanted()

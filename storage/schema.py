@@ -123,6 +123,7 @@ runs = Table(
     Column("proven", Boolean),  # whether its tests fail without its fix; null if that was not tried
     Column("intended_outcome", Text),  # written, with the commit, before the target moves
     Column("commit_id", Text),
+    Column("pull_request", Text),  # its address
     Column("accepted_at", BigInteger),
     Column("saved_ref", Text),
     CheckConstraint("(outcome = 'running') = (ended_at IS NULL)", name="ended_has_ended_at"),
@@ -194,6 +195,17 @@ opinions = Table(
     Column("verdict", Text, nullable=False),
     Column("answer", Text, nullable=False),
     Index("opinions_by_run", "run_id"),
+)
+
+queue = Table(
+    "queue",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("run_id", Text, ForeignKey("runs.id"), nullable=False, unique=True),
+    Column("target", Text, nullable=False),
+    Column("stage", Text, nullable=False),
+    Column("parent", Text),
+    Column("commit_id", Text),
 )
 
 # The trees on which a set of gates passed. A failure is never kept here.

@@ -24,6 +24,8 @@ LIMITS = {
     "max_daily_cost": "${:g} a day",
     "max_missions": "{} missions",
     "until": "until {}",
+    "workers": "workers {}",
+    "gate_jobs": "gate jobs {}",
     "max_attempts": "attempts {}",
     "repairs": "repairs {}",
     "timeout": "{} a call",

@@ -1,17 +1,22 @@
 """Running the gates on one commit, in a sandbox."""
 
 import shlex
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from fnmatch import fnmatchcase
 
 from executor import trees
 from executor.durations import spell_duration
 from executor.gates.detect import is_dependency_file
 from executor.gates.plan import GatePlan
+from executor.gates.slots import gate_slot
 from executor.gates.verdict import Failure, Result, failure_of, result_of
+from executor.process.running import Cut
 from executor.project import Project
 from executor.sandbox.lifecycle import set_up
 from executor.sandbox.sandbox import Sandbox
 from executor.settings import GateSettings
+from executor.stopping import StopOrElse
 from storage.ledger import verdicts
 from storage.ledger.runs import Run
 
@@ -23,10 +28,23 @@ def is_green(project: Project, plan: GatePlan, commit: str) -> bool:
         return plan.fingerprint in verdicts.passed_on(db, key)
 
 
+class Outdated(Exception):
+    """The gates were cut short, since their verdict was no longer wanted."""
+
+
 class GateRunner:
     def __init__(self, plan: GatePlan, sandbox: Sandbox, run: Run | None = None) -> None:
         self._plan, self._sandbox, self._run = plan, sandbox, run
         self._project = sandbox.project
+        self._stop = self._project.stop
+
+    @contextmanager
+    def cut_short_when(self, outdated: Callable[[], bool]) -> Iterator[None]:
+        self._stop = StopOrElse(self._project.stop, outdated)
+        try:
+            yield
+        finally:
+            self._stop = self._project.stop
 
     def check(self, commit: str, *, since: str | None = None) -> Failure | None:
         """Run the gates up to the first that does not pass.
@@ -68,7 +86,9 @@ class GateRunner:
         log = self._sandbox.new_log(f"gate {gate.name}")
         # A missing folder is the gate's failure to start, not ours.
         script = f"cd {shlex.quote(f'./{gate.cwd}')} || exit 127\n{gate.run}"
-        ended = self._sandbox.run_script(script, log=log, timeout=gate.timeout)
+        ended = self._sandbox.run_script(script, log=log, timeout=gate.timeout, stop=self._stop)
+        if ended.cut is Cut.STOPPED:
+            raise Outdated
         result = result_of(gate, ended)
         if result is Result.PASSED:
             result = if_passed
@@ -87,11 +107,12 @@ class GateRunner:
         if failure := self.prepare(commit):
             return failure
         key = trees.code_key(self._project.git, commit)
-        for position, gate in enumerate(gates):
-            if position:  # a gate that reformats files must not change what the next one tests
-                self._sandbox.worktree.fill(commit)
-            if failure := self._run_with_second_chance(gate, commit, key, remark):
-                return failure
+        with gate_slot(self._project):
+            for position, gate in enumerate(gates):
+                if position:  # a gate that reformats files must not change what the next one tests
+                    self._sandbox.worktree.fill(commit)
+                if failure := self._run_with_second_chance(gate, commit, key, remark):
+                    return failure
         return None
 
     def _run_with_second_chance(

@@ -131,7 +131,7 @@ class _Watch:
 
     def reason_to_cut(self, *, heard: bool) -> Cut | None:
         now = self.clock.read()
-        if self._stop.requested:
+        if self._stop.is_due():
             return Cut.STOPPED
         if self._listener and self._listener.finished:
             return Cut.LINGERED if now - self._working_at > LINGER_SECONDS else None

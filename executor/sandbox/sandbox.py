@@ -66,10 +66,12 @@ class Sandbox:
         command = replace(command, argv=confined(argv, self.project, self.worktree))
         return running.run(command, stop, listener)
 
-    def run_script(self, script: str, *, log: Path, timeout: float, cwd: str = ".") -> Exit:
+    def run_script(
+        self, script: str, *, log: Path, timeout: float, stop: Stop | None = None
+    ) -> Exit:
         """Run a gate or a set-up command. A stop ends the run instead of returning."""
         self.project.stop.check()
-        ended = self.run(shell(script), log=log, timeout=timeout, cwd=cwd, env={"CI": "1"})
+        ended = self.run(shell(script), log=log, timeout=timeout, env={"CI": "1"}, stop=stop)
         if ended.cut is Cut.STOPPED:
             self.project.stop.check()
         return ended

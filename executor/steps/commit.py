@@ -40,15 +40,19 @@ def commit_work(job: Job) -> str | None:
     return commit
 
 
-def catch_up(job: Job, commit: str) -> str:
-    """The same change, on the target as it is now."""
-    job.parent = job.shift.target.tip()
-    merge = trees.replay(job.project.git, commit, job.parent)
+def stack(job: Job, change: str, onto: str) -> str:
+    """The same change on another parent. The run's ref stays on the original."""
+    git, job.parent = job.project.git, onto
+    if git.resolve(f"{change}^") == onto:
+        job.draft = change
+        return change
+    merge = trees.replay(git, change, onto)
     if merge.conflicts:
         raise _conflict(job, merge.tree, merge.conflicts)
-    if moved := commit_draft(job, merge.tree, message_of(job.project.git, commit)):
-        return moved
-    raise Halt(failed(Cause.NO_CHANGE, "The same change has reached the target meanwhile."))
+    if merge.tree == trees.tree_of(git, onto):
+        raise Halt(failed(Cause.NO_CHANGE, "The same change has reached the target meanwhile."))
+    job.draft = trees.commit_tree(git, merge.tree, onto, message_of(git, change))
+    return job.draft
 
 
 def commit_draft(job: Job, tree: str, message: str) -> str | None:

@@ -2,6 +2,7 @@
 
 from executor import trees
 from executor.gates.runner import is_green
+from executor.gates.slots import gate_slot
 from executor.gates.verdict import Result
 from executor.landing.guard import Change
 from executor.landing.guard.languages import is_test_material
@@ -14,9 +15,11 @@ test file apart from the fix."""
 
 
 def prove(job: Job, commit: str) -> None:
+    """`commit` is the change on its own parent, not as it is stacked on others yet to land."""
     if job.issue.type != "bug" or not job.shift.plan.gates:
         return
-    change = Change(job.project.git, job.parent, commit)
+    parent = job.project.git("rev-parse", f"{commit}^")
+    change = Change(job.project.git, parent, commit)
     required = job.project.settings.guard.require_proof
     has_tests = any(map(is_test_material, change.written))
     if not (has_tests or required):
@@ -24,34 +27,35 @@ def prove(job: Job, commit: str) -> None:
         return
     proven = None
     # Where the gates fail already, as on a red baseline, their failing again shows nothing.
-    if sound := _parent_is_green(job):
-        proven = _tests_fail_without_the_fix(job, change) if has_tests else None
+    if sound := _is_sound(job, parent):
+        proven = _tests_fail_without_the_fix(job, change, parent) if has_tests else None
     job.record(proven=proven)
-    job.gates.prepare(commit)  # the reviewer reads these files
+    job.gates.prepare(job.draft)  # the reviewer reads these files
     if required and sound and not proven:
         lack = "this one's tests do not" if has_tests else "this one has no test"
         raise Setback(Cause.REJECTED, UNPROVEN.format(lack=lack))
 
 
-def _parent_is_green(job: Job) -> bool:
-    return is_green(job.project, job.shift.plan, job.parent) or not job.gates.check(job.parent)
+def _is_sound(job: Job, parent: str) -> bool:
+    return is_green(job.project, job.shift.plan, parent) or not job.gates.check(parent)
 
 
-def _tests_fail_without_the_fix(job: Job, change: Change) -> bool:
+def _tests_fail_without_the_fix(job: Job, change: Change, parent: str) -> bool:
     if all(map(is_test_material, change.paths)):
         return False
-    unfixed = _only_the_tests(job, change)
+    unfixed = _only_the_tests(job, change, parent)
     key = trees.code_key(job.project.git, unfixed)
     if job.gates.prepare(unfixed):
         return False
-    for gate in job.shift.plan.gates:
-        job.sandbox.worktree.fill(unfixed)  # what an earlier gate built stays for this one
-        if failure := job.gates.run_one(gate, key, remark="without the fix"):
-            return failure.result is Result.FAILED
+    with gate_slot(job.project):
+        for gate in job.shift.plan.gates:
+            job.sandbox.worktree.fill(unfixed)  # what an earlier gate built stays for this one
+            if failure := job.gates.run_one(gate, key, remark="without the fix"):
+                return failure.result is Result.FAILED
     return False
 
 
-def _only_the_tests(job: Job, change: Change) -> str:
+def _only_the_tests(job: Job, change: Change, parent: str) -> str:
     """A commit of the parent plus what the change does to tests."""
     git = job.project.git.with_env(GIT_INDEX_FILE=str(job.sandbox.scratch.parent / "proof.index"))
     entries = []
@@ -59,6 +63,6 @@ def _only_the_tests(job: Job, change: Change) -> str:
         file = change.written.get(path)
         mode, blob = (file.mode, file.blob) if file else ("0", change.old.files[path].blob)
         entries.append(f"{mode} {blob}\t{path}\0")  # the mode 0 removes a path
-    git("read-tree", job.parent)
+    git("read-tree", parent)
     git("update-index", "-z", "--index-info", stdin="".join(entries))
-    return trees.scratch_commit(git, git("write-tree"), job.parent)
+    return trees.scratch_commit(git, git("write-tree"), parent)

@@ -6,12 +6,12 @@ from executor.steps.job import Job, Setback
 from executor.supervisor.review import Review, review_prompt
 
 
-def review(job: Job, commit: str) -> None:
-    """Return only if the work may go ahead. `commit` is the parent if there is no change."""
+def review(job: Job) -> None:
+    """Return only if the work may go ahead."""
     if not (job.supervisor and job.project.settings.supervisor.review):
         return
     plainly = ("--no-color", "--no-ext-diff", "--no-textconv", "--stat", "--patch")
-    diff = job.project.git("diff", *plainly, job.parent, commit)
+    diff = job.project.git("diff", *plainly, job.parent, job.draft)
     try:
         found = job.consult("review", review_prompt(job.issue, job.report, diff), Review)
     except Halt as halt:
@@ -19,7 +19,7 @@ def review(job: Job, commit: str) -> None:
             raise
         why = f"The review failed, so the work is not approved. {halt.ending.detail}"
         raise Halt(held(Cause.REVIEW, why)) from halt
-    job.record_opinion("review", found, about=commit)
+    job.record_opinion("review", found, about=job.draft)
     job.note("review", f"Reviewed: {found.verdict}. {found.summary}", verdict=found.verdict)
     if found.verdict == "revise" or (found.verdict == "incomplete" and not diff):
         raise Setback(Cause.REJECTED, f"A reviewer sent it back: {found.summary}")

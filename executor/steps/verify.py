@@ -24,12 +24,12 @@ def pass_gates(job: Job, commit: str) -> None:
 
 
 def end_without_change(job: Job) -> Ending:
-    report = job.report
+    report, job.draft = job.report, job.parent
     if job.worker.last_call_was_slight:
         job.note("suspicious", "Suspicious: a quick finish, with few words and no change.")
     if report.status == "already_done":
         pass_gates(job, job.parent)
-        review(job, job.parent)
+        review(job)
         return close_without_change(job)
     if report.status == "partial" and report.names("subtask"):
         return Ending(Outcome.PARTIAL, detail=report.summary)

@@ -164,6 +164,7 @@ def upgrade() -> None:
         sa.Column("proven", sa.Boolean()),
         sa.Column("intended_outcome", sa.Text()),
         sa.Column("commit_id", sa.Text()),
+        sa.Column("pull_request", sa.Text()),
         sa.Column("accepted_at", sa.BigInteger()),
         sa.Column("saved_ref", sa.Text()),
         sa.CheckConstraint("(outcome = 'running') = (ended_at IS NULL)", name="ended_has_ended_at"),
@@ -207,3 +208,15 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("id"),
     )
     op.create_index("opinions_by_run", "opinions", ["run_id"])
+    op.create_table(
+        "queue",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("run_id", sa.Text(), nullable=False),
+        sa.Column("target", sa.Text(), nullable=False),
+        sa.Column("stage", sa.Text(), nullable=False),
+        sa.Column("parent", sa.Text()),
+        sa.Column("commit_id", sa.Text()),
+        sa.ForeignKeyConstraint(["run_id"], ["runs.id"]),
+        sa.PrimaryKeyConstraint("id"),
+        sa.UniqueConstraint("run_id"),
+    )

@@ -35,6 +35,7 @@ class Run:
     proven: bool | None
     intended_outcome: str | None
     commit_id: str | None
+    pull_request: str | None
     accepted_at: int | None
     saved_ref: str | None
 

@@ -123,6 +123,7 @@ def test_a_commit_of_the_tracker_alone_needs_no_new_proof(repo):
 
 def test_when_the_base_moves_during_a_run_the_change_is_replayed_and_gated_again(repo):
     user = f"cd {repo.path}; touch mine; git add mine; git commit -qm Mine"
+    repo.write({"vc.toml": 'confine = "none"\n'})  # the agent plays the user too
 
     land(repo, f"git rev-parse HEAD >> {repo.scratch}/gated", One=f"touch one; {user}")
 
@@ -134,6 +135,7 @@ def test_a_conflict_with_a_base_that_moved_during_the_run_goes_to_the_agent(repo
     agent = f"""
         if [ $VC_PHASE = repair ]; then cp README.md {repo.scratch}; echo both > README.md; exit; fi
         echo theirs > README.md; cd {repo.path}; echo mine > README.md; git commit -qam Mine"""
+    repo.write({"vc.toml": 'confine = "none"\n'})  # the agent plays the user too
 
     land(repo, One=agent)
 
@@ -145,11 +147,7 @@ def test_a_conflict_with_a_base_that_moved_during_the_run_goes_to_the_agent(repo
 def test_while_the_target_is_checked_out_landing_waits_and_says_why(repo):
     issue = repo.create("One")
     agent = f"touch one; git -C {repo.path} switch -q vc/landed"
-    executor = repo.start(
-        *command_line(
-            agent, "--drain", "--confine", "none", "--confine", "none", "--confine", "none"
-        )
-    )
+    executor = repo.start(*command_line(agent, "--drain", "--confine", "none"))
 
     said = next(line for line in executor.stdout if "Landing waits" in line)
 

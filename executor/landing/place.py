@@ -1,0 +1,97 @@
+"""One run's place in the merge queue."""
+
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from itertools import takewhile
+
+from executor.landing.queue import Action, Move, next_move
+from executor.landing.target import Target
+from executor.project import Project
+from storage.ledger import queue
+from storage.ledger.queue import Entry, Stage
+from storage.ledger.runs import Run
+
+# Our own workers wake each other at once. Another executor's changes are noticed by looking.
+LOOK_SECONDS = 0.2
+
+
+class _Bell:
+    def __init__(self) -> None:
+        self.rings = 0
+        self._rung = threading.Condition()
+
+    def ring(self) -> None:
+        with self._rung:
+            self.rings += 1
+            self._rung.notify_all()
+
+    def wait(self, seen: int, seconds: float) -> None:
+        with self._rung:
+            self._rung.wait_for(lambda: self.rings != seen, seconds)
+
+
+_bell = _Bell()
+
+
+class Place:
+    def __init__(self, project: Project, target: Target, run: Run) -> None:
+        self._project, self._target, self._run = project, target, run
+        self.entry = Entry(run.id)
+        self._ahead: list[Entry] = []
+        self._looked_at = 0.0
+
+    def await_move(self) -> Move:
+        since, told = time.monotonic(), False
+        while True:
+            self._project.stop.check()
+            seen = _bell.rings
+            self._look()
+            if (move := self._move()).action not in (Action.WAIT, Action.WAIT_FOR_GATES):
+                return move
+            if move.action is Action.WAIT_FOR_GATES and time.monotonic() - since > 1 and not told:
+                told = True
+                cause = "Waiting for the gates: --gate-jobs is what holds the workers back."
+                self._project.note("gate_jobs", cause, self._run)
+            _bell.wait(seen, LOOK_SECONDS)
+
+    def is_outdated(self) -> bool:
+        """Whether a change that this one stands on has gone, so that its gates can be cut short."""
+        if time.monotonic() - self._looked_at < LOOK_SECONDS:
+            return False
+        before = self._ahead
+        self._look()
+        return self._ahead != before and self._move().action is Action.STACK
+
+    def record(self, stage: Stage, parent: str | None, commit: str | None) -> None:
+        self.entry = Entry(self._run.id, stage, parent, commit)
+        with self._project.writing() as db:
+            queue.update(db, self.entry)
+        _bell.ring()
+
+    def _move(self) -> Move:
+        gate_jobs = self._project.settings.gate_jobs
+        return next_move(self._ahead, self.entry, self._target.tip, gate_jobs)
+
+    def _look(self) -> None:
+        """Join at the back if we are not in it: at first, or after a long freeze got us evicted."""
+        with self._project.reading() as db:
+            entries = queue.entries(db, self._target.name)
+        if all(entry.run_id != self._run.id for entry in entries):
+            with self._project.writing() as db:
+                queue.join(db, self._run.id, self._target.name)
+                queue.update(db, self.entry)
+                entries = queue.entries(db, self._target.name)
+        self._ahead = list(takewhile(lambda entry: entry.run_id != self._run.id, entries))
+        self._looked_at = time.monotonic()
+
+
+@contextmanager
+def place_in_queue(project: Project, target: Target, run: Run) -> Iterator[Place]:
+    try:
+        yield Place(project, target, run)
+    finally:
+        with project.writing() as db:
+            queue.leave(db, run.id)
+        _bell.ring()

@@ -1,0 +1,49 @@
+"""The merge queue's rules, with no git and no database.
+
+Each change is stacked on those ahead of it, so that all can be gated side by side as the very trees
+that the target will have. They land in order. A failure is believed only at the head of the queue,
+since further back it may be the fault of a change ahead.
+"""
+
+from collections.abc import Callable, Sequence
+from enum import Enum, auto
+from itertools import pairwise
+from typing import NamedTuple
+
+from storage.ledger.queue import Entry, Stage
+
+
+class Action(Enum):
+    WAIT = auto()
+    WAIT_FOR_GATES = auto()  # changes ahead are using every gate job
+    STACK = auto()
+    GATE = auto()
+    LAND = auto()
+    GIVE_BACK = auto()
+
+
+class Move(NamedTuple):
+    action: Action
+    onto: str = ""
+
+
+def next_move(ahead: Sequence[Entry], own: Entry, tip: Callable[[], str], gate_jobs: int) -> Move:
+    """Only the head asks for the target's tip. The others go by the entry in front of them."""
+    if any(second.parent != _top_of(first) for first, second in pairwise(ahead)):
+        return Move(Action.WAIT)  # one of those is about to be stacked again
+    ground = _top_of(ahead[-1]) if ahead else tip()
+    if ground is None:
+        return Move(Action.WAIT)
+    if own.parent != ground:
+        return Move(Action.STACK, ground)
+    if own.stage == Stage.STACKED:
+        busy = sum(entry.stage == Stage.STACKED for entry in ahead)
+        return Move(Action.GATE if busy < gate_jobs else Action.WAIT_FOR_GATES)
+    if ahead:
+        return Move(Action.WAIT)
+    return Move(Action.LAND if own.stage == Stage.PASSED else Action.GIVE_BACK)
+
+
+def _top_of(entry: Entry) -> str | None:
+    """A change in conflict adds nothing, and hands on what it was to be stacked on."""
+    return entry.commit_id or entry.parent
