@@ -18,10 +18,12 @@ from storage.cli import main as bd_main
 from storage.ledger import runs
 from storage.session import Session
 from storage.workspace import find_workspace
+from tests.support.warm import WarmProcess, would_start_alike
 
 TREE = Path(__file__).parents[2]
 SHARED = TREE.parent / "shared"
 PATIENCE = 120
+COMMANDS = ("vc", "bd")
 
 
 def shared(path):
@@ -41,14 +43,22 @@ def wait_until(condition, what="the condition"):
 
 def install_commands(folder):
     folder.mkdir(parents=True, exist_ok=True)
-    for name in ("vc", "bd"):
-        code = (
-            f"import sys; sys.path.insert(0, {str(TREE)!r}); import vc_launcher as it; it.{name}()"
-        )
-        script = folder / name
-        script.write_text(f'#!/bin/sh\nexec {shlex.join([sys.executable, "-Ic", code])} "$@"\n')
-        script.chmod(0o755)
+    for name in COMMANDS:
+        (folder / name).write_bytes(_script(name))
+        (folder / name).chmod(0o755)
     return folder
+
+
+def _script(name):
+    code = f"import sys; sys.path.insert(0, {str(TREE)!r}); import vc_launcher as it; it.{name}()"
+    return os.fsencode(f'#!/bin/sh\nexec {shlex.join([sys.executable, "-Ic", code])} "$@"\n')
+
+
+def _can_start_warm(program, env):
+    """Only our own script, and with git at hand, which GitPython looks for as it is imported."""
+    found = program in COMMANDS and shutil.which(program, path=env["PATH"])
+    ours = found and Path(found).read_bytes() == _script(program)
+    return ours and shutil.which("git", path=env["PATH"]) and would_start_alike(env)
 
 
 class Repo:
@@ -58,6 +68,7 @@ class Repo:
         self.scratch = scratch or path.parent
         self.home = self.scratch / "home"
         self.started = []
+        self.cold = False  # set it in a test about start-up or imports
         self.env = {
             "PATH": os.pathsep.join([str(commands), str(Path(sys.executable).parent), os.defpath]),
             "HOME": str(self.home),
@@ -77,33 +88,28 @@ class Repo:
 
     def run(self, *argv, status=0, cwd=None, env=None, stdin=""):
         """Run a program to its end, and check its exit status unless that is None."""
-        done = subprocess.run(
-            [str(word) for word in argv],
-            cwd=cwd or self.path,
-            env=self.env | (env or {}),
-            input=stdin,
-            capture_output=True,
-            text=True,
-            timeout=PATIENCE,
-        )
+        with self._open(argv, cwd or self.path, self.env | (env or {}), subprocess.PIPE) as process:
+            try:
+                output = process.communicate(stdin, PATIENCE)
+            finally:
+                process.kill()
+        done = subprocess.CompletedProcess(process.args, process.returncode, *output)
         assert "Traceback" not in done.stderr, done.stderr
         assert status in (None, done.returncode), f"{argv}\n{done.stdout}\n{done.stderr}"
         return done
 
     def start(self, *argv, **options):
-        process = subprocess.Popen(
-            [str(word) for word in argv],
-            cwd=self.path,
-            env=self.env,
-            stdin=subprocess.DEVNULL,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.PIPE,
-            text=True,
-            start_new_session=True,
-            **options,
-        )
+        process = self._open(argv, self.path, self.env, subprocess.DEVNULL, **options)
         self.started.append(process)
         return process
+
+    def _open(self, argv, cwd, env, stdin, **options):
+        words = [str(word) for word in argv]
+        warm = not (self.cold or options) and _can_start_warm(words[0], env)
+        pipes = {"stdin": stdin, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+        return (WarmProcess if warm else subprocess.Popen)(
+            words, cwd=cwd, env=env, text=True, start_new_session=True, **pipes | options
+        )
 
     def close(self):
         for process in self.started:
@@ -149,7 +155,7 @@ class Repo:
         return issue
 
     def runs(self, issue_id=None):
-        """What `vc runs --json` prints, without the second that its start takes."""
+        """What `vc runs --json` prints, without starting a process."""
         with Session(find_workspace(self.path)).reading() as db:
             found = runs.of_issue(db, issue_id) if issue_id else runs.select(db)
         return [run.as_json() for run in found]
