@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: test test-real bench chaos lint venv real
+.PHONY: test test-real bench soak chaos lint venv real
 
 test: venv
 	$(BIN)/pytest -n auto --ignore=tests/real
@@ -10,7 +10,10 @@ test-real: venv real
 	$(BIN)/pytest tests/real
 
 bench: venv
-	$(BIN)/python -m benchmarks
+	$(BIN)/python -m benchmarks $(BENCH)
+
+soak: venv
+	$(BIN)/python -m benchmarks.soak $(SOAK)
 
 chaos: venv
 	$(BIN)/python -m benchmarks.chaos $(CHAOS)

@@ -2,11 +2,15 @@
 
 import sys
 
-from benchmarks import tracker
+from benchmarks import executor, tracker
+from benchmarks.support import machine
 
-BENCHMARKS = {"tracker": tracker.main}
+SUITES = {"tracker": tracker.main, "executor": executor.main}
+BENCHMARKS = SUITES | executor.MEASURES
 
-for name in sys.argv[1:] or BENCHMARKS:
-    if name not in BENCHMARKS:
-        sys.exit(f"There is no benchmark {name!r}. Choose from: {', '.join(BENCHMARKS)}.")
+names = sys.argv[1:] or list(SUITES)
+if unknown := [name for name in names if name not in BENCHMARKS]:
+    sys.exit(f"There is no benchmark {unknown[0]!r}. Choose from: {', '.join(BENCHMARKS)}.")
+print(machine())
+for name in names:
     BENCHMARKS[name]()

@@ -2,6 +2,7 @@
 
 import json
 import os
+import platform
 import random
 import subprocess
 import sys
@@ -11,6 +12,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
+from storage import times
 from tests.support.repo import Repo
 
 INSTALLED = Path(sys.executable).parent
@@ -57,6 +59,18 @@ def write_tracker(repo, size, *, closed_share=0.4):
             file.write(json.dumps(issue, separators=(",", ":")) + "\n")
 
 
+def add_tasks(repo, titles):
+    """Urgent issues, taken in this order. Each one's id ends in its number."""
+    repo.issue_file.parent.mkdir(exist_ok=True)
+    with repo.issue_file.open("a") as file:
+        for number, title in enumerate(titles):
+            born = times.spell((1_700_000_000 + number) * times.SECOND)
+            task = {"id": f"shop-t{number}", "title": f"{title} {number}", "status": "open"}
+            task |= {"priority": 0, "issue_type": "task", "created_at": born, "updated_at": born}
+            file.write(json.dumps(task, separators=(",", ":")) + "\n")
+    repo.bd("count")
+
+
 def _made_up_issue(number, chance, words, *, closed):
     issue_id = f"shop-{number:06}"
     born = time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(1_750_000_000 + 60 * number))
@@ -83,6 +97,12 @@ def _made_up_issue(number, chance, words, *, closed):
             for target in sorted(targets)
         ],
     }
+
+
+def machine():
+    git = subprocess.run(["git", "version"], capture_output=True, text=True, check=True).stdout
+    system = f"{os.cpu_count()} cores, {platform.system()} {platform.machine()}"
+    return f"{system}, Python {platform.python_version()}, git {git.split()[2]}"
 
 
 def row(measure, figure, target="", met=None):
