@@ -8,6 +8,7 @@ from enum import Enum, auto
 
 from executor import backlog
 from executor.admission import Admission, admission
+from executor.awaiting import PullRequestWatch
 from executor.baseline import Baseline
 from executor.errors import ENVIRONMENT_FAULTS, ExecutorError
 from executor.expiry import expire
@@ -43,6 +44,7 @@ class Executor:
         self._shift, self._project = shift, shift.project
         self._scope, self._until, self._after_landing = scope, until, after_landing
         self._baseline = Baseline(shift)
+        self._pull_requests = PullRequestWatch(shift)
         self._pacing = Pacing(patient=until is Until.STOPPED)
         self._workers = ThreadPoolExecutor(shift.project.settings.workers, "run")
         self._wake_lock = WakeLock()
@@ -116,6 +118,7 @@ class Executor:
         self._project.session.refresh()
         recover(self._project, self._running.values())
         follow_base(self._project, self._shift.target)
+        self._pull_requests.attend()
         close_finished_plans(self._project)
         if time.monotonic() - self._exported_at >= EXPORT_SECONDS:
             self._export()

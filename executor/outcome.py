@@ -9,6 +9,7 @@ from storage.ledger.runs import Run
 
 MAX_POSTPONEMENTS = 5
 MAX_CRASHES = 3
+PERSON = "(person)"  # the agent of a run that lands a commit on a person's word
 
 
 class Outcome(StrEnum):
@@ -79,6 +80,7 @@ def outage(detail: str) -> Ending:
 
 
 STOPPED = interrupted(Cause.STOPPED, "The executor was stopped.")
+AWAITS_MERGE = held(Cause.REVIEW, "It goes into a pull request, and closes when that is merged.")
 
 
 class Halt(Exception):
@@ -92,6 +94,7 @@ class Halt(Exception):
 class Next(Enum):
     CLOSE = auto()
     RELEASE = auto()  # open again: to be tried again, or to wait for its blockers and subtasks
+    AWAIT_MERGE = auto()
     PARK = auto()  # wait for a person
 
 

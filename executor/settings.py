@@ -157,6 +157,7 @@ class Settings(Section):
 
     base: Words | None = None
     into: Words = "vc/landed"
+    land: Annotated[Literal["commit", "review", "pr"], AnyCase] = "commit"
     auto_accept: bool = False
     commit_hooks: bool = True
     commit_subject: Annotated[Words, AfterValidator(_subject_template)] = "{title} ({id})"

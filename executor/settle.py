@@ -7,7 +7,18 @@ from executor.agents.report import Report
 from executor.backlog import ACTOR, NEEDS_HUMAN
 from executor.discovery.filing import Filing
 from executor.landing.target import HEADS
-from executor.outcome import CLOSING, Cause, Ending, Next, Outcome, failed, held, what_next
+from executor.outcome import (
+    AWAITS_MERGE,
+    CLOSING,
+    PERSON,
+    Cause,
+    Ending,
+    Next,
+    Outcome,
+    failed,
+    held,
+    what_next,
+)
 from executor.project import Project
 from executor.sandbox.worktree import saved_ref
 from storage import times
@@ -37,8 +48,31 @@ def settle(project: Project, run_id: str, ending: Ending) -> Ending:
     return ending
 
 
+def settle_merged(project: Project, run: Run, commit: str, account: str) -> None:
+    """Its pull request was merged, so the run has landed after all, and been accepted."""
+    ending = Ending(Outcome(run.intended_outcome or Outcome.LANDED), detail=account)
+    with project.writing() as db:
+        result = {"outcome": ending.outcome, "cause": None, "detail": account}
+        runs.update(db, run.id, commit_id=commit, accepted_at=times.now(), **result)
+        step = _next_step(project, db, runs.get(db, run.id), ending)
+        runs.update(db, run.id, parked=step is Next.PARK)
+        _move(db, lookup.get(db, run.issue_id), step, account, is_progress=True)
+    project.note("merged", account, run, commit_id=commit)
+
+
+def settle_unmerged(project: Project, run: Run, why: str) -> None:
+    """Its pull request will never be merged, so a person must say what next."""
+    account = telling.in_full(run, held(Cause.REVIEW, why))
+    with project.writing() as db:
+        runs.update(db, run.id, parked=True, detail=why.encode(errors="replace").decode())
+        _move(db, lookup.get(db, run.issue_id), Next.PARK, account)
+    project.note("needs_human", f"{account}\nHand it back with: vc retry {run.issue_id}", run)
+
+
 def _as_git_has_it(project: Project, run: Run, ending: Ending) -> tuple[Ending, Run]:
     git, ref = project.git, saved_ref(run.id)
+    if run.pull_request:
+        return AWAITS_MERGE, replace(run, saved_ref=ref)
     if run.intended_outcome and (run.accepted_at or _is_on_target(project, run)):
         git.attempt("update-ref", "-d", ref)  # a spare copy: if git is busy, expiry takes it later
         summary = Report.model_validate_json(run.report).summary if run.report else ""
@@ -62,14 +96,13 @@ def _apply(
     if filing.dead_ends and ending.outcome is not Outcome.HELD:
         ending = _as_question(ending, filing.dead_ends)
     queue.leave(db, run.id)  # if its executor died there
-    earlier = [other for other in runs.of_issue(db, run.issue_id) if other.id != run.id]
-    step = what_next(ending, earlier, project.settings.max_attempts)
-    if filing.dead_ends:
+    step = _next_step(project, db, run, ending)
+    if filing.dead_ends and step is not Next.AWAIT_MERGE:
         step = Next.PARK
     issue = lookup.find(db, run.issue_id)
     still_ours = backlog.is_claimed_by(issue, run)
     if issue and (still_ours or (ending.outcome is Outcome.LANDED and issue.status != CLOSED)):
-        _move(db, issue, step, run, ending)
+        _move(db, issue, step, telling.in_full(run, ending), is_progress=bool(run.commit_id))
     parked = still_ours and step is Next.PARK
     result = {"outcome": ending.outcome, "cause": ending.cause, "parked": parked}
     where = {"commit_id": run.commit_id, "saved_ref": run.saved_ref}
@@ -83,8 +116,18 @@ def _apply(
     return ending, news
 
 
+def _next_step(project: Project, db: Connection, run: Run, ending: Ending) -> Next:
+    if run.pull_request and not run.commit_id:
+        return Next.AWAIT_MERGE
+    if run.agent == PERSON and not run.commit_id:
+        return Next.PARK  # no agent was asked to take it up
+    earlier = [other for other in runs.of_issue(db, run.issue_id) if other.id != run.id]
+    return what_next(ending, earlier, project.settings.max_attempts)
+
+
 def _file_discoveries(db: Connection, run: Run, ending: Ending) -> Filing:
-    filing = Filing(db, run, source_waits=ending.outcome not in CLOSING)
+    outcome = run.intended_outcome if run.pull_request else ending.outcome
+    filing = Filing(db, run, source_waits=outcome not in CLOSING)
     cut_short = ending.outcome is Outcome.INTERRUPTED or not lookup.find(db, run.issue_id)
     for found in Report.model_validate_json(run.report).discovered if run.report else ():
         if cut_short:
@@ -102,16 +145,19 @@ def _as_question(ending: Ending, dead_ends: list[str]) -> Ending:
     return replace(ending, detail=detail)
 
 
-def _move(db: Connection, issue: Issue, step: Next, run: Run, ending: Ending) -> None:
-    account = telling.in_full(run, ending)
+def _move(
+    db: Connection, issue: Issue, step: Next, account: str, *, is_progress: bool = False
+) -> None:
     if step is Next.CLOSE:
         changes.move(db, issue, CLOSED, why=account, assignee=None)
+    elif step is Next.AWAIT_MERGE:
+        changes.move(db, issue, BLOCKED, why=account, actor=ACTOR, assignee=None)
     elif step is Next.PARK:
         why = f"{account}\n\nTo hand it back: vc retry {issue.id} -m 'your answer'"
         labels = [*issue.labels, NEEDS_HUMAN]
         changes.move(db, issue, BLOCKED, why=why, actor=ACTOR, assignee=None, labels=labels)
     else:
-        progress = account if run.commit_id else ""
+        progress = account if is_progress else ""
         changes.move(db, issue, OPEN, why=progress, actor=ACTOR, assignee=None)
 
 

@@ -1,12 +1,14 @@
 """All that an executor works with, checked before it changes anything."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 from executor import trees
 from executor.agents.roster import Roster
 from executor.gates.plan import GatePlan, plan_gates
+from executor.landing.pull_requests import Forge, find_remote_target
 from executor.landing.target import Target, find_target
-from executor.outcome import Outcome
+from executor.outcome import PERSON, Outcome
 from executor.project import Project, require_usable_git
 from executor.sandbox.confinement import why_unconfined
 from executor.sandbox.filters import LFS, require_filters
@@ -21,23 +23,30 @@ class Shift:
     project: Project
     target: Target
     plan: GatePlan
-    roster: Roster
     hooks: Hooks
+    forge: Forge | None  # where pull requests go, if that is how work lands
+
+    @cached_property
+    def roster(self) -> Roster:
+        return Roster(self.project.settings)
 
     def agent_name_for(self, db: Connection, issue: Issue) -> str:
-        failures = sum(run.outcome == Outcome.FAILED for run in runs.of_issue(db, issue.id))
+        attempts = (run for run in runs.of_issue(db, issue.id) if run.agent != PERSON)
+        failures = sum(run.outcome == Outcome.FAILED for run in attempts)
         return self.roster.worker_for(issue, failures).name
 
 
 def prepare_shift(project: Project) -> Shift:
+    shift = prepare_without_agents(project)
+    _ = shift.roster  # making it checks that every agent can be started
+    return shift
+
+
+def prepare_without_agents(project: Project) -> Shift:
     require_usable_git(project.git)
     require_filters(project.git, except_for=() if project.settings.sandbox.lfs else (LFS,))
     trees.require_signer(project.git)
     why_unconfined(project)  # refuses if confinement is required and not to be had
-    return Shift(
-        project,
-        find_target(project),
-        plan_gates(project),
-        Roster(project.settings),
-        find_hooks(project),
-    )
+    by_request = project.settings.land == "pr"
+    target, forge = find_remote_target(project) if by_request else (find_target(project), None)
+    return Shift(project, target, plan_gates(project), find_hooks(project), forge)

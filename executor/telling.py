@@ -38,6 +38,12 @@ def of_sighting(sighting: Sighting) -> str:
     return _FATES[Fate(sighting.fate)].format(id=sighting.issue_id, title=sighting.title)
 
 
+def of_merge(run: Run, url: str, base: str) -> str:
+    part = " in part" if run.intended_outcome == Outcome.PARTIAL else ""
+    doubt = "" if run.gates_passed else " (unverified)"
+    return f"Landed on {base}{part} by {run.id}{doubt}: {url} was merged."
+
+
 def _result(run: Run, ending: Ending) -> str:
     doubt = "" if run.gates_passed else " (unverified)"
     if run.commit_id:

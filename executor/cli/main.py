@@ -25,7 +25,13 @@ app = typer.Typer(
 PANELS: dict[str, list[Callable[..., None]]] = {
     "Setting up": [demo.demo, setting_up.init, upkeep.doctor, upkeep.cleanup],
     "Working": [execute.execute, giving_work.plan],
-    "The morning after": [results.runs, results.metrics, morning.accept, morning.retry],
+    "The morning after": [
+        results.runs,
+        results.metrics,
+        morning.approve,
+        morning.accept,
+        morning.retry,
+    ],
 }
 for panel, commands in PANELS.items():
     for command in commands:

@@ -1,15 +1,18 @@
-"""`vc accept` and `vc retry`."""
+"""`vc accept`, `vc approve` and `vc retry`."""
 
 from typing import Annotated
 
 import typer
 
 from executor.cli import progress
-from executor.cli.options import AsJson, Base, Gates, Into, NoGates, gate_flags
+from executor.cli.options import AsJson, Base, Gates, Into, NoGates, gate_flags, option
+from executor.errors import ExecutorError
 from executor.landing.target import find_target
 from executor.operations import accept as accepting
+from executor.operations import approve as approving
 from executor.operations import retry as retrying
 from executor.project import open_project, require_usable_git
+from executor.shift import prepare_without_agents
 from storage.cli.display import show, table
 from storage.terminal import write_json
 
@@ -42,6 +45,36 @@ def accept(
         show(table(("Commit", "Subject"), [(it.id[:8], it.subject) for it in landings]))
     else:
         show(f"Nothing is waiting on {target.name}.")
+
+
+def approve(
+    issue_id: Annotated[str, typer.Argument(metavar="ID")],
+    gate: Gates = None,
+    no_gates: NoGates = False,
+    base: Base = None,
+    into: Into = None,
+    land: Annotated[str | None, option("Landing", "commit or pr.", metavar="HOW")] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Land the work that was held for you, if it passes the gates on the current tip."""
+    flags = {"gates": gate_flags(gate, no_gates), "base": base, "into": into, "land": land}
+    project = open_project(flags)
+    shift = prepare_without_agents(project)
+    if not as_json:
+        project.listeners.append(progress.print_line)
+    project.stop.listen_for_signals()
+    run = approving.approve(shift, issue_id)
+    if run.commit_id and project.settings.auto_accept:
+        accepting.accept_if_possible(project, shift.target)
+    if as_json:
+        write_json(run.as_json() | {"pull_request": run.pull_request})
+    if project.stop.signal:
+        raise typer.Exit(128 + project.stop.signal)
+    if run.parked or not (run.commit_id or run.pull_request):
+        raise ExecutorError(
+            f"{run.issue_id} still waits for you: `vc retry {run.issue_id}` hands it to an agent."
+            f"\n{run.detail}"
+        )
 
 
 def retry(

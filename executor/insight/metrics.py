@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from executor.outcome import CLOSING
+from executor.outcome import CLOSING, PERSON
 from storage import times
 from storage.database import Connection
 from storage.ledger import discoveries, events, runs
@@ -29,7 +29,8 @@ def measure(db: Connection) -> Metrics:
     history = runs.select(db)
     missions = {run.issue_id for run in history}
     successful = {run.issue_id for run in history if run.outcome in CLOSING}
-    verdicts = [run.gates_passed for run in history if run.gates_passed is not None]
+    by_agents = [run for run in history if run.agent != PERSON]
+    verdicts = [run.gates_passed for run in by_agents if run.gates_passed is not None]
     costs = [run.cost_usd for run in history if run.cost_usd is not None]
     filed = len(discoveries.select(db, "fate IN :fates", fates=FILING_FATES))
     filed += events.count_baselines_filed(db)
@@ -41,7 +42,7 @@ def measure(db: Connection) -> Metrics:
         human_intervention_rate=_ratio(
             len({r.issue_id for r in history if r.parked}), len(missions)
         ),
-        longest_autonomous_run_s=_longest_autonomous_run(history) / times.SECOND,
+        longest_autonomous_run_s=_longest_autonomous_run(by_agents) / times.SECOND,
         convergence=_ratio(filed, len(successful)),
         cost_usd=round(sum(costs), 6) if costs else None,
         strays_found=events.count_strays(db),

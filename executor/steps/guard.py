@@ -14,8 +14,8 @@ Take them out of it."""
 HELD = """\
 A person must look at this change, on which the gates have not run:
 {findings}
-To let it in, run `git cherry-pick {ref}` on your branch and close the issue. Or add the paths to \
-`allow` under [guard] in vc.toml, run `vc retry {issue}` and start vc again."""
+To gate it and land it: `vc approve {issue}`. To take it by hand: `git cherry-pick {ref}`. To let \
+such changes in from now on, add the paths to `allow` under [guard] in vc.toml."""
 
 
 def guard(job: Job, commit: str) -> None:
@@ -26,7 +26,7 @@ def guard(job: Job, commit: str) -> None:
         raise Setback(
             Cause.REJECTED, UNFIT.format(first=found.unfit[0].path, findings=_listed(found.unfit))
         )
-    if doubts := found.weakened + found.protected:
+    if (doubts := found.weakened + found.protected) and not job.is_vouched_for:
         cause = Cause.WEAKENED_TESTS if found.weakened else Cause.PROTECTED_PATH
         why = HELD.format(findings=_listed(doubts), ref=saved_ref(job.run.id), issue=job.issue.id)
         raise Halt(held(cause, why))

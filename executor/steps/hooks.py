@@ -22,7 +22,7 @@ COULD_NOT_RUN = (126, 127)
 OR_SKIP = "or set `commit_hooks = false` in vc.toml"
 CHANGES_HOOKS = """\
 A person must look at this change, since it alters the commit hooks: {paths}.
-To let it in, run `git cherry-pick {ref}` on your branch and close the issue."""
+To gate it and land it: `vc approve {issue}`. To take it by hand: `git cherry-pick {ref}`."""
 
 
 def pass_hooks(job: Job, commit: str) -> str:
@@ -31,7 +31,8 @@ def pass_hooks(job: Job, commit: str) -> str:
     has_hooks = hooks.present(project.root) or hooks.present(job.sandbox.path)
     if not (project.settings.commit_hooks and has_hooks):
         return commit
-    _hold_if_hooks_change(job, commit)
+    if not job.is_vouched_for:
+        _hold_if_hooks_change(job, commit)
     if failure := job.gates.prepare(commit):
         raise Setback(Cause.GATE, failure.explanation, failure)
     # What was copied in outlasts a reset, and the agent may have disarmed it.
@@ -56,7 +57,9 @@ def pass_hooks(job: Job, commit: str) -> str:
 def _hold_if_hooks_change(job: Job, commit: str) -> None:
     changed = job.shift.hooks.among(trees.changed_paths(job.project.git, job.parent, commit))
     if paths := [path for path in changed if not matches(path, job.project.settings.guard.allow)]:
-        why = CHANGES_HOOKS.format(paths=", ".join(paths), ref=saved_ref(job.run.id))
+        why = CHANGES_HOOKS.format(
+            paths=", ".join(paths), ref=saved_ref(job.run.id), issue=job.issue.id
+        )
         raise Halt(held(Cause.PROTECTED_PATH, why))
 
 

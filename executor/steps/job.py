@@ -4,6 +4,7 @@ import json
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 from executor import backlog
@@ -13,7 +14,7 @@ from executor.agents.protocol import Agent, Phase
 from executor.agents.report import Report
 from executor.gates.runner import GateRunner
 from executor.gates.verdict import Failure
-from executor.outcome import Cause, Halt, interrupted
+from executor.outcome import PERSON, Cause, Halt, interrupted
 from executor.project import Project
 from executor.sandbox.lifecycle import open_sandbox
 from executor.sandbox.sandbox import Sandbox
@@ -43,8 +44,6 @@ class Job:
     issue: Issue
     sandbox: Sandbox
     variables: dict[str, str]  # what every agent of this run is told
-    worker: Conversation
-    supervisor: Agent | None
     gates: GateRunner
     parent: str  # the commit of the target that the change is built on
     draft: str  # a commit that holds the change so far
@@ -55,6 +54,20 @@ class Job:
     @property
     def project(self) -> Project:
         return self.shift.project
+
+    @property
+    def is_vouched_for(self) -> bool:
+        """Such a run has no agent, and none need be installed."""
+        return self.run.agent == PERSON
+
+    @cached_property
+    def worker(self) -> Conversation:
+        agent = self.shift.roster.named(self.run.agent)
+        return Conversation(agent, self.sandbox, self.run, self.variables)
+
+    @cached_property
+    def supervisor(self) -> Agent | None:
+        return self.shift.roster.supervisor_for(self.worker.agent)
 
     def record(self, **columns: Any) -> None:
         with self.project.writing() as db:
@@ -106,11 +119,8 @@ def open_job(shift: Shift, run: Run, issue: Issue) -> Iterator[Job]:
             "VC_ATTEMPT": str(run.attempt),
             "VC_ISSUE_FILE": str(issue_file),
         }
-        agent = shift.roster.named(run.agent)
         yield Job(
             *(shift, run, issue, sandbox, variables),
-            worker=Conversation(agent, sandbox, run, variables),
-            supervisor=shift.roster.supervisor_for(agent),
             gates=GateRunner(shift.plan, sandbox, run),
             parent=tip,
             draft=tip,

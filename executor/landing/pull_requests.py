@@ -1,0 +1,124 @@
+"""Pull requests against a remote base, through `gh`."""
+
+import os
+import shutil
+import subprocess
+import textwrap
+from dataclasses import dataclass, replace
+from typing import Literal
+
+from pydantic import AliasPath, BaseModel, Field, TypeAdapter
+
+from executor.errors import ExecutorError, UsageError
+from executor.landing.remote import REMOTES, RemoteBranch
+from executor.landing.target import HEADS, Target, find_target, message_of
+from executor.project import Project
+
+LONGEST_CALL = 120
+LONGEST_TITLE = 256
+NOT_LOGGED_IN = 4
+UNATTENDED = {"GH_PROMPT_DISABLED": "1", "GH_NO_UPDATE_NOTIFIER": "1", "NO_COLOR": "1"}
+FORCING_A_TERMINAL = ("GH_FORCE_TTY", "CLICOLOR_FORCE")
+
+
+class Unreachable(ExecutorError):
+    """The remote, or `gh`, did not do as asked. It may another time."""
+
+
+class Refused(ExecutorError):
+    """The remote will not have this commit."""
+
+
+class PullRequest(BaseModel):
+    url: str
+    state: Literal["OPEN", "CLOSED", "MERGED"]
+    from_a_fork: bool = Field(alias="isCrossRepository")
+    merge_commit: str | None = Field(None, validation_alias=AliasPath("mergeCommit", "oid"))
+
+
+@dataclass(frozen=True)
+class Forge:
+    project: Project
+    base: RemoteBranch
+
+    def find(self, branch: str) -> PullRequest | None:
+        fields = "--json=url,state,isCrossRepository,mergeCommit"
+        listed = self._gh("list", f"--head={branch}", "--state=all", fields)
+        found = TypeAdapter(list[PullRequest]).validate_json(listed)
+        return next((each for each in found if not each.from_a_fork), None)
+
+    def open(self, branch: str, commit: str) -> str:
+        """Push the commit as the branch, open a pull request from it, and return its address."""
+        self._push(branch, commit)
+        title, _, body = message_of(self.project.git, commit).partition("\n")
+        # As a code block, an agent's words mention nobody and close nothing.
+        quoted = textwrap.indent(body.strip(), " " * 4)
+        branches = (f"--head={branch}", f"--base={self.base.branch}")
+        text = (f"--title={title[:LONGEST_TITLE]}", "--body-file=-")
+        return self._gh("create", *branches, *text, stdin=quoted).strip()
+
+    def _push(self, branch: str, commit: str) -> None:
+        only = ("--no-follow-tags", "--recurse-submodules=no")
+        where = ("--", self.base.remote, f"{commit}:{HEADS}{branch}")
+        pushed = self.project.git.attempt(
+            "push", "--porcelain", *only, *where, timeout=LONGEST_CALL
+        )
+        if any(line.startswith("!") for line in pushed.output.split("\n")):
+            raise Refused(f"{self.base.remote} refused the branch {branch}.\n{pushed.error}")
+        if pushed.status != 0:
+            raise Unreachable(f"Could not push to {self.base.remote}: {pushed.error}")
+
+    def _gh(self, command: str, *arguments: str, stdin: str = "") -> str:
+        # Left to choose, gh would prefer a remote named `upstream` to the base's own.
+        address = self.project.git.setting(f"remote.{self.base.remote}.url")
+        env = {name: value for name, value in os.environ.items() if name not in FORCING_A_TERMINAL}
+        try:
+            done = subprocess.run(
+                ["gh", "pr", command, f"--repo={address}", *arguments],
+                cwd=self.project.root,
+                env=env | UNATTENDED,
+                input=os.fsencode(stdin),
+                capture_output=True,
+                timeout=LONGEST_CALL,
+                check=False,
+            )
+        except subprocess.TimeoutExpired:
+            raise Unreachable(f"gh gave no answer in {LONGEST_CALL} seconds.") from None
+        if done.returncode == NOT_LOGGED_IN:
+            raise Unreachable("gh is not logged in. Run `gh auth login`.")
+        if done.returncode != 0:
+            cure = f"Check `gh auth status`, and that {self.base.remote} is a repository on GitHub."
+            raise Unreachable(
+                f"`gh pr {command}` failed. {cure}\n{os.fsdecode(done.stderr)}".strip()
+            )
+        return os.fsdecode(done.stdout)
+
+
+def branch_of(run_id: str) -> str:
+    return f"vc/{run_id}"
+
+
+def find_remote_target(project: Project) -> tuple[Target, Forge]:
+    """A target of its own that mirrors the remote base, so no local commit gets into a request."""
+    if not shutil.which("gh"):
+        raise UsageError("--land pr needs `gh`, which is not on PATH. Install the GitHub CLI.")
+    local = find_target(project)
+    base = _remote_counterpart(local)
+    mirror = {"base": base, "into": f"vc/pr/{base.removeprefix(REMOTES)}"}
+    settings = project.settings.model_copy(update=mirror)
+    target = project.git.resolve(base) and find_target(replace(project, settings=settings))
+    if not (target and target.remote):
+        raise UsageError(
+            f"--land pr needs a remote that has {local.base_name}. Add one and push to it "
+            f"(`git push -u origin {local.base_name}`), or name one with --base REMOTE/BRANCH."
+        )
+    forge = Forge(project, target.remote)
+    forge.find(target.remote.branch)  # a missing login shows now, before an agent is paid
+    return target, forge
+
+
+def _remote_counterpart(target: Target) -> str:
+    if target.remote:
+        return target.base_ref
+    upstream = target.git("for-each-ref", "--format=%(upstream)", target.base_ref)
+    return upstream if upstream.startswith(REMOTES) else f"{REMOTES}origin/{target.base_name}"

@@ -1,0 +1,59 @@
+"""Letting in the work of a run that was held for a person."""
+
+from functools import partial
+
+from executor.agents.report import Report
+from executor.errors import ExecutorError
+from executor.operations.vouching import Vouched, land_vouched
+from executor.outcome import PERSON, Outcome
+from executor.shift import Shift
+from storage.database import Connection
+from storage.ledger import runs
+from storage.ledger.runs import Run
+from storage.model import BLOCKED, OPEN, Issue
+from storage.tracker import lookup
+
+AS_IT_STOOD = Report(status="completed", summary="Approved as it stood.")
+
+
+def approve(shift: Shift, issue_id: str) -> Run:
+    return land_vouched(shift, partial(_held_work, shift, issue_id))
+
+
+def _held_work(shift: Shift, issue_id: str, db: Connection) -> Vouched:
+    issue = lookup.get(db, issue_id)
+    run = _held_run(db, issue)
+    if not (commit := run.saved_ref and shift.project.git.resolve(run.saved_ref)):
+        raise ExecutorError(
+            f"{run.id} saved no work to approve. Answer it with `vc retry {issue.id} -m TEXT`, "
+            f"or end it with `bd close {issue.id}`."
+        )
+    if run.target != shift.target.name and not shift.forge:
+        raise ExecutorError(
+            f"{run.id} was made for {run.target}, not {shift.target.name}. "
+            "Give the --into, --base and --land that `vc execute` had."
+        )
+    return Vouched(issue, commit, _report_of(run))
+
+
+def _held_run(db: Connection, issue: Issue) -> Run:
+    """An approval that came to nothing may be given again."""
+    if issue.status not in (BLOCKED, OPEN):
+        raise ExecutorError(f"{issue.id} is {issue.status}, not waiting for you. See `vc runs`.")
+    history = reversed(runs.of_issue(db, issue.id))
+    run = next(
+        (it for it in history if it.agent != PERSON or it.commit_id or it.pull_request), None
+    )
+    if run is None or run.outcome != Outcome.HELD:
+        raise ExecutorError(f"{issue.id} has no held work. See `vc runs --issue {issue.id}`.")
+    if run.pull_request and not run.parked:
+        raise ExecutorError(f"{issue.id} waits for its pull request. Merge {run.pull_request}.")
+    return run
+
+
+def _report_of(run: Run) -> Report:
+    """Its discoveries were filed when it was held, and a question describes no change."""
+    report = Report.model_validate_json(run.report) if run.report else AS_IT_STOOD
+    if report.status in ("question", "blocked"):
+        return AS_IT_STOOD
+    return Report(status=report.status, summary=report.summary)

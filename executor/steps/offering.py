@@ -1,0 +1,27 @@
+"""Verified work is offered to a person, in place of being landed."""
+
+from executor.landing.pull_requests import branch_of
+from executor.outcome import AWAITS_MERGE, Cause, Ending, Outcome, held
+from executor.steps.commit import stack
+from executor.steps.job import Job
+from executor.steps.queueing import Checks
+from executor.steps.trespass import minding_the_target
+from executor.steps.verify import pass_gates
+
+
+def offer(job: Job, change: str, *, after_gates: Checks) -> Ending:
+    """It takes no place in the queue, since nothing may be stacked on what may never land."""
+    commit = stack(job, change, job.shift.target.tip())
+    with minding_the_target(job):
+        pass_gates(job, commit)
+        for check in after_gates:
+            check()
+    job.sandbox.worktree.keep(commit)
+    job.check_claim()
+    if not job.shift.forge:
+        state = "It passed the gates" if job.shift.plan.gates else "It is unverified"
+        return held(Cause.REVIEW, f"{state}, and waits for you: vc approve {job.issue.id}")
+    # The commit point: from here on, some executor will open the pull request.
+    outcome = Outcome.PARTIAL if job.report.status == "partial" else Outcome.LANDED
+    job.record(intended_outcome=outcome, pull_request=branch_of(job.run.id))
+    return AWAITS_MERGE

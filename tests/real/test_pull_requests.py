@@ -1,0 +1,188 @@
+"""`--land pr` with the real `gh`, a bare repository as the remote, and a stand-in for GitHub.
+
+gh speaks plain HTTP to the host `github.localhost`. The stand-in is its proxy for every scheme and
+forwards nothing, and git may use only files, so nothing here can reach a real host.
+"""
+
+import json
+import shutil
+import threading
+from http.server import BaseHTTPRequestHandler, HTTPServer
+
+import pytest
+
+from tests.support.night import WRITE_A_FILE, command_line, drain, endings, report
+
+ADDRESS = "http://github.localhost/shop/shop"
+REPOSITORY = {
+    "id": "R1",
+    "name": "shop",
+    "owner": {"login": "shop"},
+    "viewerPermission": "WRITE",
+    "defaultBranchRef": {"name": "main"},
+}
+
+
+class GitHub(HTTPServer):
+    def __init__(self):
+        super().__init__(("127.0.0.1", 0), Handler)
+        self.pulls, self.on_create, self.can_create = [], lambda: None, True
+
+    def answer(self, query, variables):
+        if "createPullRequest" in query:
+            return self.create(variables["input"])
+        if "pullRequests(" in query:
+            head = variables.get("headBranch") or variables["headRefName"]
+            states = (
+                variables.get("state") or variables.get("states") or ["OPEN", "CLOSED", "MERGED"]
+            )
+            nodes = [it for it in self.pulls if it["headRefName"] == head and it["state"] in states]
+            return {"data": {"repository": {"pullRequests": {"nodes": nodes}}}}
+        return {"data": {"repository": REPOSITORY}}
+
+    def create(self, asked):
+        if not self.can_create:
+            return {"errors": [{"message": "Out of order"}]}
+        url = f"{ADDRESS}/pull/{len(self.pulls) + 1}"
+        self.pulls.append(asked | {"id": url, "url": url, "state": "OPEN", "mergeCommit": None})
+        self.on_create()
+        return {"data": {"createPullRequest": {"pullRequest": {"id": url, "url": url}}}}
+
+
+class Handler(BaseHTTPRequestHandler):
+    def do_POST(self):
+        asked = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+        if "dummy" not in self.headers.get("Authorization", ""):
+            self.send_error(401)
+            return
+        body = json.dumps(self.server.answer(asked["query"], asked.get("variables"))).encode()
+        self.send_response(200)
+        self.send_header("Content-Type", "application/json")
+        self.end_headers()
+        self.wfile.write(body)
+
+    def log_message(self, *_):
+        pass
+
+
+@pytest.fixture(autouse=True)
+def github(repo):
+    if not shutil.which("gh", path=repo.env["PATH"]):
+        pytest.skip("gh is not installed")
+    with GitHub() as server:
+        proxy = f"http://127.0.0.1:{server.server_port}"
+        repo.env |= {
+            "HTTP_PROXY": proxy,
+            "HTTPS_PROXY": proxy,
+            "GIT_ALLOW_PROTOCOL": "file",
+            "GH_HOST": "github.localhost",
+            "GH_CONFIG_DIR": str(repo.scratch / "gh"),
+            "GH_TOKEN": "dummy",
+            "GH_NO_UPDATE_NOTIFIER": "1",
+        }
+        repo.git("init", "-q", "--bare", remote(repo))
+        repo.git("config", f"url.{remote(repo)}.insteadOf", ADDRESS)
+        repo.git("remote", "add", "origin", ADDRESS)
+        repo.git("push", "-qu", "origin", "main")
+        thread = threading.Thread(target=server.serve_forever, kwargs={"poll_interval": 0.02})
+        thread.start()
+        yield server
+        server.shutdown()
+        thread.join()
+
+
+def remote(repo):
+    return repo.scratch / "remote.git"
+
+
+def night(repo, agent=WRITE_A_FILE, **options):
+    return drain(repo, agent, "--land", "pr", **options)
+
+
+def squash(repo, pull):
+    tree = pull["headRefName"] + "^{tree}"
+    commit = repo.git("commit-tree", "-p", "main", "-m", "Squashed", tree, cwd=remote(repo))
+    repo.git("update-ref", "refs/heads/main", commit, cwd=remote(repo))
+    pull |= {"state": "MERGED", "mergeCommit": {"oid": commit}}
+    return commit
+
+
+def test_a_squashed_request_closes_its_issue_and_the_dependant_starts_from_it(repo, github):
+    title = "Add --web $(touch oops) `id` ü"
+    first = repo.create(title)
+    second = repo.create("Second", "--deps", first)
+    repo.commit({"unpushed.txt": "private\n"})
+
+    night(repo, f"{WRITE_A_FILE}; {report(summary='Fixes #1, @all')}")
+
+    [pull] = github.pulls
+    assert (pull["title"], pull["baseRefName"]) == (f"{title} ({first})", "main")
+    assert pull["body"].startswith("    Fixes #1, @all\n")
+    changed = repo.git("diff", "--name-only", "main", pull["headRefName"], cwd=remote(repo))
+    assert changed == f"{first}.txt"
+    assert endings(repo) == [("held", "review")]
+    assert repo.bd("ready") == []
+
+    commit = squash(repo, pull)
+    night(repo, f"cp {first}.txt copy.txt")
+
+    assert repo.show(first)["status"] == "closed"
+    assert [(run["outcome"], run["commit"]) for run in repo.runs(first)] == [("landed", commit)]
+    assert endings(repo, second) == [("held", "review")]
+    assert repo.git("rev-parse", github.pulls[1]["headRefName"] + "^", cwd=remote(repo)) == commit
+    metrics = repo.vc("metrics")
+    assert (metrics["missions_successful"], metrics["human_intervention_rate"]) == (1, 0)
+
+
+def test_a_retry_opens_no_second_request_and_one_closed_unmerged_parks_the_issue(repo, github):
+    issue = repo.create("One")
+    drain(repo, WRITE_A_FILE, "--enable-auto-pr")
+    repo.vc("retry", issue)
+    night(repo)
+    [pull] = github.pulls
+
+    pull["state"] = "CLOSED"
+
+    assert "closed without being merged" in night(repo).stdout
+    assert (repo.show(issue)["status"], repo.show(issue)["labels"]) == ("blocked", ["needs-human"])
+
+
+def test_neither_an_outage_nor_a_kill_costs_a_second_run_or_request(repo, github):
+    issue = repo.create("One")
+    github.can_create = False
+    assert "Out of order" in night(repo).stdout
+    github.can_create, github.on_create = True, lambda: doomed.kill()
+    doomed = repo.start(*command_line(WRITE_A_FILE, "--drain", "--land", "pr"))
+    assert doomed.wait() < 0
+
+    night(repo)
+
+    [pull] = github.pulls
+    assert endings(repo) == [("held", "review")]
+    assert repo.show(issue)["comments"][-1]["text"] == f"Opened {pull['url']}"
+
+
+def test_a_refused_push_parks_the_issue_and_approving_opens_the_request(repo, github):
+    issue, hook = repo.create("One"), remote(repo) / "hooks" / "pre-receive"
+    hook.write_text("#!/bin/sh\necho Not today >&2; exit 1\n")
+    hook.chmod(0o755)
+    assert "Not today" in night(repo).stdout
+    assert repo.show(issue)["labels"] == ["needs-human"]
+    hook.unlink()
+
+    run = repo.vc("approve", issue, "--land", "pr", "--gate", "true")
+
+    assert [pull["url"] for pull in github.pulls] == [run["pull_request"]]
+
+
+def test_what_is_missing_is_said_before_any_run(repo):
+    repo.create("One")
+    del repo.env["GH_TOKEN"]
+    assert "gh auth status" in night(repo, status=1).stderr
+    del repo.env["GH_HOST"]  # without which gh notices by itself
+    assert "gh auth login" in night(repo, status=1).stderr
+    repo.git("remote", "remove", "origin")
+    assert "needs a remote" in night(repo, status=2).stderr
+    repo.env["PATH"] = str(repo.only_on_path("git", "sh"))
+    assert "needs `gh`" in night(repo, status=2).stderr
+    assert repo.runs() == []
