@@ -2,6 +2,9 @@
 
 import hashlib
 import os
+import re
+from collections.abc import Callable
+from functools import lru_cache, wraps
 from typing import NamedTuple
 
 from executor.errors import UsageError
@@ -10,6 +13,8 @@ from storage.git import Git
 from storage.workspace import FOLDER
 
 LONGEST_SIGNING = 30
+REMEMBERED_COMMITS = 256
+_FULL_HASH = re.compile(r"[0-9a-f]{40}|[0-9a-f]{64}")
 # Git labels a conflict with the names that it was given, and `replay` gives it hashes.
 _OUR_MARKERS = r"^(<{7,}|>{7,}) [0-9a-f]{40}"
 _NOBODY = {
@@ -22,10 +27,28 @@ class Merge(NamedTuple):
     conflicts: list[str]
 
 
+def _remembered(fact: Callable[[Git, str], str]) -> Callable[[Git, str], str]:
+    """What is true of a hash stays true. A name may move, so git is asked each time."""
+    recall = lru_cache(REMEMBERED_COMMITS)(fact)
+
+    @wraps(fact)
+    def look_up(git: Git, commit: str) -> str:
+        return (recall if _FULL_HASH.fullmatch(commit) else fact)(git, commit)
+
+    return look_up
+
+
+@_remembered
+def parent_of(git: Git, commit: str) -> str:
+    return git("rev-parse", f"{commit}^")
+
+
+@_remembered
 def tree_of(git: Git, commit: str) -> str:
     return git("rev-parse", f"{commit}^{{tree}}")
 
 
+@_remembered
 def code_key(git: Git, commit: str) -> str:
     """Equal for two commits exactly when they differ in nothing but the tracker."""
     entries = [entry for entry in git.entries("ls-tree", commit) if entry.split("\t")[1] != FOLDER]

@@ -2,12 +2,15 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from functools import lru_cache
 from typing import Any
 
 import sqlalchemy as sa
 
 from storage import database
 from storage.database import Connection, Database, Row
+
+_statement = lru_cache(maxsize=512)(sa.text)
 
 
 def create_engine(path: str) -> sa.Engine:
@@ -36,7 +39,7 @@ class _PooledConnection(Connection):
         self._connection = connection
 
     def _execute(self, sql: str, parameters: Mapping[str, Any]) -> sa.CursorResult[Any]:
-        return self._connection.execute(sa.text(sql), parameters)
+        return self._connection.execute(_statement(sql), parameters)
 
     def insert(self, table: str, columns: Sequence[str], rows: Iterable[Row]) -> None:
         if batch := [tuple(row) for row in rows]:

@@ -82,6 +82,12 @@ class Git:
         name = f"{revision}^{{commit}}"
         return self.attempt("rev-parse", "-q", "--verify", "--end-of-options", name).output or None
 
+    def resolve_each(self, *refs: str) -> list[str | None]:
+        """As `resolve`, for several refs in one call."""
+        names = "".join(f"{ref}^{{commit}}\n" for ref in refs)
+        answers = self("cat-file", "--batch-check=%(objectname)", stdin=names).split("\n")
+        return [None if answer.endswith(" missing") else answer for answer in answers]
+
     def setting(self, name: str, *options: str) -> str | None:
         return self.attempt("config", *options, "--get", name).output or None
 

@@ -1,7 +1,7 @@
 """The target branch, and the base that it follows."""
 
 import os
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import quote
@@ -46,6 +46,8 @@ class Target:
     base_ref: str
     remote: RemoteBranch | None
     base_memo: Path  # names the base that the target followed last
+    # The latest tip that was found to descend from a commit of the base, by that commit.
+    _descendant: dict[str, str] = field(default_factory=dict, compare=False)
 
     @property
     def ref(self) -> str:
@@ -76,8 +78,16 @@ class Target:
         return self.git.resolve(self.ref) or self.base_tip()
 
     def stands_on_base(self) -> bool:
-        base = self.base_tip()
-        return self.git.resolve(self.footing_ref) == base and self.git.is_ancestor(base, self.ref)
+        """Only the commits that are new since the last look are walked, however many wait."""
+        base, footing, tip = self.git.resolve_each(self.base_ref, self.footing_ref, self.ref)
+        if not (base and tip and footing == base):
+            return False
+        ancestors = filter(None, (self._descendant.get(base), base))
+        if not any(old == tip or self.git.is_ancestor(old, tip) for old in ancestors):
+            return False
+        self._descendant.clear()
+        self._descendant[base] = tip
+        return True
 
     def last_base_ref(self) -> str | None:
         return _recall(self.base_memo)
@@ -88,8 +98,12 @@ class Target:
 
     def waiting(self) -> list[Commit]:
         """What the target has on top of the base, oldest first."""
+        return self.only_in(self.tip())
+
+    def only_in(self, tip: str, *but_not: str) -> list[Commit]:
+        """The commits of a tip that neither the base nor these other tips have, oldest first."""
         footing = self.git.resolve(self.footing_ref) or self.base_tip()
-        return commits(self.git, "--first-parent", self.tip(), f"^{footing}", f"^{self.base_ref}")
+        return commits(self.git, "--first-parent", tip, "--not", footing, self.base_ref, *but_not)
 
     def why_it_must_stay(self) -> str | None:
         """Moved under a checkout, the target would be reverted by the next commit made there."""
@@ -105,9 +119,12 @@ class Target:
             reraise=True,
         ):
             with attempt:
-                if self.git.resolve(self.ref) != old:
-                    return False
-                self.git("update-ref", "-m", "vc: land", self.ref, new, old)
+                try:
+                    self.git("update-ref", "-m", "vc: land", self.ref, new, old)
+                except GitError:
+                    if self.git.resolve(self.ref) != old:
+                        return False
+                    raise
         return True
 
 

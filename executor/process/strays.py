@@ -1,5 +1,6 @@
 """The portable net under the shim: processes that a sandbox started, known by a mark."""
 
+import sys
 import time
 from collections import defaultdict
 from contextlib import suppress
@@ -14,7 +15,7 @@ OUT_OF_REACH = (psutil.Error, ProcessLookupError)  # it has ended, or is another
 def by_mark(variable: str = MARK) -> dict[str, list[psutil.Process]]:
     """Never by name or folder: a person may have a shell, or an agent of their own, in there."""
     found = defaultdict(list)
-    for pid in psutil.pids():
+    for pid in filter(lambda pid: _may_have(pid, variable), psutil.pids()):
         with suppress(*OUT_OF_REACH):
             if mark := (process := psutil.Process(pid)).environ().get(variable):
                 found[mark].append(process)
@@ -44,6 +45,17 @@ def is_running(process: psutil.Process) -> bool:
     with suppress(*OUT_OF_REACH):
         return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
     return False
+
+
+def _may_have(pid: int, variable: str) -> bool:
+    """Every run scans all processes twice, and this costs a fraction of asking psutil."""
+    if sys.platform != "linux":
+        return True
+    try:
+        with open(f"/proc/{pid}/environ", "rb", buffering=0) as environment:
+            return f"{variable}=".encode() in environment.read()
+    except OSError:  # it has ended, or is another user's
+        return False
 
 
 def _of_sandbox(sandbox: str) -> set[psutil.Process]:

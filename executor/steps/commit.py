@@ -43,7 +43,7 @@ def commit_work(job: Job) -> str | None:
 def stack(job: Job, change: str, onto: str) -> str:
     """The same change on another parent. The run's ref stays on the original."""
     git, job.parent = job.project.git, onto
-    if git.resolve(f"{change}^") == onto:
+    if trees.parent_of(git, change) == onto:
         job.draft = change
         return change
     merge = trees.replay(git, change, onto)

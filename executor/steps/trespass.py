@@ -16,31 +16,29 @@ def minding_the_target(job: Job) -> Iterator[None]:
     if not why_unconfined(job.project):
         yield
         return
-    before = job.shift.target.waiting()
+    target = job.shift.target
+    before = target.tip()
     try:
         yield
     finally:
         with job.project.lock("landing"):
-            if (now := job.shift.target.waiting()) != before:
-                _report_losses(job, [commit for commit in before if commit not in now])
-                _deal_with_additions(job, now, [commit for commit in now if commit not in before])
+            if (now := target.tip()) != before:
+                _report_losses(job, target.only_in(before, now))
+                _deal_with_additions(job, target.only_in(now, before))
 
 
 def _report_losses(job: Job, gone: list[Commit]) -> None:
     """A landing that was accepted, replayed or taken back by us is no loss."""
-    target, unaccepted = job.shift.target, _landings(job, "accepted_at IS NULL")
+    target, unaccepted = job.shift.target, _landings(job, gone, "accepted_at IS NULL")
     for commit in gone:
-        held = (
-            job.project.git.is_ancestor(commit.id, ref) for ref in (target.ref, target.base_ref)
-        )
-        if commit.id in unaccepted and not any(held):
+        if commit.id in unaccepted:
             loss = f'{target.name} lost the landing "{commit.subject}"'
             job.note("warning", f"{loss}. To get it back, cherry-pick {commit.id} onto it.")
 
 
-def _deal_with_additions(job: Job, waiting: list[Commit], added: list[Commit]) -> None:
+def _deal_with_additions(job: Job, added: list[Commit]) -> None:
     """A person may commit on the target too, so only what this sandbox made is taken off."""
-    target, landed = job.shift.target, _landings(job, "TRUE")
+    target, landed = job.shift.target, _landings(job, added)
     if not (foreign := [commit for commit in added if commit.id not in landed]):
         return
     listing = ", ".join(f'{commit.id[:8]} "{commit.subject}"' for commit in foreign)
@@ -48,7 +46,7 @@ def _deal_with_additions(job: Job, waiting: list[Commit], added: list[Commit]) -
     own = _made_in_the_sandbox(job, foreign)
     if not own:
         job.note("warning", f"{news} They stay, since you may have made them.")
-    elif own == waiting[-len(own) :] and target.swap(own[-1].id, f"{own[0].id}^"):
+    elif own == added[-len(own) :] and target.swap(own[-1].id, f"{own[0].id}^"):
         job.note("warning", f"{news} Those made in the sandbox were taken off again.")
     else:
         job.note("warning", f"{news} Others lie on top of them, so they stay. Revert them.")
@@ -64,6 +62,8 @@ def _made_in_the_sandbox(job: Job, commits: list[Commit]) -> list[Commit]:
     return [commit for commit in commits if commit.id in made or commit.run_id == job.run.id]
 
 
-def _landings(job: Job, condition: str) -> set[str | None]:
+def _landings(job: Job, among: list[Commit], condition: str = "TRUE") -> set[str | None]:
+    """What the runs that these commits name have really landed."""
+    named = [commit.run_id for commit in among if commit.run_id]
     with job.project.reading() as db:
-        return {run.commit_id for run in runs.select(db, f"commit_id IS NOT NULL AND {condition}")}
+        return {run.commit_id for run in runs.select(db, f"id IN :ids AND {condition}", ids=named)}
