@@ -15,6 +15,7 @@ from storage.ledger.events import Event
 from storage.model import Json
 from storage.terminal import counted
 
+QUIET = "stage"  # the kind of event that only the live view and JSON show
 STYLES = {"run_started": "bold", "needs_human": "bold yellow", "warning": "yellow"}
 STYLES |= {"discovery": "cyan", "accepted": "green", "stopped": "bold"}
 OUTCOME_STYLES = {"landed": "green", "already_done": "green", "failed": "red", "held": "yellow"}
@@ -34,18 +35,23 @@ LIMITS = {
 
 
 def print_line(event: Event) -> None:
+    if event.kind != QUIET:
+        with even_if_nobody_reads():
+            show(line_of(event))
+
+
+def line_of(event: Event) -> Table:
     style = OUTCOME_STYLES.get(event.data.get("outcome", "")) or STYLES.get(event.kind, "")
     start = Text(times.spell_local(event.at, "%H:%M:%S "), "dim")
     if event.issue_id:
         start += cell(event.issue_id, "bold") + Text(" ")
     line = Table.grid(Column(no_wrap=True), Column(overflow="fold"))
     line.add_row(start, text(event.message, style))
-    with _even_if_nobody_reads():
-        show(line)
+    return line
 
 
 def print_json(event: Event) -> None:
-    with _even_if_nobody_reads():
+    with even_if_nobody_reads():
         sys.stdout.write(json.dumps(event.as_json()) + "\n")
 
 
@@ -79,7 +85,7 @@ def show_preview(plan: Json) -> None:
 
 
 @contextmanager
-def _even_if_nobody_reads() -> Iterator[None]:
+def even_if_nobody_reads() -> Iterator[None]:
     """A closed terminal or pipe must not cut a run short. Every event is in the ledger too."""
     try:
         yield

@@ -13,6 +13,9 @@ from storage.tracker.ids import random_digits
 
 def check_baseline(project: Project, plan: GatePlan, commit: str) -> Failure | None:
     project.note("baseline", f"Checking the gates on {commit[:8]}, in a sandbox.", commit=commit)
-    with open_sandbox(project, f"baseline-{random_digits(6)}", commit, plan.setup) as sandbox:
-        failure = GateRunner(plan, sandbox).check(commit)
-        return failure and replace(failure, missed=tuple(probably_missed(sandbox, failure)))
+    try:
+        with open_sandbox(project, f"baseline-{random_digits(6)}", commit, plan.setup) as sandbox:
+            failure = GateRunner(plan, sandbox).check(commit)
+            return failure and replace(failure, missed=tuple(probably_missed(sandbox, failure)))
+    finally:
+        project.note("stage", "the check is over", stage="done")

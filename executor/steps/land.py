@@ -11,6 +11,7 @@ WAIT_SECONDS = 0.5
 def land(job: Job, commit: str) -> Ending | None:
     """Move the target to the commit. None if the target has left the commit's parent."""
     outcome = Outcome.PARTIAL if job.report.status == "partial" else Outcome.LANDED
+    job.note("stage", f"onto {job.shift.target.name}", stage="landing")
     told = None
     while True:
         # Landed on a base that has moved, the change would be replayed with no gate and no agent.

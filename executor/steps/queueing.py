@@ -41,6 +41,7 @@ class _Candidate:
         self._objection: Setback | None = None
 
     def stack_onto(self, ground: str) -> None:
+        self._job.note("stage", "waiting for a gate job", stage="queued")
         try:
             self._place.record(Stage.STACKED, ground, stack(self._job, self._change, ground))
         except (Setback, Halt) as trouble:

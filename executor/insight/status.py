@@ -1,0 +1,103 @@
+"""What is going on right now, as plain data for every view that shows it."""
+
+import json
+from collections import Counter
+
+from executor.liveness import living
+from executor.outcome import Outcome
+from executor.project import Project
+from storage import times
+from storage.database import Connection
+from storage.ledger import queue, runs
+from storage.ledger.queue import Entry, Stage
+from storage.ledger.runs import Run
+from storage.model import EPIC, OPEN, Json
+from storage.tracker import lookup, queries
+from storage.tracker.queries import EVERYTHING, Filter
+
+# The events that mark a step, with the stage that each implies. `stage` and `agent` name theirs.
+_STAGES = {"run_started": "set-up", "baseline": "set-up", "repair": "repair", "gate": "gates"}
+_MARKS = (*_STAGES, "stage", "agent")
+_IN_THE_QUEUE: dict[str, str] = {
+    Stage.JOINED: "waiting for its turn",
+    Stage.PASSED: "passed; waiting for those ahead",
+    Stage.FAILED: "failed; waiting for those ahead",
+}
+
+
+def status(project: Project, scope: Filter = EVERYTHING, executor_id: str | None = None) -> Json:
+    """Of one executor, or else of all that are alive. It changes nothing."""
+    executors = [executor_id] if executor_id else living(project)
+    with project.reading() as db:
+        theirs = runs.select(db, "executor_id IN :ids", ids=executors)
+        targets = sorted({run.target for run in theirs})
+        entries = {it.run_id: it for target in targets for it in queue.entries(db, target)}
+        running = [run for run in theirs if not run.ended_at]
+        return {
+            "executors": executors,
+            "baselines": [step for each in executors if (step := _baseline(db, each))],
+            "workers": [_worker(db, run, entries.get(run.id)) for run in running],
+            "queue": [_place(db, entry) for entry in entries.values()],
+            "progress": _progress(db, scope, theirs),
+        }
+
+
+def _worker(db: Connection, run: Run, entry: Entry | None) -> Json:
+    issue = lookup.find(db, run.issue_id)
+    stage, action, since = _last_step(db, "run_id = :id", run.id) or ("set-up", "", run.started_at)
+    if entry and entry.stage in _IN_THE_QUEUE and stage != "landing":
+        stage, action = "queued", _IN_THE_QUEUE[entry.stage]
+    elif run.last_action and (run.progress_at or 0) > since:
+        action = run.last_action
+    return {
+        "run": run.id,
+        "issue": run.issue_id,
+        "title": issue.title if issue else "",
+        "agent": run.agent,
+        "attempt": run.attempt,
+        "seconds": _seconds_since(run.started_at),
+        "cost_usd": run.cost_usd,
+        "progress_at": times.spell(run.progress_at) if run.progress_at else None,
+        **_step(stage, action, since),
+    }
+
+
+def _baseline(db: Connection, executor_id: str) -> Json | None:
+    step = _last_step(db, "run_id IS NULL AND executor_id = :id", executor_id)
+    return _step(*step) if step and step[0] != "done" else None
+
+
+def _last_step(db: Connection, whose: str, key: str) -> tuple[str, str, int] | None:
+    """The stage, what is being done in it, and since when."""
+    sql = f"SELECT kind, message, data, at FROM events WHERE {whose} AND kind IN :marks"
+    for kind, message, data, at in db.rows(f"{sql} ORDER BY id DESC", id=key, marks=_MARKS):
+        details = json.loads(data)
+        if stage := _STAGES.get(kind) or details.get("stage") or details.get("phase"):
+            return stage, message if kind in ("stage", "gate") else "", at
+    return None
+
+
+def _step(stage: str, action: str, since: int) -> Json:
+    return {"stage": stage, "last_action": action or None, "step_seconds": _seconds_since(since)}
+
+
+def _place(db: Connection, entry: Entry) -> Json:
+    return {"run": entry.run_id, "issue": runs.get(db, entry.run_id).issue_id, "stage": entry.stage}
+
+
+def _progress(db: Connection, scope: Filter, theirs: list[Run]) -> Json:
+    outcomes = Counter(run.outcome for run in theirs)
+    costs = [run.cost_usd for run in theirs if run.cost_usd is not None]
+    to_do = f"i.status = '{OPEN}' AND i.is_work AND i.issue_type != '{EPIC}'"
+    return {
+        "closed": outcomes[Outcome.LANDED] + outcomes[Outcome.ALREADY_DONE],
+        "running": outcomes[runs.RUNNING],
+        "open": queries.count(db, scope, where=to_do),
+        "parked": len({run.issue_id for run in theirs if run.parked}),
+        "failed_runs": outcomes[Outcome.FAILED],
+        "cost_usd": sum(costs) if costs else None,
+    }
+
+
+def _seconds_since(moment: int) -> int:
+    return max(0, times.now() - moment) // times.SECOND
