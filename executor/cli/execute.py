@@ -1,12 +1,13 @@
 """`vc execute`."""
 
 import os
+from contextlib import nullcontext
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from executor.cli import progress
+from executor.cli import live, progress
 from executor.cli.options import (
     Agent,
     AgentCommand,
@@ -49,6 +50,9 @@ def execute(
     no_gates: NoGates = False,
     base: Base = None,
     into: Into = None,
+    land: Annotated[
+        Text, option(LANDING, "commit, review (wait for `vc approve`) or pr.", metavar="HOW")
+    ] = None,
     auto_accept: Annotated[
         bool, option(LANDING, "Accept each landing at once.", "--auto-accept")
     ] = False,
@@ -74,6 +78,7 @@ def execute(
     poll_interval: Annotated[Text, typer.Option("--poll-interval", "-i", hidden=True)] = None,
     parent_repo: Annotated[Path, typer.Option(hidden=True, exists=True, file_okay=False)] = Path(),
     enable_auto_commit: Annotated[bool, typer.Option("--enable-auto-commit", hidden=True)] = False,
+    enable_auto_pr: Annotated[bool, typer.Option("--enable-auto-pr", hidden=True)] = False,
     disable_sandboxes: Annotated[bool, typer.Option("--disable-sandboxes", hidden=True)] = False,
 ) -> None:
     """Claim ready issues, and take each through an agent and the gates to a commit.
@@ -95,6 +100,7 @@ def execute(
         "gate_jobs": gate_jobs,
         "base": base,
         "into": into,
+        "land": land or ("pr" if enable_auto_pr else None),
         "auto_accept": auto_accept or enable_auto_commit or None,
         "timeout": timeout,
         "idle_timeout": idle_timeout,
@@ -122,11 +128,13 @@ def work(shift: Shift, scope: Filter, until: Until, *, as_json: bool = False) ->
         if project.settings.auto_accept:
             accept_if_possible(project, shift.target)
 
-    project.listeners.append(progress.print_json if as_json else progress.print_line)
     project.stop.listen_for_signals()
-    if not as_json:
+    if as_json:
+        project.listeners.append(progress.print_json)
+    else:
         progress.show_arrangements(arrangements(shift))
-    Executor(shift, scope, until, after_landing).run()
+    with nullcontext() if as_json else live.watching(project, scope):
+        Executor(shift, scope, until, after_landing).run()
     if project.stop.signal:
         raise typer.Exit(128 + project.stop.signal)
 

@@ -52,7 +52,8 @@ class GateRunner:
         A gate with `paths` is skipped if none of them changed `since` that commit.
         """
         git = self._project.git
-        changed = trees.changed_paths(git, since, commit) if since else None
+        selective = any(gate.paths for gate in self._plan.gates)
+        changed = trees.changed_paths(git, since, commit) if since and selective else None
         if failure := self._run_in_order(
             [g for g in self._plan.gates if _concerns(g, changed)], commit
         ):
@@ -76,6 +77,8 @@ class GateRunner:
         if self._plan.setup:
             changed = trees.changed_paths(self._project.git, sandbox.set_up_for or commit, commit)
             stale = any(map(is_dependency_file, changed))
+            if stale:
+                self._project.note("stage", self._plan.setup, self._run, stage="set-up")
             if stale and (problem := set_up(sandbox, self._plan.setup, commit)):
                 return Failure(Result.COULD_NOT_RUN, problem)
         return None
@@ -83,6 +86,7 @@ class GateRunner:
     def run_one(
         self, gate: GateSettings, key: str, *, remark: str = "", if_passed: Result = Result.PASSED
     ) -> Failure | None:
+        self._project.note("stage", f"{gate.name} {remark}".strip(), self._run, stage="gates")
         log = self._sandbox.new_log(f"gate {gate.name}")
         # A missing folder is the gate's failure to start, not ours.
         script = f"cd {shlex.quote(f'./{gate.cwd}')} || exit 127\n{gate.run}"
