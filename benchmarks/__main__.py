@@ -2,10 +2,10 @@
 
 import sys
 
-from benchmarks import executor, tracker
+from benchmarks import duplicates, executor, tracker
 from benchmarks.support import machine
 
-SUITES = {"tracker": tracker.main, "executor": executor.main}
+SUITES = {"tracker": tracker.main, "executor": executor.main, "duplicates": duplicates.main}
 BENCHMARKS = SUITES | executor.MEASURES
 
 names = sys.argv[1:] or list(SUITES)

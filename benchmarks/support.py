@@ -48,10 +48,15 @@ def cost_of(repo, *argv):
     return Cost(time.perf_counter() - started, cpu, usage.ru_maxrss / 1024)
 
 
-def write_tracker(repo, size, *, closed_share=0.4):
-    """Issues of about 700 bytes with 1.5 edges each, the same ones every time."""
+def write_tracker(repo, size, *, closed_share=0.4, natural=False):
+    """Issues of about 700 bytes with 1.5 edges each, the same ones every time.
+
+    `natural` makes a few words very common and most rare, as in real text.
+    """
     chance = random.Random(size)
     words = ["".join(chance.choices("etaoinshrdlu", k=chance.randint(2, 8))) for _ in range(5000)]
+    if natural:
+        words = [word for rank, word in enumerate(words, 1) for _ in range(len(words) // rank)]
     repo.issue_file.parent.mkdir(exist_ok=True)
     with repo.issue_file.open("w") as file:
         for number in range(size):

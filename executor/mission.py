@@ -1,6 +1,7 @@
 """One run, from its claim to its settlement."""
 
 from collections.abc import Callable
+from contextlib import ExitStack
 from functools import partial
 
 from executor import trees
@@ -15,6 +16,7 @@ from executor.steps.commit import commit_draft, commit_work, stack
 from executor.steps.guard import guard
 from executor.steps.hooks import pass_hooks
 from executor.steps.job import Job, Setback, open_job
+from executor.steps.judge import judge_discoveries
 from executor.steps.offering import offer
 from executor.steps.prove import prove
 from executor.steps.queueing import land_in_turn
@@ -32,22 +34,31 @@ def run_mission(shift: Shift, run: Run, issue: Issue) -> Ending:
 def conduct(shift: Shift, run: Run, issue: Issue, steps: Callable[[Job], Ending]) -> Ending:
     """Take the steps in a sandbox, and settle the run however they end."""
     ending = interrupted(Cause.CRASH, "vc itself failed.")
-    try:
-        shift.project.note("run_started", f"{issue.title} (attempt {run.attempt})", run)
-        with open_job(shift, run, issue) as job:
-            ending = steps(job)
-    except Halt as halt:
-        ending = halt.ending
-    except (ExecutorError, *ENVIRONMENT_FAULTS) as fault:
-        ending = interrupted(Cause.ENVIRONMENT, str(fault))
-    finally:
-        ending = settle(shift.project, run.id, ending)
+    with ExitStack() as until_settled:
+        try:
+            with open_job(shift, run, issue, until_settled) as job:
+                ending = steps(job)
+        except Halt as halt:
+            ending = halt.ending
+        except (ExecutorError, *ENVIRONMENT_FAULTS) as fault:
+            ending = interrupted(Cause.ENVIRONMENT, str(fault))
+        finally:
+            ending = settle(shift.project, run.id, ending)
     return ending
 
 
 def _attempt(job: Job) -> Ending:
-    assess(job)
-    work(job)
+    try:
+        assess(job)
+        work(job)
+        ending = _deliver_with_repairs(job)
+    except Halt as halt:
+        ending = halt.ending
+    judge_discoveries(job, ending)
+    return ending
+
+
+def _deliver_with_repairs(job: Job) -> Ending:
     while True:
         try:
             return deliver(job)

@@ -15,7 +15,7 @@ from storage.database import Connection
 from storage.engine import PooledDatabase
 from storage.errors import NoTracker
 from storage.files import locked
-from storage.git import Git
+from storage.git import Git, user_settings
 from storage.ledger import events
 from storage.ledger.events import Event
 from storage.ledger.runs import Run
@@ -41,6 +41,10 @@ class Project:
     def state(self) -> Path:
         """Locks and records, where every worktree finds them and `git clean` does not."""
         return self.git_dir / "vc"
+
+    @property
+    def user(self) -> str:
+        return user_settings(str(self.root)).get("user.name", "user")
 
     def logs(self, name: str) -> Path:
         folder = Path(self.session.workspace.folder, "runs", name)

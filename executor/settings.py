@@ -55,6 +55,7 @@ Words = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
 Names = Annotated[list[str], OneOrMore]
 RelativePath = Annotated[Words, AfterValidator(_inside_the_repository)]
 Dollars = Annotated[float, BeforeValidator(lambda cost: str(cost).removeprefix("$")), Field(ge=0)]
+Allowance = Annotated[int, Field(ge=0)]
 Count = Annotated[int, Field(ge=1)]
 Price = Annotated[float, Field(ge=0, allow_inf_nan=False)]
 AgentKind = Literal["claude", "codex", "gemini", "opencode", "acp", "command"]
@@ -125,6 +126,18 @@ class SandboxSettings(Section):
     lfs: bool = True
 
 
+class DiscoverySettings(Section):
+    per_run: Allowance = 5
+    per_day: Allowance = 25
+    blockers_per_run: Allowance = 3
+    blockers_per_day: Allowance = 25
+    subtasks_per_run: Allowance = 10
+    subtasks_per_day: Allowance = 50
+    generations: Allowance = 3
+    unasked_generations: Allowance = 2
+    window: Count = 20
+
+
 class SupervisorSettings(Section):
     agent: Words | None = None  # None: the working agent, unless that is a command
     assess: bool = True
@@ -148,6 +161,7 @@ class Settings(Section):
     agent: Words | None = None
     agents: dict[str, AgentSettings] = {}
     escalate: Names = []
+    discovery: DiscoverySettings = DiscoverySettings()
     supervisor: SupervisorSettings = SupervisorSettings()
     gates: list[GateSettings] | None = None  # None: detect them. Empty: land unverified.
     sandbox: SandboxSettings = SandboxSettings()

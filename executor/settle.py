@@ -6,6 +6,8 @@ from executor import backlog, telling
 from executor.agents.report import Report
 from executor.backlog import ACTOR, NEEDS_HUMAN
 from executor.discovery.filing import Filing
+from executor.discovery.keyed import file_flaky_gates
+from executor.discovery.matching import MATCHES, Match
 from executor.landing.target import HEADS
 from executor.outcome import (
     AWAITS_MERGE,
@@ -92,7 +94,7 @@ def _is_on_target(project: Project, run: Run) -> bool:
 def _apply(
     project: Project, db: Connection, run: Run, ending: Ending
 ) -> tuple[Ending, list[Event]]:
-    filing = _file_discoveries(db, run, ending)
+    filing = _file_discoveries(project, db, run, ending)
     if filing.dead_ends and ending.outcome is not Outcome.HELD:
         ending = _as_question(ending, filing.dead_ends)
     queue.leave(db, run.id)  # if its executor died there
@@ -109,6 +111,8 @@ def _apply(
     detail = ending.detail.encode(errors="replace").decode()
     runs.update(db, run.id, ended_at=times.now(), detail=detail, **result, **where)
     news = [_event_of(project, run, sighting) for sighting in filing.sightings]
+    for flaky in file_flaky_gates(db, run.id):
+        news.append(project.event("flaky_filed", f"Filed {flaky.id}: {flaky.title}", run))
     news.append(project.event("run_ended", telling.in_brief(run, ending), run, **result, **where))
     if parked:
         cure = f"Needs you. Hand it back with: vc retry {run.issue_id} -m 'your answer'"
@@ -125,15 +129,16 @@ def _next_step(project: Project, db: Connection, run: Run, ending: Ending) -> Ne
     return what_next(ending, earlier, project.settings.max_attempts)
 
 
-def _file_discoveries(db: Connection, run: Run, ending: Ending) -> Filing:
+def _file_discoveries(project: Project, db: Connection, run: Run, ending: Ending) -> Filing:
     outcome = run.intended_outcome if run.pull_request else ending.outcome
-    filing = Filing(db, run, source_waits=outcome not in CLOSING)
+    filing = Filing(db, run, project.settings.discovery, source_waits=outcome not in CLOSING)
     cut_short = ending.outcome is Outcome.INTERRUPTED or not lookup.find(db, run.issue_id)
+    matches = iter(MATCHES.validate_json(run.matches or "[]"))  # none after a crash
     for found in Report.model_validate_json(run.report).discovered if run.report else ():
         if cut_short:
             filing.record(found, Fate.INTERRUPTED)
         else:
-            filing.file(found)
+            filing.file(found, next(matches, Match()))
     return filing
 
 

@@ -7,6 +7,8 @@ from storage.workspace import FOLDER
 
 _FATES = {
     Fate.FILED: "Filed {id}: {title}",
+    Fate.POSSIBLE_DUPLICATE: "Filed {id}, a possible duplicate: {title}",
+    Fate.OVER_LIMIT: "Not filed, over {reason}: {title}",
     Fate.REGRESSION: "Filed {id}, a possible regression: {title}",
     Fate.DUPLICATE: "Folded into {id}: {title}",
     Fate.REJECTED: "Not filed, since {id} was turned down: {title}",
@@ -35,7 +37,9 @@ def in_brief(run: Run, ending: Ending) -> str:
 
 
 def of_sighting(sighting: Sighting) -> str:
-    return _FATES[Fate(sighting.fate)].format(id=sighting.issue_id, title=sighting.title)
+    return _FATES[Fate(sighting.fate)].format(
+        id=sighting.issue_id, title=sighting.title, reason=sighting.reason
+    )
 
 
 def of_merge(run: Run, url: str, base: str) -> str:

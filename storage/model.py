@@ -24,6 +24,7 @@ TYPES = (*WORK_TYPES, "docs", "question", "event", *PLUMBING_TYPES)
 BLOCKS = "blocks"
 PARENT_CHILD = "parent-child"
 RELATED = "related"
+DUPLICATES = "duplicates"
 DISCOVERED_FROM = "discovered-from"
 
 DEFAULT_PRIORITY = 2

@@ -115,6 +115,7 @@ runs = Table(
     Column("detail", Text),
     Column("parked", Boolean),
     Column("report", Text),
+    Column("matches", Text),  # what each of the report's discoveries was found to resemble
     Column("session_id", Text),
     Column("progress_at", BigInteger),  # when its agent last said anything
     Column("last_action", Text),
@@ -130,6 +131,7 @@ runs = Table(
     Index("runs_by_issue", "issue_id", "attempt", unique=True),
     Index("runs_by_executor", "executor_id", "ended_at"),
     Index("runs_by_start", "started_at"),
+    Index("runs_by_end", "ended_at"),
     Index("one_live_run", "issue_id", unique=True, sqlite_where=text("outcome = 'running'")),
 )
 
@@ -227,5 +229,6 @@ discoveries = Table(
     Column("generation", Integer, nullable=False),
     Column("fate", Text, nullable=False),
     Column("issue_id", Text),  # the issue that it became, or that it matched
+    Column("reason", Text),
     Index("discoveries_by_issue", "issue_id"),
 )

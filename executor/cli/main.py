@@ -8,7 +8,18 @@ from typing import Annotated
 
 import typer
 
-from executor.cli import demo, execute, giving_work, morning, results, setting_up, upkeep
+from executor.cli import (
+    dedup,
+    demo,
+    discover,
+    execute,
+    giving_work,
+    morning,
+    results,
+    setting_up,
+    triage,
+    upkeep,
+)
 from executor.errors import ExecutorError, UsageError
 from storage import VERSION
 from storage.errors import InvalidInput, StorageError, UnknownIssue, UnreadableFile
@@ -24,13 +35,14 @@ app = typer.Typer(
 )
 PANELS: dict[str, list[Callable[..., None]]] = {
     "Setting up": [demo.demo, setting_up.init, upkeep.doctor, upkeep.cleanup],
-    "Working": [execute.execute, giving_work.plan],
+    "Working": [execute.execute, giving_work.plan, discover.discover, dedup.dedup],
     "The morning after": [
         results.runs,
         results.metrics,
         morning.approve,
         morning.accept,
         morning.retry,
+        triage.triage,
     ],
 }
 for panel, commands in PANELS.items():

@@ -6,17 +6,22 @@ from typing import NamedTuple
 from storage.database import Connection
 from storage.ledger import discoveries
 from storage.ledger.discoveries import Fate
-from storage.ledger.runs import Run
-from storage.model import CLOSED, Issue, title_key
-from storage.tracker import queries
+from storage.model import CLOSED, DUPLICATES, RELATED, Issue, title_key
+from storage.tracker import dependencies, lookup, queries
 from storage.tracker.queries import Filter
 
-REJECTING_LABELS = {"rejected", "wontfix", "wont-fix"}
+REJECTED = "rejected"
+REJECTING_LABELS = {REJECTED, "wontfix", "wont-fix"}
 # Most of these count only at the start: "Bad input is now rejected" describes a fix.
 _REJECTING_REASON = re.compile(
     r"^\W*(closed\W+(as )?)?(reject(ed)?|declined|invalid\s*($|[.:,;-])|not (planned|needed|a bug)"
     r"|by design|out of scope|works as (intended|designed))"
     r"|^(?!landed on|already done).*\b(won.?t|will not)[ _-]?(fix|do)\b",
+    re.IGNORECASE,
+)
+_DUPLICATE_OF = re.compile(
+    r"^\W*(?:closed\W+(?:as )?(?:a )?)?(?:dup(?:licate|e)? of|superseded by|merged into)"
+    r"\W+([\w.-]*\w)",
     re.IGNORECASE,
 )
 
@@ -26,14 +31,30 @@ class Decision(NamedTuple):
     match: Issue | None = None
 
 
-def decide(db: Connection, title: str, run: Run) -> Decision:
-    matches = queries.matching(db, Filter(title_key=title_key(title)), order="i.created_at, i.id")
+def decide(
+    db: Connection, title: str, match_id: str | None, *, sure: bool, since: int, by: str = ""
+) -> Decision:
+    """The fate of what the issue `by` found, in a run that began at `since`.
+
+    An equal title is a match. `match_id` is one only if the judge was `sure`.
+    """
+    matches = with_equal_title(db, title)
+    if not matches and (similar := lookup.find(db, match_id or "")):
+        if not sure:
+            return Decision(Fate.POSSIBLE_DUPLICATE, _original_of(db, similar))
+        matches = [similar]
     if not matches:
         return Decision(Fate.FILED)
-    if unfinished := [match for match in matches if match.status != CLOSED]:
+    originals = [_original_of(db, match) for match in matches]
+    originals += [later for each in originals for later in _regressions_of(db, each)]
+    if unfinished := [issue for issue in originals if issue.status != CLOSED]:
         return Decision(Fate.DUPLICATE, unfinished[0])
-    latest = max(matches, key=lambda match: match.time("closed_at") or 0)
-    return Decision(_fate_beside_closed(db, latest, run), latest)
+    latest = max(originals, key=lambda issue: issue.time("closed_at") or 0)
+    return Decision(_fate_beside_closed(db, latest, since, by), latest)
+
+
+def with_equal_title(db: Connection, title: str) -> list[Issue]:
+    return queries.matching(db, Filter(title_key=title_key(title)), order="i.created_at, i.id")
 
 
 def was_rejected(issue: Issue) -> bool:
@@ -41,16 +62,34 @@ def was_rejected(issue: Issue) -> bool:
     return labelled or _REJECTING_REASON.search(issue.text("close_reason")[:500]) is not None
 
 
-def _fate_beside_closed(db: Connection, closed: Issue, run: Run) -> Fate:
+def _original_of(db: Connection, issue: Issue) -> Issue:
+    """A closed duplicate stands for the issue that it duplicates."""
+    passed = set()
+    while issue.status == CLOSED and issue.id not in passed:
+        passed.add(issue.id)
+        named = _DUPLICATE_OF.findall(issue.text("close_reason")[:500])
+        pointers = [*issue.depends_on(DUPLICATES), issue.text("duplicate_of"), *named]
+        issue = next(filter(None, (lookup.find(db, pointer) for pointer in pointers)), issue)
+    return issue
+
+
+def _regressions_of(db: Connection, issue: Issue) -> list[Issue]:
+    """What was filed when it came back before, perhaps in other words."""
+    related = dependencies.dependents(db, issue.id, RELATED) if issue.status == CLOSED else []
+    origins = ((later, discoveries.origin_of(db, later.id)) for later in related)
+    return [later for later, origin in origins if origin and origin.fate == Fate.REGRESSION]
+
+
+def _fate_beside_closed(db: Connection, closed: Issue, since: int, by: str) -> Fate:
     if was_rejected(closed):
         return Fate.REJECTED
-    if (closed.time("closed_at") or 0) >= run.started_at:
+    if (closed.time("closed_at") or 0) >= since:
         return Fate.FIXED
     already_filed_again = discoveries.select(
         db,
         "issue_id = :id AND fate = :fate AND run_id IN (SELECT id FROM runs WHERE issue_id = :by)",
         id=closed.id,
         fate=Fate.REGRESSION,
-        by=run.issue_id,
+        by=by,
     )
     return Fate.REPEATED if already_filed_again else Fate.REGRESSION

@@ -5,7 +5,10 @@ from dataclasses import dataclass, field
 from executor import backlog
 from executor.agents.report import Discovery
 from executor.backlog import ACTOR, DISCOVERED_BLOCKER, NO_AUTO_CLAIM
+from executor.discovery import budget
 from executor.discovery.decision import Decision, decide
+from executor.discovery.matching import Match
+from executor.settings import DiscoverySettings
 from storage import model
 from storage.database import Connection
 from storage.ledger import discoveries
@@ -14,7 +17,8 @@ from storage.ledger.runs import Run
 from storage.model import BLOCKS, DISCOVERED_FROM, PARENT_CHILD, RELATED, Issue
 from storage.tracker import changes, dependencies, ids, lookup
 
-UNASKED_GENERATIONS = 2
+POSSIBLE_DUPLICATE = "possible-duplicate"
+SEEN_AGAIN = "Found again"
 _NEVER_COMING = {
     Fate.REJECTED: "was turned down as {id}",
     Fate.REPEATED: "has been fixed for this issue already, as {id}",
@@ -27,58 +31,89 @@ class Filing:
 
     db: Connection
     run: Run
+    limits: DiscoverySettings
     source_waits: bool
     sightings: list[Sighting] = field(default_factory=list)
     dead_ends: list[str] = field(default_factory=list)  # what the issue would wait for in vain
 
-    def file(self, found: Discovery) -> None:
-        fate, match = decision = decide(self.db, _title(found), self.run)
+    def file(self, found: Discovery, match: Match) -> None:
+        fate, issue = decision = self._decide(found, match)
         if fate in FILING_FATES:
-            match = self._create(found, decision)
-        elif fate is Fate.DUPLICATE and match:
-            match = self._note_on(match, found)
-        assert match is not None
-        self.record(found, fate, match.id)
-        awaited = self.source_waits and found.relation != "related" and fate is not Fate.FIXED
-        if awaited and (obstacle := self._wait_for(match, fate, found)):
-            self.dead_ends.append(f'The {found.relation} "{match.title}" {obstacle}.')
+            limit = budget.exceeded(
+                self.db, self.limits, found.relation, self._generation(), self.sightings
+            )
+            if limit:
+                self.record(found, Fate.OVER_LIMIT, reason=limit)
+                self._note_dead_end(found, f"is over {limit}")
+                return
+            issue = self._create(found, decision)
+        assert issue is not None
+        if fate is Fate.DUPLICATE:
+            issue = self._note_on(issue, found)
+        self.record(found, fate, issue.id)
+        if self._is_awaited(found) and fate is not Fate.FIXED:
+            self._note_dead_end(found, self._wait_for(issue, fate, found))
 
-    def record(self, found: Discovery, fate: Fate, issue_id: str | None = None) -> None:
+    def record(
+        self, found: Discovery, fate: Fate, issue_id: str | None = None, reason: str | None = None
+    ) -> None:
         place = (self.run.id, len(self.sightings))
         words = (found.title, found.description, found.relation)
-        self.sightings.append(Sighting(*place, *words, self._generation(), fate, issue_id))
+        self.sightings.append(Sighting(*place, *words, self._generation(), fate, issue_id, reason))
         discoveries.record(self.db, self.sightings[-1])
+
+    def _decide(self, found: Discovery, match: Match) -> Decision:
+        run = self.run
+        other = match.issue_id if match.earlier is None else self.sightings[match.earlier].issue_id
+        # Parts resemble their whole and each other, and any finding resembles its source.
+        expected = other == run.issue_id or (found.relation == "subtask" and not match.issue_id)
+        if expected and not match.sure:
+            other = None
+        title = _title(found)
+        return decide(self.db, title, other, sure=match.sure, since=run.started_at, by=run.issue_id)
+
+    def _is_awaited(self, found: Discovery) -> bool:
+        return self.source_waits and found.relation != "related"
+
+    def _note_dead_end(self, found: Discovery, obstacle: str | None) -> None:
+        if obstacle and self._is_awaited(found):
+            self.dead_ends.append(f'The {found.relation} "{_title(found)}" {obstacle}.')
 
     def _generation(self) -> int:
         origin = discoveries.origin_of(self.db, self.run.issue_id)
         return origin.generation + 1 if origin else 1
 
     def _create(self, found: Discovery, decision: Decision) -> Issue:
-        db, source_id = self.db, self.run.issue_id
-        unasked = found.relation != "related" and self._generation() <= UNASKED_GENERATIONS
-        is_child = found.relation == "subtask"
-        kind = model.keyword(found.type)
+        db, source = self.db, lookup.get(self.db, self.run.issue_id)
+        is_child, kind = found.relation == "subtask", model.keyword(found.type)
+        labels = [POSSIBLE_DUPLICATE] if decision.fate is Fate.POSSIBLE_DUPLICATE else []
+        if found.relation == "related" or self._generation() > self.limits.unasked_generations:
+            labels.append(NO_AUTO_CLAIM)
+        most_urgent = 0 if found.relation == "blocker" else source.priority
         issue = changes.create(
             db,
             _title(found),
             actor=ACTOR,
-            issue_id=ids.new_child_id(db, source_id) if is_child else None,
+            issue_id=ids.new_child_id(db, source.id) if is_child else None,
             description=_description(found),
             issue_type=kind if kind in ("bug", "feature", "chore") else "task",
-            priority=found.priority,
-            labels=[] if unasked else [NO_AUTO_CLAIM],
+            priority=max(found.priority, most_urgent),
+            labels=labels,
         )
         edge = PARENT_CHILD if is_child else DISCOVERED_FROM
-        issue = dependencies.add(db, issue, source_id, edge, actor=ACTOR)
-        if decision.match and decision.match.id != source_id:
+        issue = dependencies.add(db, issue, source.id, edge, actor=ACTOR)
+        if decision.match and decision.match.id != source.id:
             issue = dependencies.add(db, issue, decision.match.id, RELATED, actor=ACTOR)
         return issue
 
     def _note_on(self, match: Issue, found: Discovery) -> Issue:
-        source_id = self.run.issue_id
-        note = f"Found again while working on {source_id}.\n\n{_description(found)}".strip()
-        if match.id == source_id or any(note == said.get("text") for said in match.comments):
+        """Another attempt on the same issue that says the same thing is no new sighting."""
+        words = f"while working on {self.run.issue_id}: {_title(found)}\n\n{_description(found)}"
+        said = [str(comment.get("text")) for comment in match.comments]
+        if match.id == self.run.issue_id or any(text.endswith(words.strip()) for text in said):
             return match
+        number = 2 + sum(text.startswith(SEEN_AGAIN) for text in said)
+        note = f"{SEEN_AGAIN} (sighting {number}) {words.strip()}"
         return changes.comment(self.db, match, note, author=ACTOR)
 
     def _wait_for(self, awaited: Issue, fate: Fate, found: Discovery) -> str | None:

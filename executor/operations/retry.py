@@ -14,7 +14,7 @@ def retry(project: Project, issue_id: str, answer: str = "") -> tuple[Issue, str
 
     The answer is a comment, so it is committed with the tracker and reaches every later run.
     """
-    author = project.git.setting("user.name") or "user"
+    author = project.user
     with project.session.writing() as db:
         issue = lookup.get(db, issue_id)
         if issue.status not in (BLOCKED, OPEN):

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -48,6 +48,7 @@ class Job:
     parent: str  # the commit of the target that the change is built on
     draft: str  # a commit that holds the change so far
     repairs_left: int
+    until_settled: ExitStack  # for what must outlast the sandbox
     report: Report = SILENT_SUCCESS
     advice: str = ""
 
@@ -108,8 +109,9 @@ class Job:
 
 
 @contextmanager
-def open_job(shift: Shift, run: Run, issue: Issue) -> Iterator[Job]:
+def open_job(shift: Shift, run: Run, issue: Issue, until_settled: ExitStack) -> Iterator[Job]:
     project, tip = shift.project, shift.target.tip()
+    project.note("run_started", f"{issue.title} (attempt {run.attempt})", run)
     with open_sandbox(project, run.id, tip, shift.plan.setup) as sandbox:
         issue_file = sandbox.scratch / "issue.json"
         issue_file.write_text(json.dumps(issue.fields))
@@ -122,6 +124,7 @@ def open_job(shift: Shift, run: Run, issue: Issue) -> Iterator[Job]:
         yield Job(
             *(shift, run, issue, sandbox, variables),
             gates=GateRunner(shift.plan, sandbox, run),
+            until_settled=until_settled,
             parent=tip,
             draft=tip,
             repairs_left=project.settings.repairs,

@@ -156,6 +156,7 @@ def upgrade() -> None:
         sa.Column("detail", sa.Text()),
         sa.Column("parked", sa.Boolean()),
         sa.Column("report", sa.Text()),
+        sa.Column("matches", sa.Text()),
         sa.Column("session_id", sa.Text()),
         sa.Column("progress_at", sa.BigInteger()),
         sa.Column("last_action", sa.Text()),
@@ -178,6 +179,7 @@ def upgrade() -> None:
         unique=True,
         sqlite_where=sa.text("outcome = 'running'"),
     )
+    op.create_index("runs_by_end", "runs", ["ended_at"])
     op.create_index("runs_by_executor", "runs", ["executor_id", "ended_at"])
     op.create_index("runs_by_issue", "runs", ["issue_id", "attempt"], unique=True)
     op.create_index("runs_by_start", "runs", ["started_at"])
@@ -191,6 +193,7 @@ def upgrade() -> None:
         sa.Column("generation", sa.Integer(), nullable=False),
         sa.Column("fate", sa.Text(), nullable=False),
         sa.Column("issue_id", sa.Text()),
+        sa.Column("reason", sa.Text()),
         sa.ForeignKeyConstraint(["run_id"], ["runs.id"]),
         sa.PrimaryKeyConstraint("run_id", "position"),
     )

@@ -14,6 +14,7 @@ from storage.errors import InvalidInput
 MODULES = {
     "read": ("ready", "list", "blocked", "show", "stats", "status"),
     "find": ("search", "count"),
+    "duplicates": ("duplicates",),
     "create": ("create",),
     "update": ("update", "close", "reopen"),
     "shelve": ("defer", "undefer", "delete"),

@@ -1,16 +1,19 @@
 """`bd create`."""
 
+import sys
 from typing import Annotated
 
 import typer
 from typer import Argument, Option
 
 from storage.cli import options, shapes
-from storage.cli.invocation import git_setting
+from storage.cli.invocation import Invocation, git_setting
 from storage.cli.options import Text, Texts
-from storage.model import Json
+from storage.model import Issue, Json
 from storage.terminal import one_line
 from storage.tracker import filing, typed
+
+MOST_MENTIONED, WORTH_MENTIONING = 3, 0.35
 
 commands = typer.Typer()
 
@@ -74,3 +77,16 @@ def create(
             f"✓ Created issue: {issue.id} — {one_line(issue.title)}",
             *([PROPOSED] if stand_in else []),
         )
+        if sys.stdout.isatty() and not (invocation.json or invocation.quiet):
+            _mention_near_matches(invocation, issue)
+
+
+def _mention_near_matches(invocation: Invocation, issue: Issue) -> None:
+    from storage.tracker import similarity  # a script's `bd create` does not pay for this
+
+    similarity.update_index(invocation.session.database)
+    with invocation.reading() as db:
+        nearest = similarity.nearest(db, similarity.wording_of(issue), MOST_MENTIONED + 1)
+    for other, score in nearest:
+        if other.id != issue.id and score >= WORTH_MENTIONING:
+            print(one_line(f"Resembles {other.id} ({other.status}): {other.title}"))

@@ -27,6 +27,7 @@ class Run:
     detail: str | None
     parked: bool | None
     report: str | None
+    matches: str | None
     session_id: str | None
     progress_at: int | None
     last_action: str | None

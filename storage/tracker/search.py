@@ -1,17 +1,11 @@
-"""Full-text search, on SQLite's FTS5.
-
-The index is a cache outside the declared schema, in tables named `search_*`. It is built by the
-first search and brought up to date by each later one, so that no write pays for it.
-"""
+"""Full-text search, on SQLite's FTS5."""
 
 import json
-import zlib
 
-from storage.codec import decode
 from storage.database import Connection, Database
 from storage.errors import InvalidInput
 from storage.model import Issue
-from storage.tracker import lookup
+from storage.tracker import change_log, lookup
 from storage.tracker.queries import ORDERS, Filter
 
 BODY_FIELDS = (
@@ -21,7 +15,7 @@ BODY_FIELDS = (
 SHORTEST_PREFIX = 3
 _TABLES = (
     """CREATE TABLE IF NOT EXISTS search_entries (
-           entry INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, checksum INTEGER NOT NULL)""",
+           entry INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE)""",
     """CREATE VIRTUAL TABLE IF NOT EXISTS search_text
        USING fts5(name, title, body, tokenize = 'porter unicode61 remove_diacritics 2')""",
 )
@@ -30,15 +24,7 @@ _IS_THE_ID = "substr('-' || t.name, -length(:text) - 1) = '-' || :text"
 
 
 def update_index(database: Database) -> None:
-    """Takes the write lock only if an issue has changed."""
-    with database.transaction(write=False) as db:
-        built = db.value("SELECT 1 FROM sqlite_master WHERE name = 'search_text'")
-        if built and not _outdated(db):
-            return
-    with database.transaction(write=True) as db:
-        for statement in _TABLES:
-            db.run(statement)
-        _index(db, _outdated(db))
+    change_log.catch_up(database, "search_index", _TABLES, _index)
 
 
 def search(db: Connection, text: str, keep: Filter, limit: int) -> list[Issue]:
@@ -86,31 +72,15 @@ def _phrase(word: str) -> str:
     return f"{quoted}*" if len(word) >= SHORTEST_PREFIX and word[-1].isalnum() else quoted
 
 
-def _outdated(db: Connection) -> dict[str, int]:
-    """The new checksum of each issue whose line is not the one indexed."""
-    lines = db.stream(
-        """SELECT i.id, CAST(i.line AS BLOB), e.checksum
-           FROM issues i LEFT JOIN search_entries e ON e.id = i.id"""
-    )
-    return {issue_id: new for issue_id, line, old in lines if (new := zlib.crc32(line)) != old}
-
-
-def _index(db: Connection, checksums: dict[str, int]) -> None:
-    ids = list(checksums)
-    entries = "FROM search_entries WHERE id IN :ids"
-    db.run(f"DELETE FROM search_text WHERE rowid IN (SELECT entry {entries})", ids=ids)
-    db.run(f"DELETE {entries}", ids=ids)
-    db.insert("search_entries", ("id", "checksum"), checksums.items())
-    lines = db.stream(
-        "SELECT e.entry, i.line FROM search_entries e JOIN issues i ON i.id = e.id "
-        "WHERE e.id IN :ids ORDER BY e.entry",
-        ids=ids,
-    )
-    db.insert(
-        "search_text",
-        ("rowid", "name", "title", "body"),
-        ((entry, *_texts(decode(line))) for entry, line in lines),
-    )
+def _index(db: Connection, issues: list[Issue]) -> None:
+    texts = {issue.id: _texts(issue) for issue in issues}
+    ids, theirs = list(texts), "FROM search_entries WHERE id IN :ids"
+    db.run(f"DELETE FROM search_text WHERE rowid IN (SELECT entry {theirs})", ids=ids)
+    db.run(f"DELETE {theirs}", ids=ids)
+    db.insert("search_entries", ["id"], [(issue_id,) for issue_id in ids])
+    entries = db.rows(f"SELECT entry, id {theirs} ORDER BY entry", ids=ids)
+    rows = [(entry, *texts[issue_id]) for entry, issue_id in entries]
+    db.insert("search_text", ("rowid", "name", "title", "body"), rows)
 
 
 def _texts(issue: Issue) -> list[str]:

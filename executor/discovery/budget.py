@@ -1,0 +1,52 @@
+"""How much may be filed, so that the backlog shrinks."""
+
+from executor.agents.report import Relation
+from executor.outcome import CLOSING
+from executor.settings import DiscoverySettings
+from storage import times
+from storage.database import Connection
+from storage.ledger import discoveries
+from storage.ledger.discoveries import FILING_FATES, Sighting
+from storage.terminal import counted
+
+DAY = 24 * times.HOUR
+
+
+def exceeded(
+    db: Connection,
+    limits: DiscoverySettings,
+    relation: Relation,
+    generation: int,
+    earlier: list[Sighting],
+) -> str | None:
+    """The limit that one more issue would exceed. `earlier` are the same run's."""
+    per_run, per_day = {
+        "related": (limits.per_run, limits.per_day),
+        "blocker": (limits.blockers_per_run, limits.blockers_per_day),
+        "subtask": (limits.subtasks_per_run, limits.subtasks_per_day),
+    }[relation]
+    noun = "related issue" if relation == "related" else relation
+    filed = sum(it.fate in FILING_FATES and it.relation == relation for it in earlier)
+    if generation > limits.generations:
+        return f"the limit of {counted(limits.generations, 'generation')}"
+    if filed >= per_run:
+        return f"the limit of {counted(per_run, noun)} a run"
+    if filed + discoveries.filed_since(db, times.now() - DAY, relation) >= per_day:
+        return f"the limit of {counted(per_day, noun)} a day"
+    if relation != "blocker" and _is_diverging(db, limits.window):
+        return (
+            f"the limit on growth (the last {counted(limits.window, 'run')} filed more than they "
+            "closed, so only blockers are filed)"
+        )
+    return None
+
+
+def _is_diverging(db: Connection, window: int) -> bool:
+    latest = db.rows(
+        """SELECT id, outcome FROM runs WHERE outcome NOT IN ('running', 'interrupted')
+           ORDER BY started_at DESC LIMIT :window""",
+        window=window,
+    )
+    ids = [run_id for run_id, _ in latest]
+    filed = discoveries.select(db, "run_id IN :ids AND fate IN :fates", ids=ids, fates=FILING_FATES)
+    return len(latest) == window and len(filed) > sum(outcome in CLOSING for _, outcome in latest)

@@ -1,0 +1,1 @@
+"""Work found by tools: SARIF and JUnit reports, grouped into issues."""

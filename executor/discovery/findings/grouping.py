@@ -1,0 +1,80 @@
+"""Findings, gathered into pieces of work that one run can finish."""
+
+import hashlib
+from collections import defaultdict
+from dataclasses import dataclass
+from enum import StrEnum, auto
+
+from executor.discovery.findings.scan import Finding, Scan
+from storage.model import Json
+
+FINDING = "finding"
+MOST_LISTED = 50
+MAX_MESSAGE = 1000
+
+
+class By(StrEnum):
+    FILE = auto()
+    RULE = auto()
+
+
+@dataclass(frozen=True)
+class Group:
+    scan: Scan
+    by: By
+    name: str
+    findings: list[Finding]
+
+    @property
+    def key(self) -> str:
+        return key_prefix(self.scan, self.by) + self.name
+
+    @property
+    def marks(self) -> list[str]:
+        """One for each finding. A mark survives the finding's moving to another line."""
+        return sorted({mark_of(it.file, it.rule, self._detail(it)) for it in self.findings})
+
+    def as_fields(self) -> Json:
+        """The issue. Its title has no count, so that it stays the same."""
+        tool, is_tests, name = self.scan.tool, self.scan.passed is not None, self.name[-100:]
+        subject = f"findings in {name}" if self.by is By.FILE else f"{name} findings"
+        severe = any(finding.is_severe for finding in self.findings)
+        return {
+            "title": f"Fix the failing tests in {name}" if is_tests else f"Fix {tool}'s {subject}",
+            "description": self._description(),
+            "acceptance_criteria": "These tests pass, and none is weakened or skipped."
+            if is_tests
+            else f"{tool} no longer reports these, and none is merely silenced.",
+            "issue_type": "bug" if severe else "chore",
+            "priority": 1 if severe else 3,
+            "metadata": {"tool": tool, self.by.value: self.name, "findings": self.marks},
+        }
+
+    def _detail(self, finding: Finding) -> str:
+        """A failure's text differs from run to run."""
+        return "" if self.scan.passed is not None else finding.message
+
+    def _description(self) -> str:
+        ordered = sorted(self.findings, key=lambda it: (it.file, it.line or 0, it.rule))
+        lines = [
+            f"- {it.file}{f':{it.line}' if it.line else ''} {it.rule}: "
+            + it.message[:MAX_MESSAGE].replace("\n", "\n  ")
+            for it in ordered[:MOST_LISTED]
+        ]
+        more = len(ordered) - MOST_LISTED
+        return "\n".join([*lines, *([f"- and {more} more"] if more > 0 else [])])
+
+
+def groups_of(scan: Scan, by: By) -> list[Group]:
+    gathered = defaultdict(list)
+    for finding in scan.findings:
+        gathered[finding.file if by is By.FILE else finding.rule].append(finding)
+    return [Group(scan, by, name, findings) for name, findings in sorted(gathered.items())]
+
+
+def key_prefix(scan: Scan, by: By) -> str:
+    return f"vc:{scan.tool}:{by}:"
+
+
+def mark_of(file: str, rule: str, detail: str = "") -> str:
+    return hashlib.blake2b(ascii((file, rule, detail)).encode(), digest_size=4).hexdigest()

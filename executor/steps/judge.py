@@ -1,0 +1,29 @@
+"""Before the run is settled, its discoveries are compared with the whole tracker."""
+
+from executor.discovery.matching import MATCHES, find_matches
+from executor.outcome import Ending, Halt, Outcome
+from executor.steps.job import Job
+from executor.supervisor.judgement import Judgement
+
+
+def judge_discoveries(job: Job, ending: Ending) -> None:
+    found = job.report.discovered
+    if not found or ending.outcome is Outcome.INTERRUPTED:
+        return
+    job.sandbox.worktree.save()  # whatever the judge does to the files is not the worker's
+    job.sandbox.open_for_editing(None)
+    # Held until they are filed, so that another worker's judge is shown them.
+    job.until_settled.enter_context(job.project.lock("discovery"))
+    matches = find_matches(job.project.session.database, found, lambda prompt: _ask(job, prompt))
+    job.record(matches=MATCHES.dump_json(matches).decode())
+
+
+def _ask(job: Job, prompt: str) -> Judgement | None:
+    """The run's ending is settled by now, so nothing that befalls the judge may change it."""
+    if not (job.supervisor and job.sandbox.worktree.exists):
+        return None
+    try:
+        return job.consult("judge", prompt, Judgement)
+    except Halt as halt:
+        job.note("warning", f"The discoveries were not judged. {halt.ending.detail}")
+        return None

@@ -1,0 +1,55 @@
+"""Which issues an index has not seen yet.
+
+The indexes are caches outside the declared schema, in tables named `search_*`. Each is built on
+first use and brought up to date before each later one, so that a tracker without them pays nothing.
+"""
+
+from collections.abc import Callable, Sequence
+
+from storage.codec import decode
+from storage.database import Connection, Database
+from storage.model import Issue
+from storage.tracker import facts
+
+BATCH = 5000
+# Every change to an issue inserts its row anew. If a migration drops the trigger, we restart.
+_START_LOGGING = (
+    """CREATE TABLE IF NOT EXISTS search_log (
+           turn INTEGER PRIMARY KEY AUTOINCREMENT, id TEXT NOT NULL UNIQUE)""",
+    """CREATE TRIGGER search_logging AFTER INSERT ON issues
+       BEGIN INSERT OR REPLACE INTO search_log (id) VALUES (new.id); END""",
+    "INSERT OR REPLACE INTO search_log (id) SELECT id FROM issues",
+)
+
+
+def catch_up(
+    database: Database,
+    name: str,
+    tables: Sequence[str],
+    index: Callable[[Connection, list[Issue]], None],
+) -> None:
+    """Hand `index` what has changed since its last turn. Takes the write lock only if need be."""
+    with database.transaction(write=False) as db:
+        if _is_logging(db) and facts.recall(db, name) == _last_turn(db):
+            return
+    with database.transaction(write=True) as db:
+        for statement in (*tables, *(() if _is_logging(db) else _START_LOGGING)):
+            db.run(statement)
+        turn = int(facts.recall(db, name) or 0)
+        while batch := db.rows(
+            """SELECT log.turn, i.line FROM search_log log CROSS JOIN issues i ON i.id = log.id
+               WHERE log.turn > :turn ORDER BY log.turn LIMIT :size""",
+            turn=turn,
+            size=BATCH,
+        ):
+            index(db, [decode(line) for _, line in batch])
+            turn = batch[-1][0]
+        facts.remember(db, name, _last_turn(db))
+
+
+def _is_logging(db: Connection) -> bool:
+    return bool(db.value("SELECT 1 FROM sqlite_master WHERE name = 'search_logging'"))
+
+
+def _last_turn(db: Connection) -> str:
+    return str(db.value("SELECT coalesce(max(turn), 0) FROM search_log"))

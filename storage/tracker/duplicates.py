@@ -1,0 +1,42 @@
+"""Likely duplicates among the issues of a tracker. Only a person merges them."""
+
+from typing import NamedTuple
+
+from storage.database import Connection
+from storage.model import PARENT_CHILD, Issue, title_key
+from storage.tracker import queries, readiness, similarity
+
+LIKELY = 0.5
+
+
+class Group(NamedTuple):
+    original: Issue  # the oldest
+    copies: list[similarity.Near]
+
+
+def likely_groups(db: Connection, threshold: float = LIKELY) -> list[Group]:
+    """Among unfinished issues, likeliest first. Each copy resembles the original itself, so that
+    no chain of small steps joins unlike issues."""
+    issues = queries.matching(db, where=readiness.unfinished("i"), order="i.created_at, i.id")
+    free = {issue.id for issue in issues}
+    groups = []
+    for issue in issues:
+        if issue.id in free:
+            free.remove(issue.id)
+            near = [it for it in _neighbours(db, issue) if it.issue.id in free]
+            if copies := [it for it in near if it.score >= threshold]:
+                free -= {it.issue.id for it in copies}
+                groups.append(Group(issue, copies))
+    return sorted(groups, key=lambda group: -max(copy.score for copy in group.copies))
+
+
+def _neighbours(db: Connection, issue: Issue) -> list[similarity.Near]:
+    key = title_key(issue.title)
+    namesakes = queries.matching(db, queries.Filter(title_key=key), order="i.created_at, i.id")
+    others = [
+        near
+        for near in similarity.nearest(db, similarity.wording_of(issue), limit=30)
+        if title_key(near.issue.title) != key
+        and issue.id not in near.issue.depends_on(PARENT_CHILD)
+    ]
+    return [*(similarity.Near(namesake, 1.0) for namesake in namesakes), *others]

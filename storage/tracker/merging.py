@@ -1,0 +1,38 @@
+"""Folding a duplicate into the issue that it repeats."""
+
+from storage.database import Connection
+from storage.errors import InvalidInput
+from storage.model import BLOCKS, CLOSED, DUPLICATES, PARENT_CHILD, Issue
+from storage.tracker import changes, dependencies, lookup
+
+KEPT_FIELDS = ("title", "description", "design", "acceptance_criteria", "notes")
+
+
+def merge_into(db: Connection, duplicate: Issue, original: Issue, *, actor: str) -> Issue:
+    """Close the duplicate. Its text goes into a comment, and what waited for it now waits for
+    the original."""
+    if duplicate.id == original.id or duplicate.id in original.depends_on(DUPLICATES):
+        raise InvalidInput(
+            f"{original.id} is {duplicate.id}, or its duplicate. Name another issue."
+        )
+    if original.id in duplicate.depends_on(DUPLICATES):
+        return duplicate
+    wording = "\n\n".join(filter(None, map(duplicate.text, KEPT_FIELDS)))
+    changes.comment(db, original, f"Merged from {duplicate.id}: {wording}", author=actor)
+    for kind in (BLOCKS, PARENT_CHILD):
+        for waiter in dependencies.dependents(db, duplicate.id, kind):
+            relieved = dependencies.remove(db, waiter, duplicate.id)
+            if waiter.id != original.id and waiter.status != CLOSED:
+                _link(db, relieved, original.id, kind, actor)
+    duplicate = _link(db, lookup.get(db, duplicate.id), original.id, DUPLICATES, actor)
+    return changes.move(db, duplicate, CLOSED, why=f"Duplicate of {original.id}")
+
+
+def _link(db: Connection, issue: Issue, target_id: str, kind: str, actor: str) -> Issue:
+    """A pair has one edge, so a looser link gives way. A child stays a child."""
+    existing = dependencies.edge_type(issue, target_id)
+    if existing == PARENT_CHILD and kind != DUPLICATES:
+        return issue
+    if existing and existing != kind:
+        issue = dependencies.remove(db, issue, target_id)
+    return dependencies.add(db, issue, target_id, kind, actor=actor)

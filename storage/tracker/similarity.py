@@ -1,0 +1,136 @@
+"""How alike issues are: TF-IDF cosine, with the title counted three times.
+
+The full-text index picks a shortlist by the query's rarest words, and only that is scored.
+"""
+
+import math
+import re
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from storage.database import Connection, Database
+from storage.model import TOMBSTONE, Issue
+from storage.tracker import change_log, lookup
+
+FLOOR = 0.2  # on real trackers, no duplicate among the ten nearest scored less
+TITLE_WEIGHT = 3
+MAX_DESCRIPTION = 2000
+SHORTLIST = 100
+MOST_WORDS, MOST_POSTINGS = 40, 40_000  # what one look-up may ask of the index
+_TABLES = (
+    """CREATE TABLE IF NOT EXISTS search_worded (
+           entry INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE)""",
+    "CREATE VIRTUAL TABLE IF NOT EXISTS search_words USING fts5(words, tokenize = 'ascii')",
+    """CREATE TABLE IF NOT EXISTS search_spread (word TEXT PRIMARY KEY, issues INTEGER NOT NULL)
+       WITHOUT ROWID""",
+)
+_EVERY_ISSUE = ""  # counted like a word that they all have
+
+Wording = tuple[str, str]  # a title and a description
+
+
+class Near(NamedTuple):
+    issue: Issue
+    score: float
+
+
+def wording_of(issue: Issue) -> Wording:
+    return issue.title, issue.text("description")
+
+
+def update_index(database: Database) -> None:
+    """Call it outside any transaction, before `nearest` or `between`."""
+    change_log.catch_up(database, "similarity_index", _TABLES, _index)
+
+
+def nearest(db: Connection, wording: Wording, limit: int = 10) -> list[Near]:
+    """The closest issues, open and closed, best first."""
+    words = _words(wording)
+    shortlist = db.rows(
+        """SELECT w.id, found.words FROM (
+               SELECT rowid, words FROM search_words WHERE search_words MATCH :query
+               ORDER BY rank LIMIT :size) found
+           CROSS JOIN search_worded w ON w.entry = found.rowid""",
+        query=" OR ".join(f'"{word}"' for word in _telling(db, words)) or '""',
+        size=max(SHORTLIST, limit),
+    )
+    scores = _cosines(db, words, [their_words.split() for _, their_words in shortlist])
+    best = sorted(zip(scores, (row[0] for row in shortlist), strict=True), reverse=True)[:limit]
+    issues = lookup.find_all(db, [issue_id for _, issue_id in best])
+    return [Near(issues[issue_id], score) for score, issue_id in best if issue_id in issues]
+
+
+def between(db: Connection, wording: Wording, others: Sequence[Wording]) -> list[float]:
+    """How close this text is to each of the others, none of which need be filed."""
+    return _cosines(db, _words(wording), [_words(other) for other in others])
+
+
+def _words(wording: Wording) -> list[str]:
+    title, description = wording
+    text = f"{title} " * TITLE_WEIGHT + description[:MAX_DESCRIPTION]
+    return re.findall(r"[^\W_]+", text.casefold())
+
+
+def _telling(db: Connection, words: list[str]) -> list[str]:
+    """The words that say most about a text, as many as can be looked up quickly."""
+    spread = _spread(db, words)
+    weights = _weights(words, _rarities(spread))
+    chosen: list[str] = []
+    room = MOST_POSTINGS
+    for word in sorted(weights, key=weights.__getitem__, reverse=True):
+        if spread[word] and (spread[word] <= room or not chosen):
+            chosen.append(word)
+            room -= spread[word]
+    return chosen[:MOST_WORDS]
+
+
+def _cosines(db: Connection, words: list[str], others: list[list[str]]) -> list[float]:
+    rarities = _rarities(_spread(db, set(words).union(*others)))
+    own = _weights(words, rarities)
+    own_length = math.hypot(*own.values())
+    scores = []
+    for theirs in (_weights(other, rarities) for other in others):
+        product = sum(own[word] * theirs[word] for word in own.keys() & theirs.keys())
+        scores.append(product and product / own_length / math.hypot(*theirs.values()))
+    return scores
+
+
+def _weights(words: list[str], rarities: dict[str, float]) -> dict[str, float]:
+    return {word: (1 + math.log(times)) * rarities[word] for word, times in Counter(words).items()}
+
+
+def _rarities(spread: dict[str, int]) -> dict[str, float]:
+    total = spread[_EVERY_ISSUE]
+    return {word: 1 + math.log((1 + total) / (1 + issues)) for word, issues in spread.items()}
+
+
+def _spread(db: Connection, words: Iterable[str]) -> dict[str, int]:
+    """In how many issues each word occurs."""
+    spread = dict.fromkeys([_EVERY_ISSUE, *words], 0)
+    found = db.rows("SELECT word, issues FROM search_spread WHERE word IN :all", all=list(spread))
+    return spread | {row[0]: row[1] for row in found}
+
+
+def _index(db: Connection, issues: list[Issue]) -> None:
+    ids = [issue.id for issue in issues]
+    theirs = "FROM search_words WHERE rowid IN (SELECT entry FROM search_worded WHERE id IN :ids)"
+    new = {issue.id: _words(wording_of(issue)) for issue in issues if issue.status != TOMBSTONE}
+    change = _counted(new.values())
+    change.subtract(
+        _counted(words.split() for words in db.column(f"SELECT words {theirs}", ids=ids))
+    )
+    db.run(f"DELETE {theirs}", ids=ids)
+    db.run("DELETE FROM search_worded WHERE id IN :ids", ids=ids)
+    db.insert("search_worded", ["id"], [(issue_id,) for issue_id in new])
+    entries = db.rows(
+        "SELECT entry, id FROM search_worded WHERE id IN :ids ORDER BY entry", ids=ids
+    )
+    db.insert("search_words", ("rowid", "words"), [(n, " ".join(new[it])) for n, it in entries])
+    spread = {word: issues + change[word] for word, issues in _spread(db, change).items()}
+    db.run("DELETE FROM search_spread WHERE word IN :all", all=list(spread))
+    db.insert("search_spread", ("word", "issues"), spread.items())
+
+
+def _counted(texts: Iterable[list[str]]) -> Counter[str]:
+    return Counter(word for words in texts for word in {_EVERY_ISSUE, *words})
