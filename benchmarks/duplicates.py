@@ -10,6 +10,8 @@ import time
 from collections import Counter, defaultdict
 
 from benchmarks.support import row, scratch_repo, write_tracker
+from executor.agents.report import Discovery
+from executor.discovery.matching import find_matches
 from executor.operations.dedup import dedup, supervisor_as_judge
 from executor.project import open_project
 from storage.tracker import changes, lookup, similarity
@@ -76,8 +78,9 @@ def _speed(size, limit):
         for number in range(0, size, size // 50):
             with project.writing() as db:  # the index has a change to catch up with each time
                 issue = changes.edit(db, lookup.get(db, f"shop-{number:06}"), notes="Seen")
+            found = Discovery(title=f"{issue.title} again", description=issue.text("description"))
             started = time.perf_counter()
-            dedup(project, f"{issue.title} again", issue.text("description"))
+            find_matches(project.session.database, [found], judge=lambda _: None)
             took.append((time.perf_counter() - started) * 1000)
     figure = f"median {statistics.median(took):.0f} ms, worst {max(took):.0f} ms"
     row(f"a look-up at {size:,} issues", figure, f"< {limit} ms", statistics.median(took) < limit)

@@ -33,7 +33,7 @@ def measure(db: Connection) -> Metrics:
     verdicts = [run.gates_passed for run in by_agents if run.gates_passed is not None]
     costs = [run.cost_usd for run in history if run.cost_usd is not None]
     filed = len(discoveries.select(db, "fate IN :fates", fates=FILING_FATES))
-    filed += events.count_baselines_filed(db)
+    filed += events.count_filed_for_gates(db)
     return Metrics(
         missions_total=len(missions),
         missions_successful=len(successful),

@@ -8,7 +8,7 @@ from storage.database import Connection
 from storage.model import Json
 
 # The kinds that a metric counts stay for good.
-_EXPIRED = "at < :moment AND kind NOT IN ('baseline_filed', 'strays')"
+_EXPIRED = "at < :moment AND kind NOT IN ('baseline_filed', 'flaky_filed', 'strays')"
 
 
 @dataclass(frozen=True)
@@ -36,8 +36,10 @@ def record(db: Connection, event: Event) -> None:
     db.add("events", **vars(event) | {"data": json.dumps(event.data)})
 
 
-def count_baselines_filed(db: Connection) -> int:
-    return int(db.value("SELECT count(*) FROM events WHERE kind = 'baseline_filed'"))
+def count_filed_for_gates(db: Connection) -> int:
+    return int(
+        db.value("SELECT count(*) FROM events WHERE kind IN ('baseline_filed', 'flaky_filed')")
+    )
 
 
 def count_strays(db: Connection) -> int:

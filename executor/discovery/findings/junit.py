@@ -1,5 +1,6 @@
 """JUnit XML, as pytest, Node and Surefire write it."""
 
+from itertools import accumulate
 from pathlib import Path
 from xml.etree.ElementTree import Element
 
@@ -13,14 +14,16 @@ NODE_CLASSNAME = "test"  # Node gives every test this one, so its suite says mor
 def read_junit(report: Element, root: Path) -> list[Scan]:
     if report.tag not in ("testsuites", "testsuite"):
         raise ValueError(f"its root is <{report.tag}>, not <testsuites>")
-    findings, passed = [], set()
+    findings = []
+    passed: set[tuple[str, str]] = set()
     for suite in report.iter():
         for case in suite.findall("testcase"):
             place, name = in_repository(_place(suite, case), root), case.get("name", "unnamed")
             if problems := [*case.findall("failure"), *case.findall("error")]:
                 findings.append(Finding(name, place, _account(problems[0]), is_severe=True))
             elif case.find("skipped") is None:
-                passed.add((place, name))
+                modules = accumulate(place.split("."), lambda outer, inner: f"{outer}.{inner}")
+                passed |= {(place, name), *((module, module) for module in modules)}  # they load
     return [Scan(TOOL, findings, passed=frozenset(passed))]
 
 
