@@ -6,7 +6,7 @@ A run only records that it wants one. Each step here looks before it acts, so an
 import time
 
 from executor import telling
-from executor.backlog import ACTOR
+from executor.backlog import ACTOR, IN_A_PULL_REQUEST
 from executor.following import follow_base
 from executor.landing.pull_requests import Forge, PullRequest, Refused, Unreachable, branch_of
 from executor.sandbox.worktree import saved_ref
@@ -18,7 +18,7 @@ from storage.model import BLOCKED, OPEN
 from storage.tracker import changes, lookup
 
 SECONDS_BETWEEN_QUESTIONS = 60
-AWAITED = """pull_request IS NOT NULL AND outcome = 'held' AND NOT parked AND target = :target
+AWAITED = f"""{IN_A_PULL_REQUEST} AND target = :target
     AND issue_id IN (SELECT id FROM issues WHERE status IN ('open', 'blocked'))"""
 STILL_AWAITED = "It still waits for {request}. Merge that, or close it and then retry."
 NOT_ON_BASE = "It was merged, but {base} does not have it yet. If it never will: bd close {issue}"

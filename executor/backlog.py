@@ -18,7 +18,9 @@ BASELINE_FAILURE = "baseline-failure"
 DISCOVERED_BLOCKER = "discovered:blocker"
 
 ASSIGNED_TO_US = "(substr(i.assignee, 1, 3) = 'vc:' OR i.assignee = 'ai-supervisor')"
-HAS_LIVE_RUN = "EXISTS (SELECT 1 FROM runs WHERE issue_id = i.id AND outcome = 'running')"
+_HAS_RUN = "EXISTS (SELECT 1 FROM runs WHERE issue_id = i.id AND {})".format
+HAS_LIVE_RUN = _HAS_RUN("outcome = 'running'")
+IN_A_PULL_REQUEST = "pull_request IS NOT NULL AND outcome = 'held' AND NOT parked"
 labelled = "i.id IN (SELECT issue_id FROM labels WHERE label = '{}')".format
 _UNTRIAGED = f"labelled {NO_AUTO_CLAIM}"
 
@@ -28,7 +30,11 @@ _NOT_OURS = {
     "assigned to someone else": f"i.assignee != '' AND NOT {ASSIGNED_TO_US}",
     _UNTRIAGED: labelled(NO_AUTO_CLAIM),
 }
-_NOT_YET = {"has open children": readiness.has_child("i"), "being worked on": HAS_LIVE_RUN}
+_NOT_YET = {
+    "has open children": readiness.has_child("i"),
+    "being worked on": HAS_LIVE_RUN,
+    "in a pull request": _HAS_RUN(IN_A_PULL_REQUEST),
+}
 
 
 def assignee_of(executor_id: str) -> str:

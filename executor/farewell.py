@@ -2,6 +2,7 @@
 
 from executor import backlog
 from executor.shift import Shift
+from storage.ledger import runs
 from storage.model import BLOCKED
 from storage.terminal import counted
 from storage.tracker import queries
@@ -18,6 +19,8 @@ def farewell(shift: Shift, scope: Filter, reason: str) -> str:
         elif parked := queries.count(db, Filter(statuses=[BLOCKED], labels=[backlog.NEEDS_HUMAN])):
             listing = f"bd list --label {backlog.NEEDS_HUMAN}"
             lines.append(f"{counted(parked, 'issue')} waiting for you: {listing}")
+        if requests := len(runs.select(db, backlog.IN_A_PULL_REQUEST)):
+            lines.append(f"{counted(requests, 'pull request')} not yet merged: vc runs")
     if shift.project.git.resolve(shift.target.base_ref) and (landings := shift.target.waiting()):
         lines.append(
             f"{counted(len(landings), 'landing')} waiting on {shift.target.name}: vc accept"

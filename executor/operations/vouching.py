@@ -51,7 +51,7 @@ def land_vouched(shift: Shift, choose: Callable[[Connection], Vouched]) -> Run:
 
 def _claim(db: Connection, shift: Shift, issue: Issue) -> Run:
     ours, labels = shift.project.executor_id, set(issue.labels) - {backlog.NEEDS_HUMAN}
-    executors.begin(db, ours)
+    executors.begin_errand(db, ours)
     changes.move(db, issue, IN_PROGRESS, assignee=backlog.assignee_of(ours), labels=labels)
     target = shift.target.name
     return runs.begin(db, issue_id=issue.id, agent=PERSON, executor_id=ours, target=target)

@@ -6,7 +6,7 @@ from executor import trees
 from executor.agents.briefing import briefing
 from executor.agents.protocol import Phase
 from executor.agents.report import Report
-from executor.outcome import Cause, Ending, Halt, Outcome, failed, held
+from executor.outcome import PERSON, Cause, Ending, Halt, Outcome, failed, held
 from executor.steps import prompts
 from executor.steps.job import Job, Setback
 from executor.steps.proposals import take_proposals
@@ -95,5 +95,8 @@ def _restore(job: Job, saved_ref: str) -> bool:
 def _unfinished_runs(job: Job) -> list[Run]:
     """The interrupted and held runs just before this one, latest first."""
     with job.project.reading() as db:
-        earlier = [run for run in reversed(runs.of_issue(db, job.issue.id)) if run.ended_at]
+        history = runs.of_issue(db, job.issue.id)
+    earlier = [
+        run for run in reversed(history) if run.ended_at and (run.agent != PERSON or run.commit_id)
+    ]
     return list(takewhile(lambda run: run.outcome in (Outcome.INTERRUPTED, Outcome.HELD), earlier))

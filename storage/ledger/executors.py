@@ -27,19 +27,19 @@ def begin(db: Connection, executor_id: str) -> None:
     night = db.value(
         """SELECT night FROM executors e
            WHERE crashed AND started_at = (
-                     SELECT max(started_at) FROM executors WHERE ended_at IS NOT NULL)
+                     SELECT max(started_at) FROM executors
+                     WHERE ended_at IS NOT NULL AND night != '')
              AND NOT EXISTS (SELECT 1 FROM executors WHERE night = e.night AND ended_at IS NULL)
              AND coalesce((SELECT max(started_at) FROM runs WHERE executor_id = e.id), started_at)
                  > :recently""",
         recently=times.now() - SOON,
     )
-    db.add(
-        "executors",
-        id=executor_id,
-        night=night or executor_id,
-        pid=os.getpid(),
-        started_at=times.now(),
-    )
+    _add(db, executor_id, night or executor_id)
+
+
+def begin_errand(db: Connection, executor_id: str) -> None:
+    """A person's one run is part of no night, and so neither carries one on nor ends one."""
+    _add(db, executor_id, night="")
 
 
 def end(db: Connection, executor_id: str, reason: str, *, crashed: bool = False) -> None:
@@ -81,3 +81,7 @@ def failures_in_a_row(db: Connection, executor_id: str) -> list[Run]:
     )
     failed = f"{_OF_THE_NIGHT} AND outcome = 'failed' AND ended_at > :since"
     return runs.select(db, failed, id=executor_id, since=last_good or 0)
+
+
+def _add(db: Connection, executor_id: str, night: str) -> None:
+    db.add("executors", id=executor_id, night=night, pid=os.getpid(), started_at=times.now())
