@@ -33,6 +33,8 @@ def commit_work(job: Job) -> str | None:
         raise Halt(failed(Cause.AGENT_ERROR, f"Its files cannot be committed. {error}")) from error
     if marked := trees.with_conflict_markers(git, job.parent, tree):
         raise _conflict(job, tree, marked)
+    if job.conflict and job.conflict.tree == tree:  # git had no place for markers, and chose a side
+        raise _conflict(job, tree, job.conflict.conflicts)
     if edits := worktree.edits_in_submodules():
         raise _edited_submodules(job, tree, edits)
     commit = commit_draft(job, tree, _message(job))
@@ -48,6 +50,7 @@ def stack(job: Job, change: str, onto: str) -> str:
         return change
     merge = trees.replay(git, change, onto)
     if merge.conflicts:
+        job.conflict = merge
         raise _conflict(job, merge.tree, merge.conflicts)
     if merge.tree == trees.tree_of(git, onto):
         raise Halt(failed(Cause.NO_CHANGE, "The same change has reached the target meanwhile."))

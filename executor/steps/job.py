@@ -21,6 +21,7 @@ from executor.sandbox.sandbox import Sandbox
 from executor.shift import Shift
 from executor.supervisor.assessment import Assessment
 from executor.supervisor.review import Review
+from executor.trees import Merge
 from storage.ledger import opinions, runs
 from storage.ledger.runs import Run
 from storage.model import Issue
@@ -51,6 +52,7 @@ class Job:
     until_settled: ExitStack  # for what must outlast the sandbox
     report: Report = SILENT_SUCCESS
     advice: str = ""
+    conflict: Merge | None = None  # the last one that was handed to the agent
 
     @property
     def project(self) -> Project:

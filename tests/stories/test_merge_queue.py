@@ -126,3 +126,14 @@ def test_a_dead_or_frozen_executor_does_not_hold_up_the_queue(repo, fate):
         first.send_signal(signal.SIGCONT)
         assert first.wait() == 0
         assert endings(repo) == [("landed", None)] * 2
+
+
+def test_a_conflict_that_has_no_markers_is_not_settled_by_doing_nothing(repo):
+    repo.commit({"list": "none\n"})
+    repo.create("Edit")
+    repo.create("Delete")
+    work = f"{meeting(repo, 'agents', 2)}\n" + by_run(Edit="echo one > list", Delete="rm list")
+
+    execute(repo, f"[ $VC_PHASE = work ] || exit 0\n{work}", workers=2)
+
+    assert sorted(endings(repo)) == [("failed", "conflict"), ("landed", None)]

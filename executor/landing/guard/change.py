@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from fnmatch import fnmatchcase
+from functools import cached_property
 from typing import NamedTuple
 
 from storage.git import Git
@@ -18,7 +19,6 @@ class Finding(NamedTuple):
 class File(NamedTuple):
     mode: str
     blob: str
-    size: int
 
     @property
     def is_link(self) -> bool:
@@ -32,11 +32,11 @@ class Snapshot:
         self._git = git
         self._texts: dict[str, str] = {}
         self.files: dict[str, File] = {}
-        for entry in git.entries("ls-tree", "-r", "--long", "--full-tree", commit):
+        for entry in git.entries("ls-tree", "-r", "--full-tree", commit):
             details, _, path = entry.partition("\t")
-            mode, kind, blob, size = details.split()
+            mode, kind, blob = details.split()
             if kind == "blob":
-                self.files[path] = File(mode, blob, int(size))
+                self.files[path] = File(mode, blob)
 
     def text(self, path: str) -> str:
         """Empty if there is no such file."""
@@ -52,6 +52,17 @@ class Change:
         self.old, self.new = Snapshot(git, old), Snapshot(git, new)
         self.paths = sorted({path for path, _ in self.old.files.items() ^ self.new.files.items()})
         self.written = {path: self.new.files[path] for path in self.paths if path in self.new.files}
+
+    @cached_property
+    def sizes(self) -> dict[str, int]:
+        """Of the written files, by their blobs."""
+        return self.sizes_of(self.written.values())
+
+    def sizes_of(self, files: Iterable[File]) -> dict[str, int]:
+        """Asked for only where needed: listing a whole tree's sizes opens every object."""
+        blobs = [file.blob for file in files]
+        sizes = self.git("cat-file", "--batch-check=%(objectsize)", stdin="\n".join(blobs))
+        return dict(zip(blobs, map(int, sizes.split()), strict=True))
 
 
 def matches(path: str, globs: Iterable[str]) -> bool:

@@ -15,18 +15,14 @@ def litter(change: Change, max_file_mb: float) -> list[Finding]:
     installed = _installed(change.new) - _installed(change.old)
     findings = [Finding(path, "is made by set-up") for path in sorted(installed)]
     limit = max_file_mb * MEGABYTE
-    large_already = {
-        path: file.blob for path, file in change.old.files.items() if file.size > limit
-    }
     for path, file in change.written.items():
         if installed.intersection(map(str, (path, *PurePosixPath(path).parents))):
             continue
         if file.is_link and (fault := _fault_of_link(path, change.new.text(path))):
             findings.append(Finding(path, fault))
-        elif file.size > limit and not (
-            path in large_already or file.blob in large_already.values()
-        ):
-            size = f"is {file.size / MEGABYTE:.1f} MB, over the limit of {max_file_mb:g} MB"
+        elif change.sizes[file.blob] > limit and not _was_large(change, path, limit):
+            megabytes = change.sizes[file.blob] / MEGABYTE
+            size = f"is {megabytes:.1f} MB, over the limit of {max_file_mb:g} MB"
             findings.append(Finding(path, size))
     return findings
 
@@ -35,7 +31,7 @@ def copied_secrets(change: Change, copied: Sequence[str]) -> list[Finding]:
     """Files that are, or that quote whole, one of the checkout's `copied` files."""
     root = Path(change.git.folder)
     sizes = {name: (root / name).stat().st_size for name in copied if (root / name).is_file()}
-    written_sizes = {file.size for file in change.written.values()}
+    written_sizes = set(change.sizes.values()) if sizes else set()
     public = {file.blob for file in change.old.files.values()}  # `.env` may be `.env.example`
     found = {}
     for name, size in sizes.items():
@@ -77,3 +73,10 @@ def _fault_of_link(path: str, target: str) -> str | None:
     if parts[0] in ("", ".."):
         return "is a link out of the repository"
     return "is a link to what set-up makes" if INSTALLED.intersection(parts) else None
+
+
+def _was_large(change: Change, path: str, limit: float) -> bool:
+    """A large file may be moved, or edited."""
+    old, blob = change.old.files, change.written[path].blob
+    moved = any(file.blob == blob for file in old.values())
+    return moved or (path in old and change.sizes_of([old[path]])[old[path].blob] > limit)
