@@ -126,6 +126,8 @@ runs = Table(
     Column("commit_id", Text),
     Column("pull_request", Text),  # its address
     Column("accepted_at", BigInteger),
+    Column("undone_at", BigInteger),  # when a person had its landing reverted
+    Column("errand", Text),  # for a run with no agent: approve, undo or submit
     Column("saved_ref", Text),
     CheckConstraint("(outcome = 'running') = (ended_at IS NULL)", name="ended_has_ended_at"),
     Index("runs_by_issue", "issue_id", "attempt", unique=True),

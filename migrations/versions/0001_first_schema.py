@@ -167,6 +167,8 @@ def upgrade() -> None:
         sa.Column("commit_id", sa.Text()),
         sa.Column("pull_request", sa.Text()),
         sa.Column("accepted_at", sa.BigInteger()),
+        sa.Column("undone_at", sa.BigInteger()),
+        sa.Column("errand", sa.Text()),
         sa.Column("saved_ref", sa.Text()),
         sa.CheckConstraint("(outcome = 'running') = (ended_at IS NULL)", name="ended_has_ended_at"),
         sa.ForeignKeyConstraint(["executor_id"], ["executors.id"]),

@@ -38,6 +38,8 @@ class Run:
     commit_id: str | None
     pull_request: str | None
     accepted_at: int | None
+    undone_at: int | None
+    errand: str | None
     saved_ref: str | None
 
     def as_json(self) -> Json:
