@@ -2,17 +2,22 @@
 
 from storage.cli import shapes
 from storage.cli.invocation import Invocation, complain
+from storage.model import Json
 from storage.terminal import write_json
 from storage.tracker import lookup, relations, selection
 from storage.tracker.relations import Detail
 from storage.tracker.selection import Selection
 
-MAX_LIMIT = 10**9
 LISTS = {"list": selection.listed, "ready": selection.ready}
 NOTHING = {
     "list": "No issues found.",
     "ready": "Nothing is ready. `bd blocked` shows what is waiting.",
 }
+
+
+def selection_in(given: Json) -> Selection:
+    """What the filters ask for. Their parameters are named as the fields are."""
+    return Selection(**{name: given[name] for name in given.keys() & Selection._fields})
 
 
 def answer_list(invocation: Invocation, command: str, asked: Selection) -> None:

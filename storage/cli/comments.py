@@ -9,6 +9,7 @@ from typer import Argument, Option
 from typer.core import TyperGroup
 
 from storage.cli import options, replies, shapes
+from storage.cli.invocation import read_input
 from storage.cli.options import Text, Texts
 from storage.model import Json
 from storage.terminal import one_line
@@ -78,7 +79,7 @@ def note(
 def _text(context: typer.Context, words: Texts, file: Text) -> str:
     if words and file:
         context.fail("Give the text once, as arguments or in a file.")
-    text = os.fsdecode(options.read_input(file)).rstrip("\n") if file else " ".join(words or ())
+    text = os.fsdecode(read_input(file)).rstrip("\n") if file else " ".join(words or ())
     if not text.strip():
         context.fail("The text is empty. Give it after the id, or with --file.")
     return text

@@ -9,6 +9,7 @@ from typer import Argument, Option
 
 from storage import transfer
 from storage.cli import options
+from storage.cli.invocation import read_input
 from storage.cli.options import Text
 from storage.terminal import counted
 from storage.tracker import queries
@@ -56,7 +57,7 @@ def import_(
     if transfer.is_own_file(session.workspace, sys.stdin.fileno() if piped else path):
         intake = transfer.import_own_file(session, force=force)
     else:
-        content, name = options.read_input(path), "the input" if piped else path
+        content, name = read_input(path), "the input" if piped else path
         intake = transfer.import_content(session, content, name, force=force)
     lines = [
         f"✓ Imported: {intake.created} new, {intake.updated} updated, {intake.unchanged} unchanged."

@@ -15,6 +15,8 @@ from storage.workspace import find_workspace, sandbox_guarding
 if TYPE_CHECKING:
     from storage.cli.stand_in import StandIn
 
+MAX_LIMIT = 10**9
+
 
 class Invocation:
     """The attributes are the global flags, under their own names."""
@@ -76,3 +78,10 @@ def git_setting(name: str) -> str | None:
     from storage.git import user_settings  # reads never need it
 
     return user_settings(os.getcwd()).get(name)
+
+
+def read_input(path: str) -> bytes:
+    if path == "-":
+        return sys.stdin.buffer.read()
+    with open(path, "rb") as file:
+        return file.read()

@@ -1,17 +1,14 @@
 """Arguments and options that several commands take."""
 
-import os
-import sys
 from typing import Annotated
 
 import typer
 from typer import Argument, Option
 
-from storage.cli.answers import MAX_LIMIT
-from storage.cli.invocation import Invocation
+from storage.cli.answers import selection_in
+from storage.cli.invocation import MAX_LIMIT, Invocation
 from storage.errors import StorageError
-from storage.model import Json
-from storage.tracker import queries, typed
+from storage.tracker import queries
 from storage.tracker.selection import Selection
 
 Text = str | None
@@ -44,11 +41,6 @@ ExternalRef = Annotated[Text, Option("--external-ref", help="Such as gh-9.")]
 Estimate = Annotated[int | None, Option("--estimate", "-e", min=0, help="In minutes.")]
 Due = Annotated[Text, Option("--due", help="A date, a time, tomorrow, +6h, +2d or +1w.")]
 Defer = Annotated[Text, Option("--defer", help="Keep it out of `bd ready` until then.")]
-FIELDS_AS_TYPED = (
-    *("title", "description", "design", "acceptance_criteria", "notes"),
-    *("issue_type", "assignee", "external_ref", "estimated_minutes"),
-)
-FIELD_READERS = {"priority": typed.priority, "due_at": typed.moment, "defer_until": typed.moment}
 
 # Filters.
 Statuses = Annotated[Texts, Option("--status", "-s", help="Any of these, or all.")]
@@ -66,26 +58,5 @@ def invocation_of(context: typer.Context) -> Invocation:
     return invocation
 
 
-def given_fields(context: typer.Context) -> Json:
-    """The fields that the command's flags set. Its parameters are named as the fields are."""
-    given = {name: value for name, value in context.params.items() if value is not None}
-    fields = {name: given[name] for name in FIELDS_AS_TYPED if name in given}
-    fields |= {name: read(given[name]) for name, read in FIELD_READERS.items() if name in given}
-    if "body_file" in given:
-        if "description" in given:
-            context.fail("Give either --description or --body-file.")
-        fields["description"] = os.fsdecode(read_input(given["body_file"]))
-    return fields
-
-
 def given_selection(context: typer.Context) -> Selection:
-    """What the command's filters ask for. Its parameters are named as the fields are."""
-    given = context.params
-    return Selection(**{name: given[name] for name in given.keys() & Selection._fields})
-
-
-def read_input(path: str) -> bytes:
-    if path == "-":
-        return sys.stdin.buffer.read()
-    with open(path, "rb") as file:
-        return file.read()
+    return selection_in(context.params)

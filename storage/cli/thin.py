@@ -1,4 +1,4 @@
-"""`ready`, `list` and `show`, without the cost of importing typer, or with `--json` rich.
+"""The everyday commands, without the cost of importing typer.
 
 Whatever is not plainly understood here, mistakes included, is left to typer.
 """
@@ -6,41 +6,52 @@ Whatever is not plainly understood here, mistakes included, is left to typer.
 from collections.abc import Iterator
 from typing import Any
 
-from storage.cli import answers
-from storage.cli.invocation import Invocation
-from storage.tracker.selection import Selection
+from storage.cli.invocation import MAX_LIMIT, Invocation
 
-GLOBAL_FLAGS = {
-    "--json": "json",
-    "--sandbox": "sandbox",
-    "--no-auto-flush": "no_auto_flush",
-    "--no-auto-import": "no_auto_import",
-    "--actor": "actor",
-}
-_FILTERS = {
-    **dict.fromkeys(("--limit", "-n"), "limit"),
-    **dict.fromkeys(("--type", "-t"), "kind"),
-    **dict.fromkeys(("--priority", "-p"), "priority"),
-    **dict.fromkeys(("--assignee", "-a"), "assignee"),
-    **dict.fromkeys(("--label", "-l"), "labels"),
-    **dict.fromkeys(("--unassigned", "--no-assignee"), "unassigned"),
-    "--label-any": "any_labels",
-    "--parent": "parent",
-    "--sort": "sort",
-}
+
+def _flags(**spellings: str) -> dict[str, str]:
+    """Each spelling of a flag, with the name of its parameter."""
+    return {flag: name for name, flags in spellings.items() for flag in flags.split()}
+
+
+GLOBAL_FLAGS = _flags(
+    json="--json",
+    sandbox="--sandbox",
+    no_auto_flush="--no-auto-flush",
+    no_auto_import="--no-auto-import",
+    actor="--actor",
+)
+_SHARED = _flags(priority="--priority -p", assignee="--assignee -a", parent="--parent")
+_FILTERS = _SHARED | _flags(
+    limit="--limit -n",
+    kind="--type -t",
+    labels="--label -l",
+    any_labels="--label-any",
+    unassigned="--unassigned --no-assignee",
+    sort="--sort",
+)
+_FIELDS = _SHARED | _flags(
+    title="--title",
+    description="--description -d",
+    design="--design",
+    acceptance_criteria="--acceptance --acceptance-criteria",
+    notes="--notes",
+    issue_type="--type -t",
+)
 FLAGS = {
     "show": {},
     "ready": _FILTERS,
-    "list": {
-        **_FILTERS,
-        **dict.fromkeys(("--status", "-s"), "status"),
-        "--title": "title",
-        "--all": "everything",
-        "--tree=false": "flat",
-    },
+    "list": _FILTERS
+    | _flags(status="--status -s", title="--title", everything="--all", flat="--tree=false"),
+    "create": _FIELDS | _flags(labels="--labels --label -l", deps="--deps", silent="--silent"),
+    "update": _FIELDS | _flags(status="--status -s", claim="--claim"),
+    "close": _flags(reason="--reason -r", force="--force -f"),
 }
-SWITCHES = "json sandbox no_auto_flush no_auto_import unassigned everything flat".split()  # noqa: SIM905
-REPEATABLE = ("status", "kind", "labels", "any_labels")
+SWITCHES = (
+    *("json", "sandbox", "no_auto_flush", "no_auto_import"),
+    *("unassigned", "everything", "flat", "silent", "claim", "force"),
+)
+REPEATABLE = ("status", "kind", "labels", "any_labels", "deps")
 
 
 class _NotUnderstood(Exception):
@@ -50,52 +61,63 @@ class _NotUnderstood(Exception):
 def answer(invocation: Invocation, arguments: list[str]) -> bool:
     """Run the command if it is one of ours, and say whether it was."""
     try:
-        command, ids, values = _parse(arguments)
+        command, given = _parse(arguments)
     except _NotUnderstood:
         return False
-    for name in values.keys() & GLOBAL_FLAGS.values():
-        setattr(invocation, name, values[name])
+    for name in given.keys() & GLOBAL_FLAGS.values():
+        setattr(invocation, name, given[name])
+    if command in ("create", "update", "close"):
+        from storage.cli import writes
+
+        getattr(writes, command)(invocation, given)
+        return True
+    from storage.cli import answers
+
     if command == "show":
-        answers.answer_show(invocation, ids)
+        answers.answer_show(invocation, given["ids"])
     else:
-        asked = Selection(**{name: values[name] for name in values.keys() & Selection._fields})
-        answers.answer_list(invocation, command, asked)
+        answers.answer_list(invocation, command, answers.selection_in(given))
     return True
 
 
-def _parse(arguments: list[str]) -> tuple[str, list[str], dict[str, Any]]:
-    command, ids = "", []
-    values: dict[str, Any] = {}
+def _parse(arguments: list[str]) -> tuple[str, dict[str, Any]]:
+    plain: list[str] = []
+    given: dict[str, Any] = {}
     words = iter(arguments)
     for word in words:
         if word.startswith("-"):
-            _read_flag(word, words, GLOBAL_FLAGS | FLAGS.get(command, {}), values)
-        elif command == "show":
-            ids.append(word)
-        elif not command and word in FLAGS:
-            command = word
+            _read_flag(
+                word, words, GLOBAL_FLAGS | (FLAGS.get(plain[0], {}) if plain else {}), given
+            )
         else:
-            raise _NotUnderstood
-    if not command or (command == "show" and not ids):
-        raise _NotUnderstood
-    return command, ids, values
+            plain.append(word)
+    match plain:
+        case ["ready" | "list" | "create" as command]:
+            return command, given
+        case ["create", headline]:
+            return "create", given | {"headline": headline}
+        case ["update", *ids] if ids:  # here the last status counts, as of any single flag
+            return "update", given | {"ids": ids, "status": given.get("status", [None])[-1]}
+        case ["show" | "close" as command, *ids] if ids:
+            return command, given | {"ids": ids}
+    raise _NotUnderstood
 
 
 def _read_flag(
-    word: str, rest: Iterator[str], known: dict[str, str], values: dict[str, Any]
+    word: str, rest: Iterator[str], known: dict[str, str], given: dict[str, Any]
 ) -> None:
     if known.get(word) in SWITCHES:
-        values[known[word]] = True
+        given[known[word]] = True
         return
     flag, equals, attached = word.partition("=") if word.startswith("--") else (word, "", "")
     name, value = known.get(flag), attached if equals else next(rest, None)
     if name is None or name in SWITCHES or value is None:
         raise _NotUnderstood
     if name in REPEATABLE:
-        values.setdefault(name, []).append(value)
+        given.setdefault(name, []).append(value)
     elif name != "limit":
-        values[name] = value
-    elif value.isdecimal() and len(value) < len(str(answers.MAX_LIMIT)):
-        values[name] = int(value)
+        given[name] = value
+    elif value.isdecimal() and len(value) < len(str(MAX_LIMIT)):
+        given[name] = int(value)
     else:
         raise _NotUnderstood

@@ -5,11 +5,10 @@ from typing import Annotated
 import typer
 from typer import Option
 
-from storage.cli import options, shapes
+from storage.cli import options, writes
 from storage.cli.options import Text, Texts
-from storage.cli.replies import confirm_issues, named
-from storage.tracker import lookup, typed, updates
-from storage.tracker.updates import Update
+from storage.cli.replies import confirm_issues
+from storage.tracker import lookup, updates
 
 commands = typer.Typer()
 
@@ -40,44 +39,21 @@ def update(
     parent: Annotated[Text, Option(help="Move it under this issue.")] = None,
 ) -> None:
     """Change issues. An empty value clears a field."""
-    invocation = options.invocation_of(context)
-    labels = {"labels": typed.words(set_labels)} if set_labels else {}
-    change = Update(
-        fields=options.given_fields(context) | labels,
-        status=None if status is None else typed.status(status),
-        claim=claim,
-        parent=parent,
-        more_notes=append_notes,
-        add_labels=typed.words(add_label),
-        remove_labels=typed.words(remove_label),
-    )
-    actor = invocation.who() if change.needs_actor() else ""
-    with invocation.writing() as db:
-        issues = [
-            updates.apply(db, issue, change, actor=actor) for issue in lookup.get_all(db, ids)
-        ]
-    if change.is_empty():
-        invocation.confirm(list(map(shapes.plain, issues)), "No updates specified")
-    else:
-        confirm_issues(invocation, "Updated", issues)
+    writes.update(options.invocation_of(context), context.params)
 
 
 @commands.command()
 def close(
     context: typer.Context,
     ids: options.Ids,
-    reason: Annotated[str, Option("--reason", "-r", "--message", "-m")] = "Closed",
+    reason: Annotated[Text, Option("--reason", "-r", "--message", "-m")] = None,
     force: Annotated[
         bool, Option("--force", "-f", help="Even if blocked, or an epic with open children.")
     ] = False,
     suggest_next: Annotated[bool, Option("--suggest-next", help="Say what became ready.")] = False,
 ) -> None:
     """Close issues."""
-    invocation = options.invocation_of(context)
-    with invocation.writing() as db:
-        closed = updates.close(db, lookup.get_all(db, ids), reason, force=force)
-        freed = updates.ready_after(db, closed) if suggest_next else []
-    confirm_issues(invocation, "Closed", closed, *(f"Now ready: {named(issue)}" for issue in freed))
+    writes.close(options.invocation_of(context), context.params)
 
 
 @commands.command()

@@ -1,5 +1,7 @@
-"""The quick way into `ready`, `list` and `show` is the same program as the long way."""
+"""The quick way into the everyday commands is the same program as the long way."""
 
+import json
+import re
 import sys
 
 import pytest
@@ -57,13 +59,31 @@ def test_anything_else_is_left_to_typer(line):
     assert not thin.answer(Invocation(), line.split())
 
 
+def test_both_entries_make_the_same_changes(bd, capfd):
+    bd.create("a")
+
+    def story(entry):
+        title = "Title -p 1 -t Bug -d Words --acceptance=Done -l x,y -l z --deps a --json"
+        entry(Invocation(), ["create", *title.split()])
+        issue = json.loads(capfd.readouterr().out)["id"]
+        for line in ("update {} --claim --notes n", "update {} -s open -s blocked", "close {} -f"):
+            entry(Invocation(), line.format(issue).split())
+        told = capfd.readouterr().out + json.dumps(bd.show(issue))
+        return re.sub(r"\d{4}-[\d\-T:.]+Z", "TIME", told.replace(issue, "ID"))
+
+    quick = story(thin.answer)
+
+    assert quick == story(app.run)
+    assert '"close_reason": "Closed"' in quick
+
+
 def test_the_thin_entry_imports_nothing_heavy(bd, repo):
     bd.create("a")
     code = f"""
 import sys
 sys.path.insert(0, {str(TREE)!r})
 from storage.cli.main import run
-for line in ("ready --json", "list --json", "show a --json"):
+for line in ("ready --json", "list --json", "show a --json", "create b", "update a --claim"):
     assert run(line.split()) == 0
 print(*sys.modules, file=sys.stderr)
 """
