@@ -153,6 +153,15 @@ events = Table(
     sqlite_autoincrement=True,
 )
 
+requests = Table(
+    "requests",
+    metadata,
+    Column("subject", Text, primary_key=True),  # a run, an executor, or * for all
+    Column("kind", Text, primary_key=True),
+    Column("person", Text, nullable=False),
+    Column("at", BigInteger, nullable=False),
+)
+
 gate_results = Table(
     "gate_results",
     metadata,

@@ -3,15 +3,18 @@
 import json
 from collections import Counter
 
-from executor.liveness import living
+from executor.backlog import NEEDS_HUMAN
+from executor.landing.target import find_target
+from executor.liveness import is_alive, is_suspended, living
 from executor.outcome import Outcome
 from executor.project import Project
 from storage import times
 from storage.database import Connection
-from storage.ledger import queue, runs
+from storage.ledger import queue, requests, runs
 from storage.ledger.queue import Entry, Stage
+from storage.ledger.requests import EVERYONE, Ask
 from storage.ledger.runs import Run
-from storage.model import EPIC, OPEN, Json
+from storage.model import BLOCKED, EPIC, OPEN, Json
 from storage.tracker import lookup, queries
 from storage.tracker.queries import EVERYTHING, Filter
 
@@ -42,6 +45,63 @@ def status(project: Project, scope: Filter = EVERYTHING, executor_id: str | None
         }
 
 
+def overview(project: Project) -> Json:
+    """What `vc status --json` prints: the status, each executor's state, and what waits."""
+    now, target = status(project), find_target(project)
+    landings = target.waiting() if project.git.resolve(target.base_ref) else []
+    with project.reading() as db:
+        pause = requests.find(db, Ask.PAUSE, EVERYONE)
+        abandoned = [run for run in runs.running(db) if not is_alive(project, run.executor_id)]
+        return now | {
+            "alive": bool(now["executors"]),
+            "paused": pause is not None,
+            "paused_by": pause and pause.person,
+            "executors": [it for each in now["executors"] for it in _executor(db, each)],
+            "abandoned": [{"run": run.id, "issue": run.issue_id} for run in abandoned],
+            "last_stop": _last_stop(db),
+            "needs_human": queries.count(db, Filter(statuses=[BLOCKED], labels=[NEEDS_HUMAN])),
+            "target": target.name,
+            "landings_waiting": len(landings),
+        }
+
+
+def _executor(db: Connection, executor_id: str) -> list[Json]:
+    """None for one that holds its lock, but has yet to write its row."""
+    sql = """SELECT pid, started_at, (SELECT max(coalesce(ended_at, progress_at, started_at))
+                                      FROM runs WHERE executor_id = :id)
+             FROM executors WHERE id = :id"""
+    return [
+        {
+            "id": executor_id,
+            "pid": pid,
+            "started_at": times.spell(started_at),
+            "suspended": is_suspended(pid),
+            "stopping": bool(requests.of(db, [executor_id])),
+            "progress_at": times.spell(progress_at) if progress_at else None,
+            "waiting": _why_it_waits(db, executor_id),
+        }
+        for pid, started_at, progress_at in db.rows(sql, id=executor_id)
+    ]
+
+
+def _why_it_waits(db: Connection, executor_id: str) -> str | None:
+    last = db.rows(
+        """SELECT kind, message FROM events WHERE executor_id = :id
+           AND (kind IN ('run_started', 'baseline') OR kind = 'waiting' AND run_id IS NULL)
+           ORDER BY id DESC LIMIT 1""",
+        id=executor_id,
+    )
+    return next((message for kind, message in last if kind == "waiting"), None)
+
+
+def _last_stop(db: Connection) -> Json | None:
+    last = db.rows(
+        """SELECT ended_at, stop_reason FROM executors WHERE ended_at IS NOT NULL AND night != ''
+           ORDER BY ended_at DESC LIMIT 1"""
+    )
+    return next(({"at": times.spell(at), "reason": reason} for at, reason in last), None)
+
+
 def _worker(db: Connection, run: Run, entry: Entry | None) -> Json:
     issue = lookup.find(db, run.issue_id)
     stage, action, since = _last_step(db, "run_id = :id", run.id) or ("set-up", "", run.started_at)
@@ -51,6 +111,7 @@ def _worker(db: Connection, run: Run, entry: Entry | None) -> Json:
         action = run.last_action
     return {
         "run": run.id,
+        "name": run.name,
         "issue": run.issue_id,
         "title": issue.title if issue else "",
         "agent": run.agent,

@@ -135,6 +135,14 @@ def upgrade() -> None:
     )
     op.create_index("labels_by_label", "labels", ["label"])
     op.create_table(
+        "requests",
+        sa.Column("subject", sa.Text(), nullable=False),
+        sa.Column("kind", sa.Text(), nullable=False),
+        sa.Column("person", sa.Text(), nullable=False),
+        sa.Column("at", sa.BigInteger(), nullable=False),
+        sa.PrimaryKeyConstraint("subject", "kind"),
+    )
+    op.create_table(
         "seen_lines",
         sa.Column("digest", sa.Text(), nullable=False),
         sa.PrimaryKeyConstraint("digest"),

@@ -1,6 +1,7 @@
 """Events: what happened, in order, in words and as data."""
 
 import json
+from collections.abc import Collection
 from dataclasses import dataclass, field
 
 from storage import times
@@ -20,9 +21,11 @@ class Event:
     issue_id: str | None = None
     data: Json = field(default_factory=dict)
     at: int = field(default_factory=times.now)
+    id: int | None = None  # once it has been read back
 
     def as_json(self) -> Json:
         return {
+            **({"id": self.id} if self.id else {}),
             "at": times.spell(self.at),
             "kind": self.kind,
             "message": self.message,
@@ -33,7 +36,55 @@ class Event:
 
 
 def record(db: Connection, event: Event) -> None:
-    db.add("events", **vars(event) | {"data": json.dumps(event.data)})
+    columns = {name: value for name, value in vars(event).items() if name != "id"}
+    db.add("events", **columns | {"data": json.dumps(event.data)})
+
+
+def after(
+    db: Connection,
+    event_id: int,
+    *,
+    issue_id: str | None = None,
+    kinds: Collection[str] | None = None,
+    limit: int = 500,
+) -> list[Event]:
+    """The next events, oldest first, with their ids. After 0 comes the first of all."""
+    return _page(db, event_id, issue_id, kinds, limit, order="id")
+
+
+def recent(
+    db: Connection,
+    *,
+    issue_id: str | None = None,
+    kinds: Collection[str] | None = None,
+    limit: int = 500,
+) -> list[Event]:
+    """The last events, oldest first."""
+    return _page(db, 0, issue_id, kinds, limit, order="id DESC")[::-1]
+
+
+def _page(
+    db: Connection,
+    event_id: int,
+    issue_id: str | None,
+    kinds: Collection[str] | None,
+    limit: int,
+    order: str,
+) -> list[Event]:
+    rows = db.rows(
+        f"""SELECT kind, message, executor_id, run_id, issue_id, data, at, id FROM events
+            WHERE id > :id {"AND issue_id = :issue" if issue_id else ""}
+              {"AND kind IN :kinds" if kinds else ""}
+            ORDER BY {order} LIMIT :limit""",
+        id=event_id,
+        limit=limit,
+        **({"issue": issue_id} if issue_id else {}),
+        **({"kinds": list(kinds)} if kinds else {}),
+    )
+    return [
+        Event(kind, message, executor, run, issue, json.loads(data), at, number)
+        for kind, message, executor, run, issue, data, at, number in rows
+    ]
 
 
 def count_filed_for_gates(db: Connection) -> int:

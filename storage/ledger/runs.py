@@ -5,6 +5,7 @@ from typing import Any
 
 from storage import times
 from storage.database import Connection
+from storage.errors import InvalidInput
 from storage.model import Json
 from storage.tracker.ids import random_digits
 
@@ -70,6 +71,7 @@ def begin(db: Connection, *, issue_id: str, agent: str, executor_id: str, target
     db.add(
         "runs",
         id=run_id,
+        name=db.value("SELECT max(name) FROM runs WHERE issue_id = :id", id=issue_id),
         issue_id=issue_id,
         attempt=db.value("SELECT count(*) + 1 FROM runs WHERE issue_id = :id", id=issue_id),
         agent=agent,
@@ -93,6 +95,17 @@ def forget_saved_refs(db: Connection, refs: list[str]) -> None:
 def get(db: Connection, run_id: str) -> Run:
     [run] = select(db, "id = :id", id=run_id)
     return run
+
+
+def named(db: Connection, id_or_name: str) -> Run:
+    """A name follows its issue's retries, so it gives the latest."""
+    if found := select(db, "id = :key", key=id_or_name) or with_name(db, id_or_name):
+        return found[-1]
+    raise InvalidInput(f"No run has the id or name {id_or_name!r}. `vc runs` lists them.")
+
+
+def with_name(db: Connection, name: str) -> list[Run]:
+    return select(db, "name = :name", name=name)
 
 
 def of_issue(db: Connection, issue_id: str) -> list[Run]:
