@@ -1,9 +1,11 @@
 """Several workers, and several executors, landing on one target."""
 
+import os
 import signal
 
 import pytest
 
+from storage.files import locked
 from tests.support.in_process import environment_of, execute
 from tests.support.night import WRITE_A_FILE, by_run, command_line, endings, pause
 from tests.support.repo import wait_until
@@ -108,7 +110,7 @@ def test_two_changes_that_break_only_together_do_not_both_land(repo):
 
 
 @pytest.mark.parametrize("fate", [signal.SIGKILL, signal.SIGSTOP])
-def test_a_dead_or_frozen_executor_does_not_hold_up_the_queue(repo, fate):
+def test_a_dead_or_frozen_executor_does_not_hold_up_the_queue(repo, session, fate):
     repo.write({"vc.toml": 'poll_interval = "0.2s"\ngate_jobs = 2\n'})
     stuck, free = repo.create("Stuck"), repo.create("Free")
     gate = f"test -e {stuck}.txt || exit 0; test -e {free}.txt && exit 0; {pause(repo)}"
@@ -117,7 +119,10 @@ def test_a_dead_or_frozen_executor_does_not_hold_up_the_queue(repo, fate):
     second = repo.start(*command_line(WRITE_A_FILE, "--drain", "--issue", free, gate=gate))
     next(line for line in second.stdout if "passed" in line)
 
-    first.send_signal(fate)
+    locks = repo.path / ".git" / "vc"  # frozen with one of these, it would hold up everyone
+    with locked(locks / "recovery.lock"), locked(locks / "landing.lock"), session.writing():
+        first.send_signal(fate)
+        os.waitid(os.P_PID, first.pid, os.WEXITED | os.WSTOPPED | os.WNOWAIT)
 
     assert second.wait() == 0
     assert repo.git("diff", "--name-only", "main", "vc/landed") == f"{free}.txt"
