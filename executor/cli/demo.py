@@ -13,8 +13,8 @@ from rich.text import Text
 
 from executor.backlog import NEEDS_HUMAN, NO_AUTO_CLAIM
 from executor.cli.execute import work
+from executor.cli.metrics import show_metrics
 from executor.cli.options import AsJson
-from executor.cli.results import show_metrics
 from executor.demo.folders import KEPT, demo_folder
 from executor.demo.sample import FIXER, find_agent, make_sample
 from executor.insight.metrics import measure

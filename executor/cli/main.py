@@ -9,16 +9,23 @@ from typing import Annotated
 import typer
 
 from executor.cli import (
+    attempts,
     dedup,
     demo,
     discover,
     execute,
     giving_work,
+    metrics,
     morning,
+    report,
     results,
     setting_up,
+    steering,
+    stepping_in,
+    tail,
     triage,
     upkeep,
+    watching,
 )
 from executor.errors import ExecutorError, UsageError
 from storage import VERSION
@@ -35,13 +42,29 @@ app = typer.Typer(
 )
 PANELS: dict[str, list[Callable[..., None]]] = {
     "Setting up": [demo.demo, setting_up.init, upkeep.doctor, upkeep.cleanup],
-    "Working": [execute.execute, giving_work.plan, discover.discover, dedup.dedup],
+    "Working": [execute.execute, execute.run, giving_work.plan, discover.discover, dedup.dedup],
+    "Watching and steering": [
+        watching.status,
+        watching.activity,
+        tail.tail,
+        steering.pause,
+        steering.resume,
+        steering.stop,
+    ],
     "The morning after": [
+        report.report,
+        report.inbox,
         results.runs,
-        results.metrics,
-        morning.approve,
+        attempts.show,
+        attempts.diff,
+        metrics.metrics,
+        stepping_in.approve,
+        stepping_in.reject,
         morning.accept,
         morning.retry,
+        stepping_in.undo,
+        stepping_in.takeover,
+        stepping_in.submit,
         triage.triage,
     ],
 }

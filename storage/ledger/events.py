@@ -1,6 +1,7 @@
 """Events: what happened, in order, in words and as data."""
 
 import json
+import sys
 from collections.abc import Collection
 from dataclasses import dataclass, field
 
@@ -8,8 +9,13 @@ from storage import times
 from storage.database import Connection
 from storage.model import Json
 
-# The kinds that a metric counts stay for good.
-_EXPIRED = "at < :moment AND kind NOT IN ('baseline_filed', 'flaky_filed', 'strays')"
+FILINGS = ("baseline_filed", "flaky_filed")
+_CONTROLS = ("without the fix", "without the change")  # gate runs that are no verdict on the work
+_IS_CONTROL = " OR ".join(f"kind = 'gate' AND message LIKE '% {it} (%'" for it in _CONTROLS)
+# What a metric counts stays for good, and so does what tells a control from a verdict.
+_EXPIRED = (
+    f"at < :moment AND kind NOT IN {(*FILINGS, 'strays', 'takeover')} AND NOT ({_IS_CONTROL})"
+)
 
 
 @dataclass(frozen=True)
@@ -87,15 +93,19 @@ def _page(
     ]
 
 
-def count_filed_for_gates(db: Connection) -> int:
-    return int(
-        db.value("SELECT count(*) FROM events WHERE kind IN ('baseline_filed', 'flaky_filed')")
-    )
+def of_kinds(db: Connection, kinds: Collection[str], since: int) -> list[Event]:
+    return [event for event in after(db, 0, kinds=kinds, limit=sys.maxsize) if event.at >= since]
 
 
-def count_strays(db: Connection) -> int:
-    sweeps = db.column("SELECT data FROM events WHERE kind = 'strays'")
-    return sum(json.loads(data)["count"] for data in sweeps)
+def controls_of(db: Connection, run_id: str) -> dict[str, str]:
+    """What each of the run's controls went without, by its log."""
+    sql = f"SELECT message, data FROM events WHERE run_id = :id AND ({_IS_CONTROL})"
+    return {
+        json.loads(data)["log"]: control
+        for message, data in db.rows(sql, id=run_id)
+        for control in _CONTROLS
+        if message.rpartition(" (")[0].endswith(control)
+    }
 
 
 def count_expired(db: Connection, moment: int) -> int:

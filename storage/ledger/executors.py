@@ -22,6 +22,15 @@ class Tally(NamedTuple):
     cost_usd: float
 
 
+class Stint(NamedTuple):
+    id: str
+    started_at: int
+    ended_at: int | None
+    stop_reason: str | None
+    crashed: bool | None
+    last_seen: int
+
+
 def begin(db: Connection, executor_id: str) -> None:
     """Call it after recovery, which is what finds that the last executor crashed."""
     night = db.value(
@@ -59,6 +68,19 @@ def has_any(db: Connection) -> bool:
 
 def not_ended(db: Connection) -> list[str]:
     return db.column("SELECT id FROM executors WHERE ended_at IS NULL")
+
+
+def latest_night(db: Connection) -> list[Stint]:
+    """Its executors, oldest first."""
+    rows = db.rows(
+        """SELECT id, started_at, ended_at, stop_reason, crashed,
+                  coalesce((SELECT max(at) FROM events WHERE executor_id = e.id), started_at)
+           FROM executors e
+           WHERE night = (
+               SELECT night FROM executors WHERE night != '' ORDER BY started_at DESC LIMIT 1)
+           ORDER BY started_at"""
+    )
+    return [Stint(*row) for row in rows]
 
 
 def tally(db: Connection, executor_id: str) -> Tally:

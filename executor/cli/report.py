@@ -1,0 +1,168 @@
+"""`vc report` and `vc inbox`."""
+
+from collections.abc import Callable, Iterator
+from typing import Annotated, NamedTuple
+
+import typer
+from rich.console import RenderableType
+from rich.padding import Padding
+from rich.text import Text
+
+from executor.cli.figures import clock, diffstat, dollars
+from executor.cli.options import AsJson
+from executor.durations import spell_duration
+from executor.insight import inbox as waiting
+from executor.insight import report as morning
+from executor.project import open_project
+from storage.cli.display import cell, console, show, text
+from storage.model import Json
+from storage.terminal import counted, write_json
+
+SCREEN = 23  # lines, which leaves one of 24 for the prompt
+WHY_LINES = 12
+
+
+class Section(NamedTuple):
+    heading: Text
+    entries: list[list[Text]]  # the lines of each
+
+
+def report(
+    everything: Annotated[bool, typer.Option("--all", help="Leave nothing out to fit.")] = False,
+    as_json: AsJson = False,
+) -> None:
+    """Show the latest night on one screen: what needs you, what landed and what it cost."""
+    found = morning.report(open_project())
+    if as_json:
+        write_json(found)
+        return
+    top, sections = list(_night(found["night"])), _sections(found)
+    shown = [len(it.entries) for it in sections] if everything else _fitting(sections, len(top))
+    lines = [*top, *_lines(sections, shown)]
+    show(*(lines if everything else map(_clipped, lines)))
+
+
+def inbox(as_json: AsJson = False) -> None:
+    """List all that waits for you, each with the commands that settle it."""
+    items = waiting.inbox(open_project())
+    if as_json:
+        write_json(items)
+        return
+    parts = [part for item in items for part in ("", *_in_full(item))]
+    show(*parts[1:] or ["Nothing waits for you."])
+
+
+def _in_full(item: Json) -> Iterator[RenderableType]:
+    why = item["why"].split("\n")
+    if len(why) > WHY_LINES and item["kind"] != "question":
+        why = [why[0], "…", *why[2 - WHY_LINES :]]
+    yield _row(item, cell(_kind(item), "yellow"))
+    yield Padding(text("\n".join(why)), (0, 0, 0, 2))
+    yield from (text(f"  $ {command}", "cyan") for command in item["commands"])
+
+
+def _night(night: Json | None) -> Iterator[Text]:
+    if night is None:
+        yield Text("No executor has run yet. Start one with `vc execute --drain`.")
+        return
+    until = clock(night["ended_at"]) if night["ended_at"] else "now"
+    spent, waited = spell_duration(night["seconds"]), spell_duration(night["waiting_s"])
+    yield Text(f"{clock(night['started_at'])} to {until}: {spent}, {waited} of it waiting", "bold")
+    restarts = f"Restarted after a crash ({night['restarts']}). " if night["restarts"] else ""
+    yield cell(
+        restarts + ("Still running." if night["alive"] else f"Ended: {night['stop_reason']}")
+    )
+    cost = "an unknown cost" if night["cost_usd"] is None else dollars(night["cost_usd"])
+    cap = "" if night["max_cost_usd"] is None else f" of {dollars(night['max_cost_usd'])}"
+    day = f"{dollars(night['daily_cost_usd'])} of the daily {dollars(night['max_daily_cost_usd'])}"
+    failed = night["outcomes"].get("failed", 0)
+    runs = counted(night["runs"], "run") + (f" ({failed} failed)" if failed else "")
+    yield Text(f"{runs} for {cost}{cap}" + (f"; {day}" if night["daily_cost_usd"] else ""))
+
+
+def _sections(found: Json) -> list[Section]:
+    accept = f"vc accept brings in {counted(found['to_accept'], 'landing')}"
+    layout: list[tuple[str, str, str, Callable[[Json], list[Text]]]] = [
+        ("needs_you", "bold yellow", "vc inbox", _needing),
+        ("running", "bold", "vc status", lambda run: [_row(run)]),
+        ("landed", "bold green", accept if found["to_accept"] else "", _landed),
+        ("proposed", "bold cyan", "vc triage", lambda item: [_row(item)]),
+        ("not_started", "bold", "", lambda left: [_row(left, cell(left["why"], "dim"))]),
+    ]
+    return [
+        Section(
+            Text.assemble(
+                (f"{key.replace('_', ' ').capitalize()} ({len(found[key])})", style),
+                (f"  {hint}", "cyan"),
+            ),
+            list(map(lines_of, found[key])),
+        )
+        for key, style, hint, lines_of in layout
+        if found[key] or (key == "landed" and hint)
+    ]
+
+
+def _needing(item: Json) -> list[Text]:
+    why = item["why"].partition("\n")[0].rstrip(":")
+    commands = [cell(f"$ {command}", "cyan") for command in item["commands"][:2]]
+    return [
+        _row(item, cell(_kind(item), "yellow")),
+        Text("  ") + cell(why),
+        *([Text("  ") + Text("   ").join(commands)] if commands else []),
+    ]
+
+
+def _landed(run: Json) -> list[Text]:
+    marks = {
+        ("undone", "yellow"): run["undone"],
+        ("unverified", "yellow"): not run["verified"],
+        ("in part", "yellow"): run["outcome"] == "partial",
+        ("proven", "green"): run["proven"],
+        ("not proven", "yellow"): run["proven"] is False,
+    }
+    stat = diffstat(run["diffstat"]) if run["diffstat"] else cell(run["outcome"].replace("_", " "))
+    cost = [] if run["cost_usd"] is None else [Text(dollars(run["cost_usd"]))]
+    return [_row(run, stat, *cost, *(Text(*mark) for mark, holds in marks.items() if holds))]
+
+
+def _kind(item: Json) -> str:
+    kind, cause = item["kind"], item["cause"]
+    return str(f"{kind}: {cause}" if cause and kind in ("held", "failed") else kind).replace(
+        "_", " "
+    )
+
+
+def _row(item: Json, *facts: Text) -> Text:
+    """The title gives way to the facts, though never altogether."""
+    issue, title = cell(item["issue"], "bold"), cell(item["title"])
+    room = console().width - sum(part.cell_len + 2 for part in (issue, *facts)) - 2
+    title.truncate(max(room, 20), overflow="ellipsis")
+    return Text("  ").join([issue, title, *facts])
+
+
+def _fitting(sections: list[Section], taken: int) -> list[int]:
+    """How many entries each section may show. They take turns, the most urgent first."""
+    shown = [0] * len(sections)
+    for _ in range(SCREEN):
+        for place, section in enumerate(sections):
+            more = [
+                *shown[:place],
+                min(shown[place] + 1, len(section.entries)),
+                *shown[place + 1 :],
+            ]
+            if taken + len(list(_lines(sections, more))) <= SCREEN:
+                shown = more
+    return shown
+
+
+def _lines(sections: list[Section], shown: list[int]) -> Iterator[Text]:
+    for section, count in zip(sections, shown, strict=True):
+        left_out = len(section.entries) - count
+        yield Text()
+        yield section.heading + Text(f"  {left_out} more with --all" if left_out else "", "dim")
+        yield from (Text("  ") + line for entry in section.entries[:count] for line in entry)
+
+
+def _clipped(line: Text) -> Text:
+    line.truncate(console().width, overflow="ellipsis")
+    return line

@@ -1,0 +1,107 @@
+"""All that waits for a person, each with the commands that settle it."""
+
+import shlex
+
+from executor.backlog import ACTOR, IN_A_PULL_REQUEST, NEEDS_HUMAN, NO_AUTO_CLAIM
+from executor.discovery.filing import POSSIBLE_DUPLICATE
+from executor.outcome import PERSON, Cause, Outcome
+from executor.project import Project
+from storage import times
+from storage.database import Connection
+from storage.ledger import runs
+from storage.ledger.runs import Run
+from storage.model import BLOCKED, DISCOVERED_FROM, OPEN, RELATED, Issue, Json
+from storage.tracker import lookup, queries
+from storage.tracker.queries import Filter
+
+PROPOSAL = "proposal"
+_COMMANDS = {
+    "answer": "vc retry {} -m 'ANSWER'",
+    "retry": "vc retry {}",
+    "approve": "vc approve {}",
+    "reject": "vc reject {}",
+    "takeover": "vc takeover {}",
+    "close": "bd close {}",
+    "triage_accept": "vc triage --accept {}",
+    "triage_reject": "vc triage --reject {}",
+    "triage_merge": "vc triage --merge {}",
+}
+_ACTIONS = {
+    "question": ["answer", "takeover", "close"],
+    "held": ["approve", "reject", "retry"],
+    PROPOSAL: ["triage_accept", "triage_reject"],
+    "pull_request": [],
+}
+_OTHERWISE = ["retry", "takeover", "close"]
+
+
+def inbox(project: Project) -> list[Json]:
+    """Parked issues by priority, then pull requests, then proposals."""
+    with project.reading() as db:
+        untriaged = _labelled(db, OPEN, NO_AUTO_CLAIM)
+        return [
+            *(_parked(db, issue) for issue in _labelled(db, BLOCKED, NEEDS_HUMAN)),
+            *(
+                _item(issue, "pull_request", f"Merge or close {run.pull_request}", run)
+                for run in runs.select(db, IN_A_PULL_REQUEST)
+                if (issue := lookup.find(db, run.issue_id))
+            ),
+            *(_proposed(issue) for issue in untriaged if issue.text("created_by") == ACTOR),
+        ]
+
+
+def _labelled(db: Connection, status: str, label: str) -> list[Issue]:
+    chosen = Filter(statuses=[status], labels=[label])
+    return queries.matching(db, chosen, order="i.priority, i.created_at, i.id")
+
+
+def _parked(db: Connection, issue: Issue) -> Json:
+    history = runs.of_issue(db, issue.id)
+    if not history:  # parked in another clone, whose runs stayed there
+        said = [comment.get("text") for comment in issue.comments]
+        return _item(issue, "parked", str(said[-1]) if said else f"Labelled {NEEDS_HUMAN}.")
+    last = history[-1]
+    # A person's errand that came to nothing leaves the work as it was before.
+    work = next((it for it in reversed(history) if it.agent != PERSON or it.commit_id), last)
+    kind = _kind_of(work)
+    why = "Its landing was undone." if kind == "undone" else last.detail or last.outcome
+    return _item(issue, kind, why, last)
+
+
+def _kind_of(run: Run) -> str:
+    if run.undone_at or run.errand == "undo":
+        return "undone"
+    if run.cause == Cause.QUESTION:
+        return "question"
+    if run.outcome == Outcome.HELD and run.saved_ref:
+        return "held"
+    if run.outcome == Outcome.FAILED or run.cause == Cause.CRASH:
+        return "failed"
+    return "stopped" if run.cause == Cause.STOPPED else "parked"
+
+
+def _proposed(issue: Issue) -> Json:
+    sources = issue.depends_on(DISCOVERED_FROM)
+    why = f"Found while working on {', '.join(sources)}." if sources else "Filed by vc."
+    if POSSIBLE_DUPLICATE in issue.labels and (similar := issue.depends_on(RELATED)):
+        why += f" It resembles {', '.join(similar)}."
+        return _item(issue, PROPOSAL, why, also=("triage_merge",))
+    return _item(issue, PROPOSAL, why)
+
+
+def _item(
+    issue: Issue, kind: str, why: str, run: Run | None = None, also: tuple[str, ...] = ()
+) -> Json:
+    actions = [*_ACTIONS.get(kind, _OTHERWISE), *also]
+    return {
+        "issue": issue.id,
+        "title": issue.title,
+        "priority": issue.priority,
+        "kind": kind,
+        "why": why,
+        "run": run.id if run else None,
+        "cause": run.cause if run else None,
+        "since": times.spell(run.ended_at) if run and run.ended_at else None,
+        "actions": actions,
+        "commands": [_COMMANDS[action].format(shlex.quote(issue.id)) for action in actions],
+    }

@@ -1,0 +1,95 @@
+"""The morning report: the latest night, and all that now waits."""
+
+from collections import Counter
+
+from executor import backlog
+from executor.insight.diff import changed_files, commit_of, diffstat
+from executor.insight.inbox import PROPOSAL, inbox
+from executor.insight.sums import cost_of, covered
+from executor.limits import DAY
+from executor.liveness import is_alive
+from executor.outcome import CLOSING, Outcome
+from executor.project import Project
+from storage import times
+from storage.database import Connection
+from storage.ledger import calls, executors, runs
+from storage.ledger.executors import Stint
+from storage.ledger.runs import Run
+from storage.model import Json
+from storage.tracker import lookup
+from storage.tracker.queries import EVERYTHING
+
+DIED = "It died without saying why. `vc cleanup` saves its work."
+_UNACCEPTED = "commit_id IS NOT NULL AND ended_at IS NOT NULL AND accepted_at IS NULL"
+
+
+def report(project: Project) -> Json:
+    """`night` is None until an executor has run."""
+    items = inbox(project)
+    with project.reading() as db:
+        stints = executors.latest_night(db)
+        theirs = runs.select(db, "executor_id IN :ids", ids=[stint.id for stint in stints])
+        done = [it for it in theirs if it.outcome in (*CLOSING, Outcome.PARTIAL)]
+        running = [run for run in theirs if not run.ended_at]
+        told = {item["issue"] for item in items} | {run.issue_id for run in runs.running(db)}
+        return {
+            "night": _night(project, db, stints, theirs) if stints else None,
+            "needs_you": [item for item in items if item["kind"] != PROPOSAL],
+            "running": [_named(db, run) for run in running],
+            "landed": [_landed(project, db, run, theirs) for run in done],
+            "to_accept": len(runs.select(db, _UNACCEPTED)),
+            "proposed": [item for item in items if item["kind"] == PROPOSAL],
+            "not_started": [it for it in _left(db, theirs) if it["issue"] not in told],
+        }
+
+
+def _night(project: Project, db: Connection, stints: list[Stint], theirs: list[Run]) -> Json:
+    last, now = stints[-1], times.now()
+    alive = not last.ended_at and is_alive(project, last.id)
+    # Of one that crashed, the row tells only when that was noticed.
+    ends = {it.id: it.last_seen if it.crashed or not it.ended_at else it.ended_at for it in stints}
+    ends |= {last.id: now} if alive else {}
+    up = covered((stint.started_at, ends[stint.id]) for stint in stints)
+    cut = ((it.started_at, min(it.ended_at or now, ends[it.executor_id])) for it in theirs)
+    return {
+        "started_at": times.spell(stints[0].started_at),
+        "ended_at": None if alive else times.spell(ends[last.id]),
+        "alive": alive,
+        "stop_reason": None if alive else last.stop_reason or DIED,
+        "restarts": len(stints) - 1,
+        "seconds": (ends[last.id] - stints[0].started_at) / times.SECOND,
+        "waiting_s": max(up - covered(cut), 0) / times.SECOND,
+        "runs": len(theirs),
+        "outcomes": dict(Counter(run.outcome for run in theirs)),
+        "cost_usd": cost_of(theirs),
+        "max_cost_usd": project.settings.max_cost,
+        "daily_cost_usd": calls.spent_since(db, now - DAY),
+        "max_daily_cost_usd": project.settings.max_daily_cost,
+    }
+
+
+def _named(db: Connection, run: Run) -> Json:
+    issue = lookup.find(db, run.issue_id)
+    return run.as_json() | {"run": run.id, "title": issue.title if issue else ""}
+
+
+def _landed(project: Project, db: Connection, run: Run, theirs: list[Run]) -> Json:
+    """Its cost takes in the night's failed attempts before it."""
+    commit = run.commit_id and commit_of(project.git, run)
+    earlier = [it for it in theirs if it.issue_id == run.issue_id and it.attempt < run.attempt]
+    counted = max((it.attempt for it in earlier if it.commit_id), default=0)
+    return _named(db, run) | {
+        "diffstat": diffstat(changed_files(project.git, commit)) if commit else None,
+        "cost_usd": cost_of([*(it for it in earlier if it.attempt > counted), run]),
+        "accepted": bool(run.accepted_at),
+        "undone": bool(run.undone_at),
+    }
+
+
+def _left(db: Connection, theirs: list[Run]) -> list[Json]:
+    last = {run.issue_id: f"{run.outcome}, to be tried again" for run in theirs}
+    ready = [(it, last.get(it.id, "ready, not reached")) for it in backlog.in_order(db, EVERYTHING)]
+    return [
+        {"issue": issue.id, "title": issue.title, "why": why}
+        for issue, why in (*ready, *backlog.skipped(db, EVERYTHING))
+    ]

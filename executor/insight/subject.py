@@ -1,0 +1,35 @@
+"""What a person means by `RUN|ID`."""
+
+from typing import NamedTuple
+
+from executor.errors import UsageError
+from storage.database import Connection
+from storage.errors import UnknownIssue
+from storage.ledger import runs
+from storage.ledger.runs import Run
+from storage.model import Issue
+from storage.tracker import lookup
+
+
+class Subject(NamedTuple):
+    issue_id: str
+    issue: Issue | None  # runs outlive a deleted issue
+    runs: list[Run]
+
+    @property
+    def title(self) -> str:
+        return self.issue.title if self.issue else ""
+
+
+def find_subject(db: Connection, ref: str) -> Subject:
+    """A run's id means that run. A name or an issue's id means all of the issue's runs."""
+    ref = ref.encode(errors="replace").decode()
+    if found := runs.select(db, "id = :ref OR name = :ref OR issue_id = :ref", ref=ref):
+        issue_id = found[-1].issue_id
+        chosen = [run for run in found if run.id == ref] or runs.of_issue(db, issue_id)
+        return Subject(issue_id, lookup.find(db, issue_id), chosen)
+    try:
+        issue = lookup.get(db, ref)
+    except UnknownIssue as unknown:
+        raise UsageError(f"`vc runs` has no run {ref!r}, and {unknown}") from None
+    return Subject(issue.id, issue, runs.of_issue(db, issue.id))
