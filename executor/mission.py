@@ -7,8 +7,8 @@ from functools import partial
 from executor import trees
 from executor.agents.report import Report
 from executor.errors import ENVIRONMENT_FAULTS, ExecutorError
-from executor.landing.message import commit_message
-from executor.outcome import Cause, Ending, Halt, failed, interrupted
+from executor.landing.message import UNDO_SUBJECT, commit_message
+from executor.outcome import Cause, Ending, Errand, Halt, failed, interrupted
 from executor.settle import settle
 from executor.shift import Shift
 from executor.steps.assess import assess
@@ -97,6 +97,8 @@ def _restate(job: Job, commit: str) -> str:
     """The same change on the target's tip, as a commit of this run."""
     tree = trees.tree_of(job.project.git, stack(job, commit, job.parent))
     template, gated = job.project.settings.commit_subject, bool(job.shift.plan.gates)
+    if job.run.errand == Errand.UNDO:
+        template = UNDO_SUBJECT
     message = commit_message(template, job.issue, job.run.id, job.report.summary, gated=gated)
     if change := commit_draft(job, tree, message):
         return change

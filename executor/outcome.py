@@ -46,6 +46,14 @@ class Cause(StrEnum):
     SUPERSEDED = auto()
 
 
+class Errand(StrEnum):
+    """What a person's run is for."""
+
+    APPROVE = auto()
+    UNDO = auto()
+    SUBMIT = auto()
+
+
 CLOSING = (Outcome.LANDED, Outcome.ALREADY_DONE)
 POSTPONING = (Outcome.PARTIAL, Outcome.DECOMPOSED, Outcome.BLOCKED)
 
@@ -95,6 +103,7 @@ class Next(Enum):
     CLOSE = auto()
     RELEASE = auto()  # open again: to be tried again, or to wait for its blockers and subtasks
     AWAIT_MERGE = auto()
+    RESTORE = auto()  # as it was before a person's errand that came to nothing
     PARK = auto()  # wait for a person
 
 

@@ -15,6 +15,7 @@ from executor.outcome import (
     PERSON,
     Cause,
     Ending,
+    Errand,
     Next,
     Outcome,
     failed,
@@ -25,11 +26,12 @@ from executor.project import Project
 from executor.sandbox.worktree import saved_ref
 from storage import times
 from storage.database import Connection
-from storage.ledger import events, queue, runs
+from storage.ledger import events, queue, requests, runs
 from storage.ledger.discoveries import Fate, Sighting
 from storage.ledger.events import Event
+from storage.ledger.requests import Ask
 from storage.ledger.runs import RUNNING, Run
-from storage.model import BLOCKED, CLOSED, OPEN, Issue
+from storage.model import BLOCKED, CLOSED, IN_PROGRESS, OPEN, Issue
 from storage.tracker import changes, lookup
 
 
@@ -56,7 +58,9 @@ def settle_merged(project: Project, run: Run, commit: str, account: str) -> None
     with project.writing() as db:
         result = {"outcome": ending.outcome, "cause": None, "detail": account}
         runs.update(db, run.id, commit_id=commit, accepted_at=times.now(), **result)
-        step = _next_step(project, db, runs.get(db, run.id), ending)
+        run = runs.get(db, run.id)
+        _mark_undone(db, run)
+        step = _next_step(project, db, run, ending)
         runs.update(db, run.id, parked=step is Next.PARK)
         _move(db, lookup.get(db, run.issue_id), step, account, is_progress=True)
     project.note("merged", account, run, commit_id=commit)
@@ -97,13 +101,18 @@ def _apply(
     filing = _file_discoveries(project, db, run, ending)
     if filing.dead_ends and ending.outcome is not Outcome.HELD:
         ending = _as_question(ending, filing.dead_ends)
+    if ending.cause is Cause.STOPPED and (asked := requests.find(db, Ask.STOP, run.id)):
+        ending = replace(ending, detail=f"{asked.person} stopped the run.")
     queue.leave(db, run.id)  # if its executor died there
     step = _next_step(project, db, run, ending)
     if filing.dead_ends and step is not Next.AWAIT_MERGE:
         step = Next.PARK
     issue = lookup.find(db, run.issue_id)
     still_ours = backlog.is_claimed_by(issue, run)
-    if issue and (still_ours or (ending.outcome is Outcome.LANDED and issue.status != CLOSED)):
+    _mark_undone(db, run)
+    if issue and still_ours and step is Next.RESTORE:
+        _restore(project, db, issue, run)
+    elif issue and (still_ours or (ending.outcome is Outcome.LANDED and issue.status != CLOSED)):
         _move(db, issue, step, telling.in_full(run, ending), is_progress=bool(run.commit_id))
     parked = still_ours and step is Next.PARK
     result = {"outcome": ending.outcome, "cause": ending.cause, "parked": parked}
@@ -123,10 +132,31 @@ def _apply(
 def _next_step(project: Project, db: Connection, run: Run, ending: Ending) -> Next:
     if run.pull_request and not run.commit_id:
         return Next.AWAIT_MERGE
+    if run.errand == Errand.UNDO:
+        was_closed = run.detail is not None
+        return Next.RESTORE if was_closed and not run.commit_id else Next.PARK
+    if run.errand == Errand.SUBMIT and not run.commit_id:
+        return Next.RESTORE
     if run.agent == PERSON and not run.commit_id:
         return Next.PARK  # no agent was asked to take it up
+    if ending.outcome not in CLOSING and requests.find(db, Ask.STOP, run.id):
+        return Next.PARK  # or it would be claimed again at once
     earlier = [other for other in runs.of_issue(db, run.issue_id) if other.id != run.id]
     return what_next(ending, earlier, project.settings.max_attempts)
+
+
+def _mark_undone(db: Connection, run: Run) -> None:
+    """With the moment at which the undo began, by which the two can be paired again."""
+    reverted = run.errand == Errand.UNDO and run.commit_id
+    if reverted and (landing := runs.standing_landing(db, run.issue_id)):
+        runs.update(db, landing.id, undone_at=run.started_at)
+
+
+def _restore(project: Project, db: Connection, issue: Issue, run: Run) -> None:
+    if run.errand == Errand.SUBMIT:
+        changes.move(db, issue, IN_PROGRESS, assignee=project.user)
+    else:
+        changes.move(db, issue, CLOSED, why=run.detail or "", assignee=None)
 
 
 def _file_discoveries(project: Project, db: Connection, run: Run, ending: Ending) -> Filing:

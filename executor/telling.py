@@ -1,6 +1,6 @@
 """How a run ended, in words: for the terminal, and for the issue."""
 
-from executor.outcome import Cause, Ending, Outcome
+from executor.outcome import Cause, Ending, Errand, Outcome
 from storage.ledger.discoveries import Fate, Sighting
 from storage.ledger.runs import Run
 from storage.workspace import FOLDER
@@ -45,11 +45,14 @@ def of_sighting(sighting: Sighting) -> str:
 def of_merge(run: Run, url: str, base: str) -> str:
     part = " in part" if run.intended_outcome == Outcome.PARTIAL else ""
     doubt = "" if run.gates_passed else " (unverified)"
-    return f"Landed on {base}{part} by {run.id}{doubt}: {url} was merged."
+    verb = "Undone" if run.errand == Errand.UNDO else "Landed"
+    return f"{verb} on {base}{part} by {run.id}{doubt}: {url} was merged."
 
 
 def _result(run: Run, ending: Ending) -> str:
     doubt = "" if run.gates_passed else " (unverified)"
+    if run.commit_id and run.errand == Errand.UNDO:
+        return f"Undone on {run.target} by {run.id}{doubt}"
     if run.commit_id:
         part = " in part" if ending.outcome is Outcome.PARTIAL else ""
         proof = " (proven: its tests fail without the fix)" if run.proven else ""

@@ -19,6 +19,7 @@ from executor.cli import (
     morning,
     report,
     results,
+    serve,
     setting_up,
     steering,
     stepping_in,
@@ -50,6 +51,7 @@ PANELS: dict[str, list[Callable[..., None]]] = {
         steering.pause,
         steering.resume,
         steering.stop,
+        serve.serve,
     ],
     "The morning after": [
         report.report,

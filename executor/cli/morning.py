@@ -1,23 +1,25 @@
-"""`vc accept`, `vc approve` and `vc retry`."""
+"""`vc accept` and `vc retry`."""
 
 from typing import Annotated
 
 import typer
 
 from executor.cli import progress
-from executor.cli.options import AsJson, Base, Gates, Into, NoGates, gate_flags, option
-from executor.errors import ExecutorError
-from executor.landing.target import find_target
+from executor.cli.options import AsJson, Base, Gates, Into, NoGates, gate_flags
+from executor.landing.target import Commit, find_target
 from executor.operations import accept as accepting
-from executor.operations import approve as approving
 from executor.operations import retry as retrying
 from executor.project import open_project, require_usable_git
-from executor.shift import prepare_without_agents
 from storage.cli.display import show, table
-from storage.terminal import write_json
+from storage.git import Git
+from storage.terminal import counted, write_json
 
 
 def accept(
+    ids: Annotated[
+        list[str] | None, typer.Argument(metavar="[ID]...", help="Only these issues or runs.")
+    ] = None,
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Only show what would come.")] = False,
     gate: Gates = None,
     no_gates: NoGates = False,
     base: Base = None,
@@ -28,53 +30,33 @@ def accept(
     project = open_project({"gates": gate_flags(gate, no_gates), "base": base, "into": into})
     require_usable_git(project.git)
     target = find_target(project)
+
+    def announce(landings: list[Commit]) -> None:
+        if landings and not as_json:
+            rows = [(it.id[:8], it.subject, _diffstat(project.git, it)) for it in landings]
+            show(table(("Commit", "Subject", "Change"), rows))
+
     if not as_json:
         project.listeners.append(progress.print_line)
     project.stop.listen_for_signals()
     try:
-        landings = accepting.accept(project, target)
+        if dry_run:
+            announce(landings := accepting.preview(project, target, ids or ()))
+        else:
+            landings = accepting.accept(project, target, ids or (), announce)
     finally:
         project.session.flush()  # following the base may have reopened an issue
     if as_json:
-        accepted = [
+        listed = [
             {"commit": it.id, "run": it.run_id, "issue": it.issue_id, "subject": it.subject}
             for it in landings
         ]
-        write_json({"base": target.base_name, "accepted": accepted})
-    elif landings:
-        show(table(("Commit", "Subject"), [(it.id[:8], it.subject) for it in landings]))
-    else:
+        result = {"accepted": [], "would_accept": listed} if dry_run else {"accepted": listed}
+        write_json({"base": target.base_name, "dry_run": dry_run} | result)
+    elif not landings:
         show(f"Nothing is waiting on {target.name}.")
-
-
-def approve(
-    issue_id: Annotated[str, typer.Argument(metavar="ID")],
-    gate: Gates = None,
-    no_gates: NoGates = False,
-    base: Base = None,
-    into: Into = None,
-    land: Annotated[str | None, option("Landing", "commit or pr.", metavar="HOW")] = None,
-    as_json: AsJson = False,
-) -> None:
-    """Land the work that was held for you, if it passes the gates on the current tip."""
-    flags = {"gates": gate_flags(gate, no_gates), "base": base, "into": into, "land": land}
-    project = open_project(flags)
-    shift = prepare_without_agents(project)
-    if not as_json:
-        project.listeners.append(progress.print_line)
-    project.stop.listen_for_signals()
-    run = approving.approve(shift, issue_id)
-    if run.commit_id and project.settings.auto_accept:
-        accepting.accept_if_possible(project, shift.target)
-    if as_json:
-        write_json(run.as_json() | {"pull_request": run.pull_request})
-    if project.stop.signal:
-        raise typer.Exit(128 + project.stop.signal)
-    if run.parked or not (run.commit_id or run.pull_request):
-        raise ExecutorError(
-            f"{run.issue_id} still waits for you: `vc retry {run.issue_id}` hands it to an agent."
-            f"\n{run.detail}"
-        )
+    elif dry_run:
+        show(f"Would accept {counted(len(landings), 'landing')} into {target.base_name}.")
 
 
 def retry(
@@ -93,3 +75,7 @@ def retry(
         )
     else:
         show(f"{issue.id} is open again. `vc execute` will take it.")
+
+
+def _diffstat(git: Git, landing: Commit) -> str:
+    return git("diff-tree", "--shortstat", f"{landing.id}^", landing.id).strip()

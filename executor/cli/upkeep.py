@@ -1,33 +1,60 @@
 """`vc doctor` and `vc cleanup`."""
 
+from collections.abc import Iterator
+from textwrap import indent
 from typing import Annotated
 
 import typer
 
-from executor.cli.options import AsJson, Into
+from executor.cli.options import (
+    Agent,
+    AgentCommand,
+    AsJson,
+    Base,
+    Gates,
+    Into,
+    NoGates,
+    agent_flags,
+    gate_flags,
+    option,
+)
+from executor.errors import ENVIRONMENT_FAULTS, ExecutorError
 from executor.expiry import Expired, find_expired
 from executor.insight import invariants
 from executor.operations.cleanup import clean_up
+from executor.operations.doctor import readiness
+from executor.operations.doctor.check import Check, in_words, of_finding
 from executor.project import open_project
 from storage.cli.display import show
-from storage.doctor.findings import Finding
 from storage.model import Json
 from storage.terminal import counted, write_json
 
-MOST_NAMED = 10
 
-
-def doctor(into: Into = None, as_json: AsJson = False) -> None:
-    """Check that all landed work is accounted for, and that nothing is left behind."""
-    findings = invariants.examine(open_project({"into": into}))
-    violated = [finding for finding in findings if finding.subjects]
+def doctor(
+    agent: Agent = None,
+    agent_command: AgentCommand = None,
+    gate: Gates = None,
+    no_gates: NoGates = False,
+    base: Base = None,
+    into: Into = None,
+    confine: Annotated[
+        str | None, option("Agent", "auto, none or required.", metavar="HOW")
+    ] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Check that work can start here, with a real sandbox and the gates, and no model call."""
+    flags = {"gates": gate_flags(gate, no_gates), "base": base, "into": into, "confine": confine}
+    checks = []
+    for check in _examine(flags | agent_flags(agent, agent_command)):
+        checks.append(check)
+        if check.detail and not as_json:
+            show(_as_lines(check))
+    failed = sum(not check.ok for check in checks)
     if as_json:
-        write_json({"ok": not violated, "checks": list(map(_as_json, findings))})
-    elif violated:
-        show(*(f"{_in_words(finding)} {finding.cure}" for finding in violated))
+        write_json({"ok": not failed, "checks": [check.as_json() for check in checks]})
     else:
-        show(f"All is well: {counted(len(findings), 'check')} passed.")
-    if violated:
+        show(f"{counted(failed, 'check')} failed." if failed else "All is well.")
+    if failed:
         raise typer.Exit(1)
 
 
@@ -52,20 +79,32 @@ def cleanup(
             }
         )
         return
-    lines = [*map(_in_words, found), *done]
+    lines = [*map(in_words, found), *done]
     if any(expired):
         lines.append(f"{'Would expire' if dry_run else 'Expired'} {_amounts(expired)}.")
     show(*lines or ["There is nothing to clean up."])
 
 
-def _as_json(finding: Finding) -> Json:
-    passed = {"check": finding.check, "ok": not finding.subjects, "subjects": finding.subjects}
-    return passed | ({"problem": finding.problem, "cure": finding.cure} if finding.subjects else {})
+def _examine(flags: Json) -> Iterator[Check]:
+    try:
+        project = open_project(flags)
+        project.stop.listen_for_signals()
+        yield from readiness.examine(project)
+        if project.stop.signal:
+            raise typer.Exit(128 + project.stop.signal)
+        findings = invariants.examine(project)
+    except (ExecutorError, *ENVIRONMENT_FAULTS) as fault:
+        yield Check("project", "failed", str(fault), readiness.AGAIN)
+        return
+    yield from map(of_finding, findings)
+    if not any(finding.subjects for finding in findings):
+        yield Check("leftovers", "ok", "None, and all landed work is accounted for.")
 
 
-def _in_words(finding: Finding) -> str:
-    named, more = finding.subjects[:MOST_NAMED], len(finding.subjects[MOST_NAMED:])
-    return f"{finding.problem}: {', '.join(named)}{f' and {more} more' if more else ''}."
+def _as_lines(check: Check) -> str:
+    head = f"{check.status:8}{check.name:12} "
+    cure = "" if check.cure == readiness.AGAIN else check.cure  # then the fault names its own
+    return head + indent(f"{check.detail}\n{cure}", " " * len(head)).strip()
 
 
 def _amounts(expired: Expired) -> str:

@@ -42,8 +42,16 @@ def _squashed_into(git: Git, commit: Commit, landings: list[Commit], first: Comm
 def _holds(git: Git, commit: Commit, first: Commit, last: Commit) -> bool:
     if not trees.changed_paths(git, f"{first.id}^", last.id):
         return False  # landings that cancel out are in every commit, and prove nothing
-    merge = trees.replay(git, last.id, commit.id, since=f"{first.id}^")
-    return not merge.conflicts and merge.tree == trees.tree_of(git, commit.id)
+    if not _adds_nothing(git, commit.id, first, last):
+        return False
+    # An undo adds nothing to a base that never had the landing, yet no commit there brought it.
+    parent = git.resolve(f"{commit.id}^")
+    return not (parent and _adds_nothing(git, parent, first, last))
+
+
+def _adds_nothing(git: Git, commit: str, first: Commit, last: Commit) -> bool:
+    merge = trees.replay(git, last.id, commit, since=f"{first.id}^")
+    return not merge.conflicts and merge.tree == trees.tree_of(git, commit)
 
 
 def _paths(git: Git, commit: Commit) -> set[str]:

@@ -7,6 +7,7 @@ from storage.model import Issue
 from storage.terminal import one_line, printable
 
 CONVENTIONAL_KINDS = {"bug": "fix", "feature": "feat", "docs": "docs"}
+UNDO_SUBJECT = 'Revert "{title}" ({id})'
 MAX_BODY = 4000
 
 

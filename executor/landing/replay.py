@@ -41,6 +41,14 @@ def plan_rebuild(target: Target) -> Rebuild | None:
     return rebuild
 
 
+def pick(git: Git, landings: list[Commit], base: str) -> Rebuild:
+    """These landings alone, on the base."""
+    rebuild = Rebuild(None, base, base)
+    for landing in landings:
+        _replay(git, landing, rebuild)
+    return rebuild
+
+
 def carry_out(target: Target, rebuild: Rebuild) -> None:
     updates = [
         f"update {target.ref} {rebuild.tip} {rebuild.old_tip or ''}",

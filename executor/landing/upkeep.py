@@ -3,7 +3,7 @@
 from executor.backlog import ACTOR
 from executor.landing.replay import Rebuild, carry_out, plan_rebuild
 from executor.landing.target import Commit, Target
-from executor.outcome import Cause, Outcome
+from executor.outcome import Cause, Errand, Outcome
 from executor.project import Project
 from executor.sandbox.worktree import saved_ref
 from storage import times
@@ -48,6 +48,9 @@ def _take_back(db: Connection, landing: Commit, why: str) -> None:
     """The commit names its issue, so this works even when the run's history is gone."""
     for run in runs.select(db, "id = :id", id=landing.run_id):
         runs.update(db, run.id, intended_outcome=None, commit_id=None, saved_ref=_ref_of(landing))
+        if run.errand == Errand.UNDO:
+            for undone in runs.select(db, "undone_at = :began", began=run.started_at):
+                runs.update(db, undone.id, undone_at=None)
         if run.ended_at:
             runs.update(db, run.id, outcome=Outcome.FAILED, cause=Cause.CONFLICT, detail=why)
     issue = lookup.find(db, landing.issue_id or "")

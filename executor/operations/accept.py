@@ -1,11 +1,15 @@
 """Bringing the landings into the user's own branch. The only code that changes a checkout."""
 
+from collections.abc import Callable, Sequence
+
 from executor import trees
 from executor.errors import ENVIRONMENT_FAULTS, ExecutorError
 from executor.following import follow_base
 from executor.gates.baseline import check_baseline
 from executor.gates.plan import plan_gates
 from executor.landing.checkout import advance, finish_interrupted
+from executor.landing.replay import plan_rebuild
+from executor.landing.subset import choose
 from executor.landing.target import HEADS, Commit, Target, checkout_of
 from executor.outcome import Halt
 from executor.project import Project
@@ -14,14 +18,20 @@ from storage.ledger import runs, verdicts
 from storage.terminal import counted
 
 
-def accept(project: Project, target: Target) -> list[Commit]:
-    """Fast-forward the base to the target, and return what that brought in."""
+def accept(
+    project: Project,
+    target: Target,
+    ids: Sequence[str] = (),
+    announce: Callable[[list[Commit]], None] = lambda _: None,
+) -> list[Commit]:
+    """Fast-forward the base to the landings of these issues, or to all, and return them."""
     _require_the_same_base(project, target)
     with project.lock("landing"):
         finish_interrupted(project)
     follow_base(project, target)
-    if not (landings := target.waiting()):
+    if not (landings := choose(project, target, target.waiting(), ids)):
         return []
+    announce(landings)
     tip = landings[-1].id
     if not target.base_ref.startswith(HEADS):
         remote, _, branch = target.base_name.partition("/")
@@ -31,13 +41,24 @@ def accept(project: Project, target: Target) -> list[Commit]:
         )
     if not project.git.is_ancestor(target.base_ref, tip):
         raise ExecutorError(target.why_it_must_stay() or "The base has just moved. Try again.")
-    _require_proof(project, target, tip)
+    _require_proof(project, target, tip, is_subset=bool(ids))
     with project.lock("landing"):
         _fast_forward(project, target, tip)
     follow_base(project, target)
+    with project.writing() as db:  # a landing that was picked out of the line is a new commit
+        for landing in landings:
+            if landing.run_id:
+                runs.update(db, landing.run_id, commit_id=landing.id)
     brought = counted(len(landings), "landing")
     project.note("accepted", f"Accepted {brought} into {target.base_name}.")
     return landings
+
+
+def preview(project: Project, target: Target, ids: Sequence[str] = ()) -> list[Commit]:
+    """What `accept` would bring in. No ref moves, and no gate runs."""
+    _require_the_same_base(project, target)
+    rebuild = plan_rebuild(target)
+    return choose(project, target, target.only_in(rebuild.tip if rebuild else target.tip()), ids)
 
 
 def accept_if_possible(project: Project, target: Target) -> None:
@@ -58,7 +79,7 @@ def _require_the_same_base(project: Project, target: Target) -> None:
         )
 
 
-def _require_proof(project: Project, target: Target, tip: str) -> None:
+def _require_proof(project: Project, target: Target, tip: str, *, is_subset: bool) -> None:
     """A replayed target is a tree that no gate has seen."""
     with project.reading() as db:
         if verdicts.passed_on(db, trees.code_key(project.git, tip)):
@@ -70,6 +91,11 @@ def _require_proof(project: Project, target: Target, tip: str) -> None:
         failure = check_baseline(project, plan, tip) if plan.gates else None
     except Halt as halt:
         raise ExecutorError(halt.ending.detail) from halt
+    if failure and is_subset:
+        raise ExecutorError(
+            "Without the other landings these fail the gates, so nothing was accepted. Name "
+            f"those that they need too, or accept all.\n{failure.explanation}"
+        )
     if failure:
         raise ExecutorError(
             f"{target.name} fails its gates since it was replayed on {target.base_name}, so "

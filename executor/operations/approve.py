@@ -5,7 +5,7 @@ from functools import partial
 from executor.agents.report import Report
 from executor.errors import ExecutorError
 from executor.operations.vouching import Vouched, land_vouched
-from executor.outcome import PERSON, Outcome
+from executor.outcome import PERSON, Errand, Outcome
 from executor.shift import Shift
 from storage.database import Connection
 from storage.ledger import runs
@@ -17,12 +17,12 @@ AS_IT_STOOD = Report(status="completed", summary="Approved as it stood.")
 
 
 def approve(shift: Shift, issue_id: str) -> Run:
-    return land_vouched(shift, partial(_held_work, shift, issue_id))
+    return land_vouched(shift, Errand.APPROVE, partial(_held_work, shift, issue_id))
 
 
 def _held_work(shift: Shift, issue_id: str, db: Connection) -> Vouched:
     issue = lookup.get(db, issue_id)
-    run = _held_run(db, issue)
+    run = held_run(db, issue)
     if not (commit := run.saved_ref and shift.project.git.resolve(run.saved_ref)):
         raise ExecutorError(
             f"{run.id} saved no work to approve. Answer it with `vc retry {issue.id} -m TEXT`, "
@@ -36,7 +36,7 @@ def _held_work(shift: Shift, issue_id: str, db: Connection) -> Vouched:
     return Vouched(issue, commit, _report_of(run))
 
 
-def _held_run(db: Connection, issue: Issue) -> Run:
+def held_run(db: Connection, issue: Issue) -> Run:
     """An approval that came to nothing may be given again."""
     if issue.status not in (BLOCKED, OPEN):
         raise ExecutorError(f"{issue.id} is {issue.status}, not waiting for you. See `vc runs`.")

@@ -7,16 +7,18 @@ from typing import NamedTuple
 from executor import backlog
 from executor.agents.report import Report
 from executor.awaiting import PullRequestWatch
+from executor.errors import ExecutorError
 from executor.following import follow_base
 from executor.liveness import alive
 from executor.mission import conduct, deliver_vouched
-from executor.outcome import PERSON
+from executor.outcome import PERSON, Errand
+from executor.project import Project
 from executor.recovery import recover
 from executor.shift import Shift
 from storage.database import Connection
 from storage.ledger import executors, runs
 from storage.ledger.runs import Run
-from storage.model import IN_PROGRESS, Issue
+from storage.model import CLOSED, IN_PROGRESS, Issue
 from storage.tracker import changes
 
 
@@ -26,8 +28,8 @@ class Vouched(NamedTuple):
     report: Report  # its summary goes into the message, and `partial` leaves the issue open
 
 
-def land_vouched(shift: Shift, choose: Callable[[Connection], Vouched]) -> Run:
-    """The ended run. If nothing landed, a crash included, the issue is parked.
+def land_vouched(shift: Shift, errand: Errand, choose: Callable[[Connection], Vouched]) -> Run:
+    """The ended run. An approval that lands nothing, a crash included, parks the issue.
 
     `choose` shares the claim's transaction, so what it checks still holds. It raises to refuse.
     """
@@ -38,7 +40,7 @@ def land_vouched(shift: Shift, choose: Callable[[Connection], Vouched]) -> Run:
             follow_base(project, shift.target)
             with project.session.writing() as db:
                 issue, commit, report = choose(db)
-                run = _claim(db, shift, issue)
+                run = _claim(db, shift, issue, errand)
             conduct(shift, run, issue, partial(deliver_vouched, commit=commit, report=report))
             PullRequestWatch(shift).attend()
         finally:
@@ -49,9 +51,25 @@ def land_vouched(shift: Shift, choose: Callable[[Connection], Vouched]) -> Run:
         return runs.get(db, run.id)
 
 
-def _claim(db: Connection, shift: Shift, issue: Issue) -> Run:
-    ours, labels = shift.project.executor_id, set(issue.labels) - {backlog.NEEDS_HUMAN}
+def begin_errand(
+    db: Connection, project: Project, issue: Issue, errand: Errand, target: str
+) -> Run:
+    require_no_live_run(db, issue)
+    ours = project.executor_id
     executors.begin_errand(db, ours)
+    run = runs.begin(db, issue_id=issue.id, agent=PERSON, executor_id=ours, target=target)
+    # The claim wipes a close reason, which an undo that fails has to put back.
+    closed_for = issue.text("close_reason") if issue.status == CLOSED else None
+    runs.update(db, run.id, errand=errand, detail=closed_for)
+    return runs.get(db, run.id)
+
+
+def require_no_live_run(db: Connection, issue: Issue) -> None:
+    if live := [run.id for run in runs.of_issue(db, issue.id) if not run.ended_at]:
+        raise ExecutorError(f"{issue.id} is being worked on. Let it end, or `vc stop {live[0]}`.")
+
+
+def _claim(db: Connection, shift: Shift, issue: Issue, errand: Errand) -> Run:
+    ours, labels = shift.project.executor_id, set(issue.labels) - {backlog.NEEDS_HUMAN}
     changes.move(db, issue, IN_PROGRESS, assignee=backlog.assignee_of(ours), labels=labels)
-    target = shift.target.name
-    return runs.begin(db, issue_id=issue.id, agent=PERSON, executor_id=ours, target=target)
+    return begin_errand(db, shift.project, issue, errand, shift.target.name)

@@ -17,7 +17,7 @@ from executor.project import Project
 from executor.sandbox.copying import copy_in, files_to_copy
 from executor.sandbox.python.editable import editable_installs, point_back
 from executor.sandbox.python.overlay import Overlay
-from executor.sandbox.record import Record, read_record, record_file
+from executor.sandbox.record import Record, is_lent, lent_records, read_record, record_file
 from executor.sandbox.removal import remove
 from executor.sandbox.sandbox import Sandbox, shell
 from executor.sandbox.worktree import Worktree
@@ -47,10 +47,11 @@ def open_sandbox(project: Project, name: str, commit: str, setup: str | None) ->
                 raise Halt(interrupted(Cause.ENVIRONMENT, f"{problem}\n{cure}"))
             yield sandbox
         finally:
-            try:
-                _tear_down(sandbox)
-            finally:
-                _dismantle(project, name)
+            if not is_lent(project, name):
+                try:
+                    _tear_down(sandbox)
+                finally:
+                    _dismantle(project, name)
 
 
 def set_up(sandbox: Sandbox, script: str | None, commit: str) -> str | None:
@@ -99,8 +100,9 @@ def note_strays(project: Project, name: str, count: int) -> None:
 
 @contextmanager
 def _free_slot(project: Project) -> Iterator[int]:
+    lent = {record.teardown_slot for record in lent_records(project)}
     for slot in count(1):
-        if held := try_lock(_slot_file(project, slot)):
+        if slot not in lent and (held := try_lock(_slot_file(project, slot))):
             with held:
                 yield slot
             return

@@ -7,6 +7,8 @@ from pathlib import Path
 from executor.project import Project
 from storage.files import is_locked, replace_atomically
 
+LENT = ".lent"
+
 
 @dataclass
 class Record:
@@ -45,7 +47,18 @@ def abandoned_names(project: Project) -> list[str]:
 
 def is_in_use(project: Project, name: str) -> bool:
     with project.lock("sandboxes"):  # or our look could keep its maker from taking the lock
-        return is_locked(record_file(project, name, ".lock"))
+        return is_locked(record_file(project, name, ".lock")) or is_lent(project, name)
+
+
+def is_lent(project: Project, name: str) -> bool:
+    """A person has it, so it outlives the process that made it."""
+    return record_file(project, name, LENT).exists()
+
+
+def lent_records(project: Project) -> list[Record]:
+    with project.lock("sandboxes"):
+        names = [name for name in recorded_names(project) if is_lent(project, name)]
+        return [record for name in names if (record := read_record(project, name))]
 
 
 def read_record(project: Project, name: str) -> Record | None:

@@ -112,6 +112,12 @@ def of_issue(db: Connection, issue_id: str) -> list[Run]:
     return select(db, "issue_id = :id", id=issue_id)
 
 
+def standing_landing(db: Connection, issue_id: str) -> Run | None:
+    """The issue's latest landing that has not been undone."""
+    landed = (run for run in reversed(of_issue(db, issue_id)) if run.commit_id and run.ended_at)
+    return next((run for run in landed if not run.undone_at and run.errand != "undo"), None)
+
+
 def running(db: Connection) -> list[Run]:
     return select(db, "id IN (SELECT id FROM runs WHERE outcome = 'running')")
 

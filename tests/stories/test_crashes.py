@@ -197,7 +197,7 @@ def test_cleanup_saves_the_work_and_clears_a_torn_record_and_our_own_locks(repo,
     assert run["saved_ref"] in said
     assert repo.git("show", f"{run['saved_ref']}:half") == "half"
     assert [name for name in ours + theirs if (git_dir / f"{name}.lock").exists()] == theirs
-    assert repo.vc("doctor")["ok"]
+    assert repo.vc("doctor", "--agent-command", "true", "--no-gates")["ok"]
 
 
 def test_without_the_database_work_is_still_saved_and_a_landing_is_not_redone(repo, start):
@@ -325,7 +325,7 @@ def test_the_checker_notices_each_kind_of_violation(repo):
     assert newly() == {"file"}
     sql(repo, "UPDATE runs SET executor_id = 'nobody'")
     assert newly() == {"database"}
-    assert not repo.vc("doctor", status=1)["ok"]
+    assert not repo.vc("doctor", "--agent-command", "true", "--no-gates", status=1)["ok"]
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,48 @@
+"""What one of the doctor's checks has to say."""
+
+from collections.abc import Callable, Sequence
+from typing import Literal, NamedTuple
+
+from executor.errors import ENVIRONMENT_FAULTS, ExecutorError
+from executor.outcome import Halt
+from storage.doctor.findings import Finding
+from storage.model import Json
+
+MOST_NAMED = 10
+Status = Literal["ok", "warning", "skipped", "failed"]
+
+
+class Check(NamedTuple):
+    name: str
+    status: Status
+    detail: str
+    cure: str = ""
+    subjects: Sequence[str] = ()
+
+    @property
+    def ok(self) -> bool:
+        return self.status != "failed"
+
+    def as_json(self) -> Json:
+        said = {"detail" if self.ok else "problem": self.detail, "cure": self.cure or None}
+        state = {"check": self.name, "ok": self.ok, "status": self.status}
+        return state | said | {"subjects": self.subjects}
+
+
+def attempt(name: str, cure: str, look: Callable[[], str]) -> Check:
+    """Passes with what `look` says, and fails with what it raises."""
+    try:
+        return Check(name, "ok", look())
+    except (ExecutorError, Halt, *ENVIRONMENT_FAULTS) as fault:
+        return Check(name, "failed", str(fault), cure)
+
+
+def of_finding(finding: Finding) -> Check:
+    if not finding.subjects:
+        return Check(finding.check, "ok", "")
+    return Check(finding.check, "failed", in_words(finding), finding.cure, finding.subjects)
+
+
+def in_words(finding: Finding) -> str:
+    named, more = finding.subjects[:MOST_NAMED], len(finding.subjects[MOST_NAMED:])
+    return f"{finding.problem}: {', '.join(named)}{f' and {more} more' if more else ''}."

@@ -1,0 +1,69 @@
+"""Whether an agent is logged in, going by variables' names and its own status command."""
+
+import re
+import shlex
+import subprocess
+from typing import NamedTuple
+
+from executor.agents import claude, codex
+from executor.agents.acp_presets import PRESETS
+from executor.agents.protocol import Agent
+from executor.agents.roster import BUILT_IN
+from executor.operations.doctor.check import Check
+from executor.sandbox import environment
+from executor.settings import Settings
+
+PATIENCE_SECONDS = 20
+
+
+class Login(NamedTuple):
+    variables: tuple[str, ...] = ()  # any of these stands in for a login
+    status_command: tuple[str, ...] = ()
+    cure: str = ""
+
+
+LOGINS = {
+    **{kind: Login(tuple(it.billing), cure=it.log_in) for kind, it in PRESETS.items()},
+    "claude": Login(tuple(claude.BILLING), ("auth", "status"), claude.LOG_IN),
+    "codex": Login(("CODEX_API_KEY",), ("login", "status"), codex.LOG_IN),
+}
+
+
+def check_login(settings: Settings, agent: Agent) -> Check:
+    chosen = (BUILT_IN | settings.agents)[agent.name]
+    if not (login := LOGINS.get(chosen.kind)):
+        return Check("login", "skipped", f"{agent.name} is a command, which only a run can try.")
+    passed = [*settings.sandbox.pass_env, *agent.variables]
+    variables = environment.inherited(passed) | settings.sandbox.env
+    if name := next(filter(variables.get, login.variables), None):
+        return Check("login", "ok", f"{agent.name} has {name}, whose value was not tried.")
+    try:
+        answer = _ask(shlex.split(chosen.command or chosen.kind), login, variables)
+    except (OSError, subprocess.SubprocessError) as fault:
+        return Check("login", "failed", f"{agent.name} does not run: {fault}", "Install it again.")
+    if answer is None:
+        return Check("login", "warning", f"{agent.name} cannot be asked for its login.", login.cure)
+    if answer:
+        return Check("login", "ok", f"{agent.name} says that it is logged in.")
+    return Check("login", "failed", f"{agent.name} says that it is not logged in.", login.cure)
+
+
+def _ask(program: list[str], login: Login, variables: dict[str, str]) -> bool | None:
+    def run(*words: str) -> subprocess.CompletedProcess[bytes]:
+        argv = [*program, *words]
+        return subprocess.run(
+            argv,
+            env=variables,
+            input=b"",
+            capture_output=True,
+            timeout=PATIENCE_SECONDS,
+            check=False,
+        )
+
+    if not login.status_command:
+        return None
+    # A version without the command would take its words for a prompt, and call the model.
+    listed = rf"(?m)^\s+{login.status_command[0]}\s".encode()
+    if not re.search(listed, run("--help").stdout):
+        return None
+    return run(*login.status_command).returncode == 0

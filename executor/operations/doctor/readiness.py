@@ -1,0 +1,124 @@
+"""The checks, in the order in which an executor would meet their faults."""
+
+from collections.abc import Iterator
+from contextlib import ExitStack
+from dataclasses import replace
+
+from executor import limits, trees
+from executor.agents.roster import Roster
+from executor.errors import ENVIRONMENT_FAULTS, ExecutorError
+from executor.gates.plan import GatePlan, plan_gates
+from executor.gates.runner import GateRunner
+from executor.gates.uncopied import probably_missed
+from executor.landing.replay import plan_rebuild
+from executor.landing.target import find_target
+from executor.operations.doctor.check import Check, attempt, of_finding
+from executor.operations.doctor.login import check_login
+from executor.outcome import Halt
+from executor.project import Project, require_usable_git
+from executor.sandbox.confinement import why_unconfined
+from executor.sandbox.filters import LFS, require_filters
+from executor.sandbox.lifecycle import open_sandbox
+from executor.sandbox.sandbox import Sandbox
+from storage.doctor import checkup
+from storage.tracker.ids import random_digits
+
+AGAIN = "Do as that says, and run `vc doctor` again."
+
+
+def examine(project: Project) -> Iterator[Check]:
+    yield (git := attempt("git", AGAIN, lambda: _git(project)))
+    yield from _agents(project)
+    yield (confinement := _confinement(project))
+    yield (disk := _disk(project))
+    yield from _tracker(project)
+    if obstacles := [check.name for check in (git, confinement, disk) if not check.ok]:
+        for name in ("sandbox", "gates"):
+            yield Check(name, "skipped", f"Not tried, because of: {', '.join(obstacles)}.")
+    else:
+        yield from _rehearsal(project)
+
+
+def _git(project: Project) -> str:
+    git = project.git
+    require_usable_git(git)
+    require_filters(git, except_for=() if project.settings.sandbox.lfs else (LFS,))
+    trees.require_signer(git)
+    target = find_target(project)
+    if obstacle := target.why_it_must_stay():
+        raise ExecutorError(obstacle)
+    return f"{git('version')}. Work lands on {target.name}, which follows {target.base_name}."
+
+
+def _agents(project: Project) -> list[Check]:
+    try:
+        agents = Roster(project.settings).everyone
+    except ExecutorError as fault:
+        return [Check("agent", "failed", str(fault), AGAIN)]
+    found = Check("agent", "ok", ", ".join(agent.name for agent in agents))
+    return [found, *(check_login(project.settings, agent) for agent in agents)]
+
+
+def _confinement(project: Project) -> Check:
+    try:
+        why = why_unconfined(project)
+    except ExecutorError as fault:
+        return Check("confinement", "failed", str(fault), AGAIN)
+    if why is None:
+        return Check("confinement", "ok", "Agents and gates cannot write to your checkout.")
+    turned_off = project.settings.confine == "none"
+    cure = "Use --confine auto." if turned_off else "Install `bubblewrap`, and allow it namespaces."
+    return Check("confinement", "warning", f"Agents can write to your checkout: {why}.", cure)
+
+
+def _disk(project: Project) -> Check:
+    if problem := limits.disk_nearly_full(project):
+        return Check("disk", "failed", problem, "Free some room, or lower `min_free_mb`.")
+    return Check("disk", "ok", "There is room for sandboxes.")
+
+
+def _tracker(project: Project) -> list[Check]:
+    # The invariants compare file and database, allowing for an executor that has yet to export.
+    found = [it for it in checkup.examine(project.session) if it.check != "unexported"]
+    return [
+        of_finding(it)._replace(name="tracker", status="failed" if it.fatal else "warning")
+        for it in found
+        if it.subjects
+    ] or [Check("tracker", "ok", "`bd doctor` finds nothing.")]
+
+
+def _rehearsal(project: Project) -> Iterator[Check]:
+    """Without gates, the sandbox and its set-up are still worth trying."""
+    try:
+        plan, no_plan = plan_gates(project), None
+    except ExecutorError as fault:
+        ungated = replace(project, settings=project.settings.model_copy(update={"gates": []}))
+        plan, no_plan = plan_gates(ungated), Check("gates", "failed", str(fault), AGAIN)
+    target = find_target(project)
+    tip = rebuild.tip if (rebuild := plan_rebuild(target)) else target.tip()
+    with ExitStack() as stack:
+        try:
+            name = f"doctor-{random_digits(6)}"
+            sandbox = stack.enter_context(open_sandbox(project, name, tip, plan.setup))
+        except (ExecutorError, Halt, *ENVIRONMENT_FAULTS) as fault:
+            yield Check("sandbox", "failed", str(fault), AGAIN)
+            yield no_plan or Check("gates", "skipped", "Not tried, because of: sandbox.")
+            return
+        set_up = f"and set up by `{plan.setup}`" if plan.setup else "with no set-up"
+        yield Check("sandbox", "ok", f"Built at {tip[:8]}, {set_up}.")
+        yield no_plan or _gates(plan, sandbox, tip)
+
+
+def _gates(plan: GatePlan, sandbox: Sandbox, tip: str) -> Check:
+    if not plan.gates:
+        return Check("gates", "warning", "Work will land unverified.", "Give --gate 'COMMAND'.")
+    try:
+        failure = GateRunner(plan, sandbox).check(tip)
+    except Halt as halt:
+        return Check("gates", "skipped", halt.ending.detail)
+    if failure is None:
+        return Check("gates", "ok", f"Passed: {', '.join(gate.name for gate in plan.gates)}.")
+    cure = "Mend the gate or the code, and commit: a sandbox has only what is committed."
+    if missed := list(probably_missed(sandbox, failure)):
+        cure = f"It may need {', '.join(missed)}. Add that to `copy` under [sandbox] in vc.toml."
+    return Check("gates", "failed", failure.explanation, cure)

@@ -1,0 +1,53 @@
+"""Gating and landing what a person made of an issue that they took over."""
+
+from functools import partial
+
+from executor import trees
+from executor.agents.report import Report
+from executor.errors import ExecutorError
+from executor.operations.takeover import require_loan
+from executor.operations.vouching import Vouched, land_vouched
+from executor.outcome import Errand
+from executor.sandbox.loans import Loan, take_back, work_in
+from executor.shift import Shift
+from storage.database import Connection
+from storage.ledger.runs import Run
+from storage.model import CLOSED
+from storage.tracker import lookup
+from storage.workspace import is_midway
+
+
+def submit(shift: Shift, issue_id: str, summary: str = "") -> Run:
+    """The gates run in a fresh sandbox, so the person's own is as it was if they fail."""
+    project = shift.project
+    loan = require_loan(project, issue_id)
+    work = _finished_work(shift, loan)
+    words = summary.strip().encode(errors="replace").decode() or f"Finished by {project.user}."
+    report = Report(status="completed", summary=words)
+    run = land_vouched(shift, Errand.SUBMIT, partial(_vouch, loan, work, report))
+    if run.commit_id or run.pull_request:
+        take_back(project, loan, work)
+    return run
+
+
+def _finished_work(shift: Shift, loan: Loan) -> str:
+    if loan.path.is_dir() and is_midway(str(loan.path)):
+        raise ExecutorError(f"A merge or rebase is under way in {loan.path}. Finish it first.")
+    if not (work := work_in(shift.project, loan, shift.target.tip())):
+        raise ExecutorError(
+            f"There is no change to submit in {loan.path}. "
+            f"To give it up: vc takeover {loan.issue_id} --release"
+        )
+    if marked := trees.with_conflict_markers(shift.project.git, f"{work}^", work):
+        raise ExecutorError(f"Resolve the conflict markers first, in: {', '.join(marked)}")
+    return work
+
+
+def _vouch(loan: Loan, work: str, report: Report, db: Connection) -> Vouched:
+    issue = lookup.get(db, loan.issue_id)
+    if issue.status == CLOSED:
+        raise ExecutorError(
+            f"{issue.id} is closed. Use `bd reopen {issue.id}` first, or give the sandbox up "
+            f"with `vc takeover {issue.id} --release`."
+        )
+    return Vouched(issue, work, report)

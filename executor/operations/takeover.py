@@ -1,0 +1,125 @@
+"""Handing an issue and its saved work to a person, and taking them back unfinished."""
+
+from itertools import takewhile
+
+from executor import trees
+from executor.backlog import NEEDS_HUMAN
+from executor.errors import ExecutorError
+from executor.following import follow_base
+from executor.landing.target import Target
+from executor.operations.vouching import begin_errand, require_no_live_run
+from executor.outcome import Cause, Errand, Halt, Outcome
+from executor.project import Project
+from executor.recovery import recover
+from executor.sandbox.lifecycle import open_sandbox
+from executor.sandbox.loans import Loan, lend, loan_of, take_back, work_in
+from executor.sandbox.sandbox import Sandbox
+from executor.sandbox.worktree import saved_ref
+from executor.shift import Shift
+from storage import times
+from storage.database import Connection
+from storage.ledger import events, executors, runs
+from storage.ledger.events import Event
+from storage.ledger.runs import Run
+from storage.model import BLOCKED, CLOSED, IN_PROGRESS, Issue
+from storage.tracker import changes, lookup
+from storage.tracker.ids import random_digits
+
+
+def take_over(shift: Shift, issue_id: str) -> Loan:
+    """A sandbox on the target's tip, with the saved work uncommitted. Safe to repeat."""
+    project, target = shift.project, shift.target
+    with project.lock("takeover"):
+        recover(project)
+        with project.reading() as db:
+            issue = _available(project, db, issue_id)
+        if loan := loan_of(project, issue.id):
+            if not loan.path.is_dir():
+                raise ExecutorError(f"{loan.path} is gone. Run `vc takeover {issue.id} --release`.")
+            _assign(project, issue.id)
+            return loan
+        follow_base(project, target)
+        name, tip = f"takeover-{random_digits(6)}", target.tip()
+        try:
+            with open_sandbox(project, name, tip, shift.plan.setup) as sandbox:
+                _assign(project, issue.id)
+                _bring_saved_work(sandbox, issue.id, tip)
+                return lend(sandbox, issue.id, tip)
+        except Halt as halt:
+            raise ExecutorError(halt.ending.detail) from halt
+
+
+def release(project: Project, target: Target, issue_id: str) -> Run:
+    """Give the sandbox up. The work becomes that of a stopped run, and the issue is parked."""
+    with project.lock("takeover"):
+        loan = require_loan(project, issue_id)
+        work = work_in(project, loan, target.tip())
+        with project.session.writing() as db:
+            issue = lookup.get(db, loan.issue_id)
+            run = begin_errand(db, project, issue, Errand.SUBMIT, target.name)
+            if work:
+                project.git("update-ref", saved_ref(run.id), work)
+            run = _end_unfinished(project, db, issue, run, saved_ref(run.id) if work else None)
+        take_back(project, loan, work)
+    return run
+
+
+def require_loan(project: Project, issue_id: str) -> Loan:
+    with project.reading() as db:
+        issue = lookup.get(db, issue_id)
+    if loan := loan_of(project, issue.id):
+        return loan
+    raise ExecutorError(f"{issue.id} is not taken over. Begin with `vc takeover {issue.id}`.")
+
+
+def _available(project: Project, db: Connection, issue_id: str) -> Issue:
+    issue = lookup.get(db, issue_id)
+    require_no_live_run(db, issue)
+    if issue.status == CLOSED:
+        raise ExecutorError(f"{issue.id} is closed. Use `bd reopen {issue.id}` first.")
+    if issue.status == IN_PROGRESS and issue.assignee not in ("", project.user):
+        cure = f"bd update {issue.id} --status open"
+        raise ExecutorError(f"{issue.id} is in the hands of {issue.assignee}. To free it: {cure}")
+    return issue
+
+
+def _assign(project: Project, issue_id: str) -> None:
+    with project.session.writing() as db:
+        issue, user = _available(project, db, issue_id), project.user
+        if (issue.status, issue.assignee) != (IN_PROGRESS, user) or not loan_of(project, issue.id):
+            labels = set(issue.labels) - {NEEDS_HUMAN}
+            changes.move(db, issue, IN_PROGRESS, assignee=user, labels=labels)
+            news = f"{user} took over {issue.id}."
+            events.record(db, Event("takeover", news, project.executor_id, issue_id=issue.id))
+
+
+def _bring_saved_work(sandbox: Sandbox, issue_id: str, tip: str) -> None:
+    project = sandbox.project
+    with project.reading() as db:
+        unlanded = takewhile(lambda run: not run.commit_id, reversed(runs.of_issue(db, issue_id)))
+    refs = (run.saved_ref for run in unlanded if run.errand != Errand.UNDO)
+    if work := next(filter(None, map(project.git.resolve, filter(None, refs))), None):
+        merge = trees.replay(project.git, work, tip)
+        sandbox.worktree.fill(trees.scratch_commit(project.git, merge.tree, tip))
+        if merge.conflicts:
+            files = ", ".join(merge.conflicts)
+            project.note("warning", f"The saved work conflicts with what has landed, in: {files}")
+
+
+def _end_unfinished(
+    project: Project, db: Connection, issue: Issue, run: Run, ref: str | None
+) -> Run:
+    account = f"{project.user} gave up the takeover."
+    if ref:
+        account += f" Their work is kept (git show {ref})."
+    if parked := issue.status != CLOSED:
+        why, labels = (
+            f"{account} To hand it back: vc retry {issue.id}",
+            [*issue.labels, NEEDS_HUMAN],
+        )
+        changes.move(db, issue, BLOCKED, why=why, actor=project.user, assignee=None, labels=labels)
+    result = {"outcome": Outcome.INTERRUPTED, "cause": Cause.STOPPED, "parked": parked}
+    runs.update(db, run.id, ended_at=times.now(), detail=account, saved_ref=ref, **result)
+    events.record(db, project.event("run_ended", account, run, saved_ref=ref, **result))
+    executors.end(db, project.executor_id, "Made one run.")
+    return runs.get(db, run.id)

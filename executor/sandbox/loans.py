@@ -1,0 +1,69 @@
+"""Sandboxes that are lent to a person. Nothing clears one away until it is given back."""
+
+import json
+from dataclasses import dataclass
+from pathlib import Path
+
+from executor import trees
+from executor.project import Project
+from executor.sandbox.lifecycle import clear_abandoned
+from executor.sandbox.record import LENT, Record, lent_records, record_file
+from executor.sandbox.sandbox import Sandbox
+from executor.sandbox.worktree import Worktree, saved_ref
+from storage.files import replace_atomically
+from storage.git import Git
+
+
+@dataclass(frozen=True)
+class Loan:
+    record: Record
+    issue_id: str
+    start: str  # the commit of the target that it was made from
+
+    @property
+    def path(self) -> Path:
+        return self.record.worktree
+
+
+def lend(sandbox: Sandbox, issue_id: str, start: str) -> Loan:
+    project, record = sandbox.project, sandbox.record
+    record.write(project)
+    terms = json.dumps({"issue_id": issue_id, "start": start})
+    replace_atomically(record_file(project, record.name, LENT), terms.encode())
+    return Loan(record, issue_id, start)
+
+
+def loan_of(project: Project, issue_id: str) -> Loan | None:
+    for record in lent_records(project):
+        terms = json.loads(record_file(project, record.name, LENT).read_bytes())
+        if terms["issue_id"] == issue_id:
+            return Loan(record, **terms)
+    return None
+
+
+def work_in(project: Project, loan: Loan, tip: str) -> str | None:
+    """All that the person changed, committed or not, as one commit. None if that is nothing."""
+    worktree = Worktree(project, loan.record)
+    if not worktree.exists:
+        return None
+    tree, parent = worktree.snapshot(), _footing(project, loan, tip)
+    if tree == trees.tree_of(project.git, parent):
+        return None
+    return trees.scratch_commit(project.git, tree, parent, f"Work on {loan.issue_id}")
+
+
+def take_back(project: Project, loan: Loan, kept: str | None) -> None:
+    """Remove it. Whatever has changed since the commit `kept` was made of it is saved first."""
+    name = loan.record.name
+    loan.record.editing = kept
+    loan.record.write(project)
+    record_file(project, name, LENT).unlink()
+    clear_abandoned(project, [name])
+    if project.git.resolve(saved_ref(name)):
+        project.note("warning", f"Your latest edits came too late: git show {saved_ref(name)}")
+
+
+def _footing(project: Project, loan: Loan, tip: str) -> str:
+    """Where it started, unless the person has since merged the target or rebased on it."""
+    shared = Git(loan.path).attempt("merge-base", "HEAD", tip).output
+    return shared if shared and not project.git.is_ancestor(shared, loan.start) else loan.start

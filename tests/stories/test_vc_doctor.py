@@ -1,0 +1,64 @@
+"""`vc doctor`: whether work can start here."""
+
+import pytest
+
+from tests.support.night import assert_nothing_left_behind
+
+STAND_IN = """#!/bin/sh
+echo "$*" >> {calls}
+case "$*" in --help) echo "{usage}" ;; *) exit {status} ;; esac
+"""
+
+
+def checks(repo, *flags, **options):
+    found = {it["check"]: it for it in repo.vc("doctor", *flags, **options)["checks"]}
+    assert all(it["cure"] for it in found.values() if not it["ok"])
+    assert_nothing_left_behind(repo)
+    return found
+
+
+def test_set_up_and_gates_run_in_a_real_sandbox_and_the_agent_does_not(repo):
+    repo.write({"vc.toml": '[sandbox]\nsetup = "touch made"\n', "uncommitted": ""})
+    agent = ("--agent-command", f"touch {repo.scratch}/called")
+
+    assert checks(repo, *agent, "--gate", "cat made")["gates"]["status"] == "ok"
+    said = repo.run("vc", "doctor", *agent, "--gate", "cat uncommitted", status=1).stdout
+
+    assert "only what is committed" in said
+    assert not (repo.scratch / "called").exists()
+    assert not (repo.path / "made").exists()
+    assert repo.git("branch", "--list", "vc/*") == ""
+
+
+def test_every_fault_is_reported_at_once(repo):
+    repo.write({"vc.toml": '[sandbox]\nsetup = "exit 7"\n'})
+
+    found = checks(repo, status=1, env={"PATH": str(repo.only_on_path("git"))})
+
+    assert "--agent-command" in found["agent"]["problem"]
+    assert "--gate" in found["gates"]["problem"]
+    assert "exited with 7" in found["sandbox"]["problem"]
+    assert found["claims"]["ok"]
+
+
+@pytest.mark.parametrize(
+    ("usage", "status", "env", "verdict", "calls"),
+    [
+        ("  auth  Log in", 0, {}, "ok", "--help\nauth status\n"),
+        ("  auth  Log in", 1, {}, "failed", "--help\nauth status\n"),
+        ("  mcp  Servers", 0, {}, "warning", "--help\n"),
+        ("", 1, {"ANTHROPIC_API_KEY": "dummy"}, "ok", ""),
+    ],
+)
+def test_a_login_is_known_by_a_variable_or_the_status_command(
+    repo, usage, status, env, verdict, calls
+):
+    (log := repo.scratch / "calls").touch()
+    settings = f'[agents.ours]\nkind = "claude"\ncommand = "{repo.path}/agent.sh"\n'
+    script = STAND_IN.format(calls=log, usage=usage, status=status)
+    repo.write({"agent.sh": script, "vc.toml": settings})
+
+    login = checks(repo, "--no-gates", status=int(verdict == "failed"), env=env)["login"]
+
+    assert (login["status"], log.read_text()) == (verdict, calls)
+    assert "dummy" not in str(login)
