@@ -1,0 +1,21 @@
+// Numbers and times in words. What is unknown is a dash, never zero.
+
+const known = (spell) => (value) => (value == null ? "–" : spell(value));
+
+export const money = known((usd) => `$${usd.toFixed(2)}`);
+export const percent = known((rate) => `${Math.round(rate * 100)}%`);
+export const number = known((value) => String(Math.round(value * 100) / 100));
+export const clock = known((at) => new Date(at).toLocaleTimeString([], { hourCycle: "h23" }));
+export const words = known((name) => name.replaceAll("_", " "));
+export const counted = (count, noun) => `${count} ${noun}${count === 1 ? "" : "s"}`;
+
+export const duration = known((seconds) => {
+  const whole = Math.round(seconds);
+  if (whole < 60) return `${seconds < 10 ? Math.round(seconds * 10) / 10 : whole}s`;
+  if (whole < 3600) return `${Math.floor(whole / 60)}m ${whole % 60}s`;
+  if (whole % 3600 < 60) return `${Math.floor(whole / 3600)}h`;
+  return `${Math.floor(whole / 3600)}h ${Math.floor((whole % 3600) / 60)}m`;
+});
+
+export const lasted = (run) =>
+  duration(run.ended_at && (new Date(run.ended_at) - new Date(run.started_at)) / 1000);

@@ -1,0 +1,38 @@
+// The WebSocket: it files tasks, tells of their results, and resumes where it broke off.
+
+import { token } from "./api.js";
+import { toast } from "./dialogs.js";
+
+const RECONNECT_MS = 2000;
+const awaited = new Set();
+let socket, after;
+
+export function connect(onNews) {
+  socket = new WebSocket(`ws://${location.host}/ws?token=${encodeURIComponent(token)}`);
+  socket.onopen = () => send({ type: "init", watch: true, after, issues: [...awaited] });
+  socket.onclose = () => setTimeout(connect, RECONNECT_MS, onNews);
+  socket.onmessage = ({ data }) => {
+    hear(JSON.parse(data));
+    onNews();
+  };
+}
+
+export function fileTask(content) {
+  if (socket.readyState !== WebSocket.OPEN) throw new Error("Not connected. Is `vc serve` running?");
+  send({ type: "task", content });
+}
+
+function hear({ type, event_id, issue, message, success }) {
+  after = event_id ?? after;
+  if (type === "error") toast(message, "bad");
+  if (type === "accepted") {
+    awaited.add(issue);
+    toast(message);
+  }
+  if (type === "result") {
+    awaited.delete(issue);
+    toast(`${issue}: ${message}`, success ? "good" : "warn");
+  }
+}
+
+const send = (message) => socket.send(JSON.stringify(message));

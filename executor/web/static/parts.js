@@ -1,0 +1,33 @@
+// The pieces that every view is made of.
+
+import { h } from "./dom.js";
+import { words } from "./format.js";
+
+const TONES = {
+  good: ["landed", "already_done", "closed", "passed", "ready", "proven", "met"],
+  bad: ["failed", "timed_out", "could_not_run"],
+  warn: ["held", "blocked", "interrupted", "flaky", "needs_you", "paused", "unverified"],
+  busy: ["running", "in_progress", "working", "proposed"],
+};
+
+export const toneOf = (state) => Object.keys(TONES).find((it) => TONES[it].includes(state)) ?? "plain";
+export const badge = (state, label = words(state)) => h(`span.badge.${toneOf(state)}`, label);
+export const empty = (message) => h("p.empty", message);
+export const addressOf = (ref) => `#/show/${encodeURIComponent(ref)}`;
+export const link = (ref) => h("a.ref", { href: addressOf(ref) }, ref);
+export const facts = (...items) => h("p.facts", items.filter(Boolean).map((it) => h("span", it)));
+
+export const card = (title, body, ...aside) =>
+  h("section.card", h("div.card-head", h("h2", title), h("div.actions", aside)), body);
+
+export const list = (items, render, whenEmpty) =>
+  items.length ? h("ul.rows", items.map((item) => h("li", render(item)))) : empty(whenEmpty);
+
+export const row = (title, below, ...aside) =>
+  h("div.row", h("div.grow", h("p.title", title), below), h("div.actions", aside));
+
+export const tile = (label, value, note, ...more) =>
+  h("div.card.tile", h("p.muted", label), h("p.figure", value), h("p.facts", note), more);
+
+// A log opens at its end, where the news is.
+export const log = (text) => h("div.log", { tabindex: 0 }, h("pre", text));

@@ -1,0 +1,83 @@
+"""The routes that only read. Their docstrings are the OpenAPI description."""
+
+from typing import Annotated
+
+from fastapi import APIRouter, Query
+
+from executor.insight import detail, diff, inbox, metrics, report, status, transcript
+from executor.web import backlog
+from executor.web.served import Served
+from storage.ledger import events, runs
+from storage.model import Json
+from storage.tracker import lookup
+
+router = APIRouter(tags=["Reading"])
+Limit = Annotated[int, Query(ge=1, le=100_000)]
+
+
+@router.get("/status")
+def get_status(project: Served) -> Json:
+    """The executors, their workers and the merge queue, as in `vc status`."""
+    return status.overview(project) | {"project": project.root.name}
+
+
+@router.get("/report")
+def get_report(project: Served) -> Json:
+    """The latest night and all that waits, as in `vc report`."""
+    return report.report(project)
+
+
+@router.get("/inbox")
+def get_inbox(project: Served) -> list[Json]:
+    """What waits for a person, as in `vc inbox`."""
+    return inbox.inbox(project)
+
+
+@router.get("/backlog")
+def get_backlog(project: Served, limit: Limit = 200) -> Json:
+    """The unfinished issues, ready ones first, and the dependencies among them."""
+    with project.reading() as db:
+        return backlog.outline(db, limit)
+
+
+@router.get("/activity")
+def get_activity(project: Served, limit: Limit = 14) -> list[Json]:
+    """The last events, oldest first."""
+    with project.reading() as db:
+        return [event.as_json() for event in events.recent(db, limit=limit)]
+
+
+@router.get("/runs")
+def get_runs(project: Served, limit: Limit = 200) -> list[Json]:
+    """The last runs, oldest first, as in `vc runs`, with their issues' titles."""
+    last = "id IN (SELECT id FROM runs ORDER BY started_at DESC LIMIT :limit)"
+    with project.reading() as db:
+        found = [(it, lookup.find(db, it.issue_id)) for it in runs.select(db, last, limit=limit)]
+    return [run.as_json() | {"title": issue.title if issue else ""} for run, issue in found]
+
+
+@router.get("/runs/{run}/transcript")
+def get_transcript(project: Served, run: str, limit: Limit = 200) -> list[str]:
+    """The last lines of what a run's agents said and did, as in `vc tail`."""
+    with project.reading() as db:
+        found = runs.named(db, run)
+    return transcript.transcript(project, found)[-limit:]
+
+
+@router.get("/show/{ref}")
+def get_detail(project: Served, ref: str) -> Json:
+    """An issue's attempts, or one run, with the ends of the gates' logs, as in `vc show`."""
+    return detail.detail(project, ref)
+
+
+@router.get("/diff/{ref}")
+def get_diff(project: Served, ref: str) -> Json:
+    """What a run or an issue changed, as in `vc diff`."""
+    return diff.diff(project, ref)
+
+
+@router.get("/metrics")
+def get_metrics(project: Served) -> Json:
+    """Each measure with its goal and its series, as in `vc metrics`."""
+    with project.reading() as db:
+        return metrics.metrics_report(db)

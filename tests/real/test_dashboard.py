@@ -1,0 +1,122 @@
+"""Every view and action of the dashboard, in Chromium. Each sight is kept under tmp_path."""
+
+import pytest
+
+from tests.executor.web.dashboard import Dashboard
+from tests.real import test_beads_ui
+from tests.support.night import WRITE_A_FILE, by_run, command_line, drain, pause, report
+from tests.support.repo import PATIENCE, wait_until
+
+MARKUP = "<img src=x onerror=alert(1)>"
+GATES = '[[gates]]\nname = "tests"\nrun = "echo \'<b>checked</b>\'; test ! -e broken"\n'
+SCREENS = {"light": (1280, 800), "dark": (1280, 800), "phone": (375, 740)}
+
+browser = test_beads_ui.browser
+
+
+@pytest.fixture
+def page(repo, browser):
+    repo.commit({"vc.toml": GATES})
+    dashboard, page, complaints = Dashboard(repo), browser.new_page(), []
+    page.set_default_timeout(PATIENCE * 250)
+    page.on("pageerror", lambda error: complaints.append(error))
+    page.on("console", lambda message: complaints.append(message.text))
+    page.on("request", lambda it: dashboard.host in it.url or complaints.append(it.url))
+    page.goto(dashboard.address)
+    yield page
+    page.close()
+    assert complaints == []
+
+
+def see(page, text):
+    page.get_by_text(text).first.wait_for()
+
+
+def visit(page, view):
+    page.locator("nav").get_by_role("link", name=view).click()
+
+
+def press(page, button, beside=None, typing=None, confirm=False):
+    place = page.locator("main li").filter(has_text=beside) if beside else page
+    place.get_by_role("button", name=button, exact=True).click()
+    if typing:
+        page.get_by_role("textbox").fill(typing)
+    if typing or confirm:
+        page.locator("dialog button.primary").click()
+        page.locator("dialog").wait_for(state="detached")
+
+
+def look(page, path):
+    assert page.locator("main img, main b").count() == 0
+    for screen, (width, height) in SCREENS.items():
+        page.set_viewport_size({"width": width, "height": height})
+        page.emulate_media(color_scheme="dark" if screen == "dark" else "light")
+        page.screenshot(path=f"{path}-{screen}.png", full_page=True)
+        assert page.locator("html").evaluate("it => it.scrollWidth") == width
+
+
+def test_a_task_is_filed_watched_and_steered(repo, page, tmp_path):
+    see(page, "No executor is running")
+    assert "token" not in page.url
+    page.reload()
+    press(page, "Pause")
+    see(page, "Paused.")
+    press(page, "New task", typing=f"Paint the door {MARKUP}")
+    see(page, "so it waits")
+    executor = repo.start(*command_line(f"echo '{MARKUP} mixing'; {pause(repo)}", gate=None))
+    press(page, "Resume")
+    see(page, f"{MARKUP} mixing")
+    look(page, tmp_path / "overview")
+
+    press(page, "Stop run", confirm=True)
+    wait_until(lambda: repo.runs()[0]["cause"] == "stopped")
+    press(page, "Stop", confirm=True)
+    assert executor.wait(PATIENCE) == 0
+    see(page, "No executor is running. Start")
+
+
+def test_the_morning_after_is_read_and_settled(repo, page, tmp_path):
+    titles = ("Ask", "Rig one", "Rig two", "Break", "Add", f"Mend {MARKUP}")
+    ask, approved, rejected, broken, undone, mended = map(repo.create, titles)
+    repo.create("Open the shop", "--deps", ask, "--deps", broken)
+    found = report("completed", "Did it", "Sweep the floor", "Polish every window")
+    agent = by_run(
+        Ask=report("question", "Red or blue?"),
+        Rig='echo "# $VC_ISSUE_ID" >> vc.toml',
+        Break="touch broken",
+        Add=f"{WRITE_A_FILE}; {found}",
+        Mend=f"echo '{MARKUP}' > door.html",
+    )
+    drain(repo, agent, "--max-attempts", "1", "--repairs", "0", gate=None)
+
+    visit(page, "Backlog")
+    page.locator(".graph").get_by_text("Open the shop").last.wait_for()
+    look(page, tmp_path / "backlog")
+    visit(page, "Metrics")
+    see(page, "goal: at least 20")
+    look(page, tmp_path / "metrics")
+    visit(page, "Runs")
+    see(page, "failed: gate")
+    look(page, tmp_path / "runs")
+    page.get_by_role("link", name=mended).click()
+    see(page, f"+{MARKUP}")
+    see(page, "<b>checked</b>")
+    look(page, tmp_path / "show")
+    visit(page, "Inbox")
+    see(page, "Red or blue?")
+    look(page, tmp_path / "inbox")
+
+    press(page, "Retry", "Red or blue?", typing="Blue")
+    assert repo.show(ask)["comments"][-1]["text"] == "Blue"
+    press(page, "Take on", "Sweep the floor")
+    see(page, "is in the backlog")
+    press(page, "Decline", "Polish every window", typing="They are clean")
+    see(page, "Nothing is proposed")
+    press(page, "Reject", "Rig two", confirm=True)
+    press(page, "Approve", "Rig one")
+    see(page, f"{approved} is on vc/landed")
+    press(page, "Undo", undone, confirm=True)
+    press(page, "Accept all", confirm=True)
+    assert repo.git("ls-files").split() == ["README.md", "door.html", "vc.toml"]
+    settings = (repo.path / "vc.toml").read_text()
+    assert (approved in settings, rejected in settings) == (True, False)
