@@ -93,7 +93,7 @@ def _sections(found: Json) -> list[Section]:
         Section(
             Text.assemble(
                 (f"{key.replace('_', ' ').capitalize()} ({len(found[key])})", style),
-                (f"  {hint}", "cyan"),
+                (hint and f"  {hint}", "cyan"),
             ),
             list(map(lines_of, found[key])),
         )

@@ -25,7 +25,7 @@ def diff(project: Project, ref: str) -> Json:
         subject = find_subject(db, ref)
     for run in reversed(subject.runs):
         if commit := commit_of(project.git, run):
-            files = _files(project, run, commit)
+            files = _files(project, commit)
             return {
                 "issue": subject.issue_id,
                 "title": subject.title,
@@ -61,9 +61,9 @@ def diffstat(files: list[Json]) -> Json:
     return {"files": len(files), **lines}
 
 
-def _files(project: Project, run: Run, commit: str) -> list[Json]:
+def _files(project: Project, commit: str) -> list[Json]:
     git = project.git.with_env(GIT_LITERAL_PATHSPECS="1")
-    found = judge(Change(git, f"{commit}^", commit), _gates(project, run), project.settings.guard)
+    found = judge(Change(git, f"{commit}^", commit), _gates(project), project.settings.guard)
     protected = {finding.path for finding in found.protected}
     notes = defaultdict(list)
     for finding in (*found.protected, *found.weakened):
@@ -80,10 +80,10 @@ def _files(project: Project, run: Run, commit: str) -> list[Json]:
     return sorted(files, key=lambda file: KINDS.index(file["kind"]))
 
 
-def _gates(project: Project, run: Run) -> list[GateSettings]:
-    """Today's, and those that the run was given by flags, whose names are their commands."""
+def _gates(project: Project) -> list[GateSettings]:
+    """Today's, and those that were ever given by flags, whose names are their commands."""
     with project.reading() as db:
-        ran = db.column("SELECT DISTINCT gate FROM gate_results WHERE run_id = :id", id=run.id)
+        ran = db.column("SELECT DISTINCT gate FROM gate_results")
     configured = project.settings.gates or []
     commands = {name: name for name in ran} | ({} if configured else detect(project.root).gates)
     return [*configured, *(GateSettings(name=name, run=it) for name, it in commands.items())]

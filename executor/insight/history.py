@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
-from executor.outcome import CLOSING, PERSON
+from executor.outcome import CLOSING, PERSON, Errand
 from storage.database import Connection
 from storage.ledger import events, runs
 from storage.ledger.discoveries import FILING_FATES
@@ -40,7 +40,7 @@ class History:
 
 
 def is_success(run: Run) -> bool:
-    return run.outcome in CLOSING and not run.undone_at and run.errand != "undo"
+    return run.outcome in CLOSING and not run.undone_at and run.errand != Errand.UNDO
 
 
 def read_history(db: Connection, since: int = 0) -> History:
@@ -70,6 +70,6 @@ def read_history(db: Connection, since: int = 0) -> History:
 def _intervened_at(run: Run) -> tuple[int | None, ...]:
     return (
         run.ended_at if run.parked else None,
-        run.started_at if run.errand in ("undo", "submit") else None,
+        run.started_at if run.errand in (Errand.UNDO, Errand.SUBMIT) else None,
         run.undone_at,
     )

@@ -4,13 +4,14 @@ import shlex
 
 from executor.backlog import ACTOR, IN_A_PULL_REQUEST, NEEDS_HUMAN, NO_AUTO_CLAIM
 from executor.discovery.filing import POSSIBLE_DUPLICATE
-from executor.outcome import PERSON, Cause, Outcome
+from executor.outcome import PERSON, Cause, Errand, Outcome
 from executor.project import Project
+from executor.sandbox.loans import loan_of
 from storage import times
 from storage.database import Connection
 from storage.ledger import runs
 from storage.ledger.runs import Run
-from storage.model import BLOCKED, DISCOVERED_FROM, OPEN, RELATED, Issue, Json
+from storage.model import BLOCKED, DISCOVERED_FROM, IN_PROGRESS, OPEN, RELATED, Issue, Json
 from storage.tracker import lookup, queries
 from storage.tracker.queries import Filter
 
@@ -21,6 +22,8 @@ _COMMANDS = {
     "approve": "vc approve {}",
     "reject": "vc reject {}",
     "takeover": "vc takeover {}",
+    "submit": "vc submit {}",
+    "release": "vc takeover {} --release",
     "close": "bd close {}",
     "triage_accept": "vc triage --accept {}",
     "triage_reject": "vc triage --reject {}",
@@ -30,17 +33,23 @@ _ACTIONS = {
     "question": ["answer", "takeover", "close"],
     "held": ["approve", "reject", "retry"],
     PROPOSAL: ["triage_accept", "triage_reject"],
+    "taken_over": ["submit", "release"],
     "pull_request": [],
 }
 _OTHERWISE = ["retry", "takeover", "close"]
 
 
 def inbox(project: Project) -> list[Json]:
-    """Parked issues by priority, then pull requests, then proposals."""
+    """Parked issues by priority, then takeovers, pull requests and proposals."""
     with project.reading() as db:
         untriaged = _labelled(db, OPEN, NO_AUTO_CLAIM)
         return [
             *(_parked(db, issue) for issue in _labelled(db, BLOCKED, NEEDS_HUMAN)),
+            *(
+                _item(issue, "taken_over", f"Its sandbox is {loan.path}")
+                for issue in queries.matching(db, Filter(statuses=[IN_PROGRESS]))
+                if (loan := loan_of(project, issue.id))
+            ),
             *(
                 _item(issue, "pull_request", f"Merge or close {run.pull_request}", run)
                 for run in runs.select(db, IN_A_PULL_REQUEST)
@@ -69,7 +78,7 @@ def _parked(db: Connection, issue: Issue) -> Json:
 
 
 def _kind_of(run: Run) -> str:
-    if run.undone_at or run.errand == "undo":
+    if run.undone_at or run.errand == Errand.UNDO:
         return "undone"
     if run.cause == Cause.QUESTION:
         return "question"
