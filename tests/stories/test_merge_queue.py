@@ -1,10 +1,10 @@
 """Several workers, and several executors, landing on one target."""
 
-import os
 import signal
 
 import pytest
 
+from executor.liveness import is_suspended
 from storage.files import locked
 from tests.support.in_process import environment_of, execute
 from tests.support.night import WRITE_A_FILE, by_run, command_line, endings, pause
@@ -122,7 +122,7 @@ def test_a_dead_or_frozen_executor_does_not_hold_up_the_queue(repo, session, fat
     locks = repo.path / ".git" / "vc"  # frozen with one of these, it would hold up everyone
     with locked(locks / "recovery.lock"), locked(locks / "landing.lock"), session.writing():
         first.send_signal(fate)
-        os.waitid(os.P_PID, first.pid, os.WEXITED | os.WSTOPPED | os.WNOWAIT)
+        wait_until(lambda: first.poll() is not None or is_suspended(first.pid))
 
     assert second.wait() == 0
     assert repo.git("diff", "--name-only", "main", "vc/landed") == f"{free}.txt"
