@@ -32,7 +32,7 @@ LOGINS = {
 def check_login(settings: Settings, agent: Agent) -> Check:
     chosen = (BUILT_IN | settings.agents)[agent.name]
     if not (login := LOGINS.get(chosen.kind)):
-        return Check("login", "skipped", f"{agent.name} is a command, which only a run can try.")
+        return Check("login", "skipped", "A shell command has no login to ask about.")
     passed = [*settings.sandbox.pass_env, *agent.variables]
     variables = environment.inherited(passed) | settings.sandbox.env
     if name := next(filter(variables.get, login.variables), None):
