@@ -131,14 +131,25 @@ def torment(repo, chance, counts, faults):
         if fault in ENDING_FAULTS:
             break
     status = executor.wait()
-    if status <= 0 or (status == GAVE_UP and fill_the_disk in dealt):
+    if (
+        status <= 0
+        or tripped_the_breaker(executor)
+        or (status == GAVE_UP and fill_the_disk in dealt)
+    ):
         return []
     return [f"an executor ended with {executor.error or 'a traceback'}"]
 
 
+def tripped_the_breaker(executor):
+    """With so many bad agents that is the right way to end. A new start goes on from there."""
+    return "circuit breaker" in (executor.error or "")
+
+
 def morning_after(repo, before):
     executor = ForkedExecutor(repo, AGENT, GATE, **SETTINGS)
-    if executor.wait() != 0:
+    while (status := executor.wait()) != 0 and tripped_the_breaker(executor):
+        executor = ForkedExecutor(repo, AGENT, GATE, **SETTINGS)
+    if status != 0:
         yield f"the last executor ended with {executor.error or 'a traceback'}"
     for finding in ask(repo, examine, before):
         if finding.subjects:
