@@ -41,7 +41,7 @@ def test_a_newcomer_sees_the_whole_loop_and_the_next_commands_work(folder):
     ]
     [found] = shop.bd("list", "--label", "no-auto-claim")
     assert "bare `except`" in found["title"]
-    assert "Found again while working on shop-1" in shop.issue_file.read_text()
+    assert "(sighting 2) while working on shop-1" in shop.issue_file.read_text()
     assert list(folder.path.iterdir()) == []
     assert_nothing_left_behind(shop)
 
