@@ -1,6 +1,7 @@
 """Which issues the executor may take, in which order, and the claim itself."""
 
 from collections.abc import Callable, Iterator
+from typing import NamedTuple
 
 from storage import times
 from storage.database import Connection
@@ -37,6 +38,11 @@ _NOT_YET = {
 }
 
 
+class Claim(NamedTuple):
+    run: Run
+    issue: Issue
+
+
 def assignee_of(executor_id: str) -> str:
     return f"vc:{executor_id}"
 
@@ -61,15 +67,25 @@ def claim_next(
     executor_id: str,
     target: str,
     agent_for: Callable[[Connection, Issue], str],
-) -> tuple[Run, Issue] | None:
-    """The claim and the run's row, which must share one writing transaction."""
+) -> Claim | None:
     for ready in in_order(db, scope, limit=1):
-        unparked = changes.relabel(db, ready, remove=[NEEDS_HUMAN])
-        issue = changes.claim(db, unparked, assignee_of(executor_id))
-        agent = agent_for(db, issue)
-        run = runs.begin(db, issue_id=issue.id, agent=agent, executor_id=executor_id, target=target)
-        return run, issue
+        return claim(db, ready, executor_id, target, agent_for)
     return None
+
+
+def claim(
+    db: Connection,
+    issue: Issue,
+    executor_id: str,
+    target: str,
+    agent_for: Callable[[Connection, Issue], str],
+) -> Claim:
+    """The claim and the run's row, which must share one writing transaction."""
+    unparked = changes.relabel(db, issue, remove=[NEEDS_HUMAN])
+    issue = changes.claim(db, unparked, assignee_of(executor_id))
+    agent = agent_for(db, issue)
+    run = runs.begin(db, issue_id=issue.id, agent=agent, executor_id=executor_id, target=target)
+    return Claim(run, issue)
 
 
 def with_prerequisites(db: Connection, issue_id: str) -> list[str]:

@@ -4,11 +4,13 @@ import os
 import time
 from collections.abc import Callable
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
+from dataclasses import replace
 from enum import Enum, auto
 
 from executor import backlog
 from executor.admission import Admission, admission
 from executor.awaiting import PullRequestWatch
+from executor.backlog import Claim
 from executor.baseline import Baseline
 from executor.errors import ENVIRONMENT_FAULTS, ExecutorError
 from executor.expiry import expire
@@ -16,19 +18,25 @@ from executor.farewell import farewell
 from executor.following import follow_base
 from executor.liveness import alive
 from executor.mission import run_mission
-from executor.outcome import Cause, Ending, Halt, Outcome, interrupted
+from executor.notifying import notifying
+from executor.orders import Orders
+from executor.outcome import STOPPED, Cause, Ending, Halt, Outcome, interrupted
 from executor.pacing import Pacing
 from executor.planned import close_finished_plans
 from executor.process.awake import WakeLock
 from executor.recovery import recover
+from executor.settle import settle
 from executor.shift import Shift
 from executor.stopping import HEARTBEAT
+from storage.database import Connection
 from storage.errors import UnreadableFile
 from storage.ledger import executors
+from storage.ledger.runs import Run
 from storage.tracker.queries import Filter
 
 EXPORT_SECONDS = 5.0
 EXPIRY_SECONDS = 3600.0
+FirstClaim = Callable[[Connection], Claim]
 
 
 class Until(Enum):
@@ -49,29 +57,47 @@ class Executor:
         self._workers = ThreadPoolExecutor(shift.project.settings.workers, "run")
         self._wake_lock = WakeLock()
         self._running: dict[Future[Ending], str] = {}  # with the run's id
+        self._orders = Orders(shift.project)
+        self._in_hand: Claim | None = None  # claimed at the start, and waiting for the baseline
         self._has_started_one = False
         self._exported_at = time.monotonic()
         self._expiry_due = time.monotonic()
         self._told: str | None = None
 
-    def run(self) -> None:
-        """Work for as long as was asked. Raises `ExecutorError` if it cannot go on."""
+    def run(
+        self,
+        first: FirstClaim | None = None,
+        on_start: Callable[[Run | None], None] = lambda _: None,
+    ) -> None:
+        """Work for as long as was asked. Raises `ExecutorError` if it cannot go on.
+
+        Given `first`, it works on that claim's issue alone. If `first` raises, nothing is recorded.
+        """
         project, reason, headline = self._project, "vc itself failed.", "Cannot go on."
-        with alive(project):
+        with alive(project), notifying(project):
             recover(project)
-            with project.writing() as db:
-                executors.begin(db, project.executor_id)
+            self._begin(first)
             try:
-                reason = headline = self._work()
+                on_start(self._in_hand.run if self._in_hand else None)
+                with self._orders.listening():
+                    reason = headline = self._work()
             except ExecutorError as error:
                 reason = str(error)
                 raise
             finally:
-                self._end_runs()
+                self._end_runs(reason)
                 with project.writing() as db:
                     executors.end(db, project.executor_id, reason)
                 self._export()
                 project.note("stopped", farewell(self._shift, self._scope, headline), reason=reason)
+
+    def _begin(self, first: FirstClaim | None) -> None:
+        with self._project.session.writing() if first else self._project.writing() as db:
+            executors.begin(db, self._project.executor_id)
+            self._in_hand = first(db) if first else None
+        if self._in_hand:
+            self._scope = Filter(ids=[self._in_hand.issue.id])
+            self._orders.purpose = self._in_hand.run.id
 
     def _work(self) -> str:
         while not self._project.stop.requested:
@@ -88,11 +114,13 @@ class Executor:
                     self._told = str(fault)
                     self._project.announce(self._project.event("waiting", self._told))
             self._sleep(news)
-        return "Stopped."
+        person = self._orders.stopped_by()
+        return f"Stopped by {person}." if person else "Stopped."
 
     def _tick(self) -> str | None:
         self._collect()
         self._reconcile()
+        self._start_what_is_in_hand()
         while len(self._running) < (admitted := self._admission()).at_once and self._start_run():
             self._has_started_one, self._told = True, None
         if admitted.final:
@@ -116,7 +144,8 @@ class Executor:
 
     def _reconcile(self) -> None:
         self._project.session.refresh()
-        recover(self._project, self._running.values())
+        in_hand = [self._in_hand.run.id] if self._in_hand else []
+        recover(self._project, [*self._running.values(), *in_hand])
         follow_base(self._project, self._shift.target)
         self._pull_requests.attend()
         close_finished_plans(self._project)
@@ -135,7 +164,12 @@ class Executor:
     def _admission(self) -> Admission:
         if self._until is Until.ONE_RUN and self._has_started_one:
             return Admission(0, "Made one run.", final=True)
-        return admission(self._shift, self._pacing)
+        if person := self._orders.finish_asked_by():
+            return Admission(0, f"Stopped by {person}, after the runs under way.", final=True)
+        admitted = admission(self._shift, self._pacing)
+        if (person := self._orders.paused_by()) and not admitted.final:
+            return Admission(0, f"Paused by {person}. `vc resume` carries on.")
+        return admitted
 
     def _has_work(self) -> bool:
         with self._project.reading() as db:
@@ -155,10 +189,23 @@ class Executor:
                 db, scope, project.executor_id, shift.target.name, shift.agent_name_for
             )
         if claimed:
-            self._wake_lock.hold()
-            run, issue = claimed
-            self._running[self._workers.submit(run_mission, shift, run, issue)] = run.id
+            self._start(claimed)
         return claimed is not None
+
+    def _start_what_is_in_hand(self) -> None:
+        if self._in_hand:
+            self._wake_lock.hold()
+            self._baseline.check()
+            self._start(self._in_hand)
+            self._in_hand, self._has_started_one = None, True
+
+    def _start(self, claim: Claim) -> None:
+        """Each run has a stop of its own, so that a person can end it and no other."""
+        self._wake_lock.hold()
+        project = replace(self._project, stop=self._orders.stop_for(claim.run.id))
+        mission = self._workers.submit(run_mission, replace(self._shift, project=project), *claim)
+        self._running[mission] = claim.run.id
+        self._orders.runs = frozenset(self._running.values())
 
     def _when_idle(self) -> str | None:
         self._wake_lock.release()
@@ -177,7 +224,7 @@ class Executor:
         return None
 
     def _sleep(self, news: object) -> None:
-        """Until a run ends, the tracker changes, or it is time to look at git again."""
+        """Until a run ends, the tracker or the orders change, or it is time to look at git."""
         deadline = time.monotonic() + self._project.settings.poll_interval
         while time.monotonic() < deadline and not self._project.stop.requested:
             if not self._running:
@@ -187,7 +234,12 @@ class Executor:
             if self._fingerprint() != news:
                 return
 
-    def _end_runs(self) -> None:
+    def _end_runs(self, reason: str) -> None:
+        if self._in_hand:
+            ending = (
+                STOPPED if self._project.stop.requested else interrupted(Cause.ENVIRONMENT, reason)
+            )
+            settle(self._project, self._in_hand.run.id, ending)
         self._project.stop.requested |= bool(self._running)
         self._workers.shutdown()
         self._wake_lock.release()
@@ -196,7 +248,7 @@ class Executor:
 
     def _fingerprint(self) -> object:
         file = self._project.session.workspace.issue_file
-        return os.path.exists(file) and os.stat(file).st_ctime_ns
+        return os.path.exists(file) and os.stat(file).st_ctime_ns, self._orders.heard
 
     def _export(self) -> None:
         self._project.session.flush()

@@ -61,6 +61,11 @@ class Project:
         """Write to the database alone. The loop brings the issue file up to date."""
         return self.session.database.transaction(write=True)
 
+    def disconnect(self) -> None:
+        """Close the pool's connections, which must not cross a fork. The next use opens anew."""
+        assert isinstance(self.session.database, PooledDatabase)
+        self.session.database.close()
+
     def event(self, kind: str, message: str, run: Run | None = None, **data: Any) -> Event:
         run_id, issue_id = (run.id, run.issue_id) if run else (None, None)
         text = message.encode(errors="replace").decode()  # a file's name may be any bytes

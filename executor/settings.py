@@ -178,6 +178,8 @@ class Settings(Section):
 
     timeout: Duration = 30 * 60
     idle_timeout: Duration = 10 * 60
+    notify: Words | None = None
+    notify_timeout: Duration = 30
     poll_interval: Duration = 5
     workers: Count = 1
     gate_jobs: Count = 1

@@ -38,7 +38,7 @@ class Stop:
         return self.requested
 
     def check(self) -> None:
-        if self.requested:
+        if self.is_due():
             raise Halt(STOPPED)
 
     def sleep(self, seconds: float) -> None:
@@ -53,7 +53,7 @@ class Stop:
 
 
 class StopOrElse(Stop):
-    """Ends one command when the executor stops, or when its result is no longer wanted."""
+    """Ends one command or run when the executor stops, or when its result is no longer wanted."""
 
     def __init__(self, stop: Stop, unwanted: Callable[[], bool]) -> None:
         self._stop, self._unwanted = stop, unwanted

@@ -7,12 +7,16 @@ import typer
 from executor.errors import UsageError
 from storage.model import Json
 
+LOOK_SECONDS = 0.25  # how often --follow looks for more
+
 
 def option(panel: str, explanation: str, *names: str, metavar: str | None = None) -> Any:
     return typer.Option(*names, help=explanation, rich_help_panel=panel, metavar=metavar)
 
 
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON, and nothing else, on stdout.")]
+Follow = Annotated[bool, typer.Option("--follow", "-f", help="Go on as more happens.")]
+RunKey = Annotated[str | None, typer.Argument(metavar="[RUN]", help="A run's id or name.")]
 Agent = Annotated[str | None, option("Agent", "Default: the one on PATH.", metavar="NAME")]
 AgentCommand = Annotated[str | None, option("Agent", "Any shell command.", metavar="CMD")]
 Gates = Annotated[

@@ -68,17 +68,18 @@ def _in_words(line: bytes) -> Iterator[str]:
         case {"sessionUpdate": "agent_message_chunk", "content": {"text": str(text)}}:
             yield text
         case {"type": _} | {"sessionUpdate": _}:
-            yield from (f"\n{said}\n" for said in _said_in(event))
+            yield from (
+                f"\n{said}\n" for said in (*_said_by_claude(event), *_said_by_others(event))
+            )
         case _:
             yield f"\n{line.decode(errors='replace')}"
 
 
-def _said_in(event: Json) -> Iterator[str]:
-    """Claude Code's events, then Codex's, then those of ACP. The rest are bookkeeping."""
+def _said_by_claude(event: Json) -> Iterator[str]:
     match event:
         case {"type": "assistant", "message": {"content": list(blocks)}}:
             for block in blocks:
-                yield from _said_in(block)
+                yield from _said_by_claude(block)
         case {"type": "text", "text": str(text)}:
             yield text
         case {"type": "tool_use", "name": str(tool), "input": dict(given)}:
@@ -86,6 +87,11 @@ def _said_in(event: Json) -> Iterator[str]:
             yield _action(tool, next(subjects, ""))
         case {"type": "system", "subtype": "api_retry", "error": error}:
             yield f"Trying the model again: {error}"
+
+
+def _said_by_others(event: Json) -> Iterator[str]:
+    """Codex, and agents that speak ACP. Events not named here are bookkeeping."""
+    match event:
         case {"type": "item.started", "item": {"command": str(command)}}:
             yield _action("Shell", command)
         case {"type": "item.completed", "item": {"changes": [{"path": str(path)}, *_]}}:

@@ -1,0 +1,84 @@
+"""Going on in a detached process, once it has said that it has started.
+
+The child itself takes the lock and writes the record, so there is never a record without a living
+owner. Until then its standard error leads to the parent, which so learns why a launch died.
+"""
+
+import json
+import os
+import sys
+from pathlib import Path
+from typing import NoReturn
+
+import typer
+
+from executor.errors import ExecutorError
+from executor.project import Project
+from executor.recovery import recover
+from storage.cli.display import show
+from storage.ledger.runs import Run
+from storage.model import Json
+from storage.terminal import write_json
+
+STDIN, STDOUT, STDERR = range(3)
+STARTED = b"\0"
+
+
+def detach(project: Project, *, as_json: bool) -> None:
+    """Return in the child only, which must call `report_started`. No thread may exist yet."""
+    project.disconnect()
+    sys.stdout.flush()
+    from_child, to_parent = os.pipe()
+    if child := os.fork():
+        os.close(to_parent)
+        _await_start(project, child, from_child, as_json=as_json)
+    os.close(from_child)
+    os.setsid()
+    _redirect(STDERR, to_parent)
+    _redirect(STDIN, os.open(os.devnull, os.O_RDONLY))
+    _redirect(STDOUT, os.open(os.devnull, os.O_WRONLY))
+
+
+def report_started(project: Project, run: Run | None) -> None:
+    log = _log_of(project)
+    _redirect(STDOUT, os.open(log, os.O_WRONLY | os.O_CREAT | os.O_APPEND, 0o666))
+    process = {"executor": project.executor_id, "pid": os.getpid(), "log": str(log)}
+    try:
+        os.write(STDERR, STARTED + json.dumps((run.as_json() if run else {}) | process).encode())
+    except BrokenPipeError:
+        project.note("warning", "The command that started this executor did not wait for it.")
+    os.dup2(STDOUT, STDERR)
+
+
+def _await_start(project: Project, child: int, from_child: int, *, as_json: bool) -> NoReturn:
+    with open(from_child, "rb") as pipe:
+        complaints, _, started = pipe.read().partition(STARTED)
+    sys.stderr.write(complaints.decode(errors="replace"))
+    if started:
+        (write_json if as_json else _show_started)(json.loads(started))
+        raise typer.Exit
+    status = os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
+    if status > 0:
+        raise typer.Exit(status)
+    recover(project)
+    project.session.flush()
+    raise ExecutorError(f"The background process died as it started (status {status}). Try again.")
+
+
+def _show_started(it: Json) -> None:
+    if "id" in it:
+        key = it["name"] or it["id"]
+        show(f"Started {it['id']} on {it['issue']}, in the background (pid {it['pid']}).")
+        show(f"Watch it: vc tail {key} -f    Stop it: vc stop {key}")
+    else:
+        show(f"Started executor {it['executor']} in the background (pid {it['pid']}).")
+        show("Watch it: vc activity -f    Stop it: vc stop")
+
+
+def _log_of(project: Project) -> Path:
+    return project.logs(f"executor-{project.executor_id}") / "output.log"
+
+
+def _redirect(stream: int, descriptor: int) -> None:
+    os.dup2(descriptor, stream)
+    os.close(descriptor)

@@ -1,0 +1,101 @@
+"""The flags that `vc execute` and `vc run` share, declared once."""
+
+import inspect
+import os
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import wraps
+from pathlib import Path
+from typing import Annotated, Any
+
+from executor.cli.options import (
+    Agent,
+    AgentCommand,
+    AsJson,
+    Base,
+    Gates,
+    Into,
+    NoGates,
+    agent_flags,
+    gate_flags,
+    option,
+)
+from storage.model import Json
+
+AGENT, LANDING, LIMITS = "Agent", "Landing", "Limits"
+Text = str | None
+
+
+@dataclass(frozen=True, kw_only=True)
+class RunFlags:
+    agent: Agent = None
+    agent_command: AgentCommand = None
+    workers: Annotated[int | None, option(AGENT, "Agents at once: 1.")] = None
+    gate_jobs: Annotated[int | None, option("Gates", "Sandboxes running gates at once: 1.")] = None
+    gate: Gates = None
+    no_gates: NoGates = False
+    base: Base = None
+    into: Into = None
+    land: Annotated[
+        Text, option(LANDING, "commit, review (wait for `vc approve`) or pr.", metavar="HOW")
+    ] = None
+    auto_accept: Annotated[
+        bool, option(LANDING, "Accept each landing at once.", "--auto-accept")
+    ] = False
+    sandbox_root: Annotated[Path | None, option(AGENT, "Where sandboxes live.", metavar="DIR")] = (
+        None
+    )
+    confine: Annotated[
+        Text, option(AGENT, "Under bubblewrap: auto, none or required.", metavar="HOW")
+    ] = None
+    timeout: Annotated[Text, option(LIMITS, "For one agent call: 30m.", metavar="D")] = None
+    idle_timeout: Annotated[
+        Text, option(LIMITS, "Without output or a changed file: 10m.", metavar="D")
+    ] = None
+    max_cost: Annotated[Text, option(LIMITS, "Start nothing more after this.", metavar="USD")] = (
+        None
+    )
+    max_missions: Annotated[int | None, option(LIMITS, "Or after this many issues.")] = None
+    until: Annotated[Text, option(LIMITS, "Or after this local time.", metavar="HH:MM")] = None
+    max_attempts: Annotated[int | None, option(LIMITS, "Failed runs an issue: 3.")] = None
+    repairs: Annotated[int | None, option(LIMITS, "Repair rounds a run: 2.")] = None
+    background: Annotated[bool, option(AGENT, "Detach, and return at once.", "--background")] = (
+        False
+    )
+    as_json: AsJson = False
+
+    def settings(self) -> Json:
+        return agent_flags(self.agent, self.agent_command) | {
+            "gates": gate_flags(self.gate, self.no_gates),
+            "sandbox": self.sandbox_root
+            and {"root": os.path.abspath(self.sandbox_root.expanduser())},
+            "confine": self.confine,
+            "workers": self.workers,
+            "gate_jobs": self.gate_jobs,
+            "base": self.base,
+            "into": self.into,
+            "land": self.land,
+            "auto_accept": self.auto_accept or None,
+            "timeout": self.timeout,
+            "idle_timeout": self.idle_timeout,
+            "max_cost": self.max_cost,
+            "max_missions": self.max_missions,
+            "until": self.until,
+            "max_attempts": self.max_attempts,
+            "repairs": self.repairs,
+        }
+
+
+def with_run_flags(command: Callable[..., None]) -> Callable[..., None]:
+    """Show typer each field of `RunFlags` in place of the command's first parameter."""
+    _, *own = inspect.signature(command).parameters.values()
+    shared = inspect.signature(RunFlags).parameters
+
+    @wraps(command)
+    def gathering(**given: Any) -> None:
+        command(RunFlags(**{name: given.pop(name) for name in shared}), **given)
+
+    parameters = [*own, *shared.values()]
+    gathering.__annotations__ = {it.name: it.annotation for it in parameters}
+    vars(gathering)["__signature__"] = inspect.Signature(parameters)
+    return gathering

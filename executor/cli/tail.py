@@ -1,0 +1,78 @@
+"""`vc tail`."""
+
+import json
+import time
+from collections.abc import Iterator
+
+from executor.cli.options import LOOK_SECONDS, AsJson, Follow, RunKey
+from executor.errors import ExecutorError
+from executor.insight.transcript import Transcript
+from executor.liveness import is_alive
+from executor.project import Project, open_project
+from storage.cli.display import cell, show, text
+from storage.ledger import runs
+from storage.ledger.runs import Run
+from storage.model import OPEN
+from storage.terminal import write_json
+from storage.tracker import lookup
+
+
+def tail(run: RunKey = None, follow: Follow = False, as_json: AsJson = False) -> None:
+    """What a run's agent says and does. Default: the latest run. With -f, until it ends."""
+    project = open_project()
+    chosen = _chosen(project, run)
+    if as_json and not follow:
+        lines = Transcript(project, chosen).read_on(to_the_end=True)
+        write_json(chosen.as_json() | {"lines": lines})
+        return
+    for run_id, line in _lines(project, chosen, follow=follow, by_name=run == chosen.name):
+        if as_json:
+            print(json.dumps({"run": run_id, "line": line}))
+        else:
+            show(cell(line, "bold") if line.startswith("== ") else text(line))
+
+
+def _chosen(project: Project, key: str | None) -> Run:
+    with project.reading() as db:
+        if key is not None:
+            return runs.named(db, key)
+        if run := next(reversed(runs.running(db)), None) or runs.latest(db):
+            return run
+    raise ExecutorError("There has been no run yet. Start one with `vc run TEXT` or `vc execute`.")
+
+
+def _lines(project: Project, run: Run, *, follow: bool, by_name: bool) -> Iterator[tuple[str, str]]:
+    """A name is followed into its retries, for as long as its executor goes on."""
+    while True:
+        yield from ((run.id, line) for line in _lines_of_one(project, run, follow=follow))
+        if not (follow and by_name and run.name and (successor := _await_successor(project, run))):
+            return
+        run = successor
+
+
+def _lines_of_one(project: Project, run: Run, *, follow: bool) -> Iterator[str]:
+    transcript = Transcript(project, run)
+    while True:
+        alive = is_alive(project, run.executor_id)
+        with project.reading() as db:
+            run = runs.get(db, run.id)
+        is_last_look = bool(run.ended_at) or not (follow and alive)
+        yield from transcript.read_on(to_the_end=is_last_look)
+        if is_last_look:
+            break
+        time.sleep(LOOK_SECONDS)
+    if run.ended_at:
+        yield f"== {run.id} ended: {run.outcome}" + (f" ({run.cause})" if run.cause else "")
+    elif not alive:
+        yield f"== The executor of {run.id} has died. `vc cleanup` saves its work."
+
+
+def _await_successor(project: Project, run: Run) -> Run | None:
+    while True:
+        alive = is_alive(project, run.executor_id)
+        with project.reading() as db:
+            later = [it for it in runs.of_issue(db, run.issue_id) if it.attempt > run.attempt]
+            issue = lookup.find(db, run.issue_id)
+        if later or not (alive and issue and issue.status == OPEN):
+            return next(iter(later), None)
+        time.sleep(LOOK_SECONDS)
