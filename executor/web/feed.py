@@ -27,7 +27,7 @@ class Feed:
         with project.reading() as db:
             last = max((event.id or 0 for event in events.recent(db, limit=1)), default=0)
             self.position = last if init.after is None else min(init.after, last)
-            self.awaited = {lookup.get(db, it).id for it in init.issues or ()}
+            self.awaited = {_known(db, it) for it in init.issues or ()}
             if init.issues is None and init.after is not None:
                 self.awaited = _unanswered(db, self.position)
             for issue_id in self.awaited:
@@ -75,6 +75,13 @@ class Feed:
             self._at_work.remove(event.run_id)
             return "agent_complete"
         return "progress"
+
+
+def _known(db: Connection, issue_id: str) -> str:
+    """A task that has been deleted is still owed its result."""
+    return (
+        issue_id if events.recent(db, issue_id=issue_id, limit=1) else lookup.get(db, issue_id).id
+    )
 
 
 def _unanswered(db: Connection, position: int) -> set[str]:

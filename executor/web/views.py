@@ -41,7 +41,7 @@ def get_backlog(project: Served, limit: Limit = 200) -> Json:
 
 
 @router.get("/activity")
-def get_activity(project: Served, limit: Limit = 14) -> list[Json]:
+def get_activity(project: Served, limit: Limit = 50) -> list[Json]:
     """The last events, oldest first."""
     with project.reading() as db:
         return [event.as_json() for event in events.recent(db, limit=limit)]

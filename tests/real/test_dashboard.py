@@ -79,7 +79,9 @@ def test_the_morning_after_is_read_and_settled(repo, page, tmp_path):
     titles = ("Ask", "Rig one", "Rig two", "Break", "Add", f"Mend {MARKUP}")
     ask, approved, rejected, broken, undone, mended = map(repo.create, titles)
     repo.create("Open the shop", "--deps", ask, "--deps", broken)
-    found = report("completed", "Did it", "Sweep the floor", "Polish every window")
+    found = report(
+        "completed", "Did it", "Buy stamps", "Polish every window", "Open the shop early"
+    )
     agent = by_run(
         Ask=report("question", "Red or blue?"),
         Rig='echo "# $VC_ISSUE_ID" >> vc.toml',
@@ -106,9 +108,13 @@ def test_the_morning_after_is_read_and_settled(repo, page, tmp_path):
     see(page, "Red or blue?")
     look(page, tmp_path / "inbox")
 
-    press(page, "Retry", "Red or blue?", typing="Blue")
+    press(page, "Retry", broken, confirm=True)
+    assert repo.show(broken)["status"] == "open"
+    press(page, "Answer", "Red or blue?", typing="Blue")
     assert repo.show(ask)["comments"][-1]["text"] == "Blue"
-    press(page, "Take on", "Sweep the floor")
+    press(page, "Merge", "Open the shop early")
+    see(page, "Merged")
+    press(page, "Take on", "Buy stamps")
     see(page, "is in the backlog")
     press(page, "Decline", "Polish every window", typing="They are clean")
     see(page, "Nothing is proposed")

@@ -37,6 +37,11 @@ export const accept = () => afterAsking("button.primary", {
   explanation: "Your branch and its checkout are fast-forwarded to the landings.",
 }, "accept");
 
+export const answer = (id) => afterAsking("button.primary", {
+  verb: "Answer", title: `Answer ${id}`, field: "Your answer",
+  explanation: "The issue is handed back, and the next agent reads your answer.",
+}, "issues", id, "retry");
+
 export const retry = (id) => afterAsking("button", {
   verb: "Retry", title: `Hand ${id} back`, field: "Your answer, if any",
   explanation: "It gets new attempts, and the next agent reads your answer.",

@@ -2,7 +2,7 @@
 
 import { h, svg } from "./dom.js";
 
-const SLOTS = 16;
+const SLOTS = 6; // at least, so that a lone column is no slab
 
 export const bar = (share, tone = "busy") =>
   svg(`svg.bar.${tone}`, svg("rect", { width: `${Math.min(share, 1) * 100}%`, rx: 4 }));
@@ -18,7 +18,7 @@ export function trend(series, spell, goal) {
   const width = 100 / Math.max(series.length, SLOTS);
   const column = (value, index) =>
     value != null && svg("rect",
-      { x: `${index * width}%`, width: `${width * 0.72}%`, y: `${y(value) - 1}%`, height: `${101 - y(value)}%`, rx: 2 },
+      { x: `${index * width}%`, width: `${width * 0.84}%`, y: `${y(value) - 1}%`, height: `${101 - y(value)}%`, rx: 2 },
       svg("title", spell(value)));
   const level = (spec, value) => svg(spec, { x1: 0, x2: "100%", y1: `${y(value)}%`, y2: `${y(value)}%` });
   return svg("svg.trend", { role: "img", "aria-label": series.map(spell).join(", ") },

@@ -8,7 +8,7 @@ const [WIDTH, HEIGHT, GAP_X, GAP_Y, LETTERS] = [236, 50, 56, 14, 31];
 export function graph(issues, edges) {
   const places = arrange(edges);
   const far = (axis) => Math.max(...[...places.values()].map((it) => it[axis]));
-  const size = { width: far("x") + WIDTH + 1, height: far("y") + HEIGHT + 1 };
+  const size = { width: far("x") + WIDTH + 1, height: far("y") + HEIGHT + GAP_Y };
   return h("div.graph", svg("svg", { ...size, "aria-label": "Dependency graph" },
     edges.map((it) => arrow(places.get(it.depends_on), places.get(it.issue), it.type)),
     issues.filter((it) => places.has(it.id)).map((it) => node(it, places.get(it.id)))));
@@ -34,9 +34,12 @@ function arrange(edges) {
 
 function arrow(from, to, type) {
   const [x1, y1, x2, y2] = [from.x + WIDTH, from.y + HEIGHT / 2, to.x - 2, to.y + HEIGHT / 2];
-  const bend = GAP_X * 0.6;
+  const curve = (xa, ya, xb, yb) => `C${(xa + xb) / 2} ${ya} ${(xa + xb) / 2} ${yb} ${xb} ${yb}`;
+  // An arrow that skips a column runs between its rows, and not behind its issues.
+  const [enter, leave, lane] = [x1 + GAP_X, to.x - GAP_X, to.y + HEIGHT + GAP_Y / 2];
+  const way = enter > leave ? curve(x1, y1, x2, y2) : `${curve(x1, y1, enter, lane)}H${leave}${curve(leave, lane, x2, y2)}`;
   return [
-    svg(type === "blocks" ? "path.blocks" : "path", { d: `M${x1} ${y1}C${x1 + bend} ${y1} ${x2 - bend} ${y2} ${x2} ${y2}` }),
+    svg(type === "blocks" ? "path.blocks" : "path", { d: `M${x1} ${y1}${way}` }),
     svg("path.head", { d: `M${x2 - 5} ${y2 - 4}l5 4-5 4` }),
   ];
 }

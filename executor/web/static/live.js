@@ -5,12 +5,15 @@ import { toast } from "./dialogs.js";
 
 const RECONNECT_MS = 2000;
 const awaited = new Set();
-let socket, after;
+let socket, after, filing;
 
 export function connect(onNews) {
   socket = new WebSocket(`ws://${location.host}/ws?token=${encodeURIComponent(token)}`);
   socket.onopen = () => send({ type: "init", watch: true, after, issues: [...awaited] });
-  socket.onclose = () => setTimeout(connect, RECONNECT_MS, onNews);
+  socket.onclose = () => {
+    filing?.reject(new Error("The connection broke. See whether the backlog has the task."));
+    setTimeout(connect, RECONNECT_MS, onNews);
+  };
   socket.onmessage = ({ data }) => {
     hear(JSON.parse(data));
     onNews();
@@ -20,13 +23,17 @@ export function connect(onNews) {
 export function fileTask(content) {
   if (socket.readyState !== WebSocket.OPEN) throw new Error("Not connected. Is `vc serve` running?");
   send({ type: "task", content });
+  filing = Promise.withResolvers();
+  return filing.promise.finally(() => (filing = null));
 }
 
 function hear({ type, event_id, issue, message, success }) {
   after = event_id ?? after;
-  if (type === "error") toast(message, "bad");
+  if (type === "error" && filing) filing.reject(new Error(message));
+  else if (type === "error") toast(message, "bad");
   if (type === "accepted") {
     awaited.add(issue);
+    filing?.resolve();
     toast(message);
   }
   if (type === "result") {

@@ -62,7 +62,10 @@ addEventListener("hashchange", () => {
   shown = null;
   refresh();
 });
-addEventListener("acted", refresh);
+addEventListener("acted", () => {
+  getSelection().empty();
+  refresh();
+});
 document.addEventListener("visibilitychange", refresh);
 connect(refresh);
 

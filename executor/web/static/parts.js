@@ -6,8 +6,8 @@ import { words } from "./format.js";
 const TONES = {
   good: ["landed", "already_done", "closed", "passed", "ready", "proven", "met"],
   bad: ["failed", "timed_out", "could_not_run"],
-  warn: ["held", "blocked", "interrupted", "flaky", "needs_you", "paused", "unverified"],
-  busy: ["running", "in_progress", "working", "proposed"],
+  warn: ["held", "blocked", "interrupted", "flaky", "unmet", "needs_you", "needs_human", "warning", "paused", "unverified"],
+  busy: ["running", "in_progress", "working", "proposed", "run_started"],
 };
 
 export const toneOf = (state) => Object.keys(TONES).find((it) => TONES[it].includes(state)) ?? "plain";
@@ -31,3 +31,7 @@ export const tile = (label, value, note, ...more) =>
 
 // A log opens at its end, where the news is.
 export const log = (text) => h("div.log", { tabindex: 0 }, h("pre", text));
+
+// A transcript marks a new phase with "== ", and an action with "> ".
+const lineStyle = (line) => (line.startsWith("== ") ? "muted" : line.startsWith("> ") ? "action" : "");
+export const transcriptOf = (lines) => log(lines.map((line) => h(`span.${lineStyle(line)}`, `${line}\n`)));

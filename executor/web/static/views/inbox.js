@@ -8,7 +8,7 @@ import { badge, card, facts, link, list, log, row } from "../parts.js";
 
 const LONG = 300;
 const BUTTONS = {
-  answer: actions.retry,
+  answer: actions.answer,
   retry: actions.retry,
   approve: actions.approve,
   reject: actions.reject,
@@ -33,10 +33,10 @@ export const render = ({ ended, needs_you, landed, proposed, waiting }) => [
 ];
 
 const item = (it) => [
-  row(it.title, facts(link(it.issue), `P${it.priority}`),
+  row(it.title, [facts(link(it.issue), `P${it.priority}`), it.why.length <= LONG && h("p.prose.muted", it.why)],
     it.kind !== "proposal" && badge("needs_you", it.kind.replace("_", " ")),
     it.actions.map((name) => BUTTONS[name]?.(it.issue))),
-  it.why.length > LONG ? log(it.why) : h("p.prose.muted", it.why),
+  it.why.length > LONG && log(it.why),
 ];
 
 const landing = (it) =>

@@ -25,7 +25,7 @@ export function render({ measures, stages, agents, confidence }) {
 
 function measure({ label, unit, value, series, comparison, goal, met }) {
   const spell = SPELLINGS[unit];
-  const aim = comparison && badge(met ? "met" : "unmet", `${met ? "met" : "goal"}: ${COMPARISONS[comparison]} ${spell(goal)}`);
+  const aim = comparison && badge(met ? "met" : met === false ? "unmet" : "unknown", `${met ? "met" : "goal"}: ${COMPARISONS[comparison]} ${spell(goal)}`);
   return tile(label, [spell(value), aim], null, trend(series, spell, goal));
 }
 

@@ -3,7 +3,7 @@
 import { get } from "../api.js";
 import { h } from "../dom.js";
 import { duration, percent } from "../format.js";
-import { badge, card, empty, facts, link, log, row } from "../parts.js";
+import { badge, card, empty, facts, link, log, row, transcriptOf } from "../parts.js";
 import { about, outcome } from "./runs.js";
 
 export async function load(ref) {
@@ -30,7 +30,7 @@ const attempt = (run) =>
     run.assessment && h("p.prose", `Assessed, ${percent(run.assessment.confidence)} confident: ${run.assessment.summary}`),
     run.detail && (run.cause === "gate" ? log(run.detail) : h("p.prose", run.detail)),
     run.gates.map(gate),
-    run.transcript.length > 0 && [h("p.title", "Transcript"), log(run.transcript.join("\n"))],
+    run.transcript.length > 0 && [h("p.title", "Transcript"), transcriptOf(run.transcript)],
   ), outcome(run));
 
 const gate = (it) => [
