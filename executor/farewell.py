@@ -17,8 +17,7 @@ def farewell(shift: Shift, scope: Filter, reason: str) -> str:
         elif scope.any_labels and not queries.count(db, scope):
             lines.append(f"No issue has the label {' or '.join(scope.any_labels)}.")
         elif parked := queries.count(db, Filter(statuses=[BLOCKED], labels=[backlog.NEEDS_HUMAN])):
-            listing = f"bd list --label {backlog.NEEDS_HUMAN}"
-            lines.append(f"{counted(parked, 'issue')} waiting for you: {listing}")
+            lines.append(f"{counted(parked, 'issue')} waiting for you: vc inbox")
         if requests := len(runs.select(db, backlog.IN_A_PULL_REQUEST)):
             lines.append(f"{counted(requests, 'pull request')} not yet merged: vc runs")
     if shift.project.git.resolve(shift.target.base_ref) and (landings := shift.target.waiting()):

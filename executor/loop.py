@@ -93,7 +93,8 @@ class Executor:
 
     def _begin(self, first: FirstClaim | None) -> None:
         with self._project.session.writing() if first else self._project.writing() as db:
-            executors.begin(db, self._project.executor_id)
+            caps = self._project.settings.model_dump(include={"max_cost", "max_daily_cost"})
+            executors.begin(db, self._project.executor_id, **caps)
             self._in_hand = first(db) if first else None
         if self._in_hand:
             self._scope = Filter(ids=[self._in_hand.issue.id])
@@ -218,7 +219,7 @@ class Executor:
                 raise ExecutorError(f"{words}\n{failure.explanation}")
             self._tell(f"{words} {failure.headline}.")
         elif self._until is Until.STOPPED:
-            self._tell("Waiting for new work. Ctrl+C stops.")
+            self._tell("Waiting for new work. Ctrl+C or `vc stop` ends it.")
         else:
             return "Nothing is left that vc may take."
         return None

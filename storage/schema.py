@@ -96,6 +96,8 @@ executors = Table(
     Column("ended_at", BigInteger),
     Column("stop_reason", Text),
     Column("crashed", Boolean),
+    Column("max_cost", Float),
+    Column("max_daily_cost", Float),
 )
 
 runs = Table(

@@ -14,9 +14,8 @@ from executor.operations import reject as rejecting
 from executor.operations import submit as submitting
 from executor.operations import takeover as taking_over
 from executor.operations import undo as undoing
-from executor.operations.accept import accept_if_possible
 from executor.outcome import Cause
-from executor.project import find_root, open_project
+from executor.project import Project, find_root, open_project
 from executor.shift import Shift, prepare_without_agents
 from storage.cli.display import show
 from storage.ledger.runs import Run
@@ -40,7 +39,7 @@ def approve(
     shift = _open(as_json, gates=gate_flags(gate, no_gates), base=base, into=into, land=land)
     run = approving.approve(shift, issue_id)
     cure = f"{run.issue_id} still waits for you: `vc retry {run.issue_id}` hands it to an agent."
-    _conclude(shift, run, cure, as_json)
+    _conclude(shift.project, run, cure, as_json)
 
 
 def reject(
@@ -73,7 +72,7 @@ def undo(
     run = undoing.undo(shift, issue_id)
     first = f" First undo what built on it, newest first: {', '.join(reversed(later))}."
     cure = f"{run.issue_id} was not undone.{first if later else ''}"
-    _conclude(shift, run, cure, as_json, {"built_on_it": later})
+    _conclude(shift.project, run, cure, as_json, {"built_on_it": later})
     if run.commit_id and not as_json and shift.target.waiting():
         show(f"`vc accept` brings the revert into {shift.target.base_name}.")
 
@@ -126,7 +125,7 @@ def submit(
     merge = f"Commit there, `git merge {shift.target.name}`"
     step = merge if run.cause == Cause.CONFLICT else "Mend it"
     cure = f"Nothing landed, and your sandbox is as you left it. {step}, and submit again."
-    _conclude(shift, run, cure, as_json)
+    _conclude(shift.project, run, cure, as_json)
 
 
 def _open(as_json: bool, **flags: object) -> Shift:
@@ -139,10 +138,9 @@ def _open(as_json: bool, **flags: object) -> Shift:
     return shift
 
 
-def _conclude(shift: Shift, run: Run, cure: str, as_json: bool, more: Json | None = None) -> None:
-    project = shift.project
-    if run.commit_id and project.settings.auto_accept:
-        accept_if_possible(project, shift.target)
+def _conclude(
+    project: Project, run: Run, cure: str, as_json: bool, more: Json | None = None
+) -> None:
     if as_json:
         write_json(run.as_json() | {"pull_request": run.pull_request} | (more or {}))
     if project.stop.signal:

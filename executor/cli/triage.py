@@ -7,9 +7,9 @@ import typer
 from rich.prompt import Prompt
 
 from executor.cli.options import AsJson
+from executor.discovery.untriaged import Proposal, waiting
 from executor.errors import UsageError
 from executor.operations import triage as triaging
-from executor.operations.triage import Proposal
 from executor.project import Project, open_project
 from storage.cli.display import cell, show, table, text
 from storage.ledger import discoveries
@@ -52,7 +52,7 @@ def triage(
                     triaging.merge(db, it, into, actor=project.user).id for it in merge or ()
                 ],
             }
-            rest = [proposal.issue.id for proposal in triaging.waiting(db)]
+            rest = [proposal.issue.id for proposal in waiting(db)]
             done["accepted"] += [triaging.accept(db, it).id for it in rest if accept_all]
             done["rejected"] += [triaging.reject(db, it, reason).id for it in rest if reject_all]
         told = [f"{verb.capitalize()} {', '.join(ids)}." for verb, ids in done.items() if ids]
@@ -63,7 +63,7 @@ def triage(
 
 def _go_through(project: Project, as_json: bool) -> None:
     with project.reading() as db:
-        proposals = triaging.waiting(db)
+        proposals = waiting(db)
     if as_json:
         write_json([proposal.as_json() for proposal in proposals])
     elif not proposals:

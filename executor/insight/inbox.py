@@ -2,8 +2,8 @@
 
 import shlex
 
-from executor.backlog import ACTOR, IN_A_PULL_REQUEST, NEEDS_HUMAN, NO_AUTO_CLAIM
-from executor.discovery.filing import POSSIBLE_DUPLICATE
+from executor.backlog import IN_A_PULL_REQUEST, NEEDS_HUMAN
+from executor.discovery import untriaged
 from executor.outcome import PERSON, Cause, Errand, Outcome
 from executor.project import Project
 from executor.sandbox.loans import loan_of
@@ -11,7 +11,7 @@ from storage import times
 from storage.database import Connection
 from storage.ledger import runs
 from storage.ledger.runs import Run
-from storage.model import BLOCKED, DISCOVERED_FROM, IN_PROGRESS, OPEN, RELATED, Issue, Json
+from storage.model import BLOCKED, IN_PROGRESS, Issue, Json
 from storage.tracker import lookup, queries
 from storage.tracker.queries import Filter
 
@@ -42,7 +42,6 @@ _OTHERWISE = ["retry", "takeover", "close"]
 def inbox(project: Project) -> list[Json]:
     """Parked issues by priority, then takeovers, pull requests and proposals."""
     with project.reading() as db:
-        untriaged = _labelled(db, OPEN, NO_AUTO_CLAIM)
         return [
             *(_parked(db, issue) for issue in _labelled(db, BLOCKED, NEEDS_HUMAN)),
             *(
@@ -55,7 +54,7 @@ def inbox(project: Project) -> list[Json]:
                 for run in runs.select(db, IN_A_PULL_REQUEST)
                 if (issue := lookup.find(db, run.issue_id))
             ),
-            *(_proposed(issue) for issue in untriaged if issue.text("created_by") == ACTOR),
+            *map(_proposed, untriaged.waiting(db)),
         ]
 
 
@@ -89,12 +88,11 @@ def _kind_of(run: Run) -> str:
     return "stopped" if run.cause == Cause.STOPPED else "parked"
 
 
-def _proposed(issue: Issue) -> Json:
-    sources = issue.depends_on(DISCOVERED_FROM)
-    why = f"Found while working on {', '.join(sources)}." if sources else "Filed by vc."
-    if POSSIBLE_DUPLICATE in issue.labels and (similar := issue.depends_on(RELATED)):
-        why += f" It resembles {', '.join(similar)}."
-        return _item(issue, PROPOSAL, why, also=("triage_merge",))
+def _proposed(proposal: untriaged.Proposal) -> Json:
+    issue, source, resembles = proposal
+    why = f"Found while working on {source}." if source else "Filed by vc."
+    if resembles:
+        return _item(issue, PROPOSAL, f"{why} It resembles {resembles}.", also=("triage_merge",))
     return _item(issue, PROPOSAL, why)
 
 

@@ -62,9 +62,9 @@ def _night(project: Project, db: Connection, stints: list[Stint], theirs: list[R
         "runs": len(theirs),
         "outcomes": dict(Counter(run.outcome for run in theirs)),
         "cost_usd": cost_of(theirs),
-        "max_cost_usd": project.settings.max_cost,
+        "max_cost_usd": last.max_cost,
         "daily_cost_usd": calls.spent_since(db, now - DAY),
-        "max_daily_cost_usd": project.settings.max_daily_cost,
+        "max_daily_cost_usd": last.max_daily_cost or project.settings.max_daily_cost,
     }
 
 

@@ -11,6 +11,7 @@ from executor.errors import ExecutorError
 from executor.following import follow_base
 from executor.liveness import alive
 from executor.mission import conduct, deliver_vouched
+from executor.operations.accept import accept_if_possible
 from executor.outcome import PERSON, Errand
 from executor.project import Project
 from executor.recovery import recover
@@ -48,7 +49,10 @@ def land_vouched(shift: Shift, errand: Errand, choose: Callable[[Connection], Vo
                 executors.end(db, project.executor_id, "Made one run.")
             project.session.flush()
     with project.reading() as db:
-        return runs.get(db, run.id)
+        run = runs.get(db, run.id)
+    if run.commit_id and project.settings.auto_accept:
+        accept_if_possible(project, shift.target)
+    return run
 
 
 def begin_errand(

@@ -6,7 +6,7 @@ from executor import trees
 from executor.agents.briefing import briefing
 from executor.agents.protocol import Phase
 from executor.agents.report import Report
-from executor.outcome import PERSON, Cause, Ending, Halt, Outcome, failed, held
+from executor.outcome import PERSON, Cause, Ending, Errand, Halt, Outcome, failed, held
 from executor.steps import prompts
 from executor.steps.job import Job, Setback
 from executor.steps.proposals import take_proposals
@@ -96,7 +96,11 @@ def _unfinished_runs(job: Job) -> list[Run]:
     """The interrupted and held runs just before this one, latest first."""
     with job.project.reading() as db:
         history = runs.of_issue(db, job.issue.id)
-    earlier = [
-        run for run in reversed(history) if run.ended_at and (run.agent != PERSON or run.commit_id)
-    ]
+    earlier = [run for run in reversed(history) if run.ended_at and not _came_to_nothing(run)]
     return list(takewhile(lambda run: run.outcome in (Outcome.INTERRUPTED, Outcome.HELD), earlier))
+
+
+def _came_to_nothing(run: Run) -> bool:
+    """A person's errand that neither landed nor left work of their own changes nothing."""
+    released = run.errand == Errand.SUBMIT and run.cause == Cause.STOPPED
+    return run.agent == PERSON and not (run.commit_id or released)

@@ -62,6 +62,8 @@ def upgrade() -> None:
         sa.Column("ended_at", sa.BigInteger()),
         sa.Column("stop_reason", sa.Text()),
         sa.Column("crashed", sa.Boolean()),
+        sa.Column("max_cost", sa.Float()),
+        sa.Column("max_daily_cost", sa.Float()),
         sa.PrimaryKeyConstraint("id"),
     )
     op.create_table(

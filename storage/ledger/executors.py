@@ -28,10 +28,12 @@ class Stint(NamedTuple):
     ended_at: int | None
     stop_reason: str | None
     crashed: bool | None
+    max_cost: float | None
+    max_daily_cost: float | None
     last_seen: int
 
 
-def begin(db: Connection, executor_id: str) -> None:
+def begin(db: Connection, executor_id: str, **caps: float | None) -> None:
     """Call it after recovery, which is what finds that the last executor crashed."""
     night = db.value(
         """SELECT night FROM executors e
@@ -43,7 +45,7 @@ def begin(db: Connection, executor_id: str) -> None:
                  > :recently""",
         recently=times.now() - SOON,
     )
-    _add(db, executor_id, night or executor_id)
+    _add(db, executor_id, night or executor_id, **caps)
 
 
 def begin_errand(db: Connection, executor_id: str) -> None:
@@ -73,7 +75,7 @@ def not_ended(db: Connection) -> list[str]:
 def latest_night(db: Connection) -> list[Stint]:
     """Its executors, oldest first."""
     rows = db.rows(
-        """SELECT id, started_at, ended_at, stop_reason, crashed,
+        """SELECT id, started_at, ended_at, stop_reason, crashed, max_cost, max_daily_cost,
                   coalesce((SELECT max(at) FROM events WHERE executor_id = e.id), started_at)
            FROM executors e
            WHERE night = (
@@ -105,5 +107,7 @@ def failures_in_a_row(db: Connection, executor_id: str) -> list[Run]:
     return runs.select(db, failed, id=executor_id, since=last_good or 0)
 
 
-def _add(db: Connection, executor_id: str, night: str) -> None:
-    db.add("executors", id=executor_id, night=night, pid=os.getpid(), started_at=times.now())
+def _add(db: Connection, executor_id: str, night: str, **caps: float | None) -> None:
+    db.add(
+        "executors", id=executor_id, night=night, pid=os.getpid(), started_at=times.now(), **caps
+    )

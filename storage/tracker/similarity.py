@@ -25,6 +25,8 @@ _TABLES = (
     """CREATE TABLE IF NOT EXISTS search_spread (word TEXT PRIMARY KEY, issues INTEGER NOT NULL)
        WITHOUT ROWID""",
 )
+# A large tracker would show that these say nothing, but a small one cannot.
+_FILLERS = {"a", "an", "and", "for", "in", "is", "it", "of", "on", "the", "to", "with"}
 _EVERY_ISSUE = ""  # counted like a word that they all have
 
 Wording = tuple[str, str]  # a title and a description
@@ -69,7 +71,7 @@ def between(db: Connection, wording: Wording, others: Sequence[Wording]) -> list
 def _words(wording: Wording) -> list[str]:
     title, description = wording
     text = f"{title} " * TITLE_WEIGHT + description[:MAX_DESCRIPTION]
-    return re.findall(r"[^\W_]+", text.casefold())
+    return [word for word in re.findall(r"[^\W_]+", text.casefold()) if word not in _FILLERS]
 
 
 def _telling(db: Connection, words: list[str]) -> list[str]:

@@ -132,3 +132,7 @@ def test_work_that_is_given_up_is_kept_for_whoever_comes_next(repo):
     assert "not taken over" in repo.run("vc", "submit", issue, *PASS, status=1).stderr
     assert run["saved_ref"] in repo.show(issue)["comments"][-1]["text"]
     assert (Path(repo.vc("takeover", issue)["path"]) / "mine").exists()
+    repo.vc("takeover", issue, "--release")
+    repo.vc("retry", issue)
+    repo.run("vc", "execute", "--once", "--agent-command", "touch theirs", *PASS)
+    assert files(repo, "vc/landed") == {"mine", "theirs"}
