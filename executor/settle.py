@@ -124,7 +124,7 @@ def _apply(
         news.append(project.event("flaky_filed", f"Filed {flaky.id}: {flaky.title}", run))
     news.append(project.event("run_ended", telling.in_brief(run, ending), run, **result, **where))
     if parked:
-        cure = f"Needs you. Hand it back with: vc retry {run.issue_id} -m 'your answer'"
+        cure = f"Needs you. {telling.way_on(run.issue_id, ending)}"
         news.append(project.event("needs_human", cure, run))
     return ending, news
 
@@ -188,7 +188,7 @@ def _move(
     elif step is Next.AWAIT_MERGE:
         changes.move(db, issue, BLOCKED, why=account, actor=ACTOR, assignee=None)
     elif step is Next.PARK:
-        why = f"{account}\n\nTo hand it back: vc retry {issue.id} -m 'your answer'"
+        why = f"{account}\n\nTo hand it back: vc retry {issue.id} [-m TEXT]"
         labels = [*issue.labels, NEEDS_HUMAN]
         changes.move(db, issue, BLOCKED, why=why, actor=ACTOR, assignee=None, labels=labels)
     else:
@@ -198,4 +198,6 @@ def _move(
 
 def _event_of(project: Project, run: Run, sighting: Sighting) -> Event:
     message = telling.of_sighting(sighting)
-    return project.event("discovery", message, run, fate=sighting.fate, match=sighting.issue_id)
+    return project.event(
+        "discovery", message, run, fate=sighting.fate, tracked_as=sighting.issue_id
+    )

@@ -36,6 +36,14 @@ def in_brief(run: Run, ending: Ending) -> str:
     return in_full(run, Ending(ending.outcome, ending.cause, first.rstrip(":") + last_words))
 
 
+def way_on(issue_id: str, ending: Ending) -> str:
+    if ending.cause is Cause.QUESTION:
+        return f"Answer with: vc retry {issue_id} -m 'your answer'"
+    if ending.outcome is Outcome.HELD:
+        return f"Read it with `vc diff {issue_id}`, then `vc approve` or `vc reject` it."
+    return f"See `vc show {issue_id}`, and hand it back with: vc retry {issue_id}"
+
+
 def of_sighting(sighting: Sighting) -> str:
     return _FATES[Fate(sighting.fate)].format(
         id=sighting.issue_id, title=sighting.title, reason=sighting.reason

@@ -73,7 +73,7 @@ def _night(night: Json | None) -> Iterator[Text]:
         restarts + ("Still running." if night["alive"] else f"Ended: {night['stop_reason']}")
     )
     cost = "an unknown cost" if night["cost_usd"] is None else dollars(night["cost_usd"])
-    cap = "" if night["max_cost_usd"] is None else f" of {dollars(night['max_cost_usd'])}"
+    cap = "" if night["max_cost_usd"] is None else f" (limit {dollars(night['max_cost_usd'])})"
     day = f"{dollars(night['daily_cost_usd'])} of the daily {dollars(night['max_daily_cost_usd'])}"
     failed = night["outcomes"].get("failed", 0)
     runs = counted(night["runs"], "run") + (f" ({failed} failed)" if failed else "")

@@ -92,7 +92,7 @@ def activity(
         for event in page:
             if as_json:
                 print(json.dumps(event.as_json()))
-            else:
+            elif kind or event.kind != progress.QUIET:
                 show(progress.line_of(event))
             last = event.id or last
         if not follow:

@@ -54,9 +54,11 @@ class GateRunner:
         git = self._project.git
         selective = any(gate.paths for gate in self._plan.gates)
         changed = trees.changed_paths(git, since, commit) if since and selective else None
-        if failure := self._run_in_order(
-            [g for g in self._plan.gates if _concerns(g, changed)], commit
-        ):
+        concerned = [gate for gate in self._plan.gates if _concerns(gate, changed)]
+        for gate in (gate for gate in self._plan.gates if gate not in concerned):
+            skipped = f"{gate.name}: skipped, since none of its `paths` changed"
+            self._project.note("gate_skipped", skipped, self._run, gate=gate.name)
+        if failure := self._run_in_order(concerned, commit):
             return failure
         key = trees.code_key(git, commit)
         with self._project.writing() as db:

@@ -52,7 +52,7 @@ def carry_out(db: Connection, step: Step, labels: Sequence[str]) -> Step:
     current = {name: fields[name] for name in ("description", "metadata") if fields}
     if issue is None:
         assert group is not None
-        routing = [FINDING, group.scan.tool, *labels]
+        routing = [*group.labels, *labels]
         issue = changes.create(db, actor=ACTOR, external_ref=group.key, labels=routing, **fields)
     elif action == "update":
         issue = changes.edit(db, issue, **current)

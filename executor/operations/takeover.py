@@ -40,6 +40,8 @@ def take_over(shift: Shift, issue_id: str) -> Loan:
             return loan
         follow_base(project, target)
         name, tip = f"takeover-{random_digits(6)}", target.tip()
+        if shift.plan.setup:
+            project.note("sandbox", f"Setting up a sandbox: {shift.plan.setup}")
         try:
             with open_sandbox(project, name, tip, shift.plan.setup) as sandbox:
                 _assign(project, issue.id)

@@ -10,6 +10,7 @@ from executor.sandbox.lifecycle import clear_abandoned
 from executor.sandbox.record import LENT, Record, lent_records, record_file
 from executor.sandbox.sandbox import Sandbox
 from executor.sandbox.worktree import Worktree, saved_ref
+from storage.enclosure import MARKER
 from storage.files import replace_atomically
 from storage.git import Git
 
@@ -28,6 +29,9 @@ class Loan:
 def lend(sandbox: Sandbox, issue_id: str, start: str) -> Loan:
     project, record = sandbox.project, sandbox.record
     record.write(project)
+    Path(record.folder, MARKER).unlink(
+        missing_ok=True
+    )  # a person's `vc` and `bd` reach the tracker
     terms = json.dumps({"issue_id": issue_id, "start": start})
     replace_atomically(record_file(project, record.name, LENT), terms.encode())
     return Loan(record, issue_id, start)

@@ -13,8 +13,8 @@ def test_ruffs_findings_are_filed_once_kept_current_and_closed_when_gone(repo):
 
     assert steps(repo, "--dry-run") == [("file", a), ("file", b)]
     assert repo.issue_file.read_text() == ""
-    assert steps(repo, "--label", "lint") == [("file", a), ("file", b)]
-    assert [it["labels"] for it in repo.bd("ready")] == [["finding", "lint", "ruff"]] * 2
+    assert steps(repo, "--label", "mine") == [("file", a), ("file", b)]
+    assert [it["labels"] for it in repo.bd("ready")] == [["finding", "lint", "mine", "ruff"]] * 2
     repo.write({"a.py": "\n\nimport os\n"})
     assert steps(repo) == []
     repo.write({"a.py": "import os, sys\n", "b.py": ""})

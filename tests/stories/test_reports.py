@@ -131,7 +131,7 @@ def test_each_discovery_meets_the_fate_that_its_match_calls_for(repo):
     events = [json.loads(line) for line in executor.communicate()[0].splitlines()]
 
     [new], [regression] = titled(repo, "Brand new"), set(titled(repo, "Login fails")) - {fixed}
-    assert [(event["fate"], event["match"]) for event in events if "fate" in event] == [
+    assert [(event["fate"], event["tracked_as"]) for event in events if "fate" in event] == [
         ("duplicate", known),
         ("regression", regression),
         ("duplicate", regression),

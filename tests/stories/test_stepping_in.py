@@ -107,6 +107,15 @@ def test_a_takeover_survives_cleanup_the_executor_and_a_failed_submit(repo):
         assert db.column("SELECT issue_id FROM events WHERE kind = 'takeover'") == [issue]
 
 
+def test_submit_works_from_inside_a_sandbox_that_was_set_up(repo):
+    repo.write({"vc.toml": '[sandbox]\nsetup = "true"\n'})
+    issue = repo.create("One")
+    path = Path(repo.vc("takeover", issue)["path"])
+    (path / "mine").touch()
+
+    assert repo.vc("submit", issue, *PASS, cwd=path)["outcome"] == "landed"
+
+
 def test_a_conflict_is_resolved_by_merging_the_target_in_the_sandbox(repo):
     issue = repo.create("One")
     path = Path(repo.vc("takeover", issue)["path"])

@@ -9,6 +9,7 @@ from executor.discovery.findings.scan import Finding, Scan
 from storage.model import Json
 
 FINDING = "finding"
+LINTERS = ("ruff", "eslint", "pylint", "flake8", "golangci-lint", "clippy")
 MOST_LISTED = 50
 MAX_MESSAGE = 1000
 
@@ -28,6 +29,11 @@ class Group:
     @property
     def key(self) -> str:
         return key_prefix(self.scan, self.by) + self.name
+
+    @property
+    def labels(self) -> list[str]:
+        tool = self.scan.tool
+        return [FINDING, tool, *(["lint"] if tool in LINTERS else [])]
 
     @property
     def marks(self) -> list[str]:
