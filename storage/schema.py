@@ -175,6 +175,7 @@ gate_results = Table(
     Column("result", Text, nullable=False),
     Column("seconds", Float, nullable=False),
     Column("log", Text, nullable=False),
+    Column("control", Text),  # such as "without the fix", for a run that is no verdict on the work
     Index("gate_results_by_run", "run_id"),
 )
 

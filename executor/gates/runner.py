@@ -66,11 +66,11 @@ class GateRunner:
         return None
 
     def check_as_far_as(
-        self, gate: GateSettings | None, commit: str, remark: str
+        self, gate: GateSettings | None, commit: str, control: str
     ) -> Failure | None:
         """Run one gate after those before it, which may build what it needs. None: set-up alone."""
         gates = self._plan.gates
-        return self._run_in_order(gates[: gates.index(gate) + 1] if gate else [], commit, remark)
+        return self._run_in_order(gates[: gates.index(gate) + 1] if gate else [], commit, control)
 
     def prepare(self, commit: str) -> Failure | None:
         """Leave nothing in the sandbox but the commit and what set-up makes for it."""
@@ -86,8 +86,9 @@ class GateRunner:
         return None
 
     def run_one(
-        self, gate: GateSettings, key: str, *, remark: str = "", if_passed: Result = Result.PASSED
+        self, gate: GateSettings, key: str, *, control: str = "", again: bool = False
     ) -> Failure | None:
+        remark = f"{'on a second try' if again else ''} {control}".strip()
         self._project.note("stage", f"{gate.name} {remark}".strip(), self._run, stage="gates")
         log = self._sandbox.new_log(f"gate {gate.name}")
         # A missing folder is the gate's failure to start, not ours.
@@ -96,11 +97,13 @@ class GateRunner:
         if ended.cut is Cut.STOPPED:
             raise Outdated
         result = result_of(gate, ended)
-        if result is Result.PASSED:
-            result = if_passed
+        if again and result is Result.PASSED:
+            result = Result.FLAKY
         details = {"gate": gate.name, "result": result, "seconds": ended.seconds, "log": str(log)}
         with self._project.writing() as db:
-            verdicts.record_result(db, run_id=self._run and self._run.id, tree=key, **details)
+            verdicts.record_result(
+                db, run_id=self._run and self._run.id, tree=key, control=control or None, **details
+            )
         words = f"{result.words} {remark}".strip()
         message = f"{gate.name}: {words} ({spell_duration(ended.seconds)})"
         self._project.note("gate", message, self._run, **details)
@@ -108,7 +111,7 @@ class GateRunner:
         return None if passed else failure_of(gate, result, ended.status, log)
 
     def _run_in_order(
-        self, gates: list[GateSettings], commit: str, remark: str = ""
+        self, gates: list[GateSettings], commit: str, control: str = ""
     ) -> Failure | None:
         if failure := self.prepare(commit):
             return failure
@@ -117,23 +120,21 @@ class GateRunner:
             for position, gate in enumerate(gates):
                 if position:  # a gate that reformats files must not change what the next one tests
                     self._sandbox.worktree.fill(commit)
-                if failure := self._run_with_second_chance(gate, commit, key, remark):
+                if failure := self._run_with_second_chance(gate, commit, key, control):
                     return failure
         return None
 
     def _run_with_second_chance(
-        self, gate: GateSettings, commit: str, key: str, remark: str
+        self, gate: GateSettings, commit: str, key: str, control: str
     ) -> Failure | None:
         """Running a gate again is cheaper than asking an agent to mend what is not broken."""
         before = self._sandbox.worktree.untracked()
-        failure = self.run_one(gate, key, remark=remark)
+        failure = self.run_one(gate, key, control=control)
         # A change that hangs is likely to hang again, but a slow baseline would stop all work.
         doubtful = (Result.FAILED,) if self._run else (Result.FAILED, Result.TIMED_OUT)
         if failure and failure.result in doubtful:
             self._sandbox.worktree.reset(commit, keep=before)
-            return self.run_one(
-                gate, key, remark=f"on a second try {remark}", if_passed=Result.FLAKY
-            )
+            return self.run_one(gate, key, control=control, again=True)
         return failure
 
 

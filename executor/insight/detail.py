@@ -9,7 +9,7 @@ from executor.process.output import end_of
 from executor.project import Project
 from storage import times
 from storage.database import Connection
-from storage.ledger import discoveries, events
+from storage.ledger import discoveries
 from storage.ledger.runs import Run
 from storage.model import Json
 
@@ -45,17 +45,17 @@ def _attempt(db: Connection, run: Run) -> Json:
 
 
 def _gates(db: Connection, run: Run) -> list[Json]:
-    controls = events.controls_of(db, run.id)
-    sql = "SELECT gate, result, seconds, log FROM gate_results WHERE run_id = :id ORDER BY id"
+    sql = """SELECT gate, result, seconds, log, control FROM gate_results
+             WHERE run_id = :id ORDER BY id"""
     return [
         {
             "gate": gate,
             "result": result,
-            "verdict": log not in controls,
-            "remark": controls.get(log),
+            "verdict": control is None,
+            "remark": control,
             "seconds": seconds,
             "log": log,
             "log_end": end_of(Path(log)) if Path(log).is_file() else None,
         }
-        for gate, result, seconds, log in db.rows(sql, id=run.id)
+        for gate, result, seconds, log, control in db.rows(sql, id=run.id)
     ]

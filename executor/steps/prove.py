@@ -50,7 +50,7 @@ def _tests_fail_without_the_fix(job: Job, change: Change, parent: str) -> bool:
     with gate_slot(job.project):
         for gate in job.shift.plan.gates:
             job.sandbox.worktree.fill(unfixed)  # what an earlier gate built stays for this one
-            if failure := job.gates.run_one(gate, key, remark="without the fix"):
+            if failure := job.gates.run_one(gate, key, control="without the fix"):
                 return failure.result is Result.FAILED
     return False
 

@@ -82,6 +82,7 @@ def upgrade() -> None:
         sa.Column("result", sa.Text(), nullable=False),
         sa.Column("seconds", sa.Float(), nullable=False),
         sa.Column("log", sa.Text(), nullable=False),
+        sa.Column("control", sa.Text()),
         sa.PrimaryKeyConstraint("id"),
     )
     op.create_index("gate_results_by_run", "gate_results", ["run_id"])

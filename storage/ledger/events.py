@@ -10,12 +10,8 @@ from storage.database import Connection
 from storage.model import Json
 
 FILINGS = ("baseline_filed", "flaky_filed")
-_CONTROLS = ("without the fix", "without the change")  # gate runs that are no verdict on the work
-_IS_CONTROL = " OR ".join(f"kind = 'gate' AND message LIKE '% {it} (%'" for it in _CONTROLS)
-# What a metric counts stays for good, and so does what tells a control from a verdict.
-_EXPIRED = (
-    f"at < :moment AND kind NOT IN {(*FILINGS, 'strays', 'takeover')} AND NOT ({_IS_CONTROL})"
-)
+# What a metric counts stays for good.
+_EXPIRED = f"at < :moment AND kind NOT IN {(*FILINGS, 'strays', 'takeover')}"
 
 
 @dataclass(frozen=True)
@@ -95,17 +91,6 @@ def _page(
 
 def of_kinds(db: Connection, kinds: Collection[str], since: int) -> list[Event]:
     return [event for event in after(db, 0, kinds=kinds, limit=sys.maxsize) if event.at >= since]
-
-
-def controls_of(db: Connection, run_id: str) -> dict[str, str]:
-    """What each of the run's controls went without, by its log."""
-    sql = f"SELECT message, data FROM events WHERE run_id = :id AND ({_IS_CONTROL})"
-    return {
-        json.loads(data)["log"]: control
-        for message, data in db.rows(sql, id=run_id)
-        for control in _CONTROLS
-        if message.rpartition(" (")[0].endswith(control)
-    }
 
 
 def count_expired(db: Connection, moment: int) -> int:

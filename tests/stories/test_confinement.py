@@ -220,7 +220,7 @@ def test_an_agent_reads_the_real_tracker_and_what_it_creates_is_a_discovery(repo
     repo.create("Uncommitted flaw", "-a", "someone")
     agent = f"""set -e; touch new
         bd show $VC_ISSUE_ID --json > ~/shown; bd search flaw > ~/found
-        new=$(env -i "$(command -v bd)" create 'TSV is wrong too' -t bug -p 1 --silent)
+        new=$(env -i "$(command -v bd)" create 'TSV is wrong too' -t bug -p 3 --silent)
         cd {repo.path}; bd show $new > ~/created; bd create 'Uncommitted flaw'
         for write in "close $VC_ISSUE_ID --no-auto-flush" sync 'init -p x' 'remember it'; do
             if bd $write 2>> ~/declined; then exit 1; fi
@@ -237,7 +237,7 @@ def test_an_agent_reads_the_real_tracker_and_what_it_creates_is_a_discovery(repo
     with session.reading() as db:
         [(_, filed), (fate, _)] = db.rows("SELECT fate, issue_id FROM discoveries ORDER BY title")
     assert fate == "duplicate"
-    assert (repo.show(filed)["issue_type"], repo.show(filed)["priority"]) == ("bug", 1)
+    assert (repo.show(filed)["issue_type"], repo.show(filed)["priority"]) == ("bug", 3)
 
 
 def test_what_an_agent_creates_is_merged_with_its_report(repo):
