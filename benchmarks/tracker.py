@@ -20,7 +20,7 @@ def main():
     imports = {}
     for size, limits in {10_000: (1.5, 4), 100_000: (1.5, None)}.items():
         with scratch_repo() as repo:
-            print(f"bd at {size:,} issues: least wall time of {ROUNDS} interleaved rounds")
+            print(f"bd at {size:,} issues: least wall time of interleaved rounds")
             write_tracker(repo, size)
             imports[size] = _first_import(repo, judged=size == 100_000)
             reads, others = limits
@@ -46,7 +46,8 @@ def _first_import(repo, *, judged):
 def _commands(repo, limits):
     costs = {command: [] for command in ("floor", *limits)}
     for round_number in range(ROUNDS if all(limits.values()) else ROUNDS // 2):
-        costs["floor"].append(cost_of(repo, *FLOOR))
+        # Twice: straight after a heavy command, the floor is slow, which would flatter the rest.
+        costs["floor"] += [cost_of(repo, *FLOOR) for _ in range(2)]
         for command in limits:
             costs[command].append(cost_of(repo, "bd", *command.format(round=round_number).split()))
     floor = min(costs["floor"]).wall
