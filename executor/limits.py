@@ -44,7 +44,9 @@ def daily_cap_reached(project: Project) -> str | None:
 
 
 def disk_nearly_full(project: Project) -> str | None:
-    for folder in map(_nearest_existing, (sandbox_root(project), project.git_dir)):
+    root = sandbox_root(project)
+    lasting = root if project.settings.sandbox.root else root.parent  # our own comes and goes
+    for folder in map(_nearest_existing, (lasting, project.git_dir)):
         usage, chosen = shutil.disk_usage(folder), project.settings.min_free_mb
         needed = min(500 * MEGABYTE, usage.total // 20) if chosen is None else chosen * MEGABYTE
         if usage.free < needed:

@@ -13,7 +13,7 @@ from executor.landing.message import issues_named, runs_named
 from executor.landing.remote import REMOTES, RemoteBranch, remote_branch
 from executor.project import Project
 from storage.errors import GitError
-from storage.files import replace_atomically
+from storage.files import locked, replace_atomically
 from storage.git import Git
 from storage.workspace import git_dir
 
@@ -107,7 +107,8 @@ class Target:
 
     def why_it_must_stay(self) -> str | None:
         """Moved under a checkout, the target would be reverted by the next commit made there."""
-        folder = checkout_of(self.git, self.ref)
+        with locked(self.base_memo.with_name("worktrees.lock")):  # git reads every record
+            folder = checkout_of(self.git, self.ref)
         return folder and f"{self.name} is checked out in {folder}. Switch to another branch there."
 
     def swap(self, old: str, new: str) -> bool:
@@ -169,8 +170,11 @@ def checkout_of(git: Git, ref: str) -> str | None:
 
 
 def _rebasing(folder: str) -> list[str]:
-    names = Path(git_dir(folder)).glob("rebase-*/head-name")
-    return [name.read_text(errors="surrogateescape").strip() for name in names]
+    try:
+        names = Path(git_dir(folder)).glob("rebase-*/head-name")
+        return [name.read_text(errors="surrogateescape").strip() for name in names]
+    except FileNotFoundError:  # a sandbox that is being reset or removed, or a rebase just ended
+        return []
 
 
 def _recall(memo: Path) -> str | None:

@@ -120,7 +120,12 @@ def test_a_dead_or_frozen_executor_does_not_hold_up_the_queue(repo, session, fat
     next(line for line in second.stdout if "passed" in line)
 
     locks = repo.path / ".git" / "vc"  # frozen with one of these, it would hold up everyone
-    with locked(locks / "recovery.lock"), locked(locks / "landing.lock"), session.writing():
+    with (
+        locked(locks / "recovery.lock"),
+        locked(locks / "landing.lock"),
+        locked(locks / "worktrees.lock"),
+        session.writing(),
+    ):
         first.send_signal(fate)
         wait_until(lambda: first.poll() is not None or is_suspended(first.pid))
 
