@@ -1,6 +1,8 @@
 """The target branch, and the base that it follows."""
 
 import os
+from collections.abc import Callable
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
@@ -13,7 +15,7 @@ from executor.landing.message import issues_named, runs_named
 from executor.landing.remote import REMOTES, RemoteBranch, remote_branch
 from executor.project import Project
 from storage.errors import GitError
-from storage.files import locked, replace_atomically
+from storage.files import replace_atomically
 from storage.git import Git
 from storage.workspace import git_dir
 
@@ -46,6 +48,7 @@ class Target:
     base_ref: str
     remote: RemoteBranch | None
     base_memo: Path  # names the base that the target followed last
+    lock: Callable[[str], AbstractContextManager[None]]
     # The latest tip that was found to descend from a commit of the base, by that commit.
     _descendant: dict[str, str] = field(default_factory=dict, compare=False)
 
@@ -107,7 +110,7 @@ class Target:
 
     def why_it_must_stay(self) -> str | None:
         """Moved under a checkout, the target would be reverted by the next commit made there."""
-        with locked(self.base_memo.with_name("worktrees.lock")):  # git reads every record
+        with self.lock("worktrees"):  # git would read a record that is half made or removed
             folder = checkout_of(self.git, self.ref)
         return folder and f"{self.name} is checked out in {folder}. Switch to another branch there."
 
@@ -135,7 +138,7 @@ def find_target(project: Project) -> Target:
         raise UsageError(f"{name!r} is not a name that a branch can have. Give --into another.")
     memo, chosen = project.state / f"{quote(name, safe='')}.base", project.settings.base
     base_ref = _named_base(git, chosen) if chosen else _default_base(git, _recall(memo))
-    target = Target(git, name, base_ref, remote_branch(git, base_ref), memo)
+    target = Target(git, name, base_ref, remote_branch(git, base_ref), memo, project.lock)
     if target.ref == target.base_ref:
         raise UsageError(
             f"{name} cannot be both the base and the target. To have work arrive on it at once, "
