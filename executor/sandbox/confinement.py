@@ -34,11 +34,15 @@ def why_unconfined(project: Project) -> str | None:
     return problem
 
 
-def confined(argv: Sequence[str], project: Project, worktree: Worktree) -> list[str]:
+def confined(
+    argv: Sequence[str], project: Project, worktree: Worktree, *, read_only: bool = False
+) -> list[str]:
     """The same command, free to write anywhere but to the user's repository and other sandboxes."""
     folder = worktree.path.parent
     mounts = [("--ro-bind-try", path, path) for path in _off_limits(project, folder.parent)]
     mounts += [("--bind", folder, folder), *private_git(project.git_dir, worktree)]
+    if read_only:
+        mounts.append(("--ro-bind", worktree.path, worktree.path))
     words = [str(word) for mount in mounts for word in mount]
     return [shutil.which("bwrap") or "bwrap", *AS_IT_IS, *words, "--", *START, *argv]
 

@@ -55,7 +55,9 @@ class Sandbox:
         stdin: Path | None = None,
         listener: Listener | None = None,
         stop: Stop | None = None,
+        read_only: bool = False,
     ) -> Exit:
+        """`read_only` is about the worktree, and holds only where commands are confined."""
         variables = self._environment(let_through) | dict(env or {})
         command = Command(argv, self.path / cwd, variables, log, timeout, idle_timeout, stdin)
         tracker.provide_bd(self.project, self.record, env or {})
@@ -63,8 +65,8 @@ class Sandbox:
         if why_unconfined(self.project):
             with watching(self.project, self.record, log):
                 return running.run(command, stop, listener)
-        command = replace(command, argv=confined(argv, self.project, self.worktree))
-        return running.run(command, stop, listener)
+        argv = confined(argv, self.project, self.worktree, read_only=read_only)
+        return running.run(replace(command, argv=argv), stop, listener)
 
     def run_script(
         self, script: str, *, log: Path, timeout: float, stop: Stop | None = None
