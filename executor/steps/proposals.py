@@ -1,28 +1,59 @@
 """The issues that an agent filed with `bd create` become discoveries of its run."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from executor.agents.answers import InvalidAnswer, read_answer
 from executor.agents.report import Discovery, Report
+from executor.project import Project
+from executor.sandbox.record import Record, read_record
 from executor.sandbox.tracker import proposals_file
 from executor.steps.job import Job
+from storage.ledger import runs
+from storage.ledger.runs import Run
 from storage.model import title_key
+
+MOST_BYTES = 4 << 20
+CUT_SHORT = Report(status="completed", summary="The agent gave no report.")
 
 
 def take_proposals(job: Job, report: Report | None) -> None:
     """Add them to the run's report. Where `report` names the same title, it has the last word."""
     named = [*job.report.discovered, *(report.discovered if report else ())]
-    known = {title_key(found.title) for found in named}
-    proposed = {title_key(found.title): found for found in _proposals(job)}
-    if new := [found for key, found in proposed.items() if key not in known]:
-        job.report = job.report.model_copy(update={"discovered": job.report.discovered + new})
+    if new := _new_proposals(job.project, job.run, job.sandbox.record, named):
+        job.report = _with(job.report, new)
         job.record_report()
 
 
-def _proposals(job: Job) -> Iterator[Discovery]:
-    file = proposals_file(job.sandbox.record)
-    for line in file.read_bytes().splitlines() if file.is_file() else ():
+def rescue_proposals(project: Project, run: Run) -> None:
+    """The same for a run whose executor died, before its sandbox is removed. Safe to repeat."""
+    if not (record := read_record(project, run.id)):
+        return
+    report = Report.model_validate_json(run.report) if run.report else CUT_SHORT
+    if new := _new_proposals(project, run, record, report.discovered):
+        with project.writing() as db:
+            runs.update(db, run.id, report=_with(report, new).model_dump_json())
+
+
+def _with(report: Report, new: list[Discovery]) -> Report:
+    return report.model_copy(update={"discovered": report.discovered + new})
+
+
+def _new_proposals(
+    project: Project, run: Run, record: Record, named: Sequence[Discovery]
+) -> list[Discovery]:
+    known = {title_key(found.title) for found in named}
+    proposed = {title_key(found.title): found for found in _proposals(project, run, record)}
+    return [found for key, found in proposed.items() if key not in known]
+
+
+def _proposals(project: Project, run: Run, record: Record) -> Iterator[Discovery]:
+    if not (path := proposals_file(record)).is_file():
+        return
+    with path.open("rb") as file:
+        lines = file.read(MOST_BYTES).splitlines()
+    for line in lines:
         try:
             yield read_answer(Discovery, line.decode(errors="replace"))
         except InvalidAnswer as problem:
-            job.note("warning", f"An issue from the agent's `bd create` is no good: {problem}.")
+            warning = f"An issue from the agent's `bd create` is no good: {problem}."
+            project.note("warning", warning, run)
