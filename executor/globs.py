@@ -1,12 +1,25 @@
 """The globs by which settings name a repository's paths."""
 
+import fnmatch
+import re
 from collections.abc import Iterable
-from fnmatch import fnmatchcase
+from functools import lru_cache
+
+import bracex
 
 
 def matches(path: str, globs: Iterable[str]) -> bool:
-    """A star crosses folders, and a folder stands for all that is in it."""
-    plain = {glob.rstrip("/") for glob in globs}
-    plain |= {glob.replace("**/", "") for glob in plain}  # which adds the case of no folder at all
-    spellings = plain | {f"{glob}/*" for glob in plain}
-    return any(fnmatchcase(path, glob.removeprefix("./")) for glob in spellings)
+    """Whether any glob names the path, counted from the top of the repository.
+
+    A star crosses folders, a folder stands for all that is in it, and braces list alternatives.
+    """
+    return any(_compiled(glob).match(path) for glob in globs)
+
+
+@lru_cache(maxsize=1024)
+def _compiled(glob: str) -> re.Pattern[str]:
+    # The glob itself is among them, since a name may have braces, as in a project template.
+    alternatives = {glob, *bracex.expand(glob.replace("**/", "{**/,}"), keep_escapes=True, limit=0)}
+    plain = {it.removeprefix("./").strip("/") or "." for it in alternatives}
+    patterns = (pattern.removeprefix("./") for it in plain for pattern in (it, f"{it}/*"))
+    return re.compile("|".join(map(fnmatch.translate, patterns)))
