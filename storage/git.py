@@ -1,6 +1,7 @@
 """Every git call. GitPython's command wrapper only: its object API is not safe across threads."""
 
 import os
+import re
 import shutil
 import signal
 import subprocess
@@ -8,7 +9,7 @@ from collections.abc import Mapping
 from functools import cache
 from typing import Any, NamedTuple
 
-from storage.errors import GitError
+from storage.errors import GitError, OutOfReach
 from storage.files import AnyPath
 
 # Git sets these for hooks and aliases. Inherited, they would aim our commands at another tree.
@@ -28,6 +29,15 @@ NO_HOOKS = ("-c", f"core.hooksPath={os.devnull}", "-c", "core.fsmonitor=false")
 # Apart from these: what `bd sync` does in a person's stead, and reading their true settings.
 AS_THE_USER = ("commit", "pull", "push", "config")
 
+_MISSING_OBJECT = (
+    r"(?i)bad (tree )?object|not a valid (object|'?tree|'?commit)|(invalid|nonexistent) object"
+    r"|unable to read (tree|[0-9a-f]{40})|missing (blob|tree) object|reference is not a tree"
+)
+
+
+class ObjectGone(GitError, OutOfReach):
+    """An object was pruned before a ref could hold it, as by `git gc --prune=now`. Try again."""
+
 
 class GitResult(NamedTuple):
     status: int
@@ -46,10 +56,13 @@ class Git:
         """The command's output. A failure raises `GitError`."""
         result = self.attempt(*arguments, stdin=stdin)
         if result.status != 0:
-            raise GitError(f"`git {arguments[0]}` failed: {result.error or result.output}")
+            kind = ObjectGone if re.search(_MISSING_OBJECT, result.error) else GitError
+            raise kind(f"`git {arguments[0]}` failed: {result.error or result.output}")
         return result.output
 
     def attempt(self, *arguments: str, stdin: str = "", timeout: float | None = None) -> GitResult:
+        if not os.access(self.folder, os.X_OK):  # GitPython would run it in our own folder instead
+            return GitResult(128, "", f"{self.folder} is gone, or may not be entered.")
         running = _wrapper()(self.folder).execute(
             ["git", *(() if arguments[0] in AS_THE_USER else NO_HOOKS), *arguments],
             env=self.env,

@@ -1,5 +1,6 @@
 """The gates judge the exact commit that is to land."""
 
+from executor.backlog import BASELINE_FAILURE
 from executor.gates.runner import is_green
 from executor.gates.verdict import WENT_RED
 from executor.outcome import Cause, Ending, Halt, Outcome, failed, interrupted
@@ -33,6 +34,9 @@ def end_without_change(job: Job) -> Ending:
         return close_without_change(job)
     if report.status == "partial" and report.names("subtask"):
         return Ending(Outcome.PARTIAL, detail=report.summary)
+    is_baseline_fix = BASELINE_FAILURE in job.issue.labels and job.shift.plan.gates
+    if is_baseline_fix and not job.gates.check(job.parent):  # it was filed for a flake
+        return close_without_change(job)
     said = f" It said: {report.summary}" if report.summary else ""
     return failed(Cause.NO_CHANGE, f"The agent finished, but changed nothing that can land.{said}")
 
