@@ -8,6 +8,7 @@ The first line on stdout is the base URL. The script is read again on every requ
 
     {"rules": [{"match": "text in the prompt", "turns": [
         {"shell": "echo hi > a.txt"},            call the agent's shell tool
+        {"read": "/a/file", "line": 7},          read from that line, with the agent's own tool
         {"tool": "Write", "input": {...}},       call any tool by name
         {"output": {"status": "done"}},          give structured output
         {"say": "text"},                         end with plain text
@@ -18,7 +19,9 @@ The first line on stdout is the base URL. The script is read again on every requ
 No state is kept, so parallel agents can share a server. The newest user message holding
 some rule's `match` picks the rule (first listed wins), and the number of tool results after
 that message picks the turn. Only tool calls advance: an `http` turn fails every retry too.
-Any turn may carry `"delay": seconds`. Each reply reports 100 input and 20 output tokens.
+Any turn may carry `"delay": seconds`, a silence before the reply. Each reply reports 100 input
+and 20 output tokens, and with `"cached": N` also N tokens read from the cache, which each API
+counts in its own way.
 """
 
 from __future__ import annotations
@@ -26,11 +29,12 @@ from __future__ import annotations
 import argparse
 import contextlib
 import json
+import shlex
 import threading
 import time
 import uuid
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from typing import Any
@@ -43,6 +47,11 @@ SHELL_TOOLS = {  # tool name -> the argument that holds the command line
     "exec_command": "cmd",
     "run_shell_command": "command",
 }
+READ_TOOLS = {  # tool name -> the arguments for the file and its first line
+    "Read": ("file_path", "offset"),
+    "read": ("filePath", "offset"),
+    "read_file": ("file_path", "start_line"),
+}
 ERROR_TYPES = {401: "authentication_error", 429: "rate_limit_error", 529: "overloaded_error"}
 
 
@@ -53,6 +62,7 @@ class Reply:
     text: str
     tool: str | None = None
     freeform: bool = False  # the arguments are raw text, not JSON (Responses only)
+    cached: int = 0
 
 
 def new_id(prefix: str) -> str:
@@ -103,6 +113,11 @@ def make_reply(turn: Json, request: Json) -> Reply:
     tools = set(tool_names(request))
     if "tool" in turn:
         return Reply(json.dumps(turn.get("input", {})), turn["tool"])
+    if "read" in turn:
+        file, line = turn["read"], turn.get("line", 1)
+        for name in tools & READ_TOOLS.keys():
+            return Reply(json.dumps(dict(zip(READ_TOOLS[name], (file, line), strict=True))), name)
+        turn = {"shell": shlex.join(["tail", "-n", f"+{line}", file])}  # Codex has no such tool
     if "shell" in turn:
         if not tools:  # a side request, such as naming the session
             return Reply("Scripted session")
@@ -129,6 +144,7 @@ def anthropic_messages(reply: Reply, model: str) -> tuple[Json, list[Json]]:
         delta = {"type": "text_delta", "text": reply.text}
         full = block | {"text": reply.text}
     usage = {"input_tokens": TOKENS_IN, "output_tokens": TOKENS_OUT}
+    usage["cache_read_input_tokens"] = reply.cached
     stop = {"stop_reason": "tool_use" if reply.tool else "end_turn", "stop_sequence": None}
     head = {"id": new_id("msg"), "type": "message", "role": "assistant", "model": model}
     opening: Json = {"content": [], "stop_reason": None, "usage": usage | {"output_tokens": 1}}
@@ -140,6 +156,15 @@ def anthropic_messages(reply: Reply, model: str) -> tuple[Json, list[Json]]:
         {"type": "message_delta", "delta": stop, "usage": usage},
         {"type": "message_stop"},
     ]
+
+
+def openai_usage(reply: Reply, read: str, written: str) -> Json:
+    return {
+        f"{read}_tokens": TOKENS_IN + reply.cached,
+        f"{read}_tokens_details": {"cached_tokens": reply.cached},
+        f"{written}_tokens": TOKENS_OUT,
+        "total_tokens": TOKENS_IN + reply.cached + TOKENS_OUT,
+    }
 
 
 def openai_responses(reply: Reply, model: str) -> tuple[Json, list[Json]]:
@@ -157,8 +182,7 @@ def openai_responses(reply: Reply, model: str) -> tuple[Json, list[Json]]:
         item |= {"type": "message", "role": "assistant"}
         item["content"] = [{"type": "output_text", "text": reply.text, "annotations": []}]
         empty, delta = {"content": []}, "response.output_text.delta"
-    usage = {"input_tokens": TOKENS_IN, "output_tokens": TOKENS_OUT}
-    usage["total_tokens"] = TOKENS_IN + TOKENS_OUT
+    usage = openai_usage(reply, "input", "output")
     head = {"id": new_id("resp"), "object": "response", "created_at": 0, "model": model}
     whole = head | {"status": "completed", "output": [item], "usage": usage}
     at = {"output_index": 0}
@@ -176,8 +200,7 @@ def openai_chat(reply: Reply, model: str) -> tuple[Json, list[Json]]:
     if reply.tool:
         call = {"index": 0, "id": new_id("call"), "type": "function"}
         message["tool_calls"] = [call | {"function": {"name": reply.tool, "arguments": reply.text}}]
-    usage = {"prompt_tokens": TOKENS_IN, "completion_tokens": TOKENS_OUT}
-    usage["total_tokens"] = TOKENS_IN + TOKENS_OUT
+    usage = openai_usage(reply, "prompt", "completion")
     end = {"index": 0, "finish_reason": "tool_calls" if reply.tool else "stop"}
     head = {"id": new_id("chatcmpl"), "object": "chat.completion", "created": 0, "model": model}
     chunk = head | {"object": "chat.completion.chunk"}
@@ -192,7 +215,8 @@ def gemini_content(reply: Reply, model: str) -> tuple[Json, list[Json]]:
     if reply.tool:
         part = {"functionCall": {"name": reply.tool, "args": json.loads(reply.text)}}
     candidate = {"content": {"role": "model", "parts": [part]}, "finishReason": "STOP"}
-    usage = {"promptTokenCount": TOKENS_IN, "candidatesTokenCount": TOKENS_OUT}
+    usage = {"promptTokenCount": TOKENS_IN + reply.cached, "candidatesTokenCount": TOKENS_OUT}
+    usage["cachedContentTokenCount"] = reply.cached
     whole = {"candidates": [candidate], "usageMetadata": usage}
     return whole, [whole]
 
@@ -227,7 +251,8 @@ class Handler(BaseHTTPRequestHandler):
             return None
         if "http" in turn:
             return self.fail(turn)
-        whole, events = DIALECTS[endpoint](make_reply(turn, request), request.get("model", ""))
+        reply = replace(make_reply(turn, request), cached=turn.get("cached", 0))
+        whole, events = DIALECTS[endpoint](reply, request.get("model", ""))
         if endpoint == "streamGenerateContent":
             frames = [f"data: {json.dumps(whole)}\n\n"]
         elif not request.get("stream"):
