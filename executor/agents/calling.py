@@ -128,6 +128,7 @@ class Conversation:
             let_through=self.agent.variables,
             stdin=prompt_file,
             listener=watchdog,
+            read_only=turn.read_only,
         )
         if request.session and turn.session is None and ended.cut in (None, Cut.LINGERED):
             raise _SessionLost

@@ -41,6 +41,7 @@ class Turn(ABC):
 
     def __init__(self, argv: list[str], env: Mapping[str, str] | None = None) -> None:
         self.argv, self.env = argv, dict(env or {})
+        self.read_only = False  # for a program that leaves it to our confinement to forbid edits
         self.session: str | None = None  # once the program has said that it is open
         self.finished = False
         self.actions = 0

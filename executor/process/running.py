@@ -38,6 +38,7 @@ class Command:
     timeout: float
     idle_timeout: float | None = None
     stdin: Path | None = None
+    stop_signal: int = signal.SIGTERM  # what its processes get first when we end it
 
 
 class Cut(Enum):
@@ -78,7 +79,7 @@ def run(command: Command, stop: Stop, listener: Listener | None = None) -> Exit:
             if lines and is_stdout:
                 lines.feed(chunk)
             if cut is None and (cut := watch.reason_to_cut(heard=bool(chunk))):
-                os.write(lifeline, b"!")
+                os.write(lifeline, bytes([command.stop_signal]))
             if cut:
                 shim.send_signal(signal.SIGCONT)  # a stopped shim would never hear it
         if lines:

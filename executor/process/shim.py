@@ -2,8 +2,9 @@
 
     python -I -S shim.py LIFELINE_FD PROGRAM [ARGUMENT ...]
 
-The lifeline is a pipe whose other end the executor holds, so even `kill -9` cuts it. This file is
-a program of its own: it imports nothing of ours, and little else, because it starts often.
+The lifeline is a pipe whose other end the executor holds, so even `kill -9` cuts it. A byte on it
+asks for the end too, and is the number of the signal to begin with. This file is a program of its
+own: it imports nothing of ours, and little else, because it starts often.
 The module `signal` only wraps `_signal` in enums, which would make each start a quarter slower.
 """
 
@@ -14,6 +15,7 @@ import sys
 import time
 
 GRACE_SECONDS = 1.5
+WIND_UP_SECONDS = 3.0
 PR_SET_CHILD_SUBREAPER = 36
 COULD_NOT_START = 127
 
@@ -33,6 +35,8 @@ def main() -> int:
     statuses: dict[int, int] = {}
     while reap(statuses) and child not in statuses:
         readable, _, _ = select.select([lifeline, signals], [], [])
+        if lifeline in readable and (number := os.read(lifeline, 1)):
+            wind_up(child, statuses, number[0])
         if lifeline in readable or signal.SIGTERM in os.read(signals, 512):
             break
     end_tree(child, statuses)
@@ -65,6 +69,15 @@ def reap(statuses: dict[int, int]) -> bool:
     except ChildProcessError:
         return False
     return True
+
+
+def wind_up(child: int, statuses: dict[int, int], number: int) -> None:
+    """Some programs give their last output only on a signal other than SIGTERM."""
+    if number != signal.SIGTERM:
+        send(child, number)
+        deadline = time.monotonic() + WIND_UP_SECONDS
+        while reap(statuses) and time.monotonic() < deadline:
+            time.sleep(0.005)
 
 
 def end_tree(child: int, statuses: dict[int, int]) -> None:
