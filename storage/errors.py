@@ -1,5 +1,11 @@
 """What can go wrong in storage. Each message names the cause and the cure."""
 
+# For both command lines. Python gives these errors no text that would help a user.
+EXHAUSTED: dict[type[Exception], str] = {
+    MemoryError: "Out of memory. Free some or raise `ulimit -v`, or give a smaller input.",
+    RecursionError: "An input is nested too deeply to read. Flatten it.",
+}
+
 
 class StorageError(Exception):
     """A failure to show to the user as one message, without a traceback."""
@@ -18,7 +24,7 @@ class InvalidInput(StorageError):
 
 
 class UnreadableFile(StorageError):
-    """A JSONL file that cannot be taken in. None of it was."""
+    """An input that is damaged or too large. None of it was taken in."""
 
 
 class LostRace(StorageError):

@@ -3,8 +3,10 @@
 import os
 import re
 
+from storage.inputs import Limit, read_file
 from storage.workspace import Workspace
 
+SETTINGS_FILE = Limit(1, "See that it holds settings and nothing else.")
 _PREFIX_LINE = r"""(?m)^\ufeff?issue[-_]prefix:[ \t]*["']?([\w.-]*)[^\r\n]*"""
 _PLAIN_STRING = r"(?i)(?!(true|false|null|yes|no|on|off|y|n)$)[a-z][\w.-]*"  # to YAML
 
@@ -29,7 +31,6 @@ def write_prefix(workspace: Workspace, prefix: str) -> None:
 
 def _read(workspace: Workspace) -> str:
     try:
-        with open(workspace.settings_file, "rb") as file:
-            return os.fsdecode(file.read())
+        return os.fsdecode(read_file(workspace.settings_file, SETTINGS_FILE))
     except FileNotFoundError:
         return ""

@@ -11,6 +11,7 @@ from storage.cli import options
 from storage.cli.invocation import Invocation, complain
 from storage.doctor.findings import Finding
 from storage.files import replace_atomically
+from storage.inputs import ISSUE_FILE, read_file
 from storage.terminal import counted, one_line
 
 commands = typer.Typer()
@@ -55,7 +56,8 @@ def merge(
     """Merge three versions of the file. Git calls this."""
     from storage.jsonl.conflicts import merge_files
 
-    replace_atomically(output, merge_files(*(file.read_bytes() for file in (base, ours, theirs))))
+    versions = (read_file(file, ISSUE_FILE) for file in (base, ours, theirs))
+    replace_atomically(output, merge_files(*versions))
 
 
 def _validate(invocation: Invocation, *, fix: bool) -> None:

@@ -7,7 +7,10 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from storage.cli.progress import with_bar
+from storage.codec import MAX_LINE_BYTES
 from storage.database import Connection
+from storage.errors import InvalidInput
+from storage.inputs import MEBIBYTE, Limit, read_file, read_stream
 from storage.session import Session
 from storage.terminal import printable, write_json
 from storage.workspace import find_workspace, sandbox_guarding
@@ -16,6 +19,7 @@ if TYPE_CHECKING:
     from storage.cli.stand_in import StandIn
 
 MAX_LIMIT = 10**9
+TEXT = Limit(MAX_LINE_BYTES // MEBIBYTE, "Keep long text in a file of its own.")
 
 
 class Invocation:
@@ -80,8 +84,10 @@ def git_setting(name: str) -> str | None:
     return user_settings(os.getcwd()).get(name)
 
 
-def read_input(path: str) -> bytes:
-    if path == "-":
-        return sys.stdin.buffer.read()
-    with open(path, "rb") as file:
-        return file.read()
+def read_input(path: str, limit: Limit = TEXT) -> bytes:
+    """`-` is standard input."""
+    if path != "-":
+        return read_file(path, limit)
+    if sys.stdin is None:
+        raise InvalidInput("Standard input is closed. Pipe the text in, or name a file.")
+    return read_stream(sys.stdin.buffer, limit, "The input")

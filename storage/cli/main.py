@@ -7,7 +7,7 @@ from io import TextIOWrapper
 
 from storage.cli import thin
 from storage.cli.invocation import Invocation, complain
-from storage.errors import StorageError
+from storage.errors import EXHAUSTED, StorageError
 from storage.terminal import write_json
 
 INTERRUPTED = 130
@@ -37,6 +37,8 @@ def run(arguments: list[str]) -> int:
         return _fail(invocation, f"Cannot use {subject}: {error.strerror}. {cure}")
     except UnicodeEncodeError as error:
         return _fail(invocation, f"{error.object!r} is not UTF-8. Give it as UTF-8.")
+    except (MemoryError, RecursionError) as error:
+        return _fail(invocation, EXHAUSTED[type(error)])
     except KeyboardInterrupt:
         return INTERRUPTED
     return status

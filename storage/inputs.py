@@ -1,0 +1,38 @@
+"""Reading what others wrote, up to a limit, so that no file or pipe can use up the memory."""
+
+import os
+from io import BytesIO
+from typing import BinaryIO, NamedTuple
+
+from storage.errors import UnreadableFile
+
+MEBIBYTE = 1 << 20
+
+
+class Limit(NamedTuple):
+    mebibytes: int
+    advice: str
+    """What the user can do about an input that is larger."""
+
+    def check(self, size: int, name: str) -> None:
+        if size > self.mebibytes * MEBIBYTE:
+            problem = f"{name} is larger than the limit of {self.mebibytes} MiB."
+            raise UnreadableFile(f"{problem} {self.advice}")
+
+
+ISSUE_FILE = Limit(512, "See that it holds issues and nothing else, or split it.")
+
+
+def read_file(path: str | os.PathLike[str], limit: Limit) -> bytes:
+    with open(path, "rb") as file:
+        return read_stream(file, limit, os.fspath(path))
+
+
+def read_stream(file: BinaryIO, limit: Limit, name: str) -> bytes:
+    """Read to the end. A file is refused by its size, and a pipe once it passes the limit."""
+    limit.check(os.fstat(file.fileno()).st_size, name)
+    content = BytesIO()
+    while chunk := file.read(MEBIBYTE):  # one read of the whole limit would reserve all of it
+        content.write(chunk)
+        limit.check(content.tell(), name)
+    return content.getvalue()
