@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import signal
 import socket
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
@@ -56,10 +57,13 @@ class Sandbox:
         listener: Listener | None = None,
         stop: Stop | None = None,
         read_only: bool = False,
+        stop_signal: int = signal.SIGTERM,
     ) -> Exit:
         """`read_only` is about the worktree, and holds only where commands are confined."""
         variables = self._environment(let_through) | dict(env or {})
-        command = Command(argv, self.path / cwd, variables, log, timeout, idle_timeout, stdin)
+        command = Command(
+            argv, self.path / cwd, variables, log, timeout, idle_timeout, stdin, stop_signal
+        )
         tracker.provide_bd(self.project, self.record, env or {})
         stop = stop or self.project.stop
         if why_unconfined(self.project):
