@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterable
 from fnmatch import fnmatchcase
 
+from executor.settings import Settings
 from storage import location
 
 ALLOWED = (
@@ -32,6 +33,11 @@ def inherited(let_through: Iterable[str] = ()) -> dict[str, str]:
         for name, value in os.environ.items()
         if _is_allowed(name, asked) and name not in _ways_to_the_database()
     }
+
+
+def outside_a_sandbox(settings: Settings, let_through: Iterable[str]) -> dict[str, str]:
+    """For asking an agent's program about itself, as it would be at work."""
+    return inherited([*settings.sandbox.pass_env, *let_through]) | settings.sandbox.env
 
 
 def _is_allowed(name: str, asked: Iterable[str]) -> bool:

@@ -1,17 +1,16 @@
 """Whether an agent is logged in, going by variables' names and its own status command."""
 
 import re
-import subprocess
-from pathlib import Path
 from typing import NamedTuple
 
 from executor.agents import claude, codex
 from executor.agents.acp_presets import PRESETS
 from executor.agents.protocol import Agent
 from executor.errors import ExecutorError
-from executor.gates.detect.files import read_toml
-from executor.operations.doctor.asking import ask, settings_of, variables_of
+from executor.operations.doctor.asking import settings_of, variables_of
 from executor.operations.doctor.check import Check
+from executor.operations.doctor.codex_provider import own_provider
+from executor.process.asking import ask
 from executor.settings import Settings
 
 
@@ -36,23 +35,18 @@ def check_login(settings: Settings, agent: Agent) -> Check:
     if name := next(filter(variables.get, login.variables), None):
         return Check("login", "ok", f"{agent.name} has {name}, whose value was not tried.")
     try:
-        if chosen.kind == "codex" and (provider := _codex_provider(variables)) != "openai":
+        if chosen.kind == "codex" and (provider := own_provider(chosen, variables)):
             return Check("login", "ok", f"{agent.name} uses {provider}, whose key was not tried.")
         answer = _is_logged_in(chosen.argv, login, variables)
-    except (ExecutorError, OSError, subprocess.SubprocessError) as fault:
-        return Check("login", "failed", f"{agent.name} does not run: {fault}", "Install it again.")
+    except (ExecutorError, OSError) as fault:
+        fix = "Check its `command`, `args` and own configuration, or install it again."
+        return Check("login", "failed", f"{agent.name} does not run: {fault}", fix)
     if answer is None:
         unknown = f"{agent.name} cannot be asked for its login, so the first run will tell."
         return Check("login", "warning", unknown, f"If that fails: {login.cure}")
     if answer:
         return Check("login", "ok", f"{agent.name} says that it is logged in.")
     return Check("login", "failed", f"{agent.name} says that it is not logged in.", login.cure)
-
-
-def _codex_provider(variables: dict[str, str]) -> str:
-    """With a provider of the user's own, Codex works while it says that it is not logged in."""
-    file = Path(variables.get("CODEX_HOME") or Path.home() / ".codex", "config.toml")
-    return str(read_toml(file).get("model_provider", "openai"))
 
 
 def _is_logged_in(program: list[str], login: Login, variables: dict[str, str]) -> bool | None:

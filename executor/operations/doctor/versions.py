@@ -2,12 +2,12 @@
 
 import platform
 import shutil
-import subprocess
 from collections.abc import Iterable, Iterator
 
 from executor.agents.protocol import Agent
-from executor.operations.doctor.asking import ask, settings_of, variables_of
+from executor.operations.doctor.asking import settings_of, variables_of
 from executor.operations.doctor.check import Check
+from executor.process.asking import NoAnswer, ask
 from executor.project import Project
 from storage import supported
 
@@ -44,7 +44,7 @@ def _versions(project: Project, agents: Iterable[Agent]) -> Iterator[tuple[str, 
 def _version_of(program: list[str], variables: dict[str, str] | None) -> str | None:
     try:
         answer = ask([*program, "--version"], variables)
-    except (OSError, subprocess.SubprocessError):
+    except (OSError, NoAnswer):
         return None
     return None if answer.returncode else supported.version_in(answer.stdout)
 

@@ -4,11 +4,11 @@ import json
 import os
 import re
 import shutil
-import subprocess
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
+from executor.process.asking import ask
 from executor.project import Project
 from storage.git import Git
 
@@ -61,9 +61,7 @@ def _interpreters_in(root: Path, folders: tuple[str, ...]) -> list[Interpreter]:
 def _describe(folder: str, root: Path) -> Interpreter | None:
     if not (python := shutil.which("python3", path=folder)):
         return None
-    asked = subprocess.run(
-        [python, "-IBc", DESCRIBE], cwd=root, input=b"", capture_output=True, check=False
-    )
+    asked = ask([python, "-IBc", DESCRIBE], cwd=root)
     if asked.returncode:  # a shim with no version behind it imports nothing either
         return None
     executable, base, prefix, name, sites = json.loads(asked.stdout.splitlines()[-1])
