@@ -25,7 +25,8 @@ class Enclosure(NamedTuple):
             json.dump(self._asdict(), file)
 
     def guards(self, tracker: str) -> bool:
-        return os.path.realpath(tracker) == os.path.realpath(self.tracker)
+        """Whether that folder is the live tracker, or has a link to one of its files."""
+        return not _real_paths(tracker).isdisjoint(_real_paths(self.tracker))
 
 
 def is_sandbox(folder: str) -> bool:
@@ -35,3 +36,9 @@ def is_sandbox(folder: str) -> bool:
 def read_enclosure(folder: str) -> Enclosure:
     with open(os.path.join(folder, MARKER)) as file:
         return Enclosure(**json.load(file))
+
+
+def _real_paths(tracker: str) -> set[str]:
+    names = os.listdir(tracker) if os.path.isdir(tracker) else []
+    files = (os.path.join(tracker, name) for name in names if name.endswith((".jsonl", ".db")))
+    return set(map(os.path.realpath, [tracker, *files]))

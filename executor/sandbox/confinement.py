@@ -1,15 +1,15 @@
 """Running a command under bubblewrap, with what is the user's mounted read-only."""
 
-import os
 import shutil
-import subprocess
 import tempfile
 from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
 
 from executor.errors import UsageError
+from executor.process.asking import NoAnswer, ask
 from executor.project import Project
+from executor.sandbox.places import issue_file, linked_worktrees, tracker_folder, tracker_parts
 from executor.sandbox.private_git import private_git
 from executor.sandbox.worktree import Worktree
 
@@ -47,28 +47,37 @@ def confined(
     return [shutil.which("bwrap") or "bwrap", *AS_IT_IS, *words, "--", *START, *argv]
 
 
+def covers_the_issue_file(project: Project) -> bool:
+    """Whether confinement keeps it read-only even after an export has replaced it."""
+    return not _must_stay_writable(issue_file(project).parent)
+
+
 @cache
 def _probe(program: str) -> str | None:
     """Containers and some distributions have the program, and forbid what it does."""
     trial = [program, *AS_IT_IS, "--ro-bind", "/", "/", "--", "/bin/sh", "-c", ":"]
-    done = subprocess.run(trial, capture_output=True, text=True, errors="replace", check=False)
+    try:
+        done = ask(trial)
+    except NoAnswer:
+        return f"bubblewrap cannot run here ({program} hangs)"
     return f"bubblewrap cannot run here ({done.stderr.strip()})" if done.returncode else None
 
 
 def _off_limits(project: Project, sandbox_root: Path) -> list[Path]:
-    folders = [project.root, project.git_dir, Path(project.session.workspace.folder)]
-    worktrees = _linked_worktrees(project)
+    paths = [project.root, project.git_dir, *linked_worktrees(project), *_tracker(project)]
+    if not _must_stay_writable(sandbox_root):
+        paths.append(sandbox_root)  # it covers every sandbox, even those that are yet to be made
+    real = {path.resolve() for path in paths}
+    return sorted(path for path in real if real.isdisjoint(path.parents))
+
+
+def _tracker(project: Project) -> list[Path]:
+    """By folders where we can: a mount on a file lasts only until an export replaces the file."""
+    parts = tracker_parts(project)
+    folders = [tracker_folder(project), *(part.parent for part in parts if not part.is_dir())]
+    return [*parts, *(folder for folder in folders if not _must_stay_writable(folder))]
+
+
+def _must_stay_writable(folder: Path) -> bool:
     shared = (Path.home(), Path(tempfile.gettempdir()))
-    if any(path.resolve().is_relative_to(sandbox_root) for path in shared):
-        folders += worktrees
-    else:  # the root covers every sandbox, even those that are yet to be made
-        folders += [sandbox_root, *(it for it in worktrees if not it.is_relative_to(sandbox_root))]
-    real = {folder.resolve() for folder in folders}
-    return sorted(folder for folder in real if real.isdisjoint(folder.parents))
-
-
-def _linked_worktrees(project: Project) -> list[Path]:
-    with project.lock("worktrees"):
-        pointers = list(project.git_dir.glob("worktrees/*/gitdir"))
-        links = [(file.parent, os.fsdecode(file.read_bytes()).rstrip("\n")) for file in pointers]
-    return [(record / link).parent for record, link in links if link]
+    return any(path.resolve().is_relative_to(folder) for path in shared)
