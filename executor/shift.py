@@ -4,8 +4,10 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from executor import trees
+from executor.agents import codex_sandbox
+from executor.agents.codex import CodexAgent
 from executor.agents.roster import Roster
-from executor.errors import UsageError
+from executor.errors import ExecutorError, UsageError
 from executor.gates.plan import GatePlan, plan_gates
 from executor.landing.pull_requests import Forge, find_remote_target
 from executor.landing.target import Target, find_target
@@ -43,7 +45,9 @@ class Shift:
 
 def prepare_shift(project: Project) -> Shift:
     shift = prepare_without_agents(project)
-    _ = shift.roster  # making it checks that every agent can be started
+    for agent in shift.roster.everyone:  # making it checks that every agent can be started
+        if isinstance(agent, CodexAgent) and (refusal := agent.sandbox_refusal(project)):
+            raise ExecutorError(f"{refusal} {codex_sandbox.FIX}")
     return shift
 
 

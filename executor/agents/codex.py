@@ -3,11 +3,14 @@
 import json
 from collections.abc import Sequence
 
-from executor.agents import faults
+from executor.agents import codex_sandbox, faults
 from executor.agents.money import billing_route, cost_of
 from executor.agents.protocol import Reply, Request, Turn
 from executor.agents.stream import event_in
 from executor.agents.strict_schema import strict_schema
+from executor.outcome import Cause, Halt, interrupted
+from executor.project import Project
+from executor.sandbox.environment import outside_a_sandbox
 from executor.sandbox.sandbox import Sandbox
 from executor.settings import AgentSettings, Prices
 from storage.ledger.calls import Usage
@@ -19,8 +22,6 @@ CONFIGURATION = (
     'approval_policy="never"',
     "allow_login_shell=false",  # it would replace the sandbox's PATH
     "features.unbounded_connection_retries=false",  # or an outage would look like endless work
-    "sandbox_workspace_write.network_access=true",  # tests open ports, and installs fetch
-    "sandbox_workspace_write.exclude_slash_tmp=true",  # the sandbox has its own TMPDIR
 )
 
 
@@ -40,14 +41,35 @@ class CodexAgent:
         argv = [
             *settings.argv,
             *("exec", "--json", "--output-schema", str(schema)),
-            *("--sandbox", "read-only" if request.read_only else "workspace-write"),
+            *self._sandbox_flags(request, sandbox),
+            *codex_sandbox.CONFIGURATION,
             *(word for setting in CONFIGURATION for word in ("-c", setting)),
             *(("--model", settings.model) if settings.model else ()),
             *settings.args,
             *(("resume", request.session) if request.session else ()),
             "-",
         ]
-        return CodexTurn(argv, settings.prices)
+        turn = CodexTurn(argv, settings.prices)
+        turn.read_only = request.read_only
+        return turn
+
+    def sandbox_refusal(self, project: Project) -> str | None:
+        """Why Codex could run no command on this machine, found out before any work starts."""
+        mode = codex_sandbox.choose_mode(self._settings, project, read_only=False)
+        variables = outside_a_sandbox(project.settings, self.variables)
+        return codex_sandbox.refusal(self._settings, mode, variables)
+
+    def _sandbox_flags(self, request: Request, sandbox: Sandbox) -> list[str]:
+        settings, variables = self._settings, sandbox.variables(self.variables)
+        mode = codex_sandbox.choose_mode(settings, sandbox.project, read_only=request.read_only)
+        if refusal := codex_sandbox.refusal(settings, mode, variables):
+            raise Halt(interrupted(Cause.ENVIRONMENT, f"{refusal} {codex_sandbox.FIX}"))
+        flags = ["--sandbox", mode] if mode else []
+        if mode == codex_sandbox.FOR_WORK:
+            flags += [
+                f"--add-dir={it}" for it in codex_sandbox.writable_folders(sandbox, variables)
+            ]
+        return flags
 
 
 class CodexTurn(Turn):

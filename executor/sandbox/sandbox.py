@@ -60,7 +60,7 @@ class Sandbox:
         stop_signal: int = signal.SIGTERM,
     ) -> Exit:
         """`read_only` is about the worktree, and holds only where commands are confined."""
-        variables = self._environment(let_through) | dict(env or {})
+        variables = self.variables(let_through) | dict(env or {})
         command = Command(
             argv, self.path / cwd, variables, log, timeout, idle_timeout, stdin, stop_signal
         )
@@ -84,14 +84,15 @@ class Sandbox:
 
     def has_program(self, name: str) -> bool:
         wanted = str(self.path / name) if "/" in name else name
-        return shutil.which(wanted, path=self._environment(())["PATH"]) is not None
+        return shutil.which(wanted, path=self.variables(())["PATH"]) is not None
 
     def open_for_editing(self, start: str | None) -> None:
         """Say that the files now hold an agent's work on top of `start`, or with None no longer."""
         self.record.editing = start
         self.record.write(self.project)
 
-    def _environment(self, let_through: Iterable[str]) -> dict[str, str]:
+    def variables(self, let_through: Iterable[str]) -> dict[str, str]:
+        """The environment of its commands."""
         settings = self.project.settings.sandbox
         variables = environment.inherited([*settings.pass_env, *let_through])
         tools = [str(self.path / folder) for folder in TOOL_FOLDERS]

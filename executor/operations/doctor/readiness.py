@@ -5,6 +5,8 @@ from contextlib import ExitStack
 from dataclasses import replace
 
 from executor import limits
+from executor.agents import codex_sandbox
+from executor.agents.codex import CodexAgent
 from executor.agents.roster import Roster
 from executor.errors import ENVIRONMENT_FAULTS, ExecutorError
 from executor.gates.plan import GatePlan, plan_gates
@@ -66,7 +68,18 @@ def _programs(project: Project) -> list[Check]:
         return [*check_versions(project, []), Check("agent", "failed", str(fault), AGAIN)]
     found = Check("agent", "ok", ", ".join(agent.name for agent in agents))
     logins = (check_login(project.settings, agent) for agent in agents)
-    return [*check_versions(project, agents), found, *logins]
+    sandboxes = (_own_sandbox(project, it) for it in agents if isinstance(it, CodexAgent))
+    return [*check_versions(project, agents), found, *logins, *sandboxes]
+
+
+def _own_sandbox(project: Project, agent: CodexAgent) -> Check:
+    try:
+        refusal = agent.sandbox_refusal(project)
+    except (ExecutorError, OSError) as fault:
+        return Check("commands", "failed", str(fault), AGAIN)
+    if refusal:
+        return Check("commands", "failed", refusal, codex_sandbox.FIX)
+    return Check("commands", "ok", f"No sandbox keeps {agent.name} from running commands.")
 
 
 def _confinement(project: Project) -> Check:
