@@ -22,6 +22,12 @@ def tracker_parts(project: Project) -> list[Path]:
     return [Path(path).resolve() for path in paths]
 
 
+def tracker_in_the_tree(project: Project) -> set[str]:
+    """Its parts as git names them. Through a link or BEADS_DIR, they may lie outside `.beads/`."""
+    parts = (part for part in tracker_parts(project) if part.is_relative_to(project.root))
+    return {str(part.relative_to(project.root)) for part in parts}
+
+
 def linked_worktrees(project: Project) -> dict[Path, Path]:
     """Each one's folder, and git's record of it. Sandboxes are among them."""
     with project.lock("worktrees"):
