@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from contextlib import ExitStack
 
+from executor.anchor import INSTALLATION, Moved
 from executor.errors import ENVIRONMENT_FAULTS, ExecutorError
 from executor.outcome import CUT_OFF, Cause, Ending, Halt, Outcome, ending_after, interrupted
 from executor.settle import settle
@@ -23,10 +24,20 @@ def conduct(shift: Shift, run: Run, issue: Issue, steps: Callable[[Job], Ending]
                 ending = steps(job)
         except Halt as halt:
             ending = halt.ending
-        except (ExecutorError, *ENVIRONMENT_FAULTS) as fault:
+        except (ExecutorError, ImportError, *ENVIRONMENT_FAULTS) as fault:
             ending = ending_after(fault)
         finally:
             if ending.outcome is Outcome.INTERRUPTED and lost_touch():
                 ending = CUT_OFF
-            ending = settle(shift.project, run.id, ending)
+            ending = settle(shift.project, run.id, _unless_reinstalled(ending))
+    return ending
+
+
+def _unless_reinstalled(ending: Ending) -> Ending:
+    """Agents and gates are started through our own files, and fail while those are missing."""
+    if ending.outcome is Outcome.FAILED:
+        try:
+            INSTALLATION.check()
+        except Moved as moved:
+            return ending_after(moved)
     return ending

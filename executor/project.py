@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from executor.anchor import Anchor
 from executor.bell import Bell
 from executor.config import load_settings
 from executor.errors import UsageError
@@ -27,8 +28,12 @@ from storage.refs import HEADS, OURS, REMOTES
 from storage.session import Session
 from storage.terminal import well_formed
 from storage.tracker.ids import random_digits
+from storage.waiting import PATIENCE_SECONDS, Holder, wait_for
 
 TURN_SECONDS = 0.2
+MOVED = """\
+{root} was moved, renamed or deleted while vc ran. In its new place, `vc execute` or `vc cleanup` \
+saves the unfinished work and removes the sandboxes."""
 
 
 @dataclass(frozen=True)
@@ -38,12 +43,14 @@ class Project:
     git: Git
     settings: Settings
     session: Session
+    anchor: Anchor
     executor_id: str = field(default_factory=lambda: random_digits(6))
     listeners: list[Callable[[Event], None]] = field(default_factory=list)
     stop: Stop = field(default_factory=Stop)
     lease: Lease = field(default_factory=Lease)
     queue_bell: Bell = field(default_factory=Bell)
     tracker_bell: Bell = field(default_factory=Bell)
+    warned_of: set[str] = field(default_factory=set)
 
     @property
     def clone(self) -> str:
@@ -57,6 +64,7 @@ class Project:
     @property
     def state(self) -> Path:
         """Locks and records, where every worktree finds them and `git clean` does not."""
+        self.anchor.check()  # whoever asks may go on to make it
         return self.git_dir / "vc"
 
     @property
@@ -72,6 +80,7 @@ class Project:
         return refs
 
     def logs(self, name: str) -> Path:
+        self.anchor.check()
         folder = Path(self.session.workspace.logs, name)
         folder.mkdir(parents=True, exist_ok=True)
         return folder
@@ -87,11 +96,19 @@ class Project:
 
     @contextmanager
     def _turn_among_machines(self, name: str) -> Iterator[None]:
-        while True:
+        def take() -> bool:
             with self.writing() as db:
                 if turns.take(db, name, self.executor_id, self.lease_end(db)):
-                    break
+                    return True
             self.stop.sleep(TURN_SECONDS)
+            return False
+
+        def holders() -> list[Holder]:
+            with self.reading() as db:
+                return [Holder(f"executor {turns.holder_of(db, name)}")]
+
+        # A silent holder loses the turn with its lease, so this outlasts any but a busy one.
+        wait_for(f"the turn to {name}", take, holders, self.settings.lease + PATIENCE_SECONDS)
         self.lease.turns.add(name)
         try:
             yield
@@ -112,10 +129,12 @@ class Project:
         return {"clone": self.clone, "lease_until": self.lease_end(db) if self.is_shared else None}
 
     def reading(self) -> AbstractContextManager[Connection]:
+        self.anchor.check()
         return self.session.database.transaction(write=False)
 
     def writing(self) -> AbstractContextManager[Connection]:
         """Write to the database alone. The loop brings the issue file up to date."""
+        self.anchor.check()
         return self.session.database.transaction(write=True)
 
     def disconnect(self) -> None:
@@ -156,7 +175,9 @@ def open_project(flags: Json | None = None, start: Path = Path()) -> Project:
     session = Session(tracker, open_database(tracker))
     with session.reading() as db:
         settings = at_the_usual_venue(db, settings)
-    return Project(root, Path(workspace.common_git_dir(str(root))), Git(root), settings, session)
+    git_dir = Path(workspace.common_git_dir(str(root)))
+    anchor = Anchor(git_dir, MOVED.format(root=root))
+    return Project(root, git_dir, Git(root), settings, session, anchor)
 
 
 def logs_of_executor(executor_id: str) -> str:

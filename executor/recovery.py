@@ -1,6 +1,7 @@
 """Finishing or undoing whatever a dead executor left. It may itself be killed at any point."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
 
 from executor import liveness
 from executor.backlog import park
@@ -14,7 +15,9 @@ from executor.sandbox.record import abandoned_names
 from executor.sandbox.worktree import saved_ref
 from executor.settle import settle
 from executor.stale_locks import clear_stale_locks
+from executor.steps.proposals import rescue_proposals
 from storage import times
+from storage.errors import DatabaseUnavailable, OutOfReach
 from storage.ledger import executors, queue, runs
 from storage.ledger.runs import Run
 from storage.model import IN_PROGRESS, OPEN
@@ -29,23 +32,34 @@ work is gone. If it is: bd close {issue}. If not: vc retry {issue}"""
 RECENT_LANDINGS = 100
 
 
-def recover(project: Project, under_way: Collection[str] = ()) -> None:
-    """`under_way` names the runs that the caller is working on. Any other of its own is over."""
+def recover(project: Project, under_way: Collection[str] = ()) -> list[str]:
+    """Returns what could not be recovered, which is tried again next time.
+
+    `under_way` names the runs that the caller is working on. Any other of its own is over.
+    """
+    failures = _Failures(project)
     with project.lock("recovery"):
         # The dead are named last, so that nothing is judged whose git has not been waited for.
         orphans, abandoned = _orphans(project, under_way), abandoned_names(project)
         dead = liveness.dead(project)
         if died_here := [each for each in dead if liveness.lock_of(project, each).exists()]:
             git_commands.wait_for_those_of(died_here)
-        for lock in clear_stale_locks(project, after_a_crash=bool(died_here)):
-            project.note("recovery", f"Removed the stale lock file {lock}.")
-        for name in clear_abandoned(project, abandoned):
-            _note_cleared(project, name)
+        with failures.kept_to("remove git's stale lock files"):
+            for lock in clear_stale_locks(project, after_a_crash=bool(died_here)):
+                project.note("recovery", f"Removed the stale lock file {lock}.")
+        for orphan in orphans:  # while its sandbox is still there
+            with failures.kept_to(f"read the issues that {orphan.id} proposed"):
+                rescue_proposals(project, orphan)
+        for name in abandoned:
+            with failures.kept_to(f"clear the sandbox of {name}"):
+                if clear_abandoned(project, [name]):
+                    _note_cleared(project, name)
         for run in orphans:
             death = (
                 CRASHED if run.executor_id in died_here or not project.is_shared else FELL_SILENT
             )
-            settle(project, run.id, death if run.executor_id in dead else UNRECORDED)
+            with failures.kept_to(f"settle {run.id}"):
+                settle(project, run.id, death if run.executor_id in dead else UNRECORDED)
         for executor_id in dead:
             with project.writing() as db:
                 executors.end(db, executor_id, CRASHED.detail, crashed=True)
@@ -53,6 +67,29 @@ def recover(project: Project, under_way: Collection[str] = ()) -> None:
         _evict_the_frozen(project)
         _park_what_landed_unrecorded(project)
         _free_claims_without_a_run(project)
+    return failures.found
+
+
+class _Failures:
+    """One damaged run or sandbox must not keep every later command from starting."""
+
+    def __init__(self, project: Project) -> None:
+        self._project = project
+        self.found: list[str] = []
+
+    @contextmanager
+    def kept_to(self, task: str) -> Iterator[None]:
+        project = self._project
+        try:
+            yield
+        except Exception as error:
+            hub_is_away = isinstance(error, OutOfReach) and project.settings.remote
+            if isinstance(error, DatabaseUnavailable) or hub_is_away or project.stop.requested:
+                raise  # the other tasks would fare no better
+            self.found.append(f"Could not {task}: {str(error) or type(error).__name__}")
+            if task not in project.warned_of:
+                project.note("warning", f"{self.found[-1]}\nIt is left for `vc cleanup`.")
+                project.warned_of.add(task)
 
 
 def _orphans(project: Project, under_way: Collection[str]) -> list[Run]:

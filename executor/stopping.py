@@ -7,8 +7,17 @@ from contextlib import contextmanager
 from types import FrameType
 
 from executor.outcome import STOPPED, Halt
+from storage import waiting
 
 HEARTBEAT = 0.1
+ECHO_SECONDS = 1.0  # wrappers such as `timeout` deliver one signal twice
+
+_received: list[tuple[int, float]] = []  # each signal to this process, and when it came
+
+
+def signal_status() -> int | None:
+    """The exit status that a signal has earned this process, whatever fails after it."""
+    return 128 + _received[0][0] if _received else None
 
 
 class Stop:
@@ -35,7 +44,9 @@ class Stop:
             signal.signal(signal.SIGINT, usual)
 
     def is_due(self) -> bool:
-        return self.requested
+        """A second Ctrl+C ends even what has a `Stop` of its own so as to outlast the first."""
+        is_repeated = bool(_received) and _received[-1][1] - _received[0][1] > ECHO_SECONDS
+        return self.requested or is_repeated
 
     def check(self) -> None:
         if self.is_due():
@@ -50,6 +61,8 @@ class Stop:
     def _on_signal(self, number: int, _frame: FrameType | None) -> None:
         self.requested = True
         self.signal = self.signal or number
+        _received.append((number, time.monotonic()))
+        waiting.cancel()
 
 
 class StopOrElse(Stop):

@@ -6,15 +6,17 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from typing import BinaryIO
 
+from storage.inputs import ISSUE_FILE, read_file
+from storage.waiting import holders_of, wait_for
+
 AnyPath = str | os.PathLike[str]
 
 
 @contextmanager
 def locked(path: AnyPath) -> Iterator[None]:
-    """Hold an exclusive lock, which the system frees when its holder dies."""
-    os.makedirs(os.path.dirname(path), exist_ok=True)
-    with open(path, "ab") as file:
-        fcntl.flock(file, fcntl.LOCK_EX)
+    """Hold an exclusive lock, which the system frees when its holder dies. See `wait_for`."""
+    what = f"the lock {os.fspath(path)}"
+    with wait_for(what, lambda: try_lock(path), lambda: holders_of([path])):
         yield
 
 
@@ -44,8 +46,7 @@ def is_locked(path: AnyPath) -> bool:
 def content_of(path: AnyPath) -> bytes:
     """A file that is not there counts as empty."""
     try:
-        with open(path, "rb") as file:
-            return file.read()
+        return read_file(path, ISSUE_FILE)
     except FileNotFoundError:
         return b""
 

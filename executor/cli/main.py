@@ -10,6 +10,7 @@ from typing import Annotated, Any
 import typer
 from typer.core import TyperGroup
 
+from executor.anchor import REINSTALLED
 from executor.cli import (
     attempts,
     dedup,
@@ -33,8 +34,9 @@ from executor.cli import (
 from executor.cli.examples import HELP
 from executor.errors import ExecutorError, UsageError
 from executor.outcome import Halt
+from executor.stopping import signal_status
 from storage import VERSION, location
-from storage.errors import InvalidInput, StorageError, UnknownIssue, UnreadableFile
+from storage.errors import EXHAUSTED, InvalidInput, StorageError, UnknownIssue, UnreadableFile
 from storage.terminal import printable
 
 PANELS: dict[str, list[Callable[..., None]]] = {
@@ -119,6 +121,11 @@ def main() -> None:
         _fail(str(error), UsageError.exit_status)
     except (StorageError, Halt) as error:
         _fail(str(error), ExecutorError.exit_status)
+    except (MemoryError, RecursionError) as error:
+        _fail(EXHAUSTED[type(error)], ExecutorError.exit_status)
+    except ImportError as error:
+        cure = f"If it was not, reinstall it ({error})."
+        _fail(f"{REINSTALLED} {cure}", ExecutorError.exit_status)
     except UnicodeEncodeError as error:
         _fail(f"{error.object!r} is not UTF-8. Give it as UTF-8.", UsageError.exit_status)
     except OSError as error:
@@ -129,4 +136,4 @@ def main() -> None:
 
 def _fail(message: str, status: int) -> None:
     print(f"Error: {printable(message)}", file=sys.stderr)
-    sys.exit(status)
+    sys.exit(signal_status() or status)

@@ -1,5 +1,6 @@
 """Recovery and expiry, by hand. Safe beside a running executor."""
 
+from executor.errors import ExecutorError
 from executor.expiry import Expired, expire
 from executor.project import Project
 from executor.recovery import recover
@@ -8,8 +9,12 @@ from executor.sandbox.sweep import sweep_strays
 
 def clean_up(project: Project) -> Expired:
     try:
-        recover(project)
+        failures = recover(project)
         sweep_strays(project)
-        return expire(project)
+        expired = expire(project)
     finally:
         project.session.flush()
+    if failures:
+        advice = "All else is cleaned up. Fix that, and run `vc cleanup` again."
+        raise ExecutorError("\n".join([*failures, advice]))
+    return expired
