@@ -6,10 +6,10 @@ from dataclasses import dataclass
 
 from executor import trees
 from executor.backlog import ACTOR, BASELINE_FAILURE, labelled, with_prerequisites
-from executor.gates.baseline import check_baseline
+from executor.gates.baseline import check_baseline, recheck_baseline
 from executor.gates.runner import is_green
 from executor.gates.verdict import WENT_RED, Failure, Result
-from executor.outcome import Cause, Halt, interrupted
+from executor.outcome import Cause, Ending, Halt, Outcome, interrupted
 from executor.shift import Shift
 from storage.database import Connection
 from storage.ledger import runs
@@ -20,6 +20,7 @@ from storage.tracker.queries import Filter
 TITLE = "Make the gates pass again"
 _TITLED = Filter(title_key=title_key(TITLE))
 RECHECK_MINUTES = (5, 10, 20, 40, 60)  # after the first red check of the same code, and so on
+MOST_FLAKES = 3  # runs in a row that a flake may interrupt; each is paid for
 DESCRIPTION = """\
 The gates fail before any change is made, so no work can land. Find the cause and mend it. Only a \
 change that passes every gate can land, so mend all that fails in one change.
@@ -54,6 +55,8 @@ class Baseline:
         self._shift, self._project = shift, shift.project
         self.failure: Failure | None = None
         self._red: _Red | None = None
+        self._confirmed: str | None = None  # the code that was still red on a last try
+        self._flakes = 0
         with self._project.reading() as db:
             last = runs.latest(db)
         # After a fault of the environment, an old pass says nothing about whether the gates work.
@@ -73,11 +76,28 @@ class Baseline:
             return
         checks = self._red.checks if self._red and self._red.code == code else 0
         failure = check_baseline(project, plan, tip)
+        if failure and was_green:
+            failure = recheck_baseline(project, plan, tip)
         if failure and (fault := _fault_of_environment(failure, was_green=was_green)):
             self.failure = self._red = None
             raise Halt(interrupted(Cause.ENVIRONMENT, fault))
         self.failure, self.in_doubt = failure, False
         self._red = _Red(code, checks + 1, time.monotonic()) if failure else None
+
+    def passes_after_all(self) -> bool:
+        """One last try for each red commit, before all work is given up or put off for it."""
+        if not self._red or self._red.code == self._confirmed:
+            return False
+        failure = recheck_baseline(self._project, self._shift.plan, self._shift.target.tip())
+        self._confirmed = self._red.code
+        return failure is None
+
+    def may_be_a_flake(self, ending: Ending) -> bool:
+        """Take note of a run's ending. If true, the next `check` decides, and not that run."""
+        if ending.outcome is not Outcome.INTERRUPTED:
+            self._flakes = 0
+        self._flakes += went_red(ending) and not self.in_doubt  # runs side by side count once
+        return went_red(ending) and self._flakes <= MOST_FLAKES
 
     def is_unsettled(self) -> bool:
         """Whether it is worth checking even with no other work: a person may have mended it."""
@@ -127,6 +147,12 @@ class Baseline:
         with self._project.writing() as db:
             for issue in _our_idle_issues(db):
                 changes.move(db, issue, CLOSED, why="Already done: the gates pass again.")
+
+
+def went_red(ending: Ending) -> bool:
+    """Whether a gate failed on a commit that it had passed."""
+    is_ours = ending.cause is Cause.ENVIRONMENT
+    return is_ours and ending.detail.startswith(WENT_RED.format(explanation=""))
 
 
 def _fault_of_environment(failure: Failure, *, was_green: bool) -> str | None:

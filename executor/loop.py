@@ -4,11 +4,13 @@ import os
 import time
 from collections.abc import Callable
 from contextlib import ExitStack
+from dataclasses import replace
 from enum import Enum, auto
 
 from executor.admission import Admission, admission
+from executor.anchor import INSTALLATION, Moved, load_what_ending_needs
 from executor.backlog import BASELINE_FAILURE, Claim
-from executor.baseline import Baseline
+from executor.baseline import Baseline, went_red
 from executor.chores import Chores
 from executor.claiming import claim_one, has_work, others_are_at_work
 from executor.crew import Crew
@@ -30,6 +32,7 @@ from storage.errors import OutOfReach, UnreadableFile
 from storage.ledger import executors
 from storage.ledger.runs import Run
 from storage.tracker.queries import Filter
+from storage.waiting import LockHeld
 
 FirstClaim = Callable[[Connection], Claim]
 
@@ -65,6 +68,14 @@ class Executor:
 
         Given `first`, it works on that claim's issue alone. If `first` raises, nothing is recorded.
         """
+        load_what_ending_needs()
+        try:
+            self._run(first, on_start)
+        except Exception:
+            self._require_all_in_place()  # then that is the cause, whatever failed
+            raise
+
+    def _run(self, first: FirstClaim | None, on_start: Callable[[Run | None], None]) -> None:
         reason, headline = "vc itself failed.", "Cannot go on."
         with alive(self._project), notifying(self._project):
             self._begin(first)
@@ -77,6 +88,13 @@ class Executor:
                 raise
             finally:
                 self._end(reason, headline)
+
+    def _require_all_in_place(self) -> None:
+        try:
+            self._project.anchor.check()
+            INSTALLATION.check()
+        except Moved as moved:
+            raise ExecutorError(str(moved)) from moved
 
     def _begin(self, first: FirstClaim | None) -> None:
         project = self._project
@@ -94,6 +112,7 @@ class Executor:
 
     def _work(self) -> str:
         while not self._project.stop.requested:
+            self._require_all_in_place()
             signs = self._signs_of_news()
             try:
                 if reason_to_end := self._tick():
@@ -108,7 +127,10 @@ class Executor:
 
     def _tick(self) -> str | None:
         for ending in self._crew.collect():
-            self._learn(ending)
+            if self._baseline.may_be_a_flake(ending):
+                self._baseline.in_doubt = True
+            else:
+                self._learn(ending)
             if ending.outcome in (Outcome.LANDED, Outcome.PARTIAL):
                 self._after_landing()
         self._chores.do({*self._crew.run_ids, *([self._in_hand.run.id] if self._in_hand else [])})
@@ -128,11 +150,14 @@ class Executor:
 
     def _learn(self, ending: Ending) -> None:
         self._baseline.in_doubt |= ending.cause is Cause.ENVIRONMENT and not ending.passes
+        if self._pacing.patient and went_red(ending):  # it has worked, so it may work again
+            ending = replace(ending, passes=True)
         self._pacing.learn(ending)
 
     def _bear(self, fault: Exception) -> None:
         landing_will_wait = self._crew and isinstance(fault, UnreadableFile)
-        if not (landing_will_wait or isinstance(fault, OutOfReach)):
+        holder_may_wake = self._pacing.patient and isinstance(fault, LockHeld)
+        if not (landing_will_wait or holder_may_wake or isinstance(fault, OutOfReach)):
             self._learn(ending_after(fault))
         if str(fault) != self._told:  # announced only: the database may be what failed
             self._told = str(fault)
@@ -179,6 +204,8 @@ class Executor:
             self._in_hand = None
 
     def _when_idle(self) -> str | None:
+        if self._baseline.passes_after_all():
+            return self._tick()
         self._wake_lock.release()
         if self._until is Until.DRAINED and others_are_at_work(self._project, self._scope):
             self._tell("Waiting for the other machines, whose runs may yet leave work to take.")

@@ -2,20 +2,36 @@
 
 from dataclasses import replace
 
+from executor.anchor import INSTALLATION
 from executor.gates.plan import GatePlan
 from executor.gates.runner import GateRunner
 from executor.gates.uncopied import probably_missed
-from executor.gates.verdict import Failure
+from executor.gates.verdict import Failure, Result
 from executor.project import Project
 from executor.sandbox.lifecycle import open_sandbox
 from storage.tracker.ids import random_digits
 
 
 def check_baseline(project: Project, plan: GatePlan, commit: str) -> Failure | None:
+    """A failure counts only if a second sandbox has it too, since much is stopped for it."""
     project.note("baseline", f"Checking the gates on {commit[:8]}, in a sandbox.", commit=commit)
+    failure = _check(project, plan, commit)
+    if failure and failure.result is Result.FAILED:
+        return recheck_baseline(project, plan, commit)
+    return failure
+
+
+def recheck_baseline(project: Project, plan: GatePlan, commit: str) -> Failure | None:
+    words = f"Trying {commit[:8]} again in a new sandbox, in case the failure was a flake."
+    project.note("baseline", words, commit=commit)
+    return _check(project, plan, commit)
+
+
+def _check(project: Project, plan: GatePlan, commit: str) -> Failure | None:
     try:
         with open_sandbox(project, f"baseline-{random_digits(6)}", commit, plan.setup) as sandbox:
             failure = GateRunner(plan, sandbox).check(commit)
+            INSTALLATION.check()  # without our files, any gate fails
             return failure and replace(failure, missed=tuple(probably_missed(sandbox, failure)))
     finally:
         project.note("stage", "the check is over", stage="done")
