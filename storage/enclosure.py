@@ -7,8 +7,11 @@ import json
 import os
 from typing import Literal, NamedTuple
 
+from storage.inputs import Limit
+
 MARKER = ".vc-sandbox.json"
 VARIABLE = "VC_SANDBOX"  # names the folder, for a command that has left it
+PROPOSALS = Limit(4, "Proposals are for short issues.")
 
 Role = Literal["worker", "supervisor", "script"]
 

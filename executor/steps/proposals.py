@@ -8,11 +8,13 @@ from executor.project import Project
 from executor.sandbox.record import Record, read_record
 from executor.sandbox.tracker import proposals_file
 from executor.steps.job import Job
+from storage.enclosure import PROPOSALS
+from storage.errors import UnreadableFile
+from storage.inputs import read_file
 from storage.ledger import runs
 from storage.ledger.runs import Run
 from storage.model import title_key
 
-MOST_BYTES = 4 << 20
 CUT_SHORT = Report(status="completed", summary="The agent gave no report.")
 
 
@@ -49,8 +51,11 @@ def _new_proposals(
 def _proposals(project: Project, run: Run, record: Record) -> Iterator[Discovery]:
     if not (path := proposals_file(record)).is_file():
         return
-    with path.open("rb") as file:
-        lines = file.read(MOST_BYTES).splitlines()
+    try:
+        lines = read_file(path, PROPOSALS).splitlines()
+    except (UnreadableFile, PermissionError) as problem:
+        project.note("warning", f"Nothing from the agent's `bd create` was taken: {problem}", run)
+        return
     for line in lines:
         try:
             yield read_answer(Discovery, line.decode(errors="replace"))

@@ -7,10 +7,12 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from typing import NoReturn
 
+from storage.codec import parse
 from storage.database import Connection, Database, PlainConnection, connect, explained_faults
-from storage.enclosure import Enclosure
+from storage.enclosure import PROPOSALS, Enclosure
 from storage.errors import InvalidInput
 from storage.files import locked
+from storage.inputs import read_file
 from storage.model import BLOCKS, PARENT_CHILD, Issue
 from storage.session import Session
 from storage.tracker import changes, ids, lookup
@@ -70,6 +72,7 @@ class StandIn(Session):
                 raise InvalidInput(
                     f"A run may propose {MOST_PROPOSALS} issues. Sum up the rest in your report."
                 )
+            PROPOSALS.check(file.tell() + len(line) + 1, "What this run proposes")
             file.write(f"{line}\n")
 
     def _bond(self, db: Connection, issue: Issue) -> str:
@@ -79,10 +82,18 @@ class StandIn(Session):
         return "subtask" if source and source.id in issue.depends_on(PARENT_CHILD) else "related"
 
     def _proposals(self) -> list[Issue]:
-        if not os.path.exists(self._enclosure.proposals):
-            return []
-        with open(self._enclosure.proposals) as file:
-            return [Issue(json.loads(line)) for line in file if line.endswith("\n")]
+        """Without a line that is being written, or was damaged. The executor warns of those."""
+        path = self._enclosure.proposals
+        lines = read_file(path, PROPOSALS).splitlines() if os.path.isfile(path) else []
+        return list(filter(None, map(_proposal_in, lines)))
+
+
+def _proposal_in(line: bytes) -> Issue | None:
+    try:
+        fields = parse(line.decode())
+    except ValueError:
+        return None
+    return Issue(fields) if all(isinstance(fields.get(it), str) for it in ("id", "title")) else None
 
 
 class _Copy(Database):
