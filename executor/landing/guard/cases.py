@@ -1,12 +1,15 @@
 """The tests in a file, found by their declarations and their indentation."""
 
 import re
+from bisect import bisect_right
 from dataclasses import dataclass
+from itertools import accumulate
 
 from executor.landing.guard.languages import Language, language_of
 
 DECORATORS = ("@", "#[")
 BRACKETS = (")", "]", "}", "{")
+_DECORATED_FUNCTION = re.compile(r"\] *(pub +)?(async +)?fn ")
 _GROUP = re.compile(r"\s*x?(test\.)?(describe|suite|context)\b")
 
 
@@ -23,18 +26,29 @@ def cases_in(path: str, text: str) -> list[Case]:
         return []
     text = re.sub(language.inert, "", text, flags=re.MULTILINE)
     lines = text.split("\n")
+    starts = list(accumulate((len(line) + 1 for line in lines), initial=0))
     declared = {
-        text.count("\n", 0, match.start()): match["name"]
+        bisect_right(starts, match.start()) - 1: match["name"]
         for match in re.finditer(language.test, text, flags=re.MULTILINE)
     }
     spans = {line: _block(lines, line) for line in declared}
-    skipped = [_skipped(lines, mark, list(spans.values())) for mark in _marks(language, lines)]
+    skips = _skips(language, lines, list(spans.values()))
     cases = []
     for line, name in declared.items():
         body = "\n".join(lines[line : spans[line].stop]).partition(name or "(")[2]
-        words = frozenset(re.findall(r"\w+", body))
-        cases.append(Case(path, name, words, sum(line in span for span in skipped)))
+        cases.append(Case(path, name, frozenset(re.findall(r"\w+", body)), skips[line]))
     return cases
+
+
+def _skips(language: Language, lines: list[str], tests: list[range]) -> list[int]:
+    """For each line, the number of marks that skip it."""
+    outermost = {line: test for test in reversed(tests) for line in test}
+    changes = [0] * (len(lines) + 1)
+    for mark in _marks(language, lines):
+        skipped = outermost.get(mark) or _skipped_outside_a_test(lines, mark)
+        changes[skipped.start] += 1
+        changes[skipped.stop] -= 1
+    return list(accumulate(changes))
 
 
 def _marks(language: Language, lines: list[str]) -> list[int]:
@@ -50,10 +64,8 @@ def _marks(language: Language, lines: list[str]) -> list[int]:
     return [*(marks.keys() - aliases.keys()), *uses]
 
 
-def _skipped(lines: list[str], mark: int, tests: list[range]) -> range:
-    if own := next((test for test in tests if mark in test), None):
-        return own
-    if _is_decorator(lines[mark]) or _GROUP.match(lines[mark]):
+def _skipped_outside_a_test(lines: list[str], mark: int) -> range:
+    if lines[mark].lstrip().startswith(DECORATORS) or _GROUP.match(lines[mark]):
         return _block(lines, mark)
     return range(len(lines))
 
@@ -79,7 +91,8 @@ def _begins_something(line: str, depth: int) -> bool:
 
 
 def _is_decorator(line: str) -> bool:
-    return line.lstrip().startswith(DECORATORS)
+    """Whether it belongs to the next line, which `#[test] fn adds() {}` does not."""
+    return line.lstrip().startswith(DECORATORS) and not _DECORATED_FUNCTION.search(line)
 
 
 def _indent(line: str) -> int:

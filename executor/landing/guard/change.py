@@ -1,17 +1,21 @@
 """Two commits, read from git with no checkout."""
 
-from collections.abc import Iterable
+import os
+from collections.abc import Collection, Iterable
 from functools import cached_property
+from io import BytesIO
 from typing import NamedTuple
 
 from executor import trees
 from executor.globs import matches
 from executor.sandbox.submodules import SUBMODULE_MODE
 from storage.git import Git
+from storage.inputs import MEBIBYTE
 
 __all__ = ["Change", "File", "Finding", "Snapshot", "matches"]
 
 NOT_A_FILE = {"000000", SUBMODULE_MODE}
+MAX_TEXT_MIB = 32
 
 
 class Finding(NamedTuple):
@@ -37,6 +41,7 @@ class Snapshot:
     def __init__(self, git: Git, commit: str) -> None:
         self._git, self._commit = git, commit
         self._texts: dict[str, str] = {}
+        self.too_large: set[str] = set()  # of the files whose text was asked for
 
     @cached_property
     def files(self) -> dict[str, File]:
@@ -48,12 +53,27 @@ class Snapshot:
                 files[path] = File(mode, blob)
         return files
 
+    @cached_property
+    def blobs(self) -> set[str]:
+        return {file.blob for file in self.files.values()}
+
     def text(self, path: str) -> str:
-        """Empty if there is no such file."""
-        if path in self.files and path not in self._texts:
-            content = self._git("cat-file", "blob", self.files[path].blob)
-            self._texts[path] = content.removeprefix("\ufeff").replace("\r\n", "\n")
-        return self._texts.get(path, "")
+        """Empty if there is no such file, or if it is too large to read."""
+        return self.texts([path])[path]
+
+    def texts(self, paths: Collection[str]) -> dict[str, str]:
+        """As `text`, with two calls of git for any number of files."""
+        new = {it: self.files[it] for it in paths if it in self.files and it not in self._texts}
+        sizes = _sizes(self._git, new.values())
+        contents = _contents(
+            self._git, [it for it in sizes if sizes[it] <= MAX_TEXT_MIB * MEBIBYTE]
+        )
+        for path, file in new.items():
+            if file.blob not in contents:
+                self.too_large.add(path)
+            text = contents.get(file.blob, "").rstrip("\n")
+            self._texts[path] = text.removeprefix("\ufeff").replace("\r\n", "\n")
+        return {path: self._texts.get(path, "") for path in paths}
 
 
 class Change:
@@ -73,6 +93,22 @@ class Change:
 
     def sizes_of(self, files: Iterable[File]) -> dict[str, int]:
         """Asked for only where needed: listing a whole tree's sizes opens every object."""
-        blobs = [file.blob for file in files]
-        sizes = self.git("cat-file", "--batch-check=%(objectsize)", stdin="\n".join(blobs))
-        return dict(zip(blobs, map(int, sizes.split()), strict=True))
+        return _sizes(self.git, files)
+
+
+def _sizes(git: Git, files: Iterable[File]) -> dict[str, int]:
+    if not (blobs := [file.blob for file in files]):
+        return {}
+    sizes = git("cat-file", "--batch-check=%(objectsize)", stdin="\n".join(blobs))
+    return dict(zip(blobs, map(int, sizes.split()), strict=True))
+
+
+def _contents(git: Git, blobs: list[str]) -> dict[str, str]:
+    if not blobs:
+        return {}
+    output = BytesIO(os.fsencode(git("cat-file", "--batch=%(objectsize)", stdin="\n".join(blobs))))
+    contents = {}
+    for blob in blobs:
+        contents[blob] = os.fsdecode(output.read(int(output.readline())))
+        output.readline()
+    return contents

@@ -35,18 +35,17 @@ def copied_secrets(change: Change, copied: Sequence[str]) -> list[Finding]:
     if not sizes:
         return []
     written_sizes = set(change.sizes.values())
-    public = {file.blob for file in change.old.files.values()}  # `.env` may be `.env.example`
     found = {}
     for name, size in sizes.items():
         if not size or not (size in written_sizes or size in QUOTABLE_BYTES):
             continue
         blob = change.git("hash-object", "--no-filters", "--", name)
-        if blob in public:
+        if blob in change.old.blobs:  # `.env` may be `.env.example`
             continue
         text = _text_of(root / name) if size in QUOTABLE_BYTES else ""
-        for path, file in change.written.items():
-            if file.blob == blob or _newly_quotes(change, path, text):
-                found[path] = f"holds a copy of {name}, which is private"
+        copies = [path for path, file in change.written.items() if file.blob == blob]
+        for path in (*copies, *_newly_quoting(change, text)):
+            found[path] = f"holds a copy of {name}, which is private"
     return [Finding(*finding) for finding in found.items()]
 
 
@@ -54,9 +53,11 @@ def _text_of(file: Path) -> str:
     return file.read_text("utf-8-sig", errors="surrogateescape").strip()
 
 
-def _newly_quotes(change: Change, path: str, text: str) -> bool:
-    telling = len(text) in QUOTABLE_BYTES
-    return telling and text in change.new.text(path) and text not in change.old.text(path)
+def _newly_quoting(change: Change, secret: str) -> list[str]:
+    if len(secret) not in QUOTABLE_BYTES:
+        return []
+    quoting = [path for path, text in change.new.texts(change.written).items() if secret in text]
+    return [path for path, text in change.old.texts(quoting).items() if secret not in text]
 
 
 def _installed(paths: Iterable[str]) -> set[str]:
@@ -81,5 +82,5 @@ def _fault_of_link(path: str, target: str) -> str | None:
 def _was_large(change: Change, path: str, limit: float) -> bool:
     """A large file may be moved, or edited."""
     old, blob = change.old.files, change.written[path].blob
-    moved = any(file.blob == blob for file in old.values())
+    moved = blob in change.old.blobs
     return moved or (path in old and change.sizes_of([old[path]])[old[path].blob] > limit)

@@ -12,11 +12,12 @@ _REFERENCE = re.compile(r"\$[({]([\w.-]+)[)}]")
 _SETTINGS = ("SHELL", ".SHELLFLAGS", "MAKEFLAGS", "PATH", ".DEFAULT_GOAL")
 _SPECIAL_TARGETS = (".IGNORE", ".ONESHELL")
 MOST_NESTED_VARIABLES = 5
+Rule = tuple[list[str], list[str], str]  # targets, prerequisites, recipe
 
 
 class Makefile:
     def __init__(self, text: str) -> None:
-        self._rules: list[tuple[list[str], list[str], str]] = []
+        self._rules: list[Rule] = []
         self._variables: dict[str, list[str]] = {"MAKE": ["make"]}
         self._directives: list[str] = []
         for statement in _STATEMENT.findall(text.replace("\\\n", " ")):
@@ -27,6 +28,14 @@ class Makefile:
                 self._rules.append((match[1].split(), match[2].split(), match[3]))
             else:
                 self._directives.append(statement)
+        self._plain: dict[str, list[int]] = {}
+        self._patterns: list[tuple[str, int]] = []
+        for number, (names, _, _) in enumerate(self._rules):
+            for name in map(self._expand, names):
+                if re.search(r"[%*?[]", name):
+                    self._patterns.append((name.replace("%", "*"), number))
+                else:
+                    self._plain.setdefault(name, []).append(number)
 
     def recipes(self, targets: list[str]) -> list[str]:
         """What making the targets runs. Each line gets a shell of its own."""
@@ -46,13 +55,19 @@ class Makefile:
     def _reached(self, targets: list[str]) -> list[tuple[str, str]]:
         first = [names[0] for names, _, _ in self._rules if names and names[0][0] != "."][:1]
         wanted = [*(targets or self._variables.get(".DEFAULT_GOAL", first)), *_SPECIAL_TARGETS]
-        reached = []
+        seen, reached = set(wanted), []
         for target in wanted:  # grows as it is read
-            for names, needs, recipe in self._rules:
-                if any(fnmatchcase(target, self._expand(it).replace("%", "*")) for it in names):
-                    reached.append((target, recipe))
-                    wanted += sorted(set(self._expand(" ".join(needs)).split()) - set(wanted))
+            for _, needs, recipe in self._rules_for(target):
+                reached.append((target, recipe))
+                new = sorted(set(self._expand(" ".join(needs)).split()) - seen)
+                wanted += new
+                seen.update(new)
         return reached
+
+    def _rules_for(self, target: str) -> list[Rule]:
+        numbers = {*self._plain.get(target, ())}
+        numbers.update(number for glob, number in self._patterns if fnmatchcase(target, glob))
+        return [self._rules[number] for number in sorted(numbers)]
 
     def _expand(self, text: str) -> str:
         for _ in range(MOST_NESTED_VARIABLES):

@@ -1,8 +1,10 @@
 """Following the gates' commands to the scripts, make targets and package scripts that they run."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterable
 from fnmatch import fnmatchcase
+from functools import cached_property
 from posixpath import basename, dirname, join, normpath
 
 from executor.gates.detect.make import MAKEFILES
@@ -18,6 +20,8 @@ PACKAGE_MANAGERS = ("npm", "pnpm", "yarn", "bun", "run-s", "run-p", "npm-run-all
 _INTERPRETER = re.compile(r"python[\d.]*|coverage|node|tsx|ts-node|deno|ruby|perl|php")
 _ONLY_CHECKS = {"-n", "--check", "--test", "-c", "-e", "-l"}
 _EVERY_PACKAGE = {"-r", "--recursive", "--filter", "--workspaces", "-ws", "workspaces", "-w"}
+MANIFEST = "package.json"
+Scripts = dict[str, list[tuple[str, object]]]  # by name: each manifest that has one, and its text
 
 
 class Reach:
@@ -93,16 +97,28 @@ class Reach:
 
     def _package_scripts(self, arguments: list[str], folder: str) -> None:
         folder = join(folder, option(arguments, "--prefix", "--dir", "-C", "--cwd") or ".")
-        paths = [normpath(join(folder, "package.json"))]
         if _EVERY_PACKAGE.intersection(arguments):
-            paths = [path for path in self._snapshot.files if basename(path) == "package.json"]
+            scripts = self._all_scripts
+        else:
+            scripts = self._scripts_in([normpath(join(folder, MANIFEST))])
         wanted = [f"{hook}{word}" for word in arguments for hook in ("pre", "", "post")]
-        for path in paths:
-            scripts = section(path, self._snapshot.text(path), "scripts")
-            for name, script in scripts.items() if isinstance(scripts, dict) else ():
-                is_run = any(fnmatchcase(name, pattern) for pattern in wanted)
-                if is_run and self._is_news(path, f"the script `{name}`", script):
+        for name in [it for it in scripts if any(fnmatchcase(it, pattern) for pattern in wanted)]:
+            while scripts[name]:  # each is followed once, however many packages call for it
+                path, script = scripts[name].pop()
+                if self._is_news(path, f"the script `{name}`", script):
                     self._follow(str(script), dirname(path))
+
+    @cached_property
+    def _all_scripts(self) -> Scripts:
+        return self._scripts_in([it for it in self._snapshot.files if basename(it) == MANIFEST])
+
+    def _scripts_in(self, manifests: list[str]) -> Scripts:
+        found = defaultdict(list)
+        for path, text in self._snapshot.texts(manifests).items():
+            scripts = section(path, text, "scripts")
+            for name, script in scripts.items() if isinstance(scripts, dict) else ():
+                found[name].append((path, script))
+        return found
 
     def _is_news(self, path: str, what: str, content: object) -> bool:
         """Record a part. Scripts may call each other in a circle, so each is followed once."""

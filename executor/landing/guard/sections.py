@@ -16,7 +16,7 @@ def section(path: str, text: str, name: str) -> Any:
         if path.endswith((".cfg", ".ini")):
             return _ini_sections(text, name)
         value = json.loads(text) if path.endswith(".json") else tomllib.loads(text)
-    except (ValueError, configparser.Error):
+    except (ValueError, RecursionError, configparser.Error):
         return UNREADABLE
     for key in name.split("."):
         value = value.get(key) if isinstance(value, dict) else None
