@@ -13,6 +13,11 @@ from storage.location import VARIABLE
 _GRANT = (
     "Make the user the database's owner, or grant it CONNECT, and all on a schema and its tables."
 )
+NO_OPTIONS = (
+    f"A pooler such as PgBouncer does not pass on `options`. Take it out of {VARIABLE} and "
+    "PGOPTIONS; to choose a schema, run `ALTER ROLE USER SET search_path = SCHEMA`."
+)
+_FROM_A_POOLER = "08P01"  # PgBouncer's code for every error of its own
 # By the start of the SQLSTATE.
 _PASSING = ("08", "57P", "25P03", "53300")
 _CURES = {
@@ -28,6 +33,10 @@ _CURES = {
 }
 # A refused connection comes with no SQLSTATE, so only its words tell.
 _REFUSALS = {
+    "unsupported startup parameter": NO_OPTIONS,
+    "statement pooling mode": "Set the pooler's pool_mode to transaction or session.",
+    "no such database": f"Add it to the pooler's [databases], or correct its name in {VARIABLE}.",
+    "no such user": f"Add it to the pooler's auth_file, or correct its name in {VARIABLE}.",
     "authentication failed|no password supplied|role .* (does not exist|is not permitted)": (
         f"Check the user and the password in {VARIABLE}."
     ),
@@ -59,7 +68,7 @@ def explained_faults(address: Address) -> Iterator[None]:
 
 
 def _cure(error: psycopg.Error) -> str | None:
-    if state := error.sqlstate:
+    if (state := error.sqlstate) and state != _FROM_A_POOLER:
         cures = (cure for start, cure in _CURES.items() if state.startswith(start))
         return None if state.startswith(_PASSING) else next(cures, None)
     return next((cure for words, cure in _REFUSALS.items() if re.search(words, str(error))), None)

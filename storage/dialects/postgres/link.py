@@ -1,6 +1,7 @@
 """One connection to the server, set up so that neither end waits long for one that has gone."""
 
 import math
+import re
 import threading
 import zlib
 from collections.abc import Iterator
@@ -12,6 +13,7 @@ import psycopg
 from storage import supported
 from storage.database import BUSY_TIMEOUT_SECONDS
 from storage.dialects.postgres.address import Address
+from storage.dialects.postgres.faults import NO_OPTIONS
 from storage.dialects.postgres.values import ADAPTERS
 from storage.errors import DatabaseUnavailable
 
@@ -32,14 +34,26 @@ class Link:
         try:
             version = self.driver.info.parameter_status("server_version")
             supported.require("PostgreSQL", str(version), DatabaseUnavailable)
-            settings = "".join(f"SET {name} = {it};" for name, it in _server_settings().items())
-            [(schema,)] = self.driver.execute(f"SELECT current_schema; {settings}").fetchall()
+            [(schema, search_path, pid)] = self.driver.execute(
+                "SELECT current_schema, current_setting('search_path'), pg_backend_pid()"
+            ).fetchall()
+            # A pooler makes up the process id that it announces. It may give the server's session
+            # to another client after each transaction, so nothing of ours may outlast one.
+            self.is_pooled: bool = pid != self.driver.info.backend_pid
+            if self.is_pooled:
+                _require_search_path(address, self.driver.info.options, search_path)
+            else:
+                self.driver.execute(_server_settings("SESSION"))
         except BaseException:
             self.close()
             raise
         # Locks and channels belong to one database already. This parts its schemas too.
         self.lock_key = int.from_bytes(b"vcbd") << 32 | zlib.crc32(str(schema).encode())
         self.channel = f"vc_{self.lock_key}"
+
+    def begin(self, statements: str) -> None:
+        settings = _server_settings("LOCAL") if self.is_pooled else ""
+        self.driver.execute(statements.format(settings=settings, key=self.lock_key))
 
     def close(self) -> None:
         self.driver.close()
@@ -75,8 +89,14 @@ def _client_settings(timeout: float) -> dict[str, Any]:
     }
 
 
-def _server_settings() -> dict[str, object]:
-    return {
+def _require_search_path(address: Address, options: str, search_path: str) -> None:
+    """A pooler can be told to ignore `options`, which would put our tables in another schema."""
+    if (asked := re.search(r"search_path=(\S+)", options)) and asked[1] != search_path:
+        raise DatabaseUnavailable(f"Cannot use {address}: `options` had no effect. {NO_OPTIONS}")
+
+
+def _server_settings(scope: str) -> str:
+    settings = {
         "idle_in_transaction_session_timeout": round(SILENCE_SECONDS * 1000),
         "tcp_user_timeout": round(SILENCE_SECONDS * 1000),
         "tcp_keepalives_idle": math.ceil(SILENCE_SECONDS / 2),
@@ -86,3 +106,4 @@ def _server_settings() -> dict[str, object]:
         "standard_conforming_strings": "on",
         "jit": "off",  # compiling the readiness query takes far longer than running it
     }
+    return "".join(f"SET {scope} {name} = {value};" for name, value in settings.items())

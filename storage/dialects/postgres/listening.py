@@ -11,6 +11,7 @@ from storage.dialects.postgres.link import Link
 
 ANYTHING = "*"
 GLANCE_SECONDS = 0.05
+POLL_SECONDS = 1.0
 BACKOFF = tenacity.wait_exponential(multiplier=0.05, max=1)
 
 
@@ -27,13 +28,10 @@ def listening(connect: Callable[[], Link], hear: Callable[[str], None]) -> Itera
         if done.is_set():
             return
         with closing(connect()) as link:
-            link.driver.execute(f"LISTEN {link.channel}")
-            topics = [ANYTHING]  # whatever was said while nobody listened
-            while not done.is_set():
-                for topic in topics:
-                    hear(topic)
-                notices = link.driver.notifies(timeout=GLANCE_SECONDS, stop_after=1)
-                topics = [notice.payload for notice in notices]
+            if not link.is_pooled:
+                _relay(link, hear, done)
+        while not done.wait(POLL_SECONDS):  # through a pooler, notices would go to other clients
+            hear(ANYTHING)
 
     listener = threading.Thread(target=listen, name="database-listener", daemon=True)
     listener.start()
@@ -42,3 +40,11 @@ def listening(connect: Callable[[], Link], hear: Callable[[str], None]) -> Itera
     finally:
         done.set()
         listener.join(10 * GLANCE_SECONDS)  # one that hangs in a connect ends when that does
+
+
+def _relay(link: Link, hear: Callable[[str], None], done: threading.Event) -> None:
+    link.driver.execute(f"LISTEN {link.channel}")
+    hear(ANYTHING)  # whatever was said while nobody listened
+    while not done.is_set():
+        for notice in list(link.driver.notifies(timeout=GLANCE_SECONDS, stop_after=1)):
+            hear(notice.payload)
