@@ -4,7 +4,7 @@ import os
 
 from storage import dialects, first_use
 from storage.database import Connection
-from storage.doctor import agreement, file, links
+from storage.doctor import agreement, disk, file, links
 from storage.doctor.findings import Finding
 from storage.jsonl import deletions
 from storage.session import Session
@@ -31,7 +31,8 @@ def examine(session: Session) -> list[Finding]:
             Finding("index", "The database has indexed some issues wrongly", wrong, fatal=True),
             Finding("deletions", "Issues listed in deletions.jsonl are still here", deleted),
             *links.examine(db),
-            *([_soundness(db)] if db.is_shared else []),  # SQLite's file can be rebuilt instead
+            # SQLite's file can be rebuilt, so its soundness is not checked.
+            _soundness(db) if db.is_shared else disk.examine(workspace.folder),
         ]
 
 
