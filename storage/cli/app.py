@@ -24,6 +24,7 @@ MODULES = {
     "epic": ("epic",),
     "memory": ("remember", "memories", "forget"),
     "guides": ("prime", "quickstart", "onboard"),
+    "codex": ("codex-hook",),
     "files": ("init", "import", "export"),
     "sync": ("sync", "dolt", "hooks"),
     "move": ("move-to-postgres",),
@@ -36,7 +37,7 @@ TOPICS = {
     "Finding work": ("read", "find", "duplicates"),
     "Changing issues": ("create", "update", "shelve", "comments", "label"),
     "Dependencies": ("dep", "epic"),
-    "For agents": ("memory", "guides"),
+    "For agents": ("memory", "guides", "codex"),
     "The tracker itself": ("files", "sync", "move", "health", "about"),
 }
 EXAMPLES = {

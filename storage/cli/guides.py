@@ -7,7 +7,8 @@ from typer import Option
 
 from storage import memories
 from storage.cli import options, replies
-from storage.terminal import one_line
+from storage.cli.invocation import Invocation
+from storage.terminal import one_line, write_json
 from storage.workspace import has_tracker
 
 commands = typer.Typer()
@@ -42,6 +43,8 @@ Track this project's work in `bd`, not in to-do lists or markdown files.
 
 {WORKFLOW}"""
 
+STEALTH = "\n".join(line for line in PRIME.split("\n") if "bd sync" not in line)
+
 QUICKSTART = f"""\
 # bd: an issue tracker in one file in git
 
@@ -65,17 +68,33 @@ This project tracks its work with `bd`. Run `bd prime` for the workflow.
 @commands.command()
 def prime(
     context: typer.Context,
-    one_length: Annotated[bool, Option("--full", "--mcp", hidden=True)] = False,
+    hook_json: Annotated[
+        bool, Option("--hook-json", help="As a SessionStart hook answers.")
+    ] = False,
+    stealth: Annotated[bool, Option("--stealth", help="Say nothing of committing.")] = False,
+    memories_only: Annotated[bool, Option("--memories-only", help="Only the memories.")] = False,
+    one_length: Annotated[bool, Option("--full", "--mcp", "--export", hidden=True)] = False,
 ) -> None:
     """Tell an agent the workflow and the project's memories."""
     invocation = options.invocation_of(context)
+    text = briefing(invocation, "" if memories_only else STEALTH if stealth else PRIME)
+    if hook_json:
+        add_context("SessionStart", text)
+    elif text or invocation.json:
+        _print(context, text)
+
+
+def briefing(invocation: Invocation, workflow: str = PRIME) -> str:
     if not has_tracker():  # agents' start-up hooks call this in every project
-        if invocation.json:
-            _print(context, "")
-        return
+        return ""
     known = memories.recall(invocation.session)
     facts = "".join(f"\n- {one_line(f'[{key}] {value}')}" for key, value in known.items())
-    _print(context, f"{PRIME}\n\n## Memories{facts}" if facts else PRIME)
+    return f"{workflow}\n\n## Memories{facts}".lstrip() if facts else workflow
+
+
+def add_context(event: str, text: str) -> None:
+    """Answer a hook of Claude Code, Codex or Gemini CLI with text for the model."""
+    write_json({"hookSpecificOutput": {"hookEventName": event, "additionalContext": text}})
 
 
 @commands.command()
