@@ -10,18 +10,17 @@ from executor.discovery.findings.junit import read_junit
 from executor.discovery.findings.sarif import read_sarif
 from executor.discovery.findings.scan import Scan
 from executor.errors import UsageError
+from storage.inputs import Limit, read_stream
 
-MAX_BYTES = 100_000_000
+REPORT = Limit(100, "Scan a part at a time.")
 HOW = "Give SARIF or JUnit XML, as from `ruff check --output-format sarif` or `pytest --junitxml`."
 
 
 def read_report(path: Path, root: Path) -> list[Scan]:
     """`-` is standard input."""
-    with open(0 if str(path) == "-" else path, "rb") as file:
-        content = file.read(MAX_BYTES + 1)
-    if len(content) > MAX_BYTES:
-        raise UsageError(f"{path} is over {MAX_BYTES // 10**6} MB. Scan a part at a time.")
-    return _parse(content, str(path), root)
+    source, name = (0, "The input") if str(path) == "-" else (path, str(path))
+    with open(source, "rb") as file:
+        return _parse(read_stream(file, REPORT, name), name, root)
 
 
 def run_ruff(root: Path) -> list[Scan]:
@@ -39,7 +38,7 @@ def _parse(content: bytes, name: str, root: Path) -> list[Scan]:
         if b"<" in start[:4]:  # after a byte order mark, if any
             return read_junit(ElementTree.fromstring(start), root)
         return read_sarif(json.loads(content), root)
-    except (ValueError, ElementTree.ParseError, RecursionError) as error:
+    except (ValueError, OverflowError, ElementTree.ParseError, RecursionError) as error:
         raise UsageError(f"Cannot read {name}: {error}. {HOW}") from None
     except (LookupError, TypeError, AttributeError) as error:
         raise UsageError(f"{name} is not laid out as SARIF 2.1 ({error!r}). {HOW}") from None

@@ -10,17 +10,23 @@ from pathlib import Path
 from typing import Any
 
 from executor.errors import UsageError
+from storage.inputs import Limit, read_file
 
 Table = dict[str, Any]
 
 CI_FILES = (".github/workflows/*.y*ml", ".gitlab-ci.yml", ".circleci/config.yml", ".ci/run")
 FOREIGN_FOLDERS = {"node_modules", "vendor", "target", "build", "dist", "site-packages"}
+SEARCHED_CHARACTERS = 1 << 20
+MANIFEST = Limit(16, "See that it is the project's manifest and nothing else.")
 
 
 def read_text(path: Path) -> str:
-    """Return a file's text, to be searched for keywords; a missing file has none."""
+    """Return the start of a file's text, to be searched for keywords; a missing file has none."""
     try:
-        return path.read_text(encoding="utf-8-sig", errors="replace") if path.is_file() else ""
+        if not path.is_file():
+            return ""
+        with path.open(encoding="utf-8-sig", errors="replace") as file:
+            return file.read(SEARCHED_CHARACTERS)
     except OSError as error:
         raise unreadable(path, error) from error
 
@@ -70,9 +76,11 @@ def own_files(root: Path, *patterns: str) -> Iterator[Path]:
 
 def _parse(path: Path, loads: Callable[[str], object]) -> Table:
     try:
-        document = loads(path.read_text(encoding="utf-8-sig")) if path.is_file() else {}
+        document = loads(read_file(path, MANIFEST).decode("utf-8-sig")) if path.is_file() else {}
     except (OSError, ValueError) as error:
         raise unreadable(path, error) from error
+    except RecursionError:
+        raise unreadable(path, "it is nested too deeply") from None
     if not isinstance(document, dict):
         raise unreadable(path, "it should hold an object")
     return document
