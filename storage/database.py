@@ -14,6 +14,7 @@ from typing import Any
 
 from storage import supported, times
 from storage.errors import DatabaseUnavailable
+from storage.waiting import LOOK_SECONDS, holders_of, wait_for
 
 SCHEMA_VERSION = 3
 BUSY_TIMEOUT_SECONDS = 60
@@ -103,7 +104,7 @@ class PlainDatabase(Database):
     @contextmanager
     def transaction(self, *, write: bool) -> Iterator[Connection]:
         with explained_faults(self.path), closing(connect(self.path)) as connection:
-            connection.execute(begin_statement(write=write))
+            run_when_free(connection, begin_statement(write=write), self.path)
             yield PlainConnection(connection)
             connection.execute("COMMIT")
 
@@ -126,9 +127,28 @@ def connect(path: str) -> sqlite3.Connection:
         path, timeout=BUSY_TIMEOUT_SECONDS, isolation_level=None, check_same_thread=False
     )
     connection.execute("PRAGMA foreign_keys = ON")
-    connection.execute("PRAGMA synchronous = NORMAL")
+    run_when_free(connection, "PRAGMA synchronous = NORMAL", path)  # the first to read the file
     connection.execute("PRAGMA cache_size = -32000")  # kB; the default halves a count's speed
     return connection
+
+
+def run_when_free(connection: sqlite3.Connection, sql: str, path: str) -> None:
+    """Run a statement that takes a lock. SQLite's own wait is silent, and deaf to Ctrl+C."""
+
+    def attempt() -> sqlite3.Cursor | None:
+        try:
+            return connection.execute(sql)
+        except sqlite3.OperationalError as error:
+            if error.sqlite_errorcode & 0xFF != sqlite3.SQLITE_BUSY:
+                raise
+            return None
+
+    files = (path, f"{path}-shm")
+    connection.execute(f"PRAGMA busy_timeout = {LOOK_SECONDS * 1000:.0f}")
+    try:
+        wait_for(f"the database {path}", attempt, lambda: holders_of(files), BUSY_TIMEOUT_SECONDS)
+    finally:
+        connection.execute(f"PRAGMA busy_timeout = {BUSY_TIMEOUT_SECONDS * 1000:.0f}")
 
 
 def begin_statement(*, write: bool) -> str:

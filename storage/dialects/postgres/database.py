@@ -19,11 +19,11 @@ from storage.dialects.postgres.listening import BACKOFF, listening
 from storage.errors import DatabaseOutOfReach
 
 DEFAULT_TIMEOUT_SECONDS = 10.0
-READ = "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY; {settings}"
+READ = "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY"
 # Not one snapshot, which would be taken before the wait for the lock and miss its holder's work.
-RENEW = "BEGIN ISOLATION LEVEL READ COMMITTED; {settings}"
-WRITE = RENEW + "SELECT pg_advisory_xact_lock({key})"
-CLAIM = RENEW + "SELECT pg_advisory_xact_lock_shared({key})"
+RENEW = "BEGIN ISOLATION LEVEL READ COMMITTED"
+WRITE = RENEW + "; SELECT pg_advisory_xact_lock({key})"
+CLAIM = RENEW + "; SELECT pg_advisory_xact_lock_shared({key})"
 
 
 class SharedDatabase(Database):
@@ -88,7 +88,7 @@ class SharedDatabase(Database):
         with explained_faults(self.address):
             link = connect()
             try:
-                link.begin(begin)
+                link.begin(begin.format(key=link.lock_key))
             except BaseException:
                 link.close()
                 raise

@@ -16,8 +16,14 @@ from storage.dialects.postgres.address import Address
 from storage.dialects.postgres.faults import NO_OPTIONS
 from storage.dialects.postgres.values import ADAPTERS
 from storage.errors import DatabaseUnavailable
+from storage.waiting import LOOK_SECONDS, Holder, wait_for
 
 SILENCE_SECONDS = 20.0  # after which the server ends a client's transaction, and frees its locks
+HOLDERS = """
+SELECT concat_ws(' ', 'server process', pid, 'for ' || application_name, 'at ' || host(client_addr))
+FROM pg_locks JOIN pg_stat_activity USING (pid)
+WHERE locktype = 'advisory' AND granted AND datname = current_database()
+  AND (classid::bigint << 32 | objid::bigint) = %s ORDER BY pid"""
 
 
 class Link:
@@ -51,12 +57,29 @@ class Link:
         self.lock_key = int.from_bytes(b"vcbd") << 32 | zlib.crc32(str(schema).encode())
         self.channel = f"vc_{self.lock_key}"
 
-    def begin(self, statements: str) -> None:
-        settings = _server_settings("LOCAL") if self.is_pooled else ""
-        self.driver.execute(statements.format(settings=settings, key=self.lock_key))
-
     def close(self) -> None:
         self.driver.close()
+
+    def begin(self, statements: str) -> None:
+        """Any lock is asked for in short waits: a long one would be silent, and deaf to a stop."""
+        limit = "SET LOCAL lock_timeout = {:.0f}".format
+        begin, *locks = statements.split("; ")
+        if self.is_pooled:
+            begin += f"; {_server_settings('LOCAL')}"
+        steps = (begin, limit(LOOK_SECONDS * 1000), *locks, limit(BUSY_TIMEOUT_SECONDS * 1000))
+
+        def attempt() -> bool:
+            try:
+                self.driver.execute("; ".join(steps))
+            except psycopg.errors.LockNotAvailable:
+                self.driver.rollback()
+                return False
+            return True
+
+        def holders() -> list[Holder]:
+            return [Holder(name) for (name,) in self.driver.execute(HOLDERS, [self.lock_key])]
+
+        wait_for("the shared database", attempt, holders, BUSY_TIMEOUT_SECONDS)
 
     @contextmanager
     def kept_alive(self) -> Iterator[None]:
@@ -106,4 +129,4 @@ def _server_settings(scope: str) -> str:
         "standard_conforming_strings": "on",
         "jit": "off",  # compiling the readiness query takes far longer than running it
     }
-    return "".join(f"SET {scope} {name} = {value};" for name, value in settings.items())
+    return "; ".join(f"SET {scope} {name} = {value}" for name, value in settings.items())

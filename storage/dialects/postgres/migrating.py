@@ -33,7 +33,7 @@ def upgrading(database: Database, version: int) -> Iterator[tuple[sa.Connection,
             use_native_hstore=False,
         )
         with engine.drivers_own_errors(), pool.begin() as connection, link.kept_alive():
-            link.begin(WRITE)
+            link.begin(WRITE.format(key=link.lock_key))
             db = SharedConnection(link)
             if not (found := db.schema_version()):
                 _require_room(db, database)
