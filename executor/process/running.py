@@ -57,6 +57,7 @@ class Exit:
     seconds: float
     output_bytes: int
     slept: bool = False  # the machine did, or we were stopped, while it ran
+    runaway: str = ""  # why it was ended, if its files were filling the disk
 
     @property
     def by_signal(self) -> bool:
