@@ -1,25 +1,29 @@
 """Any agent that speaks the Agent Client Protocol, through `acp_bridge.py`."""
 
 import re
+import signal
 import sys
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from executor.agents import faults
 from executor.agents.acp_presets import PRESETS
-from executor.agents.money import ITS_OWN_AFFAIR, billing_route, cost_of
-from executor.agents.protocol import Reply, Request, Turn
+from executor.agents.acp_usage import Meter
+from executor.agents.money import ITS_OWN_AFFAIR, billing_route
+from executor.agents.protocol import Reply, Request, Turn, action_in_words
 from executor.agents.stream import event_in
 from executor.outcome import Cause, Ending
 from executor.sandbox.sandbox import Sandbox
 from executor.settings import AgentSettings
-from storage.ledger.calls import Usage
 from storage.model import Json
 
 # The flags keep the project's modules, and this folder's, from standing in for the bridge's own.
 BRIDGE = (sys.executable, "-E", "-P", str(Path(__file__).with_name("acp_bridge.py")))
 AUTH_REQUIRED = -32000
 FENCED = re.compile(r"^```(?:json)?\s*\n(\{.*\})\s*\n```\s*\Z", re.MULTILINE | re.DOTALL)
+RETRY_NOTICE = re.compile(r"\[Retry \d+/\d+\] (.*)")  # Gemini CLI sends it as a thought
+DONE = ("completed", "failed")
 
 
 class AcpAgent:
@@ -38,6 +42,7 @@ class AcpAgent:
             *([f"--session={request.session}"] if request.session else ()),
             *([f"--model={model}"] if model and not flag else ()),
             *(["--read-only"] if request.read_only else ()),
+            *([f"--retry-line={self.preset.retry_line}"] if self.preset.retry_line else ()),
             "--",
             *settings.argv,
             *self.preset.args,
@@ -50,44 +55,70 @@ class AcpAgent:
 class _Turn(Turn):
     def __init__(self, argv: list[str], agent: AcpAgent, request: Request) -> None:
         super().__init__(argv, agent.preset.read_only_env if request.read_only else None)
-        self._agent, self._counted = agent, request.counted
+        self.stop_signal = signal.SIGURG  # the bridge cancels the prompt, and others ignore it
+        self._agent = agent
+        self._meter = Meter(
+            agent.settings.prices, request.counted, gives_totals=agent.preset.gives_totals
+        )
         self._message: list[str] = []
         self._message_id: str | None = None
-        self._tool_calls: set[str] = set()
-        self._own_cost: float | None = None
+        self._tool_calls: dict[str, Json] = {}
         self._ending: Json = {}
 
     def hear(self, line: bytes) -> None:
-        match event := event_in(line):
+        event = event_in(line)
+        self._meter.hear(event)
+        match event:
             case {"type": "session", "id": str(session)}:
                 self.session = session
             case {"type": "result" | "error"}:
-                self._ending, self.finished = event, True
+                self._ending, self.finished = event, event.get("stopReason") != "cancelled"
+            case {"type": "retry", "error": str(error)}:
+                self.retrying = faults.passing_fault(self._agent.name, error)
+            case {"type": "denied"}:
+                self.denied.append(action_in_words(*_tool_and_subject(event)))
             case {"sessionUpdate": "agent_message_chunk", "content": {"text": str(text)}}:
-                if event.get("messageId") != self._message_id:
-                    self._message, self._message_id = [], event.get("messageId")
-                self._message.append(text)
+                self._hear_message(text, event.get("messageId"))
+            case {"sessionUpdate": "agent_thought_chunk", "content": {"text": str(text)}}:
+                if notice := RETRY_NOTICE.match(text):
+                    self.retrying = faults.passing_fault(self._agent.name, notice[1])
+                elif not event.get("_meta", {}).get("retry"):
+                    self.note_speech()
             case {"sessionUpdate": "tool_call" | "tool_call_update"}:
                 self._hear_tool_call(event)
-            case {"sessionUpdate": "usage_update", "cost": {"currency": "USD", "amount": amount}}:
-                self._own_cost = amount
 
     def reply(self, status: int) -> Reply:
+        reply = Reply(usage=self._meter.usage(), cost_is_estimate=self._meter.is_estimate)
         if self._ending.get("stopReason") != "end_turn":
-            return Reply(fault=self._fault(), usage=self._usage())
+            return replace(reply, fault=self._fault())
         said = "".join(self._message)
         fenced = FENCED.search(said)
-        return Reply(fenced[1] if fenced else said, usage=self._usage())
+        return replace(reply, answer=fenced[1] if fenced else said)
+
+    def _hear_message(self, text: str, message_id: str | None) -> None:
+        if message_id != self._message_id:
+            self._message, self._message_id = [], message_id
+        self._message.append(text)
+        if text.strip():
+            self.note_speech()
 
     def _hear_tool_call(self, event: Json) -> None:
-        """Gemini CLI announces no call that it asks permission for, and only updates it."""
-        call = event["toolCallId"]
-        if is_new := event["sessionUpdate"] == "tool_call" or call not in self._tool_calls:
-            self._tool_calls.add(call)
+        """A call counts once it is done, since opencode announces it by its tool's name alone."""
+        name = event["toolCallId"]
+        # Gemini CLI announces no call that it refuses, and only updates it.
+        if event["sessionUpdate"] == "tool_call" or name not in self._tool_calls:
+            self._tool_calls[name] = {}
             self._message = []  # what it said before acting was no answer
-        if is_new or {"kind", "title"} <= event.keys():
-            kind = event.get("kind", "other").capitalize()
-            self.note_action(kind, event.get("title", ""), is_new=is_new)
+            self.note_speech()
+        if self._tool_calls[name].get("status") in DONE:
+            return
+        call = self._tool_calls[name] = self._tool_calls[name] | event
+        self.last_action = action_in_words(*_tool_and_subject(call))
+        if call.get("status") in DONE:
+            # Where the input is not told, only the result shows that two calls differ.
+            shown = [call.get(key) for key in ("locations", "content", "rawOutput")]
+            self.note_action(*_tool_and_subject(call), call.get("rawInput") or shown)
+            self._tool_calls[name] = {"status": call["status"]}
 
     def _fault(self) -> Ending:
         name, log_in = self._agent.name, self._agent.preset.log_in
@@ -102,32 +133,6 @@ class _Turn(Turn):
         is_set_up_wrongly = self.session is None and fault.cause is Cause.AGENT_ERROR
         return faults.never_started(name) if is_set_up_wrongly else fault
 
-    def _tokens(self) -> Json | None:
-        match self._ending:
-            case {"usage": dict(tokens)}:
-                return tokens
-            case {
-                "_meta": {
-                    "quota": {
-                        "token_count": {"input_tokens": int(read), "output_tokens": int(written)}
-                    }
-                }
-            }:
-                return {"inputTokens": read, "outputTokens": written}  # Gemini CLI's own way
-        return None
 
-    def _usage(self) -> Usage:
-        """Its tokens are those of this call, but its own cost is that of the whole session."""
-        own_cost = self._own_cost or None  # opencode says 0 when it does not know the price
-        if not (tokens := self._tokens()):
-            return Usage(cost_usd=own_cost)
-        fresh = tokens["inputTokens"] + tokens.get("cachedWriteTokens", 0)
-        cached = tokens.get("cachedReadTokens", 0)
-        output = tokens["outputTokens"] + tokens.get("thoughtTokens", 0)
-        priced = cost_of(self._agent.settings.prices, fresh=fresh, cached=cached, output=output)
-        before = self._counted
-        return Usage(
-            (before.input_tokens or 0) + fresh + cached,
-            (before.output_tokens or 0) + output,
-            own_cost or (None if priced is None else (before.cost_usd or 0) + priced),
-        )
+def _tool_and_subject(call: Json) -> tuple[str, str]:
+    return call.get("kind", "other").capitalize(), call.get("title", "")

@@ -1,13 +1,16 @@
 """A program that puts one prompt to an Agent Client Protocol agent, and prints what happens.
 
 The prompt comes on standard input, and one JSON event a line goes out: `session`, any number of
-`update`, then `result` or `error`. So such an agent is started, watched and ended like any other.
+`update`, `denied` and `retry`, then `result` or `error`. So such an agent is started, watched and
+ended like any other. SIGURG cancels the prompt, so that the agent can still say what it has cost.
 """
 
 import argparse
 import asyncio
 import json
 import os
+import re
+import signal
 import sys
 from typing import Any, cast
 
@@ -19,7 +22,7 @@ from pydantic import BaseModel
 HARMLESS = ("read", "search", "think")
 REPLAY_ENDS_SECONDS = 1.0
 UNABLE = -32602
-PIPES = {"stderr": None, "limit": 1 << 26}  # by default stderr is a pipe that nobody reads
+PIPES = {"limit": 1 << 26}
 Opened = schema.NewSessionResponse | schema.ResumeSessionResponse | schema.LoadSessionResponse
 
 
@@ -58,10 +61,13 @@ class Client:
     ) -> schema.RequestPermissionResponse:
         """Only ever once: an agent would remember "always" in the user's own settings."""
         refused = self._read_only and tool_call.kind not in HARMLESS
-        for option in options:
-            if option.kind == ("reject_once" if refused else "allow_once"):
-                chosen = schema.AllowedOutcome(outcome="selected", option_id=option.option_id)
-                return schema.RequestPermissionResponse(outcome=chosen)
+        wanted = "reject_once" if refused else "allow_once"
+        option = next((it for it in options if it.kind == wanted), None)
+        if refused or not option:
+            emit("denied", tool_call)
+        if option:
+            chosen = schema.AllowedOutcome(outcome="selected", option_id=option.option_id)
+            return schema.RequestPermissionResponse(outcome=chosen)
         return schema.RequestPermissionResponse(outcome=schema.DeniedOutcome(outcome="cancelled"))
 
 
@@ -90,11 +96,33 @@ async def choose_model(
     await agent.set_config_option(config_id=choice.id, session_id=session, value=model)
 
 
+async def put_prompt(agent: ClientSideConnection, session: str, prompt: str) -> None:
+    loop, cancellations = asyncio.get_running_loop(), []
+    loop.add_signal_handler(
+        signal.SIGURG, lambda: cancellations.append(loop.create_task(agent.cancel(session)))
+    )
+    text = schema.TextContentBlock(type="text", text=prompt)
+    result = await agent.prompt(session_id=session, prompt=[text])
+    if cancellations:  # opencode may call it the end of its turn
+        result.stop_reason = "cancelled"
+    emit("result", result)
+
+
+async def relay(stderr: asyncio.StreamReader, retry_line: str) -> None:
+    async for line in stderr:
+        sys.stderr.buffer.write(line)
+        sys.stderr.flush()
+        if found := re.search(retry_line, line.decode(errors="replace")):
+            emit("retry", {"error": found[1]})
+
+
 async def converse(options: argparse.Namespace, prompt: str) -> None:
     client = Client(read_only=options.read_only)
+    pipes = PIPES | {"stderr": asyncio.subprocess.PIPE if options.retry_line else None}
     async with acp.spawn_agent_process(
-        cast(acp.Client, client), *options.command, env=os.environ, transport_kwargs=PIPES
-    ) as (agent, _process):
+        cast(acp.Client, client), *options.command, env=os.environ, transport_kwargs=pipes
+    ) as (agent, process):
+        _kept = process.stderr and asyncio.create_task(relay(process.stderr, options.retry_line))
         try:
             session, opened = await open_session(agent, options.session)
             if isinstance(opened, schema.LoadSessionResponse):
@@ -103,8 +131,7 @@ async def converse(options: argparse.Namespace, prompt: str) -> None:
                 await choose_model(agent, session, opened, options.model)
             emit("session", {"id": session})
             client.prompted = True
-            text = schema.TextContentBlock(type="text", text=prompt)
-            emit("result", await agent.prompt(session_id=session, prompt=[text]))
+            await put_prompt(agent, session, prompt)
         except acp.RequestError as error:
             emit("error", error.to_error_obj())
 
@@ -114,6 +141,7 @@ def main() -> None:
     parser.add_argument("--session", help="resume this one")
     parser.add_argument("--model")
     parser.add_argument("--read-only", action="store_true")
+    parser.add_argument("--retry-line", help="a pattern for the agent's standard error")
     parser.add_argument("command", nargs="+")
     try:
         asyncio.run(converse(parser.parse_args(), sys.stdin.buffer.read().decode()))

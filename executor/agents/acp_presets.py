@@ -13,16 +13,23 @@ class Preset:
     billing: dict[str, str] = field(default_factory=dict)
     model_flag: str | None = None  # without one, the model is chosen through the protocol
     read_only_env: dict[str, str] = field(default_factory=dict)
+    gives_totals: bool = True  # its tokens are the session's, as the protocol asks, not the call's
+    retry_line: str | None = None  # a pattern for standard error, whose group is the model's error
 
 
 PRESETS = {
     "acp": Preset(),
     "opencode": Preset(
-        args=("acp",),
+        args=("acp", "--print-logs", "--log-level", "ERROR"),
         variables=("OPENCODE_*", *MODEL_VARIABLES),
         log_in="Run `opencode auth login`, then restart.",
         # It asks no permission unless told to, and a refusal would end its turn.
-        read_only_env={"OPENCODE_PERMISSION": '{"edit": "deny", "bash": "deny"}'},
+        read_only_env={
+            "OPENCODE_PERMISSION": '{"edit": "deny", "bash": "deny", "external_directory": "allow"}'
+        },
+        gives_totals=False,
+        # Nothing but its log tells that it is waiting out a `retry-after`.
+        retry_line=r'message="stream error".* small=false .*error\.error=(.*)',
     ),
     "gemini": Preset(
         args=("--acp",),
@@ -30,5 +37,6 @@ PRESETS = {
         log_in="Run `gemini` and log in, or set GEMINI_API_KEY, then restart.",
         billing={"GOOGLE_GENAI_USE_VERTEXAI": "Vertex AI", "GEMINI_API_KEY": "API key"},
         model_flag="--model",
+        gives_totals=False,
     ),
 }

@@ -5,9 +5,11 @@ from pathlib import Path
 from typing import Generic
 
 from executor.agents.answers import A, Answer, InvalidAnswer, read_answer
-from executor.agents.protocol import Agent, Phase, Reply, Request
+from executor.agents.blame import Blame
+from executor.agents.login_retry import retrying_login
+from executor.agents.money import BYTES_A_TOKEN
+from executor.agents.protocol import Agent, Phase, Reply, Request, Turn
 from executor.agents.watchdog import Watchdog
-from executor.durations import spell_duration
 from executor.outcome import STOPPED, Cause, Ending, Halt, failed, interrupted
 from executor.process.output import end_of
 from executor.process.running import Cut, Exit
@@ -16,7 +18,8 @@ from executor.sandbox.sweep import sweep_strays
 from storage.ledger import calls, runs
 from storage.ledger.runs import Run
 
-SLIGHT_SECONDS, SLIGHT_BYTES, BYTES_A_TOKEN = 30, 1000, 4
+SLIGHT_SECONDS, SLIGHT_BYTES = 30, 1000
+DENIALS_SHOWN = 5
 ASK_AGAIN = """\
 Your answer could not be used: {problem}.
 Do no more work. Give the answer again, about what you really did and found."""
@@ -45,6 +48,7 @@ class Conversation:
         self.answer_before_fault: Answer | None = None  # no result, but it may hold discoveries
         self._sandbox, self._run, self._env = sandbox, run, env
         self._project = sandbox.project
+        self._blame = Blame(sandbox.project, run)
 
     def ask(
         self, phase: Phase, prompt: str, shape: type[A], *, if_resumed: str | None = None
@@ -70,6 +74,12 @@ class Conversation:
         raise Halt(failed(Cause.INVALID_REPORT, f"{self.agent.name} gave no answer."))
 
     def _say(self, phase: Phase, prompt: str, if_resumed: str, shape: type[A]) -> _Heard[A]:
+        if_resumed = if_resumed if self.session else prompt  # a refused call may open a session
+        return retrying_login(self._blame)(self._resume_or_begin, phase, prompt, if_resumed, shape)
+
+    def _resume_or_begin(
+        self, phase: Phase, prompt: str, if_resumed: str, shape: type[A]
+    ) -> _Heard[A]:
         if self.session:
             try:
                 return self._call(phase, if_resumed, shape)
@@ -94,6 +104,7 @@ class Conversation:
                 heard = _Heard(None, str(problem))
         self.last_call_was_slight = _is_slight(reply, ended)
         self._record(request, reply, ended, valid=heard.answer is not None)
+        self._blame.has_answered |= reply.fault is None
         if reply.fault:
             self.answer_before_fault = heard.answer
             raise Halt(reply.fault)
@@ -129,33 +140,44 @@ class Conversation:
             stdin=prompt_file,
             listener=watchdog,
             read_only=turn.read_only,
+            stop_signal=turn.stop_signal,
         )
-        if request.session and turn.session is None and ended.cut in (None, Cut.LINGERED):
+        ended_itself = ended.cut in (None, Cut.LINGERED) and not ended.runaway
+        if request.session and turn.session is None and ended_itself:
             raise _SessionLost
         self.session = turn.session or request.session
         reply = turn.reply(ended.status)
+        self._warn(turn, reply)
         if watchdog.went_in_circles and ended.cut is Cut.LINGERED and not turn.finished:
             circling = f"The agent kept repeating itself, and changed nothing: {turn.last_action}"
             return replace(reply, fault=failed(Cause.STALLED, circling)), ended
-        return replace(reply, fault=self._fault(reply, ended, log)), ended
+        return replace(reply, fault=self._fault(turn, reply, ended, log)), ended
 
-    def _fault(self, reply: Reply, ended: Exit, log: Path) -> Ending | None:
+    def _fault(self, turn: Turn, reply: Reply, ended: Exit, log: Path) -> Ending | None:
         """Whatever an agent had said when we cut it off is unfinished, and never a result."""
-        settings = self._project.settings
-        match ended.cut:
-            case Cut.STOPPED:
-                return STOPPED
-            case Cut.TIMED_OUT:
-                limit = spell_duration(settings.timeout)
-                return failed(Cause.TIMEOUT, f"The agent was still working after {limit}.")
-            case Cut.STALLED:
-                limit = spell_duration(settings.idle_timeout)
-                return failed(Cause.STALLED, f"The agent printed and changed nothing for {limit}.")
+        if ended.runaway:
+            return failed(Cause.AGENT_ERROR, ended.runaway)
+        if ended.cut is Cut.STOPPED:
+            return STOPPED
+        if ended.cut in (Cut.TIMED_OUT, Cut.STALLED):
+            return self._blame.for_limit(turn, ended.cut)
+        if turn.is_silent and not (reply.fault or (reply.answer or "").strip()):
+            return self._blame.for_empty_answer(reply)
         if reply.fault is None or reply.fault.passes or reply.fault.cause is Cause.LOGIN:
             return reply.fault
         if ended.slept and ended.by_signal and not ended.cut:
             return DIED_ASLEEP
         return replace(reply.fault, detail=f"{reply.fault.detail}\n{end_of(log, 1000)}".strip())
+
+    def _warn(self, turn: Turn, reply: Reply) -> None:
+        name = self.agent.name
+        if denied := list(dict.fromkeys(turn.denied)):
+            more = f" and {len(denied) - DENIALS_SHOWN} more" if denied[DENIALS_SHOWN:] else ""
+            words = f"{name} was denied permission for {'; '.join(denied[:DENIALS_SHOWN])}{more}"
+            self._project.note("warning", words, self._run, permission_denials=denied)
+        if reply.cost_is_estimate:
+            words = f"{name} ended without giving its cost, which is estimated from its tokens."
+            self._project.note("warning", words, self._run)
 
     def _record(self, request: Request, reply: Reply, ended: Exit, *, valid: bool) -> None:
         with self._project.writing() as db:

@@ -2,13 +2,14 @@
 
 import json
 import os
+import signal
 import uuid
 from collections.abc import Sequence
-from typing import Any
 
 from executor.agents import faults
+from executor.agents.claude_usage import Meter
 from executor.agents.money import billing_route
-from executor.agents.protocol import Reply, Request, Turn
+from executor.agents.protocol import Reply, Request, Turn, action_in_words
 from executor.agents.stream import event_in
 from executor.outcome import Ending, out_of_quota, outage
 from executor.sandbox.sandbox import Sandbox
@@ -18,13 +19,16 @@ from storage.ledger.calls import Usage
 from storage.model import Json
 
 PROGRAM = "Claude Code"
+READING = "Read,Grep,Glob"  # unless these are allowed, they stop at the worktree's edge
 # The modes that bypass permissions refuse to start as root; this one does all that we need.
-WORKING = ("--permission-mode", "acceptEdits", "--allowedTools", "Bash")
+WORKING = (
+    *("--permission-mode", "acceptEdits"),
+    *("--allowedTools", f"Bash,{READING},WebFetch,WebSearch"),
+)
 READ_ONLY = (
-    *("--permission-mode", "dontAsk", "--tools", "Read,Grep,Glob"),
+    *("--permission-mode", "dontAsk", "--tools", READING, "--allowedTools", READING),
     *("--disallowedTools", "mcp__*"),  # --tools leaves those of the user's MCP servers
 )
-INPUT_KINDS = ("inputTokens", "cacheReadInputTokens", "cacheCreationInputTokens")
 SUBJECTS = ("command", "file_path", "pattern", "url", "description")
 LOG_IN = "Run `claude` and log in, or set ANTHROPIC_API_KEY, then restart."
 BILLING = {
@@ -44,6 +48,7 @@ LOGIN_ERRORS = (
     *("authentication_failed", "oauth_org_not_allowed", "cloud_credential_error"),
     *("account_on_hold", "verification_required"),
 )
+INTERRUPTED = ("aborted_tools", "aborted_streaming")  # such a result holds only the cost
 REQUEST_ERRORS = ("invalid_request", "max_output_tokens")  # these may come with no HTTP status
 
 
@@ -71,6 +76,7 @@ class ClaudeAgent:
             *("--resume" if request.session else "--session-id", session),
             *(("--model", settings.model) if settings.model else ()),
             *(() if request.budget_usd is None else ("--max-budget-usd", str(request.budget_usd))),
+            *("--add-dir", str(sandbox.scratch)),  # its TMPDIR
             *(READ_ONLY if request.read_only else WORKING),
             *settings.args,
         ]
@@ -82,57 +88,58 @@ def _of_its_cloud() -> list[str]:
     return [name for route in routes for name in CLOUD_VARIABLES.get(route, ())]
 
 
+def _subject_of(given: Json) -> str:
+    return next((str(given[key]) for key in SUBJECTS if key in given), "")
+
+
 class ClaudeTurn(Turn):
     def __init__(self, argv: list[str], counted: Usage | None = None) -> None:
         # A background task would keep the program alive after its result.
         super().__init__(argv, {"CLAUDE_CODE_DISABLE_BACKGROUND_TASKS": "1"})
-        self._counted = counted or Usage()
+        self.stop_signal = signal.SIGINT  # on SIGTERM it gives no cost
+        self._meter = Meter(counted or Usage())
         self._result: Json = {}
         self._answer: Json | None = None
         self._api_error: str | None = None
         self._resets_at: int | None = None
 
     def hear(self, line: bytes) -> None:
-        match event := event_in(line):
+        event = event_in(line)
+        self._meter.hear(event)
+        match event:
             case {"type": "system", "subtype": "init", "session_id": str(session)}:
                 self.session, self.finished = session, False
             case {"type": "system", "subtype": "api_retry"}:
                 self._api_error = event.get("error")
+                self.retrying = self._fault_of_the_service(f"It was retrying: {self._api_error}")
                 # Left alone, it would try a bad key again for three minutes.
                 self.finished = self._api_error in LOGIN_ERRORS and event["attempt"] > 1
             case {"type": "assistant"}:
                 self._api_error, self.finished = event.get("error"), False
-                for block in event.get("message", {}).get("content", ()):
-                    self._note_tool_use(block)
+                for block in () if self._api_error else event.get("message", {}).get("content", ()):
+                    self._hear_block(block, event.get("parent_tool_use_id"))
             case {"rate_limit_info": {"status": "rejected", "resetsAt": int(seconds)}}:
                 self._resets_at = seconds * times.SECOND
             case {"type": "result"}:
-                self._result, self.finished = event, True
-                self._answer = event.get("structured_output") or self._answer
+                self._hear_result(event)
 
     def reply(self, status: int) -> Reply:
-        answer = json.dumps(self._answer) if self._answer else None
-        return Reply(answer, self._fault(status), self._usage())
+        answer, meter = json.dumps(self._answer) if self._answer else None, self._meter
+        return Reply(answer, self._fault(status), meter.usage(), cost_is_estimate=meter.is_estimate)
 
-    def _usage(self) -> Usage:
-        """On a resume, new versions give the session's totals, and older ones only this call's."""
-        models = (self._result.get("modelUsage") or {}).values()
-        usage = Usage(
-            sum(model.get(kind, 0) for model in models for kind in INPUT_KINDS) or None,
-            sum(model.get("outputTokens", 0) for model in models) or None,
-            self._result.get("total_cost_usd"),
-        )
-        written_now = self._result.get("usage", {}).get("output_tokens", 0)
-        if (usage.output_tokens or 0) >= (self._counted.output_tokens or 0) + written_now:
-            return usage
-        pairs: Any = zip(usage, self._counted, strict=True)
-        return Usage(*(now and now + (before or 0) for now, before in pairs))
-
-    def _note_tool_use(self, block: Json) -> None:
+    def _hear_block(self, block: Json, subagent: str | None) -> None:
+        if block.get("type") != "text" or block.get("text", "").strip():
+            self.note_speech()
         match block:
             case {"type": "tool_use", "name": str(tool), "input": dict(given)}:
-                subjects = (str(given[key]) for key in SUBJECTS if key in given)
-                self.note_action(tool, next(subjects, ""))
+                self.note_action(tool, _subject_of(given), given | {"subagent": subagent})
+
+    def _hear_result(self, result: Json) -> None:
+        for it in result.get("permission_denials") or ():
+            self.denied.append(action_in_words(it["tool_name"], _subject_of(it["tool_input"])))
+        if result.get("terminal_reason") not in INTERRUPTED:
+            self._result, self.finished = result, True
+            self._answer = result.get("structured_output") or self._answer
 
     def _fault(self, status: int) -> Ending | None:
         """Read from the events alone. The exit status misleads, and prose may be about anything."""

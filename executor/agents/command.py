@@ -40,6 +40,7 @@ class _Turn(Turn):
         remove(report_file)  # an earlier round's
         super().__init__(shell(command), {"VC_REPORT_FILE": str(report_file)})
         self._command, self._sandbox, self._report_file = command, sandbox, report_file
+        self.is_silent = False  # a command may well work without a word
 
     def hear(self, line: bytes) -> None:
         """What a command prints is never a result."""

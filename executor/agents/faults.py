@@ -21,7 +21,7 @@ def fault_in_error(program: str, error: str, log_in: str) -> Ending:
         return re.search(pattern, error, re.IGNORECASE) is not None
 
     if says(NO_QUOTA):  # first, since it may name the key that is limited
-        return out_of_quota(f"{program} is out of quota. {error}")
+        return passing_fault(program, error)
     if says(NO_LOGIN):
         return not_logged_in(program, f"{log_in} It said: {error}")
     if says(NO_CREDIT):
@@ -29,8 +29,15 @@ def fault_in_error(program: str, error: str, log_in: str) -> Ending:
     if says(NO_MODEL):
         return no_such_model(program, error)
     if says(OUTAGE) and not says(BAD_REQUEST):
-        return outage(f"{program} cannot reach its model. {error}")
+        return passing_fault(program, error)
     return ended_with(program, error)
+
+
+def passing_fault(program: str, error: str) -> Ending:
+    """For an error that is known to pass, such as one that the program is itself retrying."""
+    if re.search(NO_QUOTA, error, re.IGNORECASE):
+        return out_of_quota(f"{program} is out of quota. {error}")
+    return outage(f"{program} cannot reach its model. {error}")
 
 
 def not_logged_in(program: str, cure: str) -> Ending:

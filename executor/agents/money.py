@@ -5,6 +5,7 @@ import os
 from executor.settings import Prices
 
 ITS_OWN_AFFAIR = "its own affair"
+BYTES_A_TOKEN = 4
 
 
 def billing_route(routes: dict[str, str], otherwise: str) -> str:

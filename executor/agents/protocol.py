@@ -1,5 +1,7 @@
 """What the executor needs of an agent. A new kind of agent implements `Agent` and `Turn`."""
 
+import json
+import signal
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -34,6 +36,7 @@ class Reply:
     fault: Ending | None = None
     usage: Usage = field(default_factory=Usage)  # so far in the session, or of this call if none
     by_exit_status: bool = False  # it gave no answer, and for its kind that means "completed"
+    cost_is_estimate: bool = False
 
 
 class Turn(ABC):
@@ -44,9 +47,12 @@ class Turn(ABC):
         self.read_only = False  # for a program that leaves it to our confinement to forbid edits
         self.session: str | None = None  # once the program has said that it is open
         self.finished = False
-        self.actions = 0
+        self.stop_signal: int = signal.SIGTERM  # on which it ends best
+        self.is_silent = True  # its model has not been heard from, though the program may have
+        self.retrying: Ending | None = None  # a fault of the service that it is waiting out
+        self.denied: list[str] = []  # the actions that it was refused permission for
         self.last_action: str | None = None
-        self.action_digest = 0  # of the last action in full
+        self.action_digests: list[int] = []
 
     @abstractmethod
     def hear(self, line: bytes) -> None: ...
@@ -54,12 +60,25 @@ class Turn(ABC):
     @abstractmethod
     def reply(self, status: int) -> Reply: ...
 
-    def note_action(self, tool: str, subject: str, *, is_new: bool = True) -> None:
-        said = f"{tool}: {subject}" if subject else tool
-        printable = "".join(it if it.isprintable() else " " for it in said[:MAX_ACTION])
-        self.last_action = " ".join(printable.split())
-        self.action_digest = hash(said)
-        self.actions += is_new
+    @property
+    def actions(self) -> int:
+        return len(self.action_digests)
+
+    def note_speech(self) -> None:
+        """The model has said, thought or asked for something."""
+        self.is_silent, self.retrying = False, None
+
+    def note_action(self, tool: str, subject: str, given: object = None) -> None:
+        """`given` is the tool's whole input, by which a loop is told from reading on."""
+        if isinstance(given, dict) and "command" in given:
+            given = given | {"description": None}  # a model words it anew each time
+        self.last_action = action_in_words(tool, subject)
+        self.action_digests.append(hash(json.dumps([tool, subject, given], sort_keys=True)))
+
+
+def action_in_words(tool: str, subject: str) -> str:
+    said = f"{tool}: {subject}" if subject else tool
+    return " ".join("".join(it if it.isprintable() else " " for it in said[:MAX_ACTION]).split())
 
 
 class Agent(Protocol):

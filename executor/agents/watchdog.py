@@ -30,8 +30,8 @@ class Watchdog:
     def hear(self, line: bytes) -> None:
         turn, actions_before = self._turn, self._turn.actions
         turn.hear(line)
-        if turn.actions > actions_before:
-            self._recent.append((time.time(), turn.action_digest))
+        for digest in turn.action_digests[actions_before:]:
+            self._recent.append((time.time(), digest))
             self.went_in_circles |= self._is_circling()
         self.finished = turn.finished or self.went_in_circles
         if (

@@ -86,6 +86,7 @@ def _facts(run: Json) -> Iterator[tuple[str, Text]]:
         yield "Reviewed", text(f"{it['verdict']}: {it['summary']}")
     for it in run["discovered"]:
         yield "Found", cell(f"{it['title']} ({' '.join(filter(None, (it['fate'], it['issue'])))})")
+    yield from (("Warning", text(it, "yellow")) for it in run["warnings"])
     labels = {
         "detail": "Ending",
         "commit": "Commit",

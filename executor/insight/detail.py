@@ -9,7 +9,7 @@ from executor.process.output import end_of
 from executor.project import Project
 from storage import times
 from storage.database import Connection
-from storage.ledger import discoveries
+from storage.ledger import discoveries, events
 from storage.ledger.runs import Run
 from storage.model import Json
 
@@ -31,6 +31,8 @@ def _attempt(db: Connection, run: Run) -> Json:
     sql = "SELECT phase, answer FROM opinions WHERE run_id = :id ORDER BY id"
     opinions = {phase: json.loads(answer) for phase, answer in db.rows(sql, id=run.id)}
     found = discoveries.select(db, "run_id = :id", id=run.id)
+    of_issue = events.recent(db, issue_id=run.issue_id, kinds=["warning"])
+    warnings = [it for it in of_issue if it.run_id == run.id]
     return run.as_json() | {
         "seconds": ((run.ended_at or times.now()) - run.started_at) / times.SECOND,
         "parked": bool(run.parked),
@@ -40,6 +42,10 @@ def _attempt(db: Connection, run: Run) -> Json:
         "assessment": opinions.get("assess"),
         "review": opinions.get("review"),
         "gates": _gates(db, run),
+        "warnings": [it.message for it in warnings],
+        "permission_denials": [
+            action for it in warnings for action in it.data.get("permission_denials", ())
+        ],
         "discovered": [{"title": it.title, "fate": it.fate, "issue": it.issue_id} for it in found],
     }
 

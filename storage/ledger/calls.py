@@ -18,6 +18,11 @@ class Usage(NamedTuple):
         pairs: Any = zip(self, earlier, strict=True)
         return Usage(*(now and max(now - (before or 0), 0) for now, before in pairs))
 
+    def after(self, earlier: "Usage") -> "Usage":
+        """The running total, of which this is the latest part."""
+        pairs: Any = zip(self, earlier, strict=True)
+        return Usage(*(now and now + (before or 0) for now, before in pairs))
+
 
 def record(db: Connection, run_id: str | None, usage: Usage, **details: Any) -> None:
     db.add("agent_calls", at=times.now(), run_id=run_id, **usage._asdict(), **details)
@@ -35,6 +40,15 @@ def usage_of_session(db: Connection, session_id: str | None) -> Usage:
         id=session_id,
     )
     return Usage(*totals)
+
+
+def any_worked(db: Connection, executor_id: str) -> bool:
+    """Whether an agent of this executor has acted, answered or seen a run through."""
+    sql = """SELECT 1 FROM runs WHERE executor_id = :id AND (
+                 last_action IS NOT NULL OR outcome NOT IN ('running', 'interrupted')
+                 OR EXISTS (SELECT 1 FROM agent_calls WHERE run_id = runs.id AND valid)
+             ) LIMIT 1"""
+    return bool(db.value(sql, id=executor_id))
 
 
 def spent_since(db: Connection, moment: int) -> float | None:

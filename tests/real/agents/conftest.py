@@ -7,19 +7,30 @@ import pytest
 
 from tests.executor.agents.talking import talk  # noqa: F401
 
+GEMINI_SETTINGS = {
+    "privacy": {"usageStatisticsEnabled": False},
+    "general": {"enableAutoUpdate": False},
+    "security": {"auth": {"selectedType": "gemini-api-key"}},
+}
+
 
 @pytest.fixture
 def aim_at(folder, claude, real_program):
-    """Give a function that points all three programs at a server."""
-    for name in ("codex", "opencode"):
+    """Give a function that points all four programs at a server."""
+    for name in ("codex", "gemini", "opencode"):
         (folder.scratch / "programs" / name).symlink_to(real_program(name))
     (folder.home / ".codex").mkdir()
+    (folder.home / ".gemini").mkdir()
+    (folder.home / ".gemini" / "settings.json").write_text(json.dumps(GEMINI_SETTINGS))
 
     def aim(url):
         (folder.home / ".codex" / "config.toml").write_text(codex_configuration(url))
         folder.env |= {
             "ANTHROPIC_BASE_URL": url,
             "CODEX_SCRIPTED_KEY": "dummy",
+            "GOOGLE_GEMINI_BASE_URL": url,
+            "GEMINI_API_KEY": "dummy",
+            "GEMINI_MODEL": "scripted",
             "OPENCODE_CONFIG_CONTENT": opencode_configuration(url),
             "OPENCODE_DISABLE_MODELS_FETCH": "1",
             "OPENCODE_DISABLE_AUTOUPDATE": "1",

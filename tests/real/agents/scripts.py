@@ -12,6 +12,10 @@ def shell(command):
     return {"shell": command}
 
 
+def read(file, line=1):
+    return {"read": str(file), "line": line}
+
+
 def report(summary, status="completed", *discovered):
     return {"output": {"status": status, "summary": summary, "discovered": discovered}}
 

@@ -144,8 +144,8 @@ def test_a_program_that_stays_after_its_result_is_ended_and_believed(repo, model
 
 
 @pytest.mark.parametrize("kind", [*BOTH, "opencode"])
-def test_a_program_that_falls_silent_is_ended(repo, model, talk, kind):
+def test_a_program_that_never_hears_from_its_model_is_ended_uncharged(repo, model, talk, kind):
     model.set_rules([when("Start", {"hang": 600})])
 
-    assert ending_of(talk({"idle_timeout": "5s"}, kind=kind)).cause == "stalled"
+    assert gist(ending_of(talk({"idle_timeout": "5s"}, kind=kind))) == OUTAGE
     assert sandbox_processes(repo) == []

@@ -9,17 +9,10 @@ from executor.supervisor.review import Review
 from tests.executor.agents.talking import ending_of
 from tests.real.agents.scripts import opinion, query, refusal, report, shell, when
 
-OFFLINE = {"privacy": {"usageStatisticsEnabled": False}, "general": {"enableAutoUpdate": False}}
-LOGGED_IN = {"security": {"auth": {"selectedType": "gemini-api-key"}}}
-
 
 @pytest.fixture
-def gemini(repo, model, talk, real_program):
-    (repo.home / ".gemini").mkdir()
-    (repo.home / ".gemini" / "settings.json").write_text(json.dumps(OFFLINE | LOGGED_IN))
-    repo.env |= {"GOOGLE_GEMINI_BASE_URL": model.url, "GEMINI_API_KEY": "dummy"}
-    program, prices = str(real_program("gemini")), {"input": 10, "output": 50}
-    return lambda: talk(kind="gemini", command=program, model="scripted", prices=prices)
+def gemini(talk):
+    return lambda: talk(kind="gemini", model="scripted", prices={"input": 10, "output": 50})
 
 
 def test_it_works_is_resumed_and_is_counted(repo, model, gemini):

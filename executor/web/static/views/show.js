@@ -29,6 +29,7 @@ const attempt = (run) =>
     facts(link(run.id), ...about(run), run.saved_ref),
     run.assessment && h("p.prose", `Assessed, ${percent(run.assessment.confidence)} confident: ${run.assessment.summary}`),
     run.detail && (run.cause === "gate" ? log(run.detail) : h("p.prose", run.detail)),
+    run.warnings.map((warning) => h("p.prose", warning)),
     run.gates.map(gate),
     run.transcript.length > 0 && [h("p.title", "Transcript"), transcriptOf(run.transcript)],
   ), outcome(run));

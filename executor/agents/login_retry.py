@@ -1,0 +1,40 @@
+"""Trying a refused login again: agents that refresh one token at once get a passing 401."""
+
+from tenacity import (
+    RetryCallState,
+    Retrying,
+    retry_if_exception,
+    stop_after_attempt,
+    wait_exponential,
+)
+
+from executor.agents.blame import Blame
+from executor.durations import spell_duration
+from executor.outcome import Cause, Halt
+
+RETRIES = 3
+FIRST_WAIT_SECONDS = 3.0
+
+
+def retrying_login(blame: Blame) -> Retrying:
+    project = blame.project
+
+    def never_worked(state: RetryCallState) -> bool:
+        """Then it is set up wrongly, unless workers that started together have raced."""
+        may_have_raced = project.settings.workers > 1 and state.attempt_number == 1
+        return not (may_have_raced or blame.has_worked())
+
+    def tell(state: RetryCallState) -> None:
+        wait = spell_duration(state.upcoming_sleep)
+        project.note("agent", f"The agent's login was refused. Trying again in {wait}", blame.run)
+
+    return Retrying(
+        retry=retry_if_exception(
+            lambda it: isinstance(it, Halt) and it.ending.cause is Cause.LOGIN
+        ),
+        stop=lambda state: stop_after_attempt(1 + RETRIES)(state) or never_worked(state),
+        wait=wait_exponential(FIRST_WAIT_SECONDS, exp_base=4),
+        before_sleep=tell,
+        sleep=project.stop.sleep,
+        reraise=True,
+    )
