@@ -29,6 +29,7 @@ DISCOVERED_FROM = "discovered-from"
 
 DEFAULT_PRIORITY = 2
 MAX_TITLE_BYTES = 500
+TEXT_FIELDS = ("title", "description", "design", "acceptance_criteria", "notes")
 
 # These say together how far an issue has come, so they change and merge as one.
 STATUS_FIELDS = (

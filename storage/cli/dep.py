@@ -8,7 +8,16 @@ from typer import Argument, Option
 from storage import model
 from storage.cli import options, replies, shapes
 from storage.terminal import counted
-from storage.tracker import dependencies, filing, graph, lookup, relations, typed
+from storage.tracker import (
+    cautions,
+    dependencies,
+    filing,
+    graph,
+    link_types,
+    lookup,
+    relations,
+    typed,
+)
 
 commands = typer.Typer()
 dep = typer.Typer(help="Say, and see, which issue waits for which.")
@@ -30,11 +39,13 @@ def add(
 ) -> None:
     """Make the first issue depend on the second."""
     invocation = options.invocation_of(context)
-    actor, kind = invocation.who(), model.keyword(kind)
+    actor, kind = invocation.who(), link_types.as_typed(kind)
     with invocation.writing() as db:
         issue = lookup.get(db, issue_id)
         target = filing.target_id(db, issue, depends_on)
-        dependencies.add(db, issue, target, kind, actor=actor)
+        linked = dependencies.add(db, issue, target, kind, actor=actor)
+        warnings = cautions.about(db, [issue], [linked])
+    replies.warn(warnings)
     invocation.confirm(
         {"issue_id": issue.id, "depends_on_id": target, "type": kind, "status": "added"},
         f"✓ Added dependency: {issue.id} depends on {target} ({kind})",
@@ -67,7 +78,8 @@ def list_(
     invocation, side = options.invocation_of(context), _side(direction)
     with invocation.reading() as db:
         [detail] = relations.details(db, [lookup.get(db, issue_id)])
-    links = [link for link in side(detail) if not kind or link.kind == model.keyword(kind)]
+    wanted = kind and (model.keyword(kind), link_types.intended(kind))
+    links = [link for link in side(detail) if not wanted or link.kind in wanted]
     lines = [f"{replies.headline(link.issue)} ({link.kind})" for link in links]
     replies.answer(invocation, list(map(shapes.linked, links)), lines or ["No dependencies."])
 

@@ -7,7 +7,7 @@ from typer import Argument
 
 from storage.cli import options, replies
 from storage.terminal import one_line
-from storage.tracker import changes, lookup, queries, typed
+from storage.tracker import cautions, changes, lookup, queries, typed
 
 commands = typer.Typer()
 label = typer.Typer(help="Add, remove and list labels.")
@@ -57,11 +57,11 @@ def _relabel(context: typer.Context, ids: list[str], spelled: str, *, adding: bo
         context.fail("The label is empty.")
     with invocation.writing() as db:
         issues = lookup.get_all(db, ids)
-        for issue in issues:
-            if adding:
-                changes.relabel(db, issue, add=labels)
-            else:  # a label from a file may hold a comma
-                changes.relabel(db, issue, remove=[spelled, *labels])
+        # A label from a file may hold a comma.
+        change = {"add": labels} if adding else {"remove": [spelled, *labels]}
+        relabelled = [changes.relabel(db, issue, **change) for issue in issues]
+        warnings = cautions.about(db, issues, relabelled)
+    replies.warn(warnings)
     status = "added" if adding else "removed"
     invocation.confirm(
         [{"issue_id": it.id, "label": name, "status": status} for it in issues for name in labels],

@@ -20,7 +20,10 @@ def remember(
 ) -> None:
     """Keep a fact, which `bd prime` then tells every agent."""
     invocation = options.invocation_of(context)
+    old = memories.recall(invocation.session, "").get(key.strip(), "")
     key = memories.remember(invocation.session, text, key)
+    if old not in text:
+        replies.warn([f"replaced the memory {key}. The old text:\n{old}"])
     invocation.confirm(
         {"key": key, "value": text, "action": "remembered"}, one_line(f"Remembered [{key}]: {text}")
     )

@@ -1,5 +1,6 @@
 """Short answers in plain lines, which need no rich."""
 
+import sys
 from collections.abc import Iterable
 from typing import Any
 
@@ -20,6 +21,12 @@ def answer(invocation: Invocation, value: Any, lines: Iterable[str]) -> None:
 def confirm_issues(invocation: Invocation, verb: str, issues: list[Issue], *more: str) -> None:
     lines = [f"✓ {verb} {named(issue)}" for issue in issues]
     invocation.confirm(list(map(shapes.plain, issues)), *lines, *more)
+
+
+def warn(warnings: Iterable[str]) -> None:
+    """On stderr, so that neither `--json` nor `--quiet` hides them."""
+    for warning in warnings:
+        print(f"Warning: {printable(warning)}", file=sys.stderr)
 
 
 def named(issue: Issue) -> str:

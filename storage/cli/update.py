@@ -7,8 +7,8 @@ from typer import Option
 
 from storage.cli import options, writes
 from storage.cli.options import Text, Texts
-from storage.cli.replies import confirm_issues
-from storage.tracker import lookup, updates
+from storage.cli.replies import confirm_issues, warn
+from storage.tracker import cautions, lookup, updates
 
 commands = typer.Typer()
 
@@ -66,5 +66,8 @@ def reopen(
     invocation = options.invocation_of(context)
     actor = invocation.who() if reason else ""
     with invocation.writing() as db:
-        issues = updates.reopen(db, lookup.get_all(db, ids), reason, actor=actor)
+        found = lookup.get_all(db, ids)
+        issues = updates.reopen(db, found, reason, actor=actor)
+        warnings = cautions.about(db, found, issues)
+    warn(warnings)
     confirm_issues(invocation, "Reopened", issues)

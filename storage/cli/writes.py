@@ -8,17 +8,14 @@ import sys
 
 from storage.cli import shapes
 from storage.cli.invocation import Invocation, git_setting, read_input
-from storage.cli.replies import confirm_issues, named
+from storage.cli.replies import confirm_issues, named, warn
 from storage.errors import InvalidInput
-from storage.model import Issue, Json
+from storage.model import TEXT_FIELDS, Issue, Json
 from storage.terminal import one_line
-from storage.tracker import filing, lookup, typed, updates
+from storage.tracker import cautions, filing, lookup, typed, updates
 from storage.tracker.updates import Update
 
-FIELDS_AS_TYPED = (
-    *("title", "description", "design", "acceptance_criteria", "notes"),
-    *("issue_type", "assignee", "external_ref", "estimated_minutes"),
-)
+FIELDS_AS_TYPED = (*TEXT_FIELDS, "issue_type", "assignee", "external_ref", "estimated_minutes")
 FIELD_READERS = {"priority": typed.priority, "due_at": typed.moment, "defer_until": typed.moment}
 MOST_MENTIONED, WORTH_MENTIONING = 3, 0.35
 PROPOSED = "vc files it when this run ends, unless it is known already. Its id may change."
@@ -46,6 +43,8 @@ def create(invocation: Invocation, given: Json) -> None:
         )
         if stand_in:
             stand_in.propose(db, issue)
+        warnings = cautions.about(db, [], [issue])
+    warn(warnings)
     if given.get("silent") and not invocation.json:
         print(issue.id)
         return
@@ -70,6 +69,8 @@ def update(invocation: Invocation, given: Json) -> None:
     with invocation.writing() as db:
         found = lookup.get_all(db, given["ids"])
         issues = [updates.apply(db, issue, change, actor=actor) for issue in found]
+        warnings = cautions.about(db, found, issues)
+    warn(warnings)
     if change.is_empty():
         invocation.confirm(list(map(shapes.plain, issues)), "No updates specified")
     else:
@@ -77,11 +78,13 @@ def update(invocation: Invocation, given: Json) -> None:
 
 
 def close(invocation: Invocation, given: Json) -> None:
-    reason = "Closed" if given.get("reason") is None else given["reason"]
+    reason = updates.DEFAULT_CLOSE_REASON if given.get("reason") is None else given["reason"]
     with invocation.writing() as db:
         found = lookup.get_all(db, given["ids"])
         closed = updates.close(db, found, reason, force=bool(given.get("force")))
         freed = updates.ready_after(db, closed) if given.get("suggest_next") else []
+        warnings = cautions.about(db, found, closed)
+    warn(warnings)
     confirm_issues(invocation, "Closed", closed, *(f"Now ready: {named(issue)}" for issue in freed))
 
 

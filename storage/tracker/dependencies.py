@@ -3,11 +3,11 @@
 from storage import times
 from storage.database import Connection
 from storage.errors import InvalidInput
-from storage.model import BLOCKS, PARENT_CHILD, Issue
-from storage.tracker import changes, lookup
+from storage.model import PARENT_CHILD, Issue
+from storage.tracker import changes, link_types, lookup
 from storage.tracker.readiness import unfinished
 
-BLOCKING_TYPES = (BLOCKS, "conditional-blocks")
+BLOCKING_TYPES = link_types.BLOCKING
 MAX_TYPE_BYTES = 50
 
 
@@ -17,7 +17,9 @@ def add(db: Connection, issue: Issue, target_id: str, kind: str, *, actor: str) 
         raise InvalidInput(f"A dependency's type has 1 to {MAX_TYPE_BYTES} bytes, as in `blocks`.")
     if (existing := edge_type(issue, target_id)) == kind:
         return issue
-    if existing:
+    if existing and link_types.intended(existing) == kind:  # it was stored misspelled
+        issue = remove(db, issue, target_id)
+    elif existing:
         raise InvalidInput(
             f"{issue.id} already depends on {target_id} with the type {existing!r}. "
             f"Remove that first: `bd dep remove {issue.id} {target_id}`."
@@ -72,7 +74,7 @@ def waits_for(db: Connection, issue_id: str, other_id: str) -> bool:
                 SELECT 1 FROM awaited WHERE id = :other""",
             issue=issue_id,
             other=other_id,
-            upwards=(*BLOCKING_TYPES, "waits-for", PARENT_CHILD),
+            upwards=link_types.ORDERING,
         )
     )
 

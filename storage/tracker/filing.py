@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterable
 from typing import Any
 
-from storage import model
 from storage.database import Connection
 from storage.errors import InvalidInput
 from storage.model import BLOCKS, PARENT_CHILD, Issue
-from storage.tracker import changes, dependencies, ids, lookup
+from storage.tracker import changes, dependencies, ids, link_types, lookup
+from storage.tracker.spelling import squashed
 
 EXTERNAL = "external:"
 
@@ -61,8 +61,8 @@ def _add_edge(db: Connection, issue: Issue, edge: str, actor: str) -> Issue:
     if ":" not in edge or edge.startswith(EXTERNAL):
         return link(db, issue, edge, BLOCKS, actor=actor)
     kind, _, target = edge.partition(":")
-    if model.keyword(kind) != BLOCKS:
-        return link(db, issue, target.strip(), model.keyword(kind), actor=actor)
+    if squashed(kind) != BLOCKS:
+        return link(db, issue, target.strip(), link_types.as_typed(kind), actor=actor)
     # `blocks:X` reads as "this blocks X", so it is X that waits.
     link(db, lookup.get(db, target), issue.id, BLOCKS, actor=actor)
     return issue

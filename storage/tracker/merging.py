@@ -2,10 +2,8 @@
 
 from storage.database import Connection
 from storage.errors import InvalidInput
-from storage.model import BLOCKS, CLOSED, DUPLICATES, PARENT_CHILD, Issue
+from storage.model import BLOCKS, CLOSED, DUPLICATES, PARENT_CHILD, TEXT_FIELDS, Issue
 from storage.tracker import changes, dependencies, lookup
-
-KEPT_FIELDS = ("title", "description", "design", "acceptance_criteria", "notes")
 
 
 def merge_into(db: Connection, duplicate: Issue, original: Issue, *, actor: str) -> Issue:
@@ -17,7 +15,7 @@ def merge_into(db: Connection, duplicate: Issue, original: Issue, *, actor: str)
         )
     if original.id in duplicate.depends_on(DUPLICATES):
         return duplicate
-    wording = "\n\n".join(filter(None, map(duplicate.text, KEPT_FIELDS)))
+    wording = "\n\n".join(filter(None, map(duplicate.text, TEXT_FIELDS)))
     changes.comment(db, original, f"Merged from {duplicate.id}: {wording}", author=actor)
     for kind in (BLOCKS, PARENT_CHILD):
         for waiter in dependencies.dependents(db, duplicate.id, kind):

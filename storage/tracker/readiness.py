@@ -8,6 +8,7 @@ from collections import defaultdict
 from storage import times
 from storage.database import Connection
 from storage.model import Issue
+from storage.tracker.link_types import BLOCKING, WAITS_FOR
 from storage.tracker.queries import EVERYTHING, ORDERS, Filter, matching
 
 
@@ -21,11 +22,15 @@ def has_child(parent: str, condition: str = unfinished("child")) -> str:
         WHERE kin.depends_on_id = {parent}.id AND kin.type = 'parent-child' AND {condition})"""
 
 
-# Whether the edge `d`, to the issue `target`, holds its issue up.
-_HOLDS = f"""(
-    d.type IN ('blocks', 'conditional-blocks') AND {unfinished("target")}
-    OR d.type = 'waits-for' AND target.status != 'tombstone' AND {has_child("target")}
-       AND NOT (d.any_child AND {has_child("target", "child.status = 'closed'")}))"""
+def holds_up(*, blocking: str, waiting: str) -> str:
+    """Whether the edge `d`, to the issue `target`, holds its issue up, given tests of its type."""
+    return f"""(
+        {blocking} AND {unfinished("target")}
+        OR {waiting} AND target.status != 'tombstone' AND {has_child("target")}
+           AND NOT (d.any_child AND {has_child("target", "child.status = 'closed'")}))"""
+
+
+_HOLDS = holds_up(blocking=f"d.type IN {BLOCKING}", waiting=f"d.type = '{WAITS_FOR}'")
 
 # Being held passes down from parent to child, but not through a finished issue.
 _HELD = f"""EXISTS (
@@ -44,9 +49,9 @@ _DEFERRED = """(coalesce(i.defer_until, 0) > :now OR EXISTS (
     WHERE up.issue_id = i.id AND up.type = 'parent-child'
       AND parent.status != 'tombstone' AND parent.defer_until > :now))"""
 
-# Conditions on the issue `i`. READY needs the parameter `now`.
-_DUE = f"i.status = 'open' AND i.is_work AND NOT {_DEFERRED}"
-READY = f"{_DUE} AND NOT {_HELD}"
+# Conditions on the issue `i`. DUE and READY need the parameter `now`.
+DUE = f"i.status = 'open' AND i.is_work AND NOT {_DEFERRED}"
+READY = f"{DUE} AND NOT {_HELD}"
 HELD_UP = f"{unfinished('i')} AND {_HELD}"
 
 
@@ -71,7 +76,7 @@ def blocked(db: Connection, keep: Filter = EVERYTHING) -> list[tuple[Issue, list
 
 def tally(db: Connection) -> tuple[int, int]:
     """The lengths of the ready list and the blocked list, looking up each ancestry once."""
-    sql = f"""SELECT CASE WHEN {_HELD} THEN 'held' WHEN {_DUE} THEN 'ready' END
+    sql = f"""SELECT CASE WHEN {_HELD} THEN 'held' WHEN {DUE} THEN 'ready' END
               FROM issues i WHERE {unfinished("i")}"""
     states = db.column(sql, now=times.now())
     return states.count("ready"), states.count("held")

@@ -5,9 +5,11 @@ from typing import NamedTuple
 
 from storage.database import Connection
 from storage.errors import InvalidInput, LostRace
-from storage.model import CLOSED, DEFERRED, EPIC, OPEN, TOMBSTONE, Issue, Json
-from storage.tracker import changes, filing, graph, lookup, queries, readiness
+from storage.model import BLOCKED, CLOSED, DEFERRED, EPIC, OPEN, TOMBSTONE, Issue, Json
+from storage.tracker import changes, filing, graph, hold_labels, lookup, queries, readiness
 from storage.tracker.queries import Filter
+
+DEFAULT_CLOSE_REASON = "Closed"
 
 
 class Update(NamedTuple):
@@ -29,6 +31,8 @@ class Update(NamedTuple):
 
 
 def apply(db: Connection, issue: Issue, update: Update, *, actor: str) -> Issue:
+    if update.status == OPEN:  # first, so that the same command can add the label again
+        issue = _handed_back(db, issue)
     if update.claim:
         issue = _claim(db, issue, actor)
     issue = changes.edit(db, issue, **update.fields)
@@ -53,7 +57,8 @@ def close(db: Connection, issues: Sequence[Issue], reason: str, *, force: bool) 
 
 
 def reopen(db: Connection, issues: Sequence[Issue], reason: str, *, actor: str) -> list[Issue]:
-    return [changes.move(db, issue, OPEN, why=reason.strip(), actor=actor) for issue in issues]
+    unlabelled = [_handed_back(db, issue) for issue in issues]
+    return [changes.move(db, issue, OPEN, why=reason.strip(), actor=actor) for issue in unlabelled]
 
 
 def defer(db: Connection, issue: Issue, until: str) -> Issue:
@@ -84,6 +89,13 @@ def ready_after(db: Connection, closed: Sequence[Issue]) -> list[Issue]:
         ids=[issue.id for issue in closed],
     )
     return readiness.ready(db, Filter(ids=waiting))
+
+
+def _handed_back(db: Connection, issue: Issue) -> Issue:
+    """Whoever opens a parked issue has dealt with it. Left on, its label would hold it back."""
+    if issue.status not in (BLOCKED, CLOSED) or hold_labels.NEEDS_HUMAN not in issue.labels:
+        return issue
+    return changes.relabel(db, issue, remove=[hold_labels.NEEDS_HUMAN])
 
 
 def _claim(db: Connection, issue: Issue, actor: str) -> Issue:

@@ -1,0 +1,24 @@
+"""Recognising a word that was written with other separators, in another case or with a typo."""
+
+from collections.abc import Collection
+
+SEPARATORS = "-_ .:"
+
+
+def squashed(word: str) -> str:
+    return "".join(letter for letter in word.lower() if letter not in SEPARATORS)
+
+
+def squashed_in_sql(column: str) -> str:
+    for separator in SEPARATORS:
+        column = f"replace({column}, '{separator}', '')"
+    return f"lower({column})"
+
+
+def closest(word: str, known: Collection[str], min_likeness: float) -> str | None:
+    """Which of the `known` words, all squashed, is most like this one, if any is close."""
+    if squashed(word) in known:
+        return squashed(word)
+    from difflib import get_close_matches  # an ordinary `bd create` does not pay for this
+
+    return next(iter(get_close_matches(squashed(word), known, 1, min_likeness)), None)
