@@ -3,18 +3,16 @@
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
-from executor.outcome import TAKEN_OVER, Halt
-from storage import times
+from executor.outcome import TAKEN_OVER, Errand, Halt
 from storage.database import Connection
-from storage.ledger import runs
+from storage.ledger import briefs, holds, runs
 from storage.ledger.runs import Run
 from storage.model import BLOCKED, EPIC, IN_PROGRESS, OPEN, Issue
-from storage.tracker import changes, queries, readiness
+from storage.tracker import changes, hold_labels, lookup, queries, readiness
 from storage.tracker.queries import Filter
 
 ACTOR = "vc"
-NO_AUTO_CLAIM = "no-auto-claim"
-NEEDS_HUMAN = "needs-human"
+NO_AUTO_CLAIM, NEEDS_HUMAN = hold_labels.NO_AUTO_CLAIM, hold_labels.NEEDS_HUMAN
 # These two are the Go original's labels, so that its backlogs keep their order.
 BASELINE_FAILURE = "baseline-failure"
 DISCOVERED_BLOCKER = "discovered:blocker"
@@ -25,19 +23,18 @@ _HAS_RUN = "EXISTS (SELECT 1 FROM runs WHERE issue_id = i.id AND {})".format
 HAS_LIVE_RUN = _HAS_RUN("outcome = 'running'")
 IN_A_PULL_REQUEST = "pull_request IS NOT NULL AND outcome = 'held' AND NOT parked"
 labelled = "i.id IN (SELECT issue_id FROM labels WHERE label = '{}')".format
-_UNTRIAGED = f"labelled {NO_AUTO_CLAIM}"
 
 # Why an issue is for a person, as a condition on the issue `i`.
 _NOT_OURS = {
     "an epic": f"i.issue_type = '{EPIC}'",
     "assigned to someone else": f"i.assignee != '' AND NOT {ASSIGNED_TO_US}",
-    _UNTRIAGED: labelled(NO_AUTO_CLAIM),
 }
 _NOT_YET = {
     "has open children": readiness.has_child("i"),
     "being worked on": HAS_LIVE_RUN,
     "in a pull request": _HAS_RUN(IN_A_PULL_REQUEST),
 }
+_REASONS = _NOT_OURS | _NOT_YET
 
 
 class Claim(NamedTuple):
@@ -53,13 +50,15 @@ def in_order(
     db: Connection, scope: Filter, limit: int | None = None, *, lock: bool = False
 ) -> list[Issue]:
     """A broken baseline, then blockers that a run discovered, then by priority, oldest first."""
-    takeable = " AND ".join([*(f"NOT ({no})" for no in _reasons(scope).values()), readiness.READY])
+    reasons = [*_REASONS.values(), holds.condition(scope)]
+    takeable = " AND ".join([readiness.DUE, *(f"NOT ({no})" for no in reasons)])
+    parameters = holds.parameters(db, scope)
     found: dict[str, Issue] = {}
     for tier in (labelled(BASELINE_FAILURE), labelled(DISCOVERED_BLOCKER), "TRUE"):
         order = "i.priority, i.created_at, i.id"
         where = f"{tier} AND {takeable}"
         issues = queries.matching(
-            db, scope, where=where, order=order, limit=limit, lock=lock, now=times.now()
+            db, scope, where=where, order=order, limit=limit, lock=lock, **parameters
         )
         found |= {issue.id: issue for issue in issues}
         if limit and len(found) >= limit:
@@ -87,10 +86,10 @@ def claim(
     agent_for: Callable[[Connection, Issue], str],
 ) -> Claim:
     """The claim and the run's row, which must share one writing transaction."""
-    unparked = changes.edit(db, issue, labels=without_parking(issue))
-    issue = changes.claim(db, unparked, assignee_of(executor_id))
+    issue = changes.claim(db, issue, assignee_of(executor_id))
     agent = agent_for(db, issue)
     run = runs.begin(db, issue_id=issue.id, agent=agent, executor_id=executor_id, target=target)
+    briefs.record(db, run.id, briefs.take(db, issue))
     return Claim(run, issue)
 
 
@@ -106,27 +105,55 @@ def is_parked(issue: Issue) -> bool:
 
 def without_parking(issue: Issue) -> set[str]:
     """Its labels, once a person has dealt with it."""
-    return set(issue.labels) - {NEEDS_HUMAN}
+    return hold_labels.without(issue.labels, NEEDS_HUMAN)
 
 
 def with_prerequisites(db: Connection, issue_id: str) -> list[str]:
     """The issue, and those of its blockers and children, at any depth, that need no triage."""
-    return db.column(
-        f"""WITH RECURSIVE needed (id) AS (
+    needed = db.column(
+        """WITH RECURSIVE needed (id) AS (
                 SELECT :id
                 UNION
                 SELECT CASE d.type WHEN 'blocks' THEN d.depends_on_id ELSE d.issue_id END
                 FROM needed JOIN dependencies d
                   ON d.type = 'blocks' AND d.issue_id = needed.id
                   OR d.type = 'parent-child' AND d.depends_on_id = needed.id)
-            SELECT i.id FROM needed i WHERE NOT {_NOT_OURS[_UNTRIAGED]}""",
+            SELECT id FROM needed""",
         id=issue_id,
     )
+    return [each for each in needed if not is_untriaged(db, each)]
+
+
+def is_untriaged(db: Connection, issue_id: str) -> bool:
+    return any(hold.kind is holds.Kind.UNTRIAGED for hold in holds.on(db, issue_id))
 
 
 def is_claimed_by(issue: Issue | None, run: Run) -> bool:
     ours = (IN_PROGRESS, assignee_of(run.executor_id))
     return issue is not None and (issue.status, issue.assignee) == ours
+
+
+def is_as_left(db: Connection, issue: Issue, run: Run) -> bool:
+    """Whether nobody has changed its status or assignee under the run. A person's errand makes no
+    claim, so that one which is refused leaves no trace on the issue."""
+    brief = briefs.of(db, run.id)
+    return brief.state == briefs.state_of(issue) if brief else is_claimed_by(issue, run)
+
+
+def why_superseded(db: Connection, run: Run) -> str | None:
+    """What a person has done to the issue that keeps this run from settling it, if anything."""
+    issue = lookup.find(db, run.issue_id)
+    return why_outdated(db, issue, run) if issue and is_as_left(db, issue, run) else taken(issue)
+
+
+def taken(issue: Issue | None) -> str:
+    return f"A person has taken the issue; it is now {issue.status if issue else 'deleted'}."
+
+
+def why_outdated(db: Connection, issue: Issue, run: Run) -> str | None:
+    """How the issue was rewritten or held back since the run took it. An undo does not mind."""
+    changed = run.errand != Errand.UNDO and briefs.changes_since(db, run.id, issue)
+    return f"The issue is not as {run.id} found it: {changed}." if changed else None
 
 
 def require_running(db: Connection, run: Run) -> None:
@@ -137,6 +164,11 @@ def require_running(db: Connection, run: Run) -> None:
 
 def why_not_ours(db: Connection, issue: Issue) -> str | None:
     """Why the executor will never come to this unfinished issue by itself."""
+    lasting = (hold.reason for hold in holds.on(db, issue.id) if hold.kind is not holds.Kind.WAIT)
+    return _why_for_a_person(db, issue) or next(lasting, None)
+
+
+def _why_for_a_person(db: Connection, issue: Issue) -> str | None:
     if issue.status not in (OPEN, IN_PROGRESS):
         return "waiting for a person" if NEEDS_HUMAN in issue.labels else issue.status
     reasons = _NOT_OURS | {
@@ -152,20 +184,17 @@ def skipped(db: Connection, scope: Filter) -> Iterator[tuple[Issue, str]]:
     blockers = {issue.id: ids for issue, ids in readiness.blocked(db, scope)}
     reasons: dict[str, str] = {}
     unfinished = readiness.unfinished("i")
-    for why, sql in _reasons(scope).items():
+    for why, sql in _REASONS.items():
         for issue in queries.matching(db, scope, where=f"{unfinished} AND ({sql})"):
             reasons.setdefault(issue.id, why)
     takeable = {issue.id for issue in in_order(db, scope)}
-    for issue in queries.matching(db, scope, where=unfinished):
+    left = [it for it in queries.matching(db, scope, where=unfinished) if it.id not in takeable]
+    for issue_id, (first, *_) in holds.of_each(db, [it.id for it in left], scope).items():
+        reasons.setdefault(issue_id, first.reason)
+    for issue in left:
         if issue.status != OPEN:
-            yield issue, why_not_ours(db, issue) or "being worked on"
+            yield issue, _why_for_a_person(db, issue) or "being worked on"
         elif issue.id in blockers:
             yield issue, f"waits for {', '.join(blockers[issue.id])}"
-        elif issue.id not in takeable:
+        else:
             yield issue, reasons.get(issue.id, "deferred, or not a piece of work")
-
-
-def _reasons(scope: Filter) -> dict[str, str]:
-    """To name an issue is to triage it."""
-    reasons = _NOT_OURS | _NOT_YET
-    return {why: sql for why, sql in reasons.items() if not (scope.ids and why == _UNTRIAGED)}

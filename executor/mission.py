@@ -44,12 +44,16 @@ def _deliver_with_repairs(job: Job) -> Ending:
         try:
             return deliver(job)
         except Setback as setback:
+            job.check_claim()  # no repair is paid for on an old text
             repair(job, setback)
 
 
 def deliver(job: Job) -> Ending:
     commit = commit_work(job)
+    job.refresh_tracker()
+    job.check_claim()  # again at the commit point; here it spares the gates and the review
     if commit is None:
+        job.await_tracker()
         return end_without_change(job)
     guard(job, commit)
     change = pass_hooks(job, commit)

@@ -152,11 +152,6 @@ def special_next(run: Run) -> Next | None:
     """For a pull request or a person's errand, whose issue's history does not matter."""
     if run.pull_request and not run.commit_id:
         return Next.AWAIT_MERGE
-    if run.errand == Errand.UNDO:
-        was_closed = run.detail is not None
-        return Next.RESTORE if was_closed and not run.commit_id else Next.PARK
-    if run.errand == Errand.SUBMIT and not run.commit_id:
-        return Next.RESTORE
     if run.agent == PERSON and not run.commit_id:
-        return Next.PARK  # no agent was asked to take it up
-    return None
+        return Next.RESTORE
+    return Next.PARK if run.errand == Errand.UNDO else None

@@ -4,7 +4,8 @@ from executor.backlog import ACTOR, labelled
 from executor.project import Project
 from executor.supervisor.planning import Plan
 from storage.database import Connection
-from storage.model import BLOCKS, CLOSED, EPIC, PARENT_CHILD, Issue
+from storage.ledger import holds
+from storage.model import BLOCKS, CLOSED, EPIC, OPEN, PARENT_CHILD, Issue
 from storage.tracker import changes, dependencies, ids, queries
 from storage.tracker.epics import FINISHED_EPIC
 
@@ -45,4 +46,12 @@ def close_finished_plans(project: Project) -> None:
 
 def _finished(db: Connection) -> list[Issue]:
     where = f"{labelled(PLANNED)} AND {FINISHED_EPIC}"
-    return [it for it in queries.matching(db, where=where) if it.text("created_by") == ACTOR]
+    ours = (it for it in queries.matching(db, where=where) if it.text("created_by") == ACTOR)
+    return [epic for epic in ours if _is_left_to_us(db, epic)]
+
+
+def _is_left_to_us(db: Connection, epic: Issue) -> bool:
+    """Not if a person holds it back, or has reopened or edited it since its last child closed."""
+    children = dependencies.dependents(db, epic.id, PARENT_CHILD)
+    finished_at = max(child.time("closed_at") or 0 for child in children)
+    return epic.status == OPEN and epic.updated_at <= finished_at and not holds.on(db, epic.id)

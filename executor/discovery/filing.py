@@ -11,11 +11,12 @@ from executor.discovery.matching import Match
 from executor.settings import DiscoverySettings
 from storage import model
 from storage.database import Connection
-from storage.ledger import discoveries
+from storage.ledger import briefs, discoveries
 from storage.ledger.discoveries import FILING_FATES, Fate, Sighting
 from storage.ledger.runs import Run
 from storage.model import BLOCKS, DISCOVERED_FROM, PARENT_CHILD, RELATED, Issue
 from storage.tracker import changes, dependencies, ids, lookup
+from storage.tracker.hold_labels import AUTO_CLAIM
 
 POSSIBLE_DUPLICATE = "possible-duplicate"
 SEEN_AGAIN = "Found again"
@@ -89,6 +90,8 @@ class Filing:
         labels = [POSSIBLE_DUPLICATE] if decision.fate is Fate.POSSIBLE_DUPLICATE else []
         if found.relation == "related" or self._generation() > self.limits.unasked_generations:
             labels.append(NO_AUTO_CLAIM)
+        elif is_child and (brief := briefs.of(db, self.run.id)) and brief.was_named:
+            labels.append(AUTO_CLAIM)  # whoever asked for the whole has asked for its parts
         most_urgent = 0 if found.relation == "blocker" else source.priority
         issue = changes.create(
             db,

@@ -1,14 +1,16 @@
 """Letting in the work of a run that was held for a person."""
 
 from functools import partial
+from itertools import takewhile
 
 from executor.agents.report import Report
+from executor.backlog import why_outdated
 from executor.errors import ExecutorError
-from executor.operations.vouching import Vouched, land_vouched
+from executor.operations.vouching import Vouched, land_vouched, require_no_live_run
 from executor.outcome import Errand, Outcome, last_work
 from executor.shift import Shift
 from storage.database import Connection
-from storage.ledger import runs
+from storage.ledger import opinions, runs
 from storage.ledger.runs import Run
 from storage.model import BLOCKED, OPEN, Issue
 from storage.tracker import lookup
@@ -33,13 +35,19 @@ def _held_work(shift: Shift, issue_id: str, db: Connection) -> Vouched:
             f"{run.id} was made for {run.target}, not {shift.target.name}. "
             "Give the --into, --base and --land that `vc execute` had."
         )
-    return Vouched(issue, commit, _report_of(run))
+    if why := why_outdated(db, issue, run):
+        raise ExecutorError(
+            f"{why} `vc retry {issue.id}` has an agent carry on from the work. "
+            f"To land it as it is: `vc takeover {issue.id}`, then `vc submit {issue.id}`."
+        )
+    return Vouched(issue, commit, _report_of(db, run))
 
 
 def held_run(db: Connection, issue: Issue) -> Run:
     """An approval that came to nothing may be given again."""
     if issue.status not in (BLOCKED, OPEN):
         raise ExecutorError(f"{issue.id} is {issue.status}, not waiting for you. See `vc runs`.")
+    require_no_live_run(db, issue)
     run = last_work(runs.of_issue(db, issue.id))
     if run is None or run.outcome != Outcome.HELD:
         raise ExecutorError(f"{issue.id} has no held work. See `vc runs --issue {issue.id}`.")
@@ -48,9 +56,11 @@ def held_run(db: Connection, issue: Issue) -> Run:
     return run
 
 
-def _report_of(run: Run) -> Report:
+def _report_of(db: Connection, run: Run) -> Report:
     """Its discoveries were filed when it was held, and a question describes no change."""
     report = Report.model_validate_json(run.report) if run.report else AS_IT_STOOD
-    if report.status in ("question", "blocked"):
-        return AS_IT_STOOD
-    return Report(status=report.status, summary=report.summary)
+    summary = (AS_IT_STOOD if report.status in ("question", "blocked") else report).summary
+    is_a_part = report.status in ("partial", "decomposed")
+    unlanded = takewhile(lambda it: not it.commit_id, reversed(runs.of_issue(db, run.issue_id)))
+    is_a_part |= opinions.is_found_incomplete(db, [it.id for it in unlanded])
+    return Report(status="partial" if is_a_part else "completed", summary=summary)

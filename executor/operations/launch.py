@@ -40,7 +40,8 @@ def hand_back_and_claim(
     project, issue = shift.project, lookup.get(db, issue_id)
     if issue.status not in (BLOCKED, OPEN):
         raise ExecutorError(f"{issue.id} is {issue.status}, so nothing waits to be resumed.")
-    issue = changes.move(db, issue, OPEN, why=answer.strip(), actor=project.user)
+    labels = backlog.without_parking(issue)
+    issue = changes.move(db, issue, OPEN, why=answer.strip(), actor=project.user, labels=labels)
     for _, why in backlog.skipped(db, Filter(ids=[issue.id])):
         raise ExecutorError(f"{issue.id} cannot be taken: {why}. See `bd show {issue.id}`.")
     claim = _claim(shift, db, issue, flags)

@@ -1,11 +1,11 @@
 """Handing a parked issue back to the executor."""
 
-from executor.backlog import NO_AUTO_CLAIM, skipped, without_parking
+from executor.backlog import skipped
 from executor.errors import ExecutorError
 from executor.project import Project
 from storage.ledger import events
 from storage.model import BLOCKED, OPEN, Issue
-from storage.tracker import changes, lookup
+from storage.tracker import changes, hold_labels, lookup
 from storage.tracker.queries import Filter
 
 
@@ -20,7 +20,7 @@ def retry(project: Project, issue_id: str, answer: str = "") -> tuple[Issue, str
         if issue.status not in (BLOCKED, OPEN):
             cure = f"Use `bd reopen {issue.id}` first" if issue.time("closed_at") else "Let it end"
             raise ExecutorError(f"{issue.id} is {issue.status}, not waiting for you. {cure}.")
-        labels = without_parking(issue) - {NO_AUTO_CLAIM}
+        labels = hold_labels.without(issue.labels, *hold_labels.HOLDING)
         news = f"{author} handed {issue.id} back."
         events.record(db, project.event("retry", news, issue_id=issue.id))
         issue = changes.move(db, issue, OPEN, why=answer.strip(), actor=author, labels=labels)

@@ -11,10 +11,11 @@ from executor.outcome import Errand
 from executor.sandbox.loans import Loan, take_back, work_in
 from executor.shift import Shift
 from storage.database import Connection
+from storage.ledger import opinions, runs
 from storage.ledger.runs import Run
-from storage.model import CLOSED
+from storage.model import CLOSED, PARENT_CHILD
 from storage.terminal import well_formed
-from storage.tracker import lookup
+from storage.tracker import dependencies, lookup
 from storage.workspace import is_midway
 
 
@@ -51,4 +52,13 @@ def _vouch(loan: Loan, work: str, report: Report, db: Connection) -> Vouched:
             f"{issue.id} is closed. Use `bd reopen {issue.id}` first, or give the sandbox up "
             f"with `vc takeover {issue.id} --release`."
         )
+    if _has_work_left(db, issue.id):
+        report = Report(status="partial", summary=report.summary)
     return Vouched(issue, work, report)
+
+
+def _has_work_left(db: Connection, issue_id: str) -> bool:
+    """A review found it incomplete, and what remains is still open."""
+    parts = dependencies.dependents(db, issue_id, PARENT_CHILD)
+    reviewed = [run.id for run in runs.of_issue(db, issue_id)]
+    return any(it.status != CLOSED for it in parts) and opinions.is_found_incomplete(db, reviewed)

@@ -21,7 +21,7 @@ from storage import times
 from storage.database import Connection
 from storage.ledger import events, executors, runs
 from storage.ledger.runs import Run
-from storage.model import CLOSED, IN_PROGRESS, Issue, Json
+from storage.model import CLOSED, DEFERRED, IN_PROGRESS, PINNED, Issue, Json
 from storage.tracker import changes, lookup
 from storage.tracker.ids import random_digits
 
@@ -115,7 +115,7 @@ def _end_unfinished(
     account = f"{project.user} gave up the takeover."
     if ref:
         account += f" Their work is kept (git show {ref})."
-    if parked := issue.status != CLOSED:
+    if parked := issue.status not in (CLOSED, DEFERRED, PINNED):
         park(db, issue, f"{account} To hand it back: vc retry {issue.id}", actor=project.user)
     result: Json = {"outcome": Outcome.INTERRUPTED, "cause": Cause.STOPPED, "parked": parked}
     runs.update(db, run.id, ended_at=times.now(), detail=account, saved_ref=ref, **result)

@@ -4,7 +4,6 @@ from collections.abc import Callable
 from functools import partial
 from typing import NamedTuple
 
-from executor import backlog
 from executor.agents.report import Report
 from executor.awaiting import PullRequestWatch
 from executor.conduct import conduct
@@ -20,10 +19,9 @@ from executor.recovery import recover
 from executor.shift import Shift
 from executor.steps.vouched import deliver_vouched
 from storage.database import Connection
-from storage.ledger import executors, runs
+from storage.ledger import briefs, executors, runs
 from storage.ledger.runs import Run
-from storage.model import CLOSED, IN_PROGRESS, Issue
-from storage.tracker import changes
+from storage.model import Issue
 
 
 class Vouched(NamedTuple):
@@ -33,9 +31,9 @@ class Vouched(NamedTuple):
 
 
 def land_vouched(shift: Shift, errand: Errand, choose: Callable[[Connection], Vouched]) -> Run:
-    """The ended run. An approval that lands nothing, a crash included, parks the issue.
+    """The ended run. One that lands nothing, a crash included, leaves the issue as it was.
 
-    `choose` shares the claim's transaction, so what it checks still holds. It raises to refuse.
+    `choose` shares the run's first transaction, so what it checks still holds. It raises to refuse.
     """
     project = shift.project
     with alive(project), notifying(project):
@@ -45,7 +43,7 @@ def land_vouched(shift: Shift, errand: Errand, choose: Callable[[Connection], Vo
             with project.session.writing() as db:
                 join(db, shift)
                 issue, commit, report = choose(db)
-                run = _claim(db, shift, issue, errand)
+                run = begin_errand(db, project, issue, errand, shift.target.name)
             conduct(shift, run, issue, partial(deliver_vouched, commit=commit, report=report))
             PullRequestWatch(shift).attend()
         finally:
@@ -68,22 +66,16 @@ def require_landing(run: Run, cure: str) -> None:
 def begin_errand(
     db: Connection, project: Project, issue: Issue, errand: Errand, target: str
 ) -> Run:
+    """The issue is not touched: the run's row is enough to keep other runs away."""
     require_no_live_run(db, issue)
     ours = project.executor_id
     executors.begin_errand(db, ours, **project.whereabouts(db))
     run = runs.begin(db, issue_id=issue.id, agent=PERSON, executor_id=ours, target=target)
-    # The claim wipes a close reason, which an undo that fails has to put back.
-    closed_for = issue.text("close_reason") if issue.status == CLOSED else None
-    runs.update(db, run.id, errand=errand, detail=closed_for)
+    runs.update(db, run.id, errand=errand)
+    briefs.record(db, run.id, briefs.take(db, issue))
     return runs.get(db, run.id)
 
 
 def require_no_live_run(db: Connection, issue: Issue) -> None:
     if live := [run.id for run in runs.of_issue(db, issue.id) if not run.ended_at]:
         raise ExecutorError(f"{issue.id} is being worked on. Let it end, or `vc stop {live[0]}`.")
-
-
-def _claim(db: Connection, shift: Shift, issue: Issue, errand: Errand) -> Run:
-    ours, labels = shift.project.executor_id, backlog.without_parking(issue)
-    changes.move(db, issue, IN_PROGRESS, assignee=backlog.assignee_of(ours), labels=labels)
-    return begin_errand(db, shift.project, issue, errand, shift.target.name)

@@ -22,11 +22,12 @@ from executor.shift import Shift
 from executor.supervisor.assessment import Assessment
 from executor.supervisor.review import Review
 from executor.trees import Merge
+from storage.errors import UnreadableFile
 from storage.ledger import opinions, runs
 from storage.ledger.runs import Run
 from storage.model import Issue
-from storage.tracker import lookup
 
+WAIT_SECONDS = 0.5
 SILENT_SUCCESS = Report.model_construct(status="completed", summary="", discovered=[])
 
 
@@ -103,14 +104,29 @@ class Job:
             opinions.record(db, self.run.id, phase, opinion.verdict, answer, about)
 
     def check_claim(self) -> None:
+        """End the run if a person has taken, rewritten or held back its issue."""
         with self.project.reading() as db:
             backlog.require_running(db, self.run)
-            issue = lookup.find(db, self.issue.id)
-        if not backlog.is_claimed_by(issue, self.run):
-            taken = (
-                f"A person has taken the issue; it is now {issue.status if issue else 'deleted'}."
-            )
-            raise Halt(interrupted(Cause.SUPERSEDED, taken))
+            why = backlog.why_superseded(db, self.run)
+        if why:
+            raise Halt(interrupted(Cause.SUPERSEDED, why))
+
+    def refresh_tracker(self) -> str | None:
+        """Take in the issue file, which a pull may have changed, or say why it cannot be read."""
+        try:
+            self.project.session.refresh()
+        except UnreadableFile as error:
+            if not self.project.is_shared:  # one clone's file must not hold up every machine
+                return str(error)
+        return None
+
+    def await_tracker(self) -> None:
+        """Wait out a conflict in the issue file, whose other side may change this very issue."""
+        told = None
+        while fault := self.refresh_tracker():
+            if fault != told:
+                self.note("waiting", f"The run waits. {(told := fault)}")
+            self.project.stop.sleep(WAIT_SECONDS)
 
     def note(self, kind: str, message: str, **data: Any) -> None:
         self.project.note(kind, message, self.run, **data)

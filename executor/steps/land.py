@@ -3,10 +3,7 @@
 from executor.landing.fence import land_fenced
 from executor.landing.upkeep import keep_on_base
 from executor.outcome import Ending
-from executor.steps.job import Job
-from storage.errors import UnreadableFile
-
-WAIT_SECONDS = 0.5
+from executor.steps.job import WAIT_SECONDS, Job
 
 
 def land(job: Job, commit: str) -> Ending | None:
@@ -17,7 +14,7 @@ def land(job: Job, commit: str) -> Ending | None:
         # Landed on a base that has moved, the change would be replayed with no gate and no agent.
         keep_on_base(job.project, job.shift.target)
         with job.project.lock("landing"):
-            if not (obstacle := _obstacle(job)):
+            if not (obstacle := job.refresh_tracker() or job.shift.target.why_it_must_stay()):
                 job.check_claim()
                 job.record(intended_outcome=job.intended_outcome, commit_id=commit)
                 return Ending(job.intended_outcome) if _swap(job, commit) else None
@@ -31,12 +28,3 @@ def _swap(job: Job, commit: str) -> bool:
     if target.hub:
         return land_fenced(target.hub, job.run, job.parent, commit)
     return target.swap(job.parent, commit)
-
-
-def _obstacle(job: Job) -> str | None:
-    try:
-        job.project.session.refresh()  # a pull may have closed the issue
-    except UnreadableFile as error:
-        if not job.project.is_shared:  # one clone's file must not hold up every machine's queue
-            return str(error)
-    return job.shift.target.why_it_must_stay()

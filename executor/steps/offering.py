@@ -17,6 +17,7 @@ def offer(job: Job, change: str, *, after_gates: Checks) -> Ending:
         for check in after_gates:
             check()
     job.sandbox.worktree.keep(commit)
+    job.await_tracker()
     job.check_claim()
     if not job.shift.forge:
         state = "It passed the gates" if job.shift.plan.gates else "It is unverified"

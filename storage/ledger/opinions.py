@@ -10,6 +10,16 @@ def record(db: Connection, run_id: str, phase: str, verdict: str, answer: str, a
     db.add("opinions", at=times.now(), run_id=run_id, **columns)
 
 
+def is_found_incomplete(db: Connection, run_ids: list[str]) -> bool:
+    """Whether the latest review of these runs' work said that much of the issue is left."""
+    verdict = db.value(
+        """SELECT verdict FROM opinions WHERE run_id IN :ids AND phase = 'review'
+           ORDER BY id DESC LIMIT 1""",
+        ids=run_ids,
+    )
+    return bool(verdict == "incomplete")
+
+
 def latest(db: Connection, issue_id: str, phase: str, about: str) -> str | None:
     answer: str | None = db.value(
         """SELECT o.answer FROM runs r JOIN opinions o ON o.run_id = r.id

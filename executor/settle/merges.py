@@ -1,0 +1,54 @@
+"""Settling a run a second time, when its pull request is merged or given up."""
+
+from executor import backlog, telling
+from executor.outcome import Cause, Ending, Next, Outcome, held
+from executor.project import Project
+from executor.settle import moves
+from storage import times
+from storage.database import Connection
+from storage.ledger import runs
+from storage.ledger.runs import Run
+from storage.model import BLOCKED, CLOSED, OPEN, Issue
+from storage.terminal import well_formed
+from storage.tracker import lookup
+
+
+def settle_merged(project: Project, run: Run, commit: str, account: str) -> None:
+    """Its pull request was merged, so the run has landed after all, and been accepted."""
+    ending = Ending(Outcome(run.intended_outcome or Outcome.LANDED), detail=account)
+    with project.session.writing(export=False) as db:
+        issue = lookup.find(db, run.issue_id)
+        if issue and issue.status != CLOSED and (why := _why_not_to_close(db, issue, run)):
+            ending = moves.as_a_part(ending, why)
+        result = {"outcome": ending.outcome, "cause": None, "detail": ending.detail}
+        runs.update(db, run.id, commit_id=commit, accepted_at=times.now(), **result)
+        run = runs.get(db, run.id)
+        moves.mark_undone(db, run)
+        _conclude(db, run, moves.next_step(project, db, run, ending), ending.detail)
+    project.note("merged", ending.detail, run, commit_id=commit)
+
+
+def settle_unmerged(project: Project, run: Run, why: str) -> None:
+    """Its pull request will never be merged, so a person must say what next."""
+    account = telling.in_full(run, held(Cause.REVIEW, why))
+    with project.session.writing(export=False) as db:
+        runs.update(db, run.id, detail=well_formed(why))
+        _conclude(db, run, Next.PARK, account)
+    project.note("needs_human", f"{account}\nHand it back with: vc retry {run.issue_id}", run)
+
+
+def _why_not_to_close(db: Connection, issue: Issue, run: Run) -> str | None:
+    return backlog.why_outdated(db, issue, run) if _is_waiting(issue) else backlog.taken(issue)
+
+
+def _conclude(db: Connection, run: Run, step: Next, account: str) -> None:
+    runs.update(db, run.id, parked=step is Next.PARK)
+    issue = lookup.find(db, run.issue_id)
+    if issue and _is_waiting(issue):
+        moves.move(db, issue, run, step, account)
+    elif issue:
+        moves.leave(db, issue, run, account)
+
+
+def _is_waiting(issue: Issue) -> bool:
+    return issue.status in (BLOCKED, OPEN)
