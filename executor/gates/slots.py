@@ -1,18 +1,27 @@
 """`--gate-jobs`: how many sandboxes may run gates at once, over all executors on this machine."""
 
+import math
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
+from typing import BinaryIO
 
 from executor.project import Project
 from storage.files import try_lock
-
-WAIT_SECONDS = 0.02
+from storage.waiting import holders_of, wait_for
 
 
 @contextmanager
 def gate_slot(project: Project) -> Iterator[None]:
-    files = [project.state / "gate-jobs" / f"{n}.lock" for n in range(project.settings.gate_jobs)]
-    while not (held := next(filter(None, map(try_lock, files)), None)):
-        project.stop.sleep(WAIT_SECONDS)
-    with held:
+    """Gates may take hours, so the wait is given up only if every holder is suspended."""
+
+    def files() -> list[Path]:
+        folder = project.state / "gate-jobs"
+        return [folder / f"{n}.lock" for n in range(project.settings.gate_jobs)]
+
+    def take() -> BinaryIO | None:
+        project.stop.check()
+        return next(filter(None, map(try_lock, files())), None)
+
+    with wait_for("a gate job (--gate-jobs)", take, lambda: holders_of(files()), math.inf):
         yield
