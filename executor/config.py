@@ -10,10 +10,13 @@ from pydantic_core import ErrorDetails
 
 from executor.errors import UsageError
 from executor.settings import Section, Settings
+from storage.errors import UnreadableFile
+from storage.inputs import Limit, read_file
 from storage.model import Json
 
 FILE_NAME = "vc.toml"
 MAX_BYTES = 1 << 20
+LIMIT = Limit(MAX_BYTES >> 20, "Move long commands into scripts.")
 
 
 def load_settings(root: Path, flags: Json | None = None) -> Settings:
@@ -32,10 +35,10 @@ def load_settings(root: Path, flags: Json | None = None) -> Settings:
 def _read(file: Path) -> Json:
     if not file.exists():
         return {}
-    if file.stat().st_size > MAX_BYTES:
-        raise UsageError(f"{FILE_NAME} is over 1 MB. Move long commands into scripts.")
     try:
-        return tomllib.loads(file.read_text(encoding="utf-8-sig"))
+        return tomllib.loads(read_file(file, LIMIT).decode("utf-8-sig"))
+    except UnreadableFile as error:
+        raise UsageError(str(error)) from None
     except UnicodeDecodeError:
         raise UsageError(f"{FILE_NAME} is not UTF-8. Save it as UTF-8.") from None
     except tomllib.TOMLDecodeError as error:

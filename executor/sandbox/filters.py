@@ -3,10 +3,10 @@
 import re
 import shlex
 import shutil
-import subprocess
 from collections.abc import Collection
 
 from executor.errors import UsageError
+from executor.process.asking import ask
 from executor.project import Project
 from storage.git import Git
 
@@ -67,7 +67,7 @@ def _missing_program(git: Git, name: str) -> str | None:
         if first := re.match(r"""\s*([\w./+-]+|"[^"$`\\]+"|'[^']+')(\s|$)""", command):
             [program] = shlex.split(first[1])
             lookup = ["/bin/sh", "-c", 'command -v -- "$0"', program]
-            if subprocess.run(lookup, cwd=git.folder, capture_output=True, check=False).returncode:
+            if ask(lookup, cwd=git.folder).returncode:
                 return program
     return None
 
