@@ -60,7 +60,9 @@ def tree_of(git: Git, commit: str) -> str:
 @_remembered
 def code_key(git: Git, commit: str) -> str:
     """Equal for two commits exactly when they differ in nothing but the tracker."""
-    entries = [entry for entry in git.entries("ls-tree", commit) if entry.split("\t")[1] != FOLDER]
+    entries = [
+        entry for entry in git.entries("ls-tree", commit) if entry.split("\t", 1)[1] != FOLDER
+    ]
     return hashlib.sha256(os.fsencode("\0".join(entries))).hexdigest()[:32]
 
 
