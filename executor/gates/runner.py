@@ -6,15 +6,14 @@ from contextlib import contextmanager
 
 from executor import trees
 from executor.durations import spell_duration
-from executor.gates.detect import is_dependency_file
+from executor.gates.paths import concerned_by
 from executor.gates.plan import GatePlan
 from executor.gates.slots import gate_slot
 from executor.gates.verdict import Failure, Result, failure_of, result_of
-from executor.globs import matches
 from executor.process.running import Cut
 from executor.project import Project
-from executor.sandbox.lifecycle import set_up
 from executor.sandbox.sandbox import Sandbox
+from executor.sandbox.setup import is_as_set_up, set_up_afresh
 from executor.settings import GateSettings
 from executor.stopping import StopOrElse
 from storage.ledger import verdicts
@@ -52,9 +51,7 @@ class GateRunner:
         A gate with `paths` is skipped if none of them changed `since` that commit.
         """
         git = self._project.git
-        selective = any(gate.paths for gate in self._plan.gates)
-        changed = trees.changed_paths(git, since, commit) if since and selective else None
-        concerned = [gate for gate in self._plan.gates if _concerns(gate, changed)]
+        concerned = concerned_by(git, self._plan.gates, since, commit)
         for gate in (gate for gate in self._plan.gates if gate not in concerned):
             skipped = f"{gate.name}: skipped, since none of its `paths` changed"
             self._project.note("gate_skipped", skipped, self._run, gate=gate.name)
@@ -74,16 +71,10 @@ class GateRunner:
 
     def prepare(self, commit: str) -> Failure | None:
         """Leave nothing in the sandbox but the commit and what set-up makes for it."""
-        sandbox = self._sandbox
-        sandbox.worktree.reset(commit)
-        if self._plan.setup:
-            changed = trees.changed_paths(self._project.git, sandbox.set_up_for or commit, commit)
-            stale = any(map(is_dependency_file, changed))
-            if stale:
-                self._project.note("stage", self._plan.setup, self._run, stage="set-up")
-            if stale and (problem := set_up(sandbox, self._plan.setup, commit)):
-                return Failure(Result.COULD_NOT_RUN, problem)
-        return None
+        if self._plan.setup and self._sandbox.set_up_for != commit:
+            self._project.note("stage", self._plan.setup, self._run, stage="set-up")
+        problem = set_up_afresh(self._sandbox, self._plan.setup, commit)
+        return Failure(Result.COULD_NOT_RUN, problem) if problem else None
 
     def run_one(
         self, gate: GateSettings, key: str, *, control: str = "", again: bool = False
@@ -113,33 +104,36 @@ class GateRunner:
     def _run_in_order(
         self, gates: list[GateSettings], commit: str, control: str = ""
     ) -> Failure | None:
-        if failure := self.prepare(commit):
-            return failure
-        key = trees.code_key(self._project.git, commit)
+        """Set-up and each gate get a second try, which costs less than a needless repair."""
+        tried: list[GateSettings | None] = []
+        while True:
+            failure = self.prepare(commit) or self._run_each(gates, commit, control, tried)
+            if not failure or not self._earns_second_try(failure, tried):
+                return failure
+            tried.append(failure.gate)
+
+    def _run_each(
+        self, gates: list[GateSettings], commit: str, control: str, tried: list[GateSettings | None]
+    ) -> Failure | None:
+        """A second try is made on the spot, unless the first one touched what set-up made."""
+        sandbox, key = self._sandbox, trees.code_key(self._project.git, commit)
         with gate_slot(self._project):
             for position, gate in enumerate(gates):
                 built = []
                 if position:  # a gate that reformats files must not change what the next one tests
-                    self._sandbox.worktree.fill(commit)
-                    built = self._sandbox.worktree.untracked()
-                if failure := self._run_with_second_chance(gate, commit, key, control, built):
+                    sandbox.worktree.undo_edits(commit)
+                    built = sandbox.worktree.untracked()
+                failure = self.run_one(gate, key, control=control, again=[gate] == tried[-1:])
+                if failure and self._earns_second_try(failure, tried):
+                    sandbox.worktree.reset(commit, keep=built)
+                    if is_as_set_up(sandbox):
+                        tried.append(gate)
+                        failure = self.run_one(gate, key, control=control, again=True)
+                if failure:
                     return failure
         return None
 
-    def _run_with_second_chance(
-        self, gate: GateSettings, commit: str, key: str, control: str, built: list[str]
-    ) -> Failure | None:
-        """Running a gate again is cheaper than asking an agent to mend what is not broken."""
-        failure = self.run_one(gate, key, control=control)
+    def _earns_second_try(self, failure: Failure, tried: list[GateSettings | None]) -> bool:
         # A change that hangs is likely to hang again, but a slow baseline would stop all work.
         doubtful = (Result.FAILED,) if self._run else (Result.FAILED, Result.TIMED_OUT)
-        if failure and failure.result in doubtful:
-            self._sandbox.worktree.reset(commit, keep=built)
-            return self.run_one(gate, key, control=control, again=True)
-        return failure
-
-
-def _concerns(gate: GateSettings, changed: list[str] | None) -> bool:
-    if changed is None or not gate.paths:
-        return True
-    return any(matches(path, gate.paths) for path in changed)
+        return failure.gate not in tried and (failure.gate is None or failure.result in doubtful)

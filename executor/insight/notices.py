@@ -1,5 +1,6 @@
 """What the user should know before leaving the executor alone."""
 
+from executor.gates.paths import path_warnings
 from executor.gates.uncopied import is_env_file
 from executor.landing.checkout import journal_file
 from executor.project import Project
@@ -25,6 +26,7 @@ def repository_warnings(shift: Shift) -> list[str]:
     project = shift.project
     lines = hook_warnings(project, shift.hooks, shift.target.tip()) + filter_warnings(project)
     lines += version_warnings(project, shift.plan.setup)
+    lines += path_warnings(project.git, shift.plan.gates, shift.target.tip())
     if not project.settings.sandbox.submodules and (project.root / ".gitmodules").exists():
         lines.append("Submodules stay empty in sandboxes, since `submodules = false`.")
     if (project.git_dir / "shallow").exists():

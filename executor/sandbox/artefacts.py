@@ -1,34 +1,61 @@
 """Telling what was copied in or made by set-up from what an agent adds beside it."""
 
 import os
-from collections.abc import Iterator
-from itertools import islice
+from collections.abc import Container, Iterable, Iterator
 from pathlib import Path
 
 INSTALLED = {".venv", "node_modules"}
-MOST_NAMED_SINGLY = 100
+# A folder that holds one of these belongs to a tool, and nobody's work is in it.
+SIGNS_OF_A_TOOL = (".git", "pyvenv.cfg", "CACHEDIR.TAG")
+
+Stamps = dict[str, int]
 
 
 def itemise(worktree: Path, path: str) -> tuple[list[str], list[str]]:
     """The artefacts at an untracked path, and the folders there that remain open to an agent.
 
-    A small folder is named file by file. Were it an artefact whole, a file that an agent put
-    into it would be there for the gates and missing from the commit.
+    A folder is named file by file. Were it an artefact whole, a file that an agent put into it
+    would be missing from the commit.
     """
-    top = worktree / path
-    if not path.endswith("/") or top.name in INSTALLED:
-        return [path], []
-    below = list(islice(_everything_below(top), MOST_NAMED_SINGLY + 1))
-    if len(below) > MOST_NAMED_SINGLY or any(it.name in (".git", *INSTALLED) for it in below):
-        return [path], []
-    files: list[str] = []
-    folders = [path]
-    for entry in below:
-        is_folder = entry.is_dir() and not entry.is_symlink()
-        (folders if is_folder else files).append(str(entry.relative_to(worktree)))
-    return files, folders
+    artefacts: list[str] = []
+    folders: list[str] = []
+    pending = [path.rstrip("/")]
+    while pending:
+        name = pending.pop()
+        if _is_open_folder(os.path.join(worktree, name)):
+            folders.append(name)
+            pending += (f"{name}/{entry}" for entry in os.listdir(worktree / name))
+        else:
+            artefacts.append(name)
+    return artefacts, folders
 
 
-def _everything_below(folder: Path) -> Iterator[Path]:
-    for parent, folders, files in os.walk(folder):
-        yield from (Path(parent, name) for name in (*folders, *files))
+def is_within(path: str, tops: Container[str]) -> bool:
+    """Whether the path is one of `tops`, or below one."""
+    path = path.rstrip("/")
+    while path and path not in tops:
+        path = path.rpartition("/")[0]
+    return bool(path)
+
+
+def stamp_of(path: str | Path) -> int:
+    """A number that changes when anything at or below the path does. No program can set a ctime."""
+    return hash(tuple(_states(os.fspath(path))))
+
+
+def stamps_of(worktree: Path, paths: Iterable[str]) -> Stamps:
+    return {path: stamp_of(os.path.join(worktree, path)) for path in paths}
+
+
+def _is_open_folder(path: str) -> bool:
+    if os.path.islink(path) or not os.path.isdir(path) or os.path.basename(path) in INSTALLED:
+        return False
+    return not any(os.path.lexists(os.path.join(path, sign)) for sign in SIGNS_OF_A_TOOL)
+
+
+def _states(top: str) -> Iterator[tuple[int, int]]:
+    walk = () if os.path.islink(top) else os.walk(top)
+    below = (os.path.join(parent, name) for parent, *names in walk for it in names for name in it)
+    for path in filter(os.path.lexists, (top, *below)):
+        status = os.lstat(path)
+        yield status.st_ino, status.st_ctime_ns

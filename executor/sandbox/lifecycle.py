@@ -2,36 +2,41 @@
 
 import hashlib
 import os
+import re
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from itertools import count
 from pathlib import Path
 
-import platformdirs
+from platformdirs.unix import Unix
 
-from executor.durations import spell_duration
 from executor.outcome import Cause, Halt, interrupted
-from executor.process.output import end_of
 from executor.process.strays import end_strays
 from executor.project import Project
-from executor.sandbox.copying import copy_in, files_to_copy
-from executor.sandbox.python.editable import editable_installs, point_back
-from executor.sandbox.python.overlay import Overlay
+from executor.sandbox.python.editable import point_back
 from executor.sandbox.record import Record, is_lent, lent_records, read_record, record_file
 from executor.sandbox.removal import remove
-from executor.sandbox.sandbox import Sandbox, shell
+from executor.sandbox.sandbox import Sandbox
+from executor.sandbox.setup import TEARDOWN_SECONDS, set_up, tear_down
 from executor.sandbox.worktree import Worktree
-from executor.stopping import Stop
+from storage.errors import GitError
 from storage.files import try_lock
 from storage.terminal import counted
 
-TEARDOWN_SECONDS = 120
+__all__ = [
+    "TEARDOWN_SECONDS",
+    "clear_abandoned",
+    "note_strays",
+    "open_sandbox",
+    "sandbox_root",
+    "set_up",
+]
 
 
 @contextmanager
 def open_sandbox(project: Project, name: str, commit: str, setup: str | None) -> Iterator[Sandbox]:
     """A fresh worktree at `commit`, set up. On leaving, its work is saved and it is removed."""
-    record = Record(name, str(sandbox_root(project) / name))
+    record = Record(name, str(sandbox_root(project) / name), repository=str(project.git_dir))
     with project.lock("sandboxes"):
         ownership = try_lock(record_file(project, name, ".lock"))
     assert ownership, "a sandbox's name is never used twice"
@@ -40,35 +45,18 @@ def open_sandbox(project: Project, name: str, commit: str, setup: str | None) ->
         try:
             record.write(project)
             _furnish(sandbox, commit)
-            record.teardown_slot = slot
-            if project.settings.sandbox.teardown:
-                record.write(project)
             if problem := set_up(sandbox, setup, commit):
                 cure = "Mend it, or set `setup` under [sandbox] in vc.toml."
                 raise Halt(interrupted(Cause.ENVIRONMENT, f"{problem}\n{cure}"))
+            if sandbox.worktree.setup_edits:  # they are not the agent's, and must not land
+                sandbox.worktree.fill(commit)
             yield sandbox
         finally:
             if not is_lent(project, name):
                 try:
-                    _tear_down(sandbox)
+                    tear_down(sandbox)
                 finally:
                     _dismantle(project, name)
-
-
-def set_up(sandbox: Sandbox, script: str | None, commit: str) -> str | None:
-    """Run the set-up command, keep what it makes out of commits, and return what went wrong."""
-    sandbox.set_up_for = commit
-    if not script:
-        return None
-    log, timeout = sandbox.new_log("setup"), sandbox.project.settings.sandbox.timeout
-    ended = sandbox.run_script(script, log=log, timeout=timeout)
-    sandbox.worktree.mark_artefacts()
-    sandbox.worktree.fill(commit)
-    if ended.status == 0 and not ended.cut:
-        return None
-    sandbox.set_up_for = sandbox.project.git("mktree")  # the empty tree: nothing is installed
-    how = f"ran over {spell_duration(timeout)}" if ended.cut else f"exited with {ended.status}"
-    return f"The sandbox's set-up, `{script}`, {how}:\n{end_of(log)}"
 
 
 def clear_abandoned(project: Project, names: Iterable[str]) -> list[str]:
@@ -91,7 +79,9 @@ def sandbox_root(project: Project) -> Path:
     if chosen := project.settings.sandbox.root:
         return (project.root / chosen.expanduser()).resolve()
     digest = hashlib.sha256(os.fsencode(project.root)).hexdigest()[:6]
-    return (platformdirs.user_state_path("vc") / f"{project.root.name[:20]}-{digest}").resolve()
+    # On macOS too, whose own state folder has a space in its name. That breaks many builds.
+    name = re.sub(r"[^\w.-]", "-", project.root.name[:20])
+    return (Unix("vc").user_state_path / f"{name}-{digest}").resolve()
 
 
 def note_strays(project: Project, name: str, count: int) -> None:
@@ -122,30 +112,6 @@ def _furnish(sandbox: Sandbox, commit: str) -> None:
     sandbox.worktree.register(commit)
     sandbox.worktree.fill(commit)
     sandbox.made_from = commit
-    if installs := editable_installs(project):
-        sandbox.overlay = Overlay(installs, sandbox.path)
-        sandbox.overlay.create()
-    copied = [path for path in files_to_copy(project) if not os.path.lexists(sandbox.path / path)]
-    if copied:
-        copy_in(project, copied, sandbox.path)
-        sandbox.worktree.mark_artefacts()
-
-
-def _tear_down(sandbox: Sandbox) -> None:
-    project = sandbox.project
-    script = project.settings.sandbox.teardown
-    if not script or sandbox.record.teardown_slot is None:
-        return
-    if not sandbox.worktree.exists:
-        project.note("warning", f"The teardown, `{script}`, was not run: its sandbox is gone.")
-        return
-    sandbox.worktree.save()
-    sandbox.record.teardown_slot = None
-    sandbox.open_for_editing(None)
-    log = sandbox.new_log("teardown")
-    # It has its own Stop, because it must run even when the executor is stopping.
-    if sandbox.run(shell(script), log=log, timeout=TEARDOWN_SECONDS, stop=Stop()).status:
-        project.note("warning", f"The teardown, `{script}`, failed. See {log}")
 
 
 def _tear_down_abandoned(project: Project, record: Record) -> None:
@@ -153,30 +119,39 @@ def _tear_down_abandoned(project: Project, record: Record) -> None:
     slot = record.teardown_slot
     if slot and (held := try_lock(_slot_file(project, slot))):
         with held:
-            _tear_down(Sandbox(project, record, slot))
+            tear_down(Sandbox(project, record, slot))
 
 
 def _dismantle(project: Project, name: str) -> None:
     """If the work cannot be saved this raises, and the sandbox stays for the next recovery."""
     found = 0
     if record := read_record(project, name):
-        worktree = Worktree(project, record)
         found = end_strays(record.folder)
-        worktree.save()
+        _save(project, record)
         if record.editing:  # otherwise nothing is written, so a full disk can still be emptied
             record.editing = None  # a half-deleted worktree must not be saved over the whole one
             record.write(project)
         _remove_or_warn(project, Path(record.folder))
-        worktree.unregister()
         for file in point_back(project, record.worktree):
             project.note("warning", f"{file} was aimed at a sandbox. It now names your checkout.")
+    Worktree(project, record or Record(name, "")).unregister()  # a copy of the project has one too
     with project.lock("sandboxes"):
         if not project.settings.sandbox.root:  # a chosen root is the user's own folder
             with suppress(OSError):  # other sandboxes are still in there
-                sandbox_root(project).rmdir()
+                (Path(record.folder).parent if record else sandbox_root(project)).rmdir()
         for file in record_file(project, name).parent.glob(f"{name}.*"):
-            file.unlink()
+            remove(file)
     note_strays(project, name, found)
+
+
+def _save(project: Project, record: Record) -> None:
+    try:
+        Worktree(project, record).save()
+    except (GitError, OSError) as error:
+        raise GitError(
+            f"The work in {record.worktree} cannot be saved, so that sandbox stays: {error}. "
+            "Fix that and run `vc cleanup`, or delete the folder to give the work up."
+        ) from error
 
 
 def _remove_or_warn(project: Project, folder: Path) -> None:

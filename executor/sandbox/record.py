@@ -18,6 +18,7 @@ class Record:
     folders: list[str] = field(default_factory=list)  # made by set-up, and kept even when empty
     teardown_slot: int | None = None  # while a teardown is owed: the slot that was set up
     editing: str | None = None  # while an agent may be changing files: the commit it started from
+    repository: str = ""  # the git directory of the project that made it
 
     @property
     def worktree_name(self) -> str:
@@ -27,6 +28,11 @@ class Record:
     @property
     def worktree(self) -> Path:
         return Path(self.folder, self.worktree_name)
+
+    @property
+    def private_git_dir(self) -> Path:
+        """What a confined command gets in place of git's record of the worktree."""
+        return Path(self.folder, "git", "record")
 
     def write(self, project: Project) -> None:
         replace_atomically(record_file(project, self.name), json.dumps(asdict(self)).encode())
@@ -52,7 +58,7 @@ def is_in_use(project: Project, name: str) -> bool:
 
 def is_lent(project: Project, name: str) -> bool:
     """A person has it, so it outlives the process that made it."""
-    return record_file(project, name, LENT).exists()
+    return record_file(project, name, LENT).exists() and read_record(project, name) is not None
 
 
 def lent_records(project: Project) -> list[Record]:
@@ -62,5 +68,13 @@ def lent_records(project: Project) -> list[Record]:
 
 
 def read_record(project: Project, name: str) -> Record | None:
+    """None also in a copy of the project's folder, for a sandbox that the original made.
+
+    A project that was moved leaves no original behind, and so keeps its sandboxes.
+    """
     file = record_file(project, name)
-    return Record(**json.loads(file.read_bytes())) if file.exists() else None
+    if not file.exists():
+        return None
+    record = Record(**json.loads(file.read_bytes()))
+    original = Path(record.repository or project.git_dir) / file.relative_to(project.git_dir)
+    return None if original.exists() and not original.samefile(file) else record

@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from executor.project import Project
-from executor.sandbox.filters import filter_variables
+from executor.sandbox.git_settings import sandbox_git
 from executor.sandbox.record import Record, record_file
 from executor.sandbox.removal import remove
 from executor.sandbox.submodule_sources import declared_in, find_source, in_repository
@@ -72,11 +72,8 @@ def _open(project: Project, record: Record, path: str, source: Path) -> Submodul
         remove(folder)
     folder.mkdir(exist_ok=True)
     digest = hashlib.sha256(os.fsencode(path)).hexdigest()[:16]
-    git = Git(folder, filter_variables(project)).with_env(
-        GIT_DIR=str(source),
-        GIT_WORK_TREE=str(folder),
-        GIT_INDEX_FILE=str(record_file(project, record.name, f".{digest}.index")),
-    )
+    index = record_file(project, record.name, f".{digest}.index")
+    git = sandbox_git(project, record, folder, source, index)
     return Submodule(path, folder, git)
 
 

@@ -7,7 +7,7 @@ import psutil
 from executor.process.strays import by_mark, end_strays
 from executor.project import Project
 from executor.sandbox.lifecycle import note_strays, sandbox_root
-from executor.sandbox.record import is_in_use, record_file
+from executor.sandbox.record import is_in_use, read_record
 
 
 def sweep_strays(project: Project) -> None:
@@ -24,6 +24,6 @@ def find_strays(project: Project) -> dict[str, list[psutil.Process]]:
         if folder.parent != root or is_in_use(project, folder.name):
             return False
         # Repositories may share a root, so a folder there that we have no record of is another's.
-        return record_file(project, folder.name).exists() or not folder.exists()
+        return read_record(project, folder.name) is not None or not folder.exists()
 
     return by_mark(wanted=is_over)

@@ -6,8 +6,8 @@ from executor import trees
 from executor.landing.commits import message_of
 from executor.landing.message import UNDO_SUBJECT, commit_message
 from executor.outcome import Cause, Errand, Halt, failed
+from executor.sandbox.staging import Staged
 from executor.steps.job import Job, Setback
-from storage.errors import GitError
 from storage.terminal import some_of
 
 CONFLICT = """\
@@ -18,6 +18,10 @@ IN_A_SUBMODULE = """\
 Changes inside a submodule cannot land, since a commit holds only the submodule's pin: {files}.
 They are taken out of the sandbox, and kept in {folder}.
 Do without them, or report the change that the submodule needs as a blocker."""
+REFUSED = """\
+The change holds files that may not land, such as {first}:
+{files}
+They are taken out of the sandbox. Do without them, or make them so that they can land."""
 MOST_LISTED = 20
 
 
@@ -28,11 +32,13 @@ def commit_work(job: Job) -> str | None:
     if not worktree.exists:
         raise Halt(failed(Cause.AGENT_ERROR, "The agent removed its own working directory."))
     worktree.detach(job.parent)  # had the agent checked the target out, landing would wait for ever
-    try:
-        tree = worktree.snapshot()
-    except GitError as error:
-        worktree.save()  # raises too if the fault is the machine's
-        raise Halt(failed(Cause.AGENT_ERROR, f"Its files cannot be committed. {error}")) from error
+    staged = worktree.stage()
+    tree = staged.tree
+    _warn_of_what_stays_out(job, staged)
+    if staged.refused:
+        _set_draft(job, tree)
+        first = next(iter(staged.refused))
+        raise Setback(Cause.REJECTED, REFUSED.format(first=first, files=staged.refusals))
     if marked := trees.with_conflict_markers(git, job.parent, tree):
         raise _conflict(job, tree, marked)
     if job.conflict and job.conflict.tree == tree:  # git had no place for markers, and chose a side
@@ -77,8 +83,25 @@ def message_for(job: Job) -> str:
     return commit_message(template, job.issue, job.run.id, job.report.summary, gated=gated)
 
 
-def _edited_submodules(job: Job, tree: str, paths: list[str]) -> Setback:
+def _set_draft(job: Job, tree: str) -> None:
+    """The next repair round starts from this tree."""
     job.draft = trees.scratch_commit(job.project.git, tree, job.parent)
+
+
+def _warn_of_what_stays_out(job: Job, staged: Staged) -> None:
+    if staged.ignored:
+        files = some_of(staged.ignored, MOST_LISTED)
+        job.note("warning", f"Not committed, since your own ignore rules cover them: {files}")
+    if edited := job.sandbox.worktree.edited_artefacts():
+        files = some_of(edited, MOST_LISTED)
+        job.note(
+            "warning",
+            f"Edits to these are not committed, since set-up makes them: {files}",
+        )
+
+
+def _edited_submodules(job: Job, tree: str, paths: list[str]) -> Setback:
+    _set_draft(job, tree)
     folder = job.project.logs(job.run.id) / "submodule-edits"
     for path in paths:
         if (file := job.sandbox.path / path).is_file() and file.resolve() == file:
@@ -89,5 +112,5 @@ def _edited_submodules(job: Job, tree: str, paths: list[str]) -> Setback:
 
 
 def _conflict(job: Job, tree: str, files: list[str]) -> Setback:
-    job.draft = trees.scratch_commit(job.project.git, tree, job.parent)
+    _set_draft(job, tree)
     return Setback(Cause.CONFLICT, CONFLICT.format(files=", ".join(files)))

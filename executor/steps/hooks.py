@@ -11,14 +11,15 @@ from executor.landing.message import issues_named, runs_named
 from executor.landing.target import message_of
 from executor.outcome import Cause, Halt, failed, held, interrupted
 from executor.process.output import end_of
-from executor.sandbox.copying import copy_in, files_to_copy
 from executor.sandbox.hooks import COMMIT_MSG, PRE_COMMIT
 from executor.sandbox.worktree import saved_ref
 from executor.steps.commit import commit_draft
 from executor.steps.guard import guard
 from executor.steps.job import Job, Setback
 from storage.git import NO_HOOKS
+from storage.inputs import Limit, read_file
 
+LONGEST_MESSAGE = Limit(1, "Have the commit-msg hook write a shorter message.")
 OR_SKIP = "or set `commit_hooks = false` in vc.toml"
 CHANGES_HOOKS = """\
 A person must look at this change, since it alters the commit hooks: {paths}.
@@ -35,8 +36,7 @@ def pass_hooks(job: Job, commit: str) -> str:
         _hold_if_hooks_change(job, commit)
     if failure := job.gates.prepare(commit):
         raise Setback(Cause.GATE, failure.explanation, failure)
-    # What was copied in outlasts a reset, and the agent may have disarmed it.
-    copy_in(project, hooks.among(files_to_copy(project)), job.sandbox.path)
+    job.sandbox.worktree.fill(commit)  # or what set-up changed would pass for the hook's doing
     job.sandbox.worktree.detach(job.parent)  # so that the change is staged, as hooks expect
     present = hooks.present(job.sandbox.path)
     for name in sorted({*hooks.present(project.root)} - {*present}):
@@ -83,7 +83,13 @@ def _format(job: Job) -> tuple[str | None, str]:
     listing = shlex.join(["git", *NO_HOOKS, "ls-files", "-z"])
     rejection = _run(job, PRE_COMMIT, then=f"{listing} > {shlex.quote(str(staged))}")
     paths = set(os.fsdecode(staged.read_bytes()).split("\0"))
-    return rejection, job.sandbox.worktree.snapshot(only_adding=paths)
+    formatted = job.sandbox.worktree.stage(only_adding=paths)
+    if formatted.refused:
+        raise Setback(
+            Cause.REJECTED,
+            f"The pre-commit hook's files cannot land:\n{formatted.refusals}",
+        )
+    return rejection, formatted.tree
 
 
 def _commit_msg(job: Job, message: str) -> str:
@@ -93,7 +99,7 @@ def _commit_msg(job: Job, message: str) -> str:
     if rejection := _run(job, COMMIT_MSG, str(file)):
         origin = "Its subject comes from `commit_subject` in vc.toml, its body from the summary."
         raise Setback(Cause.REJECTED, f"{rejection}\nThe message was:\n{message}\n{origin}")
-    edited = os.fsdecode(file.read_bytes())
+    edited = os.fsdecode(read_file(file, LONGEST_MESSAGE))
     if (runs_named(edited), issues_named(edited)) != (runs_named(message), issues_named(message)):
         why = "The commit-msg hook alters the Vc- trailers, by which a landing is recognised."
         raise Halt(interrupted(Cause.ENVIRONMENT, f"{why} Have it keep them, {OR_SKIP}."))

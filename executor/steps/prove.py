@@ -30,7 +30,7 @@ def prove(job: Job, commit: str) -> None:
     if sound := _is_sound(job, parent):
         proven = _tests_fail_without_the_fix(job, change, parent) if has_tests else None
     job.record(proven=proven)
-    job.gates.prepare(job.draft)  # the reviewer reads these files
+    job.sandbox.worktree.reset(job.draft)  # the reviewer reads these files
     if required and sound and not proven:
         lack = "this one's tests do not" if has_tests else "this one has no test"
         raise Setback(Cause.REJECTED, UNPROVEN.format(lack=lack))
@@ -49,7 +49,7 @@ def _tests_fail_without_the_fix(job: Job, change: Change, parent: str) -> bool:
         return False
     with gate_slot(job.project):
         for gate in job.shift.plan.gates:
-            job.sandbox.worktree.fill(unfixed)  # what an earlier gate built stays for this one
+            job.sandbox.worktree.undo_edits(unfixed)  # what an earlier gate built stays
             if failure := job.gates.run_one(gate, key, control="without the fix"):
                 return failure.result is Result.FAILED
     return False

@@ -61,3 +61,5 @@ def rule_out_the_environment(job: Job, setback: Setback) -> None:
     if again := job.gates.check_as_far_as(failure.gate, job.parent, "without the change"):
         job.record(gates_passed=None)
         raise Halt(interrupted(cause, words.format(explanation=again.explanation)))
+    if job.repairs_left:  # so that the agent can see the failure, with what set-up makes for it
+        job.gates.prepare(job.draft)

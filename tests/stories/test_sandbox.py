@@ -66,7 +66,7 @@ def test_a_sandbox_is_furnished_and_torn_down_and_none_of_that_is_committed(repo
 
     assert landed_files(repo) == {"seen"}
     assert repo.git("show", "vc/landed:seen") == "test_1 asked"
-    assert (repo.scratch / "dropped").read_text().split() == ["test_1", "test_1"]
+    assert (repo.scratch / "dropped").read_text().split() == ["test_1"] * 4  # once for each set-up
 
 
 def test_what_worktreeinclude_names_is_copied_in_and_never_lands(repo):
@@ -91,22 +91,6 @@ def test_a_file_that_the_agent_puts_beside_an_artefact_lands(repo):
     execute(repo, "touch docs/guide.md", sandbox={"setup": "mkdir docs; touch docs/generated"})
 
     assert landed_files(repo) == {"docs/guide.md"}
-
-
-def test_set_up_runs_again_when_a_dependency_file_changes_or_it_has_failed(repo):
-    repo.commit({"requirements.txt": "old\n"})
-    for title in ("Code", "Upgrade", "Break"):
-        repo.create(title)
-    agent = by_run(
-        Upgrade="echo new > requirements.txt",
-        Break="touch code; git checkout -q HEAD .; [ $VC_PHASE = repair ] || : > requirements.txt",
-    )
-    setup = f"tee installed < requirements.txt | grep . >> {repo.scratch}/installs"
-
-    execute(repo, agent, "cmp installed requirements.txt", sandbox={"setup": setup})
-
-    assert endings(repo) == [LANDED] * 3
-    assert (repo.scratch / "installs").read_text().split() == ["old"] * 3 + ["new"] * 3
 
 
 def test_a_failing_set_up_stops_the_executor_and_charges_nothing(repo):

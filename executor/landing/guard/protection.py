@@ -14,6 +14,7 @@ CI_FILES = (
     *(".travis.yml", "Jenkinsfile", "azure-pipelines.yml", "bitbucket-pipelines.yml"),
     *("appveyor.yml", ".appveyor.yml", ".drone.yml", ".woodpecker*", ".forgejo/workflows"),
 )
+ANOTHER_TRACKER = "*/.beads"  # our own is never part of a change
 # A tool's settings: a file's name, then after `#` the section, if the file has other uses too.
 TEST_RUNNERS = {
     "pytest": "pytest.ini .pytest.ini pytest.toml pyproject.toml#tool.pytest "
@@ -59,7 +60,7 @@ def protected_changes(
     }
     tools = TEST_RUNNERS | {name: OTHER_TOOLS[name] for name in old.words & OTHER_TOOLS.keys()}
     for path in change.paths:
-        if matches(path, ("vc.toml", *CI_FILES, *protect)):
+        if matches(path, ("vc.toml", ANOTHER_TRACKER, *CI_FILES, *protect)):
             findings.add(Finding(path, "is protected"))
         findings.update(_changed_settings(change, path, tools))
     return sorted(findings)

@@ -10,6 +10,7 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from executor.sandbox.python.editable import Install
+from executor.sandbox.removal import remove
 
 PYTHON_SCRIPT = re.compile(rb"#!.*python[\d.]*( -\w+)?\n|#!/bin/sh\n'''exec' ")
 
@@ -19,16 +20,18 @@ class Overlay:
         self._installs, self._tree = installs, tree
         self._python = installs[0].python
         # uv looks upwards for this name: it finds ours after the worktree's, before the checkout's.
-        self._prefix = tree.parent / ".venv"
-        self._bin = self._prefix / "bin"
-        self._finders = self._prefix / "finders"
+        self.prefix = tree.parent / ".venv"
+        self._bin = self.prefix / "bin"
+        self._finders = self.prefix / "finders"
 
     def create(self) -> None:
+        """Make it anew, without whatever was installed in it."""
+        remove(self.prefix)
         self._bin.mkdir(parents=True)
         version = self._python.versioned_name.removeprefix("python")
         config = f"home = {self._python.base.parent}\nversion_info = {version}\n"
         config += "include-system-site-packages = false\n"
-        (self._prefix / "pyvenv.cfg").write_bytes(os.fsencode(config))
+        (self.prefix / "pyvenv.cfg").write_bytes(os.fsencode(config))
         self._add_programs()
         self._add_packages()
         self._finders.mkdir()
@@ -48,7 +51,7 @@ class Overlay:
             "PYTHONPATH": os.pathsep.join(dict.fromkeys(filter(None, imports))),
         }
         if (active := given.get("VIRTUAL_ENV")) and Path(active).resolve() == self._python.prefix:
-            changed["VIRTUAL_ENV"] = str(self._prefix)
+            changed["VIRTUAL_ENV"] = str(self.prefix)
         return changed
 
     def _add_programs(self) -> None:
@@ -62,7 +65,7 @@ class Overlay:
 
     def _add_packages(self) -> None:
         install = self._installs[0]
-        site = self._prefix / "lib" / self._python.versioned_name / "site-packages"
+        site = self.prefix / "lib" / self._python.versioned_name / "site-packages"
         site.mkdir(parents=True)
         # Named to be read first, since the other lists may import from these folders.
         folders = "".join(f"{folder}\n" for folder in self._python.sites)

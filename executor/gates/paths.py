@@ -1,0 +1,41 @@
+"""A gate's `paths`: when they let it be skipped."""
+
+from executor import trees
+from executor.globs import matches
+from executor.settings import GateSettings
+from storage.git import Git
+
+
+def concerned_by(
+    git: Git, gates: list[GateSettings], since: str | None, commit: str
+) -> list[GateSettings]:
+    """The gates that must run on the commit, given that they all passed on the commit `since`."""
+    if not (since and any(gate.paths for gate in gates)):
+        return gates
+    changed, tracked = trees.changed_paths(git, since, commit), _files(git, commit)
+    return [
+        gate
+        for gate in gates
+        if not gate.paths
+        or any(matches(path, gate.paths) for path in changed)
+        or _matching_nothing(gate, tracked)
+    ]
+
+
+def path_warnings(git: Git, gates: list[GateSettings], commit: str) -> list[str]:
+    tracked = _files(git, commit) if any(gate.paths for gate in gates) else []
+    return [
+        f"The gate {gate.name} runs for every change, since {glob!r} in its `paths` matches no "
+        "tracked file. Paths count from the top of the repository; fix it in vc.toml."
+        for gate in gates
+        for glob in _matching_nothing(gate, tracked)
+    ]
+
+
+def _matching_nothing(gate: GateSettings, tracked: list[str]) -> list[str]:
+    """Such a glob is probably mistyped, so the files that it was meant for are unknown."""
+    return [glob for glob in gate.paths if not any(matches(path, [glob]) for path in tracked)]
+
+
+def _files(git: Git, commit: str) -> list[str]:
+    return git.entries("ls-tree", "-r", "--name-only", "--full-tree", commit)

@@ -1,0 +1,93 @@
+"""Room on the disk, and ending a command whose files take all of it."""
+
+import os
+import shutil
+import time
+from collections.abc import Callable
+from dataclasses import replace
+from pathlib import Path
+
+from executor.process.running import Exit
+from executor.sandbox.record import Record
+from executor.settings import MEGABYTE, Settings
+from executor.stopping import Stop, StopOrElse
+
+RUNAWAY = "It was ended for filling the disk with {what} ({megabytes:.0f} MB), now removed."
+
+
+def room_needed(settings: Settings, folder: Path) -> int:
+    """With fewer bytes free than this, the folder's disk counts as full."""
+    if settings.min_free_mb is not None:
+        return settings.min_free_mb * MEGABYTE
+    return min(500 * MEGABYTE, shutil.disk_usage(folder).total // 20)
+
+
+def is_full(settings: Settings, folder: Path) -> bool:
+    return shutil.disk_usage(folder).free <= room_needed(settings, folder)
+
+
+class DiskWatch:
+    """Blames a full disk on a command only if its files took half of the room that it found.
+
+    They are one file, or the new files of an agent. A build that needs more room than there is
+    remains a fault of the environment.
+    """
+
+    def __init__(
+        self, settings: Settings, record: Record, new_files: Callable[[], list[Path]]
+    ) -> None:
+        self._settings, self._record, self._new_files = settings, record, new_files
+        self._disk = Path(record.folder).parent
+        self._room = self._room_last_time = shutil.disk_usage(self._disk).free
+        self._started = time.time() - 1  # a file's clock is coarser than ours
+        self._runaways: dict[Path, int] = {}
+
+    def run(self, command: Callable[[Stop], Exit], stop: Stop, log: Path) -> Exit:
+        """Run the command. One that is ended for its files counts as having exited with 1."""
+        try:
+            ended = command(StopOrElse(stop, self._has_run_away))
+        except OSError:  # such as from writing its log
+            if not self._has_run_away():
+                raise
+            ended = Exit(1, None, time.time() - self._started, 0)
+        if not self._has_run_away():
+            return ended
+        why = self._remove_runaways()
+        with log.open("a") as file:
+            file.write(f"\n{why}\n")
+        return replace(ended, status=1, cut=None, runaway=why)
+
+    def _has_run_away(self) -> bool:
+        free = shutil.disk_usage(self._disk).free
+        # Looking costs a walk over the sandbox, so it waits until the room has halved.
+        if free < self._room_last_time / 2 and is_full(self._settings, self._disk):
+            self._room_last_time, self._runaways = free, self._find_runaways()
+        return bool(self._runaways)
+
+    def _find_runaways(self) -> dict[Path, int]:
+        least = max(self._room / 2, self._settings.guard.max_file_mb * MEGABYTE)
+        written = self._written_files()
+        if single := {file: size for file, size in written.items() if size > least}:
+            return single
+        new = self._new_files() if self._record.editing else []
+        together = {file: written[file] for file in new if file in written}
+        return together if sum(together.values()) > least else {}
+
+    def _written_files(self) -> dict[Path, int]:
+        written = {}
+        for parent, _, names in os.walk(self._record.folder):
+            for file in (Path(parent, name) for name in names):
+                try:
+                    status = file.lstat()
+                except FileNotFoundError:  # the command is still at work
+                    continue
+                if status.st_ctime >= self._started:
+                    written[file] = status.st_size
+        return written
+
+    def _remove_runaways(self) -> str:
+        first, *others = (os.path.relpath(it, self._record.worktree) for it in self._runaways)
+        for file in self._runaways:
+            file.unlink(missing_ok=True)
+        what = f"{first} and {len(others)} more files" if others else first
+        return RUNAWAY.format(what=what, megabytes=sum(self._runaways.values()) / MEGABYTE)

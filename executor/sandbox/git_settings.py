@@ -1,0 +1,83 @@
+"""Git as a fresh clone has it, whatever the user has set for their index and working files.
+
+Settings such as `core.autocrlf` and `core.ignoreStat` describe the user's checkout. In a sandbox
+they would hide an edit, or show the gates other bytes than a clone gets.
+"""
+
+import os
+import stat
+from collections.abc import Mapping
+from pathlib import Path
+
+from executor.project import Project
+from executor.sandbox.filters import filter_variables
+from executor.sandbox.record import Record, record_file
+from storage.git import Git
+
+DEFAULTS = {
+    "autocrlf": "false",
+    "safecrlf": "false",
+    "eol": "lf",
+    "symlinks": "true",
+    "ignoreStat": "false",
+    "trustctime": "true",
+    "checkStat": "default",
+    "splitIndex": "false",
+    "sparseCheckout": "false",
+    "untrackedCache": "false",
+    "useReplaceRefs": "false",
+}
+SETTINGS_FILE = "vc.config"
+
+
+def sandbox_git(project: Project, record: Record, folder: Path, git_dir: Path, index: Path) -> Git:
+    """Git for a folder of the sandbox, with the repository and the index named outright."""
+    core = {f"core.{name}": value for name, value in _core_settings(record).items()}
+    return Git(folder, filter_variables(project) | _as_variables(core)).with_env(
+        GIT_DIR=str(git_dir), GIT_WORK_TREE=str(folder), GIT_INDEX_FILE=str(index)
+    )
+
+
+def without_personal_attributes(project: Project, record: Record, git: Git) -> Git:
+    """The same git, reading only the `.gitattributes` files that are committed."""
+    settings = f"{git.env['GIT_CONFIG_PARAMETERS']} 'core.attributesFile'='{os.devnull}'"
+    git = git.with_env(GIT_CONFIG_PARAMETERS=settings, GIT_ATTR_NOSYSTEM="1")
+    if not (project.git_dir / "info/attributes").exists():
+        return git
+    # No setting turns that file off, so git is shown a repository of links that lacks `info`.
+    view = record_file(project, record.name, ".git")
+    view.mkdir(exist_ok=True)
+    for name in {*os.listdir(project.git_dir)} - {"info", "HEAD", *os.listdir(view)}:
+        (view / name).symlink_to(project.git_dir / name)
+    if not (view / "HEAD").exists():  # git refuses one that is a link
+        (view / "HEAD").write_bytes((project.git_dir / "HEAD").read_bytes())
+    return git.with_env(GIT_DIR=str(view))
+
+
+def write_for_commands(record: Record, git_dir: Path) -> None:
+    """Store the settings for the git that agents and gates run. `git_dir` is the worktree's."""
+    lines = [f"{name} = {value}\n" for name, value in _core_settings(record).items()]
+    (git_dir / SETTINGS_FILE).write_text("".join(["[core]\n", *lines]))
+
+
+def variables_for_commands(record: Record, git_dir: Path) -> dict[str, str]:
+    """They apply to the worktree alone, and not to a repository that a test makes."""
+    condition = f"includeIf.gitdir:**/worktrees/{record.worktree_name}.path"
+    return _as_variables({condition: str(git_dir / SETTINGS_FILE)})
+
+
+def _core_settings(record: Record) -> dict[str, str]:
+    """Two depend on the file system, and the sandbox's may not be the checkout's."""
+    keeps_modes = not os.stat(record.folder).st_mode & stat.S_IWOTH  # we made it private
+    ignores_case = os.path.exists(record.worktree.with_name(record.worktree_name.upper()))
+    return DEFAULTS | {"fileMode": str(keeps_modes), "ignoreCase": str(ignores_case)}
+
+
+def _as_variables(settings: Mapping[str, str]) -> dict[str, str]:
+    """As `git -c` passes them on. Codex would drop `GIT_CONFIG_KEY_0` for the word in its name."""
+
+    def quoted(text: str) -> str:
+        return "'" + text.replace("'", r"'\''") + "'"
+
+    pairs = (f"{quoted(name)}={quoted(value)}" for name, value in settings.items())
+    return {"GIT_CONFIG_PARAMETERS": " ".join(pairs)}

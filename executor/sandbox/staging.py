@@ -1,0 +1,128 @@
+"""Which of a sandbox's files make the agent's change."""
+
+import os
+import shutil
+from collections.abc import Collection
+from dataclasses import dataclass
+
+from executor import trees
+from executor.project import Project
+from executor.sandbox import storing
+from executor.sandbox.artefacts import INSTALLED, is_within
+from executor.sandbox.git_settings import sandbox_git
+from executor.sandbox.places import tracker_in_the_tree
+from executor.sandbox.record import Record, record_file
+from executor.sandbox.removal import remove
+from executor.sandbox.submodules import SUBMODULE_MODE, Submodule
+from storage.git import Git
+from storage.terminal import bulleted
+from storage.workspace import FOLDER
+
+# To see whether a submodule is dirty, git would run inside it, with an agent's settings.
+PINS_ONLY = "--ignore-submodules=dirty"
+MOST_LISTED = 20
+
+
+@dataclass(frozen=True)
+class Staged:
+    tree: str
+    refused: storing.Refusals
+    ignored: list[str]  # new files that only the user's own ignore rules keep out
+
+    @property
+    def refusals(self) -> str:
+        return bulleted([f"{path}: {why}" for path, why in self.refused.items()], MOST_LISTED)
+
+
+class Staging:
+    """Makes the change in a copy of the index that `git` has, which is the last checkout's."""
+
+    def __init__(
+        self, project: Project, record: Record, git: Git, submodules: list[Submodule]
+    ) -> None:
+        self._project, self._record, self._git = project, record, git
+        self._path, self._submodules = record.worktree, submodules
+        self._tracker = {FOLDER, *tracker_in_the_tree(project)}
+        self._index = record_file(project, record.name, ".staged")
+        # The user's own ignore rules and clean filters apply, as they would to a commit of theirs.
+        self._as_user = sandbox_git(project, record, self._path, project.git_dir, self._index)
+
+    def stage(self, only_adding: Collection[str] | None) -> Staged:
+        remove(self._index.with_suffix(".staged.lock"))
+        shutil.copy2(self._git.env["GIT_INDEX_FILE"], self._index)
+        changed, gone = self._tracked_changes()
+        if gone:
+            self._as_user("update-index", "--force-remove", "-z", "--stdin", stdin="\0".join(gone))
+        new, ignored = self._new_files()
+        present = changed + [path for path in new if only_adding is None or path in only_adding]
+        refused = storing.oversize(self._git, present, self._project.settings.guard)
+        refused |= storing.store(self._as_user, [path for path in present if path not in refused])
+        return Staged(self._as_user("write-tree"), refused, ignored)
+
+    def _tracked_changes(self) -> tuple[list[str], list[str]]:
+        """The paths that changed, and those at which there is no longer anything git can store."""
+        changed: list[str] = []
+        gone: list[str] = []
+        for path, mode, *_ in trees.differences(self._git, "diff-files", PINS_ONLY):
+            if is_within(path, self._tracker):
+                continue
+            file = self._path / path
+            is_submodule = mode == SUBMODULE_MODE and os.path.isdir(file)
+            if not (self._is_file(path) or (is_submodule and file.resolve() == file)):
+                gone.append(path)
+            elif not is_submodule or file.is_symlink() or self._adopts_pin(path):
+                changed.append(path)
+        return changed, gone
+
+    def _new_files(self) -> tuple[list[str], list[str]]:
+        """Those that count, and those that only the user's own ignore rules keep out."""
+        never = {*(path.rstrip("/") for path in self._record.artefacts), *self._tracker}
+
+        def untracked(rules: str) -> set[str]:
+            paths = self._as_user.entries("ls-files", "--others", rules)
+            return {path for path in paths if not is_within(path, never)}
+
+        new = untracked("--exclude-standard")
+        while nested := [path for path in new if path.endswith("/")]:
+            for repository in nested:  # git would skip its files
+                remove(self._path / repository / ".git")
+            new = untracked("--exclude-standard")
+        new |= {path for path in self._added_by_force() if not is_within(path, never)}
+        ignored = untracked("--exclude-per-directory=.gitignore") - new
+        return sorted(new), sorted(filter(_may_be_work, ignored))
+
+    def _added_by_force(self) -> list[str]:
+        """The ignored files that were staged in the sandbox, as by `git add --force`."""
+        shared = self._project.git_dir / "worktrees" / self._record.worktree_name
+        listing = ("ls-files", "-z", "--cached", "--ignored", "--exclude-standard")
+        found = set()
+        for index in (shared / "index", self._record.private_git_dir / "index"):
+            if index.is_file() and index.stat().st_mtime_ns != self._checked_out_at:
+                # An agent may have broken its index, which then names nothing.
+                theirs = self._as_user.with_env(GIT_INDEX_FILE=str(index))
+                found |= set(theirs.attempt(*listing).output.split("\0"))
+        if not (files := {path for path in found if path and self._is_file(path)}):
+            return []
+        return [*files.difference(self._git.entries("ls-files"))]
+
+    @property
+    def _checked_out_at(self) -> int:
+        return os.stat(self._git.env["GIT_INDEX_FILE"]).st_mtime_ns
+
+    def _is_file(self, path: str) -> bool:
+        """A file or a link that is really in the worktree, and not behind a link."""
+        file = self._path / path
+        is_here = os.path.realpath(file.parent) == str(file.parent)
+        return is_here and (os.path.islink(file) or os.path.isfile(file))
+
+    def _adopts_pin(self, path: str) -> bool:
+        return any(
+            it.path == path and it.exists and it.adopt_moved_pin() for it in self._submodules
+        )
+
+
+def _may_be_work(path: str) -> bool:
+    """Editors and tools keep their files under hidden names, or in these folders."""
+    return not any(
+        part[:1] == "." or part in ("__pycache__", *INSTALLED) for part in path.split("/")
+    )

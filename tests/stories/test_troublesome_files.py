@@ -1,0 +1,112 @@
+"""No file of an agent's or of set-up's, and no copy of the project, costs more than one run."""
+
+import shutil
+import subprocess
+
+import pytest
+
+from executor.sandbox.lifecycle import sandbox_root
+from tests.support.in_process import environment_of, execute, open_shift
+from tests.support.night import (
+    WRITE_A_FILE,
+    by_run,
+    command_line,
+    endings,
+    pause,
+    while_paused,
+)
+from tests.support.repo import PATIENCE, Repo
+
+LANDED = ("landed", None)
+
+
+@pytest.fixture(autouse=True)
+def users_shell(repo):
+    with environment_of(repo):
+        yield
+
+
+@pytest.mark.parametrize(
+    ("script", "named"),
+    [
+        ("mkdir .GIT; touch .GIT/x", ".GIT/x: git cannot store it"),
+        ("printf 'abc' > odd.utf16", "odd.utf16: git cannot store it"),
+        ("truncate -s 900G core", "core: is 966367.6 MB, over the limit"),
+        ("truncate -s 4M $(seq -f part-%g 130)", "brings the change over 500 MB"),
+    ],
+)
+def test_a_file_that_cannot_land_goes_back_to_the_agent_unread(repo, script, named):
+    repo.commit({".gitattributes": "*.utf16 working-tree-encoding=UTF-16\n"})
+    repo.create("One")
+    agent = f"if [ $VC_PHASE = work ]; then touch code; {script}; else rm -f part-*; cat > told; fi"
+
+    execute(repo, agent)
+
+    assert endings(repo) == [LANDED]
+    assert named in repo.git("show", "vc/landed:told")
+    assert repo.git("diff", "--name-only", "main", "vc/landed").split() == ["code", "told"]
+
+
+def test_the_saved_work_has_all_but_an_oversize_file_and_git_never_gets_that(repo):
+    repo.create("One")
+
+    told = execute(repo, "touch code; head -c 6000000 /dev/urandom > core; exit 1")
+
+    [run] = repo.runs()
+    assert repo.git("diff", "--name-only", "main", run["saved_ref"]) == "code"
+    assert "lacks:\n- core: is 6.0 MB" in told
+    assert max(file.stat().st_size for file in (repo.path / ".git").rglob("*")) < 1_000_000
+
+
+def test_more_files_from_set_up_than_fit_on_a_command_line(repo):
+    repo.create("One")
+    names = f"seq -f '{'n' * 240}%g' 9000"
+
+    execute(repo, gate=None, sandbox={"setup": f"{names} | xargs touch"})
+
+    assert len(repo.git("diff", "--name-only", "main", "vc/landed").split()) == 1
+
+
+@pytest.mark.parametrize(
+    "runaway",
+    ["cat /dev/zero > debug.out", "mkdir out; split -b 1M /dev/zero out/"],
+    ids=["one file", "many files"],
+)
+def test_an_agent_that_fills_the_disk_fails_its_run_and_the_next_one_lands(repo, runaway):
+    in_namespace = ["unshare", "--map-root-user", "--mount"]
+    if not shutil.which("unshare") or subprocess.run([*in_namespace, "true"]).returncode:
+        pytest.skip("a small disk needs a mount namespace")
+    for title in ("Runaway", "Next"):
+        repo.create(title)
+    (disk := repo.scratch / "disk").mkdir()
+    agent = by_run(Runaway=f"touch half; {runaway}; sleep 300")
+    flags = ("--drain", "--max-attempts", "1", "--sandbox-root", str(disk))
+    mounted = f'mount -t tmpfs -o size=30m none {disk} && "$@" && test -z "$(ls -A {disk})"'
+
+    done = repo.run(*in_namespace, "sh", "-c", mounted, "sh", *command_line(agent, *flags))
+
+    assert endings(repo) == [("failed", "agent_error"), LANDED]
+    assert "ended for filling the disk" in done.stdout
+
+
+def test_a_copy_of_the_project_leaves_the_originals_sandbox_alone(repo):
+    repo.write({"vc.toml": f'[sandbox]\nroot = "{repo.scratch}/boxes"\n'})
+    repo.create("One")
+    executor = repo.start(*command_line(f"{WRITE_A_FILE}; {pause(repo)}", "--drain"))
+
+    with while_paused(repo):
+        shutil.copytree(repo.path, repo.scratch / "copy", symlinks=True)
+        copy = Repo(repo.scratch / "copy", repo.commands)
+        copy.vc("cleanup")
+
+    assert executor.wait(PATIENCE) == 0
+    assert endings(repo) == [LANDED]
+    assert [*copy.path.glob(".git/vc/sandboxes/*"), *copy.path.glob(".git/worktrees/*")] == []
+
+
+def test_the_default_root_has_no_space_in_it(repo):
+    spaced = Repo(repo.scratch / "my shop", repo.commands)
+    shutil.copytree(repo.path, spaced.path, dirs_exist_ok=True)
+    spaced.bd("init")
+
+    assert " " not in str(sandbox_root(open_shift(spaced)[0].project))
