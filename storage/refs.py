@@ -7,9 +7,15 @@ OURS = "refs/vc/"
 FOOTINGS = f"{OURS}footing/"  # for each target, the commit of the base that it was built on
 SAVED = f"{OURS}saved/"  # the work of each run that did not land
 OLD_TIPS = f"{OURS}old-tips/"  # each is named for the moment at which it was replaced
+BACKUPS = f"{OURS}backups/"  # for each target with landings waiting, its tip, in case it is deleted
 CANDIDATES = f"{OURS}queue/"
 LEASES = f"{OURS}leases/"
 COPIES = f"{OURS}remotes/"
+
+
+def backup_of(target: str) -> str:
+    """Flat, since git cannot have both `a` and `a/b`."""
+    return BACKUPS + target.replace("%", "%25").replace("/", "%2F")
 
 
 def copy_of(remote: str, ref: str) -> str:

@@ -4,13 +4,17 @@ import re
 import textwrap
 
 from storage.git import Git
+from storage.ledger.landings.commits import ISSUE as ISSUE
+from storage.ledger.landings.commits import RUN as RUN
+from storage.ledger.landings.commits import issues_named as issues_named
+from storage.ledger.landings.commits import runs_named as runs_named
 from storage.model import Issue
 from storage.terminal import one_line, printable
 
 CONVENTIONAL_KINDS = {"bug": "fix", "feature": "feat", "docs": "docs"}
 UNDO_SUBJECT = 'Revert "{title}" ({id})'
 MAX_BODY = 4000
-ISSUE, RUN, UNGATED = "Vc-Issue: ", "Vc-Run: ", "Vc-Gates: none"
+UNGATED = "Vc-Gates: none"
 ANY_LANDING = f"--grep=^{RUN}"
 
 
@@ -28,15 +32,6 @@ def commit_message(template: str, issue: Issue, run_id: str, summary: str, *, ga
     prose = re.sub(r"(?i)\b(Vc-\w+):", r"\1", f"{one_line(subject)}\n\n{body}".strip())
     trailers = f"{ISSUE}{one_line(issue.id)}\n{RUN}{run_id}\n"
     return f"{prose}\n\n{trailers}" + ("" if gated else f"{UNGATED} (unverified)\n")
-
-
-def runs_named(message: str) -> list[str]:
-    """Anywhere in the message, because a squash merge quotes and indents the original ones."""
-    return re.findall(rf"\b{RUN}([\w-]+)", message)
-
-
-def issues_named(message: str) -> list[str]:
-    return re.findall(rf"\b{ISSUE}(.+)", message)
 
 
 def find_landing(git: Git, run_id: str, *revisions: str) -> str | None:

@@ -1,0 +1,90 @@
+"""Comparing a target with the ledger, since a person can delete, rename or reset a branch."""
+
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from storage.database import Connection
+from storage.git import Git
+from storage.ledger import executors, runs
+from storage.ledger.landings.acceptance import taken_by_base
+from storage.ledger.landings.commits import RUN, Commit, commits, runs_in
+from storage.ledger.runs import Run
+from storage.ledger.venues import recall_venue
+from storage.refs import FOOTINGS, HEADS, OLD_TIPS, backup_of
+
+
+class TargetRefs(NamedTuple):
+    tip: str
+    footing: str
+    backup: str
+
+    @classmethod
+    def local(cls, name: str) -> "TargetRefs":
+        return cls(HEADS + name, FOOTINGS + name, backup_of(name))
+
+
+@dataclass
+class Survey:
+    present: list[Commit] = field(default_factory=list)  # on the target, oldest first
+    missing: list[Commit] = field(default_factory=list)  # gone from it, but git still has them
+    lost: list[Run] = field(default_factory=list)  # git no longer has their commits
+    taken: set[Commit] = field(default_factory=set)  # the present or missing that the base has
+    merged: set[str] = field(default_factory=set)  # runs that the base names, and the target not
+
+    @property
+    def is_whole(self) -> bool:
+        """Whether the target has just what the ledger says it has."""
+        return not (self.missing or self.lost or self.merged)
+
+    @property
+    def waiting(self) -> list[Commit]:
+        return [it for it in (*self.present, *self.missing) if it not in self.taken]
+
+    @property
+    def to_restore(self) -> list[Commit]:
+        return [it for it in self.missing if it not in self.taken]
+
+    @property
+    def accepted_runs(self) -> set[str]:
+        return self.merged | {it.run_id for it in self.taken if it.run_id}
+
+
+def expected_on(db: Connection, name: str, *, clone: str | None, remote: bool = False) -> list[Run]:
+    """The runs whose landings a target must have. Give `clone` if others share the database."""
+    if remote != bool(recall_venue(db, name)):
+        return []  # they are on its namesake
+    landed = runs.unaccepted(db, name)
+    if remote or not clone:
+        return landed
+    return [run for run in landed if executors.clone_of(db, run.executor_id) in (None, clone)]
+
+
+def survey(git: Git, refs: TargetRefs, base_ref: str, expected: list[Run]) -> Survey:
+    """It moves no ref. Without a base nothing can be said, and nothing is found."""
+    tip, footing, base = git.resolve_each(refs.tip, refs.footing, base_ref)
+    if not base:
+        return Survey()
+    footing = footing or base
+    found = Survey(commits(git, "--first-parent", tip, f"^{footing}") if tip else [])
+    named = runs_in(found.present)
+    if absent := [run for run in expected if run.id not in named]:
+        _look_elsewhere(git, found, absent, refs.backup, base)
+    found.taken = taken_by_base(git, found.present + found.missing, footing, base)
+    if missing := found.to_restore:  # it may have been squashed before the footing last moved
+        found.taken |= taken_by_base(git, missing, git("rev-parse", f"{missing[0].id}^"), base)
+    if tip:  # a person may have folded landings together on the target
+        folded = taken_by_base(git, found.to_restore, footing, tip)
+        found.missing = [it for it in found.missing if it not in folded]
+    return found
+
+
+def _look_elsewhere(git: Git, found: Survey, absent: list[Run], backup: str, base: str) -> None:
+    """In the base, by the recorded commits, and then for the copies that a replay left behind."""
+    sought = {run.id: run for run in absent}
+    found.merged = sought.keys() & runs_in(commits(git, f"--grep={RUN}", base))
+    for run_id in found.merged:
+        del sought[run_id]
+    for tips in ([str(run.commit_id) for run in absent], [backup], [f"--glob={OLD_TIPS}"]):
+        history = commits(git, "--topo-order", "--ignore-missing", *tips, f"^{base}", "--")
+        found.missing += [it for it in history if sought.pop(it.run_id or "", None)]
+    found.lost = list(sought.values())
