@@ -4,12 +4,16 @@ It holds the target, and under `refs/vc/` all that one machine must see of anoth
 clone has a copy of those refs, as it last fetched or pushed them.
 """
 
+import re
 import shutil
+import threading
 import time
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from functools import partial
 from typing import TypeVar
 
+from executor import trees
 from executor.errors import UsageError
 from executor.landing.remote import (
     LONGEST_FETCH,
@@ -27,10 +31,15 @@ from storage.refs import HEADS, OLD_TIPS, OURS, SAVED, copy_of
 GRACE_SECONDS = 10  # after Ctrl+C, for pushing the saved work
 Refs = Mapping[str, str | None]  # None: there is no such ref
 T = TypeVar("T")
+# How hosts such as GitHub report a passing fault of their own, in the form of a refusal.
+HOSTS_FAULT = re.compile(
+    r"^!.*(\[remote failure\]|\((failure|Internal Server Error|Service Unavailable)\))",
+    re.MULTILINE,
+)
 
 
 class Rejected(GitError):
-    """The remote answered, and would not move a ref."""
+    """The remote would not take this push, though it takes others."""
 
 
 @dataclass(frozen=True)
@@ -38,6 +47,7 @@ class Hub:
     project: Project
     name: str
     longest_call: float = LONGEST_FETCH
+    _failing: threading.Event = field(default_factory=threading.Event, compare=False)
 
     def copy_of(self, ref: str) -> str:
         return copy_of(self.name, ref)
@@ -66,15 +76,46 @@ class Hub:
                 raise RemoteOutOfReach(f"Could not fetch from {self.name}: {problem}")
             self._adopt_kept_work(before)
 
+    def fetch_commits(self, commits: list[str]) -> None:
+        """Those that the remote still has, under no ref. That it lacks one is no fault."""
+        with self.project.lock("fetch"):
+            for commit in reversed(commits):  # the newest brings the others
+                if not self.project.git.resolve(commit):
+                    self._git("fetch", "--quiet", *ONLY_THE_BRANCH, "--", self.name, commit)
+
     def push(self, updates: Refs, expecting: Refs | None = None) -> bool:
-        """Move all of the refs or none. False if one of them is no longer as expected."""
+        """Move all of the refs or none. False if one of them is no longer as expected.
+
+        A refusal counts against the push only if the remote takes another, and then refuses again.
+        """
         expected = expecting or {}
 
         def has_moved() -> bool:
             self.fetch(*(ref.removeprefix(HEADS) for ref in expected if ref.startswith(HEADS)))
             return any(self.known(ref) != old for ref, old in expected.items())
 
-        return compare_and_swap(lambda: self._push(updates, expected), Rejected, has_moved)
+        move = partial(self._push, updates, expected)
+        try:
+            return compare_and_swap(move, Rejected, has_moved)
+        except Rejected:
+            self.probe()
+        return compare_and_swap(move, Rejected, has_moved, patient=False)
+
+    def probe(self) -> None:
+        """Push a commit with no files, and take it away again."""
+        ref = f"{OURS}probes/{self.project.executor_id}-{threading.get_native_id()}"
+        try:
+            self._push({ref: trees.marker_commit(self.project.git, "May vc push here?")}, {})
+            self._push({ref: None}, {})
+        except Rejected as refusal:
+            self._failing.set()
+            said = str(refusal).partition("\n")[2]
+            raise RemoteOutOfReach(f"{self.name} refuses every push.\n{said}") from refusal
+
+    def require_recovery(self) -> None:
+        """After a push that failed, no agent is paid until the remote takes one again."""
+        if self._failing.is_set():
+            self.probe()
 
     def patiently(self, call: Callable[[], T]) -> T:
         """A run's work is paid for, so it waits as long for the remote as for the database."""
@@ -94,10 +135,12 @@ class Hub:
         with self.project.lock("fetch"):  # or an older fetch could set our copies back
             self._push_large_files(updates)
             problem = self._git("push", *options, *leases, "--", self.name, *refspecs)
-            if problem and any(line.startswith("!") for line in problem.split("\n")):
+            if problem and "\n!" in f"\n{problem}" and not HOSTS_FAULT.search(problem):
                 raise Rejected(f"{self.name} refused the push.\n{problem}")
             if problem:
+                self._failing.set()
                 raise RemoteOutOfReach(f"Could not push to {self.name}: {problem}")
+            self._failing.clear()
             self._set({self.copy_of(ref): new for ref, new in updates.items()})
 
     def _push_large_files(self, updates: Refs) -> None:

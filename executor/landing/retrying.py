@@ -19,10 +19,14 @@ def retrying(
 
 
 def compare_and_swap(
-    move: Callable[[], object], fault: type[Exception], has_moved: Callable[[], bool]
+    move: Callable[[], object],
+    fault: type[Exception],
+    has_moved: Callable[[], bool],
+    *,
+    patient: bool = True,
 ) -> bool:
     """False if someone else moved the ref first. Git fails alike for a ref that is only locked."""
-    for attempt in retrying(fault, LOCKED_REF_SECONDS):
+    for attempt in retrying(fault, LOCKED_REF_SECONDS if patient else 0):
         with attempt:
             try:
                 move()
