@@ -7,22 +7,29 @@ from executor.landing.fence import shut_out
 from executor.landing.handover import ONLY_HERE, hand_over
 from executor.landing.hub import Hub, hub_of_target, ref_on
 from executor.landing.message import find_landing
-from executor.outcome import AWAITS_MERGE, Cause, Ending, Outcome, failed
+from executor.landing.pins import release_drafts
+from executor.outcome import AWAITS_MERGE, Cause, Ending, Outcome, failed, interrupted
 from executor.project import Project
 from executor.sandbox.worktree import saved_ref
 from storage.errors import GitError
 from storage.ledger.runs import Run
+from storage.refs import backup_of
 
 
 def as_git_has_it(project: Project, run: Run, ending: Ending) -> tuple[Ending, Run]:
     git, ref, hub = project.git, saved_ref(run.id), hub_of_target(project, run.target)
+    release_drafts(project, run)
     if run.pull_request:
         return AWAITS_MERGE, replace(run, saved_ref=ref)
     if outcome := _landed_as(project, hub, run):
+        if not run.accepted_at:
+            git.attempt("update-ref", backup_of(run.target), ref_on(hub, run.target))
         git.attempt("update-ref", "-d", ref)  # a spare copy: if git is busy, expiry takes it later
         summary = Report.model_validate_json(run.report).summary if run.report else ""
         return Ending(Outcome(outcome), detail=summary), run
-    if ending.outcome is Outcome.LANDED:
+    if ending.outcome == run.intended_outcome:  # a replay that drops a landing clears its intent
+        ending = interrupted(Cause.SUPERSEDED, f"{run.target} was deleted or reset as it landed.")
+    elif ending.outcome is Outcome.LANDED:
         ending = failed(Cause.CONFLICT, "The base moved, and the change no longer applied.")
     if hub:
         try:

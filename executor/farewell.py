@@ -1,7 +1,7 @@
 """The executor's last words: why it ended, and what now waits for the user."""
 
 from executor import backlog
-from executor.landing.upkeep import count_waiting
+from executor.landing.acceptance import count_waiting
 from executor.shift import Shift
 from storage.ledger import runs
 from storage.terminal import counted

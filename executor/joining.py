@@ -1,8 +1,10 @@
 """Before an executor starts: it must land where the others do, and be able to."""
 
-from executor import trees
 from executor.errors import UsageError
 from executor.landing.hub import Hub
+from executor.landing.recorded_gates import remember_gates
+from executor.landing.remote import RemoteOutOfReach
+from executor.landing.retrying import retrying
 from executor.shift import Shift
 from storage.database import Connection
 from storage.errors import GitError
@@ -11,14 +13,14 @@ from storage.ledger.venues import Venue, recall_venue, remember_venue
 from storage.refs import OURS
 from storage.terminal import counted
 
+PROBE_SECONDS = 3
+
 
 def require_the_right_to_push(hub: Hub) -> None:
     """Find out now, and not when an agent has been paid."""
     hub.require_whole_history()
-    probe = f"{OURS}probes/{hub.project.executor_id}"
     try:
-        hub.push({probe: trees.marker_commit(hub.project.git, "May vc push here?")})
-        hub.push({probe: None})
+        retrying(RemoteOutOfReach, PROBE_SECONDS, hub.project.stop.is_due)(hub.probe)
     except GitError as fault:
         raise UsageError(
             f"vc must be able to push refs under {OURS} to {hub.name}, atomically and with no "
@@ -39,6 +41,7 @@ def join(db: Connection, shift: Shift) -> None:
         _require_every_landing(db, shift)
     if ours != usual:
         remember_venue(db, target.name, ours)
+    remember_gates(db, project, shift.plan)
 
 
 def _require_agreement(ours: Venue | None, usual: Venue | None, clone: str) -> None:

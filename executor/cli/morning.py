@@ -7,6 +7,7 @@ import typer
 
 from executor.cli import live
 from executor.cli.options import AsJson, Base, Gates, Into, NoGates, gate_flags
+from executor.landing.acceptance import tally
 from executor.landing.target import Commit, find_target
 from executor.operations import accept as accepting
 from executor.operations import retry as retrying
@@ -41,8 +42,12 @@ def accept(
     with nullcontext() if as_json else live.plain_lines(project):
         if dry_run:
             announce(landings := accepting.preview(project, target, ids or ()))
+            if not as_json and (damage := tally(project, target)[1]):
+                show(damage)
         else:
-            landings = accepting.accept_and_export(project, target, ids or (), announce)
+            landings = accepting.accept_and_export(
+                project, target, ids or (), announce, gates_given=bool(gate or no_gates)
+            )
     if as_json:
         listed = [
             {"commit": it.id, "run": it.run_id, "issue": it.issue_id, "subject": it.subject}

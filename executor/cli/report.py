@@ -37,7 +37,7 @@ def report(
         write_json(found)
         return
     top, sections = list(_night(found["night"])), _sections(found)
-    top += [cell(found["stale"], "yellow")] if found["stale"] else []
+    top += [cell(found[key], "yellow") for key in ("stale", "target_damage") if found[key]]
     shown = [len(it.entries) for it in sections] if everything else _fitting(sections, len(top))
     lines = [*top, *_lines(sections, shown)]
     show(*(lines if everything else map(_clipped, lines)))

@@ -64,6 +64,8 @@ def _what_waits(now: Json) -> Iterator[str]:
         yield f"{counted(len(dead), 'run')} left by an executor that died: vc cleanup"
     if parked := now["needs_human"]:
         yield f"{counted(parked, 'issue')} waiting for you: vc inbox"
+    if damage := now["target_damage"]:
+        yield damage
     if landings := now["landings_waiting"]:
         yield f"{counted(landings, 'landing')} waiting on {now['target']}: vc accept"
 

@@ -7,8 +7,8 @@ from executor.insight.diff import changed_files, commit_of, diffstat
 from executor.insight.freshness import catch_up
 from executor.insight.inbox import PROPOSAL, inbox
 from executor.insight.sums import cost_of, covered
+from executor.landing.acceptance import damage_to, look_at
 from executor.landing.hub import ref_of_target
-from executor.landing.upkeep import taken_meanwhile
 from executor.liveness import is_alive
 from executor.outcome import CLOSING, Outcome
 from executor.project import Project
@@ -27,7 +27,9 @@ DIED = "It died without saying why. `vc cleanup` saves its work."
 def report(project: Project) -> Json:
     """`night` is None until an executor has run."""
     items, stale = inbox(project), catch_up(project)
-    taken = {it.run_id for it in taken_meanwhile(project, project.settings.into)}
+    found = look_at(project, project.settings.into)
+    taken = found.accepted_runs
+    gone = taken | {run.id for run in found.lost}
     with project.reading() as db:
         stints = executors.latest_night(db)
         theirs = runs.select(db, "executor_id IN :ids", ids=[stint.id for stint in stints])
@@ -37,11 +39,12 @@ def report(project: Project) -> Json:
         return {
             "night": _night(project, db, stints, theirs) if stints else None,
             "stale": stale,
+            "target_damage": damage_to(project.settings.into, found),
             "needs_you": [item for item in items if item["kind"] != PROPOSAL],
             "warnings": _warnings(db, stints) if stints else [],
             "running": [_named(db, run) for run in running],
             "landed": [_landed(project, db, run, theirs, run.id in taken) for run in done],
-            "to_accept": sum(run.id not in taken for run in runs.unaccepted(db)),
+            "to_accept": sum(run.id not in gone for run in runs.unaccepted(db)),
             "proposed": [item for item in items if item["kind"] == PROPOSAL],
             "not_started": [it for it in _left(db, theirs) if it["issue"] not in told],
         }

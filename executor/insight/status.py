@@ -5,8 +5,8 @@ from collections import Counter
 
 from executor.backlog import PARKED
 from executor.insight.sums import cost_of
+from executor.landing.acceptance import tally
 from executor.landing.target import find_target
-from executor.landing.upkeep import count_waiting
 from executor.liveness import is_alive, is_suspended, living
 from executor.outcome import Outcome
 from executor.project import Project
@@ -50,7 +50,7 @@ def status(project: Project, scope: Filter = EVERYTHING, executor_id: str | None
 def overview(project: Project) -> Json:
     """What `vc status --json` prints: the status, each executor's state, and what waits."""
     now, target = status(project), find_target(project)
-    landings = count_waiting(project, target)
+    landings, damage = tally(project, target)
     with project.reading() as db:
         executors = [it for each in now["executors"] for it in _executor(project, db, each)]
         pause = requests.find(db, Ask.PAUSE, EVERYONE)
@@ -67,6 +67,7 @@ def overview(project: Project) -> Json:
             "target": target.name,
             "remote": project.settings.remote,
             "landings_waiting": landings,
+            "target_damage": damage,
         }
 
 

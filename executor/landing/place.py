@@ -6,6 +6,8 @@ from contextlib import contextmanager
 from functools import partial
 from itertools import takewhile
 
+import psutil
+
 from executor.backlog import require_running
 from executor.landing.queue import Action, Move, next_move
 from executor.landing.target import Target
@@ -14,6 +16,7 @@ from storage.ledger import queue
 from storage.ledger.queue import Entry, Stage
 from storage.ledger.runs import Run
 from storage.refs import CANDIDATES
+from storage.waiting import holder
 
 # Our own workers, and a shared database, wake us at once. Anything else is noticed by looking.
 LOOK_SECONDS = 0.2
@@ -38,6 +41,7 @@ class Place:
                 told = True
                 cause = "Waiting for the gates: --gate-jobs is what holds the workers back."
                 self._project.note("gate_jobs", cause, self._run)
+            self._evict_the_suspended()
             self._project.queue_bell.wait(seen, LOOK_SECONDS)
 
     def is_outdated(self) -> bool:
@@ -55,6 +59,16 @@ class Place:
         with self._project.writing() as db:
             queue.update(db, self.entry)
         self._project.queue_bell.ring()
+
+    def _evict_the_suspended(self) -> None:
+        """A suspended executor keeps its claims, but not its place. It rejoins on waking."""
+        project = self._project
+        with project.reading() as db:
+            others = queue.holders(db, other_than=project.executor_id, clone=project.clone)
+        for run_id, pid in others:
+            if not psutil.pid_exists(pid) or holder(pid).is_suspended:
+                with project.writing() as db:
+                    queue.leave(db, run_id)
 
     def _move(self) -> Move:
         tip = partial(self._target.fresh_tip, unless=self.entry.parent)

@@ -1,16 +1,28 @@
-"""Rebuilding the target on a base that has moved.
+"""Rebuilding the target: on a base that has moved, or with landings that it has lost.
 
 The base is never merged in: that would bring back what the user amended away or reverted.
 """
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from executor import trees
-from executor.landing.acceptance import taken_by_base
-from executor.landing.target import Commit, Target, commits
+from executor.landing.naming import require_room
+from executor.landing.target import Commit, Target
+from executor.landing.undone import key_of, undone_pairs
 from storage import times
 from storage.git import Git
+from storage.ledger.landings.survey import Survey
 from storage.refs import FOOTINGS, HEADS, OLD_TIPS
+
+AUTHOR = ("GIT_AUTHOR_NAME", "GIT_AUTHOR_EMAIL", "GIT_AUTHOR_DATE")
+
+
+class _Origin(NamedTuple):
+    parent: str
+    tree: str
+    author: dict[str, str]
 
 
 @dataclass
@@ -23,37 +35,68 @@ class Rebuild:
     accepted: set[Commit] = field(default_factory=set)
     moved: dict[Commit, str] = field(default_factory=dict)
     dropped: dict[Commit, list[str]] = field(default_factory=dict)  # with the files in conflict
+    found: Survey = field(default_factory=Survey)
+    cancelled: set[str] = field(default_factory=set)  # landings left out along with their undos
+
+    @property
+    def restored(self) -> list[Commit]:
+        """The landings that the old target had lost, and the new one has."""
+        left_out = {*map(key_of, (*self.dropped, *self.accepted)), *self.cancelled}
+        return [it for it in self.found.missing if key_of(it) not in left_out]
 
 
 def plan_rebuild(target: Target) -> Rebuild | None:
     """None if the target already stands on the base."""
     if target.stands_on_base():
         return None
-    git, base = target.git, target.base_tip()
-    old_tip, footing = git.resolve(target.ref), git.resolve(target.footing_ref)
-    if old_tip is None:
-        return Rebuild(None, base, base)
-    footing = footing or base
-    landings = commits(git, "--first-parent", old_tip, f"^{footing}")
-    rebuild = Rebuild(old_tip, base, base, taken_by_base(git, landings, footing, base))
-    for landing in landings:
-        if landing not in rebuild.accepted:
-            _replay(git, landing, rebuild)
+    git, base, found = target.git, target.base_tip(), target.survey()
+    if not (old_tip := git.resolve(target.ref)):
+        require_room(target)
+    rebuild = _pick_without_undone(target, found, base)
+    rebuild.old_tip, rebuild.found = old_tip, found
+    rebuild.accepted |= found.taken
     return rebuild
+
+
+def _pick_without_undone(target: Target, found: Survey, base: str) -> Rebuild:
+    """A landing and its undo go together: half of the pair would bring back unwanted work."""
+    pairs = undone_pairs(found.waiting, found.lost, target.expected())
+    cancelled: set[str] = set()
+    while True:
+        wanted = [it for it in found.waiting if key_of(it) not in cancelled]
+        rebuild = pick(target.git, wanted, base)
+        gone = {*map(key_of, rebuild.dropped), *(run.id for run in found.lost)} - cancelled
+        if not (broken := {key for pair in pairs if pair & gone for key in pair}):
+            rebuild.cancelled = cancelled
+            return rebuild
+        cancelled |= broken
 
 
 def pick(git: Git, landings: list[Commit], base: str) -> Rebuild:
     """These landings alone, on the base."""
-    rebuild = Rebuild(None, base, base)
-    for landing in landings:
-        _replay(git, landing, rebuild)
+    rebuild, tree = Rebuild(None, base, base), trees.tree_of(git, base)
+    for landing, origin in zip(landings, _origins(git, landings), strict=True):
+        if origin.parent == rebuild.tip:
+            rebuild.tip, tree = landing.id, origin.tree
+            continue
+        merge = trees.replay(git, landing.id, rebuild.tip)
+        if merge.conflicts:
+            rebuild.dropped[landing] = merge.conflicts
+        elif merge.tree == tree:
+            rebuild.accepted.add(landing)
+        else:
+            as_author, tree = git.with_env(**origin.author), merge.tree
+            rebuild.tip = trees.commit_tree(as_author, tree, rebuild.tip, landing.message)
+            rebuild.moved[landing] = rebuild.tip
     return rebuild
 
 
 def carry_out(target: Target, rebuild: Rebuild) -> bool:
     """False if another machine has landed meanwhile."""
+    if rebuild.moved:  # a ref may point to a commit whose parent `git gc` has just taken
+        target.git("rev-list", "--objects", "--quiet", rebuild.tip, f"^{rebuild.base}")
     branch, others = HEADS + target.name, {FOOTINGS + target.name: rebuild.base}
-    if rebuild.old_tip and (rebuild.moved or rebuild.dropped):
+    if rebuild.old_tip and (rebuild.moved or rebuild.dropped or rebuild.cancelled):
         others[f"{OLD_TIPS}{times.now()}"] = rebuild.old_tip
     if target.hub:
         return target.hub.push({branch: rebuild.tip} | others, expecting={branch: rebuild.old_tip})
@@ -63,18 +106,11 @@ def carry_out(target: Target, rebuild: Rebuild) -> bool:
     return True
 
 
-def _replay(git: Git, landing: Commit, rebuild: Rebuild) -> None:
-    if git.resolve(f"{landing.id}^") == rebuild.tip:
-        rebuild.tip = landing.id
+def _origins(git: Git, landings: list[Commit]) -> Iterator[_Origin]:
+    if not landings:
         return
-    merge = trees.replay(git, landing.id, rebuild.tip)
-    if merge.conflicts:
-        rebuild.dropped[landing] = merge.conflicts
-    elif merge.tree == trees.tree_of(git, rebuild.tip):
-        rebuild.accepted.add(landing)
-    else:
-        author = git("log", "-1", "--no-show-signature", "--format=%an%n%ae%n%aI", landing.id)
-        name, email, date = author.split("\n")
-        as_author = git.with_env(GIT_AUTHOR_NAME=name, GIT_AUTHOR_EMAIL=email, GIT_AUTHOR_DATE=date)
-        rebuild.tip = trees.commit_tree(as_author, merge.tree, rebuild.tip, landing.message)
-        rebuild.moved[landing] = rebuild.tip
+    options = ("--no-walk=unsorted", "--no-show-signature", "--format=%P%n%T%n%an%n%ae%n%aI")
+    listed = git("log", "-z", *options, "--stdin", stdin="".join(f"{it.id}\n" for it in landings))
+    for entry in filter(None, listed.split("\0")):
+        parents, tree, *author = entry.split("\n")
+        yield _Origin(parents.partition(" ")[0], tree, dict(zip(AUTHOR, author, strict=True)))

@@ -19,7 +19,9 @@ from executor.project import Project
 from storage.errors import GitError
 from storage.files import replace_atomically
 from storage.git import Git
-from storage.refs import FOOTINGS, HEADS
+from storage.ledger.landings.survey import Survey, TargetRefs, expected_on, survey
+from storage.ledger.runs import Run
+from storage.refs import FOOTINGS, HEADS, backup_of
 
 __all__ = ["HEADS", "Commit", "Target", "checkout_of", "commits", "find_target", "message_of"]
 
@@ -35,6 +37,7 @@ class Target:
     # The latest tip that was found to descend from a commit of the base, by that commit.
     _descendant: dict[str, str] = field(default_factory=dict, compare=False)
     hub: Hub | None = None  # the remote that it lives on, unless it is a branch of this clone
+    expected: Callable[[], list[Run]] = list  # the landings that the ledger says it has
 
     @property
     def ref(self) -> str:
@@ -44,6 +47,10 @@ class Target:
     def footing_ref(self) -> str:
         """Remembers the commit of the base that the target was last built on."""
         return self._here(FOOTINGS + self.name)
+
+    @property
+    def refs(self) -> TargetRefs:
+        return TargetRefs(self.ref, self.footing_ref, backup_of(self.name))
 
     @property
     def base_name(self) -> str:
@@ -80,16 +87,30 @@ class Target:
         return self.git.resolve(self.ref) or self.base_tip()
 
     def stands_on_base(self) -> bool:
-        """Only the commits that are new since the last look are walked, however many wait."""
-        base, footing, tip = self.git.resolve_each(self.base_ref, self.footing_ref, self.ref)
+        """With every landing. While the tip only advances, just its new commits are walked."""
+        base, tip, footing, backup = self.git.resolve_each(self.base_ref, *self.refs)
         if not (base and tip and footing == base):
             return False
-        ancestors = filter(None, (self._descendant.get(base), base))
-        if not any(old == tip or self.git.is_ancestor(old, tip) for old in ancestors):
+        seen = self._descendant.get(base)
+        earlier = filter(None, {seen, backup} - {tip})
+        has_advanced = seen and all(self.git.is_ancestor(old, tip) for old in earlier)
+        if not (has_advanced or (self.git.is_ancestor(base, tip) and self.survey().is_whole)):
             return False
         self._descendant.clear()
         self._descendant[base] = tip
         return True
+
+    def survey(self) -> Survey:
+        """The ledger is read before the fetch, or another machine's landing could seem missing."""
+        expected = self.expected()
+        look = partial(survey, self.git, self.refs, self.base_ref, expected)
+        if (found := look()).is_whole or not self.hub:
+            return found
+        self.fetch()
+        if not (found := look()).lost:
+            return found
+        self.hub.fetch_commits([str(run.commit_id) for run in found.lost])
+        return look()
 
     def last_base_ref(self) -> str | None:
         return _recall(self.base_memo)
@@ -133,7 +154,8 @@ def find_target(project: Project) -> Target:
     memo, hub = _base_memo(project, name), hub_of(project)
     base_ref = find_base(project, hub, last=_recall(memo))
     remote = remote_branch(git, base_ref)
-    target = Target(git, name, base_ref, remote, memo, project.lock, hub=hub)
+    expected = partial(expected_landings, project, name, remote=bool(hub))
+    target = Target(git, name, base_ref, remote, memo, project.lock, hub=hub, expected=expected)
     if target.ref == target.base_ref:
         raise UsageError(
             f"{name} cannot be both the base and the target. To have work arrive on it at once, "
@@ -145,6 +167,12 @@ def find_target(project: Project) -> Target:
             "rewrite. Give --into a new branch, or make that one the base with --base."
         )
     return target
+
+
+def expected_landings(project: Project, name: str, *, remote: bool = False) -> list[Run]:
+    clone = project.clone if project.is_shared else None
+    with project.reading() as db:
+        return expected_on(db, name, clone=clone, remote=remote)
 
 
 def base_last_followed(project: Project, name: str) -> str | None:

@@ -3,13 +3,14 @@
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from executor import trees
 from executor.errors import ENVIRONMENT_FAULTS, ExecutorError
 from executor.following import follow_base
 from executor.gates.baseline import check_baseline
 from executor.gates.plan import plan_gates
+from executor.gates.runner import is_green
 from executor.landing.checkout import advance, finish_interrupted
 from executor.landing.hub import Hub
+from executor.landing.proof import Check, checks_due
 from executor.landing.remote import LONGEST_FETCH
 from executor.landing.replay import plan_rebuild
 from executor.landing.subset import choose
@@ -18,9 +19,16 @@ from executor.outcome import Halt
 from executor.project import Project
 from executor.sandbox.filters import require_filters
 from storage.git import Git
-from storage.ledger import runs, verdicts
+from storage.ledger import runs
 from storage.refs import HEADS
 from storage.terminal import counted
+
+FAILS = """\
+{target} fails its gates as it stands on {base}, so nothing was accepted. `vc execute` with those \
+gates files an issue to fix it. If they are out of date, name others with --gate."""
+FAILS_ALONE = """\
+Without the other landings these fail the gates, so nothing was accepted. Name those that they \
+need too, or accept all."""
 
 
 def accept(
@@ -28,12 +36,18 @@ def accept(
     target: Target,
     ids: Sequence[str] = (),
     announce: Callable[[list[Commit]], None] = lambda _: None,
+    *,
+    gates_given: bool = False,
 ) -> list[Commit]:
-    """Fast-forward the base to the landings of these issues, or to all, and return them."""
+    """Fast-forward the base to the landings of these issues, or to all, and return them.
+
+    The gates are those that the work was run with, unless the user has given the project's by flag.
+    """
     _require_the_same_base(project, target)
     with project.lock("landing"):
         finish_interrupted(project)
     follow_base(project, target)
+    _require_every_landing(target)
     if not (landings := choose(project, target, target.waiting(), ids)):
         return []
     announce(landings)
@@ -46,7 +60,8 @@ def accept(
         )
     if not project.git.is_ancestor(target.base_ref, tip):
         raise ExecutorError(target.why_it_must_stay() or "The base has just moved. Try again.")
-    _require_proof(project, target, tip, is_subset=bool(ids))
+    checks = _given_check(project, tip) if gates_given else checks_due(project, landings)
+    _require_proof(target, checks, tip, is_subset=bool(ids))
     with project.lock("landing"):
         _fast_forward(project, target, tip)
     follow_base(project, target)
@@ -64,10 +79,12 @@ def accept_and_export(
     target: Target,
     ids: Sequence[str] = (),
     announce: Callable[[list[Commit]], None] = lambda _: None,
+    *,
+    gates_given: bool = False,
 ) -> list[Commit]:
     """For a person's own `accept`, after which no loop brings the issue file up to date."""
     try:
-        return accept(project, target, ids, announce)
+        return accept(project, target, ids, announce, gates_given=gates_given)
     finally:
         project.session.flush()  # following the base may have reopened an issue
 
@@ -96,7 +113,8 @@ def accept_if_possible(project: Project, target: Target) -> None:
 def _require_the_same_base(project: Project, target: Target) -> None:
     """A forgotten --base must not put work that was made for one branch on another."""
     last = target.last_base_ref()
-    if last and last != target.base_ref and not project.settings.base and target.waiting():
+    is_guessed = last and last != target.base_ref and not project.settings.base
+    if last and is_guessed and (target.waiting() or target.expected()):
         name = last.split("/", 2)[-1]
         raise ExecutorError(
             f"{target.name} was built on {name}, not on {target.base_name}. Say which is to take "
@@ -104,28 +122,27 @@ def _require_the_same_base(project: Project, target: Target) -> None:
         )
 
 
-def _require_proof(project: Project, target: Target, tip: str, *, is_subset: bool) -> None:
-    """A replayed target is a tree that no gate has seen."""
-    with project.reading() as db:
-        if verdicts.passed_on(db, trees.code_key(project.git, tip)):
-            return
-        if runs.select(db, "commit_id = :tip AND gates_passed IS NULL", tip=tip):
-            return  # landed with --no-gates, and marked so
+def _require_every_landing(target: Target) -> None:
+    """Following the base puts back what a reset took, unless the target is checked out."""
+    if not target.stands_on_base() and (obstacle := target.why_it_must_stay()):
+        raise ExecutorError(obstacle)
+
+
+def _given_check(project: Project, tip: str) -> list[Check]:
     plan = plan_gates(project)
-    try:
-        failure = check_baseline(project, plan, tip) if plan.gates else None
-    except Halt as halt:
-        raise ExecutorError(halt.ending.detail) from halt
-    if failure and is_subset:
-        raise ExecutorError(
-            "Without the other landings these fail the gates, so nothing was accepted. Name "
-            f"those that they need too, or accept all.\n{failure.explanation}"
-        )
-    if failure:
-        raise ExecutorError(
-            f"{target.name} fails its gates since it was replayed on {target.base_name}, so "
-            f"nothing was accepted. `vc execute` files an issue to mend it.\n{failure.explanation}"
-        )
+    return [] if is_green(project, plan, tip) else [(project, plan)]
+
+
+def _require_proof(target: Target, checks: list[Check], tip: str, *, is_subset: bool) -> None:
+    for project, plan in checks:
+        try:
+            failure = check_baseline(project, plan, tip) if plan.gates else None
+        except Halt as halt:
+            raise ExecutorError(halt.ending.detail) from halt
+        if failure:
+            words = FAILS_ALONE if is_subset else FAILS
+            refusal = words.format(target=target.name, base=target.base_name)
+            raise ExecutorError(f"{refusal}\n{failure.explanation}")
 
 
 def _fast_forward(project: Project, target: Target, tip: str) -> None:

@@ -4,8 +4,10 @@ from collections.abc import Callable, Sequence
 
 from executor.gates.runner import Outdated
 from executor.landing.hub import Rejected
+from executor.landing.pins import pin_draft
 from executor.landing.place import Place, place_in_queue
 from executor.landing.queue import Action
+from executor.landing.upkeep import keep_on_base
 from executor.outcome import Cause, Ending, Halt
 from executor.steps.commit import stack
 from executor.steps.job import Job, Setback
@@ -19,7 +21,8 @@ Checks = Sequence[Callable[[], None]]
 
 def land_in_turn(job: Job, change: str, *, after_gates: Checks) -> Ending:
     """Land the change, or raise the setback that it met on the target's real tip."""
-    with place_in_queue(job.project, job.shift.target, job.run) as place:
+    target = job.shift.target
+    with place_in_queue(job.project, target, job.run) as place:
         candidate = _Candidate(job, change, place, after_gates)
         while True:
             move = place.await_move()
@@ -28,7 +31,9 @@ def land_in_turn(job: Job, change: str, *, after_gates: Checks) -> Ending:
             elif move.action is Action.GATE:
                 candidate.gate()
             elif move.action is Action.GIVE_BACK:
-                raise candidate.trouble
+                keep_on_base(job.project, target)  # the tip may have lacked what the change needs
+                if target.tip() == place.entry.parent:
+                    raise candidate.trouble
             elif landed := land(job, job.draft):
                 return landed
 
@@ -44,13 +49,22 @@ class _Candidate:
     def stack_onto(self, ground: str) -> None:
         self._job.note("stage", "waiting for a gate job", stage="queued")
         try:
-            self._place.record(Stage.STACKED, ground, stack(self._job, self._change, ground))
+            self._place.record(Stage.STACKED, ground, self._stacked(ground))
             return
         except Rejected as refusal:  # such as a rule on secrets, or on the size of files
             self.trouble = Setback(Cause.REJECTED, str(refusal))
         except (Setback, Halt) as trouble:
             self.trouble = trouble
         self._place.record(Stage.FAILED, ground, None)
+
+    def _stacked(self, ground: str) -> str:
+        """The run's saved ref holds only the change itself, so any other draft is pinned."""
+        job = self._job
+        try:
+            return stack(job, self._change, ground)
+        finally:
+            if job.draft != self._change:
+                pin_draft(job.project.git, job.run.id, job.draft)
 
     def gate(self) -> None:
         job, stage = self._job, Stage.PASSED

@@ -33,7 +33,7 @@ def _report_losses(job: Job, gone: list[Commit]) -> None:
     for commit in gone:
         if commit.id in unaccepted:
             loss = f'{target.name} lost the landing "{commit.subject}"'
-            job.note("warning", f"{loss}. To get it back, cherry-pick {commit.id} onto it.")
+            job.note("warning", f"{loss}, {commit.id}. It will be put back.")
 
 
 def _deal_with_additions(job: Job, added: list[Commit]) -> None:

@@ -1,0 +1,20 @@
+"""Git cannot have both a ref `a` and a ref `a/b`, so other branches can be in a target's way."""
+
+from executor.errors import UsageError
+from executor.landing.target import Target
+from storage.refs import FOOTINGS, HEADS
+
+
+def require_room(target: Target) -> None:
+    """For a target that is yet to be made. An earlier target leaves its footing behind."""
+    name, hub = target.name, target.hub
+    if hub:
+        hub.fetch(name.partition("/")[0])
+    listing, place = (hub.known_under, f" on {hub.name}") if hub else (target.git.refs, "")
+    for prefix, kind in ((HEADS, "branch"), (FOOTINGS, "earlier target")):
+        for other in (ref.removeprefix(prefix) for ref in listing(prefix)):
+            if name.startswith(f"{other}/") or other.startswith(f"{name}/"):
+                raise UsageError(
+                    f"Git cannot make the branch {name} beside the {kind} {other}{place}. "
+                    "Name another target with --into, or with `into` in vc.toml."
+                )
