@@ -4,6 +4,7 @@ import json
 from collections.abc import Sequence
 
 from executor.agents import codex_sandbox, faults
+from executor.agents.codex_usage import recorded_tokens
 from executor.agents.money import billing_route, cost_of
 from executor.agents.protocol import Reply, Request, Turn
 from executor.agents.stream import event_in
@@ -80,7 +81,13 @@ class CodexTurn(Turn):
         self._ending: Json = {}
 
     def hear(self, line: bytes) -> None:
-        match event := event_in(line):
+        event = event_in(line)
+        item = event.get("item", {})
+        if item.get("type", "error") != "error" and item.get("text") != "":
+            self.note_speech()
+        match event:
+            case {"type": "error", "message": str(error)} if error.startswith("Reconnecting"):
+                self.retrying = faults.passing_fault(PROGRAM, error)
             case {"type": "thread.started", "thread_id": str(session)}:
                 self.session = session
             case {"type": "item.started", "item": {"command": str(command)}}:
@@ -97,13 +104,15 @@ class CodexTurn(Turn):
             case {"type": "turn.completed"}:
                 return Reply(self._last_message, usage=self._usage())
             case {"error": {"message": str(error)}}:
-                return Reply(fault=faults.fault_in_error(PROGRAM, error, LOG_IN))
-        if self.session is None:
-            return Reply(fault=faults.never_started(PROGRAM))
-        return Reply(fault=faults.ended_with(PROGRAM, f"exit status {status}, and no result"))
+                fault = faults.fault_in_error(PROGRAM, error, LOG_IN)
+            case _ if self.session is None:
+                fault = faults.never_started(PROGRAM)
+            case _:
+                fault = faults.ended_with(PROGRAM, f"exit status {status}, and no result")
+        return Reply(fault=fault, usage=self._usage())
 
     def _usage(self) -> Usage:
-        match tokens := self._ending.get("usage", {}):
+        match tokens := self._ending.get("usage") or recorded_tokens(self.session):
             case {"input_tokens": int(read), "output_tokens": int(written)}:
                 cached = tokens.get("cached_input_tokens", 0)
                 cost = cost_of(self._prices, fresh=read - cached, cached=cached, output=written)
