@@ -4,17 +4,21 @@ import os
 import shutil
 import signal
 import socket
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from executor.process import running, strays
 from executor.process.running import Command, Cut, Exit, Listener
 from executor.project import Project
-from executor.sandbox import environment, tracker
+from executor.sandbox import environment, git_settings
 from executor.sandbox.confinement import confined, why_unconfined
+from executor.sandbox.disk import DiskWatch
 from executor.sandbox.python.overlay import Overlay
 from executor.sandbox.record import Record
+from executor.sandbox.tracker import programs_folder, provide_bd
 from executor.sandbox.watch import watching
 from executor.sandbox.worktree import Worktree
 from executor.stopping import Stop
@@ -32,7 +36,7 @@ class Sandbox:
         self.worktree = Worktree(project, record)
         self.path = record.worktree
         self.scratch = Path(record.folder, "tmp")
-        self.set_up_for: str | None = None  # the commit whose dependencies are installed
+        self.set_up_for: str | None = None  # the commit that set-up last succeeded on
         self.made_from: str | None = None  # the commit that it first held
         self.overlay: Overlay | None = None
         self._port = _free_port()
@@ -64,13 +68,23 @@ class Sandbox:
         command = Command(
             argv, self.path / cwd, variables, log, timeout, idle_timeout, stdin, stop_signal
         )
-        tracker.provide_bd(self.project, self.record, env or {})
-        stop = stop or self.project.stop
-        if why_unconfined(self.project):
-            with watching(self.project, self.record, log):
-                return running.run(command, stop, listener)
-        argv = confined(argv, self.project, self.worktree, read_only=read_only)
-        return running.run(replace(command, argv=argv), stop, listener)
+        provide_bd(self.project, self.record, env or {})
+        with self._kept_in_bounds(command, read_only=read_only) as bounded:
+            disk = DiskWatch(self.project.settings, self.record, self.worktree.new_files)
+            start = partial(running.run, bounded, listener=listener)
+            return disk.run(start, stop or self.project.stop, log)
+
+    @contextmanager
+    def _kept_in_bounds(self, command: Command, *, read_only: bool) -> Iterator[Command]:
+        """The command, confined if it can be. What confinement does not cover is watched."""
+        project, is_confined = self.project, not why_unconfined(self.project)
+        with ExitStack() as watches:
+            if is_confined:
+                argv = confined(command.argv, project, self.worktree, read_only=read_only)
+                yield replace(command, argv=argv)
+            else:
+                watches.enter_context(watching(project, self.record, command.log))
+                yield command
 
     def run_script(
         self, script: str, *, log: Path, timeout: float, stop: Stop | None = None
@@ -96,7 +110,7 @@ class Sandbox:
         settings = self.project.settings.sandbox
         variables = environment.inherited([*settings.pass_env, *let_through])
         tools = [str(self.path / folder) for folder in TOOL_FOLDERS]
-        tools.append(str(tracker.programs_folder(self.record)))
+        tools.append(str(programs_folder(self.record)))
         variables |= {
             "PATH": os.pathsep.join([*tools, variables.get("PATH", os.defpath)]),
             "TMPDIR": str(self.scratch),
@@ -106,6 +120,7 @@ class Sandbox:
             "VC_SLOT": str(self.slot),
             "VC_PORT": str(self._port),
             strays.MARK: self.record.folder,
+            **git_settings.variables_for_commands(self.record, self.worktree.git_dir),
         }
         variables |= {
             name: value.replace("{slot}", str(self.slot)).replace("{port}", str(self._port))
