@@ -5,6 +5,7 @@ import shutil
 from executor import trees
 from executor.landing.commits import message_of
 from executor.landing.message import UNDO_SUBJECT, commit_message
+from executor.landing.pins import pin_draft
 from executor.outcome import Cause, Errand, Halt, failed
 from executor.sandbox.staging import Staged
 from executor.steps.job import Job, Setback
@@ -63,6 +64,7 @@ def stack(job: Job, change: str, onto: str) -> str:
     if merge.tree == trees.tree_of(git, onto):
         raise Halt(failed(Cause.NO_CHANGE, "The same change has reached the target meanwhile."))
     job.draft = trees.commit_tree(git, merge.tree, onto, message_of(git, change))
+    pin_draft(git, job.run.id, job.draft)
     return job.draft
 
 
@@ -86,6 +88,7 @@ def message_for(job: Job) -> str:
 def _set_draft(job: Job, tree: str) -> None:
     """The next repair round starts from this tree."""
     job.draft = trees.scratch_commit(job.project.git, tree, job.parent)
+    pin_draft(job.project.git, job.run.id, job.draft)
 
 
 def _warn_of_what_stays_out(job: Job, staged: Staged) -> None:
