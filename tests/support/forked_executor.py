@@ -65,6 +65,9 @@ class ForkedExecutor:
             steps -= len(taken)
         return True
 
+    def is_running(self):
+        return self._process.is_alive()
+
     def signal(self, number, *, with_descendants=False):
         """Send it, and return the processes that it was sent to."""
         family = [self.process]

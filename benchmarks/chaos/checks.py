@@ -1,0 +1,64 @@
+"""What must hold in the morning. Each check yields its violations."""
+
+import shutil
+import signal
+
+import psutil
+
+from benchmarks.chaos.shop import GATE, SETUP
+from benchmarks.chaos.user import bd
+from executor.insight.invariants import examine
+from executor.process.shim import reap
+from executor.process.strays import is_running
+from storage import times
+from tests.support.forked_executor import ask, send
+
+
+def invariants(repo, before):
+    for finding in ask(repo, examine, before):
+        if finding.subjects:
+            yield f"{finding.problem}: {', '.join(finding.subjects)}"
+
+
+def issues_are_settled(repo, user):
+    trailers = repo.git("log", "--format=%(trailers:key=Vc-Issue,valueonly)", "vc/landed").split()
+    for issue in user.issues():
+        status, landings = issue["status"], trailers.count(issue["id"])
+        allowed = {("closed", 1), ("closed" if issue["id"] in user.closed else "blocked", 0)}
+        if (status, landings) not in allowed:
+            yield f"{issue['id']} ({issue['title']}) is {status}, with {landings} landings"
+
+
+def edits_are_kept(repo, user):
+    issues = {issue["id"]: issue for issue in user.issues()}
+    for issue_id, words in user.comments:
+        found = [it["text"] for it in bd(repo, "comments", issue_id)].count(words)
+        if found != 1:
+            yield f"the comment {words} is on {issue_id} {found} times"
+    for issue_id, words in user.descriptions.items():
+        if issues[issue_id].get("description") != words:
+            yield f"{issue_id} has lost its description, {words}"
+    for issue_id, (words, moment) in user.closed.items():
+        if issues[issue_id].get("close_reason") != words:
+            yield f"{issue_id} has not stayed as the user closed it"
+        if any(times.parse(run["started_at"]) > moment for run in repo.runs(issue_id)):
+            yield f"{issue_id} was run after the user had closed it"
+
+
+def landings_pass_in_a_fresh_clone(repo):
+    clone = repo.scratch / "fresh"
+    for commit in repo.git("rev-list", "--grep=^Vc-Issue:", "vc/landed").split():
+        repo.git("clone", "-q", "--no-checkout", ".", clone)
+        repo.git("checkout", "-q", commit, cwd=clone)
+        if repo.run("sh", "-c", f"{SETUP} && {GATE}", cwd=clone, status=None).returncode:
+            yield f"{repo.git('log', '-1', '--format=%s', commit)} fails the gate in a fresh clone"
+        shutil.rmtree(clone)
+
+
+def end_escapees():
+    """Every process below us was started by this night."""
+    escapees = list(filter(is_running, psutil.Process().children(recursive=True)))
+    named = [f"a process is left: {process}" for process in escapees]
+    send(escapees, signal.SIGKILL)
+    reap({})
+    return named

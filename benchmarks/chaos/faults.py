@@ -1,0 +1,55 @@
+"""What the machine does to an executor."""
+
+import signal
+import subprocess
+import tempfile
+import time
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from tests.support.forked_executor import send
+
+
+def kill(executor, _repo, _chance):
+    executor.signal(signal.SIGKILL)
+
+
+def kill_everything(executor, _repo, _chance):
+    """Git and the shims too, as when a container is stopped."""
+    send(executor.signal(signal.SIGSTOP, with_descendants=True)[::-1], signal.SIGSTOP)
+    executor.signal(signal.SIGKILL, with_descendants=True)
+
+
+def terminate(executor, _repo, _chance):
+    executor.signal(signal.SIGTERM)
+
+
+def stop(executor, _repo, chance):
+    stopped = executor.signal(signal.SIGSTOP, with_descendants=chance.random() < 0.5)
+    time.sleep(chance.uniform(0, 0.2))
+    send(stopped, signal.SIGCONT)
+
+
+def fill_the_disk(executor, repo, chance):
+    ballast, spare = repo.scratch / "ballast", chance.choice([0, 0, 4096, 16384, 65536])
+    with ballast.open("wb", buffering=0) as file:
+        with suppress(OSError):  # which is the aim
+            while True:
+                file.write(bytes(1 << 20))
+        file.truncate(max(file.tell() - spare, 0))
+    executor.advance(chance.randint(1, 30))
+    ballast.unlink()
+
+
+FAULTS = {kill: 4, kill_everything: 1, terminate: 1, stop: 1, fill_the_disk: 3}  # with weights
+ENDING_FAULTS = (kill, kill_everything, terminate)
+
+
+@contextmanager
+def small_disk():
+    with tempfile.TemporaryDirectory(prefix="vc-chaos-") as folder:
+        subprocess.run(["mount", "-t", "tmpfs", "-o", "size=32m", "chaos", folder], check=True)
+        try:
+            yield Path(folder).resolve()
+        finally:
+            subprocess.run(["umount", "--lazy", folder], check=True)

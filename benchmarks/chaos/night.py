@@ -1,0 +1,118 @@
+"""One repository's faults and moves, then an undisturbed drain."""
+
+import random
+import shutil
+import time
+from collections import Counter
+
+from benchmarks.chaos import checks
+from benchmarks.chaos.faults import ENDING_FAULTS, FAULTS, fill_the_disk, small_disk
+from benchmarks.chaos.shop import AGENT, GATE, SETTINGS, TITLES
+from benchmarks.chaos.user import MOVES, User
+from benchmarks.support import INSTALLED
+from executor.insight.snapshot import changes_since, take_snapshot
+from executor.process.shim import adopt_orphans
+from tests.support.forked_executor import GAVE_UP, ForkedExecutor, ask
+from tests.support.in_process import environment_of
+from tests.support.repo import Repo
+
+ISSUES_AT_A_TIME = 4
+MOST_STEPS = 110  # a little more than the commands of a start and one whole run
+MOVES_TO_A_FAULT = 0.5
+
+
+def night(template, seed, number, faults):
+    """Returns counts of what happened, and the violations."""
+    adopt_orphans()  # so that whatever escapes is still found, below us
+    with small_disk() as disk:
+        repo = Repo(disk / "shop", INSTALLED)
+        shutil.copytree(template, repo.path, dirs_exist_ok=True)
+        with environment_of(repo):
+            it = Night(repo, random.Random(f"{seed}/{number}"), faults)
+            it.run()
+    story = f"night {number}: its faults and moves were {', '.join(it.dealt)}"
+    found = [f"night {number}: {violation}" for violation in it.violations]
+    return it.counts, found, story
+
+
+class Night:
+    def __init__(self, repo, chance, faults):
+        self._repo, self._chance, self._faults_left = repo, chance, faults
+        self._user = User(repo, chance)
+        self._checkout = ask(repo, take_snapshot)
+        self.counts, self.dealt, self.violations = Counter(), [], []
+
+    def run(self):
+        try:
+            while self._faults_left:
+                self._give_work()
+                self._disturb_an_executor()
+            self._drain()
+            self._check()
+        except AssertionError as error:
+            self.violations.append(str(error))
+        finally:
+            self.violations += checks.end_escapees()
+        self.counts.update(self.dealt)
+        self.counts.update(f"runs {run['outcome']}" for run in self._repo.runs())
+
+    def _give_work(self):
+        if not any(it["status"] in ("open", "in_progress") for it in self._user.issues()):
+            for title in self._chance.choices(TITLES, k=ISSUES_AT_A_TIME):
+                self._repo.create(title)
+
+    def _disturb_an_executor(self):
+        """Start one, and deal it faults and moves until it ends."""
+        chance, faults = self._chance, []
+        executor = self._start(workers=chance.choice([1, 2]))
+        while self._faults_left and executor.advance(chance.randint(1, MOST_STEPS)):
+            time.sleep(chance.uniform(0, 0.005))
+            [fault] = chance.choices(list(FAULTS), list(FAULTS.values()))
+            # Before the fault it meets a live executor, and after it perhaps a dead one's remains.
+            moves_first = chance.random() < 0.7
+            if moves_first:
+                self._perhaps_move()
+            if executor.is_running():
+                fault(executor, self._repo, chance)
+                faults.append(fault)
+                self.dealt.append(fault.__name__)
+                self._faults_left -= 1
+            if not moves_first:
+                self._perhaps_move()
+            if fault in ENDING_FAULTS:
+                break
+        status = executor.wait()
+        had_no_room = status == GAVE_UP and fill_the_disk in faults
+        if status > 0 and not (had_no_room or tripped_the_breaker(executor)):
+            self.violations.append(f"an executor ended with {executor.error or 'a traceback'}")
+
+    def _perhaps_move(self):
+        if self._chance.random() >= MOVES_TO_A_FAULT:
+            return
+        if changed := ask(self._repo, changes_since, self._checkout):
+            self.violations.append(f"the user's checkout has changed: {', '.join(changed)}")
+        self.dealt.append(move := self._chance.choice(MOVES))
+        getattr(self._user, move)()
+        self._checkout = ask(self._repo, take_snapshot)
+
+    def _drain(self):
+        executor = self._start()
+        while (status := executor.wait()) != 0 and tripped_the_breaker(executor):
+            executor = self._start()
+        if status != 0:
+            self.violations.append(f"the last executor ended with {executor.error or status}")
+
+    def _check(self):
+        repo, user = self._repo, self._user
+        self.violations += checks.invariants(repo, self._checkout)
+        self.violations += checks.issues_are_settled(repo, user)
+        self.violations += checks.edits_are_kept(repo, user)
+        self.violations += checks.landings_pass_in_a_fresh_clone(repo)
+
+    def _start(self, **settings):
+        return ForkedExecutor(self._repo, AGENT, GATE, **SETTINGS, **settings)
+
+
+def tripped_the_breaker(executor):
+    """With so many bad agents that is the right way to end. A new start goes on from there."""
+    return "circuit breaker" in (executor.error or "")
