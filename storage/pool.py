@@ -31,7 +31,7 @@ class PooledDatabase(Database):
     @contextmanager
     def transaction(self, *, write: bool) -> Iterator[Connection]:
         with database.explained_faults(self.path), self._borrowed() as connection, connection:
-            connection.execute(database.begin_statement(write=write))
+            database.run_when_free(connection, database.begin_statement(write=write), self.path)
             yield PlainConnection(connection)
 
     def close(self) -> None:
