@@ -5,15 +5,15 @@ import time
 from dataclasses import dataclass
 
 from executor import trees
-from executor.backlog import ACTOR, BASELINE_FAILURE, labelled, with_prerequisites
+from executor.backlog import ACTOR, BASELINE_FAILURE, is_parked, labelled, with_prerequisites
 from executor.gates.baseline import check_baseline, recheck_baseline
 from executor.gates.runner import is_green
 from executor.gates.verdict import WENT_RED, Failure, Result
 from executor.outcome import Cause, Ending, Halt, Outcome, interrupted
 from executor.shift import Shift
 from storage.database import Connection
-from storage.ledger import runs
-from storage.model import CLOSED, IN_PROGRESS, Issue, title_key
+from storage.ledger import holds, runs
+from storage.model import CLOSED, OPEN, Issue, title_key
 from storage.tracker import changes, queries, readiness
 from storage.tracker.queries import Filter
 
@@ -174,7 +174,12 @@ def _filed_for(db: Connection, checked: str) -> list[Issue]:
 
 def _our_idle_issues(db: Connection) -> list[Issue]:
     ours = (issue for issue in _unfinished_issues(db) if issue.text("created_by") == ACTOR)
-    return [issue for issue in ours if issue.status != IN_PROGRESS]
+    return [issue for issue in ours if issue.title == TITLE and _is_unattended(db, issue)]
+
+
+def _is_unattended(db: Connection, issue: Issue) -> bool:
+    """Neither being worked on, nor put off or held back by a person."""
+    return is_parked(issue) or (issue.status == OPEN and not holds.on(db, issue.id))
 
 
 def _unfinished_issues(db: Connection) -> list[Issue]:

@@ -43,7 +43,7 @@ def recover(project: Project, under_way: Collection[str] = ()) -> list[str]:
         orphans, abandoned = _orphans(project, under_way), abandoned_names(project)
         dead = liveness.dead(project)
         if died_here := [each for each in dead if liveness.lock_of(project, each).exists()]:
-            git_commands.wait_for_those_of(died_here)
+            git_commands.wait_for_those_of(died_here, project.stop)
         with failures.kept_to("remove git's stale lock files"):
             for lock in clear_stale_locks(project, after_a_crash=bool(died_here)):
                 project.note("recovery", f"Removed the stale lock file {lock}.")
