@@ -183,6 +183,8 @@ class Executor:
         return self._baseline.narrow(self._scope)
 
     def _start_runs(self, scope: Filter, at_once: int) -> bool:
+        if hub := self._shift.target.hub:  # no agent is paid while the remote refuses every push
+            hub.require_recovery()
         before = len(self._crew)
         for _ in range(before, min(at_once, 1) if self._until is Until.ONE_RUN else at_once):
             self._project.stop.check()

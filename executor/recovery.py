@@ -18,7 +18,7 @@ from executor.stale_locks import clear_stale_locks
 from executor.steps.proposals import rescue_proposals
 from storage import times
 from storage.errors import DatabaseUnavailable, OutOfReach
-from storage.ledger import executors, queue, runs
+from storage.ledger import executors, runs
 from storage.ledger.runs import Run
 from storage.model import IN_PROGRESS, OPEN
 from storage.tracker import changes, lookup
@@ -64,7 +64,6 @@ def recover(project: Project, under_way: Collection[str] = ()) -> list[str]:
             with project.writing() as db:
                 executors.end(db, executor_id, CRASHED.detail, crashed=True)
             liveness.lock_of(project, executor_id).unlink(missing_ok=True)
-        _evict_the_frozen(project)
         _park_what_landed_unrecorded(project)
         _free_claims_without_a_run(project)
     return failures.found
@@ -97,16 +96,6 @@ def _orphans(project: Project, under_way: Collection[str]) -> list[Run]:
         running = [run for run in runs.running(db) if run.id not in under_way]
     others = set(liveness.living(project)) - {project.executor_id}
     return [run for run in running if run.executor_id not in others]
-
-
-def _evict_the_frozen(project: Project) -> None:
-    """A suspended executor keeps its claims, but not its place. It rejoins on waking."""
-    with project.reading() as db:
-        holders = queue.holders(db, other_than=project.executor_id, clone=project.clone)
-    for run_id, pid in holders:
-        if liveness.is_suspended(pid):
-            with project.writing() as db:
-                queue.leave(db, run_id)
 
 
 def _note_cleared(project: Project, name: str) -> None:

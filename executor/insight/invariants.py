@@ -25,6 +25,7 @@ from storage.ledger.runs import Run
 from storage.refs import OLD_TIPS
 
 CLEAN_UP = "Run `vc cleanup`."
+PUT_BACK = "`vc accept` or `vc execute` puts them back."
 UNVERIFIED = f"\n{UNGATED}"
 
 
@@ -96,7 +97,7 @@ def _landings(project: Project) -> list[Finding]:
             unproven.append(run.id)
     cure = "See `vc runs`, and `git reflog` of the target."
     return [
-        Finding("landed", "Landed runs are neither on the target nor accepted", lost, cure),
+        Finding("landed", "Landed runs are neither on the target nor accepted", lost, PUT_BACK),
         Finding("once", "Runs are on the target more than once", twice, cure),
         Finding("proven", "Runs landed a tree on which no gates passed", unproven, cure),
         Finding("recorded", "Runs are on the target, but not as landed", unrecorded, cure),
