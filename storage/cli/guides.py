@@ -68,12 +68,12 @@ This project tracks its work with `bd`. Run `bd prime` for the workflow.
 @commands.command()
 def prime(
     context: typer.Context,
+    one_length: Annotated[bool, Option("--full", "--mcp", "--export", hidden=True)] = False,
     hook_json: Annotated[
         bool, Option("--hook-json", help="As a SessionStart hook answers.")
     ] = False,
     stealth: Annotated[bool, Option("--stealth", help="Say nothing of committing.")] = False,
     memories_only: Annotated[bool, Option("--memories-only", help="Only the memories.")] = False,
-    one_length: Annotated[bool, Option("--full", "--mcp", "--export", hidden=True)] = False,
 ) -> None:
     """Tell an agent the workflow and the project's memories."""
     invocation = options.invocation_of(context)
