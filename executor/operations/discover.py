@@ -3,16 +3,29 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import groupby
+from operator import attrgetter
 from typing import Literal, NamedTuple
 
 from executor.backlog import ACTOR
 from executor.discovery.decision import was_rejected
-from executor.discovery.findings.grouping import FINDING, By, Group, groups_of, key_prefix, mark_of
+from executor.discovery.findings.grouping import (
+    CATEGORY,
+    DIGEST,
+    FINDING,
+    By,
+    Group,
+    as_already_filed,
+    digest_of,
+    groups_of,
+    key_prefix,
+    mark_of,
+)
 from executor.discovery.findings.scan import Scan
 from executor.discovery.keyed import keyed_issues
 from storage.database import Connection
 from storage.model import BLOCKED, CLOSED, OPEN, Issue, Json
 from storage.tracker import changes
+from storage.tracker.hold_labels import NEEDS_HUMAN
 
 GONE = "Already done: the tool no longer reports it."
 
@@ -35,10 +48,15 @@ class Step(NamedTuple):
 def plan(db: Connection, scans: Sequence[Scan], by: By, *, close_gone: bool) -> list[Step]:
     known = keyed_issues(db, FINDING)
     steps: list[Step] = []
-    for scan in _one_for_each_tool(scans):
+    marks = {mark for issue in known.values() for mark in _marks_of(issue)}
+    for scan in _one_for_each_analysis(scans):
         grouping = by if scan.passed is None else By.FILE
-        groups = {group.key: group for group in groups_of(scan, grouping)}
-        steps += filter(None, (_step(group, known.get(key)) for key, group in groups.items()))
+        groups = {it.key: it for it in groups_of(as_already_filed(scan, marks), grouping)}
+        for group in groups.values():
+            if step := _step(group, known.get(group.key) or _without_category(group, known)):
+                steps.append(step)
+                if step.issue:  # no other analysis may take it over, or close it
+                    del known[step.issue.text("external_ref")]
         if close_gone and scan.is_complete:
             ours = (it for key, it in known.items() if key.startswith(key_prefix(scan, grouping)))
             missing = (issue for issue in ours if issue.text("external_ref") not in groups)
@@ -48,26 +66,47 @@ def plan(db: Connection, scans: Sequence[Scan], by: By, *, close_gone: bool) -> 
 
 def carry_out(db: Connection, step: Step, labels: Sequence[str]) -> Step:
     action, group, issue = step
-    fields = group.as_fields() if group else {}
-    current = {name: fields[name] for name in ("description", "metadata") if fields}
+    if group is None:
+        assert issue is not None
+        return step._replace(issue=changes.move(db, issue, CLOSED, why=GONE))
     if issue is None:
-        assert group is not None
         routing = [*group.labels, *labels]
-        issue = changes.create(db, actor=ACTOR, external_ref=group.key, labels=routing, **fields)
-    elif action == "update":
-        issue = changes.edit(db, issue, **current)
-    elif action == "reopen":
-        issue = changes.move(db, issue, OPEN, why="It is reported again.", actor=ACTOR, **current)
+        issue = changes.create(db, actor=ACTOR, labels=routing, **group.as_fields())
     else:
-        issue = changes.move(db, issue, CLOSED, why=GONE)
+        issue = _update(db, issue, group.as_fields())
+    if action == "reopen":
+        issue = changes.move(db, issue, OPEN, why="It is reported again.", actor=ACTOR)
     return step._replace(issue=issue)
+
+
+def _update(db: Connection, issue: Issue, fields: Json) -> Issue:
+    """A description that a person rewrote stays, and the findings go in a comment."""
+    metadata, description = _metadata(issue), issue.text("description")
+    if metadata.get(DIGEST) in (None, digest_of(description)):
+        description = fields["description"]
+    else:
+        issue = changes.comment(db, issue, f"Now reported:\n{fields['description']}", author=ACTOR)
+    return changes.edit(
+        db,
+        issue,
+        description=description,
+        metadata=metadata | fields["metadata"],
+        external_ref=fields["external_ref"],
+    )
+
+
+def _without_category(group: Group, known: dict[str, Issue]) -> Issue | None:
+    """The group's issue, if it was filed by a version that did not tell analyses apart."""
+    issue = known.get(group.key_without_category)
+    return issue if issue and CATEGORY not in _metadata(issue) else None
 
 
 def _step(group: Group, issue: Issue | None) -> Step | None:
     if issue is None:
         return Step("file", group, None)
     if issue.status != CLOSED:
-        return Step("update", group, issue) if group.marks != _marks_of(issue) else None
+        is_current = (group.key, group.marks) == (issue.text("external_ref"), _marks_of(issue))
+        return None if is_current else Step("update", group, issue)
     # The same findings on a closed issue mean no more than that its fix is not accepted yet.
     is_news = issue.text("close_reason") == GONE or not set(group.marks) <= set(_marks_of(issue))
     return Step("reopen", group, issue) if is_news and not was_rejected(issue) else None
@@ -76,17 +115,29 @@ def _step(group: Group, issue: Issue | None) -> Step | None:
 def _gone(scan: Scan, missing: Iterator[Issue]) -> list[Issue]:
     """A failure has gone only when its test is seen to pass, not when it is skipped or left out."""
     passed = {mark_of(file, test) for file, test in scan.passed or ()}
-    idle = (issue for issue in missing if issue.status in (OPEN, BLOCKED))
+    idle = filter(_is_idle, missing)
     return [it for it in idle if scan.passed is None or passed.issuperset(_marks_of(it))]
 
 
+def _is_idle(issue: Issue) -> bool:
+    """Open, or parked by the executor. One that a person blocked is theirs to close."""
+    return issue.status == OPEN or (issue.status == BLOCKED and NEEDS_HUMAN in issue.labels)
+
+
 def _marks_of(issue: Issue) -> list[str]:
+    marks = _metadata(issue).get("findings")
+    return list(map(str, marks)) if isinstance(marks, list) else []
+
+
+def _metadata(issue: Issue) -> Json:
     metadata = issue.fields.get("metadata")
-    return list(metadata.get("findings", ())) if isinstance(metadata, dict) else []
+    return metadata if isinstance(metadata, dict) else {}
 
 
-def _one_for_each_tool(scans: Sequence[Scan]) -> Iterator[Scan]:
-    for _, same in groupby(sorted(scans, key=lambda it: it.tool), key=lambda it: it.tool):
+def _one_for_each_analysis(scans: Sequence[Scan]) -> Iterator[Scan]:
+    """Those with a category come first, to claim their issues before one without closes them."""
+    analysis = attrgetter("tool", "category")
+    for _, same in groupby(sorted(scans, key=lambda it: (not it.category, analysis(it))), analysis):
         first, *others = parts = list(same)
         passed = first.passed
         yield replace(

@@ -2,6 +2,7 @@
 
 import re
 from pathlib import Path
+from posixpath import isabs, join, normpath
 from urllib.parse import unquote, urlparse
 
 from executor.discovery.findings.scan import Finding, Scan, in_repository
@@ -24,7 +25,14 @@ def _scan(run: Json, root: Path) -> Scan:
         tool["driver"]["name"].split()[0].lower(),
         [_finding(result, run, rules, root) for result in results or () if _is_problem(result)],
         is_complete=finished and results is not None,
+        category=_category((run.get("automationDetails") or {}).get("id") or ""),
     )
+
+
+def _category(automation_id: str) -> str:
+    """What follows the last slash names one run, unless nothing else is there: `/language:go`."""
+    category, slash, last = automation_id.rpartition("/")
+    return (category or last).strip("/") if slash else ""
 
 
 def _is_problem(result: Json) -> bool:
@@ -44,15 +52,35 @@ def _finding(result: Json, run: Json, rules: dict[str, Json], root: Path) -> Fin
     artifact = place.get("artifactLocation", {})
     if "uri" not in artifact and artifact.get("index", -1) >= 0:
         artifact = run["artifacts"][artifact["index"]]["location"]
-    uri = artifact.get("uri", ".")
+    line = place.get("region", {}).get("startLine")
     score = str(rule.get("properties", {}).get("security-severity", ""))
     return Finding(
         rule=str(rule_id or "unnamed"),
-        file=in_repository(unquote(urlparse(uri).path if uri.startswith("file:") else uri), root),
+        file=_file(artifact, run.get("originalUriBaseIds") or {}, root),
         message=_message(result.get("message", {}), rule),
-        line=place.get("region", {}).get("startLine"),
+        line=int(line) if line else None,
         is_severe=bool(re.fullmatch(r"\d+(\.\d+)?", score)) and float(score) >= SEVERE_SCORE,
+        former_file=in_repository(_path(artifact), root),
     )
+
+
+def _file(artifact: Json, bases: Json, root: Path) -> str:
+    """Its path from the repository's root, through the folders that `uriBaseId` names.
+
+    A folder outside the repository is where another machine had it checked out.
+    """
+    path, unused = _path(artifact), dict(bases)
+    while not isabs(path) and (artifact := unused.pop(artifact.get("uriBaseId", ""), {})):
+        whole = normpath(join(_path(artifact), path))
+        if "://" in _path(artifact) or (isabs(whole) and not Path(whole).is_relative_to(root)):
+            break
+        path = whole
+    return in_repository(path, root)
+
+
+def _path(artifact: Json) -> str:
+    uri = artifact.get("uri", ".")
+    return unquote(urlparse(uri).path if uri.startswith("file:") else uri)
 
 
 def _message(message: Json, rule: Json) -> str:

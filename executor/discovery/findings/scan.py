@@ -11,6 +11,7 @@ class Finding:
     message: str
     line: int | None = None
     is_severe: bool = False
+    former_file: str = ""  # what earlier versions took for `file`, and so filed it under
 
 
 @dataclass(frozen=True)
@@ -19,6 +20,7 @@ class Scan:
     findings: list[Finding]
     passed: frozenset[tuple[str, str]] | None = None  # only for tests: each one's file and name
     is_complete: bool = True  # False if the tool says that it broke off
+    category: str = ""  # tells apart one tool's analyses, such as CodeQL's of each language
 
 
 def in_repository(path: str, root: Path) -> str:

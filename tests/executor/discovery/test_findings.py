@@ -9,7 +9,7 @@ from executor.discovery.findings.sources import read_report
 from executor.errors import UsageError
 
 REPORTS = Path(__file__).with_name("reports")
-APP = "my pkg/app.py"
+APP, JS = "my pkg/app.py", "cart.test.js"
 FOUND = {
     "ruff.sarif": ("ruff", [(APP, "F401", 1), (APP, "S307", 7)]),
     "bandit.sarif": ("bandit", [(APP, "B404", 2), (APP, "B602", 6), (APP, "B307", 7)]),
@@ -19,6 +19,9 @@ FOUND = {
         [("test_broken", "test_broken", None), ("test_cart", "test_total", None)],
     ),
     "node.xml": ("tests", [("cart", "adds", None)]),
+    "jest.xml": ("tests", [("cart", "cart adds", None), ("cart", "cart removes", None)]),
+    "vitest.xml": ("tests", [(JS, "cart > adds", None), (JS, "cart > removes", None)]),
+    "mocha.xml": ("tests", [(JS, "cart adds", None), (JS, "cart removes", None)]),
 }
 
 
