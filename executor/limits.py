@@ -6,6 +6,7 @@ from pathlib import Path
 
 from executor.durations import spell_duration
 from executor.project import Project
+from executor.sandbox.disk import room_needed
 from executor.sandbox.lifecycle import sandbox_root
 from executor.settings import MEGABYTE, Settings
 from storage import times
@@ -45,9 +46,8 @@ def disk_nearly_full(project: Project) -> str | None:
     root = sandbox_root(project)
     lasting = root if project.settings.sandbox.root else root.parent  # our own comes and goes
     for folder in map(_nearest_existing, (lasting, project.git_dir)):
-        usage, chosen = shutil.disk_usage(folder), project.settings.min_free_mb
-        needed = min(500 * MEGABYTE, usage.total // 20) if chosen is None else chosen * MEGABYTE
-        if usage.free < needed:
+        needed = room_needed(project.settings, folder)
+        if shutil.disk_usage(folder).free < needed:
             room = f"under {needed // MEGABYTE} MB free"
             return f"The disk of {folder} is nearly full ({room}). Work resumes when there is room."
     return None

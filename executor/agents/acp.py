@@ -113,11 +113,12 @@ class _Turn(Turn):
         if self._tool_calls[name].get("status") in DONE:
             return
         call = self._tool_calls[name] = self._tool_calls[name] | event
-        self.last_action = action_in_words(*_tool_and_subject(call))
+        # Where the input is not told, only the result shows that two calls differ.
+        given = call.get("rawInput") or [
+            call.get(it) for it in ("locations", "content", "rawOutput")
+        ]
+        self.note_action(*_tool_and_subject(call), given, is_new=call.get("status") in DONE)
         if call.get("status") in DONE:
-            # Where the input is not told, only the result shows that two calls differ.
-            shown = [call.get(key) for key in ("locations", "content", "rawOutput")]
-            self.note_action(*_tool_and_subject(call), call.get("rawInput") or shown)
             self._tool_calls[name] = {"status": call["status"]}
 
     def _fault(self) -> Ending:

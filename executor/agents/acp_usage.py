@@ -27,6 +27,8 @@ class Meter:
                 self._own_cost = amount or None  # opencode says 0 when it does not know the price
             case {"sessionUpdate": "usage_update", "used": int(context)}:
                 self._contexts.append(context)
+            case {"type": "result", "usage": {"inputTokens": 0, "outputTokens": 0}}:
+                pass  # opencode's word for a request that was cut off, whatever came before it
             case {"type": "result", "usage": dict(usage)}:
                 self._tokens = _tokens_in(usage)
             case {"type": "result", "_meta": {"quota": {"token_count": dict(count)}}}:  # Gemini CLI

@@ -3,12 +3,13 @@
 from dataclasses import dataclass
 from itertools import takewhile
 
-from executor.agents.protocol import Reply, Turn
+from executor.agents.protocol import Turn
 from executor.durations import spell_duration
 from executor.outcome import Cause, Ending, failed, interrupted, outage
 from executor.process.running import Cut
 from executor.project import Project
 from storage.ledger import calls, runs
+from storage.ledger.calls import Usage
 from storage.ledger.runs import Run
 
 FREE_SILENCES = 3
@@ -38,9 +39,9 @@ class Blame:
             return failed(Cause.TIMEOUT, f"The agent was still working after {limit}.")
         return failed(Cause.STALLED, f"The agent printed and changed nothing for {limit}.")
 
-    def for_empty_answer(self, reply: Reply) -> Ending | None:
+    def for_empty_answer(self, used: Usage) -> Ending | None:
         """An expired login can look like this. None if it is only a bad answer."""
-        if reply.usage.input_tokens and (self.has_worked() or self._is_often_silent()):
+        if used.input_tokens and (self.has_worked() or self._is_often_silent()):
             return None
         advice = "Its login may have expired. Log in again, then restart."
         return interrupted(Cause.LOGIN, f"{SILENCE}, and the agent gave no error. {advice}")

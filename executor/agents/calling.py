@@ -16,6 +16,7 @@ from executor.process.running import Cut, Exit
 from executor.sandbox.sandbox import Sandbox
 from executor.sandbox.sweep import sweep_strays
 from storage.ledger import calls, runs
+from storage.ledger.calls import Usage
 from storage.ledger.runs import Run
 
 SLIGHT_SECONDS, SLIGHT_BYTES = 30, 1000
@@ -102,7 +103,7 @@ class Conversation:
                 heard = _Heard(read_answer(shape, reply.answer))
             except InvalidAnswer as problem:
                 heard = _Heard(None, str(problem))
-        self.last_call_was_slight = _is_slight(reply, ended)
+        self.last_call_was_slight = _is_slight(reply.usage.after(counted), ended)
         self._record(request, reply, ended, valid=heard.answer is not None)
         self._blame.has_answered |= reply.fault is None
         if reply.fault:
@@ -123,6 +124,7 @@ class Conversation:
         return cap - spent
 
     def _run_turn(self, request: Request) -> tuple[Reply, Exit]:
+        """The reply's usage is that of this call alone."""
         sandbox, settings = self._sandbox, self._project.settings
         log = sandbox.new_log(request.phase)
         prompt_file = log.with_suffix(".prompt")
@@ -147,6 +149,7 @@ class Conversation:
             raise _SessionLost
         self.session = turn.session or request.session
         reply = turn.reply(ended.status)
+        reply = replace(reply, usage=reply.usage.beyond(request.counted))
         self._warn(turn, reply)
         if watchdog.went_in_circles and ended.cut is Cut.LINGERED and not turn.finished:
             circling = f"The agent kept repeating itself, and changed nothing: {turn.last_action}"
@@ -162,7 +165,7 @@ class Conversation:
         if ended.cut in (Cut.TIMED_OUT, Cut.STALLED):
             return self._blame.for_limit(turn, ended.cut)
         if turn.is_silent and not (reply.fault or (reply.answer or "").strip()):
-            return self._blame.for_empty_answer(reply)
+            return self._blame.for_empty_answer(reply.usage)
         if reply.fault is None or reply.fault.passes or reply.fault.cause is Cause.LOGIN:
             return reply.fault
         if ended.slept and ended.by_signal and not ended.cut:
@@ -184,7 +187,7 @@ class Conversation:
             calls.record(
                 db,
                 self._run.id if self._run else None,
-                reply.usage.beyond(request.counted),
+                reply.usage,
                 phase=request.phase,
                 agent=self.agent.name,
                 session_id=self.session,
@@ -195,8 +198,8 @@ class Conversation:
             )
 
 
-def _is_slight(reply: Reply, ended: Exit) -> bool:
+def _is_slight(usage: Usage, ended: Exit) -> bool:
     """An agent program's own events are bulky, so where tokens are known, those count instead."""
-    tokens = reply.usage.output_tokens
+    tokens = usage.output_tokens
     said = ended.output_bytes if tokens is None else tokens * BYTES_A_TOKEN
     return ended.seconds < SLIGHT_SECONDS and said < SLIGHT_BYTES

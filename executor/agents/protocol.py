@@ -68,12 +68,15 @@ class Turn(ABC):
         """The model has said, thought or asked for something."""
         self.is_silent, self.retrying = False, None
 
-    def note_action(self, tool: str, subject: str, given: object = None) -> None:
+    def note_action(
+        self, tool: str, subject: str, given: object = None, *, is_new: bool = True
+    ) -> None:
         """`given` is the tool's whole input, by which a loop is told from reading on."""
         if isinstance(given, dict) and "command" in given:
             given = given | {"description": None}  # a model words it anew each time
         self.last_action = action_in_words(tool, subject)
-        self.action_digests.append(hash(json.dumps([tool, subject, given], sort_keys=True)))
+        if is_new:
+            self.action_digests.append(hash(json.dumps([tool, subject, given], sort_keys=True)))
 
 
 def action_in_words(tool: str, subject: str) -> str:

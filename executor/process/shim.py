@@ -26,9 +26,10 @@ def main() -> int:
     adopt_orphans()
     signals = signal_pipe()
     try:
-        ignored_by_python = (signal.SIGPIPE, signal.SIGXFSZ)
+        # Python ignores the first two, and a shell the last for what it starts with `&`.
+        ignored = (signal.SIGPIPE, signal.SIGXFSZ, signal.SIGINT)
         # Not `setsid`, which a Python built for an old glibc lacks, as conda's does.
-        child = os.posix_spawnp(argv[0], argv, os.environ, setpgroup=0, setsigdef=ignored_by_python)
+        child = os.posix_spawnp(argv[0], argv, os.environ, setpgroup=0, setsigdef=ignored)
     except OSError as error:
         sys.stderr.write(f"{argv[0]}: {error.strerror}\n")
         return COULD_NOT_START

@@ -8,6 +8,7 @@ import subprocess
 
 import pytest
 
+from executor.agents import login_retry
 from executor.errors import ExecutorError, UsageError
 from executor.insight.notices import safety_lines
 from tests.support.in_process import environment_of, execute, open_shift
@@ -98,6 +99,7 @@ def test_a_confined_agent_commits_without_touching_the_users_objects(repo):
     assert (repo.home / "variables").read_text().split() == [
         "GIT_CEILING_DIRECTORIES",
         "GIT_CONFIG_NOSYSTEM",
+        "GIT_CONFIG_PARAMETERS",
     ]
     repo.git("cat-file", "-e", (repo.home / "id").read_text().strip(), status=1)
 
@@ -133,7 +135,8 @@ def test_the_users_git_stays_sound_while_a_confined_agent_has_commits(repo):
 
 
 @needs_bubblewrap
-def test_a_confined_agent_is_asked_before_it_is_killed_and_its_status_counts(repo):
+def test_a_confined_agent_is_asked_before_it_is_killed_and_its_status_counts(repo, monkeypatch):
+    monkeypatch.setattr(login_retry, "FIRST_WAIT_SECONDS", 0.001)
     for title in ("Slow", "Group", "Login"):
         repo.create(title)
     agent = by_run(

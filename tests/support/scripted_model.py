@@ -52,6 +52,7 @@ READ_TOOLS = {  # tool name -> the arguments for the file and its first line
     "read": ("filePath", "offset"),
     "read_file": ("file_path", "start_line"),
 }
+NO_LOOP = {"unproductive_state_analysis": "It is reading", "unproductive_state_confidence": 0}
 ERROR_TYPES = {401: "authentication_error", 429: "rate_limit_error", 529: "overloaded_error"}
 
 
@@ -238,6 +239,9 @@ class Handler(BaseHTTPRequestHandler):
     def do_POST(self) -> None:
         raw = self.rfile.read(int(self.headers.get("Content-Length", 0)))
         endpoint = self.path.partition("?")[0].rpartition("/")[2].rpartition(":")[2]
+        if endpoint == "generateContent":  # after 30 turns, Gemini CLI asks whether it is in a loop
+            whole, _ = gemini_content(Reply(json.dumps(NO_LOOP)), "")
+            return self.send(200, json.dumps(whole))
         if endpoint not in DIALECTS:
             return self.fail({"http": 404})
         try:

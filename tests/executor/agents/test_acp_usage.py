@@ -48,6 +48,10 @@ def test_a_resumed_call_counts_only_what_is_new(gives_totals, tokens, times):
     assert usage == pytest.approx([times * amount for amount in first])
 
 
+def test_no_tokens_at_all_mean_an_unknown_cost():
+    assert usage_after(result(0, 0, 0)) == NOTHING
+
+
 def test_a_call_with_no_result_is_estimated_from_the_sizes_of_its_requests():
     sizes = ({"sessionUpdate": "usage_update", "used": size} for size in (1000, 2000, 3000))
 

@@ -7,6 +7,7 @@ import pytest
 
 from tests.executor.agents.talking import talk  # noqa: F401
 
+PRICED_MODEL = {"cost": {"input": 10, "output": 50}, "limit": {"context": 200_000, "output": 9000}}
 GEMINI_SETTINGS = {
     "privacy": {"usageStatisticsEnabled": False},
     "general": {"enableAutoUpdate": False},
@@ -72,7 +73,7 @@ def codex_configuration(url):
 def opencode_configuration(url):
     provider = {
         "npm": "@ai-sdk/openai-compatible",
-        "models": {"scripted": {}, "other": {}},
+        "models": {"scripted": {}, "other": {}, "priced": PRICED_MODEL},
         "options": {"baseURL": f"{url}/v1", "apiKey": "dummy"},
     }
     only_ours = {"enabled_providers": ["scripted"], "provider": {"scripted": provider}}
