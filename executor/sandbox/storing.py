@@ -54,9 +54,10 @@ def oversize(git: Git, paths: list[str], settings: GuardSettings) -> Refusals:
     }
     rest = sorted(sizes.keys() - refused.keys(), key=sizes.__getitem__)
     total, largest = sum(map(sizes.__getitem__, rest)), limit * LARGEST_CHANGE_IN_FILES
-    while total > largest:
-        total -= sizes[path := rest.pop()]
-        refused[path] = f"brings the change over {largest / MEGABYTE:g} MB in all"
+    if total > largest:
+        while total > limit:  # keep only the small files, among which the real work will be
+            total -= sizes[path := rest.pop()]
+            refused[path] = f"brings the change over {largest / MEGABYTE:g} MB in all"
     return refused
 
 
