@@ -2,16 +2,17 @@
 
 import sys
 
-from benchmarks import duplicates, executor, machines, tracker
+from benchmarks import duplicates, executor, growth, machines, tracker
 from benchmarks.support import machine
 
 SUITES = {
     "tracker": tracker.main,
     "executor": executor.main,
+    "growth": growth.main,
     "duplicates": duplicates.main,
     "machines": machines.main,
 }
-BENCHMARKS = SUITES | executor.MEASURES
+BENCHMARKS = SUITES | executor.MEASURES | growth.MEASURES
 
 names = sys.argv[1:] or list(SUITES)
 if unknown := [name for name in names if name not in BENCHMARKS]:
