@@ -10,6 +10,7 @@ import typer
 from executor.cli import live
 from executor.cli.options import AsJson, Base, Gates, Into, NoGates, gate_flags, option
 from executor.errors import UsageError
+from executor.landing.recorded_gates import with_gates_of_issue
 from executor.operations import approve as approving
 from executor.operations import reject as rejecting
 from executor.operations import submit as submitting
@@ -38,7 +39,9 @@ def approve(
     as_json: AsJson = False,
 ) -> None:
     """Land the work that was held for you, if it passes the gates on the current tip."""
-    shift = _open(as_json, gates=gate_flags(gate, no_gates), base=base, into=into, land=land)
+    shift = _open(
+        issue_id, as_json, gates=gate_flags(gate, no_gates), base=base, into=into, land=land
+    )
     with _telling(shift, as_json):
         run = approving.approve(shift, issue_id)
     cure = f"{run.issue_id} still waits for you: `vc retry {run.issue_id}` hands it to an agent."
@@ -70,7 +73,9 @@ def undo(
     as_json: AsJson = False,
 ) -> None:
     """Revert an issue's landing through the gates, and park the issue."""
-    shift = _open(as_json, gates=gate_flags(gate, no_gates), base=base, into=into, land=land)
+    shift = _open(
+        issue_id, as_json, gates=gate_flags(gate, no_gates), base=base, into=into, land=land
+    )
     later = undoing.built_on(shift.project, issue_id)
     with _telling(shift, as_json):
         run = undoing.undo(shift, issue_id)
@@ -95,9 +100,9 @@ def takeover(
     """Get a sandbox with the issue's saved work, to finish it yourself."""
     flags: Json = {"gates": gate_flags(gate, no_gates), "base": base, "into": into}
     try:
-        shift = _open(as_json, **flags)
+        shift = _open(issue_id, as_json, **flags)
     except UsageError:  # gates only help to choose the set-up. Any other fault comes up again.
-        shift = _open(as_json, **flags | {"gates": []})
+        shift = _open(issue_id, as_json, **flags | {"gates": []})
     if release:
         _tell_of_release(taking_over.release(shift.project, shift.target, issue_id), as_json)
         return
@@ -125,7 +130,9 @@ def submit(
     as_json: AsJson = False,
 ) -> None:
     """Gate and land your work on an issue that you took over."""
-    shift = _open(as_json, gates=gate_flags(gate, no_gates), base=base, into=into, land=land)
+    shift = _open(
+        issue_id, as_json, gates=gate_flags(gate, no_gates), base=base, into=into, land=land
+    )
     with _telling(shift, as_json):
         run = submitting.submit(shift, issue_id, message)
     merge = f"Commit there, `git merge {shift.target.name}`"
@@ -134,9 +141,11 @@ def submit(
     _conclude(shift.project, run, cure, as_json)
 
 
-def _open(as_json: bool, **flags: object) -> Shift:
+def _open(issue_id: str, as_json: bool, **flags: object) -> Shift:
     os.chdir(find_root())  # we may have been started in a sandbox that is about to go
     project = open_project(flags)
+    if flags["gates"] is None:
+        project = with_gates_of_issue(project, issue_id)
     shift = prepare_without_agents(project)
     project.stop.listen_for_signals()
     return shift

@@ -5,6 +5,7 @@ from typing import Annotated
 from fastapi import APIRouter, Body
 from pydantic import BaseModel
 
+from executor.landing.recorded_gates import with_gates_of_issue
 from executor.landing.target import find_target
 from executor.operations import accept, approve, reject, retry, steering, triage, undo
 from executor.operations.vouching import require_landing
@@ -68,7 +69,7 @@ def retry_issue(project: Served, issue: str, message: Message = "") -> Done:
 @router.post("/issues/{issue}/approve")
 def approve_work(project: Anew, issue: str) -> Done:
     """Put held work through the gates and land it, as `vc approve` does."""
-    shift = prepare_without_agents(project)
+    shift = prepare_without_agents(with_gates_of_issue(project, issue))
     run = approve.approve(shift, issue)
     require_landing(run, f"{run.issue_id} still waits for you.")
     return Done(message=f"{run.issue_id} is on {run.pull_request or run.target}.")
@@ -84,7 +85,8 @@ def reject_work(project: Served, issue: str, message: Message = "") -> Done:
 @router.post("/issues/{issue}/undo")
 def undo_landing(project: Anew, issue: str) -> Done:
     """Revert an issue's landing through the gates, as `vc undo` does."""
-    shift, later = prepare_without_agents(project), undo.built_on(project, issue)
+    shift = prepare_without_agents(with_gates_of_issue(project, issue))
+    later = undo.built_on(project, issue)
     caveat = f" Built on it: {', '.join(later)}." if later else ""
     run = undo.undo(shift, issue)
     require_landing(run, f"{run.issue_id} was not undone.{caveat}")

@@ -3,7 +3,6 @@
 import pytest
 
 from executor.errors import ExecutorError
-from executor.landing.recorded_gates import with_gates_of_issue
 from executor.landing.target import find_target
 from executor.operations.accept import accept
 from executor.project import open_project
@@ -71,10 +70,10 @@ def test_unrecorded_gates_are_recognised_or_asked_for(repo):
     assert len(accept_with_no_flag(repo)) == 1
 
 
-def test_a_command_on_an_issue_inherits_the_gate_flag_of_its_run(repo):
-    flag = {"gates": [{"name": CLASH, "run": CLASH}]}
-    [by_flag], [by_file] = land(repo, settings=flag, One="touch one"), land(repo, Two="touch two")
-    project = open_project(start=repo.path)
+def test_an_undo_inherits_the_gate_flag_of_the_run(repo):
+    needs_it = "test -e one || test ! -e mine"
+    [issue] = land(repo, settings={"gates": [{"name": needs_it, "run": needs_it}]}, One="touch one")
+    repo.commit({"mine": "", "vc.toml": LENIENT})
 
-    assert [gate.run for gate in with_gates_of_issue(project, by_flag).settings.gates] == [CLASH]
-    assert with_gates_of_issue(project, by_file).settings.gates is None
+    assert needs_it in repo.run("vc", "undo", issue, status=1).stderr
+    assert repo.vc("undo", issue, "--gate", "true")["commit"]
