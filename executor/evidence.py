@@ -23,7 +23,8 @@ def as_git_has_it(project: Project, run: Run, ending: Ending) -> tuple[Ending, R
         return AWAITS_MERGE, replace(run, saved_ref=ref)
     if outcome := _landed_as(project, hub, run):
         if not run.accepted_at:
-            git.attempt("update-ref", backup_of(run.target), ref_on(hub, run.target))
+            target = ref_on(hub, run.target)
+            git.attempt("update-ref", backup_of(target), target)
         git.attempt("update-ref", "-d", ref)  # a spare copy: if git is busy, expiry takes it later
         summary = Report.model_validate_json(run.report).summary if run.report else ""
         return Ending(Outcome(outcome), detail=summary), run

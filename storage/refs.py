@@ -13,9 +13,9 @@ LEASES = f"{OURS}leases/"
 COPIES = f"{OURS}remotes/"
 
 
-def backup_of(target: str) -> str:
-    """Flat, since git cannot have both `a` and `a/b`."""
-    return BACKUPS + target.replace("%", "%25").replace("/", "%2F")
+def backup_of(ref: str) -> str:
+    """For a target's ref. The name is flat, since git cannot have both `a` and `a/b`."""
+    return BACKUPS + ref.removeprefix(HEADS).replace("%", "%25").replace("/", "%2F")
 
 
 def copy_of(remote: str, ref: str) -> str:

@@ -6,8 +6,10 @@ from storage.refs import FOOTINGS, HEADS
 
 
 def require_room(target: Target) -> None:
-    """For a target that is yet to be made. An earlier target leaves its footing behind."""
+    """An earlier target can be in the way too, since it leaves its footing behind."""
     name, hub = target.name, target.hub
+    if target.git.resolve(target.ref):
+        return
     if hub:
         hub.fetch(name.partition("/")[0])
     listing, place = (hub.known_under, f" on {hub.name}") if hub else (target.git.refs, "")

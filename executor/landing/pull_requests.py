@@ -114,6 +114,11 @@ def find_remote_target(project: Project) -> tuple[Target, Forge]:
             f"--land pr needs a remote that has {local.base_name}. Add one and push to it "
             f"(`git push -u origin {local.base_name}`), or name one with --base REMOTE/BRANCH."
         )
+    if project.git.resolve_each(f"{HEADS}vc", f"{REMOTES}{target.remote.remote}/vc") != [None] * 2:
+        raise UsageError(
+            "--land pr makes branches under vc/, which git cannot have beside a branch named vc. "
+            f"Rename that branch, here and on {target.remote.remote}."
+        )
     forge = Forge(project, target.remote)
     forge.find(target.remote.branch)  # a missing login shows now, before an agent is paid
     return target, forge

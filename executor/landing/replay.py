@@ -49,9 +49,8 @@ def plan_rebuild(target: Target) -> Rebuild | None:
     """None if the target already stands on the base."""
     if target.stands_on_base():
         return None
-    git, base, found = target.git, target.base_tip(), target.survey()
-    if not (old_tip := git.resolve(target.ref)):
-        require_room(target)
+    require_room(target)
+    base, found, old_tip = target.base_tip(), target.survey(), target.git.resolve(target.ref)
     rebuild = _pick_without_undone(target, found, base)
     rebuild.old_tip, rebuild.found = old_tip, found
     rebuild.accepted |= found.taken

@@ -50,7 +50,7 @@ class Target:
 
     @property
     def refs(self) -> TargetRefs:
-        return TargetRefs(self.ref, self.footing_ref, backup_of(self.name))
+        return TargetRefs(self.ref, self.footing_ref, backup_of(self.ref))
 
     @property
     def base_name(self) -> str:

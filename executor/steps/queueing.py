@@ -4,7 +4,6 @@ from collections.abc import Callable, Sequence
 
 from executor.gates.runner import Outdated
 from executor.landing.hub import Rejected
-from executor.landing.pins import pin_draft
 from executor.landing.place import Place, place_in_queue
 from executor.landing.queue import Action
 from executor.landing.upkeep import keep_on_base
@@ -49,22 +48,13 @@ class _Candidate:
     def stack_onto(self, ground: str) -> None:
         self._job.note("stage", "waiting for a gate job", stage="queued")
         try:
-            self._place.record(Stage.STACKED, ground, self._stacked(ground))
+            self._place.record(Stage.STACKED, ground, stack(self._job, self._change, ground))
             return
         except Rejected as refusal:  # such as a rule on secrets, or on the size of files
             self.trouble = Setback(Cause.REJECTED, str(refusal))
         except (Setback, Halt) as trouble:
             self.trouble = trouble
         self._place.record(Stage.FAILED, ground, None)
-
-    def _stacked(self, ground: str) -> str:
-        """The run's saved ref holds only the change itself, so any other draft is pinned."""
-        job = self._job
-        try:
-            return stack(job, self._change, ground)
-        finally:
-            if job.draft != self._change:
-                pin_draft(job.project.git, job.run.id, job.draft)
 
     def gate(self) -> None:
         job, stage = self._job, Stage.PASSED

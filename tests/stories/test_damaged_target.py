@@ -66,6 +66,15 @@ def test_the_very_same_landings_are_put_back(repo, damage):
     assert our_refs(repo, "backups") == our_refs(repo, "old-tips") == []
 
 
+def test_the_backup_serves_when_the_ledger_is_gone_too(repo):
+    land(repo, One="touch one")
+    repo.sql("DELETE FROM runs")
+    repo.git(*DELETE.split())
+
+    assert "Put back 1 landing" in follow(repo)
+    assert waiting(repo) == ["One"]
+
+
 def test_a_running_executor_notices_a_reset_to_a_tip_that_it_has_seen(repo):
     land(repo, One="touch one")
     shift, _ = open_shift(repo)

@@ -20,7 +20,7 @@ class TargetRefs(NamedTuple):
 
     @classmethod
     def local(cls, name: str) -> "TargetRefs":
-        return cls(HEADS + name, FOOTINGS + name, backup_of(name))
+        return cls(HEADS + name, FOOTINGS + name, backup_of(HEADS + name))
 
 
 @dataclass
@@ -61,7 +61,7 @@ def expected_on(db: Connection, name: str, *, clone: str | None, remote: bool = 
 
 def survey(git: Git, refs: TargetRefs, base_ref: str, expected: list[Run]) -> Survey:
     """It moves no ref. Without a base nothing can be said, and nothing is found."""
-    tip, footing, base = git.resolve_each(refs.tip, refs.footing, base_ref)
+    tip, footing, backup, base = git.resolve_each(*refs, base_ref)
     if not base:
         return Survey()
     footing = footing or base
@@ -69,6 +69,9 @@ def survey(git: Git, refs: TargetRefs, base_ref: str, expected: list[Run]) -> Su
     named = runs_in(found.present)
     if absent := [run for run in expected if run.id not in named]:
         _look_elsewhere(git, found, absent, refs.backup, base)
+    elif backup and not tip and refs.tip.startswith(HEADS):  # the ledger is gone as well
+        line = commits(git, "--first-parent", backup, f"^{footing}")
+        found.missing = [it for it in line if it.run_id]
     found.taken = taken_by_base(git, found.present + found.missing, footing, base)
     if missing := found.to_restore:  # it may have been squashed before the footing last moved
         found.taken |= taken_by_base(git, missing, git("rev-parse", f"{missing[0].id}^"), base)
