@@ -3,6 +3,7 @@
 import time
 from collections.abc import Collection
 
+from executor import liveness
 from executor.awaiting import PullRequestWatch
 from executor.errors import ENVIRONMENT_FAULTS
 from executor.expiry import expire
@@ -21,6 +22,7 @@ class Chores:
         self._pull_requests = PullRequestWatch(shift)
         self._exported_at = self._expiry_due = time.monotonic()
         self._lost_touch = shift.project.lease.watch()  # after which saved work waits to be pushed
+        self._after_a_crash = bool(liveness.dead(shift.project))
 
     def do(self, under_way: Collection[str]) -> None:
         self._project.session.refresh()
@@ -39,7 +41,10 @@ class Chores:
         self._export()
 
     def _export(self) -> None:
-        self._project.session.flush()
+        """Only for an executor's own changes: one that is idle leaves the checkout alone."""
+        session = self._project.session
+        (session.flush if self._after_a_crash else session.flush_own_edits)()
+        self._after_a_crash = False
         self._exported_at = time.monotonic()
 
     def _expire(self) -> None:

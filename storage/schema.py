@@ -266,7 +266,7 @@ turns = Table(
     Column("until", BigInteger, nullable=False),
 )
 
-# Only a shared database fills these three, which stand in for `unexported` and `synced_line`.
+# Only a shared database fills these two, which stand in for `unexported` and `synced_line`.
 clones = Table(
     "clones",
     metadata,
@@ -285,6 +285,7 @@ agreed_lines = Table(
     Column("line", Text),
 )
 
+# Each issue's earlier lines, against which an edit of a stale file is merged.
 past_lines = Table(
     "past_lines",
     metadata,

@@ -9,7 +9,7 @@ from storage import settings
 from storage.database import SCHEMA_VERSION, Connection, Database, PlainDatabase, schema_version
 from storage.errors import DatabaseUnavailable
 from storage.location import shared_database
-from storage.tracker import facts, ids
+from storage.tracker import facts, ids, rows
 from storage.workspace import Workspace
 
 if TYPE_CHECKING:
@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from storage.jsonl.standing import Exporter
 
 FILE_FACT = "file_as_last_seen"
+OUTSIDE_EDIT_FACT = "file_as_last_taken_in"
 MISSING = "missing"
 
 
@@ -37,6 +38,7 @@ class Session:
             from storage.jsonl.clones import Clone
 
             self.clone = Clone(workspace)
+        self._edits_flushed = rows.Edits.count
         if not self._is_prepared():
             self._prepare()
 
@@ -88,6 +90,15 @@ class Session:
         with self.writing():
             pass
 
+    def flush_own_edits(self) -> None:
+        """Like `flush`, but only if this process has changed an issue since it last did so."""
+        if self._edits_flushed == rows.Edits.count:
+            return
+        with self.writing():
+            # Counted under the write lock, so that each of these edits is in this export.
+            written = self._edits_flushed if self.workspace.git_is_midway() else rows.Edits.count
+        self._edits_flushed = written
+
     def flush_now(self) -> None:
         """Like `flush`, even during a merge: for someone who asks for it in so many words."""
         with self.writing(export=False) as db:
@@ -104,8 +115,26 @@ class Session:
 
             content, fingerprint = self._read_file()
             name = os.path.relpath(self.workspace.issue_file)
-            take_in(db, content, name, own=True, progress=self.progress, clone=self.clone)
+            take_in(
+                db,
+                content,
+                name,
+                own=True,
+                progress=self.progress,
+                clone=self.clone,
+                workspace=self.workspace,
+            )
+            facts.remember(db, self._outside_edit_fact, fingerprint)
             self._note_seen(db, fingerprint)
+
+    def last_outside_edit(self) -> str | None:
+        """Changes whenever anything but `bd` or `vc` has changed the file."""
+        with self.reading() as db:
+            return facts.recall(db, self._outside_edit_fact)
+
+    @property
+    def _outside_edit_fact(self) -> str:
+        return facts.of_clone(OUTSIDE_EDIT_FACT, self.clone.name if self.clone else "")
 
     def _is_prepared(self) -> bool:
         """A clone has its SQLite file even beside a shared database: an agent's `bd` copies it."""
@@ -188,10 +217,12 @@ class Session:
         return current != self._last_seen(db)
 
     def _read_file(self) -> tuple[bytes, str]:
+        from storage.inputs import ISSUE_FILE, read_stream
+
         try:
             with open(self.workspace.issue_file, "rb") as file:
                 fingerprint = _fingerprint(os.fstat(file.fileno()))
-                return file.read(), fingerprint
+                return read_stream(file, ISSUE_FILE, os.path.relpath(file.name)), fingerprint
         except FileNotFoundError:
             return b"", MISSING
 

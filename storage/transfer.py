@@ -7,6 +7,7 @@ from storage import first_use, settings
 from storage.database import Connection
 from storage.errors import InvalidInput
 from storage.files import replace_atomically
+from storage.inputs import ISSUE_FILE, read_stream
 from storage.jsonl import records
 from storage.jsonl.in_git import STAGED, version_in_git
 from storage.jsonl.intake import Intake, take_in
@@ -60,7 +61,8 @@ def import_own_file(session: Session, *, force: bool) -> Intake:
             from storage import joining
 
             joining.refuse_a_stranger(db, session.workspace)
-        content, name = file.read(), os.path.relpath(path)
+        name = os.path.relpath(path)
+        content = read_stream(file, ISSUE_FILE, name)
         intake, _ = _take_in(session, db, content, name, own=True, force=force)
     session.flush()
     return intake
@@ -97,7 +99,14 @@ def _take_in(
     session: Session, db: Connection, content: bytes, name: str, *, own: bool, force: bool = False
 ) -> tuple[Intake, list[str]]:
     return take_in(
-        db, content, name, own=own, force=force, progress=session.progress, clone=session.clone
+        db,
+        content,
+        name,
+        own=own,
+        force=force,
+        progress=session.progress,
+        clone=session.clone,
+        workspace=session.workspace if own else None,
     )
 
 

@@ -11,6 +11,7 @@ from storage import transfer
 from storage.cli import options
 from storage.cli.invocation import read_input
 from storage.cli.options import Text
+from storage.inputs import ISSUE_FILE
 from storage.terminal import counted
 from storage.tracker import queries
 from storage.workspace import sandbox_guarding, workspace_to_create
@@ -57,7 +58,7 @@ def import_(
     if transfer.is_own_file(session.workspace, sys.stdin.fileno() if piped else path):
         intake = transfer.import_own_file(session, force=force)
     else:
-        content, name = read_input(path), "the input" if piped else path
+        content, name = read_input(path, ISSUE_FILE), "the input" if piped else path
         intake = transfer.import_content(session, content, name, force=force)
     lines = [
         f"✓ Imported: {intake.created} new, {intake.updated} updated, {intake.unchanged} unchanged."

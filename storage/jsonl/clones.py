@@ -4,14 +4,13 @@ The file was level with the database at one moment of the journal, apart from th
 row in `agreed_lines`. What it lacks is those, and whatever has changed since.
 """
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection
 
 from storage import times
 from storage.database import Connection
-from storage.jsonl import ancestry, export, journal
+from storage.jsonl import export, journal
 from storage.jsonl.journal import Lines
 from storage.jsonl.standing import Standing
-from storage.tracker import rows
 from storage.workspace import Workspace
 
 FORGOTTEN_AFTER = 14 * times.DAY
@@ -45,31 +44,16 @@ class Clone:
             for issue_id, line in lines.items()
         }
 
-    def retraced(
-        self,
-        db: Connection,
-        known: dict[str, Standing],
-        old_news: Mapping[str, str],
-        news: Mapping[str, str],
-    ) -> dict[str, Standing]:
-        """The standings that the lines now in its file put right."""
-        ancestors = ancestry.with_ancestors(db, self.workspace, known, news)
-        return ancestry.with_old_news(known, old_news) | ancestors
-
     def note_intake(
         self,
         db: Connection,
         before: dict[str, Standing],
-        differing: Mapping[str, str],
         stored: Collection[str],
         changed: Collection[str],
         unchanged: set[str] | None,
     ) -> None:
         """The marks on the `stored` rows speak of this clone alone, so they move to its record.
-        `differing` gives each line's id, and `unchanged` is None if the file was not its own."""
-        # A line that is too old here may be an edit in the clone it came from, and count there.
-        bases = {line: before[it].base for line, it in differing.items() if it in before}
-        rows.mark_seen(db, (it for it in differing if not ancestry.is_older(it, bases.get(it))))
+        `unchanged` is None if the file was not its own."""
         if unchanged is None:
             unchanged = {issue_id for issue_id, it in before.items() if not it.unexported}
         behind = {it: before[it].base for it in before.keys() - unchanged - set(stored)}

@@ -1,16 +1,13 @@
 """Writing changes into the file. Every other line keeps its bytes and its place."""
 
 import json
-import re
 from bisect import bisect
 from codecs import BOM_UTF8
 from collections.abc import Callable, Sequence
 from itertools import accumulate, count
 
 from storage.database import Connection, Row
-from storage.jsonl.reading import raw_lines
-
-_LEADING_ID = re.compile(rb'\{(?:"_type":"issue",)?"id": ?"([^"\\]+)"').match
+from storage.jsonl.reading import LEADING_ID, raw_lines
 
 
 def with_changes(db: Connection, content: bytes) -> bytes:
@@ -72,7 +69,7 @@ def clear_marks(db: Connection) -> None:
 
 
 def _id_of(raw: bytes) -> bytes:
-    if leading := _LEADING_ID(raw):
+    if leading := LEADING_ID(raw):
         return leading[1].strip()
     fields = json.loads(raw) if raw.strip() else {}
     spelled = next((value for name, value in fields.items() if name.lower() == "id"), "")

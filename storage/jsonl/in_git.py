@@ -1,18 +1,115 @@
-"""The versions of the issue file that git holds."""
+"""The versions of the issue file that git holds. Without git, it holds none."""
 
 import os
 import shutil
+from collections import defaultdict
+from collections.abc import Container, Iterator, Sequence
+from itertools import groupby
+from typing import NamedTuple
 
 from storage.git import Git
+from storage.inputs import ISSUE_FILE
+from storage.jsonl.reading import lines_by_id
 from storage.workspace import Workspace, enclosing_checkout
 
 COMMITTED, STAGED = "HEAD", ""
 CONFLICTING = (":1", ":2", ":3")  # base, ours and theirs
+SEARCHED_COMMITS = 1000
+# Each parent of each commit gets a header, which no line of a patch can be taken for.
+PATCHES = (
+    *("diff-tree", "--stdin", "--root", "-m", "-p", "-U0", "--text"),
+    *("--no-show-signature", "--format=%x00%H %P%x00%s"),
+)
+
+
+class Change(NamedTuple):
+    """What one commit did to one issue's line."""
+
+    before: tuple[str, ...]  # one for each parent that had the issue
+    after: str
+    is_revert: bool
+
+
+class History:
+    def __init__(self, workspace: Workspace | None) -> None:
+        self._git, self._name = None, ""
+        if workspace:
+            folder, self._name = os.path.split(os.path.realpath(workspace.issue_file))
+            if os.path.isdir(folder) and enclosing_checkout(folder) and shutil.which("git"):
+                self._git = Git(folder)
+
+    def commits(self, *revisions: str) -> list[str | None]:
+        """The id of each, or None for one that is unborn or has been pruned."""
+        return self._objects([f"{it}^{{commit}}" for it in revisions], "objectname")
+
+    def content(self, revision: str) -> bytes:
+        """Without its last newline. Empty if there is no such version."""
+        name = f"{revision}:./{self._name}"
+        if not (size := self._objects([name], "objectsize")[0]):
+            return b""
+        ISSUE_FILE.check(int(size), name)
+        return os.fsencode(self._ask("cat-file", "blob", name))
+
+    def holder_of(self, content: bytes) -> str | None:
+        """A commit of any branch that has this very file, else `STAGED` if the index has it."""
+        blob = self._ask("hash-object", "--stdin", f"--path={self._name}", stdin=content)
+        holders = [*self._touching(f"--max-count={SEARCHED_COMMITS}", "--all"), STAGED]
+        blobs = self._objects([f"{it}:./{self._name}" for it in holders], "objectname")
+        return holders[blobs.index(blob)] if blob in blobs else None
+
+    def descends(self, commit: str, *, from_: str) -> bool:
+        return bool(self._git and self._git.is_ancestor(from_, commit))
+
+    def changes(
+        self, tip: str, ids: Container[str], *, since: Sequence[str], limit: int = -1
+    ) -> dict[str, list[Change]]:
+        """Each issue's changes, newest first, in the commits that none of `since` contains."""
+        commits = self._touching("--topo-order", f"--max-count={limit}", tip, "--not", *since)
+        found: dict[str, list[Change]] = defaultdict(list)
+        if commits:
+            listing = "".join(f"{commit}\n" for commit in commits).encode()
+            patches = self._ask(*PATCHES, "--", f":(literal){self._name}", stdin=listing)
+            for issue_id, change in _changes_in(os.fsencode(patches), ids):
+                found[issue_id].append(change)
+        return found
+
+    def _touching(self, *selection: str) -> list[str]:
+        return self._ask("rev-list", *selection, "--", f":(literal){self._name}").split()
+
+    def _objects(self, names: list[str], field: str) -> list[str | None]:
+        asked = os.fsencode("".join(f"{name}\n" for name in names))
+        answers = self._ask("cat-file", f"--batch-check=%({field})", stdin=asked, may_fail=True)
+        if not answers:  # git refuses the repository, such as one that another user owns
+            self._git = None
+            return [None] * len(names)
+        return [None if it.endswith(" missing") else it for it in answers.split("\n")]
+
+    def _ask(self, *arguments: str, stdin: bytes = b"", may_fail: bool = False) -> str:
+        if not self._git:
+            return ""
+        if may_fail:
+            return self._git.attempt(*arguments, stdin=os.fsdecode(stdin)).output
+        return self._git(*arguments, stdin=os.fsdecode(stdin))
 
 
 def version_in_git(workspace: Workspace, revision: str) -> bytes:
-    """Without its last newline. Empty if there is no checkout, no git, or no such version."""
-    if not (enclosing_checkout(workspace.root) and shutil.which("git")):
-        return b""
-    name = f"{revision}:./{os.path.basename(workspace.issue_file)}"
-    return os.fsencode(Git(workspace.folder).attempt("cat-file", "blob", name).output)
+    return History(workspace).content(revision)
+
+
+def _changes_in(patches: bytes, ids: Container[str]) -> Iterator[tuple[str, Change]]:
+    """A merge that took one parent's line as it was has changed nothing."""
+    sections = (it.partition(b"\n") for it in (b"\n" + patches).split(b"\n\0")[1:])
+    for header, group in groupby(sections, key=lambda section: section[0]):
+        commits, _, subject = header.partition(b"\0")
+        diffs = [_removed_and_added(patch, ids) for _, _, patch in group]
+        if len(diffs) < len(commits.split()) - 1:
+            continue
+        for issue_id, line in diffs[0][1].items():
+            before = tuple(dict.fromkeys(old[issue_id] for old, _ in diffs if issue_id in old))
+            if line not in before and all(issue_id in added for _, added in diffs):
+                yield issue_id, Change(before, line, subject.startswith((b"Revert", b"Reapply")))
+
+
+def _removed_and_added(patch: bytes, ids: Container[str]) -> list[dict[str, str]]:
+    lines = patch.split(b"\n")
+    return [lines_by_id((it[1:] for it in lines if it[:1] == sign), ids) for sign in (b"-", b"+")]

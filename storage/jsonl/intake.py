@@ -1,4 +1,4 @@
-"""Taking a file into the database. This never deletes, and never goes back in time."""
+"""Taking a file into the database. This never deletes, and never loses a value."""
 
 import gc
 from collections.abc import Callable, Iterator
@@ -7,12 +7,25 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from storage.codec import decode, encode
 from storage.database import Connection
-from storage.jsonl.collisions import Moves, moved, plan_moves
-from storage.jsonl.merge import all_comments, is_same, merge_issue
+from storage.jsonl import journal
+from storage.jsonl.ancestry import Tracer
+from storage.jsonl.collisions import Moves, are_different, moved, plan_moves
+from storage.jsonl.in_git import History
+from storage.jsonl.merge import is_same
 from storage.jsonl.reading import Progress, numbered_lines, read_line, unwatched
-from storage.jsonl.standing import Standing, mark_exported, mark_unexported, move_rows, standings
+from storage.jsonl.standing import (
+    Standing,
+    mark_behind,
+    mark_exported,
+    mark_unexported,
+    move_rows,
+    standings,
+)
+from storage.jsonl.steps import applied
+from storage.model import Issue
 from storage.tracker import rows
 from storage.tracker.rows import Layout, Stored
+from storage.workspace import Workspace
 
 if TYPE_CHECKING:
     from storage.jsonl.clones import Clone
@@ -64,9 +77,11 @@ def take_in(
     force: bool = False,
     progress: Progress | None = None,
     clone: "Clone | None" = None,
+    workspace: Workspace | None = None,
 ) -> tuple[Intake, list[str]]:
     """Take in our `own` file, or another, and hand back its lines that are no issues.
-    With `force`, its lines win whatever their age. A shared database needs to know the `clone`."""
+    With `force`, its lines win whatever their age. A shared database needs to know the `clone`.
+    Ancestors come from the git history of the `workspace`, if the file lies in one."""
     progress, standings_in = progress or unwatched, clone.standings if clone else standings
     known = standings_in(db)
     # Of several clones' files only the first gives places, so that all agree on the order.
@@ -75,30 +90,38 @@ def take_in(
     offered = len(offers)
     differing = {offers[issue_id].line: issue_id for issue_id in offers.keys() & known.keys()}
     seen = () if force else rows.seen_before(db, differing)
-    old_news = {differing[line]: offers.pop(differing[line]).line for line in seen}
+    old_news = {differing[line]: offers.pop(differing[line]) for line in seen}
     offers, known = _separated(db, offers, known, unchanged, standings_in)
-    if clone and own:
-        news = {issue_id: offers[issue_id].line for issue_id in offers.keys() & known.keys()}
-        known |= clone.retraced(db, known, old_news, news)
+    old_news = {
+        key: it
+        for key, it in old_news.items()
+        if key in known and not are_different(it.line, known[key].line)
+    }
     new = [offer.layout for issue_id, offer in offers.items() if issue_id not in known]
-    settled = [
-        _accepted(offer, known[issue_id]) if force else _reconciled(offer, known[issue_id])
-        for issue_id, offer in offers.items()
-        if issue_id in known
-    ]
+    rivals = old_news | {key: offers[key] for key in offers.keys() & known.keys()}
+    if force:
+        settled = [_stored(decode(it.line), known[key], it) for key, it in rivals.items()]
+    elif offered:
+        tracer = Tracer(db, History(workspace), clone.name if clone else "", known)
+        settled = _reconciled(db, tracer, content, known, rivals, unchanged)
+    else:
+        settled = []
     with rows.in_bulk(db, len(new), held=len(known)):
         rows.insert_layouts(db, progress(new, "Storing issues"))
-    rows.replace(db, settled)
+    rows.take_in(db, settled)
+    rows.mark_seen(db, (line for line, key in differing.items() if force or key not in rivals))
+    stored = (offers.keys() - known.keys()) | {it.issue.id for it in settled}
     updated = [it.issue.id for it in settled if it.line != known[it.issue.id].line]
+    behind = {key: it.line for key, it in rivals.items() if it.in_own_file and key not in stored}
     if clone:
+        known |= {key: Standing(known[key].line, True, line) for key, line in behind.items()}
         changed = [*(offers.keys() - known.keys()), *updated]
-        clone.note_intake(db, known, differing, offers, changed, unchanged if own else None)
-    else:
-        rows.mark_seen(db, differing)
-        if own:
-            mark_exported(db, [issue_id for issue_id in unchanged if known[issue_id].unexported])
-            mark_unexported(db, list(known.keys() - unchanged - offers.keys()))
-    outdated = offered - len(new) - len(updated)
+        clone.note_intake(db, known, stored, changed, unchanged if own else None)
+    elif own:
+        mark_exported(db, [key for key in unchanged - stored if known[key].unexported])
+        mark_unexported(db, list(known.keys() - unchanged - stored))
+        mark_behind(db, behind)
+    outdated = offered - len(new) - len(rivals.keys() & updated)
     return Intake(len(new), len(updated), len(unchanged), outdated), other_records
 
 
@@ -151,19 +174,31 @@ def _moved(offer: _Offer, moves: Moves) -> _Offer:
     return _Offer(offer.number, line, False, rows.lay_out(Stored(decode(line), line, True)))
 
 
-def _accepted(offer: _Offer, known: Standing) -> Stored:
-    synced_line = None if offer.in_own_file else known.base
-    return Stored(decode(offer.line), offer.line, not offer.in_own_file, synced_line)
+def _reconciled(
+    db: Connection,
+    tracer: Tracer,
+    content: bytes,
+    known: dict[str, Standing],
+    offers: dict[str, _Offer],
+    unchanged: set[str],
+) -> list[Stored]:
+    own = {key: offer.line for key, offer in offers.items() if offer.in_own_file}
+    steps = tracer.trace(content, own, {key: offers[key].line for key in offers.keys() - own})
+    past = journal.past_of(db, steps)
+    settled = []
+    for issue_id, its_steps in steps.items():
+        ours = known[issue_id]
+        merged = applied(its_steps, decode(ours.line), past[issue_id])
+        if issue_id in unchanged:
+            ours = Standing(ours.line, False, None)
+        settled.append(_stored(merged, ours, offers.get(issue_id)))
+    return settled
 
 
-def _reconciled(offer: _Offer, known: Standing) -> Stored:
-    ours, theirs = decode(known.line), decode(offer.line)
-    base, synced_line = decode(known.base) if known.base else None, known.base
-    if base and theirs.updated_at < base.updated_at:
-        merged = ours.changed(comments=all_comments(ours.comments, theirs.comments))
-    else:
-        merged = merge_issue(base, ours, theirs)
-        synced_line = offer.line if offer.in_own_file else known.base
-    if is_same(merged, theirs):
-        return _accepted(offer, known)
-    return Stored(merged, known.line if merged == ours else encode(merged), True, synced_line)
+def _stored(issue: Issue, ours: Standing, offer: _Offer | None) -> Stored:
+    """A result that one side has already keeps that side's bytes."""
+    in_file = offer.line if offer and offer.in_own_file else ours.base
+    if offer and is_same(issue, theirs := decode(offer.line)):
+        exported = offer.in_own_file
+        return Stored(theirs, offer.line, not exported, None if exported else in_file)
+    return Stored(issue, ours.line if issue == decode(ours.line) else encode(issue), True, in_file)

@@ -1,17 +1,15 @@
-"""What each issue's line was before it changed, which all the clones of a shared database read.
+"""What each issue's line was before it changed.
 
-A write only marks its rows, as on SQLite. Whoever next looks at a file enters the marks here, so a
-write costs the same however many clones there are.
+On SQLite a write enters that itself. In a shared database it only marks its rows, and whoever next
+looks at a file enters the marks here, so a write costs the same however many clones there are.
 """
 
 from collections import defaultdict
-from collections.abc import Collection, Mapping
+from collections.abc import Iterable, Mapping
 
-from storage import times
 from storage.database import Connection
 from storage.jsonl import export
-
-KEPT_FOR = 90 * times.DAY
+from storage.tracker.rows import KEPT_FOR
 
 Lines = Mapping[str, str | None]  # by the issue's id; None where there was no line
 
@@ -56,7 +54,7 @@ def lines_at(db: Connection, moment: int) -> Lines:
     return {row[0]: row[1] for row in entries}
 
 
-def past_of(db: Connection, ids: Collection[str]) -> dict[str, list[str]]:
+def past_of(db: Connection, ids: Iterable[str]) -> dict[str, list[str]]:
     """Each issue's earlier lines, oldest first."""
     past = defaultdict(list)
     for issue_id, line in db.stream(

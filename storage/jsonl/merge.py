@@ -7,7 +7,7 @@ from typing import Any
 
 from storage import times
 from storage.codec import encode
-from storage.model import STATUS_FIELDS, Issue, Json
+from storage.model import CLOSED, STATUS_FIELDS, TOMBSTONE, Issue, Json
 
 AUTHOR = "bd merge"
 SETS = ("labels", "dependencies", "comments")
@@ -81,8 +81,8 @@ def _merge_fields(old: Issue, later: Issue, earlier: Issue) -> tuple[Json, list[
     notes = []
     for group in (*groups, STATUS_FIELDS):
         winner, loser = later, earlier
-        if group is STATUS_FIELDS and later.status == old.status != earlier.status:
-            winner, loser = earlier, later  # a reopen beats a reworded close reason
+        if group is STATUS_FIELDS and _weight(earlier, old) > _weight(later, old):
+            winner, loser = earlier, later
         was, won, lost = (_part(side, group) for side in (old, winner, loser))
         if _meaning(won) == _meaning(was) != _meaning(lost):
             won = lost
@@ -90,6 +90,12 @@ def _merge_fields(old: Issue, later: Issue, earlier: Issue) -> tuple[Json, list[
             notes += _notes_of_loss(loser, lost or dict.fromkeys(was, ""), won)
         fields |= won
     return fields, notes
+
+
+def _weight(side: Issue, old: Issue) -> tuple[bool, bool]:
+    """A new status beats a reworded close reason, and a close beats any status but a deletion."""
+    moved = any(side.text(name) != old.text(name) for name in ("status", "closed_at"))
+    return moved, moved and side.status in (CLOSED, TOMBSTONE)
 
 
 def _part(issue: Issue, names: tuple[str, ...]) -> Json:
@@ -115,7 +121,7 @@ def _edge_key(edge: Json) -> Hashable:
 
 
 def _comment_key(comment: Json) -> tuple[str, ...]:
-    return tuple(str(comment.get(name)) for name in ("created_at", "author", "text"))
+    return tuple(str(comment.get(name, "")) for name in ("created_at", "author", "text"))
 
 
 def _notes_of_loss(loser: Issue, lost: Json, won: Json) -> list[Json]:

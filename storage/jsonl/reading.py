@@ -1,8 +1,9 @@
 """A file's bytes as numbered lines, and a line as an issue."""
 
 import json
+import re
 from codecs import BOM_UTF8
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Container, Iterable, Iterator, Mapping
 from contextlib import suppress
 from typing import Any
 
@@ -11,6 +12,7 @@ from storage.errors import UnreadableFile
 from storage.model import Issue
 
 CONFLICT_MARKERS = ("<<<<<<<", "|||||||", "=======", ">>>>>>>")
+LEADING_ID = re.compile(rb'\{(?:"_type":"issue",)?"id": ?"([^"\\]+)"').match
 
 Line = tuple[int, str]
 # Hands back the items of a long job, which the text names, and may show how far it has come.
@@ -68,6 +70,22 @@ def readable_issues(lines: Iterable[str]) -> Iterator[tuple[Issue, str]]:
         with suppress(UnreadableFile):
             if issue := read_line(line, "", 0):
                 yield issue, line
+
+
+def lines_by_id(
+    raws: Iterable[bytes], ids: Container[str], known: Mapping[str, str] | None = None
+) -> dict[str, str]:
+    """A glance at the lines of these issues. `known` gives the ids of lines read before."""
+    found = {}
+    for raw in raws:
+        if (leading := LEADING_ID(raw)) and leading[1].decode(errors="replace").strip() not in ids:
+            continue
+        line = raw.removeprefix(BOM_UTF8).strip().decode(errors="replace")
+        if known and line in known:
+            found[known[line]] = line
+        else:
+            found |= {issue.id: line for issue, _ in readable_issues([line]) if issue.id in ids}
+    return found
 
 
 def unreadable(

@@ -1,5 +1,6 @@
 """How each issue of the database stands to the file."""
 
+from collections.abc import Mapping
 from typing import NamedTuple, Protocol
 
 from storage.codec import decode, encode
@@ -48,6 +49,13 @@ def mark_unexported(db: Connection, ids: list[str]) -> None:
     )
 
 
+def mark_behind(db: Connection, lines: Mapping[str, str]) -> None:
+    """The file has gone back to these lines."""
+    for issue_id, line in lines.items():
+        sql = "UPDATE issues SET unexported = TRUE, synced_line = :line WHERE id = :id"
+        db.run(sql, id=issue_id, line=line)
+
+
 def move_rows(db: Connection, moves: Moves, among: dict[str, Standing]) -> None:
     """Give issues their new ids, and mend the links to them."""
     arrived = lookup.find_all(db, moves.values())
@@ -60,7 +68,7 @@ def move_rows(db: Connection, moves: Moves, among: dict[str, Standing]) -> None:
             batch[issue.id] = Stored(issue, line, unexported=True, synced_line=base)
     rows.remove(db, [*moves, *batch])
     move_history(db, moves)
-    rows.insert(db, batch.values())
+    rows.insert_layouts(db, map(rows.lay_out, batch.values()))
 
 
 def move_history(db: Connection, moves: Moves) -> None:

@@ -37,7 +37,7 @@ def merge(session: Session, source: Connection, target: Connection) -> None:
     file = session.workspace.issue_file
     waiting = _lines(source, "WHERE unexported")
     mark_exported(source, list(waiting.keys() - unknown_lines(target, waiting).keys()))
-    take_in(source, content_of(file), os.path.relpath(file), own=True)
+    take_in(source, content_of(file), os.path.relpath(file), own=True, workspace=session.workspace)
     if waiting := unknown_lines(target, _lines(source, "WHERE unexported")):
         _bring_in(session, source, target, waiting)
     ours, theirs = _lines(source), _lines(target)

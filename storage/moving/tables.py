@@ -22,8 +22,11 @@ Rows = list[tuple[Any, ...]]
 OF_ISSUES = (schema.issues, schema.labels, schema.dependencies)
 # These tell how things are now, so under a key that both sides have, the shared row stands.
 OF_THE_PRESENT = (schema.facts, schema.requests, schema.turns)
-# How far a search index has come. Each database builds its own.
-_ONLY = {schema.facts: "WHERE name NOT LIKE '%\\_index' ESCAPE '\\'"}
+# Each database has its own search indexes, and its own journal.
+_ONLY = {
+    schema.facts: "WHERE name NOT LIKE '%\\_index' ESCAPE '\\'",
+    schema.past_lines: "WHERE FALSE",
+}
 
 
 def copy_history(source: Connection, target: Connection, progress: Progress) -> dict[str, int]:

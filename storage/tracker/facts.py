@@ -15,3 +15,8 @@ def remember(db: Connection, name: str, value: str) -> None:
         name=name,
         value=value,
     )
+
+
+def of_clone(name: str, clone: str) -> str:
+    """The name of a fact that each clone of a shared database has for itself."""
+    return f"{name}:{clone}" if clone else name

@@ -7,7 +7,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from storage import times
-from storage.codec import TIME_FIELDS, parse
+from storage.codec import TIME_FIELDS, compact, parse
 from storage.database import Connection, Row
 from storage.model import PLUMBING_TYPES, Issue, Json, title_key
 
@@ -20,6 +20,7 @@ LABEL_COLUMNS = ("issue_id", "label")
 EDGE_COLUMNS = ("issue_id", "depends_on_id", "type", "any_child")
 TOPIC = "issues"
 BATCH = 5000
+KEPT_FOR = 90 * times.DAY  # an issue's earlier lines
 
 
 class Stored(NamedTuple):
@@ -52,7 +53,14 @@ def lay_out(stored: Stored) -> Layout:
     return Layout(_issue_row(stored), labels, list(edges.values()))
 
 
+class Edits:
+    """Counts this process's own writes to issues, as against what it takes in from a file."""
+
+    count = 0
+
+
 def insert(db: Connection, batch: Iterable[Stored]) -> None:
+    Edits.count += 1
     insert_layouts(db, map(lay_out, batch))
 
 
@@ -75,8 +83,14 @@ def in_bulk(db: Connection, coming: int, *, held: int) -> AbstractContextManager
 
 
 def replace(db: Connection, batch: Sequence[Stored]) -> None:
+    Edits.count += 1
+    take_in(db, batch)
+
+
+def take_in(db: Connection, batch: Sequence[Stored]) -> None:
+    """As `replace`, for lines that come from a file."""
     places = remove(db, [stored.issue.id for stored in batch])
-    insert(db, [stored._replace(place=places[stored.issue.id]) for stored in batch])
+    insert_layouts(db, (lay_out(it._replace(place=places[it.issue.id])) for it in batch))
 
 
 def remove(db: Connection, ids: list[str]) -> dict[str, int | None]:
@@ -85,7 +99,18 @@ def remove(db: Connection, ids: list[str]) -> dict[str, int | None]:
     db.run("DELETE FROM labels WHERE issue_id IN :ids", ids=ids)
     db.run("DELETE FROM dependencies WHERE issue_id IN :ids", ids=ids)
     mark_seen(db, (line for _, _, line in old))
+    if old and not db.is_shared:  # which has a journal of its own making
+        _keep_as_past(db, {issue_id: line for issue_id, _, line in old})
     return {issue_id: place for issue_id, place, _ in old}
+
+
+def _keep_as_past(db: Connection, lines: dict[str, str]) -> None:
+    """Without comments: those are only ever added, so the copies would grow with their square."""
+    now = db.now()
+    moment = max(now, (db.value("SELECT max(changed_at) FROM past_lines") or 0) + 1)
+    past = ((moment, key, compact(parse(line) | {"comments": []})) for key, line in lines.items())
+    db.insert("past_lines", ("changed_at", "issue_id", "line"), past)
+    db.run("DELETE FROM past_lines WHERE changed_at < :horizon", horizon=now - KEPT_FOR)
 
 
 def mark_seen(db: Connection, lines: Iterable[str]) -> None:

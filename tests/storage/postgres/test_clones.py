@@ -126,12 +126,12 @@ def test_an_edit_on_a_pulled_line_does_not_bring_back_what_was_undone(here, ther
     assert (there.show("m")["status"], there.show("m")["notes"]) == ("open", "Noted")
 
 
-def test_an_edit_that_another_clone_saw_first_as_outdated_still_counts(here, there):
+def test_an_edit_of_a_stale_line_counts_whichever_clone_sees_it_first(here, there):
     here("close", "m")
     there.edit("m", notes="Noted")
     shutil.copy(there.file, here.file)
 
-    assert "notes" not in here.show("m")
+    assert (here.show("m")["status"], here.show("m")["notes"]) == ("closed", "Noted")
     assert (there.show("m")["status"], there.show("m")["notes"]) == ("closed", "Noted")
 
 
