@@ -9,6 +9,7 @@ from executor.agents.codex import CodexAgent
 from executor.agents.roster import Roster
 from executor.errors import ExecutorError, UsageError
 from executor.gates.plan import GatePlan, plan_gates
+from executor.landing.naming import require_room
 from executor.landing.pull_requests import Forge, find_remote_target
 from executor.landing.target import Target, find_target
 from executor.outcome import PERSON, Outcome
@@ -66,4 +67,5 @@ def prepare_without_agents(project: Project) -> Shift:
             "--land pr works on one machine, and finds its remote by itself. Give `--remote none`."
         )
     target, forge = find_remote_target(project) if by_request else (find_target(project), None)
+    require_room(target)
     return Shift(project, target, plan_gates(project), find_hooks(project), forge)

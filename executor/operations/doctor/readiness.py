@@ -13,6 +13,7 @@ from executor.gates.plan import GatePlan, plan_gates
 from executor.gates.runner import GateRunner
 from executor.gates.uncopied import probably_missed
 from executor.gates.verdict import Failure
+from executor.landing.naming import require_room
 from executor.landing.pull_requests import find_remote_target
 from executor.landing.replay import plan_rebuild
 from executor.landing.target import find_target
@@ -50,6 +51,7 @@ def examine(project: Project) -> Iterator[Check]:
 def _git(project: Project) -> str:
     require_fit_repository(project)
     target = find_target(project)
+    require_room(target)
     if obstacle := target.why_it_must_stay():
         raise ExecutorError(obstacle)
     version = project.git("version")
