@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from executor.outcome import TAKEN_OVER, Errand, Halt
+from storage import times
 from storage.database import Connection
 from storage.ledger import briefs, holds, runs
 from storage.ledger.runs import Run
@@ -35,6 +36,8 @@ _NOT_YET = {
     "in a pull request": _HAS_RUN(IN_A_PULL_REQUEST),
 }
 _REASONS = _NOT_OURS | _NOT_YET
+_CANDIDATE = " AND ".join([readiness.DUE, *(f"NOT ({no})" for no in _REASONS.values())])
+_ORDER = "i.priority, i.created_at, i.id"
 
 
 class Claim(NamedTuple):
@@ -50,20 +53,19 @@ def in_order(
     db: Connection, scope: Filter, limit: int | None = None, *, lock: bool = False
 ) -> list[Issue]:
     """A broken baseline, then blockers that a run discovered, then by priority, oldest first."""
-    reasons = [*_REASONS.values(), holds.condition(scope)]
-    takeable = " AND ".join([readiness.DUE, *(f"NOT ({no})" for no in reasons)])
-    parameters = holds.parameters(db, scope)
     found: dict[str, Issue] = {}
     for tier in (labelled(BASELINE_FAILURE), labelled(DISCOVERED_BLOCKER), "TRUE"):
-        order = "i.priority, i.created_at, i.id"
-        where = f"{tier} AND {takeable}"
-        issues = queries.matching(
-            db, scope, where=where, order=order, limit=limit, lock=lock, **parameters
-        )
-        found |= {issue.id: issue for issue in issues}
-        if limit and len(found) >= limit:
-            break
-    return list(found.values())[:limit]
+        where, now = f"{tier} AND {_CANDIDATE}", times.now()
+        for page in queries.ids_in_pages(db, scope, where=where, order=_ORDER, now=now):
+            held = holds.of_each(db, page, scope)
+            free = Filter(ids=[issue_id for issue_id in page if issue_id not in held])
+            issues = queries.matching(
+                db, free, where=_CANDIDATE, order=_ORDER, limit=limit, lock=lock, now=now
+            )
+            found |= {issue.id: issue for issue in issues}
+            if limit and len(found) >= limit:
+                return list(found.values())[:limit]
+    return list(found.values())
 
 
 def claim_next(

@@ -10,6 +10,7 @@ from executor.conduct import conduct
 from executor.errors import ExecutorError
 from executor.following import follow_base
 from executor.joining import join
+from executor.landing.pins import pin_draft
 from executor.liveness import alive
 from executor.notifying import notifying
 from executor.operations.accept import accept_if_possible
@@ -44,6 +45,7 @@ def land_vouched(shift: Shift, errand: Errand, choose: Callable[[Connection], Vo
                 join(db, shift)
                 issue, commit, report = choose(db)
                 run = begin_errand(db, project, issue, errand, shift.target.name)
+            pin_draft(project.git, run.id, commit)  # or a `git gc` during set-up could take it
             conduct(shift, run, issue, partial(deliver_vouched, commit=commit, report=report))
             PullRequestWatch(shift).attend()
         finally:

@@ -18,9 +18,14 @@ _SOUND_LIKE_HOLDS = """
 MIN_LIKENESS = 0.8
 
 
+def meaning_of(label: str) -> str | None:
+    """Which of the holding labels this is a spelling of, if any."""
+    return _HOLDING.get(squashed(label))
+
+
 def without(labels: Iterable[str], *unwanted: str) -> set[str]:
     """The labels, less every spelling of the unwanted ones."""
-    return {label for label in labels if _HOLDING.get(squashed(label)) not in unwanted}
+    return {label for label in labels if meaning_of(label) not in unwanted}
 
 
 def mistaken_for(label: str) -> str | None:

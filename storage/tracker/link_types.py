@@ -1,5 +1,7 @@
 """The types of link, and what people mean when they spell one in another way."""
 
+from functools import cache
+
 from storage import model
 from storage.errors import InvalidInput
 from storage.model import BLOCKS, DISCOVERED_FROM, DUPLICATES, PARENT_CHILD, RELATED
@@ -39,6 +41,7 @@ def as_typed(spelled: str) -> str:
     return model.keyword(spelled)
 
 
+@cache
 def intended(stored: str) -> str:
     """The type that a stored one most likely stands for, or else itself."""
     name = closest(stored, _MEANINGS, MIN_LIKENESS)

@@ -1,7 +1,7 @@
 """Lists of issues: filtered, sorted and limited by the database."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 from storage.database import Connection
@@ -13,6 +13,7 @@ ORDERS = {
     "oldest": "i.created_at, i.id",
 }
 UNLABELLED = "(no labels)"
+FIRST_PAGE, PAGE_GROWTH = 32, 8
 # What `count_by` can group by: the value, and the table that it needs.
 GROUPINGS = {
     "status": ("i.status", ""),
@@ -90,6 +91,20 @@ def matching(
     ending = f"ORDER BY {order}" + (f" LIMIT {limit:d}" if limit else "")
     ending += f" {db.skip_locked}" if lock else ""
     return lookup.select(db, f"{condition} AND {where} {ending}", **filter_parameters, **parameters)
+
+
+def ids_in_pages(
+    db: Connection, keep: Filter, *, where: str, order: str, **parameters: Any
+) -> Iterator[list[str]]:
+    """Like `matching`, in pages that grow, for a caller that usually needs only the first few."""
+    condition, filter_parameters = keep.as_sql()
+    sql = f"SELECT i.id FROM issues i WHERE {condition} AND {where} ORDER BY {order}"
+    offset, size = 0, FIRST_PAGE
+    while page := db.column(
+        f"{sql} LIMIT {size:d} OFFSET {offset:d}", **filter_parameters, **parameters
+    ):
+        yield page
+        offset, size = offset + size, size * PAGE_GROWTH
 
 
 def count(

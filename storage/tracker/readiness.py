@@ -22,15 +22,11 @@ def has_child(parent: str, condition: str = unfinished("child")) -> str:
         WHERE kin.depends_on_id = {parent}.id AND kin.type = 'parent-child' AND {condition})"""
 
 
-def holds_up(*, blocking: str, waiting: str) -> str:
-    """Whether the edge `d`, to the issue `target`, holds its issue up, given tests of its type."""
-    return f"""(
-        {blocking} AND {unfinished("target")}
-        OR {waiting} AND target.status != 'tombstone' AND {has_child("target")}
-           AND NOT (d.any_child AND {has_child("target", "child.status = 'closed'")}))"""
-
-
-_HOLDS = holds_up(blocking=f"d.type IN {BLOCKING}", waiting=f"d.type = '{WAITS_FOR}'")
+# Whether the edge `d`, to the issue `target`, would hold as a `waits-for`; and whether it holds.
+STILL_WAITS = f"""target.status != 'tombstone' AND {has_child("target")}
+    AND NOT (d.any_child AND {has_child("target", "child.status = 'closed'")})"""
+_HOLDS = f"""(
+    d.type IN {BLOCKING} AND {unfinished("target")} OR d.type = '{WAITS_FOR}' AND {STILL_WAITS})"""
 
 # Being held passes down from parent to child, but not through a finished issue.
 _HELD = f"""EXISTS (

@@ -2,17 +2,11 @@
 
 from collections.abc import Collection
 
-SEPARATORS = "-_ .:"
+_NO_SEPARATORS = str.maketrans("", "", "-_ .:")
 
 
 def squashed(word: str) -> str:
-    return "".join(letter for letter in word.lower() if letter not in SEPARATORS)
-
-
-def squashed_in_sql(column: str) -> str:
-    for separator in SEPARATORS:
-        column = f"replace({column}, '{separator}', '')"
-    return f"lower({column})"
+    return word.lower().translate(_NO_SEPARATORS)
 
 
 def closest(word: str, known: Collection[str], min_likeness: float) -> str | None:

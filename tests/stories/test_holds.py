@@ -63,6 +63,17 @@ def test_a_hold_stops_its_issue_and_every_descendant(repo):
         assert "shop-leaf0" in [issue.id for issue in readiness.ready(db)]
 
 
+def test_work_is_found_behind_many_held_issues(repo):
+    held = [child(n, "epic") for n in range(300)]
+    waiter = line("waiter", dependencies=[edge("epic", "waits_for")])
+    repo.write(
+        {FILE: "".join([line("epic", status="deferred"), *held, waiter, line("z", priority=4)])}
+    )
+
+    with repo.session().reading() as db:
+        assert [issue.id for issue in backlog.in_order(db, Filter(), limit=1)] == ["shop-z"]
+
+
 def test_what_is_no_hold_stops_nothing(repo):
     parents = [
         {"status": "closed", "labels": ["human"]},
