@@ -19,7 +19,7 @@ from benchmarks.chaos.user import MOVES
 from benchmarks.support import scratch_repo
 from tests.support.forked import FORK
 
-FAULTS_A_NIGHT = 10
+FAULTS_A_NIGHT = 20
 IN_NAMESPACE = "VC_CHAOS_HAS_ITS_OWN_MOUNTS"
 
 
@@ -36,7 +36,8 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--faults", type=int, default=1000)
     parser.add_argument("--seed", type=int, default=1)
-    parser.add_argument("--workers", type=int, default=os.cpu_count(), help="nights side by side")
+    busy_cores = 2 * os.cpu_count()  # a night spends much of its time waiting for processes to end
+    parser.add_argument("--workers", type=int, default=busy_cores, help="nights side by side")
     asked = parser.parse_args()
     enter_mount_namespace()
     shares = [min(FAULTS_A_NIGHT, left) for left in range(asked.faults, 0, -FAULTS_A_NIGHT)]

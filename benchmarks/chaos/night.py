@@ -16,8 +16,8 @@ from tests.support.forked_executor import GAVE_UP, ForkedExecutor, ask
 from tests.support.in_process import environment_of
 from tests.support.repo import Repo
 
-ISSUES_AT_A_TIME = 4
-MOST_STEPS = 110  # a little more than the commands of a start and one whole run
+ISSUES_AT_A_TIME = 3
+MOST_STEPS = 100  # a little more than the commands of a start and one whole run
 MOVES_TO_A_FAULT = 0.5
 
 
@@ -64,7 +64,7 @@ class Night:
     def _disturb_an_executor(self):
         """Start one, and deal it faults and moves until it ends."""
         chance, faults = self._chance, []
-        executor = self._start(workers=chance.choice([1, 2]))
+        executor = self._start(chance.choice([1, 2]), repairs=chance.choice([0, 1]), attempts=2)
         while self._faults_left and executor.advance(chance.randint(1, MOST_STEPS)):
             time.sleep(chance.uniform(0, 0.005))
             [fault] = chance.choices(list(FAULTS), list(FAULTS.values()))
@@ -109,7 +109,8 @@ class Night:
         self.violations += checks.edits_are_kept(repo, user)
         self.violations += checks.landings_pass_in_a_fresh_clone(repo)
 
-    def _start(self, **settings):
+    def _start(self, workers=1, repairs=0, attempts=1):
+        settings = {"workers": workers, "repairs": repairs, "max_attempts": attempts}
         return ForkedExecutor(self._repo, AGENT, GATE, **SETTINGS, **settings)
 
 

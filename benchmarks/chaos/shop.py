@@ -17,8 +17,6 @@ SETTINGS = {
     "base": "main",
     "sandbox": {"setup": SETUP},
     "min_free_mb": 0,
-    "max_attempts": 2,
-    "repairs": 1,
 }
 GOOD_AGENTS = {
     "Honest": WRITE_A_FILE,
@@ -40,7 +38,7 @@ BAD_AGENTS = {
     "Hides": "touch needs-local local.cfg",
 }
 AGENT = by_run(**GOOD_AGENTS, **BAD_AGENTS)
-TITLES = [*GOOD_AGENTS, *GOOD_AGENTS, *BAD_AGENTS]  # a bad one is run four times over
+TITLES = [*GOOD_AGENTS, *GOOD_AGENTS, *BAD_AGENTS]  # a bad one costs three times as much
 
 
 def furnish(repo):
