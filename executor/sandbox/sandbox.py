@@ -14,11 +14,11 @@ from executor.process import running, strays
 from executor.process.running import Command, Cut, Exit, Listener
 from executor.project import Project
 from executor.sandbox import environment, git_settings
-from executor.sandbox.confinement import confined, why_unconfined
+from executor.sandbox.confinement import confined, covers_the_issue_file, why_unconfined
 from executor.sandbox.disk import DiskWatch
 from executor.sandbox.python.overlay import Overlay
 from executor.sandbox.record import Record
-from executor.sandbox.tracker import programs_folder, provide_bd
+from executor.sandbox.tracker import programs_folder, provide_bd, watching_the_tracker
 from executor.sandbox.watch import watching
 from executor.sandbox.worktree import Worktree
 from executor.stopping import Stop
@@ -79,6 +79,8 @@ class Sandbox:
         """The command, confined if it can be. What confinement does not cover is watched."""
         project, is_confined = self.project, not why_unconfined(self.project)
         with ExitStack() as watches:
+            if not (is_confined and covers_the_issue_file(project)):
+                watches.enter_context(watching_the_tracker(project, self.record, command.log))
             if is_confined:
                 argv = confined(command.argv, project, self.worktree, read_only=read_only)
                 yield replace(command, argv=argv)

@@ -5,16 +5,17 @@ Nothing is put back, since the user may have done it.
 
 import os
 import shlex
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
 from executor.project import Project
+from executor.sandbox.places import is_sandbox, linked_worktrees, tracker_parts
 from executor.sandbox.record import Record
+from storage.files import content_of
 from storage.ledger import runs
 from storage.terminal import some_of
-from storage.workspace import FOLDER
 
 MOST_NAMED = 10
 STASH = "refs/stash"
@@ -38,47 +39,59 @@ def watching(project: Project, record: Record, log: Path) -> Iterator[None]:
     yield
     after = _look(project, sandbox_root)
     if changes := [*_changes(before, after), *_config_change(project, before, after, log)]:
-        with project.reading() as db:
-            run = next(iter(runs.select(db, "id = :id", id=record.name)), None)
-        headline = (
-            f"Your checkout changed while an unconfined command ran ({log.stem}). "
-            "Nothing was put back, since you may have done it."
-        )
-        project.note("warning", "\n".join([headline, *changes]), run)
+        what = f"Your checkout changed while an unconfined command ran ({log.stem})."
+        warn(project, record, what, changes)
+
+
+def warn(project: Project, record: Record, what: str, details: list[str]) -> None:
+    with project.reading() as db:
+        run = next(iter(runs.select(db, "id = :id", id=record.name)), None)
+    headline = f"{what} Nothing was put back, since you may have done it."
+    project.note("warning", "\n".join([headline, *details]), run)
 
 
 def _look(project: Project, sandbox_root: Path) -> _State:
-    refs = _refs(project)
+    linked = {path: it for path, it in linked_worktrees(project).items() if not is_sandbox(path)}
+    refs = _refs(project, linked.values())
+    files: dict[str, object] = {}
+    for checkout in {project.root, *linked}:
+        files |= _uncommitted(project, checkout, sandbox_root)
     stashes = project.git.lines("stash", "list", "--format=%H %gs") if refs.pop(STASH, "") else []
     return _State(
-        files=_uncommitted(project, sandbox_root),
-        hooks={hook.name: _stamp(hook) for hook in project.git_dir.glob("hooks/*")},
+        files=files,
+        hooks={hook.name: stamp(hook) for hook in project.git_dir.glob("hooks/*")},
         refs=refs,
         stashes=dict(line.partition(" ")[::2] for line in stashes),
         config=(project.git_dir / "config").read_bytes(),
     )
 
 
-def _refs(project: Project) -> dict[str, str]:
+def _refs(project: Project, worktree_records: Iterable[Path]) -> dict[str, str]:
+    heads = (folder / "HEAD" for folder in (project.git_dir, *worktree_records))
     return project.users_refs() | {
-        "HEAD": os.fsdecode((project.git_dir / "HEAD").read_bytes()).strip()
+        str(head.relative_to(project.git_dir)): os.fsdecode(content_of(head)).strip()
+        for head in heads
     }
 
 
-def _uncommitted(project: Project, sandbox_root: Path) -> dict[str, object]:
+def _uncommitted(project: Project, checkout: Path, sandbox_root: Path) -> dict[str, object]:
     """Only what git lists is looked at. An ignored folder is one entry, and is not entered."""
+    ours = [str(part) for part in tracker_parts(project)]  # as prefixes, for `beads.db-wal`
+    if not checkout.is_relative_to(sandbox_root):
+        ours.append(f"{sandbox_root}/")
+    # This fails in a bare repository, and for a worktree whose folder is absent.
+    listing = project.git.attempt("-C", str(checkout), "status", "-z", *STATUS).output
     files: dict[str, object] = {}
-    listing = project.git.attempt("status", "-z", *STATUS).output  # a bare repository has none
     for entry in filter(None, listing.split("\0")):
         state, name = entry[:2], entry[3:]
-        path = project.root / name
-        ours = path.is_relative_to(sandbox_root) and not project.root.is_relative_to(sandbox_root)
-        if not ours and FOLDER not in Path(name).parts:
-            files[name] = (state, None if name.endswith("/") else _stamp(path))
+        path = os.path.join(checkout, name)
+        if not path.startswith(tuple(ours)):
+            shown = name if checkout == project.root else path
+            files[shown] = (state, None if name.endswith("/") else stamp(Path(path)))
     return files
 
 
-def _stamp(path: Path) -> tuple[int, int] | None:
+def stamp(path: Path) -> tuple[int, int] | None:
     try:
         stat = path.lstat()
     except (FileNotFoundError, NotADirectoryError):
