@@ -25,7 +25,7 @@ class Meter:
         match event:
             case {"sessionUpdate": "usage_update", "cost": {"currency": "USD", "amount": amount}}:
                 self._own_cost = amount or None  # opencode says 0 when it does not know the price
-            case {"sessionUpdate": "usage_update", "used": int(context)}:
+            case {"sessionUpdate": "usage_update", "used": int(context)} if context:
                 self._contexts.append(context)
             case {"type": "result", "usage": {"inputTokens": 0, "outputTokens": 0}}:
                 pass  # opencode's word for a request that was cut off, whatever came before it

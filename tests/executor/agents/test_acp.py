@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from executor.agents.report import Report
-from storage.ledger import calls
+from storage.ledger import calls, events
 from tests.executor.agents.talking import ending_of
 
 AGENT = shlex.join([sys.executable, str(Path(__file__).with_name("small_acp_agent.py"))])
@@ -23,12 +23,15 @@ def test_a_worker_may_edit_and_its_own_cost_counts(talk, session):
         assert calls.usage_of_session(db, "only") == (None, None, 0.25)
 
 
-def test_a_supervisor_may_only_read_and_gemini_gets_its_flags(talk):
+def test_a_supervisor_may_only_read_and_gemini_gets_its_flags(talk, session):
     agent = talk(kind="gemini", command=AGENT, model="pro", args="--debug")
 
     assert agent.ask("review", "Look", Report).summary == (
         "Look allow_once reject_once --acp --model pro --debug"
     )
+    with session.reading() as db:
+        [warning] = events.recent(db, kinds=["warning"])
+    assert warning.data == {"permission_denials": ["Edit"]}
 
 
 def test_gemini_has_its_own_way_to_tell_of_an_action_and_of_tokens(talk, session):
