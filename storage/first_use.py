@@ -6,14 +6,16 @@ import shutil
 import sys
 from pathlib import Path
 
-from storage.database import Database
+from storage.database import Database, PlainDatabase, schema_version
 from storage.files import content_of, locked
 from storage.git import Git
+from storage.tracker import facts
 from storage.workspace import (
     DATABASE,
     ISSUE_FILES,
     LOGS,
     Workspace,
+    checkouts,
     common_git_dir,
     enclosing_checkout,
 )
@@ -38,8 +40,45 @@ def prepare(workspace: Workspace, database: Database | None = None) -> None:
 
     introduce_to_git(workspace)
     migrate(workspace.database)
+    if workspace.state != workspace.folder and (checkout := enclosing_checkout(workspace.root)):
+        checkouts.prefer(checkout)
+    if workspace.strays:
+        _adopt_strays(workspace)
     if database and database.is_shared:
         migrate_shared(database)
+
+
+def _adopt_strays(workspace: Workspace) -> None:
+    """Take over the issues, history and logs of the trackers that worktrees had for themselves.
+
+    Each database stays, under another name. One that an executor is using waits for it to end.
+    """
+    from storage.jsonl.strays import take_in_stray
+    from storage.ledger.absorbing import absorb, is_in_use
+    from storage.migrate import migrate
+
+    git_dir = _git_dir(workspace) or _git_dir(Workspace(workspace.strays[-1]))
+    for folder in workspace.strays:
+        path = os.path.join(folder, DATABASE)
+        with locked(f"{workspace.database}.adopting.lock"):
+            if not os.path.exists(path) or not schema_version(path):  # 0 is another program's
+                continue
+            migrate(path)
+            with (
+                PlainDatabase(path).transaction(write=False) as stray,
+                PlainDatabase(workspace.database).transaction(write=True) as db,
+            ):
+                if is_in_use(stray, str(git_dir)):
+                    continue
+                if not facts.recall(db, receipt := f"adopted {path} {os.stat(path).st_ino}"):
+                    take_in_stray(db, workspace, stray, Workspace(folder))
+                    absorb(stray, db)
+                    facts.remember(db, receipt, "yes")
+            if os.path.isdir(logs := os.path.join(folder, LOGS)):
+                shutil.copytree(logs, workspace.logs, dirs_exist_ok=True)
+            for suffix in ("-wal", ""):
+                if os.path.exists(path + suffix):
+                    os.replace(path + suffix, f"{path}.adopted{suffix}")
 
 
 def introduce_to_git(workspace: Workspace) -> None:

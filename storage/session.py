@@ -139,7 +139,11 @@ class Session:
     def _is_prepared(self) -> bool:
         """A clone has its SQLite file even beside a shared database: an agent's `bd` copies it."""
         path = self.workspace.database
-        if not os.path.exists(path) or schema_version(path) != SCHEMA_VERSION:
+        if (
+            self.workspace.strays
+            or not os.path.exists(path)
+            or schema_version(path) != SCHEMA_VERSION
+        ):
             return False
         if not self.database.is_shared:
             return True

@@ -6,39 +6,89 @@ from collections import Counter
 from storage.errors import GitError
 from storage.git import Git
 from storage.ledger import runs
+from storage.ledger.landings.survey import TargetRefs, expected_on, survey
 from storage.ledger.venues import recall_venue
-from storage.refs import DEFAULT_TARGET, FOOTINGS, HEADS
+from storage.refs import DEFAULT_TARGET, FOOTINGS
 from storage.session import Session
-from storage.workspace import enclosing_checkout
+from storage.workspace import common_git_dir, enclosing_checkout, git_dir
+from storage.workspace.checkouts import is_bare
+
+COMMITS = 2  # the second is for what a hook made of the file during the first
 
 
 class Sync:
     """Works in the checkout that holds the tracker, wherever it is called from."""
 
     def __init__(self, session: Session) -> None:
-        workspace = session.workspace
-        if not (checkout := enclosing_checkout(workspace.root)):
-            raise GitError("The tracker is not in a git repository. Make one with `git init`.")
-        if workspace.git_is_midway():
-            raise GitError("A merge or a rebase is under way. Finish it, then run `bd sync` again.")
         self.session = session
+        self.path = os.path.realpath(session.workspace.issue_file)
+        if not (checkout := enclosing_checkout(os.path.dirname(self.path))):
+            raise GitError(
+                f"{self.path} is not in a git repository. Make one with `git init`, or move the "
+                "tracker into a checkout."
+            )
+        if is_bare(git_dir(checkout)):
+            raise GitError(
+                f"{self.path} is in no worktree of this bare repository, so git cannot commit it. "
+                "Move its folder into one."
+            )
+        self._require_no_merge()
         self.git = Git(checkout)
-        self.file = f":(literal){os.path.relpath(workspace.issue_file, checkout)}"
+        self.name = os.path.relpath(self.path, checkout)
+        self.file = f":(literal){self.name}"
 
     def has_changes(self) -> bool:
-        """An ignored file counts, so that git gets to say why it cannot be committed."""
-        return bool(self.git("status", "--porcelain", "-uall", "--ignored", "--", self.file))
+        """By content: `git status` is silent on a file that git has been told not to look at."""
+        return _differs_from_head(self.git, self.name)
 
     def commit(self, message: str) -> str | None:
         """The new commit, if the file has changed. Whatever else is staged stays staged."""
+        self._require_no_merge()
+        commit = None
+        for _ in range(COMMITS):
+            if not self._is_ahead():
+                return commit
+            self._require_watched()
+            self.git("add", "--", self.file)
+            self.git("commit", "--quiet", "--only", f"--message={message}", "--", self.file)
+            commit = self.git.resolve("HEAD")
+        if self._is_ahead():
+            raise GitError(
+                f"{self.path} still differs from what is committed. Something keeps changing it, "
+                "perhaps a git hook; see `git diff HEAD`, then run `bd sync` again."
+            )
+        return commit
+
+    def require_no_other_copy(self, start: str = ".") -> None:
+        """A linked worktree has a copy of the file, whose changes the tracker never reads."""
+        here = enclosing_checkout(start)
+        if not here or common_git_dir(here) != common_git_dir(self.git.folder):
+            return
+        copy = os.path.join(here, self.name)
+        is_copy = os.path.exists(copy) and os.path.realpath(copy) != self.path
+        if is_copy and _differs_from_head(Git(here), self.name):
+            raise GitError(
+                f"{copy} has uncommitted changes, but the tracker is {self.path}. Take them in "
+                f"with `bd import {os.path.relpath(copy)}`, discard that copy's changes with git, "
+                "and run `bd sync` again."
+            )
+
+    def _is_ahead(self) -> bool:
         self.session.flush()
-        if not self.has_changes():
-            return None
-        self.git("add", "--", self.file)
-        if not self.has_changes():  # it differed only from what was staged
-            return None
-        self.git("commit", "--quiet", "--only", f"--message={message}", "--", self.file)
-        return self.git.resolve("HEAD")
+        return self.has_changes()
+
+    def _require_no_merge(self) -> None:
+        if self.session.workspace.git_is_midway():
+            raise GitError("A merge or a rebase is under way. Finish it, then run `bd sync` again.")
+
+    def _require_watched(self) -> None:
+        tag = self.git("ls-files", "-v", "--", self.file)[:1]
+        if tag.islower() or tag == "S":
+            flag = "assume-unchanged" if tag.islower() else "skip-worktree"
+            raise GitError(
+                f"{self.name} has changes, but is marked {flag}, so git will not commit them. "
+                f"Run `git update-index --no-{flag} {self.name}` in {self.git.folder}."
+            )
 
     def pull(self) -> None:
         """Merges, unless the user has told git how to pull."""
@@ -63,10 +113,20 @@ class Sync:
             return {target: landings[target] for target in landings if recall_venue(db, target)}
 
     def _waiting_on(self, target: str) -> int:
-        tip, footing = self.git.resolve(HEADS + target), self.git.resolve(FOOTINGS + target)
-        if not (tip and self.git.resolve("HEAD")):
-            return 0
-        unmatched = ("--right-only", "--cherry-pick", f"HEAD...{tip}")
-        return int(
-            self.git("rev-list", "--count", *unmatched, *([f"^{footing}"] if footing else ()))
-        )
+        with self.session.reading() as db:
+            clone = self.session.workspace.clone if db.is_shared else None
+            expected = expected_on(db, target, clone=clone)
+        refs = TargetRefs.local(target)
+        if not self.git.resolve(refs.footing):  # as in a clone that only fetched the branch
+            fork = self.git.attempt("merge-base", "HEAD", refs.tip).output
+            refs = refs._replace(footing=fork or refs.footing)
+        return len(survey(self.git, refs, "HEAD", expected).waiting)
+
+
+def _differs_from_head(git: Git, name: str) -> bool:
+    committed = git.attempt("rev-parse", "-q", "--verify", f"HEAD:{name}").output
+    if not os.path.exists(os.path.join(git.folder, name)):
+        return bool(committed)
+    # Git leaves the line ends alone in a file that was committed with CRLF.
+    ways = ((), ("--no-filters",))
+    return all(git("hash-object", *way, "--", name) != committed for way in ways)

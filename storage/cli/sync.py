@@ -1,5 +1,6 @@
 """`bd sync`, and what is left of Beads' other ways to save."""
 
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -30,20 +31,25 @@ def sync(
         if pull or push:
             context.fail("--flush-only and --import-only leave git alone: drop --pull and --push.")
         (invocation.session.flush if flush_only else invocation.session.refresh)()
-        invocation.confirm({"commit": None}, "✓ Done, without a commit.")
+        waits = flush_only and invocation.session.workspace.git_is_midway()
+        done = "Changes wait in the database until the merge or rebase is finished."
+        invocation.confirm({"commit": None}, done if waits else "✓ Done, without a commit.")
         return
     invocation.require_the_right_to_write()
     repository = Sync(invocation.session)
     commit = repository.commit(message)
+    repository.require_no_other_copy()
     if pull:
         repository.pull()
         commit = repository.commit(message) or commit  # taking in the pulled file may change it
     if push:
         repository.push()
     waiting = repository.waiting_landings()
+    elsewhere = not Path.cwd().is_relative_to(repository.git.folder)
+    where = f" in {repository.git.folder}" if elsewhere else ""
     invocation.confirm(
         {"commit": commit, "pulled": pull, "pushed": push, "waiting": sum(waiting.values())},
-        f"✓ Committed the issues as {commit[:7]}." if commit else "No change to commit.",
+        f"✓ Committed the issues as {commit[:7]}{where}." if commit else "No change to commit.",
         *(line for line, done in (("✓ Pulled.", pull), ("✓ Pushed.", push)) if done),
         *(
             f"{counted(number, 'landing')} waiting on {target}; see `vc accept`."

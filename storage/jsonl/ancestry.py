@@ -6,7 +6,7 @@ to one of those, by a switch, a stash or a reset, brings nothing.
 
 from collections import defaultdict
 from collections.abc import Mapping
-from functools import cached_property
+from functools import cached_property, partial
 
 from storage.database import Connection
 from storage.jsonl import journal, lineage, origins
@@ -77,17 +77,17 @@ class Tracer:
             ours = self._known[issue_id]
             versions = [*past[issue_id], ours.line]
             seen = self._seen if self._heads else self._presumed_seen(made, versions)
-
-            def guess(line: str, issue_id: str = issue_id, held: list[str] = versions) -> Step:
-                last = self._lines_last_committed.get(issue_id) or self._known[issue_id].base
-                return origins.guess(line, held, last)
-
+            guess = partial(self._guess_at_root, issue_id, versions)
             made = [it for it in made if not are_different(it.after, ours.line)]
             tracing = lineage.Lineage(made, ours.line, seen, guess)
             if steps := tracing.steps_to(lines[issue_id]):
                 self._steps[issue_id] = steps
             undos += tracing.undos
         rows.mark_seen(self._db, undos)
+
+    def _guess_at_root(self, issue_id: str, versions: list[str], line: str) -> Step:
+        last = self._lines_last_committed.get(issue_id) or origins.nearest(line, versions)
+        return origins.guess(line, versions, last)
 
     def _changes(self, tip: str, lines: Mapping[str, str]) -> dict[str, list[Change]]:
         for limit in (-1,) if self._heads else (FIRST_LOOK, -1):

@@ -10,7 +10,7 @@ from storage.jsonl.steps import Kind, Step
 
 def token(change: Change) -> str:
     """Stands among the seen lines for an undo, which a rebase must not make us take twice."""
-    return "\n".join((*change.before, change.after))
+    return "\n".join(("undo", *change.before, change.after))
 
 
 def mentions(changes: Iterable[Change]) -> set[str]:

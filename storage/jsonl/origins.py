@@ -1,5 +1,6 @@
 """Which version a line was edited from, where git's history does not say."""
 
+import math
 from collections.abc import Sequence
 
 from storage.codec import decode
@@ -38,10 +39,15 @@ def guess(
     return _edited_from(last, line, others)
 
 
+def nearest(line: str, versions: Sequence[str]) -> str:
+    """The latest of the versions that take the fewest changes, but some, to become the line."""
+    return min(reversed(versions), key=lambda it: _distance(it, line) or math.inf)
+
+
 def _edited_from(last: str, line: str, others: Sequence[str]) -> Step:
     """A line that is another version plus an edit may have been made from that one instead."""
-    nearest = min((_distance(it, line) for it in others), default=0)
-    return Step(last, line, Kind.UNDO if 0 < nearest < _distance(last, line) else Kind.EDIT)
+    fewest = min((_distance(it, line) for it in others), default=0)
+    return Step(last, line, Kind.UNDO if 0 < fewest < _distance(last, line) else Kind.EDIT)
 
 
 def _distance(version: str, line: str) -> int:

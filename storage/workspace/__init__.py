@@ -4,19 +4,23 @@ Paths are plain strings here, because importing pathlib would slow every `bd` co
 """
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from os.path import exists, isdir, isfile, join
 
 from storage import enclosure
 from storage.enclosure import Enclosure
 from storage.errors import NoTracker
+from storage.workspace import checkouts
+from storage.workspace.checkouts import common_git_dir as common_git_dir
+from storage.workspace.checkouts import git_dir as git_dir
+from storage.workspace.checkouts import is_midway as is_midway
+from storage.workspace.checkouts import main_checkout as main_checkout
 
 FOLDER = ".beads"
 ISSUE_FILES = ("issues.jsonl", "beads.jsonl", "bd.jsonl")
 DATABASE = "beads.db"
 LOGS = "runs"
 DOLT_FOLDERS = ("dolt", "embeddeddolt")
-UNFINISHED_MARKS = ("MERGE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD", "rebase-merge", "rebase-apply")
 
 
 class Workspace:
@@ -25,8 +29,10 @@ class Workspace:
     def __init__(self, folder: str) -> None:
         self.folder = os.path.abspath(folder)
         self.root = os.path.dirname(self.folder)
-        self.database = join(self.folder, DATABASE)
-        self.logs = join(self.folder, LOGS)
+        self.state = _state_folder(self.folder)
+        self.database = join(self.state, DATABASE)
+        self.logs = join(self.state, LOGS)
+        self.strays: list[str] = []  # folders in which other checkouts had a database of their own
         self.settings_file = join(self.folder, "config.yaml")
         files = [join(self.folder, name) for name in ISSUE_FILES]
         self.issue_file = next(filter(exists, files), files[0])
@@ -38,29 +44,29 @@ class Workspace:
 
     def git_is_midway(self) -> bool:
         """Whether a merge or a rebase is under way, in which case the file belongs to git."""
-        checkout = enclosing_checkout(self.root)
+        checkout = enclosing_checkout(os.path.dirname(os.path.realpath(self.issue_file)))
         return checkout is not None and is_midway(checkout)
 
 
 def find_workspace(start: str = ".") -> Workspace:
     """The tracker that serves `start`: one for all subfolders and linked worktrees."""
-    for folder in _candidate_folders(start):
-        if isdir(folder):
-            return _usable(folder, start)
+    for folders in _candidate_folders(start):
+        if found := [folder for folder in folders if isdir(folder)]:
+            return _usable(found[0], start, found)
     raise NoTracker("There is no tracker here (no .beads folder). Make one with `bd init`.")
 
 
 def has_tracker(start: str = ".") -> bool:
-    return any(map(isdir, _candidate_folders(start)))
+    return any(isdir(folder) for folders in _candidate_folders(start) for folder in folders)
 
 
 def workspace_to_create(start: str = ".") -> Workspace:
     """The tracker that serves `start` or, with none yet, where it belongs."""
+    if has_tracker(start):
+        return find_workspace(start)
     checkout = enclosing_checkout(start)
-    new = os.environ.get("BEADS_DIR") or join(
-        main_checkout(checkout) if checkout else start, FOLDER
-    )
-    return _usable(next(filter(isdir, _candidate_folders(start)), new), start)
+    home = _homes(checkout)[0] if checkout else start
+    return _usable(os.environ.get("BEADS_DIR") or join(home, FOLDER), start)
 
 
 def enclosing_checkout(start: str) -> str | None:
@@ -74,28 +80,10 @@ def sandbox_guarding(workspace: Workspace, start: str = ".") -> Enclosure | None
     """The sandbox that we are called from, if this is the live tracker of its executor."""
     named = os.environ.get(enclosure.VARIABLE)
     sandboxes = (_sandbox_around(start), _sandbox_around(named) if named else None)
-    return next((it for it in sandboxes if it and it.guards(workspace.folder)), None)
-
-
-def main_checkout(checkout: str) -> str:
-    """The checkout that a linked worktree was made from. A bare repository has none."""
-    common = common_git_dir(checkout)
-    return os.path.dirname(common) if os.path.basename(common) == ".git" else checkout
-
-
-def is_midway(checkout: str) -> bool:
-    return any(exists(join(git_dir(checkout), mark)) for mark in UNFINISHED_MARKS)
-
-
-def git_dir(checkout: str) -> str:
-    entry = join(checkout, ".git")
-    return _follow(entry, prefix="gitdir: ") if isfile(entry) else entry
-
-
-def common_git_dir(checkout: str) -> str:
-    own = git_dir(checkout)
-    pointer = join(own, "commondir")
-    return _follow(pointer) if isfile(pointer) else own
+    for it in filter(None, sandboxes):
+        if it.guards(workspace.folder) or Workspace(it.tracker).state == workspace.state:
+            return it
+    return None
 
 
 def executor_lock(common_dir: str, executor_id: str) -> str:
@@ -103,8 +91,26 @@ def executor_lock(common_dir: str, executor_id: str) -> str:
     return join(common_dir, "vc", "executors", f"{executor_id}.lock")
 
 
-def _usable(folder: str, start: str) -> Workspace:
+def _state_folder(folder: str) -> str:
+    """For what git ignores. Any worktree of a bare repository may be removed, so none has it."""
+    checkout = next((it for it in _upwards(folder) if exists(join(it, ".git"))), None)
+    if not checkout or isdir(join(checkout, ".git")) or not checkouts.is_linked(checkout):
+        return folder
+    if not checkouts.is_bare(common := common_git_dir(checkout)) or _sandbox_around(folder):
+        return folder
+    return join(common, "vc", "tracker", os.path.relpath(folder, checkout))
+
+
+def _usable(folder: str, start: str, rivals: Sequence[str] = ()) -> Workspace:
     workspace = Workspace(_redirected(folder))
+    workspace.strays = [
+        rival
+        for rival in rivals
+        if rival != workspace.state
+        and not isfile(join(rival, "redirect"))
+        and isfile(database := join(rival, DATABASE))
+        and os.path.realpath(database) != os.path.realpath(workspace.database)
+    ]
     if (sandbox := sandbox_guarding(workspace, start)) and sandbox.role == "script":
         raise NoTracker(
             f"Gates and set-up commands may not use the live tracker, {workspace.folder}. "
@@ -124,7 +130,8 @@ def _redirected(folder: str) -> str:
     if not isfile(pointer):
         return folder
     with open(pointer, encoding="utf-8-sig", errors="surrogateescape") as file:
-        paths = [line for line in map(str.strip, file) if line and not line.startswith("#")]
+        lines = file.read(checkouts.LONGEST_POINTER).split("\n")
+    paths = [line for line in map(str.strip, lines) if line and not line.startswith("#")]
     target = join(os.path.dirname(os.path.abspath(folder)), paths[0]) if paths else folder
     if not isdir(target):
         raise NoTracker(f"{pointer} leads to {target}, which is no folder. Mend or remove it.")
@@ -141,12 +148,13 @@ def _is_only_in_dolt(workspace: Workspace) -> bool:
     if exists(workspace.issue_file) or not isfile(metadata):
         return False
     with open(metadata, "rb") as file:
-        return b'"dolt"' in file.read()
+        return b'"dolt"' in file.read(checkouts.LONGEST_POINTER)
 
 
-def _candidate_folders(start: str) -> Iterator[str]:
+def _candidate_folders(start: str) -> Iterator[list[str]]:
+    """Nearest first. Each list is one folder of the repository, in its several checkouts."""
     if chosen := os.environ.get("BEADS_DIR") or os.path.dirname(os.environ.get("BEADS_DB", "")):
-        yield chosen
+        yield [chosen]
         return
     checkout, sandbox = enclosing_checkout(start), _sandbox_around(start)
     if (
@@ -155,13 +163,27 @@ def _candidate_folders(start: str) -> Iterator[str]:
         and not checkout
         and sandbox.worktree in _upwards(start)
     ):
-        yield sandbox.tracker
+        yield [sandbox.tracker]
+    if not checkout:
+        yield from ([join(folder, FOLDER)] for folder in _upwards(start))
+        return
+    homes = _homes(checkout)
     for folder in _upwards(start):
-        if checkout:
-            yield join(main_checkout(checkout), os.path.relpath(folder, checkout), FOLDER)
-        yield join(folder, FOLDER)
+        inside = os.path.relpath(join(folder, FOLDER), checkout)
+        yield [join(home, inside) for home in homes]
         if folder == checkout:
             return
+
+
+def _homes(checkout: str) -> list[str]:
+    """The folders that may hold the repository's tracker, best first."""
+    if not checkouts.is_bare(common := common_git_dir(checkout)):
+        return list(dict.fromkeys([main_checkout(checkout), checkout]))
+    # Beads keeps it in the bare directory. Once in use there, or beside that, it stays.
+    above = os.path.dirname(common)
+    outside = [common, *([above] if git_dir(above) == common else [])]
+    in_use = [home for home in outside if exists(join(home, FOLDER, DATABASE))]
+    return list(dict.fromkeys([*in_use, *checkouts.worktrees(common), checkout, *outside]))
 
 
 def _sandbox_around(start: str) -> Enclosure | None:
@@ -175,9 +197,3 @@ def _upwards(start: str) -> Iterator[str]:
     yield folder
     while not enclosure.is_sandbox(folder) and (parent := os.path.dirname(folder)) != folder:
         yield (folder := parent)
-
-
-def _follow(pointer: str, prefix: str = "") -> str:
-    with open(pointer, "rb") as file:
-        target = os.fsdecode(file.read()).strip().removeprefix(prefix)
-    return os.path.normpath(join(os.path.dirname(pointer), target))
