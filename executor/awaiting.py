@@ -14,7 +14,7 @@ from executor.settle import settle_merged, settle_unmerged
 from executor.shift import Shift
 from storage.ledger import runs
 from storage.ledger.runs import Run
-from storage.model import BLOCKED, OPEN
+from storage.model import OPEN
 from storage.tracker import changes, lookup
 
 SECONDS_BETWEEN_QUESTIONS = 60
@@ -43,14 +43,6 @@ class PullRequestWatch:
                     self._ask_about(forge, run)
 
     def _is_due(self, run: Run) -> bool:
-        """An issue that a person has opened again would get a second pull request."""
-        with self._project.reading() as db:
-            reopened = lookup.get(db, run.issue_id).status == OPEN
-        if reopened:
-            with self._project.writing() as db:
-                why = STILL_AWAITED.format(request=run.pull_request)
-                changes.move(db, lookup.get(db, run.issue_id), BLOCKED, why=why, actor=ACTOR)
-            self._project.note("warning", why, run)
         last = self._asked_at.get(run.id)
         return last is None or time.monotonic() - last >= SECONDS_BETWEEN_QUESTIONS
 
@@ -73,6 +65,8 @@ class PullRequestWatch:
         project, target = self._project, self._shift.target
         if found.state == "CLOSED":
             settle_unmerged(project, run, f"{found.url} was closed without being merged.")
+        elif found.state == "OPEN" and self._is_reopened(run):
+            self._warn(run, STILL_AWAITED.format(request=found.url))
         elif found.state == "MERGED":
             forge.base.due_at = 0  # its dependants must start from the merged work
             follow_base(project, target)
@@ -81,6 +75,11 @@ class PullRequestWatch:
                 settle_merged(project, run, found.merge_commit, account)
             else:
                 self._warn(run, NOT_ON_BASE.format(base=target.base_name, issue=run.issue_id))
+
+    def _is_reopened(self, run: Run) -> bool:
+        """It stays open, as a person set it, but no run takes it while the request is there."""
+        with self._project.reading() as db:
+            return lookup.get(db, run.issue_id).status == OPEN
 
     def _record_address(self, run: Run, url: str) -> None:
         if run.pull_request != url:

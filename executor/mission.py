@@ -31,6 +31,7 @@ def run_mission(shift: Shift, run: Run, issue: Issue) -> Ending:
 def _attempt(job: Job) -> Ending:
     try:
         assess(job)
+        job.check_claim()  # set-up and the assessment may have taken minutes
         work(job)
         ending = _deliver_with_repairs(job)
     except Halt as halt:
