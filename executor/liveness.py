@@ -3,6 +3,7 @@
 One whose lock is in another clone is alive for as long as it renews its lease.
 """
 
+import sys
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from functools import partial
@@ -22,6 +23,7 @@ from storage.files import is_locked, locked
 from storage.ledger import executors
 from storage.model import Issue
 from storage.tracker import queries
+from storage.waiting import LockHeld
 from storage.workspace import executor_lock
 
 
@@ -31,11 +33,21 @@ def alive(project: Project) -> Iterator[None]:
     with ExitStack() as stack:
         with project.lock("recovery"):  # which would take a file not yet locked for a dead one's
             stack.enter_context(locked(lock))
-        stack.callback(lock.unlink, missing_ok=True)
+        stack.enter_context(_removing(project, lock))
         stack.enter_context(present(project))
         stack.enter_context(git_commands.marked_as(project.executor_id))
         stack.enter_context(watching_for_gaps(partial(_note_gap, project)))
         yield
+
+
+@contextmanager
+def _removing(project: Project, lock: Path) -> Iterator[None]:
+    """It stays if we may not have signed off, or our lease would keep us alive for its length."""
+    try:
+        yield
+    finally:
+        if not (project.is_shared and isinstance(sys.exception(), LockHeld)):
+            lock.unlink(missing_ok=True)
 
 
 def is_alive(project: Project, executor_id: str) -> bool:

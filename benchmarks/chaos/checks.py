@@ -26,7 +26,8 @@ def issues_are_settled(repo, user):
         status, landings = issue["status"], trailers.count(issue["id"])
         allowed = {("closed", 1), ("closed" if issue["id"] in user.closed else "blocked", 0)}
         if (status, landings) not in allowed:
-            yield f"{issue['id']} ({issue['title']}) is {status}, with {landings} landings"
+            runs = ", ".join(it["cause"] or it["outcome"] for it in repo.runs(issue["id"]))
+            yield f"{issue['title']} is {status}, with {landings} landings. Its runs: {runs}"
 
 
 def edits_are_kept(repo, user):
