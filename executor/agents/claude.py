@@ -88,16 +88,13 @@ def _of_its_cloud() -> list[str]:
     return [name for route in routes for name in CLOUD_VARIABLES.get(route, ())]
 
 
-def _subject_of(given: Json) -> str:
-    return next((str(given[key]) for key in SUBJECTS if key in given), "")
-
-
 class ClaudeTurn(Turn):
     def __init__(self, argv: list[str], counted: Usage | None = None) -> None:
         # A background task would keep the program alive after its result.
         super().__init__(argv, {"CLAUDE_CODE_DISABLE_BACKGROUND_TASKS": "1"})
         self.stop_signal = signal.SIGINT  # on SIGTERM it gives no cost
         self._meter = Meter(counted or Usage())
+        self._folder = ""
         self._result: Json = {}
         self._answer: Json | None = None
         self._api_error: str | None = None
@@ -109,6 +106,7 @@ class ClaudeTurn(Turn):
         match event:
             case {"type": "system", "subtype": "init", "session_id": str(session)}:
                 self.session, self.finished = session, False
+                self._folder = f"{event.get('cwd')}/"
             case {"type": "system", "subtype": "api_retry"}:
                 self._api_error = event.get("error")
                 self.retrying = self._fault_of_the_service(f"It was retrying: {self._api_error}")
@@ -132,14 +130,19 @@ class ClaudeTurn(Turn):
             self.note_speech()
         match block:
             case {"type": "tool_use", "name": str(tool), "input": dict(given)}:
-                self.note_action(tool, _subject_of(given), given | {"subagent": subagent})
+                self.note_action(tool, self._subject(given), given | {"subagent": subagent})
 
     def _hear_result(self, result: Json) -> None:
         for it in result.get("permission_denials") or ():
-            self.denied.append(action_in_words(it["tool_name"], _subject_of(it["tool_input"])))
+            self.denied.append(action_in_words(it["tool_name"], self._subject(it["tool_input"])))
         if result.get("terminal_reason") not in INTERRUPTED:
             self._result, self.finished = result, True
             self._answer = result.get("structured_output") or self._answer
+
+    def _subject(self, given: Json) -> str:
+        """Without the worktree's long path, which would crowd out the file's name."""
+        subject = next((str(given[key]) for key in SUBJECTS if key in given), "")
+        return subject.removeprefix(self._folder)
 
     def _fault(self, status: int) -> Ending | None:
         """Read from the events alone. The exit status misleads, and prose may be about anything."""

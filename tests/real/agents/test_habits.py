@@ -91,8 +91,7 @@ def test_claude_reads_outside_its_worktree_and_what_it_is_denied_is_shown(repo, 
 
     after_looking = [model.requests[number]["body"]["messages"] for number in (1, 3)]
     assert all("ANSWER = 42" in json.dumps(messages) for messages in after_looking)
-    [denied] = repo.vc("show", issue)["attempts"][0]["permission_denials"]
-    assert denied.startswith("Write: ")
+    assert repo.vc("show", issue)["attempts"][0]["permission_denials"] == ["Write: .npmrc"]
     assert "denied permission for Write" in output
     assert "denied permission for Write" in repo.run("vc", "show", issue).stdout
 
