@@ -47,8 +47,10 @@ def test_the_work_lands_and_is_not_charged(repo, work, pattern):
 
 
 def test_a_gate_that_fails_only_where_an_agent_has_been_is_not_paid_for_all_night(repo):
+    mark = f'{repo.scratch}/$(basename "$VC_SANDBOX")'
+
     with pytest.raises(ExecutorError, match="passed before"):
-        execute(repo, "touch new $TMPDIR/spoilt", "test ! -e $TMPDIR/spoilt")
+        execute(repo, f"touch new {mark}", f"test ! -e {mark}")
 
     assert endings(repo) == [("interrupted", "environment")] * (MOST_FLAKES + 1)
 
