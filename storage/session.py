@@ -9,7 +9,8 @@ from storage import settings
 from storage.database import SCHEMA_VERSION, Connection, Database, PlainDatabase, schema_version
 from storage.errors import DatabaseUnavailable
 from storage.location import shared_database
-from storage.tracker import facts, ids, rows
+from storage.tracker import facts, ids
+from storage.tracker.facts import Edits
 from storage.workspace import Workspace
 
 if TYPE_CHECKING:
@@ -38,7 +39,7 @@ class Session:
             from storage.jsonl.clones import Clone
 
             self.clone = Clone(workspace)
-        self._edits_flushed = rows.Edits.count
+        self._edits_flushed = Edits.count
         if not self._is_prepared():
             self._prepare()
 
@@ -92,11 +93,11 @@ class Session:
 
     def flush_own_edits(self) -> None:
         """Like `flush`, but only if this process has changed an issue since it last did so."""
-        if self._edits_flushed == rows.Edits.count:
+        if self._edits_flushed == Edits.count:
             return
         with self.writing():
             # Counted under the write lock, so that each of these edits is in this export.
-            written = self._edits_flushed if self.workspace.git_is_midway() else rows.Edits.count
+            written = self._edits_flushed if self.workspace.git_is_midway() else Edits.count
         self._edits_flushed = written
 
     def flush_now(self) -> None:

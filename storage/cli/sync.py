@@ -37,8 +37,8 @@ def sync(
         return
     invocation.require_the_right_to_write()
     repository = Sync(invocation.session)
-    commit = repository.commit(message)
     repository.require_no_other_copy()
+    commit = repository.commit(message)
     if pull:
         repository.pull()
         commit = repository.commit(message) or commit  # taking in the pulled file may change it

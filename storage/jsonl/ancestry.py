@@ -4,11 +4,13 @@ The tracker has had every `HEAD` that it saw, and every line that it held or too
 to one of those, by a switch, a stash or a reset, brings nothing.
 """
 
+import logging
 from collections import defaultdict
 from collections.abc import Mapping
 from functools import cached_property, partial
 
 from storage.database import Connection
+from storage.errors import GitError
 from storage.jsonl import journal, lineage, origins
 from storage.jsonl.collisions import are_different
 from storage.jsonl.in_git import COMMITTED, STAGED, Change, History
@@ -20,6 +22,8 @@ from storage.tracker import facts, rows
 HEADS_FACT = "heads_seen"
 HEADS_KEPT = 200
 FIRST_LOOK = 30  # commits, where no `HEAD` that was seen bounds the history
+
+log = logging.getLogger(__name__)
 
 
 class Tracer:
@@ -91,7 +95,11 @@ class Tracer:
 
     def _changes(self, tip: str, lines: Mapping[str, str]) -> dict[str, list[Change]]:
         for limit in (-1,) if self._heads else (FIRST_LOOK, -1):
-            changes = self._history.changes(tip, lines, since=self._heads, limit=limit)
+            try:
+                changes = self._history.changes(tip, lines, since=self._heads, limit=limit)
+            except GitError as error:  # as in a partial clone that is offline
+                log.warning("The issue file is merged without its history: %s", error)
+                changes = {key: [Change((), line, is_revert=False)] for key, line in lines.items()}
             mentioned = {
                 key: lineage.mentions(changes.get(key, ())) | {lines[key]} for key in lines
             }

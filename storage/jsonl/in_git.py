@@ -16,10 +16,7 @@ COMMITTED, STAGED = "HEAD", ""
 CONFLICTING = (":1", ":2", ":3")  # base, ours and theirs
 SEARCHED_COMMITS = 1000
 # Each parent of each commit gets a header, which no line of a patch can be taken for.
-PATCHES = (
-    *("diff-tree", "--stdin", "--root", "-m", "-p", "-U0", "--text"),
-    *("--no-show-signature", "--format=%x00%H %P%x00%s"),
-)
+PATCHES = ("-p", "-U0", "--text", "--no-show-signature", "--format=%x00%H %P%x00%s")
 
 
 class Change(NamedTuple):
@@ -53,9 +50,15 @@ class History:
     def holder_of(self, content: bytes) -> str | None:
         """A commit of any branch that has this very file, else `STAGED` if the index has it."""
         blob = self._ask("hash-object", "--stdin", f"--path={self._name}", stdin=content)
-        holders = [*self._touching(f"--max-count={SEARCHED_COMMITS}", "--all"), STAGED]
-        blobs = self._objects([f"{it}:./{self._name}" for it in holders], "objectname")
-        return holders[blobs.index(blob)] if blob in blobs else None
+        # By the trees alone: a partial clone would fetch each version that it was asked about.
+        commits = self._touching(f"--max-count={SEARCHED_COMMITS}", "--all")
+        commit = None
+        for entry in map(str.split, self._diffs(commits, "--raw").splitlines()):
+            if len(entry) == 1:
+                [commit] = entry
+            elif entry[3] == blob:
+                return commit
+        return STAGED if self._objects([f":./{self._name}"], "objectname") == [blob] else None
 
     def descends(self, commit: str, *, from_: str) -> bool:
         return bool(self._git and self._git.is_ancestor(from_, commit))
@@ -66,12 +69,16 @@ class History:
         """Each issue's changes, newest first, in the commits that none of `since` contains."""
         commits = self._touching("--topo-order", f"--max-count={limit}", tip, "--not", *since)
         found: dict[str, list[Change]] = defaultdict(list)
-        if commits:
-            listing = "".join(f"{commit}\n" for commit in commits).encode()
-            patches = self._ask(*PATCHES, "--", f":(literal){self._name}", stdin=listing)
-            for issue_id, change in _changes_in(os.fsencode(patches), ids):
-                found[issue_id].append(change)
+        for issue_id, change in _changes_in(os.fsencode(self._diffs(commits, *PATCHES)), ids):
+            found[issue_id].append(change)
         return found
+
+    def _diffs(self, commits: list[str], *layout: str) -> str:
+        listing = "".join(f"{commit}\n" for commit in commits).encode()
+        command = ("diff-tree", "--stdin", "--root", "-r", "-m", *layout)
+        return (
+            self._ask(*command, "--", f":(literal){self._name}", stdin=listing) if commits else ""
+        )
 
     def _touching(self, *selection: str) -> list[str]:
         return self._ask("rev-list", *selection, "--", f":(literal){self._name}").split()

@@ -76,7 +76,8 @@ class Lineage:
     def _is_undo(self, change: Change) -> bool:
         if len(change.before) != 1 or token(change) in self._seen or change.after == self._ours:
             return False
-        if change.is_revert or not self._has_had(change.after):
-            return change.is_revert
         [before] = change.before
-        return before == self._ours or decode(change.after).updated_at < decode(before).updated_at
+        elapsed = decode(change.after).updated_at - decode(before).updated_at
+        if change.is_revert:  # git's driver adds a microsecond; more is an edit made with it
+            return elapsed <= 1
+        return self._has_had(change.after) and (before == self._ours or elapsed < 0)

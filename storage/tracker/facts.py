@@ -1,4 +1,4 @@
-"""Small named values that the database remembers about itself."""
+"""Small named values that the database remembers about itself, and one that a process does."""
 
 from storage.database import Connection
 
@@ -20,3 +20,9 @@ def remember(db: Connection, name: str, value: str) -> None:
 def of_clone(name: str, clone: str) -> str:
     """The name of a fact that each clone of a shared database has for itself."""
     return f"{name}:{clone}" if clone else name
+
+
+class Edits:
+    """Counts this process's own writes to issues, as against what it takes in from a file."""
+
+    count = 0

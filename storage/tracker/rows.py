@@ -10,6 +10,7 @@ from storage import times
 from storage.codec import TIME_FIELDS, compact, parse
 from storage.database import Connection, Row
 from storage.model import PLUMBING_TYPES, Issue, Json, title_key
+from storage.tracker.facts import Edits
 
 ISSUE_COLUMNS = (
     *("id", "status", "priority", "issue_type", "assignee"),
@@ -51,12 +52,6 @@ def lay_out(stored: Stored) -> Layout:
         edges[target, kind] = (issue_id, target, kind, int(any_child))
     labels = [(issue_id, label) for label in set(fields["labels"])] if "labels" in fields else []
     return Layout(_issue_row(stored), labels, list(edges.values()))
-
-
-class Edits:
-    """Counts this process's own writes to issues, as against what it takes in from a file."""
-
-    count = 0
 
 
 def insert(db: Connection, batch: Iterable[Stored]) -> None:

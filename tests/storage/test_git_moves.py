@@ -214,3 +214,42 @@ def test_an_oversize_file_is_refused_unread(bd, repo, command):
         file.truncate(2**36)
 
     assert "limit of 512 MiB" in bd.run(*command.split(), status=1).err
+
+
+@pytest.mark.sqlite_only
+def test_a_reopen_that_is_committed_with_a_revert_counts(her, me):
+    her.commit("close", "a")
+    me.git("pull", "-q")
+    me.show()
+    her.bd("reopen", "a")
+    her.git("commit", "-qam", 'Revert "Fix a"')
+
+    me.git("pull", "-q")
+
+    assert fields(me, "status", "comments") == ("open", None)
+
+
+@pytest.mark.sqlite_only
+def test_another_branchs_file_brings_only_that_branchs_edits(her, me):
+    me.commit("update", "a", "--notes", "Mine")
+    her.commit("update", "a", "--design", "Hers")
+    me.git("fetch", "-q")
+
+    me.git("checkout", "origin/main", FILE)
+
+    assert fields(me, "notes", "design", "comments") == ("Mine", "Hers", None)
+
+
+@pytest.mark.sqlite_only
+def test_a_partial_clone_that_is_offline_does_without_the_history(her, caplog):
+    her.git("config", "uploadpack.allowFilter", "true")
+    me = her.clone("me", "--filter=blob:none")
+    me.bd("update", "a", "--notes", "Mine")
+    for design in ("Draft", "Hers"):
+        her.commit("update", "a", "--design", design)
+    me.git("stash")
+    me.git("pull", "-q")
+    me.git("remote", "set-url", "origin", me.path / "gone")
+
+    assert fields(me, "notes", "design") == ("Mine", "Hers")
+    assert "without its history" in caplog.text
