@@ -48,7 +48,8 @@ def without_personal_attributes(project: Project, record: Record, git: Git) -> G
     view = record_file(project, record.name, ".git")
     view.mkdir(exist_ok=True)
     for name in {*os.listdir(project.git_dir)} - {"info", "HEAD", *os.listdir(view)}:
-        (view / name).symlink_to(project.git_dir / name)
+        # Relative, so that the work can still be saved after the project has moved.
+        (view / name).symlink_to(os.path.relpath(project.git_dir / name, view))
     if not (view / "HEAD").exists():  # git refuses one that is a link
         (view / "HEAD").write_bytes((project.git_dir / "HEAD").read_bytes())
     return git.with_env(GIT_DIR=str(view))
