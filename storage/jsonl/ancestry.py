@@ -135,10 +135,10 @@ class Tracer:
                 self._steps[issue_id].append(Step(ours.line, line, Kind.UNDO))
 
     def _is_set_back_by_hand(self, line: str, ours: Standing, committed: str | None) -> bool:
-        """In a shared database, a seen line that git does not have may be another clone's."""
+        """In a shared database, an untracked file may be a copy of another clone's."""
         return (
             ours.line == ours.base
-            and (ours.line == committed or not self._db.is_shared)
+            and (committed is not None or not self._db.is_shared)
             and origins.time_of(line) == origins.time_of(ours.line)
         )
 

@@ -28,10 +28,26 @@ class Step(NamedTuple):
 def applied(steps: Sequence[Step], ours: Issue, past: Sequence[str]) -> Issue:
     """`past` is the versions that we held before `ours`, oldest first."""
     fork = min((decode(it.ancestor).updated_at for it in steps if it.ancestor), default=0)
-    held = [parts_of(it) for it in map(decode, past) if it.updated_at >= fork]
+    versions = list(map(decode, past))
+    held = [parts_of(it) for it in versions if it.updated_at >= fork]
     for step in steps:
-        ours = _applied(step, ours, held)
+        before, ours = ours, _applied(step, ours, held)
+        if _may_be_replayed(step, versions):
+            ours = _dated_after(superseding(ours, before), ours)
     return ours
+
+
+def _may_be_replayed(step: Step, past: list[Issue]) -> bool:
+    """Whether it repeats a change from before its ancestor, and is dated as by the merge driver.
+
+    A rebase does that, but so may a person whose clock is behind.
+    """
+    if not step.ancestor:
+        return False
+    base, theirs = decode(step.ancestor), decode(step.line)
+    if theirs.updated_at != base.updated_at + 1:
+        return False
+    return bool(_old_news(step._replace(merged_from=()), base, theirs, list(map(parts_of, past))))
 
 
 def _applied(step: Step, ours: Issue, held: list[Parts]) -> Issue:

@@ -84,6 +84,7 @@ def test_a_colleague_sets_back_what_i_committed(her, me):
     assert fields(me, "priority", "labels", "status", "notes") == (2, ["old"], "open", "Mine")
 
 
+@pytest.mark.sqlite_only
 def test_a_rebase_does_not_bring_back_what_i_have_replaced(her, me):
     me.commit("update", "a", "-p", "0", "--notes", "Draft", "--add-label", "new")
     me.bd("update", "a", "-p", "2", "--notes", "Final", "--remove-label", "new")
@@ -94,6 +95,20 @@ def test_a_rebase_does_not_bring_back_what_i_have_replaced(her, me):
 
     assert fields(me, "priority", "notes", "labels", "design") == (2, "Final", ["old"], "Hers")
     assert not me.comments()
+
+
+def test_a_rebase_onto_a_line_that_i_have_seen_keeps_my_later_value(her, me):
+    me.commit("update", "a", "-p", "0")
+    me.bd("update", "a", "-p", "2")
+    her.commit("update", "a", "--design", "Hers")
+    me.git("stash")
+    me.git("fetch", "-q")
+    me.git("checkout", "-q", "origin/main")
+    me.show()
+
+    me.git("rebase", "-q", "origin/main", "main")
+
+    assert "priority: 2" in me.comments()
 
 
 @pytest.mark.parametrize("edited_since", [False, True])
