@@ -151,7 +151,7 @@ class Person:
         self.bd("sync")
 
 
-@pytest.mark.parametrize("seed", range(int(os.environ.get("SEEDS", "1"))))
+@pytest.mark.parametrize("seed", range(int(os.environ.get("SEEDS", "2"))))
 def test_no_edit_is_lost_and_the_clones_converge(bd, repo, seed):
     dice, wanted, story = random.Random(seed), set(), []
     repo.commit({FILE: "".join(line(name, notes="first.", design="second.") for name in NAMES)})
