@@ -51,7 +51,11 @@ class Forge:
 
     def open(self, branch: str, commit: str) -> str:
         """Push the commit as the branch, open a pull request from it, and return its address."""
-        self._push(branch, commit)
+        try:
+            self._push(branch, commit)
+        except Refused:
+            self._require_pushes_to_work(branch, commit)
+            raise
         title, _, body = message_of(self.project.git, commit).partition("\n")
         # As a code block, an agent's words mention nobody and close nothing.
         quoted = textwrap.indent(body.strip(), " " * 4)
@@ -59,11 +63,20 @@ class Forge:
         text = (f"--title={title[:LONGEST_TITLE]}", "--body-file=-")
         return self._gh("create", *branches, *text, stdin=quoted).strip()
 
-    def _push(self, branch: str, commit: str) -> None:
+    def _require_pushes_to_work(self, branch: str, commit: str) -> None:
+        """A remote that refuses even the commit's parent, which it has, is not judging the work."""
+        probe = f"{branch}-probe"
+        try:
+            self._push(probe, f"{commit}^", "--no-verify")
+        except Refused as refusal:
+            raise Unreachable(f"{self.base.remote} takes no new branch. {refusal}") from refusal
+        self._push(probe, "", "--no-verify")
+
+    def _push(self, branch: str, commit: str, *options: str) -> None:
         only = ("--no-follow-tags", "--recurse-submodules=no")
         where = ("--", self.base.remote, f"{commit}:{HEADS}{branch}")
         pushed = self.project.git.attempt(
-            "push", "--porcelain", *only, *where, timeout=LONGEST_CALL
+            "push", "--porcelain", *only, *options, *where, timeout=LONGEST_CALL
         )
         if any(line.startswith("!") for line in pushed.output.split("\n")):
             raise Refused(f"{self.base.remote} refused the branch {branch}.\n{pushed.error}")

@@ -165,15 +165,27 @@ def test_neither_an_outage_nor_a_kill_costs_a_second_run_or_request(repo, github
 
 def test_a_refused_push_parks_the_issue_and_approving_opens_the_request(repo, github):
     issue, hook = repo.create("One"), remote(repo) / "hooks" / "pre-receive"
-    hook.write_text("#!/bin/sh\necho Not today >&2; exit 1\n")
-    hook.chmod(0o755)
+    refuse_pushes(repo)
     assert "Not today" in night(repo).stdout
     assert repo.show(issue)["labels"] == ["needs-human"]
+    assert repo.git("branch", "--list", "vc/*", cwd=remote(repo)) == ""
     hook.unlink()
 
     run = repo.vc("approve", issue, "--land", "pr", "--gate", "true")
 
     assert [pull["url"] for pull in github.pulls] == [run["pull_request"]]
+
+
+def test_a_remote_that_refuses_every_push_parks_nothing(repo, github):
+    issue = repo.create("One")
+    repo.git("config", "receive.hideRefs", "refs/heads/vc", cwd=remote(repo))
+    assert "will be tried again" in night(repo).stdout
+    assert "needs-human" not in repo.show(issue).get("labels", [])
+    repo.git("config", "--unset", "receive.hideRefs", cwd=remote(repo))
+
+    night(repo)
+
+    assert (len(github.pulls), len(endings(repo))) == (1, 1)
 
 
 def test_what_is_missing_is_said_before_any_run(repo):
@@ -214,7 +226,13 @@ def test_gh_finds_the_repository_however_git_was_told_of_it(repo, address):
 
 
 def refuse_pushes(repo):
-    repo.git("config", "receive.hideRefs", "refs/heads/vc", cwd=remote(repo))
+    """Those that bring new commits, as a rule on their content would."""
+    hook = remote(repo) / "hooks" / "pre-receive"
+    hook.write_text(
+        "#!/bin/sh\nread old new ref\ngit rev-list --ignore-missing $new --not --all | grep -q . "
+        "|| exit 0\necho Not today >&2; exit 1\n"
+    )
+    hook.chmod(0o755)
 
 
 def test_the_dashboard_does_not_call_a_refused_request_a_landing(repo):
