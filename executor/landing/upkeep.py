@@ -2,7 +2,7 @@
 
 from tenacity import retry, retry_if_exception, stop_after_attempt
 
-from executor.landing.acceptance import count_waiting, taken_meanwhile
+from executor.landing.acceptance import MOST_LISTED, count_waiting, taken_meanwhile
 from executor.landing.hub import Rejected
 from executor.landing.pins import back_up
 from executor.landing.remote import RemoteOutOfReach
@@ -15,10 +15,13 @@ from storage import times
 from storage.database import Connection
 from storage.errors import GitError
 from storage.ledger import runs
-from storage.terminal import counted
+from storage.terminal import counted, some_of
 
 __all__ = ["count_waiting", "keep_on_base", "taken_meanwhile"]
 REBUILD_ATTEMPTS = 3
+PRESUMED = """\
+Git no longer has the commits that landed {issues}. They count as squashed into {base}. \
+If that work is not there: `bd reopen ID`."""
 
 
 def keep_on_base(project: Project, target: Target) -> None:
@@ -70,7 +73,8 @@ def _save_dropped(target: Target, rebuild: Rebuild) -> None:
 
 
 def _record(db: Connection, rebuild: Rebuild) -> None:
-    for run_id in rebuild.found.merged | {it.run_id for it in rebuild.accepted if it.run_id}:
+    accepted = {it.run_id for it in rebuild.accepted if it.run_id}
+    for run_id in rebuild.found.accepted_runs | accepted:
         runs.update(db, run_id, accepted_at=times.now())
     for landing, commit in ({it: it.id for it in rebuild.restored} | rebuild.moved).items():
         if landing.run_id:
@@ -89,6 +93,9 @@ def _finish(project: Project, target: Target, rebuild: Rebuild, removed: list[Re
         restored = counted(len(rebuild.restored), "landing")
         news = f"{target.name} was deleted or reset. Put back {restored} that you had not accepted."
         project.note("warning", f"{news} `vc undo ID` takes one back.")
+    if presumed := [run.issue_id for run in rebuild.found.presumed]:
+        issues = some_of(presumed, MOST_LISTED)
+        project.note("warning", PRESUMED.format(issues=issues, base=target.base_name))
     if rebuild.moved:
         replayed = counted(len(rebuild.moved), "landing")
         project.note("target", f"{target.base_name} has moved. Replayed {replayed} on it.")

@@ -102,6 +102,48 @@ def test_deleting_the_target_after_merging_it_brings_nothing_back(repo, how):
     assert told_by_views(repo) == (0, None)
 
 
+def test_a_squash_with_edits_brings_back_only_what_it_left_out(repo):
+    alike = "seq 10 20"
+    edited, _ = land(repo, One=f"({alike}; seq 5) > one", Two=f"({alike}; echo two) > two")
+    repo.git("merge", "--squash", "vc/landed^")
+    repo.commit({"one": (repo.path / "one").read_text().replace("\n3\n", "\nthree\n")})
+    repo.git(*DELETE.split())
+
+    follow(repo)
+
+    assert (waiting(repo), repo.show(edited)["status"]) == (["Two"], "closed")
+
+
+@pytest.mark.parametrize("squash", [False, True])
+def test_a_landing_that_was_reverted_on_the_deleted_target_stays_reverted(repo, squash):
+    land(repo, One="echo 1 > one", Two="echo 2 > two")
+    repo.git("switch", "-q", "vc/landed")
+    repo.git("revert", "--no-edit", "HEAD^")
+    repo.git("switch", "-q", "main")
+    if squash:
+        repo.git("merge", "--squash", "vc/landed")
+        repo.git("commit", "-qm", "The night's work")
+    repo.git(*DELETE.split())
+
+    follow(repo)
+
+    assert ({"one", "two"} & set(files(repo)), bool(waiting(repo))) == ({"two"}, not squash)
+
+
+def test_an_earlier_versions_landing_that_was_squashed_long_ago_stays_closed(repo):
+    [issue] = land(repo, One="touch one")
+    repo.sql("UPDATE runs SET ended_at = 1")
+    repo.git("merge", "--squash", "vc/landed")
+    repo.git("commit", "-qm", "The night's work")
+    repo.git(*DELETE.split())
+    forget_backups(repo)
+    collect_garbage(repo)
+
+    assert told_by_views(repo) == (0, None)
+    assert f"landed {issue}. They count as squashed" in follow(repo)
+    assert (repo.show(issue)["status"], follow(repo)) == ("closed", "")
+
+
 def test_work_that_git_has_collected_reopens_its_issue_uncharged(repo):
     kept, lost = land(repo, One="touch one", Two="touch two")
     repo.git("branch", "-f", "vc/landed", "vc/landed^")

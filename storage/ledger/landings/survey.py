@@ -6,6 +6,7 @@ from typing import NamedTuple
 from storage.database import Connection
 from storage.git import Git
 from storage.ledger import executors, runs
+from storage.ledger.landings import deleted
 from storage.ledger.landings.acceptance import taken_by_base
 from storage.ledger.landings.commits import RUN, Commit, commits, runs_in
 from storage.ledger.runs import Run
@@ -30,11 +31,12 @@ class Survey:
     lost: list[Run] = field(default_factory=list)  # git no longer has their commits
     taken: set[Commit] = field(default_factory=set)  # the present or missing that the base has
     merged: set[str] = field(default_factory=set)  # runs that the base names, and the target not
+    presumed: list[Run] = field(default_factory=list)  # gone from git, most likely after a squash
 
     @property
     def is_whole(self) -> bool:
         """Whether the target has just what the ledger says it has."""
-        return not (self.missing or self.lost or self.merged)
+        return not (self.missing or self.lost or self.merged or self.presumed)
 
     @property
     def waiting(self) -> list[Commit]:
@@ -46,7 +48,8 @@ class Survey:
 
     @property
     def accepted_runs(self) -> set[str]:
-        return self.merged | {it.run_id for it in self.taken if it.run_id}
+        taken = {it.run_id for it in self.taken if it.run_id}
+        return self.merged | taken | {run.id for run in self.presumed}
 
 
 def expected_on(db: Connection, name: str, *, clone: str | None, remote: bool = False) -> list[Run]:
@@ -72,12 +75,20 @@ def survey(git: Git, refs: TargetRefs, base_ref: str, expected: list[Run]) -> Su
     elif backup and not tip and refs.tip.startswith(HEADS):  # the ledger is gone as well
         line = commits(git, "--first-parent", backup, f"^{footing}")
         found.missing = [it for it in line if it.run_id]
+    if found.missing and not tip:
+        found.missing = deleted.with_reverts(git, found.missing, refs.backup, base)
+    if found.lost and not backup and refs.tip.startswith(HEADS):
+        # Earlier versions kept no backup, and did not notice a squash once the target was deleted.
+        found.presumed = deleted.possibly_squashed(git, found.lost, base)
+        found.lost = [run for run in found.lost if run not in found.presumed]
     found.taken = taken_by_base(git, found.present + found.missing, footing, base)
     if missing := found.to_restore:  # it may have been squashed before the footing last moved
         found.taken |= taken_by_base(git, missing, git("rev-parse", f"{missing[0].id}^"), base)
     if tip:  # a person may have folded landings together on the target
         folded = taken_by_base(git, found.to_restore, footing, tip)
         found.missing = [it for it in found.missing if it not in folded]
+    elif found.to_restore:
+        found.taken |= deleted.squashed_with_edits(git, found.missing, base)
     return found
 
 
