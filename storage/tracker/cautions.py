@@ -3,12 +3,13 @@
 from collections.abc import Iterator, Sequence
 
 from storage.database import Connection
-from storage.model import PINNED, TEXT_FIELDS, Issue
+from storage.model import CLOSED, PINNED, TEXT_FIELDS, Issue
 from storage.tracker import hold_labels, link_types, lookup, queries, readiness
 from storage.tracker.filing import EXTERNAL
 from storage.tracker.queries import Filter
 from storage.tracker.updates import DEFAULT_CLOSE_REASON
 
+_STOP_THEM = "Close them too, or `bd defer` it instead."
 _HINTS = {"notes": " Use --append-notes to add to them instead."}
 
 
@@ -18,6 +19,8 @@ def about(db: Connection, before: Sequence[Issue], after: Sequence[Issue]) -> li
     for new in after:
         old = known.get(new.id, Issue({}))
         warnings += [*_lost_text(old, new), *_idle_labels(old, new), *_idle_links(db, old, new)]
+        if new.status == CLOSED and old.status != CLOSED and _has_open_child(db, new.id):
+            warnings.append(f"{new.id}: closing it does not stop its open children. {_STOP_THEM}")
     return warnings
 
 
@@ -51,9 +54,13 @@ def _why_idle(db: Connection, target_id: str, kind: str) -> str | None:
     if target_id.startswith(EXTERNAL):
         return "a link to another project holds nothing up. Use `bd defer` until that is done"
     if kind == link_types.WAITS_FOR:
-        is_parent = queries.count(db, Filter(ids=[target_id]), where=readiness.has_child("i"))
+        is_parent = _has_open_child(db, target_id)
         return None if is_parent else "`waits-for` waits for open children, and it has none"
     target = lookup.find(db, target_id)
     if kind in link_types.BLOCKING and target and target.status == PINNED:
         return "a pinned issue holds nothing up"
     return None
+
+
+def _has_open_child(db: Connection, issue_id: str) -> bool:
+    return bool(queries.count(db, Filter(ids=[issue_id]), where=readiness.has_child("i")))

@@ -14,6 +14,7 @@ _HOLDING = {squashed(label): label for label in HOLDING}
 _SOUND_LIKE_HOLDS = """
     hold onhold held blocked deferred paused pinned wip manual skip stop noauto noclaim noagent noai
     donotclaim dontclaim donotstart donottouch donotwork humanonly humanreview humanrequired
+    wontfix wontdo later someday icebox parked waiting draft notready novc donotrun
 """.split()  # noqa: SIM905
 MIN_LIKENESS = 0.8
 

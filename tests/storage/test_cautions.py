@@ -46,6 +46,13 @@ def test_adding_a_link_again_corrects_a_stored_misspelling(bd, repo):
     assert bd.ids("blocked") == ["shop-old"]
 
 
+def test_closing_a_parent_says_that_its_children_go_on(bd):
+    bd("dep", "add", "b", "a", "--type", "parent-child")
+    assert "does not stop its open children" in bd.run("close", "a", "--force").err
+    bd("reopen", "a")
+    assert bd.run("close", "b", "a").err == ""
+
+
 def test_a_label_that_only_looks_like_a_hold_says_so(bd):
     assert "'no-auto-claim' does" in bd.run("label", "add", "a", "no-auto-clam").err
     assert "'needs-human' does" in bd.run("update", "a", "--add-label", "need-human").err
