@@ -56,9 +56,8 @@ def in_order(
     found: dict[str, Issue] = {}
     for tier in (labelled(BASELINE_FAILURE), labelled(DISCOVERED_BLOCKER), "TRUE"):
         where, now = f"{tier} AND {_CANDIDATE}", times.now()
-        for page in queries.ids_in_pages(db, scope, where=where, order=_ORDER, now=now):
-            held = holds.of_each(db, page, scope)
-            free = Filter(ids=[issue_id for issue_id in page if issue_id not in held])
+        for page in holds.free_in_pages(db, scope, where=where, order=_ORDER, now=now):
+            free = Filter(ids=page)
             issues = queries.matching(
                 db, free, where=_CANDIDATE, order=_ORDER, limit=limit, lock=lock, now=now
             )
@@ -76,7 +75,7 @@ def claim_next(
     agent_for: Callable[[Connection, Issue], str],
 ) -> Claim | None:
     for ready in in_order(db, scope, limit=1, lock=True):
-        return claim(db, ready, executor_id, target, agent_for)
+        return claim(db, ready, executor_id, target, agent_for, scope)
     return None
 
 
@@ -86,12 +85,13 @@ def claim(
     executor_id: str,
     target: str,
     agent_for: Callable[[Connection, Issue], str],
+    scope: Filter = queries.EVERYTHING,
 ) -> Claim:
     """The claim and the run's row, which must share one writing transaction."""
     issue = changes.claim(db, issue, assignee_of(executor_id))
     agent = agent_for(db, issue)
     run = runs.begin(db, issue_id=issue.id, agent=agent, executor_id=executor_id, target=target)
-    briefs.record(db, run.id, briefs.take(db, issue))
+    briefs.record(db, run.id, briefs.take(db, issue)._replace(chosen_by=scope.any_labels or ()))
     return Claim(run, issue)
 
 
@@ -145,7 +145,11 @@ def is_as_left(db: Connection, issue: Issue, run: Run) -> bool:
 def why_superseded(db: Connection, run: Run) -> str | None:
     """What a person has done to the issue that keeps this run from settling it, if anything."""
     issue = lookup.find(db, run.issue_id)
-    return why_outdated(db, issue, run) if issue and is_as_left(db, issue, run) else taken(issue)
+    if not (issue and is_as_left(db, issue, run)):
+        return taken(issue)
+    if briefs.has_lost_its_label(db, run.id, issue):
+        return "The issue no longer has a label that --label names."
+    return why_outdated(db, issue, run)
 
 
 def taken(issue: Issue | None) -> str:

@@ -5,6 +5,7 @@ It is stored with the claim, and so serves recovery, an approval and a merge day
 
 import hashlib
 import json
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from storage.database import Connection
@@ -20,6 +21,7 @@ class Brief(NamedTuple):
     obstacles: list[str]
     comments: list[str]  # their digests
     was_named: bool  # it was taken in spite of a `no-auto-claim`
+    chosen_by: Sequence[str] = ()  # the executor took only issues with one of these labels
 
 
 def take(db: Connection, issue: Issue) -> Brief:
@@ -59,6 +61,11 @@ def changes_since(db: Connection, run_id: str, issue: Issue) -> str | None:
     changes = [f"its {field.replace('_', ' ')} changed" for field in edited]
     changes += [f"it is now {it}" for it in now.obstacles if it not in then.obstacles]
     return "; ".join(changes) or None
+
+
+def has_lost_its_label(db: Connection, run_id: str, issue: Issue) -> bool:
+    then = of(db, run_id)
+    return bool(then and then.chosen_by and set(then.chosen_by).isdisjoint(issue.labels))
 
 
 def comments_since(db: Connection, run_id: str, issue: Issue) -> list[Json]:

@@ -5,15 +5,20 @@ This is stricter than `bd ready`, which keeps to Beads' rules: here a hold passe
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from typing import Any
 
 from storage.database import Connection
 from storage.ledger.lineage import Hold, Kind, Lineage
 from storage.model import PARENT_CHILD
-from storage.tracker import link_types
+from storage.tracker import link_types, queries
+from storage.tracker.hold_labels import AUTO_CLAIM
 from storage.tracker.queries import EVERYTHING, Filter
 from storage.tracker.readiness import unfinished
 
-__all__ = ["Hold", "Kind", "of_each", "on"]
+__all__ = ["Hold", "Kind", "free_in_pages", "of_each", "on"]
+FIRST_PAGE, PAGE_GROWTH = 32, 4
+_NOT_BELOW_HOLDERS = f"""(NOT {queries.is_under("holders")}
+    OR i.id IN (SELECT issue_id FROM labels WHERE label = '{AUTO_CLAIM}'))"""
 
 
 def on(db: Connection, issue_id: str) -> list[Hold]:
@@ -27,14 +32,43 @@ def of_each(db: Connection, ids: Sequence[str], scope: Filter) -> dict[str, list
     return {issue_id: holds for issue_id, holds in found.items() if holds}
 
 
+def free_in_pages(
+    db: Connection, scope: Filter, *, where: str, order: str, **parameters: Any
+) -> Iterator[list[str]]:
+    """The ids that match and have no hold, in order, for a caller that may need only the first.
+
+    Once an ancestor is seen to hold, the search starts again without its descendants, which may be
+    most of the tracker. So an id can come twice.
+    """
+    holders: set[str] = set()
+    offset, size = 0, FIRST_PAGE
+    while page := queries.page_of_ids(
+        db,
+        scope,
+        where=f"{_NOT_BELOW_HOLDERS} AND {where}" if holders else where,
+        order=order,
+        rows=range(offset, offset + size),
+        holders=list(holders),
+        **parameters,
+    ):
+        held = of_each(db, page, scope)
+        yield [issue_id for issue_id in page if issue_id not in held]
+        if len(page) < size:
+            return
+        seen = {hold.ancestor for found in held.values() for hold in found if hold.ancestor}
+        offset = offset + size if seen <= holders else 0
+        holders |= seen
+        size *= PAGE_GROWTH
+
+
 def _along(lineage: Lineage, issue_id: str, scope: Filter) -> Iterator[Hold]:
     for holder in (issue_id, *lineage.ancestors(issue_id)):
         is_own = holder == issue_id
-        for kind, state in lineage.holds.get(holder, ()):
+        for kind, state, _ in lineage.holds.get(holder, ()):
             if kind is Kind.UNTRIAGED and _is_asked_for(lineage, issue_id, holder, scope):
                 continue
             if not is_own:
-                yield Hold(kind, f"under {holder}, which is {state}")
+                yield Hold(kind, f"under {holder}, which is {state}", holder)
             elif kind is not Kind.STATUS:
                 yield Hold(kind, state)
 

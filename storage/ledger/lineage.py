@@ -40,6 +40,7 @@ class Kind(StrEnum):
 class Hold(NamedTuple):
     kind: Kind
     reason: str  # completes "It is ..."
+    ancestor: str | None = None  # that it is inherited from
 
 
 class Lineage:

@@ -1,7 +1,7 @@
 """Lists of issues: filtered, sorted and limited by the database."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from storage.database import Connection
@@ -13,7 +13,6 @@ ORDERS = {
     "oldest": "i.created_at, i.id",
 }
 UNLABELLED = "(no labels)"
-FIRST_PAGE, PAGE_GROWTH = 32, 8
 # What `count_by` can group by: the value, and the table that it needs.
 GROUPINGS = {
     "status": ("i.status", ""),
@@ -22,6 +21,13 @@ GROUPINGS = {
     "assignee": ("coalesce(nullif(i.assignee, ''), '(unassigned)')", ""),
     "label": (f"coalesce(g.label, '{UNLABELLED}')", "LEFT JOIN labels g ON g.issue_id = i.id"),
 }
+is_under = """i.id IN (
+    WITH RECURSIVE below (id) AS (
+        SELECT issue_id FROM dependencies WHERE type = 'parent-child' AND depends_on_id IN :{}
+        UNION
+        SELECT d.issue_id FROM below
+        JOIN dependencies d ON d.depends_on_id = below.id AND d.type = 'parent-child')
+    SELECT id FROM below)""".format
 _LABELLED = "FROM labels l WHERE l.issue_id = i.id AND l.label IN"
 _CONDITIONS = {
     "ids": "i.id IN :ids",
@@ -37,14 +43,7 @@ _CONDITIONS = {
         WHERE type = 'parent-child' AND depends_on_id IN :children_of)""",
     "labels": f"(SELECT count(*) {_LABELLED} :labels) = :label_count",
     "any_labels": f"EXISTS (SELECT 1 {_LABELLED} :any_labels)",
-    "under": """i.id IN (
-        WITH RECURSIVE below (id) AS (
-            SELECT issue_id FROM dependencies
-            WHERE type = 'parent-child' AND depends_on_id IN :under
-            UNION
-            SELECT d.issue_id FROM below
-            JOIN dependencies d ON d.depends_on_id = below.id AND d.type = 'parent-child')
-        SELECT id FROM below)""",
+    "under": is_under("under"),
 }
 
 
@@ -93,18 +92,17 @@ def matching(
     return lookup.select(db, f"{condition} AND {where} {ending}", **filter_parameters, **parameters)
 
 
-def ids_in_pages(
-    db: Connection, keep: Filter, *, where: str, order: str, **parameters: Any
-) -> Iterator[list[str]]:
-    """Like `matching`, in pages that grow, for a caller that usually needs only the first few."""
+def page_of_ids(
+    db: Connection, keep: Filter, *, where: str, order: str, rows: range, **parameters: Any
+) -> list[str]:
+    """Like `matching`, but only the ids, and only these rows of the result."""
     condition, filter_parameters = keep.as_sql()
-    sql = f"SELECT i.id FROM issues i WHERE {condition} AND {where} ORDER BY {order}"
-    offset, size = 0, FIRST_PAGE
-    while page := db.column(
-        f"{sql} LIMIT {size:d} OFFSET {offset:d}", **filter_parameters, **parameters
-    ):
-        yield page
-        offset, size = offset + size, size * PAGE_GROWTH
+    return db.column(
+        f"""SELECT i.id FROM issues i WHERE {condition} AND {where}
+            ORDER BY {order} LIMIT {len(rows):d} OFFSET {rows.start:d}""",
+        **filter_parameters,
+        **parameters,
+    )
 
 
 def count(

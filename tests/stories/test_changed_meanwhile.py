@@ -22,6 +22,7 @@ from tests.stories.test_supervisor import answer, supervised
 from tests.support.in_process import environment_of, execute
 from tests.support.lines import FILE, by_id, edge, line
 from tests.support.night import WRITE_A_FILE, command_line, endings, pause, report, while_paused
+from tests.support.repo import PATIENCE
 
 # Each takes an issue's name, and gives the fields to change on it and on other issues.
 CHANGES = [
@@ -133,6 +134,18 @@ def test_a_merged_pull_request_does_not_close_a_changed_issue(repo):
 
     assert statuses(repo, found) == [*unclosed(), "closed", "closed"]
     assert [repo.show(run.issue_id)["close_reason"] for run in found[-2:]] == ["Mine", "Merged"]
+
+
+def test_taking_away_the_label_that_chose_an_issue_holds_it_back(repo):
+    issue = repo.create("One", "--labels", "agent")
+    agent = f"{WRITE_A_FILE}; {pause(repo)}"
+    executor = repo.start(*command_line(agent, "--drain", "--label", "agent"))
+
+    with while_paused(repo):
+        repo.bd("label", "remove", issue, "agent")
+
+    executor.wait(PATIENCE)
+    assert (endings(repo), repo.show(issue)["status"]) == ([("interrupted", "superseded")], "open")
 
 
 def test_a_comment_costs_no_run_but_is_pointed_out(repo):

@@ -74,6 +74,15 @@ def test_work_is_found_behind_many_held_issues(repo):
         assert [issue.id for issue in backlog.in_order(db, Filter(), limit=1)] == ["shop-z"]
 
 
+def test_passing_over_an_untriaged_epic_keeps_the_order_and_its_exceptions(repo):
+    lines = [line("epic", labels=["no-auto-claim"]), line("a", priority=1), line("z", priority=4)]
+    lines += [child(n, "epic") for n in range(100)]
+    lines += [child("wanted", "epic", priority=3, labels=["auto-claim"])]
+    repo.write({FILE: "".join(lines)})
+
+    assert outlook(repo)[0] == ["shop-a", "shop-wanted", "shop-z"]
+
+
 def test_what_is_no_hold_stops_nothing(repo):
     parents = [
         {"status": "closed", "labels": ["human"]},
