@@ -1,7 +1,10 @@
 """A gate's `paths`: when they let it be skipped."""
 
+from pathlib import PurePosixPath
+
 from executor import trees
 from executor.globs import matches
+from executor.sandbox.submodules import SUBMODULE_MODE
 from executor.settings import GateSettings
 from storage.git import Git
 
@@ -12,12 +15,15 @@ def concerned_by(
     """The gates that must run on the commit, given that they all passed on the commit `since`."""
     if not (since and any(gate.paths for gate in gates)):
         return gates
-    changed, tracked = trees.changed_paths(git, since, commit), _files(git, commit)
+    changes = trees.differences(git, "diff-tree", "-r", "--ignore-submodules=none", since, commit)
+    if any(map(_changes_other_files, changes)):
+        return gates
+    tracked = _files(git, commit)
     return [
         gate
         for gate in gates
         if not gate.paths
-        or any(matches(path, gate.paths) for path in changed)
+        or any(matches(change.path, gate.paths) for change in changes)
         or _matching_nothing(gate, tracked)
     ]
 
@@ -30,6 +36,12 @@ def path_warnings(git: Git, gates: list[GateSettings], commit: str) -> list[str]
         for gate in gates
         for glob in _matching_nothing(gate, tracked)
     ]
+
+
+def _changes_other_files(change: trees.Difference) -> bool:
+    """A submodule's pin and an attribute each alter files that the diff does not name."""
+    is_pin = SUBMODULE_MODE in (change.old_mode, change.new_mode)
+    return is_pin or PurePosixPath(change.path).name == ".gitattributes"
 
 
 def _matching_nothing(gate: GateSettings, tracked: list[str]) -> list[str]:
