@@ -26,6 +26,13 @@ def is_full(settings: Settings, folder: Path) -> bool:
     return shutil.disk_usage(folder).free <= room_needed(settings, folder)
 
 
+def remove_large_files(settings: Settings, folder: Path) -> None:
+    for parent, _, names in () if folder.is_symlink() else os.walk(folder):
+        for file in (Path(parent, name) for name in names):
+            if file.lstat().st_size > settings.guard.max_file_mb * MEGABYTE:
+                file.unlink()
+
+
 class DiskWatch:
     """Blames a full disk on a command only if its files took half of the room that it found.
 

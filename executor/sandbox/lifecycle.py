@@ -69,7 +69,9 @@ def clear_abandoned(project: Project, names: Iterable[str]) -> list[str]:
             with ownership:
                 if record := read_record(project, name):
                     cleared.append(name)
-                    note_strays(project, name, end_strays(record.folder))  # they may be writing
+                    strays = end_strays(record.folder)  # they may be writing
+                    Worktree(project, record).make_room()  # before anything is written
+                    note_strays(project, name, strays)
                     _tear_down_abandoned(project, record)
                 _dismantle(project, name)
     return cleared

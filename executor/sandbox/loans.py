@@ -6,6 +6,7 @@ from pathlib import Path
 
 from executor import trees
 from executor.project import Project
+from executor.sandbox.copying import files_to_copy
 from executor.sandbox.lifecycle import clear_abandoned
 from executor.sandbox.record import LENT, Record, lent_records, record_file
 from executor.sandbox.sandbox import Sandbox
@@ -50,6 +51,8 @@ def work_in(project: Project, loan: Loan, tip: str) -> str | None:
     worktree = Worktree(project, loan.record)
     if not worktree.exists:
         return None
+    worktree.find_submodules(loan.start)
+    _release_staged_artefacts(project, loan)
     tree, parent = worktree.snapshot(), _footing(project, loan, tip)
     if tree == trees.tree_of(project.git, parent):
         return None
@@ -65,6 +68,13 @@ def take_back(project: Project, loan: Loan, kept: str | None) -> None:
     clear_abandoned(project, [name])
     if project.git.resolve(saved_ref(name)):
         project.note("warning", f"Your latest edits came too late: git show {saved_ref(name)}")
+
+
+def _release_staged_artefacts(project: Project, loan: Loan) -> None:
+    """A file of set-up's that the person gave to git, such as a lock file, is their work."""
+    staged = set(Git(loan.path).attempt("ls-files", "-z").output.split("\0"))
+    staged -= set(files_to_copy(project))
+    loan.record.artefacts = [path for path in loan.record.artefacts if path not in staged]
 
 
 def _footing(project: Project, loan: Loan, tip: str) -> str:

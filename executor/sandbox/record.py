@@ -30,6 +30,11 @@ class Record:
         return Path(self.folder, self.worktree_name)
 
     @property
+    def scratch(self) -> Path:
+        """The `TMPDIR` of its commands."""
+        return Path(self.folder, "tmp")
+
+    @property
     def private_git_dir(self) -> Path:
         """What a confined command gets in place of git's record of the worktree."""
         return Path(self.folder, "git", "record")

@@ -35,7 +35,7 @@ class Sandbox:
         self.project, self.record, self.slot = project, record, slot
         self.worktree = Worktree(project, record)
         self.path = record.worktree
-        self.scratch = Path(record.folder, "tmp")
+        self.scratch = record.scratch
         self.set_up_for: str | None = None  # the commit that set-up last succeeded on
         self.made_from: str | None = None  # the commit that it first held
         self.overlay: Overlay | None = None

@@ -10,6 +10,7 @@ from executor.project import Project
 from executor.sandbox import storing
 from executor.sandbox.artefacts import INSTALLED, is_within
 from executor.sandbox.git_settings import sandbox_git
+from executor.sandbox.index_edits import index_edits
 from executor.sandbox.places import tracker_in_the_tree
 from executor.sandbox.record import Record, record_file
 from executor.sandbox.removal import remove
@@ -51,13 +52,21 @@ class Staging:
         remove(self._index.with_suffix(".staged.lock"))
         shutil.copy2(self._git.env["GIT_INDEX_FILE"], self._index)
         changed, gone = self._tracked_changes()
-        if gone:
-            self._as_user("update-index", "--force-remove", "-z", "--stdin", stdin="\0".join(gone))
-        new, ignored = self._new_files()
-        present = changed + [path for path in new if only_adding is None or path in only_adding]
+        asked = index_edits(self._project, self._record, self._as_user)
+        untracked = self._files_among(asked.untracked)
+        restaged = self._files_among(asked.restaged.difference(changed))
+        self._forget([*gone, *untracked])
+        new, ignored = self._new_files(self._files_among(asked.forced))
+        present = sorted({*changed, *restaged} - untracked)
+        present += (path for path in new if only_adding is None or path in only_adding)
         refused = storing.oversize(self._git, present, self._project.settings.guard)
+        self._forget(restaged.difference(refused))  # or git would not read an untouched file again
         refused |= storing.store(self._as_user, [path for path in present if path not in refused])
         return Staged(self._as_user("write-tree"), refused, ignored)
+
+    def _forget(self, paths: Collection[str]) -> None:
+        if paths:
+            self._as_user("update-index", "--force-remove", "-z", "--stdin", stdin="\0".join(paths))
 
     def _tracked_changes(self) -> tuple[list[str], list[str]]:
         """The paths that changed, and those at which there is no longer anything git can store."""
@@ -74,7 +83,7 @@ class Staging:
                 changed.append(path)
         return changed, gone
 
-    def _new_files(self) -> tuple[list[str], list[str]]:
+    def _new_files(self, forced: set[str]) -> tuple[list[str], list[str]]:
         """Those that count, and those that only the user's own ignore rules keep out."""
         never = {*(path.rstrip("/") for path in self._record.artefacts), *self._tracker}
 
@@ -87,27 +96,14 @@ class Staging:
             for repository in nested:  # git would skip its files
                 remove(self._path / repository / ".git")
             new = untracked("--exclude-standard")
-        new |= {path for path in self._added_by_force() if not is_within(path, never)}
+        new |= {path for path in forced if not is_within(path, never)}
         ignored = untracked("--exclude-per-directory=.gitignore") - new
         return sorted(new), sorted(filter(_may_be_work, ignored))
 
-    def _added_by_force(self) -> list[str]:
-        """The ignored files that were staged in the sandbox, as by `git add --force`."""
-        shared = self._project.git_dir / "worktrees" / self._record.worktree_name
-        listing = ("ls-files", "-z", "--cached", "--ignored", "--exclude-standard")
-        found = set()
-        for index in (shared / "index", self._record.private_git_dir / "index"):
-            if index.is_file() and index.stat().st_mtime_ns != self._checked_out_at:
-                # An agent may have broken its index, which then names nothing.
-                theirs = self._as_user.with_env(GIT_INDEX_FILE=str(index))
-                found |= set(theirs.attempt(*listing).output.split("\0"))
-        if not (files := {path for path in found if path and self._is_file(path)}):
-            return []
-        return [*files.difference(self._git.entries("ls-files"))]
-
-    @property
-    def _checked_out_at(self) -> int:
-        return os.stat(self._git.env["GIT_INDEX_FILE"]).st_mtime_ns
+    def _files_among(self, paths: set[str]) -> set[str]:
+        return {
+            path for path in paths if self._is_file(path) and not is_within(path, self._tracker)
+        }
 
     def _is_file(self, path: str) -> bool:
         """A file or a link that is really in the worktree, and not behind a link."""

@@ -68,10 +68,12 @@ def _without_exempt(git: Git, sizes: dict[str, int], settings: GuardSettings) ->
     large = {
         path: size for path, size in _stored_sizes(git) if size > settings.max_file_mb * MEGABYTE
     }
+    most_growth = settings.max_file_mb * MEGABYTE * LARGEST_CHANGE_IN_FILES
+    edited = {path for path in large.keys() & sizes if sizes[path] - large[path] <= most_growth}
     return {
         path: size
         for path, size in sizes.items()
-        if not (path in large or size in large.values() or filters[path] == LFS)
+        if not (path in edited or size in large.values() or filters[path] == LFS)
         and not matches(path, settings.allow)
     }
 

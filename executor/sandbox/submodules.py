@@ -44,33 +44,43 @@ class Submodule:
 
 def fill_submodules(project: Project, record: Record, git: Git, trusted: str) -> list[Submodule]:
     """Fill those in `git`'s index, and theirs. URLs come from `trusted`, never from an agent."""
-    return list(_fill_below(project, record, git, trusted, ""))
+    submodules = []
+    for submodule, source, pin in _walk(project, record, git, project.git_dir, trusted):
+        submodules.append(submodule)
+        if submodule.folder.resolve() != submodule.folder:
+            remove(submodule.folder)
+        submodule.folder.mkdir(exist_ok=True)
+        if source:
+            submodule.git(*CHECK_OUT, pin)
+            _give_a_repository(project, submodule, source, pin)
+    return submodules
 
 
-def _fill_below(
-    project: Project, record: Record, around: Git, commit: str, prefix: str
-) -> Iterator[Submodule]:
+def filled_submodules(project: Project, record: Record, git: Git, trusted: str) -> list[Submodule]:
+    """Those that another process filled, with their files left as they are."""
+    return [submodule for submodule, _, _ in _walk(project, record, git, project.git_dir, trusted)]
+
+
+def _walk(
+    project: Project, record: Record, around: Git, git_dir: Path, commit: str, prefix: str = ""
+) -> Iterator[tuple[Submodule, Path | None, str]]:
+    """Each with its source and pin. Nested ones are read from its index once the caller resumes."""
     entries = (entry.split("\t", 1) for entry in around.entries("ls-files", "--stage"))
     pins = {path: head.split()[1] for head, path in entries if head.startswith(SUBMODULE_MODE)}
-    declared = declared_in(Path(around.env["GIT_DIR"]), commit) if pins else {}
+    declared = declared_in(git_dir, commit) if pins else {}
     for inner, pin in pins.items():
         path, source = prefix + inner, None
         if project.settings.sandbox.submodules:
             source = find_source(project, path, pin, declared.get(inner))
         # One that stays empty is watched all the same: what is put there cannot land either.
         submodule = _open(project, record, path, source or project.git_dir)
-        yield submodule
-        if source:
-            submodule.git(*CHECK_OUT, pin)
-            _give_a_repository(project, submodule, source, pin)
-            yield from _fill_below(project, record, submodule.git, pin, f"{path}/")
+        yield submodule, source, pin
+        if source and submodule.exists:
+            yield from _walk(project, record, submodule.git, source, pin, f"{path}/")
 
 
 def _open(project: Project, record: Record, path: str, source: Path) -> Submodule:
     folder = record.worktree / path
-    if folder.resolve() != folder:
-        remove(folder)
-    folder.mkdir(exist_ok=True)
     digest = hashlib.sha256(os.fsencode(path)).hexdigest()[:16]
     index = record_file(project, record.name, f".{digest}.index")
     git = sandbox_git(project, record, folder, source, index)

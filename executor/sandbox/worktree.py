@@ -7,6 +7,7 @@ its HEAD, its index or its `.git` file can mislead us, or aim a command at the u
 import os
 import shutil
 from collections.abc import Collection, Iterable, Iterator
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 
@@ -14,16 +15,17 @@ from executor import trees
 from executor.project import Project
 from executor.sandbox import git_settings, storing
 from executor.sandbox.artefacts import Stamps, is_within, itemise, stamps_of
-from executor.sandbox.disk import is_full
+from executor.sandbox.disk import is_full, remove_large_files
 from executor.sandbox.record import Record, record_file
 from executor.sandbox.removal import remove, unlock
 from executor.sandbox.staging import PINS_ONLY, Staged, Staging
-from executor.sandbox.submodules import CHECK_OUT, Submodule, fill_submodules
+from executor.sandbox.submodules import CHECK_OUT, Submodule, fill_submodules, filled_submodules
 from storage.errors import GitError
 from storage.git import Git
 from storage.refs import SAVED
 
 ATTRIBUTE_FILES = ":(glob)**/.gitattributes"
+IN_A_SUBMODULE = "is inside a submodule, of which a commit holds only the pin"
 
 
 def saved_ref(name: str) -> str:
@@ -67,6 +69,10 @@ class Worktree:
         self._first_commit = first = self._first_commit or commit
         if self._submodules or (self.path / ".gitmodules").exists():
             self._submodules = fill_submodules(self._project, self._record, self._git, first)
+
+    def find_submodules(self, first_commit: str) -> None:
+        """For a worktree that another process filled."""
+        self._submodules = filled_submodules(self._project, self._record, self._git, first_commit)
 
     def undo_edits(self, commit: str) -> None:
         """As `fill` with the commit last filled, but what set-up changed stays changed."""
@@ -156,8 +162,10 @@ class Worktree:
     def snapshot(self, *, only_adding: Collection[str] | None = None) -> str:
         """As `stage`, for a caller who can do nothing with a part of the files."""
         staged = self.stage(only_adding=only_adding)
+        inside = dict.fromkeys(self.edits_in_submodules(), IN_A_SUBMODULE)
+        staged = replace(staged, refused=staged.refused | inside)
         if staged.refused:
-            raise GitError(f"Take these out of {self.path}:\n{staged.refusals}")
+            raise GitError(f"Take these changes out of {self.path}:\n{staged.refusals}")
         return staged.tree
 
     def save(self) -> None:
@@ -166,8 +174,7 @@ class Worktree:
         if start is None or not self.exists:
             return
         unlock(self.path)
-        if is_full(self._project.settings, self._project.git_dir):
-            self._remove_oversize_files()
+        self.make_room()
         git, staged, name = self._project.git, self.stage(), self._record.name
         tree = staged.tree
         if tree != trees.tree_of(git, start) and not trees.with_conflict_markers(git, start, tree):
@@ -176,6 +183,20 @@ class Worktree:
             )
         if staged.refused:
             self._project.note("warning", f"The saved work of {name} lacks:\n{staged.refusals}")
+
+    def make_room(self) -> None:
+        """On a full disk, remove the files too large to save, which may keep the rest unsaved."""
+        settings = self._project.settings
+        if not (self.exists and is_full(settings, self._project.git_dir)):
+            return
+        unlock(self.path)
+        remove_large_files(settings, self._record.scratch)
+        files = (self.path / path for path in (*self._listed("--others"), *self.edited()))
+        paths = [
+            str(it.relative_to(self.path)) for it in files if it.is_file() and it.resolve() == it
+        ]
+        for path in storing.oversize(self._git, paths, settings.guard):
+            remove(self.path / path)
 
     def keep(self, commit: str) -> None:
         self._project.git("update-ref", saved_ref(self._record.name), commit)
@@ -212,15 +233,6 @@ class Worktree:
         kept = {path.rstrip("/") for path in (*self._record.artefacts, *keep)}
         untracked = self._listed("--others", "--directory")
         for path in self._outside(untracked, kept, set(self._record.folders)):
-            remove(self.path / path)
-
-    def _remove_oversize_files(self) -> None:
-        """They could not be saved anyway, and may be what keeps the rest from being saved."""
-        files = (self.path / path for path in (*self._listed("--others"), *self.edited()))
-        paths = [
-            str(it.relative_to(self.path)) for it in files if it.is_file() and it.resolve() == it
-        ]
-        for path in storing.oversize(self._git, paths, self._project.settings.guard):
             remove(self.path / path)
 
     def _register_again(self, commit: str) -> None:

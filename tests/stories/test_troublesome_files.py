@@ -26,6 +26,14 @@ def users_shell(repo):
         yield
 
 
+@pytest.fixture
+def in_namespace():
+    command = ["unshare", "--map-root-user", "--mount"]
+    if not shutil.which("unshare") or subprocess.run([*command, "true"]).returncode:
+        pytest.skip("a small disk needs a mount namespace")
+    return command
+
+
 @pytest.mark.parametrize(
     ("script", "named"),
     [
@@ -72,10 +80,9 @@ def test_more_files_from_set_up_than_fit_on_a_command_line(repo):
     ["cat /dev/zero > debug.out", "mkdir out; split -b 1M /dev/zero out/"],
     ids=["one file", "many files"],
 )
-def test_an_agent_that_fills_the_disk_fails_its_run_and_the_next_one_lands(repo, runaway):
-    in_namespace = ["unshare", "--map-root-user", "--mount"]
-    if not shutil.which("unshare") or subprocess.run([*in_namespace, "true"]).returncode:
-        pytest.skip("a small disk needs a mount namespace")
+def test_an_agent_that_fills_the_disk_fails_its_run_and_the_next_one_lands(
+    repo, in_namespace, runaway
+):
     for title in ("Runaway", "Next"):
         repo.create(title)
     (disk := repo.scratch / "disk").mkdir()
@@ -87,6 +94,25 @@ def test_an_agent_that_fills_the_disk_fails_its_run_and_the_next_one_lands(repo,
 
     assert endings(repo) == [("failed", "agent_error"), LANDED]
     assert "ended for filling the disk" in done.stdout
+
+
+def test_work_is_saved_after_a_kill_though_the_temp_folder_fills_the_disk(repo, in_namespace):
+    repo.create("One")
+    (disk := repo.scratch / "disk").mkdir()
+    agent = "head -c 4000000 /dev/urandom > work; touch $TMPDIR/big; sleep 300"
+    story = f"""set -e
+        mount -t tmpfs -o size=30m none {disk}; cp -a . {disk}/shop; cd {disk}/shop
+        "$@" > /dev/null 2>&1 & executor=$!
+        until big=$(ls {disk}/boxes/*/tmp/big 2> /dev/null); do kill -0 $executor; sleep 0.1; done
+        kill -9 $executor; wait $executor || true
+        cat /dev/zero > $big || true
+        vc cleanup; git ls-tree --name-only $(git for-each-ref --format='%(refname)' refs/vc/saved)
+    """
+    command = command_line(agent, "--drain", "--sandbox-root", f"{disk}/boxes")
+
+    done = repo.run(*in_namespace, "sh", "-c", story, "sh", *command)
+
+    assert done.stdout.split()[-1] == "work"
 
 
 def test_a_copy_of_the_project_leaves_the_originals_sandbox_alone(repo):

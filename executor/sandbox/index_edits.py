@@ -1,0 +1,42 @@
+"""What was asked of git in a sandbox that the files alone do not show."""
+
+import os
+from dataclasses import dataclass, field
+
+from executor.project import Project
+from executor.sandbox.record import Record
+from storage.git import Git
+
+
+@dataclass(frozen=True)
+class IndexEdits:
+    forced: set[str] = field(default_factory=set)  # ignored, and added by `git add --force`
+    untracked: set[str] = field(default_factory=set)  # ignored, and removed by `git rm --cached`
+    restaged: set[str] = field(default_factory=set)  # such as by `git add --renormalize`
+
+
+def index_edits(project: Project, record: Record, ours: Git) -> IndexEdits:
+    """How the index of the sandbox's commands differs from `ours`, which is the last checkout's."""
+    shared = project.git_dir / "worktrees" / record.worktree_name
+    indexes = (folder / "index" for folder in (shared, record.private_git_dir))
+    written = {index.stat().st_mtime_ns: index for index in indexes if index.is_file()}
+    if max(written, default=0) <= os.stat(ours.env["GIT_INDEX_FILE"]).st_mtime_ns:
+        return IndexEdits()
+    theirs = ours.with_env(GIT_INDEX_FILE=str(written[max(written)]))
+    if theirs.attempt("ls-files").status:  # an agent may have broken it, and then it names nothing
+        return IndexEdits()
+    before, after = _entries(ours), _entries(theirs)
+    return IndexEdits(
+        forced=_ignored(theirs).difference(before),
+        untracked=_ignored(ours).difference(after),
+        restaged={path for path in before.keys() & after.keys() if before[path] != after[path]},
+    )
+
+
+def _entries(git: Git) -> dict[str, str]:
+    entries = (entry.split("\t", 1) for entry in git.entries("ls-files", "--stage"))
+    return {path: details for details, path in entries}
+
+
+def _ignored(git: Git) -> set[str]:
+    return set(git.entries("ls-files", "--cached", "--ignored", "--exclude-standard"))
