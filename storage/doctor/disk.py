@@ -2,6 +2,7 @@
 
 import os
 import re
+import shutil
 import subprocess
 
 from storage.doctor.findings import Finding
@@ -14,7 +15,8 @@ _REMOTE = re.compile(r"^(?://|[^/\s]+:)\S*", re.MULTILINE)
 
 
 def examine(folder: str) -> Finding:
-    listing = subprocess.run(["df", "-P", folder], capture_output=True, check=False)
+    df = shutil.which("df", path=os.defpath) or "df"  # it need not be on the user's PATH
+    listing = subprocess.run([df, "-P", folder], capture_output=True, check=False)
     if listing.returncode:
         problem = "`df` cannot tell whether the database is on a network file system"
         return Finding("disk", problem, [os.fsdecode(listing.stderr).strip()], "")

@@ -16,7 +16,10 @@ from tests.support.night import WRITE_A_FILE, by_run, endings
 LANDED, LOGIN = ("landed", None), ("interrupted", "login")
 START = {"type": "system", "subtype": "init", "session_id": "one"}
 EMPTY = {"type": "result", "subtype": "success", "is_error": False, "result": ""}
-BILLED = {"modelUsage": {"it": {"inputTokens": 100, "outputTokens": 1}}}
+BILLED = {
+    "modelUsage": {"it": {"inputTokens": 100, "outputTokens": 1}},
+    "usage": {"output_tokens": 1},
+}
 WORKS = f'touch "$VC_ISSUE_ID"; {playing("success")}'
 HANGS = "while :; do sleep 0.05 & wait; done"
 
