@@ -86,6 +86,11 @@ class Session:
         with self.reading():
             pass
 
+    def reread(self) -> None:
+        """Take in the file even if it is unchanged, and with it any commit that is new."""
+        with self.writing(export=False) as db:
+            self._read_into(db)
+
     def flush(self) -> None:
         """Write to the file what was changed through `database` directly."""
         with self.writing():
@@ -112,21 +117,7 @@ class Session:
     def take_in(self, db: Connection) -> None:
         """Take in the file if it has changed, in a write that is already open."""
         if self._file_has_changed(db):
-            from storage.jsonl.intake import take_in
-
-            content, fingerprint = self._read_file()
-            name = os.path.relpath(self.workspace.issue_file)
-            take_in(
-                db,
-                content,
-                name,
-                own=True,
-                progress=self.progress,
-                clone=self.clone,
-                workspace=self.workspace,
-            )
-            facts.remember(db, self._outside_edit_fact, fingerprint)
-            self._note_seen(db, fingerprint)
+            facts.remember(db, self._outside_edit_fact, self._read_into(db))
 
     def last_outside_edit(self) -> str | None:
         """Changes whenever anything but `bd` or `vc` has changed the file."""
@@ -180,6 +171,23 @@ class Session:
         self.take_in(db)
         joining.note_first_commit(db, self.workspace)
         joining.mention_what_was_not_moved(db, self.workspace)
+
+    def _read_into(self, db: Connection) -> str:
+        """Take in the file, and return its fingerprint."""
+        from storage.jsonl.intake import take_in
+
+        content, fingerprint = self._read_file()
+        take_in(
+            db,
+            content,
+            os.path.relpath(self.workspace.issue_file),
+            own=True,
+            progress=self.progress,
+            clone=self.clone,
+            workspace=self.workspace,
+        )
+        self._note_seen(db, fingerprint)
+        return fingerprint
 
     def _export(self, db: Connection) -> bool:
         from storage.files import replace_atomically

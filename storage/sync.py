@@ -44,6 +44,7 @@ class Sync:
     def commit(self, message: str) -> str | None:
         """The new commit, if the file has changed. Whatever else is staged stays staged."""
         self._require_no_merge()
+        self.session.reread()  # `git reset` moves `HEAD` and leaves the file alone
         commit = None
         for _ in range(COMMITS):
             if not self._is_ahead():

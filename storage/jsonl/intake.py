@@ -101,7 +101,7 @@ def take_in(
     rivals = old_news | {key: offers[key] for key in offers.keys() & known.keys()}
     if force:
         settled = [_stored(decode(it.line), known[key], it) for key, it in rivals.items()]
-    elif offered:
+    elif offered or (own and known):  # `HEAD` may have moved under an unchanged file
         tracer = Tracer(db, History(workspace), clone.name if clone else "", known)
         settled = _reconciled(db, tracer, content, known, rivals, unchanged)
     else:

@@ -41,11 +41,16 @@ class Lineage:
         while waiting:
             passed.add(line := waiting.pop())
             for change in self._makers[line][:1]:
-                if self._is_undo(change):
+                if self._is_undo(change) or self._merges_old_news(change):
                     return False
                 if not self._has_had(line):
                     waiting += set(change.before) - passed
         return self._ours in passed
+
+    def _merges_old_news(self, change: Change) -> bool:
+        """Git cannot know what we took back on one side after seeing the other."""
+        is_new_merge = len(change.before) > 1 and not self._has_had(change.after)
+        return is_new_merge and all(map(self._has_had, change.before))
 
     def _replayed(self, line: str) -> list[Step]:
         """A row of commits is one step. The sides of a merge are taken one after the other."""

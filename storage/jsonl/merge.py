@@ -45,13 +45,15 @@ def is_same(one: Issue, other: Issue) -> bool:
     return first == second
 
 
-def superseding(winner: Issue, loser: Issue) -> Issue:
-    """The winner as it is, with comments that keep whatever else the loser says."""
+def superseding(winner: Issue, loser: Issue, *, with_removals: bool = False) -> Issue:
+    """The winner as it is, with comments that keep whatever else the loser says.
+    `with_removals`, they also name what the loser lacks."""
     said = {name: value for name, value in loser.fields.items() if name != "comments"}
     for name in ("labels", "dependencies"):
         kept = winner.fields.get(name, [])
         said[name] = [member for member in said.get(name, []) if member not in kept]
-    notes = _notes_of_loss(loser, _meaning(said), winner.fields)
+    removals = _removals(winner, loser) if with_removals else {}
+    notes = _notes_of_loss(loser, _meaning(said) | removals, winner.fields)
     return winner.changed(comments=all_comments(winner.comments, loser.comments, notes))
 
 
@@ -71,6 +73,18 @@ def remark(issue: Issue, text: str, moment: str) -> Json:
         "author": AUTHOR,
         "text": text,
         "created_at": moment,
+    }
+
+
+def _removals(winner: Issue, loser: Issue) -> Json:
+    emptied = winner.fields.keys() - _meaning(loser.fields).keys() - {*SETS, *STATUS_FIELDS}
+    labels = [it for it in winner.labels if it not in loser.labels]
+    kept = set(map(_edge_key, loser.dependencies))
+    edges = [it for it in winner.dependencies if _edge_key(it) not in kept]
+    return {
+        **dict.fromkeys(sorted(emptied), ""),
+        "no label": ", ".join(labels),
+        "no dependency": ", ".join(f"{it['depends_on_id']} ({it['type']})" for it in edges),
     }
 
 

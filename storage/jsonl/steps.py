@@ -32,22 +32,24 @@ def applied(steps: Sequence[Step], ours: Issue, past: Sequence[str]) -> Issue:
     held = [parts_of(it) for it in versions if it.updated_at >= fork]
     for step in steps:
         before, ours = ours, _applied(step, ours, held)
-        if _may_be_replayed(step, versions):
-            ours = _dated_after(superseding(ours, before), ours)
+        if repeated := _maybe_replayed(step, versions):
+            lost = with_parts(ours, repeated, of=before)
+            lost = lost.changed(updated_at=before.text("updated_at"))
+            ours = _dated_after(superseding(ours, lost, with_removals=True), ours)
     return ours
 
 
-def _may_be_replayed(step: Step, past: list[Issue]) -> bool:
-    """Whether it repeats a change from before its ancestor, and is dated as by the merge driver.
+def _maybe_replayed(step: Step, past: list[Issue]) -> set[Hashable]:
+    """The changes that it repeats from before its ancestor, if it is dated as by the merge driver.
 
     A rebase does that, but so may a person whose clock is behind.
     """
     if not step.ancestor:
-        return False
+        return set()
     base, theirs = decode(step.ancestor), decode(step.line)
     if theirs.updated_at != base.updated_at + 1:
-        return False
-    return bool(_old_news(step._replace(merged_from=()), base, theirs, list(map(parts_of, past))))
+        return set()
+    return _old_news(step._replace(merged_from=()), base, theirs, list(map(parts_of, past)))
 
 
 def _applied(step: Step, ours: Issue, held: list[Parts]) -> Issue:
