@@ -13,6 +13,7 @@ class IndexEdits:
     forced: set[str] = field(default_factory=set)  # ignored, and added by `git add --force`
     untracked: set[str] = field(default_factory=set)  # ignored, and removed by `git rm --cached`
     restaged: set[str] = field(default_factory=set)  # such as by `git add --renormalize`
+    executable: set[str] = field(default_factory=set)  # such as by `git add --chmod=+x`
 
 
 def index_edits(project: Project, record: Record, ours: Git) -> IndexEdits:
@@ -30,12 +31,17 @@ def index_edits(project: Project, record: Record, ours: Git) -> IndexEdits:
         forced=_ignored(theirs).difference(before),
         untracked=_ignored(ours).difference(after),
         restaged={path for path in before.keys() & after.keys() if before[path] != after[path]},
+        executable=_executable(after) - _executable(before),
     )
 
 
 def _entries(git: Git) -> dict[str, str]:
     entries = (entry.split("\t", 1) for entry in git.entries("ls-files", "--stage"))
     return {path: details for details, path in entries}
+
+
+def _executable(entries: dict[str, str]) -> set[str]:
+    return {path for path, details in entries.items() if details.startswith("100755")}
 
 
 def _ignored(git: Git) -> set[str]:

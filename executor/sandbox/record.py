@@ -81,5 +81,8 @@ def read_record(project: Project, name: str) -> Record | None:
     if not file.exists():
         return None
     record = Record(**json.loads(file.read_bytes()))
-    original = Path(record.repository or project.git_dir) / file.relative_to(project.git_dir)
-    return None if original.exists() and not original.samefile(file) else record
+    owner = Path(record.repository or project.git_dir)
+    is_copy = (owner / file.relative_to(project.git_dir)).exists() and not owner.samefile(
+        project.git_dir
+    )
+    return None if is_copy else record

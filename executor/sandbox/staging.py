@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import stat
 from collections.abc import Collection
 from dataclasses import dataclass
 
@@ -13,7 +14,7 @@ from executor.sandbox.git_settings import sandbox_git
 from executor.sandbox.index_edits import index_edits
 from executor.sandbox.places import tracker_in_the_tree
 from executor.sandbox.record import Record, record_file
-from executor.sandbox.removal import remove
+from executor.sandbox.removal import grant, remove
 from executor.sandbox.submodules import SUBMODULE_MODE, Submodule
 from storage.git import Git
 from storage.terminal import bulleted
@@ -53,6 +54,8 @@ class Staging:
         shutil.copy2(self._git.env["GIT_INDEX_FILE"], self._index)
         changed, gone = self._tracked_changes()
         asked = index_edits(self._project, self._record, self._as_user)
+        for path in self._files_among(asked.executable):
+            grant(self._path / path, stat.S_IXUSR)
         untracked = self._files_among(asked.untracked)
         restaged = self._files_among(asked.restaged.difference(changed))
         self._forget([*gone, *untracked])

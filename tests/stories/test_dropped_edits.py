@@ -52,6 +52,18 @@ def test_a_file_can_be_untracked_and_ignored(repo):
     assert changes(repo) == ["A", ".gitignore", "D", "edited.log", "D", "same.log"]
 
 
+def test_a_script_can_be_made_executable_through_git(repo):
+    repo.commit({"old": ""})
+    repo.create("One")
+
+    execute(repo, "touch new; git add --chmod=+x new old")
+
+    assert (
+        repo.git("ls-tree", "--format=%(objectmode)", "vc/landed", "new", "old").split()
+        == ["100755"] * 2
+    )
+
+
 def test_line_endings_can_be_renormalized(repo):
     repo.commit({"dos.txt": "one\r\n"})
     repo.create("One")
