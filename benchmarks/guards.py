@@ -22,7 +22,15 @@ from pytest import ExitCode  # noqa: PT013
 from executor.process.shim import adopt_orphans
 from tests.support.repo import PATIENCE, TREE
 
-COPIED = ("executor", "storage", "migrations", "tests", "pyproject.toml", "vc_launcher.py")
+COPIED = (
+    "executor",
+    "storage",
+    "migrations",
+    "tests",
+    "pyproject.toml",
+    "vc_compat.py",
+    "vc_launcher.py",
+)
 IMPATIENCE = ("tests/support/repo.py", f"PATIENCE = {PATIENCE}\n", "PATIENCE = 20\n")
 LONGEST_TEST = 120
 # A test that fails with one of these has noticed a broken edit, and not a missing guard.

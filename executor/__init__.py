@@ -1,1 +1,3 @@
 """The executor behind `vc`."""
+
+import vc_compat  # noqa: F401

@@ -91,7 +91,7 @@ class Executor:
 
     def _require_all_in_place(self) -> None:
         try:
-            self._project.anchor.check()
+            self._project.require_in_place()
             INSTALLATION.check()
         except Moved as moved:
             raise ExecutorError(str(moved)) from moved

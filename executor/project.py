@@ -43,7 +43,6 @@ class Project:
     git: Git
     settings: Settings
     session: Session
-    anchor: Anchor
     executor_id: str = field(default_factory=lambda: random_digits(6))
     listeners: list[Callable[[Event], None]] = field(default_factory=list)
     stop: Stop = field(default_factory=Stop)
@@ -51,6 +50,7 @@ class Project:
     queue_bell: Bell = field(default_factory=Bell)
     tracker_bell: Bell = field(default_factory=Bell)
     warned_of: set[str] = field(default_factory=set)
+    anchor: Anchor | None = None
 
     @property
     def clone(self) -> str:
@@ -64,12 +64,17 @@ class Project:
     @property
     def state(self) -> Path:
         """Locks and records, where every worktree finds them and `git clean` does not."""
-        self.anchor.check()  # whoever asks may go on to make it
+        self.require_in_place()  # whoever asks may go on to make it
         return self.git_dir / "vc"
 
     @property
     def user(self) -> str:
         return user_settings(str(self.root)).get("user.name", "user")
+
+    def require_in_place(self) -> None:
+        """Raise if the project's folder was moved or deleted since it was opened."""
+        if self.anchor:
+            self.anchor.check()
 
     def users_refs(self) -> dict[str, str]:
         """All but those that our own work moves."""
@@ -80,7 +85,7 @@ class Project:
         return refs
 
     def logs(self, name: str) -> Path:
-        self.anchor.check()
+        self.require_in_place()
         folder = Path(self.session.workspace.logs, name)
         folder.mkdir(parents=True, exist_ok=True)
         return folder
@@ -129,12 +134,12 @@ class Project:
         return {"clone": self.clone, "lease_until": self.lease_end(db) if self.is_shared else None}
 
     def reading(self) -> AbstractContextManager[Connection]:
-        self.anchor.check()
+        self.require_in_place()
         return self.session.database.transaction(write=False)
 
     def writing(self) -> AbstractContextManager[Connection]:
         """Write to the database alone. The loop brings the issue file up to date."""
-        self.anchor.check()
+        self.require_in_place()
         return self.session.database.transaction(write=True)
 
     def disconnect(self) -> None:
@@ -177,7 +182,7 @@ def open_project(flags: Json | None = None, start: Path = Path()) -> Project:
         settings = at_the_usual_venue(db, settings)
     git_dir = Path(workspace.common_git_dir(str(root)))
     anchor = Anchor(git_dir, MOVED.format(root=root))
-    return Project(root, git_dir, Git(root), settings, session, anchor)
+    return Project(root, git_dir, Git(root), settings, session, anchor=anchor)
 
 
 def logs_of_executor(executor_id: str) -> str:

@@ -16,12 +16,12 @@ class NoAnswer(ExecutorError):
 
 
 def ask(
-    argv: Sequence[str], env: Mapping[str, str] | None = None, *, cwd: AnyPath | None = None
+    argv: Sequence[str], variables: Mapping[str, str] | None = None, *, cwd: AnyPath | None = None
 ) -> subprocess.CompletedProcess[str]:
     with subprocess.Popen(
         argv,
         cwd=cwd,
-        env=env,
+        env=variables,
         stdin=subprocess.DEVNULL,
         stdout=subprocess.PIPE,
         stderr=subprocess.PIPE,

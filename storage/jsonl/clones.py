@@ -44,7 +44,7 @@ class Clone:
             for issue_id, line in lines.items()
         }
 
-    def note_intake(
+    def record_import(
         self,
         db: Connection,
         before: dict[str, Standing],

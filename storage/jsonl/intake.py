@@ -116,7 +116,7 @@ def take_in(
     if clone:
         known |= {key: Standing(known[key].line, True, line) for key, line in behind.items()}
         changed = [*(offers.keys() - known.keys()), *updated]
-        clone.note_intake(db, known, stored, changed, unchanged if own else None)
+        clone.record_import(db, known, stored, changed, unchanged if own else None)
     elif own:
         mark_exported(db, [key for key in unchanged - stored if known[key].unexported])
         mark_unexported(db, list(known.keys() - unchanged - stored))

@@ -1,0 +1,102 @@
+"""Released functions that nothing here calls any more. `vc_compat.py` gives them their old names.
+
+They chose a line's ancestor by `updated_at`, where `storage.jsonl.ancestry` now asks git's history.
+"""
+
+import os
+from collections.abc import Callable, Collection, Mapping
+from functools import cache
+
+from storage.codec import decode
+from storage.database import Connection
+from storage.jsonl import journal
+from storage.jsonl.clones import Clone
+from storage.jsonl.collisions import are_different
+from storage.jsonl.in_git import COMMITTED, version_in_git
+from storage.jsonl.reading import numbered_lines, readable_issues
+from storage.jsonl.standing import Standing
+from storage.tracker import rows
+from storage.workspace import Workspace
+
+Known = dict[str, Standing]
+
+
+def is_older(line: str, than: str | None) -> bool:
+    return than is not None and _time_of(line) < _time_of(than)
+
+
+def with_old_news(known: Known, lines: Mapping[str, str]) -> Known:
+    """The file has come by lines that the database once had. They count if they are a step on."""
+    return {
+        issue_id: Standing(ours.line, True, line)
+        for issue_id, line in lines.items()
+        if (ours := known.get(issue_id))
+        and not is_older(line, ours.base)
+        and not are_different(line, ours.line)
+    }
+
+
+def with_ancestors(
+    db: Connection, workspace: Workspace, known: Known, lines: Mapping[str, str]
+) -> Known:
+    """For lines that the database has never had, the best base that can be found."""
+    past = journal.past_of(db, lines)
+    committed = cache(lambda: _committed(workspace, {*lines.values(), *_lines_of(known)}))
+    found = {}
+    for issue_id, line in lines.items():
+        ours = known[issue_id]
+        if not ours.base or is_older(ours.base, line):
+            versions = [it for it in past[issue_id] if not are_different(it, ours.line)]
+            base = _base(line, ours.base, [*versions, ours.line], committed)
+            found[issue_id] = Standing(ours.line, True, base)
+    return found
+
+
+def _base(
+    line: str, agreed: str | None, versions: list[str], committed: Callable[[], dict[str, str]]
+) -> str:
+    # An edit by hand leaves the time alone, which so tells what was edited.
+    if edited := next((it for it in versions if _time_of(it) == _time_of(line)), None):
+        return edited
+    first = versions[0]
+    if agreed and not is_older(line, first):
+        return agreed
+    # It may stem from before the database began. Unless changed since the commit, it is only stale.
+    if (in_git := committed().get(decode(line).id)) and is_older(in_git, first):
+        return in_git
+    return line if is_older(line, first) else first
+
+
+def _committed(workspace: Workspace, leaving_out: set[str]) -> dict[str, str]:
+    name = f"{COMMITTED}:./{os.path.basename(workspace.issue_file)}"
+    content = version_in_git(workspace, COMMITTED)
+    lines = (line for _, line in numbered_lines(content, name) if line not in leaving_out)
+    return {issue.id: line for issue, line in readable_issues(lines)}
+
+
+def _lines_of(known: Known) -> list[str]:
+    return [standing.line for standing in known.values()]
+
+
+def _time_of(line: str) -> int:
+    return decode(line).updated_at
+
+
+def retraced(
+    self: Clone, db: Connection, known: Known, old_news: Mapping[str, str], news: Mapping[str, str]
+) -> Known:
+    return with_old_news(known, old_news) | with_ancestors(db, self.workspace, known, news)
+
+
+def note_intake(
+    self: Clone,
+    db: Connection,
+    before: Known,
+    differing: Mapping[str, str],
+    stored: Collection[str],
+    changed: Collection[str],
+    unchanged: set[str] | None,
+) -> None:
+    bases = {line: before[it].base for line, it in differing.items() if it in before}
+    rows.mark_seen(db, (it for it in differing if not is_older(it, bases.get(it))))
+    self.record_import(db, before, stored, changed, unchanged)
