@@ -1,4 +1,7 @@
-"""Facts that agents keep for later: lines of the issue file, which the database does not hold."""
+"""Facts that agents keep for later, as lines of the issue file.
+
+The database holds a memory only until it is committed, so that discarding the file loses none.
+"""
 
 import json
 from codecs import BOM_UTF8
@@ -7,21 +10,28 @@ from contextlib import contextmanager
 from itertools import count
 
 from storage.codec import encode
+from storage.database import Connection
 from storage.errors import InvalidInput
 from storage.files import content_of, replace_atomically
+from storage.jsonl.in_git import History
 from storage.jsonl.reading import raw_lines
 from storage.model import Issue, title_key
 from storage.session import Session
+from storage.tracker import facts
 
 KEY_WORDS = 8
 KEY_LENGTH = 60
+UNCOMMITTED = "uncommitted_memories"
+SEARCHED_LENGTH = 10_000  # of a line, which git is given as an argument
 Memories = dict[str, str]
+_Edits = dict[str, list[str | None]]  # by key: the values that we replaced, then ours
 
 
 def recall(session: Session, text: str = "") -> Memories:
     """Those whose key or value holds the text, in any case."""
-    session.refresh()
-    known = sorted(_memories_in(content_of(session.workspace.issue_file)).items())
+    with session.reading() as db:
+        in_file = _memories_in(content_of(session.workspace.issue_file))
+        known = sorted(_with_edits(in_file, _uncommitted(db, session)).items())
     return {key: value for key, value in known if text.casefold() in f"{key}\n{value}".casefold()}
 
 
@@ -42,19 +52,49 @@ def forget(session: Session, key: str) -> str:
         return known.pop(key)
 
 
+def restore(session: Session) -> None:
+    """Write back the memories that were discarded with the file before any commit had them."""
+    with _editing(session):
+        pass
+
+
 @contextmanager
 def _editing(session: Session) -> Iterator[Memories]:
     workspace = session.workspace
     if workspace.git_is_midway():
         raise InvalidInput("Memories cannot change during a merge or a rebase. Finish that first.")
-    with session.writing():
+    with session.writing() as db:
         content = content_of(workspace.issue_file)
-        before = _memories_in(content)
-        after = dict(before)
+        before, edits = _memories_in(content), _uncommitted(db, session)
+        after = dict(known := _with_edits(before, edits))
         yield after
+        for key, value in after.items() - known.items():
+            edits.setdefault(key, [known.get(key)]).append(value)
+        kept = {key: values for key, values in edits.items() if values[-1] == after.get(key)}
+        facts.remember(db, _fact(session), json.dumps(kept))
         if after != before:
             changed = {key for key, _ in before.items() ^ after.items()}
             replace_atomically(workspace.issue_file, _rewritten(content, changed, after))
+
+
+def _uncommitted(db: Connection, session: Session) -> _Edits:
+    edits: _Edits = json.loads(facts.recall(db, _fact(session)) or "{}")
+    history = History(session.workspace)
+    return {
+        key: values
+        for key, values in edits.items()
+        if not history.has_ever_held(_line(key, str(values[-1])).decode()[:SEARCHED_LENGTH])
+    }
+
+
+def _with_edits(in_file: Memories, edits: _Edits) -> Memories:
+    """A value that we never had is someone else's edit, and stays."""
+    gone_back = (key for key, values in edits.items() if in_file.get(key) in (None, *values))
+    return in_file | {key: str(edits[key][-1]) for key in gone_back}
+
+
+def _fact(session: Session) -> str:
+    return facts.of_clone(UNCOMMITTED, session.clone.name if session.clone else "")
 
 
 def _rewritten(content: bytes, changed: set[str], memories: Memories) -> bytes:

@@ -3,6 +3,7 @@
 import os
 from collections import Counter
 
+from storage import memories
 from storage.errors import GitError
 from storage.git import Git
 from storage.ledger import runs
@@ -45,6 +46,7 @@ class Sync:
         """The new commit, if the file has changed. Whatever else is staged stays staged."""
         self._require_no_merge()
         self.session.reread()  # `git reset` moves `HEAD` and leaves the file alone
+        memories.restore(self.session)
         commit = None
         for _ in range(COMMITS):
             if not self._is_ahead():

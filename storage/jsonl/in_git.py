@@ -60,6 +60,11 @@ class History:
                 return commit
         return STAGED if self._objects([f":./{self._name}"], "objectname") == [blob] else None
 
+    def has_ever_held(self, line: str) -> bool:
+        """Whether a commit of any branch has had the line. A stash does not count."""
+        branches = ("--exclude=refs/stash", "--all")
+        return bool(self._ask("log", "-1", "--format=%H", f"-S{line}", *branches, "--", self._name))
+
     def descends(self, commit: str, *, from_: str) -> bool:
         return bool(self._git and self._git.is_ancestor(from_, commit))
 

@@ -36,3 +36,19 @@ def test_an_import_adds_memories_and_replaces_none(bd, repo):
     bd("import", "more.jsonl")
 
     assert bd("memories").items() >= {"a": "ours", "b": "theirs"}.items()
+
+
+def test_an_uncommitted_memory_outlives_a_discarded_file(bd, repo):
+    bd("remember", "Old", "--key", "a")
+    bd("sync")
+    for key in "abc":
+        bd("remember", "New", "--key", key)
+    bd("forget", "c")
+
+    repo.git("stash", "-q")
+
+    assert bd("memories") == {"a": "New", "b": "New"}
+    bd("sync")
+    assert repo.git("show", "HEAD:.beads/issues.jsonl").count('"New"') == 2
+    repo.git("revert", "--no-edit", "HEAD")
+    assert bd("memories") == {"a": "Old"}
