@@ -16,11 +16,11 @@ from contextlib import closing
 from pathlib import Path
 
 from benchmarks.support import INSTALLED, add_tasks, machine, row
+from tests.support.executing import WRITE_A_FILE, sandbox_processes
+from tests.support.machines import Team, executor_command, violations
 from tests.support.network import HUB, SUBNET, Network, network_of
-from tests.support.night import WRITE_A_FILE, sandbox_processes
 from tests.support.postgres import Postgres
 from tests.support.repo import wait_until
-from tests.support.team import Team, executor_command, violations
 
 HOSTS = KILLED, CUT_OFF, SPARED = "north", "south", "west"
 GIT_PORT = 9418

@@ -9,7 +9,7 @@ import psutil
 
 from benchmarks.support import add_tasks, cost_of, row, scratch_repo, write_tracker
 from storage import times
-from tests.support.night import WRITE_A_FILE, by_run, command_line
+from tests.support.executing import WRITE_A_FILE, by_run, command_line
 from tests.support.repo import wait_until
 
 ROUNDS, MISSIONS = 3, 10

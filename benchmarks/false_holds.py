@@ -6,8 +6,8 @@ Judges a repository's last commits as if an agent had made each, and lists those
 import argparse
 from collections import Counter
 
+from executor.configuration.settings import GateSettings, GuardSettings
 from executor.landing.guard import Change, judge
-from executor.settings import GateSettings, GuardSettings
 from storage.errors import GitError
 from storage.git import Git
 

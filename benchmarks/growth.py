@@ -6,7 +6,7 @@ import subprocess
 from contextlib import closing
 
 from benchmarks.support import add_tasks, cost_of, row, scratch_repo
-from tests.support.night import WRITE_A_FILE, command_line
+from tests.support.executing import WRITE_A_FILE, command_line
 
 LANDINGS, COMMITS, TESTS = 500, 100, 12_000
 LIMIT = 12

@@ -13,10 +13,10 @@ from executor.project import open_project
 from storage import times
 from storage.ledger import executors
 from storage.tracker.queries import EVERYTHING
+from tests.support.executing import WRITE_A_FILE
 from tests.support.in_process import environment_of
-from tests.support.night import WRITE_A_FILE
+from tests.support.machines import Team, executor_command
 from tests.support.postgres import Postgres
-from tests.support.team import Team, executor_command
 
 ISSUES, WORKERS, AGENT_SECONDS, GATE_SECONDS = 36, 2, 8, 3
 INSTANT_ISSUES, CLAIMS = 90, 900

@@ -15,12 +15,12 @@ from typing import NamedTuple
 import psutil
 
 from benchmarks.support import add_tasks, machine, row, scratch_repo
-from executor.insight.invariants import examine
-from executor.insight.snapshot import take_snapshot
+from executor.reports.invariants import examine
+from executor.reports.snapshot import take_snapshot
+from tests.support.executing import by_run, command_line, report
 from tests.support.forked import issues_in_file
 from tests.support.forked_executor import ask
 from tests.support.in_process import environment_of
-from tests.support.night import by_run, command_line, report
 
 WORKERS = 8
 FILES = 100

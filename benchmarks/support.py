@@ -69,7 +69,7 @@ def add_tasks(repo, titles):
     repo.issue_file.parent.mkdir(exist_ok=True)
     with repo.issue_file.open("a") as file:
         for number, title in enumerate(titles):
-            born = times.spell((1_700_000_000 + number) * times.SECOND)
+            born = times.format_utc((1_700_000_000 + number) * times.SECOND)
             task = {"id": f"shop-t{number}", "title": f"{title} {number}", "status": "open"}
             task |= {"priority": 0, "issue_type": "task", "created_at": born, "updated_at": born}
             file.write(json.dumps(task, separators=(",", ":")) + "\n")

@@ -3,10 +3,10 @@
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
-from executor.outcome import TAKEN_OVER, Errand, Halt
+from executor.outcome import TAKEN_OVER, EndRun, ManualAction
 from storage import times
 from storage.database import Connection
-from storage.ledger import briefs, holds, runs
+from storage.ledger import holds, issue_snapshots, runs
 from storage.ledger.runs import Run
 from storage.model import BLOCKED, EPIC, IN_PROGRESS, OPEN, Issue
 from storage.tracker import changes, hold_labels, lookup, queries, readiness
@@ -91,7 +91,9 @@ def claim(
     issue = changes.claim(db, issue, assignee_of(executor_id))
     agent = agent_for(db, issue)
     run = runs.begin(db, issue_id=issue.id, agent=agent, executor_id=executor_id, target=target)
-    briefs.record(db, run.id, briefs.take(db, issue)._replace(chosen_by=scope.any_labels or ()))
+    issue_snapshots.record(
+        db, run.id, issue_snapshots.take(db, issue)._replace(chosen_by=scope.any_labels or ())
+    )
     return Claim(run, issue)
 
 
@@ -138,8 +140,8 @@ def is_claimed_by(issue: Issue | None, run: Run) -> bool:
 def is_as_left(db: Connection, issue: Issue, run: Run) -> bool:
     """Whether nobody has changed its status or assignee under the run. A person's errand makes no
     claim, so that one which is refused leaves no trace on the issue."""
-    brief = briefs.of(db, run.id)
-    return brief.state == briefs.state_of(issue) if brief else is_claimed_by(issue, run)
+    brief = issue_snapshots.of(db, run.id)
+    return brief.state == issue_snapshots.state_of(issue) if brief else is_claimed_by(issue, run)
 
 
 def why_superseded(db: Connection, run: Run) -> str | None:
@@ -147,7 +149,7 @@ def why_superseded(db: Connection, run: Run) -> str | None:
     issue = lookup.find(db, run.issue_id)
     if not (issue and is_as_left(db, issue, run)):
         return taken(issue)
-    if briefs.has_lost_its_label(db, run.id, issue):
+    if issue_snapshots.has_lost_its_label(db, run.id, issue):
         return "The issue no longer has a label that --label names."
     return why_outdated(db, issue, run)
 
@@ -158,14 +160,14 @@ def taken(issue: Issue | None) -> str:
 
 def why_outdated(db: Connection, issue: Issue, run: Run) -> str | None:
     """How the issue was rewritten or held back since the run took it. An undo does not mind."""
-    changed = run.errand != Errand.UNDO and briefs.changes_since(db, run.id, issue)
+    changed = run.errand != ManualAction.UNDO and issue_snapshots.changes_since(db, run.id, issue)
     return f"The issue is not as {run.id} found it: {changed}." if changed else None
 
 
 def require_running(db: Connection, run: Run) -> None:
     """The database's own fence: a run that another executor has ended changes nothing more."""
     if not runs.is_running(db, run.id):
-        raise Halt(TAKEN_OVER)
+        raise EndRun(TAKEN_OVER)
 
 
 def why_not_ours(db: Connection, issue: Issue) -> str | None:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from enum import Enum, StrEnum, auto
 from itertools import takewhile
 
-from storage.errors import DatabaseOutOfReach, OutOfReach
+from storage.errors import DatabaseUnreachable, Unreachable
 from storage.ledger.runs import Run
 
 MAX_POSTPONEMENTS = 5
@@ -47,7 +47,7 @@ class Cause(StrEnum):
     SUPERSEDED = auto()
 
 
-class Errand(StrEnum):
+class ManualAction(StrEnum):
     """What a person's run is for."""
 
     APPROVE = auto()
@@ -60,7 +60,7 @@ POSTPONING = (Outcome.PARTIAL, Outcome.DECOMPOSED, Outcome.BLOCKED)
 
 
 @dataclass(frozen=True)
-class Ending:
+class RunResult:
     outcome: Outcome
     cause: Cause | None = None
     detail: str = ""
@@ -68,36 +68,36 @@ class Ending:
     until: int | None = None  # and when, if that is known
 
 
-def held(cause: Cause, detail: str) -> Ending:
-    return Ending(Outcome.HELD, cause, detail)
+def held(cause: Cause, detail: str) -> RunResult:
+    return RunResult(Outcome.HELD, cause, detail)
 
 
-def failed(cause: Cause, detail: str) -> Ending:
-    return Ending(Outcome.FAILED, cause, detail)
+def failed(cause: Cause, detail: str) -> RunResult:
+    return RunResult(Outcome.FAILED, cause, detail)
 
 
-def interrupted(cause: Cause, detail: str) -> Ending:
-    return Ending(Outcome.INTERRUPTED, cause, detail)
+def interrupted(cause: Cause, detail: str) -> RunResult:
+    return RunResult(Outcome.INTERRUPTED, cause, detail)
 
 
-def out_of_quota(detail: str, until: int | None = None) -> Ending:
-    return Ending(Outcome.INTERRUPTED, Cause.QUOTA, detail.strip(), passes=True, until=until)
+def out_of_quota(detail: str, until: int | None = None) -> RunResult:
+    return RunResult(Outcome.INTERRUPTED, Cause.QUOTA, detail.strip(), passes=True, until=until)
 
 
-def outage(detail: str) -> Ending:
-    return Ending(Outcome.INTERRUPTED, Cause.ENVIRONMENT, detail.strip(), passes=True)
+def outage(detail: str) -> RunResult:
+    return RunResult(Outcome.INTERRUPTED, Cause.ENVIRONMENT, detail.strip(), passes=True)
 
 
 STOPPED = interrupted(Cause.STOPPED, "The executor was stopped.")
-CUT_OFF = outage("Its executor lost touch with the database.")
+DATABASE_LOST = outage("Its executor lost touch with the database.")
 TAKEN_OVER = interrupted(Cause.SUPERSEDED, "Its lease ran out, and another executor took over.")
 AWAITS_MERGE = held(Cause.REVIEW, "It goes into a pull request, and closes when that is merged.")
 
 
-def ending_after(fault: Exception) -> Ending:
-    if isinstance(fault, DatabaseOutOfReach):
-        return CUT_OFF
-    if isinstance(fault, OutOfReach):
+def result_of_fault(fault: Exception) -> RunResult:
+    if isinstance(fault, DatabaseUnreachable):
+        return DATABASE_LOST
+    if isinstance(fault, Unreachable):
         return outage(str(fault))
     return interrupted(Cause.ENVIRONMENT, str(fault))
 
@@ -105,16 +105,18 @@ def ending_after(fault: Exception) -> Ending:
 def last_work(history: Sequence[Run]) -> Run | None:
     """Of an issue's runs, oldest first. A person's errand that came to nothing does not count."""
     for run in reversed(history):
-        is_offered = run.pull_request and run.errand != Errand.UNDO  # a revert is not its work
+        is_offered = (
+            run.pull_request and run.errand != ManualAction.UNDO
+        )  # a revert is not its work
         if run.agent != PERSON or run.commit_id or is_offered:
             return run
     return None
 
 
-class Halt(Exception):
+class EndRun(Exception):
     """A step ends the run here."""
 
-    def __init__(self, ending: Ending) -> None:
+    def __init__(self, ending: RunResult) -> None:
         super().__init__(ending.detail)
         self.ending = ending
 
@@ -127,7 +129,7 @@ class Next(Enum):
     PARK = auto()  # wait for a person
 
 
-def what_next(ending: Ending, earlier: Sequence[Run], max_attempts: int) -> Next:
+def what_next(ending: RunResult, earlier: Sequence[Run], max_attempts: int) -> Next:
     """`earlier` holds the issue's other runs, oldest first.
 
     Only a person can bring a parked issue back, so the counts start again after each parking.
@@ -154,4 +156,4 @@ def special_next(run: Run) -> Next | None:
         return Next.AWAIT_MERGE
     if run.agent == PERSON and not run.commit_id:
         return Next.RESTORE
-    return Next.PARK if run.errand == Errand.UNDO else None
+    return Next.PARK if run.errand == ManualAction.UNDO else None

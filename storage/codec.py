@@ -145,7 +145,7 @@ def _repair_times(fields: Json) -> None:
             else:
                 fields[name] = _standard_time(name, fields[name])
     if "created_at" not in fields:
-        fields["created_at"] = fields.get("updated_at") or times.spell(0)
+        fields["created_at"] = fields.get("updated_at") or times.format_utc(0)
     fields.setdefault("updated_at", fields["created_at"])
     if fields["status"] == CLOSED:
         fields.setdefault("closed_at", fields["updated_at"])
@@ -157,7 +157,7 @@ def _standard_time(name: str, spelled: Any) -> str:
     try:
         if _RFC_3339(spelled) and datetime.fromisoformat(spelled):
             return str(spelled)
-        return times.spell(times.parse(spelled.strip()))
+        return times.format_utc(times.parse(spelled.strip()))
     except (TypeError, ValueError, OverflowError):
         raise ValueError(
             f'its "{name}" is {spelled!r:.80}, not a time such as 2025-10-25T18:30:00Z'

@@ -14,7 +14,7 @@ from typing import Any
 
 from storage import supported, times
 from storage.errors import DatabaseUnavailable
-from storage.waiting import LOOK_SECONDS, holders_of, wait_for
+from storage.lock_wait import LOOK_SECONDS, holders_of, wait_for
 
 SCHEMA_VERSION = 3
 BUSY_TIMEOUT_SECONDS = 60

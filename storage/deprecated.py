@@ -14,11 +14,11 @@ from storage.jsonl.clones import Clone
 from storage.jsonl.collisions import are_different
 from storage.jsonl.in_git import COMMITTED, version_in_git
 from storage.jsonl.reading import numbered_lines, readable_issues
-from storage.jsonl.standing import Standing
+from storage.jsonl.sync_state import SyncState
 from storage.tracker import rows
 from storage.workspace import Workspace
 
-Known = dict[str, Standing]
+Known = dict[str, SyncState]
 
 
 def is_older(line: str, than: str | None) -> bool:
@@ -28,7 +28,7 @@ def is_older(line: str, than: str | None) -> bool:
 def with_old_news(known: Known, lines: Mapping[str, str]) -> Known:
     """The file has come by lines that the database once had. They count if they are a step on."""
     return {
-        issue_id: Standing(ours.line, True, line)
+        issue_id: SyncState(ours.line, True, line)
         for issue_id, line in lines.items()
         if (ours := known.get(issue_id))
         and not is_older(line, ours.base)
@@ -48,7 +48,7 @@ def with_ancestors(
         if not ours.base or is_older(ours.base, line):
             versions = [it for it in past[issue_id] if not are_different(it, ours.line)]
             base = _base(line, ours.base, [*versions, ours.line], committed)
-            found[issue_id] = Standing(ours.line, True, base)
+            found[issue_id] = SyncState(ours.line, True, base)
     return found
 
 

@@ -35,11 +35,11 @@ class DatabaseUnavailable(StorageError):
     """The database cannot be read or written just now."""
 
 
-class OutOfReach(StorageError):
+class Unreachable(StorageError):
     """Another machine does not answer. Waiting may be all that it takes."""
 
 
-class DatabaseOutOfReach(DatabaseUnavailable, OutOfReach):
+class DatabaseUnreachable(DatabaseUnavailable, Unreachable):
     """The shared database does not answer. A transaction that was committing may have done so."""
 
 

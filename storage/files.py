@@ -7,7 +7,7 @@ from contextlib import contextmanager, suppress
 from typing import BinaryIO
 
 from storage.inputs import ISSUE_FILE, read_file
-from storage.waiting import holders_of, wait_for
+from storage.lock_wait import holders_of, wait_for
 
 AnyPath = str | os.PathLike[str]
 

@@ -9,7 +9,7 @@ from collections.abc import Mapping
 from functools import cache
 from typing import Any, NamedTuple
 
-from storage.errors import GitError, OutOfReach
+from storage.errors import GitError, Unreachable
 from storage.files import AnyPath
 
 # Git sets these for hooks and aliases. Inherited, they would aim our commands at another tree.
@@ -35,7 +35,7 @@ _MISSING_OBJECT = (
 )
 
 
-class ObjectGone(GitError, OutOfReach):
+class ObjectGone(GitError, Unreachable):
     """An object was pruned before a ref could hold it, as by `git gc --prune=now`. Try again."""
 
 

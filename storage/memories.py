@@ -17,7 +17,7 @@ from storage.jsonl.in_git import History
 from storage.jsonl.reading import raw_lines
 from storage.model import Issue, title_key
 from storage.session import Session
-from storage.tracker import facts
+from storage.tracker import metadata
 
 KEY_WORDS = 8
 KEY_LENGTH = 60
@@ -71,14 +71,14 @@ def _editing(session: Session) -> Iterator[Memories]:
         for key, value in after.items() - known.items():
             edits.setdefault(key, [known.get(key)]).append(value)
         kept = {key: values for key, values in edits.items() if values[-1] == after.get(key)}
-        facts.remember(db, _fact(session), json.dumps(kept))
+        metadata.put(db, _fact(session), json.dumps(kept))
         if after != before:
             changed = {key for key, _ in before.items() ^ after.items()}
             replace_atomically(workspace.issue_file, _rewritten(content, changed, after))
 
 
 def _uncommitted(db: Connection, session: Session) -> _Edits:
-    edits: _Edits = json.loads(facts.recall(db, _fact(session)) or "{}")
+    edits: _Edits = json.loads(metadata.get(db, _fact(session)) or "{}")
     history = History(session.workspace)
     return {
         key: values
@@ -94,7 +94,7 @@ def _with_edits(in_file: Memories, edits: _Edits) -> Memories:
 
 
 def _fact(session: Session) -> str:
-    return facts.of_clone(UNCOMMITTED, session.clone.name if session.clone else "")
+    return metadata.of_clone(UNCOMMITTED, session.clone.name if session.clone else "")
 
 
 def _rewritten(content: bytes, changed: set[str], memories: Memories) -> bytes:

@@ -9,14 +9,14 @@ from storage import settings
 from storage.database import SCHEMA_VERSION, Connection, Database, PlainDatabase, schema_version
 from storage.errors import DatabaseUnavailable
 from storage.location import shared_database
-from storage.tracker import facts, ids
-from storage.tracker.facts import Edits
+from storage.tracker import ids, metadata
+from storage.tracker.metadata import Edits
 from storage.workspace import Workspace
 
 if TYPE_CHECKING:
     from storage.jsonl.clones import Clone
     from storage.jsonl.reading import Progress
-    from storage.jsonl.standing import Exporter
+    from storage.jsonl.sync_state import Exporter
 
 FILE_FACT = "file_as_last_seen"
 OUTSIDE_EDIT_FACT = "file_as_last_taken_in"
@@ -114,19 +114,19 @@ class Session:
         """What the file would hold after an export."""
         return self._exporter().with_changes(db, self._read_file()[0])
 
-    def take_in(self, db: Connection) -> None:
+    def import_file(self, db: Connection) -> None:
         """Take in the file if it has changed, in a write that is already open."""
         if self._file_has_changed(db):
-            facts.remember(db, self._outside_edit_fact, self._read_into(db))
+            metadata.put(db, self._outside_edit_fact, self._read_into(db))
 
     def last_outside_edit(self) -> str | None:
         """Changes whenever anything but `bd` or `vc` has changed the file."""
         with self.reading() as db:
-            return facts.recall(db, self._outside_edit_fact)
+            return metadata.get(db, self._outside_edit_fact)
 
     @property
     def _outside_edit_fact(self) -> str:
-        return facts.of_clone(OUTSIDE_EDIT_FACT, self.clone.name if self.clone else "")
+        return metadata.of_clone(OUTSIDE_EDIT_FACT, self.clone.name if self.clone else "")
 
     def _is_prepared(self) -> bool:
         """A clone has its SQLite file even beside a shared database: an agent's `bd` copies it."""
@@ -143,41 +143,41 @@ class Session:
             return db.schema_version() == SCHEMA_VERSION
 
     def _prepare(self) -> None:
-        from storage import first_use
+        from storage import bootstrap
 
         if self.clone:
-            from storage import joining
+            from storage import register_clone
 
-            joining.ask_to_join(self.database, self.workspace)
-        first_use.prepare(self.workspace, self.database)
+            register_clone.register_clone(self.database, self.workspace)
+        bootstrap.prepare(self.workspace, self.database)
         with self.database.transaction(write=True) as db:
             self._take_in_prefix(db)
 
     def _take_in_prefix(self, db: Connection) -> None:
-        if facts.recall(db, ids.DEFAULT_PREFIX_FACT) is None:
+        if metadata.get(db, ids.DEFAULT_PREFIX_FACT) is None:
             default = ids.as_prefix(os.path.basename(self.workspace.root))
-            facts.remember(db, ids.DEFAULT_PREFIX_FACT, default)
+            metadata.put(db, ids.DEFAULT_PREFIX_FACT, default)
         chosen = settings.read_prefix(self.workspace)
-        if chosen and chosen != facts.recall(db, ids.PREFIX_FACT):
-            facts.remember(db, ids.PREFIX_FACT, chosen)
+        if chosen and chosen != metadata.get(db, ids.PREFIX_FACT):
+            metadata.put(db, ids.PREFIX_FACT, chosen)
 
     def _take_in(self, db: Connection) -> None:
         if not self.clone or self._last_seen(db):
-            self.take_in(db)
+            self.import_file(db)
             return
-        from storage import joining
+        from storage import register_clone
 
-        joining.refuse_a_stranger(db, self.workspace)
-        self.take_in(db)
-        joining.note_first_commit(db, self.workspace)
-        joining.mention_what_was_not_moved(db, self.workspace)
+        register_clone.require_same_repository(db, self.workspace)
+        self.import_file(db)
+        register_clone.note_first_commit(db, self.workspace)
+        register_clone.warn_of_unmoved_data(db, self.workspace)
 
     def _read_into(self, db: Connection) -> str:
         """Take in the file, and return its fingerprint."""
-        from storage.jsonl.intake import take_in
+        from storage.jsonl.importer import import_lines
 
         content, fingerprint = self._read_file()
-        take_in(
+        import_lines(
             db,
             content,
             os.path.relpath(self.workspace.issue_file),
@@ -214,13 +214,13 @@ class Session:
         return self.clone or export
 
     def _last_seen(self, db: Connection) -> str | None:
-        return self.clone.fingerprint(db) if self.clone else facts.recall(db, FILE_FACT)
+        return self.clone.fingerprint(db) if self.clone else metadata.get(db, FILE_FACT)
 
     def _note_seen(self, db: Connection, fingerprint: str) -> None:
         if self.clone:
             self.clone.note_fingerprint(db, fingerprint)
         else:
-            facts.remember(db, FILE_FACT, fingerprint)
+            metadata.put(db, FILE_FACT, fingerprint)
 
     def _file_has_changed(self, db: Connection) -> bool:
         try:

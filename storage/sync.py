@@ -8,7 +8,7 @@ from storage.errors import GitError
 from storage.git import Git
 from storage.ledger import runs
 from storage.ledger.landings.survey import TargetRefs, expected_on, survey
-from storage.ledger.venues import recall_venue
+from storage.ledger.target_remotes import get_remote
 from storage.refs import DEFAULT_TARGET, FOOTINGS
 from storage.session import Session
 from storage.workspace import common_git_dir, enclosing_checkout, git_dir
@@ -113,7 +113,7 @@ class Sync:
         """Git knows only what was last fetched, so the ledger is asked."""
         with self.session.reading() as db:
             landings = Counter(run.target for run in runs.unaccepted(db))
-            return {target: landings[target] for target in landings if recall_venue(db, target)}
+            return {target: landings[target] for target in landings if get_remote(db, target)}
 
     def _waiting_on(self, target: str) -> int:
         with self.session.reading() as db:

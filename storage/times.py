@@ -20,9 +20,9 @@ def parse(text: str) -> int:
     return ((moment if moment.tzinfo else moment.replace(tzinfo=UTC)) - EPOCH) // MICROSECOND
 
 
-def spell(micros: int) -> str:
+def format_utc(micros: int) -> str:
     return (EPOCH + micros * MICROSECOND).isoformat().replace("+00:00", "Z")
 
 
-def spell_local(micros: int, pattern: str = "%Y-%m-%d %H:%M") -> str:
+def format_local(micros: int, pattern: str = "%Y-%m-%d %H:%M") -> str:
     return (EPOCH + micros * MICROSECOND).astimezone().strftime(pattern)

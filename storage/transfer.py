@@ -3,14 +3,14 @@
 import os
 import re
 
-from storage import first_use, settings
+from storage import bootstrap, settings
 from storage.database import Connection
 from storage.errors import InvalidInput
 from storage.files import replace_atomically
 from storage.inputs import ISSUE_FILE, read_stream
 from storage.jsonl import records
+from storage.jsonl.importer import ImportResult, import_lines
 from storage.jsonl.in_git import STAGED, version_in_git
-from storage.jsonl.intake import Intake, take_in
 from storage.location import shared_database
 from storage.session import Session
 from storage.tracker import ids
@@ -22,13 +22,13 @@ def initialise(workspace: Workspace, prefix: str | None = None) -> str:
     if prefix is not None and not re.fullmatch(r"\w[\w-]*", prefix):
         raise InvalidInput(f"invalid prefix {prefix!r}. Use letters, digits, `_` and `-`.")
     if shared := shared_database():
-        from storage import joining
+        from storage import register_clone
 
-        joining.ask_to_join(shared, workspace, prefix)
-    first_use.create_tracker(workspace)
+        register_clone.register_clone(shared, workspace, prefix)
+    bootstrap.create_tracker(workspace)
     if shared and prefix:  # by which the database will know this clone for one of its own
         settings.write_prefix(workspace, prefix.rstrip("-"))
-    first_use.introduce_to_git(workspace)
+    bootstrap.configure_git(workspace)
     session = Session(workspace, shared)
     with session.writing() as db:
         chosen = prefix.rstrip("-") if prefix else ids.prefix(db)
@@ -39,7 +39,7 @@ def initialise(workspace: Workspace, prefix: str | None = None) -> str:
     return chosen
 
 
-def import_content(session: Session, content: bytes, name: str, *, force: bool) -> Intake:
+def import_content(session: Session, content: bytes, name: str, *, force: bool) -> ImportResult:
     with session.writing() as db:
         if not session.current_content(db).strip():
             # An empty tracker adopts the file whole, with its line ends and its other records.
@@ -53,14 +53,14 @@ def import_content(session: Session, content: bytes, name: str, *, force: bool) 
         return intake
 
 
-def import_own_file(session: Session, *, force: bool) -> Intake:
+def import_own_file(session: Session, *, force: bool) -> ImportResult:
     """Not through `Session.writing`, which would merge the file before `force` could apply."""
     path = session.workspace.issue_file
     with session.database.transaction(write=True) as db, open(path, "rb") as file:
         if session.clone:
-            from storage import joining
+            from storage import register_clone
 
-            joining.refuse_a_stranger(db, session.workspace)
+            register_clone.require_same_repository(db, session.workspace)
         name = os.path.relpath(path)
         content = read_stream(file, ISSUE_FILE, name)
         intake, _ = _take_in(session, db, content, name, own=True, force=force)
@@ -97,8 +97,8 @@ def is_own_file(workspace: Workspace, file: str | int) -> bool:
 
 def _take_in(
     session: Session, db: Connection, content: bytes, name: str, *, own: bool, force: bool = False
-) -> tuple[Intake, list[str]]:
-    return take_in(
+) -> tuple[ImportResult, list[str]]:
+    return import_lines(
         db,
         content,
         name,

@@ -5,7 +5,7 @@ from functools import partial
 import pytest
 from hypothesis import HealthCheck, settings
 
-from storage import first_use, location
+from storage import bootstrap, location
 from storage.session import Session
 from storage.tracker.ids import DEFAULT_PREFIX_FACT
 from storage.workspace import Workspace
@@ -84,7 +84,7 @@ def template(tmp_path_factory, commands):
     repo.git("init", "-q", "--template=")
     repo.commit({"README.md": "A shop\n"}, "Start")
     workspace = Workspace(str(repo.path / ".beads"))
-    first_use.create_tracker(workspace)
+    bootstrap.create_tracker(workspace)
     Session(workspace)
     return repo.path
 

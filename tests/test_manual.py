@@ -14,7 +14,7 @@ from pydantic import TypeAdapter
 from typer.core import TyperGroup
 
 from executor.cli.main import app as vc_app
-from executor.settings import Section, Settings
+from executor.configuration.settings import Section, Settings
 from storage.cli.app import GLOBAL_FLAGS
 from storage.cli.app import app as bd_app
 from storage.cli.invocation import Invocation

@@ -5,7 +5,7 @@ import signal
 
 import pytest
 
-from tests.support.night import WRITE_A_FILE, command_line, drain, endings
+from tests.support.executing import WRITE_A_FILE, command_line, drain, endings
 from tests.support.warm import WarmProcess
 
 CALLS = [

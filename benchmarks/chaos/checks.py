@@ -7,9 +7,9 @@ import psutil
 
 from benchmarks.chaos.shop import GATE, SETUP
 from benchmarks.chaos.user import bd
-from executor.insight.invariants import examine
+from executor.process.orphans import is_running
 from executor.process.shim import reap
-from executor.process.strays import is_running
+from executor.reports.invariants import examine
 from storage import times
 from tests.support.forked_executor import ask, send
 

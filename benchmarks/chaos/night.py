@@ -10,8 +10,8 @@ from benchmarks.chaos.faults import ENDING_FAULTS, FAULTS, fill_the_disk, small_
 from benchmarks.chaos.shop import AGENT, GATE, SETTINGS, TITLES
 from benchmarks.chaos.user import MOVES, User
 from benchmarks.support import INSTALLED
-from executor.insight.snapshot import changes_since, take_snapshot
 from executor.process.shim import adopt_orphans
+from executor.reports.snapshot import changes_since, take_snapshot
 from tests.support.forked_executor import GAVE_UP, ForkedExecutor, ask
 from tests.support.in_process import environment_of
 from tests.support.repo import Repo

@@ -1,6 +1,6 @@
 """The project that is worked on: its files, set-up and gate, and its agents."""
 
-from tests.support.night import WRITE_A_FILE, by_run
+from tests.support.executing import WRITE_A_FILE, by_run
 
 FILES = {
     "README.md": "A shop\n",

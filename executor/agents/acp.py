@@ -10,12 +10,12 @@ from pathlib import Path
 from executor.agents import faults
 from executor.agents.acp_presets import PRESETS
 from executor.agents.acp_usage import Meter
-from executor.agents.money import ITS_OWN_AFFAIR, billing_route
-from executor.agents.protocol import Reply, Request, Turn, action_in_words
+from executor.agents.pricing import ITS_OWN_AFFAIR, billing_route
+from executor.agents.protocol import AgentCall, Reply, Request, action_in_words
 from executor.agents.stream import event_in
-from executor.outcome import Cause, Ending
+from executor.configuration.settings import AgentSettings
+from executor.outcome import Cause, RunResult
 from executor.sandbox.sandbox import Sandbox
-from executor.settings import AgentSettings
 from storage.model import Json
 
 # The flags keep the project's modules, and this folder's, from standing in for the bridge's own.
@@ -35,7 +35,7 @@ class AcpAgent:
         self.billing = billing_route(self.preset.billing, ITS_OWN_AFFAIR)
         self.knows_cost = settings.prices is not None  # it may tell us, but need not
 
-    def begin(self, request: Request, sandbox: Sandbox) -> Turn:
+    def begin(self, request: Request, sandbox: Sandbox) -> AgentCall:
         settings, flag, model = self.settings, self.preset.model_flag, self.settings.model
         argv = [
             *BRIDGE,
@@ -52,7 +52,7 @@ class AcpAgent:
         return _Turn(argv, self, request)
 
 
-class _Turn(Turn):
+class _Turn(AgentCall):
     def __init__(self, argv: list[str], agent: AcpAgent, request: Request) -> None:
         super().__init__(argv, agent.preset.read_only_env if request.read_only else None)
         self.stop_signal = signal.SIGURG  # the bridge cancels the prompt, and others ignore it
@@ -74,14 +74,14 @@ class _Turn(Turn):
             case {"type": "result" | "error"}:
                 self._ending, self.finished = event, event.get("stopReason") != "cancelled"
             case {"type": "retry", "error": str(error)}:
-                self.retrying = faults.passing_fault(self._agent.name, error)
+                self.retrying = faults.transient_fault(self._agent.name, error)
             case {"type": "denied"}:
                 self.denied.append(action_in_words(*_tool_and_subject(event)))
             case {"sessionUpdate": "agent_message_chunk", "content": {"text": str(text)}}:
                 self._hear_message(text, event.get("messageId"))
             case {"sessionUpdate": "agent_thought_chunk", "content": {"text": str(text)}}:
                 if notice := RETRY_NOTICE.match(text):
-                    self.retrying = faults.passing_fault(self._agent.name, notice[1])
+                    self.retrying = faults.transient_fault(self._agent.name, notice[1])
                 elif not event.get("_meta", {}).get("retry"):
                     self.note_speech()
             case {"sessionUpdate": "tool_call" | "tool_call_update"}:
@@ -121,7 +121,7 @@ class _Turn(Turn):
         if call.get("status") in DONE:
             self._tool_calls[name] = {"status": call["status"]}
 
-    def _fault(self) -> Ending:
+    def _fault(self) -> RunResult:
         name, log_in = self._agent.name, self._agent.preset.log_in
         match self._ending:
             case {"code": code} if code == AUTH_REQUIRED:

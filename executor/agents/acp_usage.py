@@ -2,8 +2,8 @@
 
 from typing import NamedTuple
 
-from executor.agents.money import cost_of
-from executor.settings import Prices
+from executor.agents.pricing import cost_of
+from executor.configuration.settings import Prices
 from storage.ledger.calls import Usage
 from storage.model import Json
 

@@ -8,12 +8,12 @@ from collections.abc import Sequence
 
 from executor.agents import faults
 from executor.agents.claude_usage import Meter
-from executor.agents.money import billing_route
-from executor.agents.protocol import Reply, Request, Turn, action_in_words
+from executor.agents.pricing import billing_route
+from executor.agents.protocol import AgentCall, Reply, Request, action_in_words
 from executor.agents.stream import event_in
-from executor.outcome import Ending, out_of_quota, outage
+from executor.configuration.settings import AgentSettings
+from executor.outcome import RunResult, out_of_quota, outage
 from executor.sandbox.sandbox import Sandbox
-from executor.settings import AgentSettings
 from storage import times
 from storage.ledger.calls import Usage
 from storage.model import Json
@@ -67,7 +67,7 @@ class ClaudeAgent:
         self.billing = billing_route(BILLING, "subscription login")
         self._settings = settings
 
-    def begin(self, request: Request, sandbox: Sandbox) -> Turn:
+    def begin(self, request: Request, sandbox: Sandbox) -> AgentCall:
         settings, session = self._settings, request.session or str(uuid.uuid4())
         argv = [
             *settings.argv,
@@ -80,7 +80,7 @@ class ClaudeAgent:
             *(READ_ONLY if request.read_only else WORKING),
             *settings.args,
         ]
-        return ClaudeTurn(argv, request.counted)
+        return ClaudeCall(argv, request.counted)
 
 
 def _of_its_cloud() -> list[str]:
@@ -88,7 +88,7 @@ def _of_its_cloud() -> list[str]:
     return [name for route in routes for name in CLOUD_VARIABLES.get(route, ())]
 
 
-class ClaudeTurn(Turn):
+class ClaudeCall(AgentCall):
     def __init__(self, argv: list[str], counted: Usage | None = None) -> None:
         # A background task would keep the program alive after its result.
         super().__init__(argv, {"CLAUDE_CODE_DISABLE_BACKGROUND_TASKS": "1"})
@@ -144,7 +144,7 @@ class ClaudeTurn(Turn):
         subject = next((str(given[key]) for key in SUBJECTS if key in given), "")
         return subject.removeprefix(self._folder)
 
-    def _fault(self, status: int) -> Ending | None:
+    def _fault(self, status: int) -> RunResult | None:
         """Read from the events alone. The exit status misleads, and prose may be about anything."""
         result = self._result
         if not result and self.session is None:
@@ -159,7 +159,7 @@ class ClaudeTurn(Turn):
         ended = said or result.get("subtype") or f"exit status {status}, and no result"
         return faults.ended_with(PROGRAM, ended)
 
-    def _fault_of_the_service(self, said: str) -> Ending:
+    def _fault_of_the_service(self, said: str) -> RunResult:
         is_refusal = 400 <= (self._result.get("api_error_status") or 0) < 500
         match self._api_error:
             case error if error in LOGIN_ERRORS:

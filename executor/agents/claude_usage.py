@@ -2,8 +2,8 @@
 
 import json
 
-from executor.agents.money import BYTES_A_TOKEN, cost_of
-from executor.settings import Prices
+from executor.agents.pricing import BYTES_A_TOKEN, cost_of
+from executor.configuration.settings import Prices
 from storage.ledger.calls import Usage
 from storage.model import Json
 

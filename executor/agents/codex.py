@@ -5,15 +5,15 @@ from collections.abc import Sequence
 
 from executor.agents import codex_sandbox, faults
 from executor.agents.codex_usage import recorded_tokens
-from executor.agents.money import billing_route, cost_of
-from executor.agents.protocol import Reply, Request, Turn
+from executor.agents.pricing import billing_route, cost_of
+from executor.agents.protocol import AgentCall, Reply, Request
 from executor.agents.stream import event_in
 from executor.agents.strict_schema import strict_schema
-from executor.outcome import Cause, Halt, interrupted
+from executor.configuration.settings import AgentSettings, Prices
+from executor.outcome import Cause, EndRun, interrupted
 from executor.project import Project
 from executor.sandbox.environment import outside_a_sandbox
 from executor.sandbox.sandbox import Sandbox
-from executor.settings import AgentSettings, Prices
 from storage.ledger.calls import Usage
 from storage.model import Json
 
@@ -36,7 +36,7 @@ class CodexAgent:
         self.knows_cost = settings.prices is not None
         self._settings = settings
 
-    def begin(self, request: Request, sandbox: Sandbox) -> Turn:
+    def begin(self, request: Request, sandbox: Sandbox) -> AgentCall:
         settings, schema = self._settings, sandbox.scratch / "schema.json"
         schema.write_text(json.dumps(strict_schema(request.shape)))
         argv = [
@@ -50,7 +50,7 @@ class CodexAgent:
             *(("resume", request.session) if request.session else ()),
             "-",
         ]
-        turn = CodexTurn(argv, settings.prices)
+        turn = CodexCall(argv, settings.prices)
         turn.read_only = request.read_only
         return turn
 
@@ -64,7 +64,7 @@ class CodexAgent:
         settings, variables = self._settings, sandbox.variables(self.variables)
         mode = codex_sandbox.choose_mode(settings, sandbox.project, read_only=request.read_only)
         if refusal := codex_sandbox.refusal(settings, mode, variables):
-            raise Halt(interrupted(Cause.ENVIRONMENT, f"{refusal} {codex_sandbox.FIX}"))
+            raise EndRun(interrupted(Cause.ENVIRONMENT, f"{refusal} {codex_sandbox.FIX}"))
         flags = ["--sandbox", mode] if mode else []
         if mode == codex_sandbox.FOR_WORK:
             flags += [
@@ -73,7 +73,7 @@ class CodexAgent:
         return flags
 
 
-class CodexTurn(Turn):
+class CodexCall(AgentCall):
     def __init__(self, argv: list[str], prices: Prices | None) -> None:
         super().__init__(argv)
         self._prices = prices
@@ -87,7 +87,7 @@ class CodexTurn(Turn):
             self.note_speech()
         match event:
             case {"type": "error", "message": str(error)} if error.startswith("Reconnecting"):
-                self.retrying = faults.passing_fault(PROGRAM, error)
+                self.retrying = faults.transient_fault(PROGRAM, error)
             case {"type": "thread.started", "thread_id": str(session)}:
                 self.session = session
             case {"type": "item.started", "item": {"command": str(command)}}:

@@ -9,11 +9,11 @@ from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
 
-from executor.process.asking import ask
+from executor.configuration.settings import AgentSettings
+from executor.process.helpers import ask
 from executor.project import Project
 from executor.sandbox.confinement import why_unconfined
 from executor.sandbox.sandbox import Sandbox
-from executor.settings import AgentSettings
 
 NONE, FOR_WORK, FOR_READING = "danger-full-access", "workspace-write", "read-only"
 CHOICE = re.compile(r"-s.*|--sandbox(=.*)?|--yolo|--dangerously-bypass-approvals-and-sandbox")

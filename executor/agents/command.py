@@ -5,12 +5,12 @@ import re
 from collections.abc import Sequence
 
 from executor.agents.answers import MAX_ANSWER_BYTES
-from executor.agents.money import ITS_OWN_AFFAIR
-from executor.agents.protocol import Reply, Request, Turn
+from executor.agents.pricing import ITS_OWN_AFFAIR
+from executor.agents.protocol import AgentCall, Reply, Request
+from executor.configuration.settings import AgentSettings
 from executor.outcome import Cause, failed, interrupted, out_of_quota
 from executor.sandbox.removal import remove
 from executor.sandbox.sandbox import Sandbox, shell
-from executor.settings import AgentSettings
 from storage.ledger.calls import Usage
 
 OUT_OF_QUOTA = 75
@@ -30,11 +30,11 @@ class CommandAgent:
         self.variables: Sequence[str] = (*MODEL_VARIABLES, *settings.pass_env)
         self._command = settings.command or ""
 
-    def begin(self, request: Request, sandbox: Sandbox) -> Turn:
+    def begin(self, request: Request, sandbox: Sandbox) -> AgentCall:
         return _Turn(self._command, sandbox)
 
 
-class _Turn(Turn):
+class _Turn(AgentCall):
     def __init__(self, command: str, sandbox: Sandbox) -> None:
         report_file = sandbox.scratch / "report.json"
         remove(report_file)  # an earlier round's

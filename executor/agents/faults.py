@@ -2,7 +2,7 @@
 
 import re
 
-from executor.outcome import Cause, Ending, failed, interrupted, out_of_quota, outage
+from executor.outcome import Cause, RunResult, failed, interrupted, out_of_quota, outage
 
 BAD_REQUEST = r"invalid_request_error|context.(window|length)"
 NO_LOGIN = r"\b40[13]\b|unauthorized|authenticat|AuthError|api.?key|missing environment variable"
@@ -14,14 +14,14 @@ OUTAGE = r"\b(408|5(0[0234]|2\d))\b|high demand|overloaded|at capacity|unavailab
 OUTAGE += r"|connect|fetch failed|reading the server response"
 
 
-def fault_in_error(program: str, error: str, log_in: str) -> Ending:
+def fault_in_error(program: str, error: str, log_in: str) -> RunResult:
     """For programs whose error events carry no code. Never give this anything the model said."""
 
     def says(pattern: str) -> bool:
         return re.search(pattern, error, re.IGNORECASE) is not None
 
     if says(NO_QUOTA):  # first, since it may name the key that is limited
-        return passing_fault(program, error)
+        return transient_fault(program, error)
     if says(NO_LOGIN):
         return not_logged_in(program, f"{log_in} It said: {error}")
     if says(NO_CREDIT):
@@ -29,35 +29,35 @@ def fault_in_error(program: str, error: str, log_in: str) -> Ending:
     if says(NO_MODEL):
         return no_such_model(program, error)
     if says(OUTAGE) and not says(BAD_REQUEST):
-        return passing_fault(program, error)
+        return transient_fault(program, error)
     return ended_with(program, error)
 
 
-def passing_fault(program: str, error: str) -> Ending:
+def transient_fault(program: str, error: str) -> RunResult:
     """For an error that is known to pass, such as one that the program is itself retrying."""
     if re.search(NO_QUOTA, error, re.IGNORECASE):
         return out_of_quota(f"{program} is out of quota. {error}")
     return outage(f"{program} cannot reach its model. {error}")
 
 
-def not_logged_in(program: str, cure: str) -> Ending:
+def not_logged_in(program: str, cure: str) -> RunResult:
     return interrupted(Cause.LOGIN, f"{program} is not logged in. {cure}")
 
 
-def cannot_bill(program: str, said: str) -> Ending:
+def cannot_bill(program: str, said: str) -> RunResult:
     return interrupted(Cause.LOGIN, f"{program} cannot bill: {said.rstrip('.')}. Add credit.")
 
 
-def no_such_model(program: str, said: str) -> Ending:
+def no_such_model(program: str, said: str) -> RunResult:
     cure = "Check its `model`, and its own configuration."
     return interrupted(Cause.ENVIRONMENT, f"{program} cannot use its model. {cure} It said: {said}")
 
 
-def ended_with(program: str, what: str) -> Ending:
+def ended_with(program: str, what: str) -> RunResult:
     return failed(Cause.AGENT_ERROR, f"{program} ended with: {what}")
 
 
-def never_started(program: str) -> Ending:
+def never_started(program: str) -> RunResult:
     """A wrong flag would otherwise use up the attempts of every issue in the backlog."""
     cure = "Check its `command`, `model` and `args`, and its own configuration."
     return interrupted(Cause.ENVIRONMENT, f"{program} did not start. {cure}")

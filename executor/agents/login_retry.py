@@ -8,15 +8,16 @@ from tenacity import (
     wait_exponential,
 )
 
-from executor.agents.blame import Blame
-from executor.durations import spell_duration
-from executor.outcome import Cause, Halt
+from executor.agents.silent_calls import SilencePolicy
+from executor.configuration.durations import format_duration
+from executor.outcome import Cause, EndRun
+from storage.ledger.events import EventKind
 
 RETRIES = 3
 FIRST_WAIT_SECONDS = 3.0
 
 
-def retrying_login(blame: Blame) -> Retrying:
+def retrying_login(blame: SilencePolicy) -> Retrying:
     project = blame.project
 
     def never_worked(state: RetryCallState) -> bool:
@@ -25,12 +26,14 @@ def retrying_login(blame: Blame) -> Retrying:
         return not (may_have_raced or blame.has_worked())
 
     def tell(state: RetryCallState) -> None:
-        wait = spell_duration(state.upcoming_sleep)
-        project.note("agent", f"The agent's login was refused. Trying again in {wait}", blame.run)
+        wait = format_duration(state.upcoming_sleep)
+        project.log_event(
+            EventKind.AGENT, f"The agent's login was refused. Trying again in {wait}", blame.run
+        )
 
     return Retrying(
         retry=retry_if_exception(
-            lambda it: isinstance(it, Halt) and it.ending.cause is Cause.LOGIN
+            lambda it: isinstance(it, EndRun) and it.ending.cause is Cause.LOGIN
         ),
         stop=lambda state: stop_after_attempt(1 + RETRIES)(state) or never_worked(state),
         wait=wait_exponential(FIRST_WAIT_SECONDS, exp_base=4),

@@ -1,4 +1,4 @@
-"""What the executor needs of an agent. A new kind of agent implements `Agent` and `Turn`."""
+"""What the executor needs of an agent. A new kind of agent implements `Agent` and `AgentCall`."""
 
 import json
 import signal
@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from typing import Literal, Protocol
 
 from executor.agents.answers import Answer
-from executor.outcome import Ending
+from executor.outcome import RunResult
 from executor.sandbox.sandbox import Sandbox
 from storage.ledger.calls import Usage
 
@@ -33,13 +33,13 @@ class Request:
 @dataclass(frozen=True)
 class Reply:
     answer: str | None = None  # JSON, not yet checked
-    fault: Ending | None = None
+    fault: RunResult | None = None
     usage: Usage = field(default_factory=Usage)  # so far in the session, or of this call if none
     by_exit_status: bool = False  # it gave no answer, and for its kind that means "completed"
     cost_is_estimate: bool = False
 
 
-class Turn(ABC):
+class AgentCall(ABC):
     """One call of an agent: the command to start, and the reader of what it prints."""
 
     def __init__(self, argv: list[str], env: Mapping[str, str] | None = None) -> None:
@@ -49,7 +49,7 @@ class Turn(ABC):
         self.finished = False
         self.stop_signal: int = signal.SIGTERM  # on which it ends best
         self.is_silent = True  # its model has not been heard from, though the program may have
-        self.retrying: Ending | None = None  # a fault of the service that it is waiting out
+        self.retrying: RunResult | None = None  # a fault of the service that it is waiting out
         self.denied: list[str] = []  # the actions that it was refused permission for
         self.last_action: str | None = None
         self.action_digests: list[int] = []
@@ -91,4 +91,4 @@ class Agent(Protocol):
     billing: str  # a few words on who pays, going by the environment
     knows_cost: bool  # whether a limit on money can hold it
 
-    def begin(self, request: Request, sandbox: Sandbox) -> Turn: ...
+    def begin(self, request: Request, sandbox: Sandbox) -> AgentCall: ...

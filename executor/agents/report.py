@@ -6,7 +6,7 @@ from pydantic import BeforeValidator, Field, model_validator
 from pydantic.json_schema import SkipJsonSchema
 
 from executor.agents.answers import Answer, Text
-from executor.settings import AnyCase
+from executor.configuration.settings import AnyCase
 from storage.model import DEFAULT_PRIORITY, read_priority
 
 Status = Literal["completed", "already_done", "partial", "decomposed", "blocked", "question"]

@@ -3,7 +3,7 @@
 import time
 from collections import deque
 
-from executor.agents.protocol import Turn
+from executor.agents.protocol import AgentCall
 from executor.process.running import changed_since
 from executor.sandbox.sandbox import Sandbox
 from storage import times
@@ -18,7 +18,9 @@ RECORD_SECONDS = 1.0
 class Watchdog:
     """Listens in the turn's place, and passes everything on to it."""
 
-    def __init__(self, turn: Turn, sandbox: Sandbox, run: Run | None, *, is_worker: bool) -> None:
+    def __init__(
+        self, turn: AgentCall, sandbox: Sandbox, run: Run | None, *, is_worker: bool
+    ) -> None:
         self._turn, self._sandbox, self._run = turn, sandbox, run
         self._is_worker = is_worker
         self._recent: deque[tuple[float, int]] = deque(maxlen=ACTIONS_IN_A_CIRCLE)

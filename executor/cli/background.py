@@ -13,9 +13,11 @@ from typing import NoReturn
 import typer
 
 from executor.errors import ExecutorError
-from executor.project import Project, logs_of_executor
-from executor.recovery import recover
+from executor.maintenance.recovery import recover
+from executor.project import Project
+from executor.project.store import logs_of_executor
 from storage.cli.display import show
+from storage.ledger.events import EventKind
 from storage.ledger.runs import Run
 from storage.model import Json
 from storage.terminal import write_json
@@ -46,7 +48,9 @@ def report_started(project: Project, run: Run | None) -> None:
     try:
         os.write(STDERR, STARTED + json.dumps((run.as_json() if run else {}) | process).encode())
     except BrokenPipeError:
-        project.note("warning", "The command that started this executor did not wait for it.")
+        project.log_event(
+            EventKind.WARNING, "The command that started this executor did not wait for it."
+        )
     os.dup2(STDOUT, STDERR)
 
 

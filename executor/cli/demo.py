@@ -17,11 +17,11 @@ from executor.cli.metrics import show_metrics
 from executor.cli.options import AsJson
 from executor.demo.folders import KEPT, demo_folder
 from executor.demo.sample import FIXER, find_agent, make_sample
-from executor.insight.metrics import measure
-from executor.loop import Until
 from executor.outcome import Cause
 from executor.project import Project
-from executor.shift import prepare_shift
+from executor.reports.metrics import measure
+from executor.run.context import build_context
+from executor.scheduler.loop import Until
 from storage import location
 from storage.cli.display import cell, show, table, text
 from storage.ledger import runs
@@ -51,7 +51,7 @@ def demo(
         if not as_json:
             _introduce(project, agent)
             project.listeners.append(_start_paragraph)
-        work(prepare_shift(project), Filter(), Until.DRAINED, as_json=as_json)
+        work(build_context(project), Filter(), Until.DRAINED, as_json=as_json)
         (_sum_up_as_json if as_json else _sum_up)(project)
 
 

@@ -13,12 +13,12 @@ from executor.cli.options import (
 )
 from executor.cli.run_flags import RunFlags, Text, with_run_flags
 from executor.errors import UsageError
-from executor.insight.preview import arrangements, preview
-from executor.loop import Executor, FirstClaim, Until
 from executor.operations import launch
 from executor.operations.accept import accept_if_possible
 from executor.project import Project, open_project
-from executor.shift import Shift, prepare_shift
+from executor.reports.preview import arrangements, preview
+from executor.run.context import ExecutorContext, build_context
+from executor.scheduler.loop import Executor, FirstClaim, Until
 from storage.ledger.runs import Run
 from storage.terminal import write_json
 from storage.tracker import lookup
@@ -60,7 +60,7 @@ def execute(
     settings["auto_accept"] = settings["auto_accept"] or enable_auto_commit or None
     project = open_project(settings, parent_repo)
     scope = _scope(project, issue, label, epic)
-    shift = prepare_shift(project)
+    shift = build_context(project)
     if dry_run:
         (write_json if flags.as_json else progress.show_preview)(preview(shift, scope))
     else:
@@ -78,7 +78,7 @@ def run(
 ) -> None:
     """File an issue and work on it at once, even beside a live executor."""
     settings = flags.settings()
-    shift = prepare_shift(open_project(settings))
+    shift = build_context(open_project(settings))
     first = partial(launch.file_and_claim, shift, text, name, settings)
     work(
         shift,
@@ -91,7 +91,7 @@ def run(
 
 
 def work(
-    shift: Shift,
+    shift: ExecutorContext,
     scope: Filter,
     until: Until,
     *,

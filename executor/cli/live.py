@@ -11,13 +11,13 @@ from rich.table import Column, Table
 from rich.text import Text
 
 from executor.cli import progress
-from executor.cli.figures import dollars
-from executor.durations import spell_duration
+from executor.cli.formatting import dollars
+from executor.configuration.durations import format_duration
 from executor.errors import ENVIRONMENT_FAULTS
-from executor.insight.status import status
 from executor.project import Project
+from executor.reports.status import status
 from storage.cli.display import cell, console
-from storage.ledger.events import Event
+from storage.ledger.events import Event, EventKind
 from storage.model import Json
 from storage.terminal import counted
 from storage.tracker.queries import EVERYTHING, Filter
@@ -55,24 +55,24 @@ def _live_view(project: Project, scope: Filter, screen: Console) -> Iterator[Non
 
     def print_above(event: Event) -> None:
         if event.kind != progress.QUIET:
-            with progress.even_if_nobody_reads():
+            with progress.ignoring_broken_pipe():
                 screen.print(progress.line_of(event))
 
     def redraw(now: Json) -> None:
         # Laid out once, here, and not by a worker for each line that it prints.
         lines = screen.render_lines(view(now, screen.height, project.stop.requested), pad=False)
-        with progress.even_if_nobody_reads():
+        with progress.ignoring_broken_pipe():
             live.update(SegmentLines(lines, new_lines=True), refresh=True)
 
     project.listeners.append(print_above)
-    with progress.even_if_nobody_reads():
+    with progress.ignoring_broken_pipe():
         live.start()
         screen.show_cursor()  # or `kill -9` would leave the terminal without one
     try:
         with _looking(project, scope, REDRAW_SECONDS, redraw):
             yield
     finally:
-        with progress.even_if_nobody_reads():
+        with progress.ignoring_broken_pipe():
             live.stop()
 
 
@@ -89,7 +89,9 @@ def _looking(
             try:
                 now = status(project, scope, project.executor_id)
             except ENVIRONMENT_FAULTS as fault:
-                project.announce(project.event("warning", f"Cannot show the status. {fault}"))
+                project.publish(
+                    project.event(EventKind.WARNING, f"Cannot show the status. {fault}")
+                )
                 over.wait(SIGN_OF_LIFE_SECONDS)
                 continue
             show(now)
@@ -110,7 +112,7 @@ def _looking(
 def _give_signs_of_life(now: Json) -> None:
     for task in _tasks(now):
         if task["step_seconds"] > SIGN_OF_LIFE_SECONDS / 3:
-            words = f"Still in {task['stage']} after {spell_duration(task['step_seconds'])}"
+            words = f"Still in {task['stage']} after {format_duration(task['step_seconds'])}"
             message = ": ".join(filter(None, [words, task["last_action"]]))
             progress.print_line(Event("waiting", message, issue_id=task["issue"]))
 
@@ -154,7 +156,7 @@ def _workers(tasks: list[Json]) -> Table:
             cell(task["issue"], "bold"),
             cell(task["title"]),
             cell(task["stage"], STAGE_STYLES.get(task["stage"], "")),
-            cell(spell_duration(task["seconds"])),
+            cell(format_duration(task["seconds"])),
             cell("-" if task["cost_usd"] is None else dollars(task["cost_usd"])),
             cell(task["last_action"] or "", "dim"),
         )

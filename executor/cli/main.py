@@ -10,61 +10,61 @@ from typing import Annotated, Any
 import typer
 from typer.core import TyperGroup
 
-from executor.anchor import REINSTALLED
 from executor.cli import (
-    attempts,
+    accept,
+    approve,
+    control,
     dedup,
     demo,
     discover,
+    doctor,
     execute,
-    giving_work,
+    init,
     metrics,
-    morning,
+    plan,
     report,
-    results,
+    runs,
     serve,
-    setting_up,
-    steering,
-    stepping_in,
+    show,
+    status,
     tail,
     triage,
-    upkeep,
-    watching,
 )
 from executor.cli.examples import HELP
+from executor.concurrency.cancel import signal_status
+from executor.concurrency.folder_watch import REINSTALLED
 from executor.errors import ExecutorError, UsageError
-from executor.outcome import Halt
-from executor.stopping import signal_status
+from executor.outcome import EndRun
 from storage import VERSION, location
 from storage.errors import EXHAUSTED, InvalidInput, StorageError, UnknownIssue, UnreadableFile
 from storage.terminal import printable
 
 PANELS: dict[str, list[Callable[..., None]]] = {
-    "Setting up": [demo.demo, setting_up.init, upkeep.doctor, upkeep.cleanup],
-    "Working": [execute.execute, execute.run, giving_work.plan, discover.discover, dedup.dedup],
+    "Setting up": [demo.demo, init.init, doctor.doctor, doctor.cleanup],
+    "Working": [execute.execute, execute.run, plan.plan, discover.discover, dedup.dedup],
     "Watching and steering": [
-        watching.status,
-        watching.activity,
+        status.status,
+        status.activity,
         tail.tail,
-        steering.pause,
-        steering.resume,
-        steering.stop,
+        control.pause,
+        control.resume,
+        control.stop,
         serve.serve,
     ],
     "The morning after": [
         report.report,
         report.inbox,
-        results.runs,
-        attempts.show,
-        attempts.diff,
+        runs.runs,
+        show.show,
+        show.diff,
         metrics.metrics,
-        morning.accept,
-        stepping_in.approve,
-        stepping_in.reject,
-        morning.retry,
-        stepping_in.undo,
-        stepping_in.takeover,
-        stepping_in.submit,
+        accept.accept,
+        approve.approve,
+        approve.reject,
+        accept.retry,
+        approve.undo,
+        approve.takeover,
+        approve.submit,
         triage.triage,
     ],
 }
@@ -119,7 +119,7 @@ def main() -> None:
         _fail(str(error), error.exit_status)
     except (UnknownIssue, UnreadableFile, InvalidInput) as error:
         _fail(str(error), UsageError.exit_status)
-    except (StorageError, Halt) as error:
+    except (StorageError, EndRun) as error:
         _fail(str(error), ExecutorError.exit_status)
     except (MemoryError, RecursionError) as error:
         _fail(EXHAUSTED[type(error)], ExecutorError.exit_status)

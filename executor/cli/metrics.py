@@ -6,13 +6,13 @@ from typing import Annotated, NamedTuple
 
 import typer
 
-from executor.cli.figures import clock, dollars, figure, percent, sparkline
+from executor.cli.formatting import clock, dollars, figure, percent, sparkline
 from executor.cli.options import AsJson
-from executor.durations import read_duration, spell_duration
+from executor.configuration.durations import format_duration, parse_duration
 from executor.errors import UsageError
-from executor.insight.goals import MEASURES
-from executor.insight.metrics import Metrics, metrics_report
 from executor.project import open_project
+from executor.reports.goals import MEASURES
+from executor.reports.metrics import Metrics, metrics_report
 from storage import times
 from storage.cli.display import Cell, cell, show, table
 from storage.model import Json
@@ -64,7 +64,7 @@ def read_moment(spelled: str) -> int:
     try:
         if re.match(r"\d{4}-", spelled):
             return max(times.parse(datetime.fromisoformat(spelled).astimezone().isoformat()), 0)
-        return max(times.now() - int(read_duration(spelled) * times.SECOND), 0)
+        return max(times.now() - int(parse_duration(spelled) * times.SECOND), 0)
     except (ValueError, OverflowError):
         raise UsageError(
             f"--since {spelled!r} is neither a duration such as 8h nor a date such as 2026-01-31."
@@ -91,7 +91,7 @@ def _measure(it: Json) -> tuple[Cell, ...]:
 
 
 def _stage(it: Json) -> tuple[Cell, ...]:
-    return it["stage"], str(it["count"]), *map(spell_duration, (it["seconds"], it["mean_s"]))
+    return it["stage"], str(it["count"]), *map(format_duration, (it["seconds"], it["mean_s"]))
 
 
 def _agent(it: Json) -> tuple[Cell, ...]:

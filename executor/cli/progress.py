@@ -38,7 +38,7 @@ LIMITS = {
 def print_line(event: Event) -> None:
     if event.kind == QUIET:
         return
-    with even_if_nobody_reads():
+    with ignoring_broken_pipe():
         if wraps(sys.stdout):
             show(line_of(event))
         else:  # laying out a table costs a worker more than recording the event did
@@ -46,7 +46,7 @@ def print_line(event: Event) -> None:
 
 
 def _plain_line(event: Event) -> str:
-    start = times.spell_local(event.at, CLOCK) + (
+    start = times.format_local(event.at, CLOCK) + (
         f"{one_line(event.issue_id)} " if event.issue_id else ""
     )
     return start + printable(event.message).replace("\n", "\n" + " " * len(start)) + "\n"
@@ -54,7 +54,7 @@ def _plain_line(event: Event) -> str:
 
 def line_of(event: Event) -> Table:
     style = OUTCOME_STYLES.get(event.data.get("outcome", "")) or STYLES.get(event.kind, "")
-    start = Text(times.spell_local(event.at, CLOCK), "dim")
+    start = Text(times.format_local(event.at, CLOCK), "dim")
     if event.issue_id:
         start += cell(event.issue_id, "bold") + Text(" ")
     line = Table.grid(Column(no_wrap=True), Column(overflow="fold"))
@@ -63,7 +63,7 @@ def line_of(event: Event) -> Table:
 
 
 def print_json(event: Event) -> None:
-    with even_if_nobody_reads():
+    with ignoring_broken_pipe():
         sys.stdout.write(json.dumps(event.as_json()) + "\n")
 
 
@@ -98,7 +98,7 @@ def show_preview(plan: Json) -> None:
 
 
 @contextmanager
-def even_if_nobody_reads() -> Iterator[None]:
+def ignoring_broken_pipe() -> Iterator[None]:
     """A closed terminal or pipe must not cut a run short. Every event is in the ledger too."""
     try:
         yield

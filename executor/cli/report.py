@@ -8,12 +8,12 @@ from rich.console import RenderableType
 from rich.padding import Padding
 from rich.text import Text
 
-from executor.cli.figures import clock, diffstat, dollars
+from executor.cli.formatting import clock, diffstat, dollars
 from executor.cli.options import AsJson
-from executor.durations import spell_duration
-from executor.insight.inbox import inbox as waiting_items
-from executor.insight.report import report as night_report
+from executor.configuration.durations import format_duration
 from executor.project import open_project
+from executor.reports.inbox import inbox as waiting_items
+from executor.reports.report import report as night_report
 from storage.cli.display import cell, console, show, text
 from storage.model import Json
 from storage.terminal import counted, write_json
@@ -67,9 +67,9 @@ def _night(night: Json | None) -> Iterator[Text]:
         yield Text("No executor has run yet. Start one with `vc execute --drain`.")
         return
     until = clock(night["ended_at"]) if night["ended_at"] else "now"
-    spent, waited = spell_duration(night["seconds"]), spell_duration(night["waiting_s"])
+    spent, waited = format_duration(night["seconds"]), format_duration(night["waiting_s"])
     spent += f", {waited} of it waiting"
-    spent += f", {spell_duration(night['asleep_s'])} asleep" if night["asleep_s"] else ""
+    spent += f", {format_duration(night['asleep_s'])} asleep" if night["asleep_s"] else ""
     yield Text(f"{clock(night['started_at'])} to {until}: {spent}", "bold")
     restarts = f"Restarted after a crash ({night['restarts']}). " if night["restarts"] else ""
     yield cell(

@@ -5,10 +5,10 @@ import time
 from collections.abc import Iterator
 
 from executor.cli.options import LOOK_SECONDS, AsJson, Follow, RunKey
+from executor.cluster.liveness import is_alive
 from executor.errors import ExecutorError
-from executor.insight.transcript import Transcript
-from executor.liveness import is_alive
 from executor.project import Project, open_project
+from executor.reports.transcript import Transcript
 from storage.cli.display import cell, show, text
 from storage.ledger import runs
 from storage.ledger.runs import Run

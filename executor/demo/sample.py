@@ -7,10 +7,10 @@ import tomllib
 from importlib.resources import files
 from pathlib import Path
 
-from executor.agents.roster import Roster
-from executor.config import FILE_NAME
+from executor.agents.registry import AgentRegistry
+from executor.configuration.load import FILE_NAME
+from executor.configuration.settings import Settings
 from executor.project import Project, open_project
-from executor.settings import Settings
 from storage import transfer
 from storage.git import Git
 from storage.model import Json
@@ -48,7 +48,7 @@ ONE_TRY = {"max_attempts": 1, "repairs": 0}
 
 def find_agent(name: str) -> str:
     """The agent's proper name. Raises `UsageError` if it cannot be started."""
-    return Roster(Settings.model_validate(tomllib.loads(_config(name)))).default.name
+    return AgentRegistry(Settings.model_validate(tomllib.loads(_config(name)))).default.name
 
 
 def make_sample(folder: Path, agent: str) -> Project:

@@ -1,12 +1,12 @@
 """How much may be filed, so that the backlog shrinks."""
 
 from executor.agents.report import Relation
+from executor.configuration.settings import DiscoverySettings
 from executor.outcome import CLOSING
-from executor.settings import DiscoverySettings
 from storage import times
 from storage.database import Connection
 from storage.ledger import discoveries
-from storage.ledger.discoveries import FILING_FATES, Sighting
+from storage.ledger.discoveries import FILING_FATES, DiscoveryRow
 from storage.terminal import counted
 
 
@@ -15,7 +15,7 @@ def exceeded(
     limits: DiscoverySettings,
     relation: Relation,
     generation: int,
-    earlier: list[Sighting],
+    earlier: list[DiscoveryRow],
 ) -> str | None:
     """The limit that one more issue would exceed. `earlier` are the same run's."""
     per_run, per_day = {

@@ -5,14 +5,14 @@ from dataclasses import dataclass, field
 from executor import backlog
 from executor.agents.report import Discovery
 from executor.backlog import ACTOR, DISCOVERED_BLOCKER, NO_AUTO_CLAIM
+from executor.configuration.settings import DiscoverySettings
 from executor.discovery import budget
 from executor.discovery.decision import Decision, decide
 from executor.discovery.matching import Match
-from executor.settings import DiscoverySettings
 from storage import model
 from storage.database import Connection
-from storage.ledger import briefs, discoveries
-from storage.ledger.discoveries import FILING_FATES, Fate, Sighting
+from storage.ledger import discoveries, issue_snapshots
+from storage.ledger.discoveries import FILING_FATES, DiscoveryRow, Fate
 from storage.ledger.runs import Run
 from storage.model import BLOCKS, DISCOVERED_FROM, PARENT_CHILD, RELATED, Issue
 from storage.tracker import changes, dependencies, ids, lookup
@@ -34,7 +34,7 @@ class Filing:
     run: Run
     limits: DiscoverySettings
     source_waits: bool
-    sightings: list[Sighting] = field(default_factory=list)
+    sightings: list[DiscoveryRow] = field(default_factory=list)
     dead_ends: list[str] = field(default_factory=list)  # what the issue would wait for in vain
 
     def file(self, found: Discovery, match: Match) -> None:
@@ -60,7 +60,9 @@ class Filing:
     ) -> None:
         place = (self.run.id, len(self.sightings))
         words = (found.title, found.description, found.relation)
-        self.sightings.append(Sighting(*place, *words, self._generation(), fate, issue_id, reason))
+        self.sightings.append(
+            DiscoveryRow(*place, *words, self._generation(), fate, issue_id, reason)
+        )
         discoveries.record(self.db, self.sightings[-1])
 
     def _decide(self, found: Discovery, match: Match) -> Decision:
@@ -90,7 +92,7 @@ class Filing:
         labels = [POSSIBLE_DUPLICATE] if decision.fate is Fate.POSSIBLE_DUPLICATE else []
         if found.relation == "related" or self._generation() > self.limits.unasked_generations:
             labels.append(NO_AUTO_CLAIM)
-        elif is_child and (brief := briefs.of(db, self.run.id)) and brief.was_named:
+        elif is_child and (brief := issue_snapshots.of(db, self.run.id)) and brief.was_named:
             labels.append(AUTO_CLAIM)  # whoever asked for the whole has asked for its parts
         most_urgent = 0 if found.relation == "blocker" else source.priority
         issue = changes.create(

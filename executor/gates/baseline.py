@@ -2,19 +2,22 @@
 
 from dataclasses import replace
 
-from executor.anchor import INSTALLATION
+from executor.concurrency.folder_watch import INSTALLATION
+from executor.gates.missing_files import probably_missed
 from executor.gates.plan import GatePlan
 from executor.gates.runner import GateRunner
-from executor.gates.uncopied import probably_missed
 from executor.gates.verdict import Failure, Result
 from executor.project import Project
 from executor.sandbox.lifecycle import open_sandbox
+from storage.ledger.events import EventKind
 from storage.tracker.ids import random_digits
 
 
 def check_baseline(project: Project, plan: GatePlan, commit: str) -> Failure | None:
     """A failure counts only if a second sandbox has it too, since much is stopped for it."""
-    project.note("baseline", f"Checking the gates on {commit[:8]}, in a sandbox.", commit=commit)
+    project.log_event(
+        EventKind.BASELINE, f"Checking the gates on {commit[:8]}, in a sandbox.", commit=commit
+    )
     failure = _check(project, plan, commit)
     if failure and failure.result is Result.FAILED:
         return recheck_baseline(project, plan, commit)
@@ -23,7 +26,7 @@ def check_baseline(project: Project, plan: GatePlan, commit: str) -> Failure | N
 
 def recheck_baseline(project: Project, plan: GatePlan, commit: str) -> Failure | None:
     words = f"Trying {commit[:8]} again in a new sandbox, in case the failure was a flake."
-    project.note("baseline", words, commit=commit)
+    project.log_event(EventKind.BASELINE, words, commit=commit)
     return _check(project, plan, commit)
 
 
@@ -34,4 +37,4 @@ def _check(project: Project, plan: GatePlan, commit: str) -> Failure | None:
             INSTALLATION.check()  # without our files, any gate fails
             return failure and replace(failure, missed=tuple(probably_missed(sandbox, failure)))
     finally:
-        project.note("stage", "the check is over", stage="done")
+        project.log_event(EventKind.STAGE, "the check is over", stage="done")

@@ -3,9 +3,9 @@
 from pathlib import PurePosixPath
 
 from executor import trees
-from executor.globs import matches
+from executor.configuration.globs import matches
+from executor.configuration.settings import GateSettings
 from executor.sandbox.submodules import SUBMODULE_MODE
-from executor.settings import GateSettings
 from storage.git import Git
 
 

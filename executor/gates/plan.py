@@ -3,11 +3,11 @@
 import hashlib
 from dataclasses import dataclass
 
+from executor.configuration.settings import GateSettings
 from executor.errors import UsageError
 from executor.gates.detect import detect
 from executor.project import Project
 from executor.sandbox.python.editable import require_redirectable
-from executor.settings import GateSettings
 
 
 @dataclass(frozen=True)

@@ -5,18 +5,19 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 from executor import trees
-from executor.durations import spell_duration
+from executor.concurrency.cancel import LinkedCancelToken
+from executor.configuration.durations import format_duration
+from executor.configuration.settings import GateSettings
 from executor.gates.paths import concerned_by
 from executor.gates.plan import GatePlan
 from executor.gates.slots import gate_slot
 from executor.gates.verdict import Failure, Result, failure_of, result_of
-from executor.process.running import Cut
+from executor.process.running import KillReason
 from executor.project import Project
 from executor.sandbox.sandbox import Sandbox
 from executor.sandbox.setup import is_as_set_up, set_up_afresh
-from executor.settings import GateSettings
-from executor.stopping import StopOrElse
 from storage.ledger import verdicts
+from storage.ledger.events import EventKind
 from storage.ledger.runs import Run
 
 
@@ -39,7 +40,7 @@ class GateRunner:
 
     @contextmanager
     def cut_short_when(self, outdated: Callable[[], bool]) -> Iterator[None]:
-        self._stop = StopOrElse(self._project.stop, outdated)
+        self._stop = LinkedCancelToken(self._project.stop, outdated)
         try:
             yield
         finally:
@@ -54,7 +55,7 @@ class GateRunner:
         concerned = concerned_by(git, self._plan.gates, since, commit)
         for gate in (gate for gate in self._plan.gates if gate not in concerned):
             skipped = f"{gate.name}: skipped, since none of its `paths` changed"
-            self._project.note("gate_skipped", skipped, self._run, gate=gate.name)
+            self._project.log_event(EventKind.GATE_SKIPPED, skipped, self._run, gate=gate.name)
         if failure := self._run_in_order(concerned, commit):
             return failure
         key = trees.code_key(git, commit)
@@ -72,7 +73,7 @@ class GateRunner:
     def prepare(self, commit: str) -> Failure | None:
         """Leave nothing in the sandbox but the commit and what set-up makes for it."""
         if self._plan.setup and self._sandbox.set_up_for != commit:
-            self._project.note("stage", self._plan.setup, self._run, stage="set-up")
+            self._project.log_event(EventKind.STAGE, self._plan.setup, self._run, stage="set-up")
         problem = set_up_afresh(self._sandbox, self._plan.setup, commit)
         return Failure(Result.COULD_NOT_RUN, problem) if problem else None
 
@@ -80,12 +81,14 @@ class GateRunner:
         self, gate: GateSettings, key: str, *, control: str = "", again: bool = False
     ) -> Failure | None:
         remark = f"{'on a second try' if again else ''} {control}".strip()
-        self._project.note("stage", f"{gate.name} {remark}".strip(), self._run, stage="gates")
+        self._project.log_event(
+            EventKind.STAGE, f"{gate.name} {remark}".strip(), self._run, stage="gates"
+        )
         log = self._sandbox.new_log(f"gate {gate.name}")
         # A missing folder is the gate's failure to start, not ours.
         script = f"cd {shlex.quote(f'./{gate.cwd}')} || exit 127\n{gate.run}"
         ended = self._sandbox.run_script(script, log=log, timeout=gate.timeout, stop=self._stop)
-        if ended.cut is Cut.STOPPED:
+        if ended.cut is KillReason.STOPPED:
             raise Outdated
         result = result_of(gate, ended)
         if again and result is Result.PASSED:
@@ -96,8 +99,8 @@ class GateRunner:
                 db, run_id=self._run and self._run.id, tree=key, control=control or None, **details
             )
         words = f"{result.words} {remark}".strip()
-        message = f"{gate.name}: {words} ({spell_duration(ended.seconds)})"
-        self._project.note("gate", message, self._run, **details)
+        message = f"{gate.name}: {words} ({format_duration(ended.seconds)})"
+        self._project.log_event(EventKind.GATE, message, self._run, **details)
         passed = result in (Result.PASSED, Result.FLAKY)
         return None if passed else failure_of(gate, result, ended.status, log)
 

@@ -8,7 +8,7 @@ from typing import BinaryIO
 
 from executor.project import Project
 from storage.files import try_lock
-from storage.waiting import holders_of, wait_for
+from storage.lock_wait import holders_of, wait_for
 
 
 @contextmanager

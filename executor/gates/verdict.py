@@ -4,9 +4,9 @@ from dataclasses import dataclass
 from enum import StrEnum, auto
 from pathlib import Path
 
+from executor.configuration.settings import GateSettings
 from executor.process.output import end_of
 from executor.process.running import Exit
-from executor.settings import GateSettings
 
 SHELL_COULD_NOT_RUN = (126, 127)
 PYTEST_FOUND_NO_TESTS = 5

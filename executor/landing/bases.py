@@ -1,13 +1,13 @@
 """Which branch is the base."""
 
 from executor.errors import UsageError
-from executor.landing.hub import Hub
+from executor.landing.shared_remote import SharedRemote
 from executor.project import Project
 from storage.git import Git
 from storage.refs import HEADS, REMOTES
 
 
-def find_base(project: Project, hub: Hub | None, *, last: str | None) -> str:
+def find_base(project: Project, hub: SharedRemote | None, *, last: str | None) -> str:
     git, chosen = project.git, project.settings.base
     if hub:
         return _base_on(hub, chosen or _default_base(git, last))
@@ -21,7 +21,7 @@ def _named_base(git: Git, name: str) -> str:
     raise UsageError(f"There is no branch {name!r} to be the base. See `git branch --all`.")
 
 
-def _base_on(hub: Hub, name: str) -> str:
+def _base_on(hub: SharedRemote, name: str) -> str:
     """The base that all machines can see: the remote's branch of that name."""
     git = hub.project.git
     if hub.name not in git.lines("remote"):

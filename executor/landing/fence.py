@@ -9,8 +9,8 @@ from functools import partial
 from urllib.parse import quote
 
 from executor import trees
-from executor.landing.hub import Hub, Rejected
-from executor.outcome import TAKEN_OVER, Halt
+from executor.landing.shared_remote import Rejected, SharedRemote
+from executor.outcome import TAKEN_OVER, EndRun
 from storage.errors import GitError
 from storage.ledger.runs import Run
 from storage.refs import CANDIDATES, HEADS, LEASES
@@ -22,13 +22,13 @@ def lease_ref(issue_id: str) -> str:
     return LEASES + quote(issue_id, safe="").replace(".", "%2E").replace("~", "%7E")
 
 
-def land_fenced(hub: Hub, run: Run, old: str, new: str) -> bool:
+def land_fenced(hub: SharedRemote, run: Run, old: str, new: str) -> bool:
     """The commit point. False if the target, or the fence, has moved."""
     ref, target = lease_ref(run.issue_id), HEADS + run.target
     updates = {target: new, ref: _marker(hub, run), CANDIDATES + run.id: None}
     expected = {target: old, ref: _open_lease(hub, run)}
     try:
-        if hub.patiently(partial(hub.push, updates, expected)):
+        if hub.with_retry(partial(hub.push, updates, expected)):
             return True
     except Rejected as refusal:
         cure = f"vc must be free to push to {run.target}, also by force. Leave it unprotected."
@@ -37,15 +37,15 @@ def land_fenced(hub: Hub, run: Run, old: str, new: str) -> bool:
     return False
 
 
-def shut_out(hub: Hub, run: Run) -> None:
+def fence_off(hub: SharedRemote, run: Run) -> None:
     """After this, the run has landed on the target as this clone has it, or it never will."""
     ref = lease_ref(run.issue_id)
     while not _shuts_out(hub, lease := hub.known(ref), run):
-        hub.patiently(partial(hub.push, {ref: _marker(hub, run)}, expecting={ref: lease}))
-    hub.patiently(lambda: hub.fetch(run.target))
+        hub.with_retry(partial(hub.push, {ref: _marker(hub, run)}, expecting={ref: lease}))
+    hub.with_retry(lambda: hub.fetch(run.target))
 
 
-def numbers(hub: Hub) -> dict[str, int]:
+def numbers(hub: SharedRemote) -> dict[str, int]:
     """The number that each lease ref holds."""
     copies = hub.copy_of(LEASES)
     listed = hub.project.git.lines("for-each-ref", "--format=%(refname) %(subject)", copies)
@@ -57,19 +57,19 @@ def number_of(run: Run) -> int:
     return run.fence or run.started_at  # a run from before there were fences has none
 
 
-def _open_lease(hub: Hub, run: Run) -> str | None:
+def _open_lease(hub: SharedRemote, run: Run) -> str | None:
     if _shuts_out(hub, lease := hub.known(lease_ref(run.issue_id)), run):
-        raise Halt(TAKEN_OVER)
+        raise EndRun(TAKEN_OVER)
     return lease
 
 
-def _shuts_out(hub: Hub, lease: str | None, run: Run) -> bool:
+def _shuts_out(hub: SharedRemote, lease: str | None, run: Run) -> bool:
     if lease is None:
         return False
     subject = hub.project.git("log", "-1", "--no-show-signature", "--format=%s", lease)
     return int(subject.removeprefix(LABEL)) >= number_of(run)
 
 
-def _marker(hub: Hub, run: Run) -> str:
+def _marker(hub: SharedRemote, run: Run) -> str:
     """Never the same twice: git checks no lease of a ref that already holds what is pushed."""
     return trees.marker_commit(hub.project.git, f"{LABEL}{number_of(run)}\n\n{uuid.uuid4()}")

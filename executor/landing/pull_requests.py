@@ -23,7 +23,7 @@ UNATTENDED = {"GH_PROMPT_DISABLED": "1", "GH_NO_UPDATE_NOTIFIER": "1", "NO_COLOR
 FORCING_A_TERMINAL = ("GH_FORCE_TTY", "CLICOLOR_FORCE")
 
 
-class Unreachable(ExecutorError):
+class ForgeUnreachable(ExecutorError):
     """The remote, or `gh`, did not do as asked. It may another time."""
 
 
@@ -69,7 +69,9 @@ class Forge:
         try:
             self._push(probe, f"{commit}^", "--no-verify")
         except Refused as refusal:
-            raise Unreachable(f"{self.base.remote} takes no new branch. {refusal}") from refusal
+            raise ForgeUnreachable(
+                f"{self.base.remote} takes no new branch. {refusal}"
+            ) from refusal
         self._push(probe, "", "--no-verify")
 
     def _push(self, branch: str, commit: str, *options: str) -> None:
@@ -81,7 +83,7 @@ class Forge:
         if any(line.startswith("!") for line in pushed.output.split("\n")):
             raise Refused(f"{self.base.remote} refused the branch {branch}.\n{pushed.error}")
         if pushed.status != 0:
-            raise Unreachable(f"Could not push to {self.base.remote}: {pushed.error}")
+            raise ForgeUnreachable(f"Could not push to {self.base.remote}: {pushed.error}")
 
     def _gh(self, command: str, *arguments: str, stdin: str = "") -> str:
         # Left to choose, gh would prefer a remote named `upstream` to the base's own.
@@ -98,12 +100,12 @@ class Forge:
                 check=False,
             )
         except subprocess.TimeoutExpired:
-            raise Unreachable(f"gh gave no answer in {LONGEST_CALL} seconds.") from None
+            raise ForgeUnreachable(f"gh gave no answer in {LONGEST_CALL} seconds.") from None
         if done.returncode == NOT_LOGGED_IN:
-            raise Unreachable("gh is not logged in. Run `gh auth login`.")
+            raise ForgeUnreachable("gh is not logged in. Run `gh auth login`.")
         if done.returncode != 0:
             cure = f"Check `gh auth status`, and that {self.base.remote} is a repository on GitHub."
-            raise Unreachable(
+            raise ForgeUnreachable(
                 f"`gh pr {command}` failed. {cure}\n{os.fsdecode(done.stderr)}".strip()
             )
         return os.fsdecode(done.stdout)

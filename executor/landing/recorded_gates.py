@@ -3,9 +3,9 @@
 from dataclasses import replace
 from typing import NamedTuple
 
+from executor.configuration.settings import GateSettings, SandboxSettings
 from executor.gates.plan import GatePlan, plan_gates
 from executor.project import Project
-from executor.settings import GateSettings, SandboxSettings
 from storage.database import Connection
 from storage.ledger import runs, verdicts
 from storage.model import Json
@@ -27,17 +27,17 @@ class RecordedGates(NamedTuple):
         return then, plan
 
 
-def remember_gates(db: Connection, project: Project, plan: GatePlan) -> None:
+def save_gates(db: Connection, project: Project, plan: GatePlan) -> None:
     record: Json = {
         "fingerprint": plan.fingerprint,
         "gates": [_as_written(gate) for gate in plan.gates],
         "sandbox": _as_written(project.settings.sandbox) | {"setup": plan.setup},
     }
-    verdicts.remember_plan(db, project.executor_id, record)
+    verdicts.save_plan(db, project.executor_id, record)
 
 
-def recall_gates(db: Connection, executor_id: str) -> RecordedGates | None:
-    if not (record := verdicts.recall_plan(db, executor_id)):
+def get_gates(db: Connection, executor_id: str) -> RecordedGates | None:
+    if not (record := verdicts.get_plan(db, executor_id)):
         return None
     gates = [GateSettings.model_validate(gate) for gate in record["gates"]]
     sandbox = SandboxSettings.model_validate(record["sandbox"])
@@ -52,7 +52,7 @@ def with_gates_of_issue(project: Project, issue_id: str) -> Project:
     """
     with project.reading() as db:
         history = runs.of_issue(db, lookup.get(db, issue_id).id)
-        records = (recall_gates(db, run.executor_id) for run in reversed(history) if not run.errand)
+        records = (get_gates(db, run.executor_id) for run in reversed(history) if not run.errand)
         last = next(records, None)
     if last and last.gates and all(gate.name == gate.run for gate in last.gates):
         return _with_settings(project, gates=last.gates)

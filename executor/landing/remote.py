@@ -5,14 +5,16 @@ import time
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from executor.durations import spell_duration
+from executor.concurrency.cancel import CancelToken
+from executor.concurrency.locks import Lock
+from executor.configuration.durations import format_duration
 from executor.process import running
 from executor.process.output import end_of
 from executor.process.running import Command
 from executor.project import Project
-from executor.stopping import Stop
-from storage.errors import GitError, OutOfReach
+from storage.errors import GitError, Unreachable
 from storage.git import NO_HOOKS, Git
+from storage.ledger.events import EventKind
 from storage.refs import HEADS, REMOTES
 
 SECONDS_BETWEEN_FETCHES = 60
@@ -20,7 +22,7 @@ LONGEST_FETCH = 120
 ONLY_THE_BRANCH = ("--no-tags", "--no-write-fetch-head", "--no-recurse-submodules", "--no-auto-gc")
 
 
-class RemoteOutOfReach(GitError, OutOfReach):
+class RemoteUnreachable(GitError, Unreachable):
     """The remote gave no answer. It may another time."""
 
 
@@ -39,19 +41,19 @@ class RemoteBranch:
         self.due_at = time.monotonic() + SECONDS_BETWEEN_FETCHES
         if problem and not self.failing:
             words = f"Could not fetch {self.remote}/{self.branch}, so its last known commit serves."
-            project.note("warning", f"{words}\n{problem}")
+            project.log_event(EventKind.WARNING, f"{words}\n{problem}")
         self.failing = bool(problem)
 
     def _fetch(self, project: Project) -> str | None:
         refspec = f"+{HEADS}{self.branch}:{REMOTES}{self.remote}/{self.branch}"
         fetch = ("fetch", "--quiet", *ONLY_THE_BRANCH, "--", self.remote, refspec)
-        with project.lock("fetch"):
+        with project.lock(Lock.FETCH):
             problem = over_the_network(project, fetch, project.stop, LONGEST_FETCH)
-        return None if project.stop.is_due() else problem
+        return None if project.stop.is_cancelled() else problem
 
 
 def over_the_network(
-    project: Project, arguments: Sequence[str], stop: Stop, seconds: float
+    project: Project, arguments: Sequence[str], stop: CancelToken, seconds: float
 ) -> str | None:
     """What went wrong, if anything. Hold the lock "fetch".
 
@@ -65,7 +67,7 @@ def over_the_network(
     if ended.status == 0:
         return None
     if ended.cut:
-        return f"It ran over {spell_duration(min(ended.seconds, seconds))}."
+        return f"It ran over {format_duration(min(ended.seconds, seconds))}."
     return end_of(log) or f"git exited with {ended.status}."
 
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from executor import trees
-from executor.landing.naming import require_room
+from executor.landing.ref_clash import require_room
 from executor.landing.target import Commit, Target
 from executor.landing.undone import key_of, undone_pairs
 from storage import times

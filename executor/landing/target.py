@@ -8,12 +8,13 @@ from functools import partial
 from pathlib import Path
 from urllib.parse import quote
 
+from executor.concurrency.locks import Lock
 from executor.errors import UsageError
 from executor.landing.bases import find_base
 from executor.landing.commits import Commit, commits, message_of
-from executor.landing.hub import Hub, hub_of
 from executor.landing.remote import RemoteBranch, remote_branch
-from executor.landing.retrying import compare_and_swap
+from executor.landing.retry import compare_and_swap
+from executor.landing.shared_remote import SharedRemote, shared_remote_of
 from executor.landing.worktrees import checkout_of
 from executor.project import Project
 from storage.errors import GitError
@@ -33,10 +34,12 @@ class Target:
     base_ref: str
     remote: RemoteBranch | None
     base_memo: Path  # names the base that the target followed last
-    lock: Callable[[str], AbstractContextManager[None]]
+    lock: Callable[[Lock], AbstractContextManager[None]]
     # The latest tip that was found to descend from a commit of the base, by that commit.
     _descendant: dict[str, str] = field(default_factory=dict, compare=False)
-    hub: Hub | None = None  # the remote that it lives on, unless it is a branch of this clone
+    hub: SharedRemote | None = (
+        None  # the remote that it lives on, unless it is a branch of this clone
+    )
     expected: Callable[[], list[Run]] = list  # the landings that the ledger says it has
 
     @property
@@ -68,7 +71,7 @@ class Target:
     def fresh_tip(self, *, unless: str | None = None) -> str:
         """The tip after a fetch, which is spared if the tip is `unless` already."""
         if self.hub and self.tip() != unless:
-            self.hub.patiently(self.fetch)
+            self.hub.with_retry(self.fetch)
         return self.tip()
 
     def base_tip(self) -> str:
@@ -128,11 +131,11 @@ class Target:
         footing = self.git.resolve(self.footing_ref) or self.base_tip()
         return commits(self.git, "--first-parent", tip, "--not", footing, self.base_ref, *but_not)
 
-    def why_it_must_stay(self) -> str | None:
+    def move_blocker(self) -> str | None:
         """Moved under a checkout, the target would be reverted by the next commit made there."""
         if self.hub:
             return None
-        with self.lock("worktrees"):  # git would read a record that is half made or removed
+        with self.lock(Lock.WORKTREES):  # git would read a record that is half made or removed
             folder = checkout_of(self.git, self.ref)
         return folder and f"{self.name} is checked out in {folder}. Switch to another branch there."
 
@@ -151,7 +154,7 @@ def find_target(project: Project) -> Target:
     git, name = project.git, project.settings.into
     if name.startswith("-") or git.attempt("check-ref-format", HEADS + name).status != 0:
         raise UsageError(f"{name!r} is not a name that a branch can have. Give --into another.")
-    memo, hub = _base_memo(project, name), hub_of(project)
+    memo, hub = _base_memo(project, name), shared_remote_of(project)
     base_ref = find_base(project, hub, last=_recall(memo))
     remote = remote_branch(git, base_ref)
     expected = partial(expected_landings, project, name, remote=bool(hub))

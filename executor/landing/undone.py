@@ -1,13 +1,13 @@
 """Landings that were undone while they waited, each paired with the commit that undid it."""
 
 from executor.landing.target import Commit
-from executor.outcome import Errand
+from executor.outcome import ManualAction
 from storage.ledger.runs import Run
 
 
 def undone_pairs(waiting: list[Commit], lost: list[Run], landed: list[Run]) -> list[set[str]]:
     """By `key_of`. A `git revert` on the target counts, and is known by its subject."""
-    undoers = {run.started_at: run.id for run in landed if run.errand == Errand.UNDO}
+    undoers = {run.started_at: run.id for run in landed if run.errand == ManualAction.UNDO}
     pairs = [{run.id, undoers[run.undone_at]} for run in landed if run.undone_at in undoers]
     standing: dict[str, Commit] = {}
     for commit in waiting:

@@ -3,23 +3,25 @@
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
+from executor.concurrency.locks import Lock
 from executor.errors import ENVIRONMENT_FAULTS, ExecutorError
-from executor.following import follow_base
 from executor.gates.baseline import check_baseline
 from executor.gates.plan import plan_gates
 from executor.gates.runner import is_green
-from executor.landing.checkout import advance, finish_interrupted
-from executor.landing.hub import Hub
-from executor.landing.proof import Check, checks_due
+from executor.landing.accept_checks import Check, checks_due
+from executor.landing.fast_forward import advance, finish_interrupted
+from executor.landing.follow_base import follow_base
+from executor.landing.partial_accept import choose
 from executor.landing.remote import LONGEST_FETCH
 from executor.landing.replay import plan_rebuild
-from executor.landing.subset import choose
+from executor.landing.shared_remote import SharedRemote
 from executor.landing.target import Commit, Target, checkout_of
-from executor.outcome import Halt
+from executor.outcome import EndRun
 from executor.project import Project
 from executor.sandbox.filters import require_filters
 from storage.git import Git
 from storage.ledger import runs
+from storage.ledger.events import EventKind
 from storage.refs import HEADS
 from storage.terminal import counted
 
@@ -44,7 +46,7 @@ def accept(
     The gates are those that the work was run with, unless the user has given the project's by flag.
     """
     _require_the_same_base(project, target)
-    with project.lock("landing"):
+    with project.lock(Lock.LANDING):
         finish_interrupted(project)
     follow_base(project, target)
     _require_every_landing(target)
@@ -59,10 +61,10 @@ def accept(
             f"{target.name}, or push it: git push {remote} {target.name}:{branch}"
         )
     if not project.git.is_ancestor(target.base_ref, tip):
-        raise ExecutorError(target.why_it_must_stay() or "The base has just moved. Try again.")
+        raise ExecutorError(target.move_blocker() or "The base has just moved. Try again.")
     checks = _given_check(project, tip) if gates_given else checks_due(project, landings)
     _require_proof(target, checks, tip, is_subset=bool(ids))
-    with project.lock("landing"):
+    with project.lock(Lock.LANDING):
         _fast_forward(project, target, tip)
     follow_base(project, target)
     with project.writing() as db:  # a landing that was picked out of the line is a new commit
@@ -70,7 +72,7 @@ def accept(
             if landing.run_id:
                 runs.update(db, landing.run_id, commit_id=landing.id)
     brought = counted(len(landings), "landing")
-    project.note("accepted", f"Accepted {brought} into {target.base_name}.")
+    project.log_event(EventKind.ACCEPTED, f"Accepted {brought} into {target.base_name}.")
     return landings
 
 
@@ -107,7 +109,7 @@ def accept_if_possible(project: Project, target: Target) -> None:
     try:
         accept(project, target)
     except (ExecutorError, *ENVIRONMENT_FAULTS) as refusal:
-        project.note("warning", f"Not accepted yet. {refusal}")
+        project.log_event(EventKind.WARNING, f"Not accepted yet. {refusal}")
 
 
 def _require_the_same_base(project: Project, target: Target) -> None:
@@ -124,7 +126,7 @@ def _require_the_same_base(project: Project, target: Target) -> None:
 
 def _require_every_landing(target: Target) -> None:
     """Following the base puts back what a reset took, unless the target is checked out."""
-    if not target.stands_on_base() and (obstacle := target.why_it_must_stay()):
+    if not target.stands_on_base() and (obstacle := target.move_blocker()):
         raise ExecutorError(obstacle)
 
 
@@ -137,7 +139,7 @@ def _require_proof(target: Target, checks: list[Check], tip: str, *, is_subset: 
     for project, plan in checks:
         try:
             failure = check_baseline(project, plan, tip) if plan.gates else None
-        except Halt as halt:
+        except EndRun as halt:
             raise ExecutorError(halt.ending.detail) from halt
         if failure:
             words = FAILS_ALONE if is_subset else FAILS
@@ -158,7 +160,7 @@ def _fast_forward(project: Project, target: Target, tip: str) -> None:
         project.git("fetch", "--quiet", *only, ".", f"{tip}:{target.base_ref}")
 
 
-def _push_as_the_user(project: Project, hub: Hub, refspec: str) -> None:
+def _push_as_the_user(project: Project, hub: SharedRemote, refspec: str) -> None:
     """With their hooks, and never by force."""
     pushed = project.git.attempt("push", "--quiet", "--", hub.name, refspec, timeout=LONGEST_FETCH)
     if pushed.status != 0:

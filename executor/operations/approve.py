@@ -6,11 +6,11 @@ from itertools import takewhile
 from executor.agents.report import Report
 from executor.backlog import why_outdated
 from executor.errors import ExecutorError
-from executor.operations.vouching import Vouched, land_vouched, require_no_live_run
-from executor.outcome import Errand, Outcome, last_work
-from executor.shift import Shift
+from executor.operations.manual_run import ManualChange, land_manual, require_no_live_run
+from executor.outcome import ManualAction, Outcome, last_work
+from executor.run.context import ExecutorContext
 from storage.database import Connection
-from storage.ledger import opinions, runs
+from storage.ledger import assessments, runs
 from storage.ledger.runs import Run
 from storage.model import BLOCKED, OPEN, Issue
 from storage.tracker import lookup
@@ -18,11 +18,11 @@ from storage.tracker import lookup
 AS_IT_STOOD = Report(status="completed", summary="Approved as it stood.")
 
 
-def approve(shift: Shift, issue_id: str) -> Run:
-    return land_vouched(shift, Errand.APPROVE, partial(_held_work, shift, issue_id))
+def approve(shift: ExecutorContext, issue_id: str) -> Run:
+    return land_manual(shift, ManualAction.APPROVE, partial(_held_work, shift, issue_id))
 
 
-def _held_work(shift: Shift, issue_id: str, db: Connection) -> Vouched:
+def _held_work(shift: ExecutorContext, issue_id: str, db: Connection) -> ManualChange:
     issue = lookup.get(db, issue_id)
     run = held_run(db, issue)
     if not (commit := run.saved_ref and shift.project.git.resolve(run.saved_ref)):
@@ -40,7 +40,7 @@ def _held_work(shift: Shift, issue_id: str, db: Connection) -> Vouched:
             f"{why} `vc retry {issue.id}` has an agent carry on from the work. "
             f"To land it as it is: `vc takeover {issue.id}`, then `vc submit {issue.id}`."
         )
-    return Vouched(issue, commit, _report_of(db, run))
+    return ManualChange(issue, commit, _report_of(db, run))
 
 
 def held_run(db: Connection, issue: Issue) -> Run:
@@ -62,5 +62,5 @@ def _report_of(db: Connection, run: Run) -> Report:
     summary = (AS_IT_STOOD if report.status in ("question", "blocked") else report).summary
     is_a_part = report.status in ("partial", "decomposed")
     unlanded = takewhile(lambda it: not it.commit_id, reversed(runs.of_issue(db, run.issue_id)))
-    is_a_part |= opinions.is_found_incomplete(db, [it.id for it in unlanded])
+    is_a_part |= assessments.is_found_incomplete(db, [it.id for it in unlanded])
     return Report(status="partial" if is_a_part else "completed", summary=summary)

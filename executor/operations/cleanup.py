@@ -1,16 +1,16 @@
 """Recovery and expiry, by hand. Safe beside a running executor."""
 
 from executor.errors import ExecutorError
-from executor.expiry import Expired, expire
+from executor.maintenance.recovery import recover
+from executor.maintenance.retention import Expired, expire
 from executor.project import Project
-from executor.recovery import recover
-from executor.sandbox.sweep import sweep_strays
+from executor.sandbox.sweep import sweep_orphans
 
 
 def clean_up(project: Project) -> Expired:
     try:
         failures = recover(project)
-        sweep_strays(project)
+        sweep_orphans(project)
         expired = expire(project)
     finally:
         project.session.flush()

@@ -4,7 +4,7 @@ from executor.agents.report import Discovery
 from executor.discovery.decision import decide
 from executor.discovery.matching import CANDIDATES, Judge, find_matches
 from executor.errors import UsageError
-from executor.operations.consulting import consulting, require_supervisor
+from executor.operations.ask_supervisor import consulting, require_supervisor
 from executor.project import Project
 from executor.supervisor.judgement import Judgement
 from storage import times

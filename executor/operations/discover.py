@@ -7,6 +7,7 @@ from operator import attrgetter
 from typing import Literal, NamedTuple
 
 from executor.backlog import ACTOR
+from executor.discovery.auto_issues import keyed_issues
 from executor.discovery.decision import was_rejected
 from executor.discovery.findings.grouping import (
     CATEGORY,
@@ -21,7 +22,6 @@ from executor.discovery.findings.grouping import (
     mark_of,
 )
 from executor.discovery.findings.scan import Scan
-from executor.discovery.keyed import keyed_issues
 from storage.database import Connection
 from storage.model import BLOCKED, CLOSED, OPEN, Issue, Json
 from storage.tracker import changes

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from executor.agents.roster import installed_agent
-from executor.config import FILE_NAME, load_settings
+from executor.agents.registry import installed_agent
+from executor.configuration.load import FILE_NAME, load_settings
 from executor.gates.detect import Toolchain, detect
-from executor.gates.uncopied import ignored_env_files
+from executor.gates.missing_files import ignored_env_files
 from executor.sandbox.copying import INCLUDE_FILE
 from storage import transfer
 from storage.git import Git

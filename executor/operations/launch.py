@@ -5,13 +5,15 @@ import re
 from dataclasses import replace
 from pathlib import Path
 
-from executor import backlog, limits
+from executor import backlog
 from executor.backlog import Claim
 from executor.errors import ExecutorError, UsageError
 from executor.project import Project
-from executor.shift import Shift
+from executor.run.context import ExecutorContext
+from executor.scheduler import limits
 from storage.database import Connection
 from storage.ledger import events, runs
+from storage.ledger.events import EventKind
 from storage.model import BLOCKED, OPEN, Issue, Json
 from storage.tracker import changes, lookup
 from storage.tracker.queries import Filter
@@ -20,7 +22,9 @@ MAX_TITLE = 100
 NAME = re.compile(r"(?!r-)\w[\w./-]{0,63}")
 
 
-def file_and_claim(shift: Shift, text: str, name: str | None, flags: Json, db: Connection) -> Claim:
+def file_and_claim(
+    shift: ExecutorContext, text: str, name: str | None, flags: Json, db: Connection
+) -> Claim:
     """In one transaction, so that no other executor can take the issue in between."""
     if not (text := text.strip()):
         raise UsageError("The task is empty. Say what to do: vc run 'Quote commas in CSV cells'")
@@ -35,7 +39,7 @@ def file_and_claim(shift: Shift, text: str, name: str | None, flags: Json, db: C
 
 
 def hand_back_and_claim(
-    shift: Shift, issue_id: str, answer: str, flags: Json, db: Connection
+    shift: ExecutorContext, issue_id: str, answer: str, flags: Json, db: Connection
 ) -> Claim:
     project, issue = shift.project, lookup.get(db, issue_id)
     if issue.status not in (BLOCKED, OPEN):
@@ -45,7 +49,9 @@ def hand_back_and_claim(
     for _, why in backlog.skipped(db, Filter(ids=[issue.id])):
         raise ExecutorError(f"{issue.id} cannot be taken: {why}. See `bd show {issue.id}`.")
     claim = _claim(shift, db, issue, flags)
-    events.record(db, project.event("retry", f"{project.user} handed {issue.id} back.", claim.run))
+    events.record(
+        db, project.event(EventKind.RETRY, f"{project.user} handed {issue.id} back.", claim.run)
+    )
     return claim
 
 
@@ -61,7 +67,7 @@ def title_of(task: str) -> str:
     return first if len(first) <= MAX_TITLE else f"{first[: MAX_TITLE - 1]}…"
 
 
-def _claim(shift: Shift, db: Connection, issue: Issue, flags: Json) -> Claim:
+def _claim(shift: ExecutorContext, db: Connection, issue: Issue, flags: Json) -> Claim:
     project = shift.project
     if reason := limits.daily_cap_reached(project) or limits.disk_nearly_full(project):
         raise ExecutorError(f"Nothing was started. {reason}")

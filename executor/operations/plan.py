@@ -5,11 +5,13 @@ import os
 from pathlib import Path
 
 from executor.errors import UsageError
-from executor.operations.consulting import consulting, require_supervisor
-from executor.planned import file_plan
-from executor.project import Project, require_usable_git
+from executor.maintenance.epics import file_plan
+from executor.operations.ask_supervisor import consulting, require_supervisor
+from executor.project import Project
+from executor.project.repository import require_usable_git
 from executor.supervisor.planning import Plan, planning_prompt
 from storage.files import replace_atomically
+from storage.ledger.events import EventKind
 from storage.model import Issue
 
 
@@ -39,7 +41,7 @@ def _ask(project: Project, goal: str) -> Plan:
     require_usable_git(project.git)
     planner = require_supervisor(project, "Planning")
     with consulting(project, planner, "plan", if_it_fails="No plan was made.") as talk:
-        project.note("agent", f"{planner.name} is reading the code")
+        project.log_event(EventKind.AGENT, f"{planner.name} is reading the code")
         return talk.consult("plan", planning_prompt(goal), Plan)
 
 

@@ -5,6 +5,7 @@ from executor.operations.approve import held_run
 from executor.outcome import Cause, Outcome
 from executor.project import Project
 from storage.ledger import events, runs
+from storage.ledger.events import EventKind
 from storage.ledger.runs import Run
 from storage.model import CLOSED, OPEN
 from storage.terminal import well_formed
@@ -22,5 +23,5 @@ def reject(project: Project, issue_id: str, why: str = "", *, close: bool = Fals
         runs.update(db, run.id, outcome=Outcome.FAILED, cause=Cause.REJECTED, detail=account)
         labels = without_parking(issue)
         changes.move(db, issue, CLOSED if close else OPEN, why=account, actor=author, labels=labels)
-        events.record(db, project.event("rejected", account, run))
+        events.record(db, project.event(EventKind.REJECTED, account, run))
         return runs.get(db, run.id)

@@ -4,6 +4,7 @@ from executor.backlog import skipped
 from executor.errors import ExecutorError
 from executor.project import Project
 from storage.ledger import events
+from storage.ledger.events import EventKind
 from storage.model import BLOCKED, OPEN, Issue
 from storage.tracker import changes, hold_labels, lookup
 from storage.tracker.queries import Filter
@@ -22,6 +23,6 @@ def retry(project: Project, issue_id: str, answer: str = "") -> tuple[Issue, str
             raise ExecutorError(f"{issue.id} is {issue.status}, not waiting for you. {cure}.")
         labels = hold_labels.without(issue.labels, *hold_labels.HOLDING)
         news = f"{author} handed {issue.id} back."
-        events.record(db, project.event("retry", news, issue_id=issue.id))
+        events.record(db, project.event(EventKind.RETRY, news, issue_id=issue.id))
         issue = changes.move(db, issue, OPEN, why=answer.strip(), actor=author, labels=labels)
         return issue, next((why for _, why in skipped(db, Filter(ids=[issue.id]))), None)

@@ -5,13 +5,13 @@ from functools import partial
 from executor import trees
 from executor.agents.report import Report
 from executor.errors import ExecutorError
-from executor.operations.takeover import require_loan
-from executor.operations.vouching import Vouched, land_vouched
-from executor.outcome import Errand
-from executor.sandbox.loans import Loan, take_back, work_in
-from executor.shift import Shift
+from executor.operations.manual_run import ManualChange, land_manual
+from executor.operations.takeover import require_takeover
+from executor.outcome import ManualAction
+from executor.run.context import ExecutorContext
+from executor.sandbox.takeovers import Takeover, end_takeover, work_in
 from storage.database import Connection
-from storage.ledger import opinions, runs
+from storage.ledger import assessments, runs
 from storage.ledger.runs import Run
 from storage.model import CLOSED, PARENT_CHILD
 from storage.terminal import well_formed
@@ -19,20 +19,20 @@ from storage.tracker import dependencies, lookup
 from storage.workspace import is_midway
 
 
-def submit(shift: Shift, issue_id: str, summary: str = "") -> Run:
+def submit(shift: ExecutorContext, issue_id: str, summary: str = "") -> Run:
     """The gates run in a fresh sandbox, so the person's own is as it was if they fail."""
     project = shift.project
-    loan = require_loan(project, issue_id)
+    loan = require_takeover(project, issue_id)
     work = _finished_work(shift, loan)
     words = well_formed(summary.strip()) or f"Finished by {project.user}."
     report = Report(status="completed", summary=words)
-    run = land_vouched(shift, Errand.SUBMIT, partial(_vouch, loan, work, report))
+    run = land_manual(shift, ManualAction.SUBMIT, partial(_vouch, loan, work, report))
     if run.commit_id or run.pull_request:
-        take_back(project, loan, work)
+        end_takeover(project, loan, work)
     return run
 
 
-def _finished_work(shift: Shift, loan: Loan) -> str:
+def _finished_work(shift: ExecutorContext, loan: Takeover) -> str:
     if loan.path.is_dir() and is_midway(str(loan.path)):
         raise ExecutorError(f"A merge or rebase is under way in {loan.path}. Finish it first.")
     if not (work := work_in(shift.project, loan, shift.target.tip())):
@@ -45,7 +45,7 @@ def _finished_work(shift: Shift, loan: Loan) -> str:
     return work
 
 
-def _vouch(loan: Loan, work: str, report: Report, db: Connection) -> Vouched:
+def _vouch(loan: Takeover, work: str, report: Report, db: Connection) -> ManualChange:
     issue = lookup.get(db, loan.issue_id)
     if issue.status == CLOSED:
         raise ExecutorError(
@@ -54,11 +54,13 @@ def _vouch(loan: Loan, work: str, report: Report, db: Connection) -> Vouched:
         )
     if _has_work_left(db, issue.id):
         report = Report(status="partial", summary=report.summary)
-    return Vouched(issue, work, report)
+    return ManualChange(issue, work, report)
 
 
 def _has_work_left(db: Connection, issue_id: str) -> bool:
     """A review found it incomplete, and what remains is still open."""
     parts = dependencies.dependents(db, issue_id, PARENT_CHILD)
     reviewed = [run.id for run in runs.of_issue(db, issue_id)]
-    return any(it.status != CLOSED for it in parts) and opinions.is_found_incomplete(db, reviewed)
+    return any(it.status != CLOSED for it in parts) and assessments.is_found_incomplete(
+        db, reviewed
+    )

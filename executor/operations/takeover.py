@@ -4,36 +4,38 @@ from itertools import takewhile
 
 from executor import trees
 from executor.backlog import park, without_parking
+from executor.concurrency.locks import Lock
 from executor.errors import ExecutorError
-from executor.following import follow_base
-from executor.landing.handover import hand_over
+from executor.landing.follow_base import follow_base
+from executor.landing.saved_work import push_saved_work
 from executor.landing.target import Target
-from executor.operations.vouching import begin_errand, require_no_live_run
-from executor.outcome import Cause, Errand, Halt, Outcome
+from executor.maintenance.recovery import recover
+from executor.operations.manual_run import begin_manual_run, require_no_live_run
+from executor.outcome import Cause, EndRun, ManualAction, Outcome
 from executor.project import Project
-from executor.recovery import recover
+from executor.run.context import ExecutorContext
 from executor.sandbox.lifecycle import open_sandbox
-from executor.sandbox.loans import Loan, lend, loan_of, take_back, work_in
 from executor.sandbox.sandbox import Sandbox
+from executor.sandbox.takeovers import Takeover, end_takeover, hand_to_user, takeover_of, work_in
 from executor.sandbox.worktree import saved_ref
-from executor.shift import Shift
 from storage import times
 from storage.database import Connection
 from storage.ledger import events, executors, runs
+from storage.ledger.events import EventKind
 from storage.ledger.runs import Run
 from storage.model import CLOSED, DEFERRED, IN_PROGRESS, PINNED, Issue, Json
 from storage.tracker import changes, lookup
 from storage.tracker.ids import random_digits
 
 
-def take_over(shift: Shift, issue_id: str) -> Loan:
+def take_over(shift: ExecutorContext, issue_id: str) -> Takeover:
     """A sandbox on the target's tip, with the saved work uncommitted. Safe to repeat."""
     project, target = shift.project, shift.target
-    with project.lock("takeover"):
+    with project.lock(Lock.TAKEOVER):
         recover(project)
         with project.reading() as db:
             issue = _available(project, db, issue_id)
-        if loan := loan_of(project, issue.id):
+        if loan := takeover_of(project, issue.id):
             if not loan.path.is_dir():
                 raise ExecutorError(f"{loan.path} is gone. Run `vc takeover {issue.id} --release`.")
             _assign(project, issue.id)
@@ -41,37 +43,37 @@ def take_over(shift: Shift, issue_id: str) -> Loan:
         follow_base(project, target)
         name, tip = f"takeover-{random_digits(6)}", target.tip()
         if shift.plan.setup:
-            project.note("sandbox", f"Setting up a sandbox: {shift.plan.setup}")
+            project.log_event(EventKind.SANDBOX, f"Setting up a sandbox: {shift.plan.setup}")
         try:
             with open_sandbox(project, name, tip, shift.plan.setup) as sandbox:
                 _assign(project, issue.id)
                 _bring_saved_work(sandbox, issue.id, tip)
-                return lend(sandbox, issue.id, tip)
-        except Halt as halt:
+                return hand_to_user(sandbox, issue.id, tip)
+        except EndRun as halt:
             raise ExecutorError(halt.ending.detail) from halt
 
 
 def release(project: Project, target: Target, issue_id: str) -> Run:
     """Give the sandbox up. The work becomes that of a stopped run, and the issue is parked."""
-    with project.lock("takeover"):
-        loan = require_loan(project, issue_id)
+    with project.lock(Lock.TAKEOVER):
+        loan = require_takeover(project, issue_id)
         work = work_in(project, loan, target.tip())
         with project.session.writing() as db:
             issue = lookup.get(db, loan.issue_id)
-            run = begin_errand(db, project, issue, Errand.SUBMIT, target.name)
+            run = begin_manual_run(db, project, issue, ManualAction.SUBMIT, target.name)
             if work:
                 project.git("update-ref", saved_ref(run.id), work)
             run = _end_unfinished(project, db, issue, run, saved_ref(run.id) if work else None)
-        take_back(project, loan, work)
+        end_takeover(project, loan, work)
     if target.hub:
-        hand_over(target.hub, run)
+        push_saved_work(target.hub, run)
     return run
 
 
-def require_loan(project: Project, issue_id: str) -> Loan:
+def require_takeover(project: Project, issue_id: str) -> Takeover:
     with project.reading() as db:
         issue = lookup.get(db, issue_id)
-    if loan := loan_of(project, issue.id):
+    if loan := takeover_of(project, issue.id):
         return loan
     raise ExecutorError(f"{issue.id} is not taken over. Begin with `vc takeover {issue.id}`.")
 
@@ -90,23 +92,27 @@ def _available(project: Project, db: Connection, issue_id: str) -> Issue:
 def _assign(project: Project, issue_id: str) -> None:
     with project.session.writing() as db:
         issue, user = _available(project, db, issue_id), project.user
-        if (issue.status, issue.assignee) != (IN_PROGRESS, user) or not loan_of(project, issue.id):
+        if (issue.status, issue.assignee) != (IN_PROGRESS, user) or not takeover_of(
+            project, issue.id
+        ):
             changes.move(db, issue, IN_PROGRESS, assignee=user, labels=without_parking(issue))
             news = f"{user} took over {issue.id}."
-            events.record(db, project.event("takeover", news, issue_id=issue.id))
+            events.record(db, project.event(EventKind.TAKEOVER, news, issue_id=issue.id))
 
 
 def _bring_saved_work(sandbox: Sandbox, issue_id: str, tip: str) -> None:
     project = sandbox.project
     with project.reading() as db:
         unlanded = takewhile(lambda run: not run.commit_id, reversed(runs.of_issue(db, issue_id)))
-    refs = (run.saved_ref for run in unlanded if run.errand != Errand.UNDO)
+    refs = (run.saved_ref for run in unlanded if run.errand != ManualAction.UNDO)
     if work := next(filter(None, map(project.git.resolve, filter(None, refs))), None):
         merge = trees.replay(project.git, work, tip)
         sandbox.worktree.fill(trees.scratch_commit(project.git, merge.tree, tip))
         if merge.conflicts:
             files = ", ".join(merge.conflicts)
-            project.note("warning", f"The saved work conflicts with what has landed, in: {files}")
+            project.log_event(
+                EventKind.WARNING, f"The saved work conflicts with what has landed, in: {files}"
+            )
 
 
 def _end_unfinished(
@@ -119,6 +125,6 @@ def _end_unfinished(
         park(db, issue, f"{account} To hand it back: vc retry {issue.id}", actor=project.user)
     result: Json = {"outcome": Outcome.INTERRUPTED, "cause": Cause.STOPPED, "parked": parked}
     runs.update(db, run.id, ended_at=times.now(), detail=account, saved_ref=ref, **result)
-    events.record(db, project.event("run_ended", account, run, saved_ref=ref, **result))
+    events.record(db, project.event(EventKind.RUN_ENDED, account, run, saved_ref=ref, **result))
     executors.end(db, project.executor_id, "Made one run.")
     return runs.get(db, run.id)

@@ -5,11 +5,11 @@ from functools import partial
 from executor import trees
 from executor.agents.report import Report
 from executor.errors import ExecutorError
-from executor.landing.hub import hub_of
-from executor.operations.vouching import Vouched, land_vouched
-from executor.outcome import Errand
+from executor.landing.shared_remote import shared_remote_of
+from executor.operations.manual_run import ManualChange, land_manual
+from executor.outcome import ManualAction
 from executor.project import Project
-from executor.shift import Shift
+from executor.run.context import ExecutorContext
 from storage.database import Connection
 from storage.ledger import runs
 from storage.ledger.runs import Run
@@ -21,20 +21,20 @@ STANDING_SINCE = """commit_id IS NOT NULL AND undone_at IS NULL AND ended_at > :
 WAITED_FOR_IT = "SELECT issue_id FROM dependencies WHERE depends_on_id = :id AND type = 'blocks'"
 
 
-def undo(shift: Shift, issue_id: str) -> Run:
+def undo(shift: ExecutorContext, issue_id: str) -> Run:
     """The ended run. It has a commit if the issue's latest landing is now reverted."""
-    return land_vouched(shift, Errand.UNDO, partial(_revert, shift, issue_id))
+    return land_manual(shift, ManualAction.UNDO, partial(_revert, shift, issue_id))
 
 
 def built_on(project: Project, issue_id: str) -> list[str]:
     """The issues that landed later, and either waited for this one or changed the same files."""
-    if hub := hub_of(project):  # another machine may have made the landing
+    if hub := shared_remote_of(project):  # another machine may have made the landing
         hub.fetch(project.settings.into)
     with project.reading() as db:
         return _built_on(project, db, _landing(project, db, lookup.get(db, issue_id)))
 
 
-def _revert(shift: Shift, issue_id: str, db: Connection) -> Vouched:
+def _revert(shift: ExecutorContext, issue_id: str, db: Connection) -> ManualChange:
     project, issue = shift.project, lookup.get(db, issue_id)
     landing = _landing(project, db, issue)
     if issue.status == IN_PROGRESS:
@@ -49,7 +49,7 @@ def _revert(shift: Shift, issue_id: str, db: Connection) -> Vouched:
     if later := _built_on(project, db, landing):
         summary += f" Built on it: {', '.join(later)}."
     revert = trees.scratch_commit(project.git, f"{commit}^^{{tree}}", commit)
-    return Vouched(issue, revert, Report(status="completed", summary=summary))
+    return ManualChange(issue, revert, Report(status="completed", summary=summary))
 
 
 def _landing(project: Project, db: Connection, issue: Issue) -> Run:

@@ -8,8 +8,8 @@ from pathlib import Path
 
 import psutil
 
-from executor.process.strays import OUT_OF_REACH, by_mark, is_running
-from executor.stopping import Stop
+from executor.concurrency.cancel import CancelToken
+from executor.process.orphans import OUT_OF_REACH, by_mark, is_running
 from storage.errors import GitError
 
 MARK = "VC_EXECUTOR"
@@ -27,7 +27,7 @@ def marked_as(executor_id: str) -> Iterator[None]:
         os.environ.pop(MARK, None)
 
 
-def wait_for_those_of(executor_ids: Collection[str], stop: Stop | None = None) -> None:
+def wait_for_those_of(executor_ids: Collection[str], stop: CancelToken | None = None) -> None:
     """They are never signalled, since that could tear a checkout or a ref update in half."""
     deadline = time.monotonic() + PATIENCE_SECONDS
     marked = by_mark(MARK)
@@ -38,7 +38,7 @@ def wait_for_those_of(executor_ids: Collection[str], stop: Stop | None = None) -
                     f"A git command of a dead executor is still running, as process {process.pid}. "
                     "Let it finish or end it, then try again."
                 )
-            (stop or Stop()).sleep(0.02)
+            (stop or CancelToken()).sleep(0.02)
 
 
 def any_at_work_in(folder: Path) -> bool:

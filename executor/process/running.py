@@ -13,9 +13,9 @@ from enum import Enum, auto
 from pathlib import Path
 from typing import Protocol
 
+from executor.concurrency.cancel import POLL_SECONDS, CancelToken
 from executor.process.clock import AwakeClock
 from executor.process.output import Lines, Log
-from executor.stopping import HEARTBEAT, Stop
 
 SHIM = Path(__file__).with_name("shim.py")
 LINGER_SECONDS = 3.0
@@ -41,7 +41,7 @@ class Command:
     stop_signal: int = signal.SIGTERM  # what its processes get first when we end it
 
 
-class Cut(Enum):
+class KillReason(Enum):
     """Why we ended a command."""
 
     STOPPED = auto()
@@ -53,7 +53,7 @@ class Cut(Enum):
 @dataclass(frozen=True)
 class Exit:
     status: int
-    cut: Cut | None
+    cut: KillReason | None
     seconds: float
     output_bytes: int
     slept: bool = False  # the machine did, or we were stopped, while it ran
@@ -65,7 +65,7 @@ class Exit:
         return not 0 <= self.status <= 128
 
 
-def run(command: Command, stop: Stop, listener: Listener | None = None) -> Exit:
+def run(command: Command, stop: CancelToken, listener: Listener | None = None) -> Exit:
     """When this returns, nothing that the command started is still running."""
     watch = _Watch(command, stop, listener)
     lines = Lines(listener.hear) if listener else None
@@ -117,7 +117,7 @@ def _output(shim: subprocess.Popen[bytes]) -> Iterator[tuple[bytes, bool]]:
             selector.register(stream, selectors.EVENT_READ)
         ended_at = None
         while selector.get_map():
-            for key, _ in selector.select(HEARTBEAT):
+            for key, _ in selector.select(POLL_SECONDS):
                 if chunk := os.read(key.fd, 1 << 16):
                     yield chunk, key.fileobj is shim.stdout
                 else:
@@ -131,26 +131,26 @@ def _output(shim: subprocess.Popen[bytes]) -> Iterator[tuple[bytes, bool]]:
 
 
 class _Watch:
-    def __init__(self, command: Command, stop: Stop, listener: Listener | None) -> None:
+    def __init__(self, command: Command, stop: CancelToken, listener: Listener | None) -> None:
         self.clock = AwakeClock()
         self._command, self._stop, self._listener = command, stop, listener
         self._active_at, self._active_on_calendar = 0.0, time.time()
         self._working_at = 0.0
 
-    def reason_to_cut(self, *, heard: bool) -> Cut | None:
+    def reason_to_cut(self, *, heard: bool) -> KillReason | None:
         now = self.clock.read()
-        if self._stop.is_due():
-            return Cut.STOPPED
+        if self._stop.is_cancelled():
+            return KillReason.STOPPED
         if self._listener and self._listener.finished:
-            return Cut.LINGERED if now - self._working_at > LINGER_SECONDS else None
+            return KillReason.LINGERED if now - self._working_at > LINGER_SECONDS else None
         self._working_at = now
         if now > self._command.timeout:
-            return Cut.TIMED_OUT
+            return KillReason.TIMED_OUT
         quiet = now - self._active_at > (self._command.idle_timeout or self._command.timeout)
         if heard or (quiet and changed_since(self._command.cwd, self._active_on_calendar)):
             self._active_at, self._active_on_calendar = now, time.time()
         elif quiet:
-            return Cut.STALLED
+            return KillReason.STALLED
         return None
 
 

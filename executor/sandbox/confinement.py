@@ -7,9 +7,9 @@ from functools import cache
 from pathlib import Path
 
 from executor.errors import UsageError
-from executor.process.asking import NoAnswer, ask
+from executor.process.helpers import NoAnswer, ask
 from executor.project import Project
-from executor.sandbox.places import issue_file, linked_worktrees, tracker_folder, tracker_parts
+from executor.sandbox.locations import issue_file, linked_worktrees, tracker_folder, tracker_parts
 from executor.sandbox.private_git import private_git
 from executor.sandbox.worktree import Worktree
 

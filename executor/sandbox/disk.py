@@ -7,10 +7,10 @@ from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
+from executor.concurrency.cancel import CancelToken, LinkedCancelToken
+from executor.configuration.settings import MEGABYTE, Settings
 from executor.process.running import Exit
 from executor.sandbox.record import Record
-from executor.settings import MEGABYTE, Settings
-from executor.stopping import Stop, StopOrElse
 
 RUNAWAY = "It was ended for filling the disk with {what} ({megabytes:.0f} MB), now removed."
 
@@ -49,10 +49,10 @@ class DiskWatch:
         self._started = time.time() - 1  # a file's clock is coarser than ours
         self._runaways: dict[Path, int] = {}
 
-    def run(self, command: Callable[[Stop], Exit], stop: Stop, log: Path) -> Exit:
+    def run(self, command: Callable[[CancelToken], Exit], stop: CancelToken, log: Path) -> Exit:
         """Run the command. One that is ended for its files counts as having exited with 1."""
         try:
-            ended = command(StopOrElse(stop, self._has_run_away))
+            ended = command(LinkedCancelToken(stop, self._has_run_away))
         except OSError:  # such as from writing its log
             if not self._has_run_away():
                 raise

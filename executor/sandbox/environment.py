@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterable
 from fnmatch import fnmatchcase
 
-from executor.settings import Settings
+from executor.configuration.settings import Settings
 from storage import location
 
 ALLOWED = (

@@ -6,7 +6,7 @@ import shutil
 from collections.abc import Collection
 
 from executor.errors import UsageError
-from executor.process.asking import ask
+from executor.process.helpers import ask
 from executor.project import Project
 from storage.git import Git
 

@@ -10,70 +10,69 @@ from pathlib import Path
 
 from platformdirs.unix import Unix
 
-from executor.outcome import Cause, Halt, interrupted
-from executor.process.strays import end_strays
+from executor.concurrency.locks import Lock
+from executor.outcome import Cause, EndRun, interrupted
+from executor.process.orphans import kill_orphans
 from executor.project import Project
 from executor.sandbox.python.editable import point_back
-from executor.sandbox.record import Record, is_lent, lent_records, read_record, record_file
+from executor.sandbox.record import (
+    Record,
+    is_taken_over,
+    read_record,
+    record_file,
+    takeover_records,
+)
 from executor.sandbox.removal import remove
 from executor.sandbox.sandbox import Sandbox
-from executor.sandbox.setup import TEARDOWN_SECONDS, set_up, tear_down
+from executor.sandbox.setup import set_up, tear_down
 from executor.sandbox.worktree import Worktree
 from storage.errors import GitError
 from storage.files import try_lock
+from storage.ledger.events import EventKind
 from storage.terminal import counted
-
-__all__ = [
-    "TEARDOWN_SECONDS",
-    "clear_abandoned",
-    "note_strays",
-    "open_sandbox",
-    "sandbox_root",
-    "set_up",
-]
 
 
 @contextmanager
 def open_sandbox(project: Project, name: str, commit: str, setup: str | None) -> Iterator[Sandbox]:
     """A fresh worktree at `commit`, set up. On leaving, its work is saved and it is removed."""
     record = Record(name, str(sandbox_root(project) / name), repository=str(project.git_dir))
-    with project.lock("sandboxes"):
+    with project.lock(Lock.SANDBOXES):
         ownership = try_lock(record_file(project, name, ".lock"))
     assert ownership, "a sandbox's name is never used twice"
     with ownership, _free_slot(project) as slot:
         sandbox = Sandbox(project, record, slot)
         try:
             record.write(project)
-            _furnish(sandbox, commit)
+            _populate(sandbox, commit)
             if problem := set_up(sandbox, setup, commit):
                 cure = "Mend it, or set `setup` under [sandbox] in vc.toml."
-                raise Halt(interrupted(Cause.ENVIRONMENT, f"{problem}\n{cure}"))
+                raise EndRun(interrupted(Cause.ENVIRONMENT, f"{problem}\n{cure}"))
             if sandbox.worktree.setup_edits:  # they are not the agent's, and must not land
                 sandbox.worktree.fill(commit)
             yield sandbox
         finally:
-            if not is_lent(project, name):
+            if not is_taken_over(project, name):
                 try:
                     tear_down(sandbox)
                 finally:
-                    _dismantle(project, name)
+                    _remove(project, name)
 
 
 def clear_abandoned(project: Project, names: Iterable[str]) -> list[str]:
     """Save and remove those of the sandboxes that still have no owner, and name them."""
     cleared = []
     for name in names:
-        with project.lock("sandboxes"):  # or we could take the lock of one that is being made
+        with project.lock(Lock.SANDBOXES):  # or we could take the lock of one that is being made
             ownership = try_lock(record_file(project, name, ".lock"))
         if ownership:
             with ownership:
                 if record := read_record(project, name):
                     cleared.append(name)
-                    strays = end_strays(record.folder)  # they may be writing
+                    strays = kill_orphans(record.folder)  # they may be writing
                     Worktree(project, record).make_room()  # before anything is written
-                    note_strays(project, name, strays)
+                    log_orphans(project, name, strays)
                     _tear_down_abandoned(project, record)
-                _dismantle(project, name)
+                _remove(project, name)
     return cleared
 
 
@@ -86,14 +85,16 @@ def sandbox_root(project: Project) -> Path:
     return (Unix("vc").user_state_path / f"{name}-{digest}").resolve()
 
 
-def note_strays(project: Project, name: str, count: int) -> None:
+def log_orphans(project: Project, name: str, count: int) -> None:
     if count:
-        project.note("strays", f"Ended {counted(count, 'stray')} of {name}.", count=count)
+        project.log_event(
+            EventKind.STRAYS, f"Ended {counted(count, 'stray')} of {name}.", count=count
+        )
 
 
 @contextmanager
 def _free_slot(project: Project) -> Iterator[int]:
-    lent = {record.teardown_slot for record in lent_records(project)}
+    lent = {record.teardown_slot for record in takeover_records(project)}
     for slot in count(1):
         if slot not in lent and (held := try_lock(_slot_file(project, slot))):
             with held:
@@ -105,9 +106,9 @@ def _slot_file(project: Project, slot: int) -> Path:
     return project.state / "slots" / f"{slot}.lock"
 
 
-def _furnish(sandbox: Sandbox, commit: str) -> None:
+def _populate(sandbox: Sandbox, commit: str) -> None:
     project, folder = sandbox.project, Path(sandbox.record.folder)
-    with project.lock("sandboxes"):  # the last sandbox to go takes the root with it
+    with project.lock(Lock.SANDBOXES):  # the last sandbox to go takes the root with it
         folder.mkdir(mode=0o700, parents=True)
     sandbox.scratch.mkdir()
     (folder / ".gitignore").write_text("*\n")  # in case the root lies inside the checkout
@@ -124,26 +125,28 @@ def _tear_down_abandoned(project: Project, record: Record) -> None:
             tear_down(Sandbox(project, record, slot))
 
 
-def _dismantle(project: Project, name: str) -> None:
+def _remove(project: Project, name: str) -> None:
     """If the work cannot be saved this raises, and the sandbox stays for the next recovery."""
     found = 0
     if record := read_record(project, name):
-        found = end_strays(record.folder)
+        found = kill_orphans(record.folder)
         _save(project, record)
         if record.editing:  # otherwise nothing is written, so a full disk can still be emptied
             record.editing = None  # a half-deleted worktree must not be saved over the whole one
             record.write(project)
         _remove_or_warn(project, Path(record.folder))
         for file in point_back(project, record.worktree):
-            project.note("warning", f"{file} was aimed at a sandbox. It now names your checkout.")
+            project.log_event(
+                EventKind.WARNING, f"{file} was aimed at a sandbox. It now names your checkout."
+            )
     Worktree(project, record or Record(name, "")).unregister()  # a copy of the project has one too
-    with project.lock("sandboxes"):
+    with project.lock(Lock.SANDBOXES):
         if not project.settings.sandbox.root:  # a chosen root is the user's own folder
             with suppress(OSError):  # other sandboxes are still in there
                 (Path(record.folder).parent if record else sandbox_root(project)).rmdir()
         for file in record_file(project, name).parent.glob(f"{name}.*"):
             remove(file)
-    note_strays(project, name, found)
+    log_orphans(project, name, found)
 
 
 def _save(project: Project, record: Record) -> None:
@@ -161,4 +164,6 @@ def _remove_or_warn(project: Project, folder: Path) -> None:
     try:
         remove(folder)
     except (OSError, RecursionError) as error:
-        project.note("warning", f"Could not remove {folder} ({error}). Delete it yourself.")
+        project.log_event(
+            EventKind.WARNING, f"Could not remove {folder} ({error}). Delete it yourself."
+        )

@@ -4,10 +4,11 @@ import json
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
+from executor.concurrency.locks import Lock
 from executor.project import Project
 from storage.files import is_locked, replace_atomically
 
-LENT = ".lent"
+TAKEOVER_SUFFIX = ".lent"
 
 
 @dataclass
@@ -57,18 +58,21 @@ def abandoned_names(project: Project) -> list[str]:
 
 
 def is_in_use(project: Project, name: str) -> bool:
-    with project.lock("sandboxes"):  # or our look could keep its maker from taking the lock
-        return is_locked(record_file(project, name, ".lock")) or is_lent(project, name)
+    with project.lock(Lock.SANDBOXES):  # or our look could keep its maker from taking the lock
+        return is_locked(record_file(project, name, ".lock")) or is_taken_over(project, name)
 
 
-def is_lent(project: Project, name: str) -> bool:
+def is_taken_over(project: Project, name: str) -> bool:
     """A person has it, so it outlives the process that made it."""
-    return record_file(project, name, LENT).exists() and read_record(project, name) is not None
+    return (
+        record_file(project, name, TAKEOVER_SUFFIX).exists()
+        and read_record(project, name) is not None
+    )
 
 
-def lent_records(project: Project) -> list[Record]:
-    with project.lock("sandboxes"):
-        names = [name for name in recorded_names(project) if is_lent(project, name)]
+def takeover_records(project: Project) -> list[Record]:
+    with project.lock(Lock.SANDBOXES):
+        names = [name for name in recorded_names(project) if is_taken_over(project, name)]
         return [record for name in names if (record := read_record(project, name))]
 
 

@@ -10,8 +10,9 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from executor.process import running, strays
-from executor.process.running import Command, Cut, Exit, Listener
+from executor.concurrency.cancel import CancelToken
+from executor.process import orphans, running
+from executor.process.running import Command, Exit, KillReason, Listener
 from executor.project import Project
 from executor.sandbox import environment, git_settings
 from executor.sandbox.confinement import confined, covers_the_issue_file, why_unconfined
@@ -21,7 +22,6 @@ from executor.sandbox.record import Record
 from executor.sandbox.tracker import programs_folder, provide_bd, watching_the_tracker
 from executor.sandbox.watch import watching
 from executor.sandbox.worktree import Worktree
-from executor.stopping import Stop
 
 TOOL_FOLDERS = (".venv/bin", "node_modules/.bin")
 
@@ -59,7 +59,7 @@ class Sandbox:
         let_through: Iterable[str] = (),
         stdin: Path | None = None,
         listener: Listener | None = None,
-        stop: Stop | None = None,
+        stop: CancelToken | None = None,
         read_only: bool = False,
         stop_signal: int = signal.SIGTERM,
     ) -> Exit:
@@ -89,12 +89,12 @@ class Sandbox:
                 yield command
 
     def run_script(
-        self, script: str, *, log: Path, timeout: float, stop: Stop | None = None
+        self, script: str, *, log: Path, timeout: float, stop: CancelToken | None = None
     ) -> Exit:
         """Run a gate or a set-up command. A stop ends the run instead of returning."""
         self.project.stop.check()
         ended = self.run(shell(script), log=log, timeout=timeout, env={"CI": "1"}, stop=stop)
-        if ended.cut is Cut.STOPPED:
+        if ended.cut is KillReason.STOPPED:
             self.project.stop.check()
         return ended
 
@@ -121,7 +121,7 @@ class Sandbox:
             "GIT_CEILING_DIRECTORIES": f"{self.record.folder}:{Path(self.record.folder).parent}",
             "VC_SLOT": str(self.slot),
             "VC_PORT": str(self._port),
-            strays.MARK: self.record.folder,
+            orphans.MARK: self.record.folder,
             **git_settings.variables_for_commands(self.record, self.worktree.git_dir),
         }
         variables |= {

@@ -6,7 +6,8 @@ until something changes it.
 
 import os
 
-from executor.durations import spell_duration
+from executor.concurrency.cancel import CancelToken
+from executor.configuration.durations import format_duration
 from executor.process.output import end_of
 from executor.sandbox.artefacts import Stamps, stamps_of
 from executor.sandbox.copying import copy_in, files_to_copy
@@ -15,7 +16,7 @@ from executor.sandbox.python.overlay import Overlay
 from executor.sandbox.removal import remove
 from executor.sandbox.sandbox import Sandbox, shell
 from executor.sandbox.tracker import proposals_file
-from executor.stopping import Stop
+from storage.ledger.events import EventKind
 
 TEARDOWN_SECONDS = 120
 
@@ -67,15 +68,17 @@ def tear_down(sandbox: Sandbox) -> None:
     if not script or sandbox.record.teardown_slot is None:
         return
     if not sandbox.worktree.exists:
-        project.note("warning", f"The teardown, `{script}`, was not run: its sandbox is gone.")
+        project.log_event(
+            EventKind.WARNING, f"The teardown, `{script}`, was not run: its sandbox is gone."
+        )
         return
     sandbox.worktree.save()
     sandbox.record.teardown_slot = None
     sandbox.open_for_editing(None)
     log = sandbox.new_log("teardown")
     # It has its own Stop, because it must run even when the executor is stopping.
-    if sandbox.run(shell(script), log=log, timeout=TEARDOWN_SECONDS, stop=Stop()).status:
-        project.note("warning", f"The teardown, `{script}`, failed. See {log}")
+    if sandbox.run(shell(script), log=log, timeout=TEARDOWN_SECONDS, stop=CancelToken()).status:
+        project.log_event(EventKind.WARNING, f"The teardown, `{script}`, failed. See {log}")
 
 
 def _run(sandbox: Sandbox, script: str) -> str | None:
@@ -83,7 +86,7 @@ def _run(sandbox: Sandbox, script: str) -> str | None:
     ended = sandbox.run_script(script, log=log, timeout=timeout)
     if ended.status == 0 and not ended.cut:
         return None
-    how = f"ran over {spell_duration(timeout)}" if ended.cut else f"exited with {ended.status}"
+    how = f"ran over {format_duration(timeout)}" if ended.cut else f"exited with {ended.status}"
     return f"The sandbox's set-up, `{script}`, {how}:\n{end_of(log)}"
 
 

@@ -12,7 +12,7 @@ from executor.sandbox import storing
 from executor.sandbox.artefacts import INSTALLED, is_within
 from executor.sandbox.git_settings import sandbox_git
 from executor.sandbox.index_edits import index_edits
-from executor.sandbox.places import tracker_in_the_tree
+from executor.sandbox.locations import tracker_in_the_tree
 from executor.sandbox.record import Record, record_file
 from executor.sandbox.removal import grant, remove
 from executor.sandbox.submodules import SUBMODULE_MODE, Submodule

@@ -4,10 +4,10 @@ import os
 import stat
 from pathlib import Path
 
-from executor.globs import matches
+from executor.configuration.globs import matches
+from executor.configuration.settings import MEGABYTE, GuardSettings
 from executor.sandbox.filters import LFS
 from executor.sandbox.removal import grant
-from executor.settings import MEGABYTE, GuardSettings
 from storage.errors import GitError
 from storage.git import Git
 

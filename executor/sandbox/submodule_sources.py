@@ -6,6 +6,7 @@ import posixpath
 from pathlib import Path
 from typing import NamedTuple
 
+from executor.concurrency.locks import Lock
 from executor.errors import ExecutorError
 from executor.project import Project
 from storage.git import Git
@@ -56,7 +57,7 @@ def _fetched(project: Project, path: str, pin: str, url: str) -> Path:
     cache = project.state / "modules" / hashlib.sha256(os.fsencode(url)).hexdigest()[:16]
     # As for `git submodule`, a URL from a repository's files is held to `protocol.allow`.
     git = in_repository(cache).with_env(GIT_PROTOCOL_FROM_USER="0")
-    with project.lock("modules"):
+    with project.lock(Lock.MODULES):
         if cache.exists() and git.resolve(pin):
             return cache
         # Left to choose, git takes the user's default, which need not be the submodule's.

@@ -4,18 +4,18 @@ from pathlib import Path
 
 import psutil
 
-from executor.process.strays import by_mark, end_strays
+from executor.process.orphans import by_mark, kill_orphans
 from executor.project import Project
-from executor.sandbox.lifecycle import note_strays, sandbox_root
+from executor.sandbox.lifecycle import log_orphans, sandbox_root
 from executor.sandbox.record import is_in_use, read_record
 
 
-def sweep_strays(project: Project) -> None:
-    for folder in find_strays(project):
-        note_strays(project, Path(folder).name, end_strays(folder))
+def sweep_orphans(project: Project) -> None:
+    for folder in find_orphans(project):
+        log_orphans(project, Path(folder).name, kill_orphans(folder))
 
 
-def find_strays(project: Project) -> dict[str, list[psutil.Process]]:
+def find_orphans(project: Project) -> dict[str, list[psutil.Process]]:
     """By the folder of the sandbox that started them."""
     root = sandbox_root(project)
 

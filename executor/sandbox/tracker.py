@@ -8,14 +8,14 @@ from pathlib import Path
 
 from executor.project import Project
 from executor.sandbox.confinement import covers_the_issue_file
-from executor.sandbox.places import issue_file
+from executor.sandbox.locations import issue_file
 from executor.sandbox.record import Record
 from executor.sandbox.removal import remove
 from executor.sandbox.watch import stamp, warn
-from storage.enclosure import MARKER, Enclosure, Role
+from storage.bootstrap import bd_command
 from storage.errors import DatabaseUnavailable, UnreadableFile
 from storage.files import content_of
-from storage.first_use import bd_command
+from storage.sandbox_marker import MARKER, Role, SandboxInfo
 
 ROLE_BY_PHASE: dict[str | None, Role] = {None: "script", "work": "worker", "repair": "worker"}
 
@@ -42,7 +42,7 @@ def provide_bd(project: Project, record: Record, env: Mapping[str, str]) -> None
     command = shlex.join(bd_command("-E"))
     (programs / "bd").write_bytes(os.fsencode(f'#!/bin/sh\nexec {command} "$@"\n'))
     (programs / "bd").chmod(0o755)
-    Enclosure(
+    SandboxInfo(
         role=ROLE_BY_PHASE.get(env.get("VC_PHASE"), "supervisor"),
         worktree=str(record.worktree),
         tracker=project.session.workspace.folder,

@@ -11,10 +11,11 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from executor.project import Project
-from executor.sandbox.places import is_sandbox, linked_worktrees, tracker_parts
+from executor.sandbox.locations import is_sandbox, linked_worktrees, tracker_parts
 from executor.sandbox.record import Record
 from storage.files import content_of
 from storage.ledger import runs
+from storage.ledger.events import EventKind
 from storage.terminal import some_of
 
 MOST_NAMED = 10
@@ -47,7 +48,7 @@ def warn(project: Project, record: Record, what: str, details: list[str]) -> Non
     with project.reading() as db:
         run = next(iter(runs.select(db, "id = :id", id=record.name)), None)
     headline = f"{what} Nothing was put back, since you may have done it."
-    project.note("warning", "\n".join([headline, *details]), run)
+    project.log_event(EventKind.WARNING, "\n".join([headline, *details]), run)
 
 
 def _look(project: Project, sandbox_root: Path) -> _State:

@@ -12,6 +12,7 @@ from functools import cached_property
 from pathlib import Path
 
 from executor import trees
+from executor.concurrency.locks import Lock
 from executor.project import Project
 from executor.sandbox import git_settings, storing
 from executor.sandbox.artefacts import Stamps, is_within, itemise, stamps_of
@@ -22,6 +23,7 @@ from executor.sandbox.staging import PINS_ONLY, Staged, Staging
 from executor.sandbox.submodules import CHECK_OUT, Submodule, fill_submodules, filled_submodules
 from storage.errors import GitError
 from storage.git import Git
+from storage.ledger.events import EventKind
 from storage.refs import SAVED
 
 ATTRIBUTE_FILES = ":(glob)**/.gitattributes"
@@ -51,14 +53,14 @@ class Worktree:
         return self.path.is_dir() and self.path.resolve() == self.path
 
     def register(self, commit: str) -> None:
-        with self._project.lock("worktrees"):  # git reads other worktrees' half-written records
+        with self._project.lock(Lock.WORKTREES):  # git reads other worktrees' half-written records
             add = ("worktree", "add", "--quiet", "--no-checkout", "--detach")
             self._project.git(*add, str(self.path), commit)
         git_settings.write_for_commands(self._record, self.git_dir)
 
     def unregister(self) -> None:
         """Remove our own record only. `git worktree prune` would break a user's absent worktree."""
-        with self._project.lock("worktrees"):
+        with self._project.lock(Lock.WORKTREES):
             remove(self.git_dir)
 
     def fill(self, commit: str) -> None:
@@ -182,7 +184,9 @@ class Worktree:
                 trees.scratch_commit(git, tree, start, f"Unfinished work of {self.path.name}")
             )
         if staged.refused:
-            self._project.note("warning", f"The saved work of {name} lacks:\n{staged.refusals}")
+            self._project.log_event(
+                EventKind.WARNING, f"The saved work of {name} lacks:\n{staged.refusals}"
+            )
 
     def make_room(self) -> None:
         """On a full disk, remove the files too large to save, which may keep the rest unsaved."""
@@ -237,7 +241,7 @@ class Worktree:
 
     def _register_again(self, commit: str) -> None:
         record = {"HEAD": commit, "commondir": "../..", "gitdir": self.path / ".git"}
-        with self._project.lock("worktrees"):
+        with self._project.lock(Lock.WORKTREES):
             self.git_dir.mkdir(parents=True)
             for name, content in record.items():
                 (self.git_dir / name).write_bytes(os.fsencode(f"{content}\n"))

@@ -6,10 +6,10 @@ from typing import Annotated, Literal, Self
 from pydantic import Field, model_validator
 
 from executor.agents.answers import Answer, Text
-from executor.agents.briefing import TEXT_FIELDS, paragraphs, section
+from executor.agents.issue_context import TEXT_FIELDS, paragraphs, section
 from executor.agents.report import Discovery
 from executor.backlog import ACTOR
-from executor.settings import AnyCase
+from executor.configuration.settings import AnyCase
 from storage.model import Issue
 
 OPENING = """\

@@ -7,8 +7,8 @@ from typing import Annotated, Literal, NamedTuple
 from pydantic import Field
 
 from executor.agents.answers import Answer
-from executor.agents.briefing import paragraphs, section
-from executor.settings import AnyCase
+from executor.agents.issue_context import paragraphs, section
+from executor.configuration.settings import AnyCase
 
 MAX_DESCRIPTION = 500
 MAX_DIFFERENCES = 8

@@ -5,9 +5,9 @@ from typing import Annotated, Literal, Self
 from pydantic import Field, StringConstraints, model_validator
 
 from executor.agents.answers import Answer, Text
-from executor.agents.briefing import paragraphs, section
+from executor.agents.issue_context import paragraphs, section
 from executor.agents.report import Priority
-from executor.settings import AnyCase
+from executor.configuration.settings import AnyCase
 from storage.model import DEFAULT_PRIORITY
 
 Title = Annotated[Text, StringConstraints(max_length=120)]

@@ -5,9 +5,9 @@ from typing import Annotated, Literal, Self
 from pydantic import Field, model_validator
 
 from executor.agents.answers import Answer, Text
-from executor.agents.briefing import issue_in_full, paragraphs, section
+from executor.agents.issue_context import issue_in_full, paragraphs, section
 from executor.agents.report import Discovery, Report
-from executor.settings import AnyCase
+from executor.configuration.settings import AnyCase
 from storage.model import Issue
 
 MAX_DIFF = 80_000

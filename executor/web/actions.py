@@ -7,11 +7,11 @@ from pydantic import BaseModel
 
 from executor.landing.recorded_gates import with_gates_of_issue
 from executor.landing.target import find_target
-from executor.operations import accept, approve, reject, retry, steering, triage, undo
-from executor.operations.vouching import require_landing
-from executor.project import require_usable_git
-from executor.shift import prepare_without_agents
-from executor.web.served import Anew, Served
+from executor.operations import accept, approve, control, reject, retry, triage, undo
+from executor.operations.manual_run import require_landing
+from executor.project.repository import require_usable_git
+from executor.run.context import build_context_without_agents
+from executor.web.dependencies import FreshProject, SharedProject
 from storage.terminal import counted
 
 router = APIRouter(tags=["Acting"])
@@ -23,34 +23,34 @@ class Done(BaseModel):
 
 
 @router.post("/pause")
-def pause(project: Served) -> Done:
+def pause(project: SharedProject) -> Done:
     """Start nothing more until resumed, as `vc pause` does."""
-    steering.pause(project)
+    control.pause(project)
     return Done(message="Paused. Runs that have started go on.")
 
 
 @router.post("/resume")
-def resume(project: Served) -> Done:
+def resume(project: SharedProject) -> Done:
     """End a pause, as `vc resume` does."""
-    return Done(message="Resumed." if steering.resume(project) else "Nothing was paused.")
+    return Done(message="Resumed." if control.resume(project) else "Nothing was paused.")
 
 
 @router.post("/stop")
-def stop(project: Served, after_current: Annotated[bool, Body(embed=True)] = False) -> Done:
+def stop(project: SharedProject, after_current: Annotated[bool, Body(embed=True)] = False) -> Done:
     """Ask every executor to stop, as `vc stop` does, without waiting for it."""
-    asked = steering.stop(project, after_current=after_current)
+    asked = control.stop(project, after_current=after_current)
     return Done(message=f"Asked {counted(len(asked), 'executor')} to stop.")
 
 
 @router.post("/runs/{run}/stop")
-def stop_run(project: Served, run: str) -> Done:
+def stop_run(project: SharedProject, run: str) -> Done:
     """Ask one run to stop, as `vc stop RUN` does, without waiting for it."""
-    steering.stop(project, run)
+    control.stop(project, run)
     return Done(message=f"Asked {run} to stop.")
 
 
 @router.post("/accept")
-def accept_landings(project: Anew) -> Done:
+def accept_landings(project: FreshProject) -> Done:
     """Bring every landing into your own branch, as `vc accept` does."""
     require_usable_git(project.git)
     target = find_target(project)
@@ -59,7 +59,7 @@ def accept_landings(project: Anew) -> Done:
 
 
 @router.post("/issues/{issue}/retry")
-def retry_issue(project: Served, issue: str, message: Message = "") -> Done:
+def retry_issue(project: SharedProject, issue: str, message: Message = "") -> Done:
     """Hand a parked issue back, with an answer, as `vc retry` does."""
     reopened, obstacle = retry.retry(project, issue, message)
     caveat = f", but cannot be taken yet ({obstacle})" if obstacle else ""
@@ -67,25 +67,25 @@ def retry_issue(project: Served, issue: str, message: Message = "") -> Done:
 
 
 @router.post("/issues/{issue}/approve")
-def approve_work(project: Anew, issue: str) -> Done:
+def approve_work(project: FreshProject, issue: str) -> Done:
     """Put held work through the gates and land it, as `vc approve` does."""
-    shift = prepare_without_agents(with_gates_of_issue(project, issue))
+    shift = build_context_without_agents(with_gates_of_issue(project, issue))
     run = approve.approve(shift, issue)
     require_landing(run, f"{run.issue_id} still waits for you.")
     return Done(message=f"{run.issue_id} is on {run.pull_request or run.target}.")
 
 
 @router.post("/issues/{issue}/reject")
-def reject_work(project: Served, issue: str, message: Message = "") -> Done:
+def reject_work(project: SharedProject, issue: str, message: Message = "") -> Done:
     """Discard held work, as `vc reject` does."""
     run = reject.reject(project, issue, message)
     return Done(message=f"Rejected the work of {run.id}. {run.issue_id} is open again.")
 
 
 @router.post("/issues/{issue}/undo")
-def undo_landing(project: Anew, issue: str) -> Done:
+def undo_landing(project: FreshProject, issue: str) -> Done:
     """Revert an issue's landing through the gates, as `vc undo` does."""
-    shift = prepare_without_agents(with_gates_of_issue(project, issue))
+    shift = build_context_without_agents(with_gates_of_issue(project, issue))
     later = undo.built_on(project, issue)
     caveat = f" Built on it: {', '.join(later)}." if later else ""
     run = undo.undo(shift, issue)
@@ -94,21 +94,21 @@ def undo_landing(project: Anew, issue: str) -> Done:
 
 
 @router.post("/proposals/{issue}/accept")
-def accept_proposal(project: Served, issue: str) -> Done:
+def accept_proposal(project: SharedProject, issue: str) -> Done:
     """Let the executor take a proposed issue, as `vc triage --accept` does."""
     with project.session.writing() as db:
         return Done(message=f"{triage.accept(db, issue).id} is in the backlog.")
 
 
 @router.post("/proposals/{issue}/reject")
-def reject_proposal(project: Served, issue: str, message: Message = "") -> Done:
+def reject_proposal(project: SharedProject, issue: str, message: Message = "") -> Done:
     """Close a proposed issue for good, as `vc triage --reject` does."""
     with project.session.writing() as db:
         return Done(message=f"Declined {triage.reject(db, issue, message).id}.")
 
 
 @router.post("/proposals/{issue}/merge")
-def merge_proposal(project: Served, issue: str) -> Done:
+def merge_proposal(project: SharedProject, issue: str) -> Done:
     """Merge a proposed issue into the one that it resembles, as `vc triage --merge` does."""
     person = project.user
     with project.session.writing() as db:

@@ -14,8 +14,8 @@ from starlette.types import ASGIApp
 from executor.errors import ExecutorError, UsageError
 from executor.project import Project
 from executor.web import actions, views
+from executor.web.auth import Guard
 from executor.web.channel import Channel
-from executor.web.guard import Guard
 from storage import VERSION
 from storage.errors import InvalidInput, StorageError, UnknownIssue
 

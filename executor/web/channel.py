@@ -9,8 +9,8 @@ from contextlib import suppress
 from fastapi import WebSocket, WebSocketDisconnect
 from starlette.types import Message
 
+from executor.cluster.liveness import living
 from executor.errors import ENVIRONMENT_FAULTS, ExecutorError, UsageError
-from executor.liveness import living
 from executor.project import Project
 from executor.web.feed import Feed
 from executor.web.messages import Init, Task, parse

@@ -8,11 +8,11 @@ from executor.project import Project
 from executor.web.messages import Init
 from storage.database import Connection
 from storage.ledger import events, runs
-from storage.ledger.events import Event
+from storage.ledger.events import Event, EventKind
 from storage.model import CLOSED, Issue, Json
 from storage.tracker import filing, lookup
 
-TASK_FILED = "task_filed"
+TASK_FILED = EventKind.TASK_FILED
 URGENT = 0  # someone is waiting for it, so it goes ahead of the backlog
 PAGE = 200
 

@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 from pydantic import BaseModel, Field, TypeAdapter, ValidationError
 
 from executor.errors import UsageError
-from executor.web.guard import MAX_MESSAGE_BYTES
+from executor.web.auth import MAX_MESSAGE_BYTES
 
 
 class Init(BaseModel):

@@ -8,7 +8,7 @@ import uvicorn
 from executor.errors import UsageError
 from executor.project import Project
 from executor.web.app import make_app
-from executor.web.guard import MAX_MESSAGE_BYTES
+from executor.web.auth import MAX_MESSAGE_BYTES
 
 LOOPBACK = "127.0.0.1"
 # A message over the limit is answered with an error. One far over it is not even read.

@@ -4,9 +4,9 @@ from typing import Annotated
 
 from fastapi import APIRouter, Query
 
-from executor.insight import detail, diff, inbox, metrics, report, status, transcript
+from executor.reports import detail, diff, inbox, metrics, report, status, transcript
 from executor.web import backlog
-from executor.web.served import Served
+from executor.web.dependencies import SharedProject
 from storage.ledger import events, runs
 from storage.model import Json
 from storage.tracker import lookup
@@ -16,39 +16,39 @@ Limit = Annotated[int, Query(ge=1, le=100_000)]
 
 
 @router.get("/status")
-def get_status(project: Served) -> Json:
+def get_status(project: SharedProject) -> Json:
     """The executors, their workers and the merge queue, as in `vc status`."""
     return status.overview(project) | {"project": project.root.name}
 
 
 @router.get("/report")
-def get_report(project: Served) -> Json:
+def get_report(project: SharedProject) -> Json:
     """The latest night and all that waits, as in `vc report`."""
     return report.report(project)
 
 
 @router.get("/inbox")
-def get_inbox(project: Served) -> list[Json]:
+def get_inbox(project: SharedProject) -> list[Json]:
     """What waits for a person, as in `vc inbox`."""
     return inbox.inbox(project)
 
 
 @router.get("/backlog")
-def get_backlog(project: Served, limit: Limit = 200) -> Json:
+def get_backlog(project: SharedProject, limit: Limit = 200) -> Json:
     """The unfinished issues, ready ones first, and the dependencies among them."""
     with project.reading() as db:
         return backlog.outline(db, limit)
 
 
 @router.get("/activity")
-def get_activity(project: Served, limit: Limit = 50) -> list[Json]:
+def get_activity(project: SharedProject, limit: Limit = 50) -> list[Json]:
     """The last events, oldest first."""
     with project.reading() as db:
         return [event.as_json() for event in events.recent(db, limit=limit)]
 
 
 @router.get("/runs")
-def get_runs(project: Served, limit: Limit = 200) -> list[Json]:
+def get_runs(project: SharedProject, limit: Limit = 200) -> list[Json]:
     """The last runs, oldest first, as in `vc runs`, with their issues' titles."""
     last = "id IN (SELECT id FROM runs ORDER BY started_at DESC LIMIT :limit)"
     with project.reading() as db:
@@ -57,7 +57,7 @@ def get_runs(project: Served, limit: Limit = 200) -> list[Json]:
 
 
 @router.get("/runs/{run}/transcript")
-def get_transcript(project: Served, run: str, limit: Limit = 200) -> list[str]:
+def get_transcript(project: SharedProject, run: str, limit: Limit = 200) -> list[str]:
     """The last lines of what a run's agents said and did, as in `vc tail`."""
     with project.reading() as db:
         found = runs.named(db, run)
@@ -65,19 +65,19 @@ def get_transcript(project: Served, run: str, limit: Limit = 200) -> list[str]:
 
 
 @router.get("/show/{ref}")
-def get_detail(project: Served, ref: str) -> Json:
+def get_detail(project: SharedProject, ref: str) -> Json:
     """An issue's attempts, or one run, with the ends of the gates' logs, as in `vc show`."""
     return detail.detail(project, ref)
 
 
 @router.get("/diff/{ref}")
-def get_diff(project: Served, ref: str) -> Json:
+def get_diff(project: SharedProject, ref: str) -> Json:
     """What a run or an issue changed, as in `vc diff`."""
     return diff.diff(project, ref)
 
 
 @router.get("/metrics")
-def get_metrics(project: Served) -> Json:
+def get_metrics(project: SharedProject) -> Json:
     """Each measure with its goal and its series, as in `vc metrics`."""
     with project.reading() as db:
         return metrics.metrics_report(db)

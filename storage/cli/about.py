@@ -11,7 +11,7 @@ from storage.cli.invocation import Invocation
 from storage.database import SCHEMA_VERSION
 from storage.model import Json
 from storage.terminal import counted
-from storage.tracker import ids, queries, typed
+from storage.tracker import ids, parse, queries
 
 commands = typer.Typer()
 
@@ -83,7 +83,7 @@ def completion(
     """Print the script for a shell: source <(bd completion bash)."""
     from typer.completion import shell_complete
 
-    instruction = f"source_{typed.choice('shell', shell, SHELLS)}"
+    instruction = f"source_{parse.choice('shell', shell, SHELLS)}"
     shell_complete(context.find_root().command, {}, "bd", "_BD_COMPLETE", instruction)
 
 

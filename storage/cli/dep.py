@@ -9,14 +9,14 @@ from storage import model
 from storage.cli import options, replies, shapes
 from storage.terminal import counted
 from storage.tracker import (
-    cautions,
     dependencies,
     filing,
     graph,
     link_types,
     lookup,
+    parse,
     relations,
-    typed,
+    write_warnings,
 )
 
 commands = typer.Typer()
@@ -44,7 +44,7 @@ def add(
         issue = lookup.get(db, issue_id)
         target = filing.target_id(db, issue, depends_on)
         linked = dependencies.add(db, issue, target, kind, actor=actor)
-        warnings = cautions.about(db, [issue], [linked])
+        warnings = write_warnings.about(db, [issue], [linked])
     replies.warn(warnings)
     invocation.confirm(
         {"issue_id": issue.id, "depends_on_id": target, "type": kind, "status": "added"},
@@ -138,7 +138,7 @@ def repair_deps(
 
 
 def _side(direction: str) -> graph.Side:
-    return typed.choice("direction", direction, graph.SIDES)
+    return parse.choice("direction", direction, graph.SIDES)
 
 
 def _node_json(node: graph.Node) -> model.Json:

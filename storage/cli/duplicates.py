@@ -8,7 +8,7 @@ from typer import Option
 from storage.cli import options, shapes
 from storage.cli.invocation import Invocation
 from storage.terminal import write_json
-from storage.tracker import lookup, similarity, typed
+from storage.tracker import lookup, parse, similarity
 from storage.tracker.duplicates import LIKELY, Group, likely_groups
 from storage.tracker.merging import merge_into
 
@@ -27,7 +27,7 @@ def duplicates(
     if bool(merge) != bool(into):
         context.fail("Give both: --merge ID --into ID.")
     if merge and into:
-        _merge(invocation, typed.words(merge), into)
+        _merge(invocation, parse.words(merge), into)
         return
     invocation.session.refresh()
     similarity.update_index(invocation.session.database)

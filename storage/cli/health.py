@@ -67,7 +67,7 @@ def _validate(invocation: Invocation, *, fix: bool) -> None:
     before = findings = checkup.examine(session)
     if fix:
         invocation.require_the_right_to_write()
-        checkup.mend(session)
+        checkup.fix(session)
         findings = checkup.examine(session)
     left = {finding.check: finding for finding in findings if finding.subjects}
     fixed = [finding for finding in before if finding.subjects and finding.check not in left]

@@ -16,7 +16,7 @@ from storage.terminal import printable, write_json
 from storage.workspace import find_workspace, sandbox_guarding
 
 if TYPE_CHECKING:
-    from storage.cli.stand_in import StandIn
+    from storage.cli.sandbox_session import SandboxSession
 
 MAX_LIMIT = 10**9
 TEXT = Limit(MAX_LINE_BYTES // MEBIBYTE, "Keep long text in a file of its own.")
@@ -33,14 +33,14 @@ class Invocation:
     actor = ""
 
     @cached_property
-    def stand_in(self) -> "StandIn | None":
+    def stand_in(self) -> "SandboxSession | None":
         """What takes the live tracker's place for an agent in a sandbox."""
         workspace = find_workspace()
         if not (sandbox := sandbox_guarding(workspace)):
             return None
-        from storage.cli.stand_in import StandIn
+        from storage.cli.sandbox_session import SandboxSession
 
-        return StandIn(workspace, sandbox)
+        return SandboxSession(workspace, sandbox)
 
     @cached_property
     def session(self) -> Session:

@@ -91,6 +91,6 @@ def _section(heading: str, body: RenderableType) -> list[RenderableType]:
 
 def _local(spelled: str) -> str:
     try:
-        return times.spell_local(times.parse(spelled))
+        return times.format_local(times.parse(spelled))
     except (ValueError, OverflowError):  # a time that the tracker does not use is not checked
         return spelled

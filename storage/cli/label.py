@@ -7,7 +7,7 @@ from typer import Argument
 
 from storage.cli import options, replies
 from storage.terminal import one_line
-from storage.tracker import cautions, changes, lookup, queries, typed
+from storage.tracker import changes, lookup, parse, queries, write_warnings
 
 commands = typer.Typer()
 label = typer.Typer(help="Add, remove and list labels.")
@@ -52,7 +52,7 @@ def list_all(context: typer.Context) -> None:
 
 
 def _relabel(context: typer.Context, ids: list[str], spelled: str, *, adding: bool) -> None:
-    invocation, labels = options.invocation_of(context), typed.words([spelled])
+    invocation, labels = options.invocation_of(context), parse.words([spelled])
     if not labels:
         context.fail("The label is empty.")
     with invocation.writing() as db:
@@ -60,7 +60,7 @@ def _relabel(context: typer.Context, ids: list[str], spelled: str, *, adding: bo
         # A label from a file may hold a comma.
         change = {"add": labels} if adding else {"remove": [spelled, *labels]}
         relabelled = [changes.relabel(db, issue, **change) for issue in issues]
-        warnings = cautions.about(db, issues, relabelled)
+        warnings = write_warnings.about(db, issues, relabelled)
     replies.warn(warnings)
     status = "added" if adding else "removed"
     invocation.confirm(

@@ -5,7 +5,7 @@ import sys
 from contextlib import suppress
 from io import TextIOWrapper
 
-from storage.cli import thin
+from storage.cli import fast_path
 from storage.cli.invocation import Invocation, complain
 from storage.errors import EXHAUSTED, StorageError
 from storage.terminal import write_json
@@ -45,7 +45,7 @@ def run(arguments: list[str]) -> int:
 
 
 def _dispatch(invocation: Invocation, arguments: list[str]) -> int:
-    if thin.answer(invocation, arguments):
+    if fast_path.answer(invocation, arguments):
         return 0
     from storage.cli import app
 

@@ -24,7 +24,7 @@ def move_to_postgres(context: typer.Context) -> None:
             f"{VARIABLE} is not set. Set it to the database to move into, as "
             "postgresql://USER:PASSWORD@HOST:5432/DATABASE, and try again."
         )
-    from storage.moving.move import move  # needs psycopg, which `shared_database` has found
+    from storage.to_postgres.move import move  # needs psycopg, which `shared_database` has found
 
     moved = move(workspace, shared, with_bar)
     gained = ", ".join(counted(moved.rows[f"{noun}s"], noun) for noun in ("issue", "run", "event"))

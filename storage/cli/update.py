@@ -8,7 +8,7 @@ from typer import Option
 from storage.cli import options, writes
 from storage.cli.options import Text, Texts
 from storage.cli.replies import confirm_issues, warn
-from storage.tracker import cautions, lookup, updates
+from storage.tracker import lookup, updates, write_warnings
 
 commands = typer.Typer()
 
@@ -68,6 +68,6 @@ def reopen(
     with invocation.writing() as db:
         found = lookup.get_all(db, ids)
         issues = updates.reopen(db, found, reason, actor=actor)
-        warnings = cautions.about(db, found, issues)
+        warnings = write_warnings.about(db, found, issues)
     warn(warnings)
     confirm_issues(invocation, "Reopened", issues)

@@ -12,11 +12,11 @@ from storage.cli.replies import confirm_issues, named, warn
 from storage.errors import InvalidInput
 from storage.model import TEXT_FIELDS, Issue, Json
 from storage.terminal import one_line
-from storage.tracker import cautions, filing, lookup, typed, updates
+from storage.tracker import filing, lookup, parse, updates, write_warnings
 from storage.tracker.updates import Update
 
 FIELDS_AS_TYPED = (*TEXT_FIELDS, "issue_type", "assignee", "external_ref", "estimated_minutes")
-FIELD_READERS = {"priority": typed.priority, "due_at": typed.moment, "defer_until": typed.moment}
+FIELD_READERS = {"priority": parse.priority, "due_at": parse.moment, "defer_until": parse.moment}
 MOST_MENTIONED, WORTH_MENTIONING = 3, 0.35
 PROPOSED = "vc files it when this run ends, unless it is known already. Its id may change."
 
@@ -27,7 +27,7 @@ def create(invocation: Invocation, given: Json) -> None:
         raise InvalidInput("Give the title once, as the argument or with --title.")
     fields: Json = _fields(given) | {
         "title": next(iter(titles), ""),
-        "labels": typed.words(given.get("labels")),
+        "labels": parse.words(given.get("labels")),
         "owner": git_setting("user.email"),
     }
     actor, stand_in = invocation.who(), invocation.stand_in
@@ -38,12 +38,12 @@ def create(invocation: Invocation, given: Json) -> None:
             issue_id=given.get("issue_id"),
             any_prefix=bool(given.get("force")),
             parent=given.get("parent"),
-            edges=typed.words(given.get("deps")),
+            edges=parse.words(given.get("deps")),
             **fields,
         )
         if stand_in:
             stand_in.propose(db, issue)
-        warnings = cautions.about(db, [], [issue])
+        warnings = write_warnings.about(db, [], [issue])
     warn(warnings)
     if given.get("silent") and not invocation.json:
         print(issue.id)
@@ -55,21 +55,21 @@ def create(invocation: Invocation, given: Json) -> None:
 
 
 def update(invocation: Invocation, given: Json) -> None:
-    labels = {"labels": typed.words(given["set_labels"])} if given.get("set_labels") else {}
+    labels = {"labels": parse.words(given["set_labels"])} if given.get("set_labels") else {}
     change = Update(
         fields=_fields(given) | labels,
-        status=None if given.get("status") is None else typed.status(given["status"]),
+        status=None if given.get("status") is None else parse.status(given["status"]),
         claim=bool(given.get("claim")),
         parent=given.get("parent"),
         more_notes=given.get("append_notes"),
-        add_labels=typed.words(given.get("add_label")),
-        remove_labels=typed.words(given.get("remove_label")),
+        add_labels=parse.words(given.get("add_label")),
+        remove_labels=parse.words(given.get("remove_label")),
     )
     actor = invocation.who() if change.needs_actor() else ""
     with invocation.writing() as db:
         found = lookup.get_all(db, given["ids"])
         issues = [updates.apply(db, issue, change, actor=actor) for issue in found]
-        warnings = cautions.about(db, found, issues)
+        warnings = write_warnings.about(db, found, issues)
     warn(warnings)
     if change.is_empty():
         invocation.confirm(list(map(shapes.plain, issues)), "No updates specified")
@@ -83,7 +83,7 @@ def close(invocation: Invocation, given: Json) -> None:
         found = lookup.get_all(db, given["ids"])
         closed = updates.close(db, found, reason, force=bool(given.get("force")))
         freed = updates.ready_after(db, closed) if given.get("suggest_next") else []
-        warnings = cautions.about(db, found, closed)
+        warnings = write_warnings.about(db, found, closed)
     warn(warnings)
     confirm_issues(invocation, "Closed", closed, *(f"Now ready: {named(issue)}" for issue in freed))
 

@@ -2,7 +2,7 @@
 
 import os
 
-from storage import dialects, first_use
+from storage import bootstrap, dialects
 from storage.database import Connection
 from storage.doctor import agreement, disk, file, links
 from storage.doctor.findings import Finding
@@ -14,7 +14,7 @@ from storage.tracker import rows
 def examine(session: Session) -> list[Finding]:
     """Every check that could be made. A file that cannot be taken in rules out the later ones."""
     workspace = session.workspace
-    unknown = [] if first_use.is_known_to_git(workspace) else [first_use.DRIVER_SETTING]
+    unknown = [] if bootstrap.is_known_to_git(workspace) else [bootstrap.DRIVER_SETTING]
     findings = [
         Finding("merge-driver", "Git is not set up to merge the file with this bd", unknown),
         *file.examine(file.content_of(workspace), os.path.relpath(workspace.issue_file)),
@@ -42,9 +42,9 @@ def _soundness(db: Connection) -> Finding:
     return Finding("database", "The shared database is not sound", damage, cure, fatal=True)
 
 
-def mend(session: Session) -> None:
-    first_use.introduce_to_git(session.workspace)
-    file.mend(session)
+def fix(session: Session) -> None:
+    bootstrap.configure_git(session.workspace)
+    file.fix(session)
     with session.writing(export=False) as db:
         rows.replace(db, agreement.misindexed(db))
         deletions.carry_out(db, session.workspace)

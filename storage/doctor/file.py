@@ -11,7 +11,7 @@ from storage.jsonl import conflicts
 from storage.jsonl.in_git import CONFLICTING, version_in_git
 from storage.jsonl.reading import CONFLICT_MARKERS, numbered_lines, read_line
 from storage.jsonl.records import ISSUE
-from storage.jsonl.versions import read_version, spell_version
+from storage.jsonl.versions import format_version, read_version
 from storage.session import Session
 from storage.workspace import Workspace
 
@@ -44,7 +44,7 @@ def examine(content: bytes, name: str) -> list[Finding]:
     ]
 
 
-def mend(session: Session) -> None:
+def fix(session: Session) -> None:
     workspace = session.workspace
     name, stages = os.path.relpath(workspace.issue_file), _stages(workspace)
     with session.database.transaction(write=True):  # the lock that keeps exports out
@@ -56,7 +56,7 @@ def mend(session: Session) -> None:
         for key, line in version.items():
             if key[0] == ISSUE and _is_damaged(line):
                 version[key] = encode(decode(line))
-        files.replace_atomically(workspace.issue_file, spell_version(version, content))
+        files.replace_atomically(workspace.issue_file, format_version(version, content))
 
 
 def _is_damaged(line: str) -> bool:

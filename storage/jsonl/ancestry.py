@@ -15,9 +15,9 @@ from storage.jsonl import journal, lineage, origins
 from storage.jsonl.collisions import are_different
 from storage.jsonl.in_git import COMMITTED, STAGED, Change, History
 from storage.jsonl.reading import lines_by_id
-from storage.jsonl.standing import Standing
 from storage.jsonl.steps import Kind, Step
-from storage.tracker import facts, rows
+from storage.jsonl.sync_state import SyncState
+from storage.tracker import metadata, rows
 
 HEADS_FACT = "heads_seen"
 HEADS_KEPT = 200
@@ -30,12 +30,12 @@ class Tracer:
     """For one reading of a file. `clone` is empty unless the database is shared."""
 
     def __init__(
-        self, db: Connection, history: History, clone: str, known: Mapping[str, Standing]
+        self, db: Connection, history: History, clone: str, known: Mapping[str, SyncState]
     ) -> None:
         self._db, self._history, self._known = db, history, known
-        self._fact = facts.of_clone(HEADS_FACT, clone)
+        self._fact = metadata.of_clone(HEADS_FACT, clone)
         self._head, *heads = history.commits(
-            COMMITTED, *(facts.recall(db, self._fact) or "").split()
+            COMMITTED, *(metadata.get(db, self._fact) or "").split()
         )
         self._heads = list(filter(None, heads))
         self._seen: set[str] = set()
@@ -62,7 +62,7 @@ class Tracer:
         self._trace_imports(imported)
         if tip:
             heads = list(dict.fromkeys([tip, *self._heads]))[:HEADS_KEPT]
-            facts.remember(self._db, self._fact, " ".join(heads))
+            metadata.put(self._db, self._fact, " ".join(heads))
         steps = (step for some in self._steps.values() for step in some)
         rows.mark_seen(self._db, (step.line for step in steps if step.line != step.ancestor))
         return self._steps
@@ -134,7 +134,7 @@ class Tracer:
             elif self._is_set_back_by_hand(line, ours, in_git):
                 self._steps[issue_id].append(Step(ours.line, line, Kind.UNDO))
 
-    def _is_set_back_by_hand(self, line: str, ours: Standing, committed: str | None) -> bool:
+    def _is_set_back_by_hand(self, line: str, ours: SyncState, committed: str | None) -> bool:
         """In a shared database, an untracked file may be a copy of another clone's."""
         return (
             ours.line == ours.base

@@ -10,7 +10,7 @@ from storage import times
 from storage.database import Connection
 from storage.jsonl import export, journal
 from storage.jsonl.journal import Lines
-from storage.jsonl.standing import Standing
+from storage.jsonl.sync_state import SyncState
 from storage.workspace import Workspace
 
 FORGOTTEN_AFTER = 14 * times.DAY
@@ -32,22 +32,22 @@ class Clone:
         sql = "UPDATE clones SET fingerprint = :fingerprint WHERE name = :name"
         db.run(sql, fingerprint=fingerprint, name=self.name)
 
-    def standings(self, db: Connection) -> dict[str, Standing]:
+    def sync_states(self, db: Connection) -> dict[str, SyncState]:
         journal.catch_up(db)
         lines = {row[0]: row[1] for row in db.stream("SELECT id, line FROM issues")}
         if (level_at := self._level_at(db)) is None:
-            return {issue_id: Standing(line, True, None) for issue_id, line in lines.items()}
+            return {issue_id: SyncState(line, True, None) for issue_id, line in lines.items()}
         own = db.stream("SELECT issue_id, line FROM agreed_lines WHERE clone = :it", it=self.name)
         behind = {**journal.lines_at(db, level_at), **{row[0]: row[1] for row in own}}
         return {
-            issue_id: Standing(line, issue_id in behind, behind.get(issue_id))
+            issue_id: SyncState(line, issue_id in behind, behind.get(issue_id))
             for issue_id, line in lines.items()
         }
 
     def record_import(
         self,
         db: Connection,
-        before: dict[str, Standing],
+        before: dict[str, SyncState],
         stored: Collection[str],
         changed: Collection[str],
         unchanged: set[str] | None,

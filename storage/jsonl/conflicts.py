@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from storage.jsonl.reading import CONFLICT_MARKERS, Line, numbered_lines, unreadable
-from storage.jsonl.versions import Version, merge_versions, read_version, spell_version
+from storage.jsonl.versions import Version, format_version, merge_versions, read_version
 
 OPENING, BASE, DIVIDER, CLOSING = CONFLICT_MARKERS
 MAX_NESTED_CONFLICTS = 20
@@ -12,7 +12,7 @@ MAX_NESTED_CONFLICTS = 20
 def merge_files(base: bytes, ours: bytes, theirs: bytes) -> bytes:
     named = {"the common version": base, "our version": ours, "their version": theirs}
     versions = [_resolved(list(numbered_lines(side, name)), name) for name, side in named.items()]
-    return spell_version(merge_versions(*versions), ours, theirs)
+    return format_version(merge_versions(*versions), ours, theirs)
 
 
 def resolve(content: bytes, name: str, stages: Sequence[bytes] = ()) -> bytes:
@@ -23,7 +23,7 @@ def resolve(content: bytes, name: str, stages: Sequence[bytes] = ()) -> bytes:
     """
     lines = list(numbered_lines(content, name))
     if not stages:
-        return spell_version(_resolved(lines, name), content)
+        return format_version(_resolved(lines, name), content)
     base, our_lines, their_lines = (list(numbered_lines(stage, name)) for stage in stages)
     _, ours, theirs = _sides(lines, name)
     merged = merge_versions(
@@ -31,7 +31,7 @@ def resolve(content: bytes, name: str, stages: Sequence[bytes] = ()) -> bytes:
         _resolved(_without(ours, _texts(their_lines) - _texts(our_lines)), name),
         _resolved(_without(theirs, _texts(our_lines) - _texts(their_lines)), name),
     )
-    return spell_version(merged, content)
+    return format_version(merged, content)
 
 
 def _resolved(lines: list[Line], name: str) -> Version:

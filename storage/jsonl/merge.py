@@ -36,7 +36,7 @@ def merge_issue(base: Issue | None, ours: Issue, theirs: Issue) -> Issue:
         if is_same(side, merged):
             return side
     # Newer than both sides, so that checking out either of them sets nothing back.
-    return merged.changed(updated_at=times.spell(later.updated_at + 1))
+    return merged.changed(updated_at=times.format_utc(later.updated_at + 1))
 
 
 def is_same(one: Issue, other: Issue) -> bool:

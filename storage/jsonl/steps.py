@@ -100,4 +100,4 @@ def _undone(base: Issue, ours: Issue, theirs: Issue) -> Issue:
 def _dated_after(issue: Issue, earlier: Issue) -> Issue:
     if issue == earlier:
         return earlier
-    return issue.changed(updated_at=times.spell(earlier.updated_at + 1))
+    return issue.changed(updated_at=times.format_utc(earlier.updated_at + 1))

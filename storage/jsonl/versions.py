@@ -20,7 +20,7 @@ def read_version(lines: Iterable[Line], name: str) -> Version:
     return version
 
 
-def spell_version(version: Version, *models: bytes) -> bytes:
+def format_version(version: Version, *models: bytes) -> bytes:
     """As a file, with a byte order mark or CRLF if one of the models has that."""
     mark = BOM_UTF8 if any(model.startswith(BOM_UTF8) for model in models) else b""
     ending = "\r\n" if any(model.endswith(b"\r\n") for model in models) else "\n"

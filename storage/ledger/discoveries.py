@@ -20,7 +20,7 @@ class Fate(StrEnum):
 
 
 @dataclass(frozen=True)
-class Sighting:
+class DiscoveryRow:
     run_id: str
     position: int
     title: str
@@ -33,14 +33,14 @@ class Sighting:
 
 
 FILING_FATES = (Fate.FILED, Fate.POSSIBLE_DUPLICATE, Fate.REGRESSION)
-_COLUMNS = ", ".join(field.name for field in fields(Sighting))
+_COLUMNS = ", ".join(field.name for field in fields(DiscoveryRow))
 
 
-def record(db: Connection, sighting: Sighting) -> None:
+def record(db: Connection, sighting: DiscoveryRow) -> None:
     db.add("discoveries", **vars(sighting))
 
 
-def origin_of(db: Connection, issue_id: str) -> Sighting | None:
+def origin_of(db: Connection, issue_id: str) -> DiscoveryRow | None:
     """The sighting that was filed as this issue, unless a person filed it."""
     found = select(db, "issue_id = :id AND fate IN :fates", id=issue_id, fates=FILING_FATES)
     return next(iter(found), None)
@@ -53,6 +53,6 @@ def filed_since(db: Connection, moment: int, relation: str) -> int:
     return len(select(db, condition, fates=FILING_FATES, relation=relation, moment=moment))
 
 
-def select(db: Connection, condition: str = "TRUE", /, **parameters: Any) -> list[Sighting]:
+def select(db: Connection, condition: str = "TRUE", /, **parameters: Any) -> list[DiscoveryRow]:
     sql = f"SELECT {_COLUMNS} FROM discoveries WHERE {condition} ORDER BY run_id, position"
-    return [Sighting(*row) for row in db.stream(sql, **parameters)]
+    return [DiscoveryRow(*row) for row in db.stream(sql, **parameters)]

@@ -4,19 +4,68 @@ import json
 import sys
 from collections.abc import Collection
 from dataclasses import dataclass, field
+from enum import StrEnum, auto
 
 from storage import times
 from storage.database import Connection
 from storage.model import Json
 
-FILINGS = ("baseline_filed", "flaky_filed")
+
+class EventKind(StrEnum):
+    """The values are stored, and published in `--json`."""
+
+    # A run
+    RUN_STARTED = auto()
+    STAGE = auto()
+    AGENT = auto()
+    ASSESSMENT = auto()
+    GATE = auto()
+    GATE_SKIPPED = auto()
+    REPAIR = auto()
+    REVIEW = auto()
+    SUSPICIOUS = auto()
+    DISCOVERY = auto()
+    FLAKY_FILED = auto()
+    RUN_ENDED = auto()
+    NEEDS_HUMAN = auto()
+    PULL_REQUEST = auto()
+    MERGED = auto()
+
+    # The executor
+    BASELINE = auto()
+    BASELINE_FILED = auto()
+    GATE_JOBS = auto()
+    TARGET = auto()
+    PLAN_DONE = auto()
+    RECOVERY = auto()
+    STRAYS = auto()  # orphan processes were killed
+    GAP = auto()  # the machine slept
+    RECONNECTED = auto()
+    WAITING = auto()
+    WARNING = auto()
+    STOPPED = auto()
+
+    # What a person did
+    TASK_FILED = auto()
+    PAUSED = auto()
+    RESUMED = auto()
+    STOP_REQUESTED = auto()
+    RETRY = auto()
+    REJECTED = auto()
+    TAKEOVER = auto()
+    SANDBOX = auto()
+    ACCEPTED = auto()
+
+
+FILINGS = (EventKind.BASELINE_FILED, EventKind.FLAKY_FILED)
 # What a metric counts stays for good.
-_EXPIRED = f"at < :moment AND kind NOT IN {(*FILINGS, 'strays', 'takeover')}"
+_KEPT = (*FILINGS, EventKind.STRAYS, EventKind.TAKEOVER)
+_EXPIRED = f"at < :moment AND kind NOT IN {tuple(map(str, _KEPT))}"
 
 
 @dataclass(frozen=True)
 class Event:
-    kind: str
+    kind: str  # an `EventKind`, unless another version wrote it
     message: str
     executor_id: str | None = None
     run_id: str | None = None
@@ -28,7 +77,7 @@ class Event:
     def as_json(self) -> Json:
         return {
             **({"id": self.id} if self.id else {}),
-            "at": times.spell(self.at),
+            "at": times.format_utc(self.at),
             "kind": self.kind,
             "message": self.message,
             "run": self.run_id,

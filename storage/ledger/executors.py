@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from storage import times
 from storage.database import Connection
-from storage.ledger import runs, turns
+from storage.ledger import locks, runs
 from storage.ledger.runs import Run
 
 SOON = 12 * times.HOUR
@@ -23,13 +23,13 @@ _OF_THE_NIGHT = f"""executor_id IN (SELECT e.id FROM executors e, {_FIRST} AND {
 _ON_LEASE = "ended_at IS NULL AND lease_until >= :now"
 
 
-class Tally(NamedTuple):
+class Totals(NamedTuple):
     started_at: int
     missions: int
     cost_usd: float
 
 
-class Stint(NamedTuple):
+class ExecutorRow(NamedTuple):
     id: str
     started_at: int
     ended_at: int | None
@@ -71,7 +71,7 @@ def _night_of_a_crash(db: Connection) -> Any:
     )
 
 
-def begin_errand(db: Connection, executor_id: str, **columns: Any) -> None:
+def begin_manual(db: Connection, executor_id: str, **columns: Any) -> None:
     """A person's one run is part of no night, and so neither carries one on nor ends one."""
     _add(db, executor_id, night="", **columns)
 
@@ -85,7 +85,7 @@ def end(db: Connection, executor_id: str, reason: str, *, crashed: bool = False)
         reason=reason,
         crashed=crashed,
     )
-    turns.give_back_all(db, executor_id)
+    locks.release_all(db, executor_id)
 
 
 def renew(db: Connection, executor_id: str, until: int) -> bool:
@@ -119,7 +119,7 @@ def not_ended(db: Connection) -> list[str]:
     return db.column("SELECT id FROM executors WHERE ended_at IS NULL")
 
 
-def latest_night(db: Connection) -> list[Stint]:
+def latest_night(db: Connection) -> list[ExecutorRow]:
     """Its executors, oldest first."""
     rows = db.rows(
         f"""SELECT e.id, e.started_at, e.ended_at, e.stop_reason, e.crashed,
@@ -131,17 +131,17 @@ def latest_night(db: Connection) -> list[Stint]:
                 SELECT night FROM executors WHERE night != '' ORDER BY started_at DESC LIMIT 1)
             ORDER BY e.started_at"""
     )
-    return [Stint(*row) for row in rows]
+    return [ExecutorRow(*row) for row in rows]
 
 
-def tally(db: Connection, executor_id: str) -> Tally:
+def totals(db: Connection, executor_id: str) -> Totals:
     [row] = db.rows(
         f"""SELECT (SELECT first.started_at FROM {_FIRST}),
                    count(DISTINCT issue_id), coalesce(sum(cost_usd), 0)
             FROM runs WHERE {_OF_THE_NIGHT}""",
         id=executor_id,
     )
-    return Tally(*row)
+    return Totals(*row)
 
 
 def failures_in_a_row(db: Connection, executor_id: str) -> list[Run]:

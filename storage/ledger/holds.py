@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from storage.database import Connection
-from storage.ledger.lineage import Hold, Kind, Lineage
+from storage.ledger.ancestors import Hold, Kind, Lineage
 from storage.model import PARENT_CHILD
 from storage.tracker import link_types, queries
 from storage.tracker.hold_labels import AUTO_CLAIM

@@ -6,7 +6,7 @@ from typing import Any
 from storage import times
 from storage.database import Connection
 from storage.model import Json
-from storage.tracker import facts
+from storage.tracker import metadata
 
 
 def record_result(db: Connection, **result: Any) -> None:
@@ -33,11 +33,11 @@ def passed_in(db: Connection, run_id: str) -> list[str]:
     return db.column(sql, id=run_id)
 
 
-def remember_plan(db: Connection, executor_id: str, plan: Json) -> None:
-    facts.remember(db, f"gates of {executor_id}", json.dumps(plan))
+def save_plan(db: Connection, executor_id: str, plan: Json) -> None:
+    metadata.put(db, f"gates of {executor_id}", json.dumps(plan))
 
 
-def recall_plan(db: Connection, executor_id: str) -> Json | None:
+def get_plan(db: Connection, executor_id: str) -> Json | None:
     """The gates and set-up of an executor's runs. Older versions did not record them."""
-    plan: Json | None = json.loads(facts.recall(db, f"gates of {executor_id}") or "null")
+    plan: Json | None = json.loads(metadata.get(db, f"gates of {executor_id}") or "null")
     return plan

@@ -10,7 +10,7 @@ from storage import dialects
 from storage.codec import decode
 from storage.database import Connection, Database
 from storage.model import Issue
-from storage.tracker import facts
+from storage.tracker import metadata
 
 BATCH = 5000
 
@@ -23,14 +23,14 @@ def catch_up(
 ) -> None:
     """Hand `index` what has changed since its last turn. Takes the write lock only if need be."""
     with database.transaction(write=False) as db:
-        if _is_logging(db) and facts.recall(db, name) == _last_turn(db):
+        if _is_logging(db) and metadata.get(db, name) == _last_turn(db):
             return
     with database.transaction(write=True) as db:
         # Every change to an issue inserts its row anew. If a migration drops the trigger, restart.
         start = () if _is_logging(db) else dialects.of(db).START_LOGGING
         for statement in (*tables, *start):
             db.run(statement)
-        turn = int(facts.recall(db, name) or 0)
+        turn = int(metadata.get(db, name) or 0)
         while batch := db.rows(
             """SELECT log.turn, i.line FROM search_log log CROSS JOIN issues i
                WHERE i.id = log.id AND log.turn > :turn ORDER BY log.turn LIMIT :size""",
@@ -39,7 +39,7 @@ def catch_up(
         ):
             index(db, [decode(line) for _, line in batch])
             turn = batch[-1][0]
-        facts.remember(db, name, _last_turn(db))
+        metadata.put(db, name, _last_turn(db))
 
 
 def _is_logging(db: Connection) -> bool:

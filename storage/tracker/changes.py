@@ -18,7 +18,7 @@ def create(
 ) -> Issue:
     if issue_id and ids.is_taken(db, issue_id):
         raise InvalidInput(f"{issue_id} already exists. Choose another id, or use `bd update`.")
-    born = times.spell(times.now())
+    born = times.format_utc(times.now())
     blank = {"id": issue_id or ids.new_id(db), "status": OPEN, "created_at": born}
     fields = {"title": title, "priority": model.DEFAULT_PRIORITY, "issue_type": "task"} | fields
     line = encode(Issue(blank).changed(**_checked(fields), created_by=actor, updated_at=born))
@@ -37,7 +37,7 @@ def move(
     """Give the issue a status, together with the fields that go with it and any others given."""
     if status not in (*model.STATUSES, TOMBSTONE):
         raise InvalidInput(f"invalid status {status!r}. Use one of: {', '.join(model.STATUSES)}.")
-    now = times.spell(times.now())
+    now = times.format_utc(times.now())
     state: Json = dict.fromkeys(STATUS_FIELDS) | {"status": status}
     if status == CLOSED:
         state |= {"closed_at": issue.text("closed_at") or now, "close_reason": why}
@@ -74,7 +74,7 @@ def _comment(issue: Issue, text: str, author: str) -> Json:
         "issue_id": issue.id,
         "author": author,
         "text": text,
-        "created_at": times.spell(times.now()),
+        "created_at": times.format_utc(times.now()),
     }
 
 
@@ -107,7 +107,7 @@ def _save(db: Connection, before: Issue, after: Issue) -> Issue:
     if decode(old_line) != before:
         raise LostRace(f"{before.id} has changed meanwhile. See `bd show {before.id}`.")
     # Above the old value even if that came from a fast clock, or the change would count as old.
-    line = encode(after.changed(updated_at=times.spell(max(times.now(), updated_at + 1))))
+    line = encode(after.changed(updated_at=times.format_utc(max(times.now(), updated_at + 1))))
     base = synced_line if unexported else old_line
     rows.replace(db, [Stored(saved := decode(line), line, unexported=True, synced_line=base)])
     return saved

@@ -30,7 +30,7 @@ def add(db: Connection, issue: Issue, target_id: str, kind: str, *, actor: str) 
             f"See what {target_id} waits for with `bd show {target_id}`."
         )
     edge = {"issue_id": issue.id, "depends_on_id": target_id, "type": kind}
-    edge |= {"created_at": times.spell(times.now()), "created_by": actor, "metadata": "{}"}
+    edge |= {"created_at": times.format_utc(times.now()), "created_by": actor, "metadata": "{}"}
     return changes.edit(db, issue, dependencies=[*issue.dependencies, edge])
 
 

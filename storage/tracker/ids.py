@@ -4,7 +4,7 @@ import os
 import re
 
 from storage.database import Connection
-from storage.tracker import facts
+from storage.tracker import metadata
 
 DIGITS = "0123456789abcdefghijklmnopqrstuvwxyz"
 SHORTEST = 4
@@ -19,12 +19,12 @@ def random_digits(length: int) -> str:
 
 def prefix(db: Connection) -> str:
     """The prefix that was chosen, else the usual one of recent issues, else the folder's name."""
-    if chosen := facts.recall(db, PREFIX_FACT):
+    if chosen := metadata.get(db, PREFIX_FACT):
         return chosen
     sample = db.column("SELECT id FROM issues ORDER BY priority, created_at DESC LIMIT 200")
     used = list(map(written_prefix, sample))
     usual = max(sorted(set(used)), key=used.count, default="")
-    return str(usual or facts.recall(db, DEFAULT_PREFIX_FACT) or "bd")
+    return str(usual or metadata.get(db, DEFAULT_PREFIX_FACT) or "bd")
 
 
 def written_prefix(issue_id: str) -> str:

@@ -10,7 +10,7 @@ from storage import times
 from storage.codec import TIME_FIELDS, compact, parse
 from storage.database import Connection, Row
 from storage.model import PLUMBING_TYPES, Issue, Json, title_key
-from storage.tracker.facts import Edits
+from storage.tracker.metadata import Edits
 
 ISSUE_COLUMNS = (
     *("id", "status", "priority", "issue_type", "assignee"),

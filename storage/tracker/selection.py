@@ -6,7 +6,7 @@ from typing import NamedTuple
 from storage import model, times
 from storage.database import Connection
 from storage.model import Issue
-from storage.tracker import lookup, queries, readiness, typed
+from storage.tracker import lookup, parse, queries, readiness
 from storage.tracker.queries import ORDERS, Filter
 
 LIST_LIMIT = 50
@@ -52,9 +52,9 @@ class Page(NamedTuple):
 def listed(db: Connection, asked: Selection) -> Page:
     """Closed and pinned issues are left out unless they are asked for, by status or by id."""
     keep = as_filter(db, asked)
-    if not (typed.words(asked.status) or asked.everything or keep.ids):
+    if not (parse.words(asked.status) or asked.everything or keep.ids):
         keep = keep._replace(not_statuses=[model.CLOSED, model.PINNED])
-    order = typed.choice("sort", asked.sort, LIST_ORDERS)
+    order = parse.choice("sort", asked.sort, LIST_ORDERS)
     limit = _limit(asked, 0 if asked.everything else LIST_LIMIT)
     order = _reversed(order) if asked.reverse else order
     return page_of(queries.matching(db, keep, order=order, limit=limit and limit + 1), limit)
@@ -63,7 +63,7 @@ def listed(db: Connection, asked: Selection) -> Page:
 def ready(db: Connection, asked: Selection) -> Page:
     recent_first = f"CASE WHEN i.created_at >= {times.now() - RECENT} THEN i.priority ELSE 5 END"
     orders = ORDERS | {"hybrid": f"{recent_first}, {ORDERS['oldest']}"}
-    order = typed.choice("sort", asked.sort, orders)
+    order = parse.choice("sort", asked.sort, orders)
     keep = _filter(asked)._replace(under=_parent(db, asked))
     limit = _limit(asked, READY_LIMIT)
     return page_of(readiness.ready(db, keep, order=order, limit=limit and limit + 1), limit)
@@ -76,7 +76,7 @@ def blocked(db: Connection, asked: Selection) -> list[tuple[Issue, list[str]]]:
 def as_filter(db: Connection, asked: Selection) -> Filter:
     """The filters of `list`, `search` and `count`. No status is left out unasked."""
     keep = _filter(asked)._replace(children_of=_parent(db, asked))
-    statuses = [model.keyword(word) for word in typed.words(asked.status)]
+    statuses = [model.keyword(word) for word in parse.words(asked.status)]
     if statuses and "all" not in statuses:
         return keep._replace(statuses=[_known_status(db, word) for word in statuses])
     return keep
@@ -84,12 +84,12 @@ def as_filter(db: Connection, asked: Selection) -> Filter:
 
 def _filter(asked: Selection) -> Filter:
     return Filter(
-        ids=typed.words(asked.ids) or None,
-        types=[model.keyword(word) for word in typed.words(asked.kind)] or None,
-        priority=None if asked.priority is None else typed.priority(asked.priority),
+        ids=parse.words(asked.ids) or None,
+        types=[model.keyword(word) for word in parse.words(asked.kind)] or None,
+        priority=None if asked.priority is None else parse.priority(asked.priority),
         assignee="" if asked.unassigned else asked.assignee or None,
-        labels=typed.words(asked.labels) or None,
-        any_labels=typed.words(asked.any_labels) or None,
+        labels=parse.words(asked.labels) or None,
+        any_labels=parse.words(asked.any_labels) or None,
         title=asked.title or None,
     )
 
@@ -101,7 +101,7 @@ def _parent(db: Connection, asked: Selection) -> list[str] | None:
 def _known_status(db: Connection, word: str) -> str:
     """Files bring statuses of their own, so only one that no issue has is taken for a slip."""
     custom = word not in model.STATUSES and queries.count(db, Filter(statuses=[word]))
-    return word if custom else typed.status(word)
+    return word if custom else parse.status(word)
 
 
 def _limit(asked: Selection, default: int) -> int:

@@ -7,9 +7,9 @@ import os
 from collections.abc import Iterator, Sequence
 from os.path import exists, isdir, isfile, join
 
-from storage import enclosure
-from storage.enclosure import Enclosure
+from storage import sandbox_marker
 from storage.errors import NoTracker
+from storage.sandbox_marker import SandboxInfo
 from storage.workspace import checkouts
 from storage.workspace.checkouts import common_git_dir as common_git_dir
 from storage.workspace.checkouts import git_dir as git_dir
@@ -76,9 +76,9 @@ def enclosing_checkout(start: str) -> str | None:
     return None if sandbox and checkout == sandbox.worktree else checkout
 
 
-def sandbox_guarding(workspace: Workspace, start: str = ".") -> Enclosure | None:
+def sandbox_guarding(workspace: Workspace, start: str = ".") -> SandboxInfo | None:
     """The sandbox that we are called from, if this is the live tracker of its executor."""
-    named = os.environ.get(enclosure.VARIABLE)
+    named = os.environ.get(sandbox_marker.VARIABLE)
     sandboxes = (_sandbox_around(start), _sandbox_around(named) if named else None)
     for it in filter(None, sandboxes):
         if it.guards(workspace.folder) or Workspace(it.tracker).state == workspace.state:
@@ -186,14 +186,14 @@ def _homes(checkout: str) -> list[str]:
     return list(dict.fromkeys([*in_use, *checkouts.worktrees(common), checkout, *outside]))
 
 
-def _sandbox_around(start: str) -> Enclosure | None:
+def _sandbox_around(start: str) -> SandboxInfo | None:
     *_, top = _upwards(start)
-    return enclosure.read_enclosure(top) if enclosure.is_sandbox(top) else None
+    return sandbox_marker.read_sandbox_info(top) if sandbox_marker.is_sandbox(top) else None
 
 
 def _upwards(start: str) -> Iterator[str]:
     """Never out of a sandbox, which may lie inside the user's checkout."""
     folder = os.path.abspath(start)
     yield folder
-    while not enclosure.is_sandbox(folder) and (parent := os.path.dirname(folder)) != folder:
+    while not sandbox_marker.is_sandbox(folder) and (parent := os.path.dirname(folder)) != folder:
         yield (folder := parent)

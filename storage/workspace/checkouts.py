@@ -3,7 +3,7 @@
 import os
 from os.path import basename, dirname, exists, isdir, isfile, join
 
-from storage import enclosure
+from storage import sandbox_marker
 
 UNFINISHED_MARKS = ("MERGE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD", "rebase-merge", "rebase-apply")
 LONGEST_POINTER = 2**16
@@ -55,7 +55,7 @@ def worktrees(common: str) -> list[str]:
     ranked = []
     for record in os.scandir(records):
         checkout = dirname(_follow(join(record.path, "gitdir")))
-        if isfile(join(checkout, ".git")) and not enclosure.is_sandbox(dirname(checkout)):
+        if isfile(join(checkout, ".git")) and not sandbox_marker.is_sandbox(dirname(checkout)):
             rank = record.name != chosen, _text(join(record.path, "HEAD")) != default
             ranked.append((*rank, os.stat(join(checkout, ".git")).st_mtime_ns, checkout))
     return [checkout for *_, checkout in sorted(ranked)]

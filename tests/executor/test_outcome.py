@@ -6,9 +6,9 @@ from hypothesis import strategies as st
 from executor.outcome import (
     POSTPONING,
     Cause,
-    Ending,
     Next,
     Outcome,
+    RunResult,
     failed,
     interrupted,
     what_next,
@@ -18,7 +18,7 @@ CHARGED = [
     failed(Cause.GATE, ""),
     failed(Cause.TIMEOUT, ""),
     interrupted(Cause.CRASH, ""),
-    *map(Ending, POSTPONING),
+    *map(RunResult, POSTPONING),
 ]
 FREE = [interrupted(cause, "") for cause in (Cause.QUOTA, Cause.STOPPED, Cause.ENVIRONMENT)]
 
@@ -49,5 +49,5 @@ def test_faults_of_the_environment_change_nothing_for_the_issue(endings, max_att
 
 
 def test_only_a_proven_ending_closes():
-    closing = {outcome for outcome in Outcome if what_next(Ending(outcome), [], 3) is Next.CLOSE}
+    closing = {outcome for outcome in Outcome if what_next(RunResult(outcome), [], 3) is Next.CLOSE}
     assert closing == {"landed", "already_done"}

@@ -7,8 +7,8 @@ import sys
 
 import pytest
 
+from tests.support.executing import command_line, pause, while_paused
 from tests.support.forked import issues_in_file
-from tests.support.night import command_line, pause, while_paused
 from tests.support.repo import wait_until
 
 LOOPBACK = "127.0.0.1"

@@ -5,7 +5,7 @@ import json
 import pytest
 
 from tests.real.agents.scripts import SUPERVISION, query, report, shell, when
-from tests.support.night import assert_nothing_left_behind, blocker, endings
+from tests.support.executing import assert_nothing_left_behind, blocker, endings
 from tests.support.scripted_model import TOKENS_IN, TOKENS_OUT
 
 pytestmark = pytest.mark.usefixtures("claude")

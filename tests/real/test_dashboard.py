@@ -4,7 +4,7 @@ import pytest
 
 from tests.executor.web.dashboard import Dashboard
 from tests.real import test_beads_ui
-from tests.support.night import WRITE_A_FILE, by_run, command_line, drain, pause, report
+from tests.support.executing import WRITE_A_FILE, by_run, command_line, drain, pause, report
 from tests.support.repo import PATIENCE, wait_until
 
 MARKUP = "<img src=x onerror=alert(1)>"

@@ -4,7 +4,7 @@ import shutil
 
 import pytest
 
-from tests.support.night import drain
+from tests.support.executing import drain
 
 POINTER = "version https://git-lfs"
 

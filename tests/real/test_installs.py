@@ -9,7 +9,7 @@ import venv
 import pytest
 
 from tests.executor.web.dashboard import Dashboard
-from tests.support.night import drain
+from tests.support.executing import drain
 from tests.support.repo import TREE, Repo
 
 PIP = (sys.executable, "-I", "-m", "pip", "--quiet", "--disable-pip-version-check")

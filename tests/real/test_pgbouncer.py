@@ -11,7 +11,7 @@ import pytest
 
 from storage.dialects.postgres.database import SharedDatabase
 from storage.location import VARIABLE
-from tests.support.night import WRITE_A_FILE
+from tests.support.executing import WRITE_A_FILE
 from tests.support.postgres import USER
 
 PGBOUNCER = shutil.which("pgbouncer", path=f"{os.environ['PATH']}:/usr/sbin")

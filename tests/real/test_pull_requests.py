@@ -12,7 +12,7 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 import pytest
 
 from tests.executor.web.dashboard import Dashboard
-from tests.support.night import WRITE_A_FILE, command_line, drain, endings, report
+from tests.support.executing import WRITE_A_FILE, command_line, drain, endings, report
 
 ADDRESS = "http://github.localhost/shop/shop"
 REPOSITORY = {

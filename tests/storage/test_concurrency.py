@@ -5,15 +5,15 @@ import time
 
 import pytest
 
-from tests.support.forked import FORK, Child, call_bd, issues_in_database, issues_in_file
-from tests.support.in_process import execute
-from tests.support.night import (
+from tests.support.executing import (
     WRITE_A_FILE,
     assert_nothing_left_behind,
     command_line,
     endings,
     pause,
 )
+from tests.support.forked import FORK, Child, call_bd, issues_in_database, issues_in_file
+from tests.support.in_process import execute
 from tests.support.repo import PATIENCE, wait_until
 
 PRIZES = ["shop-gold", "shop-silver", "shop-bronze"]

@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from storage import first_use
+from storage import bootstrap
 from storage.jsonl.conflicts import merge_files
 from storage.workspace import Workspace
 from tests.support.lines import FILE, at, by_id, edge, line
@@ -190,7 +190,7 @@ def test_a_driver_that_fails_leaves_an_ordinary_conflict(repo, monkeypatch, faul
     diverge(repo, line("a"), ours := line("a", 2, notes="ours"), theirs)
     if fault == "uninstalled":
         monkeypatch.setattr("sys.executable", str(repo.scratch / "gone 100%A"))
-        first_use.introduce_to_git(Workspace(str(repo.path / ".beads")))
+        bootstrap.configure_git(Workspace(str(repo.path / ".beads")))
 
     repo.git("merge", "side", status=1)
 

@@ -3,7 +3,7 @@
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from storage.jsonl.intake import take_in
+from storage.jsonl.importer import import_lines
 from storage.tracker import readiness
 from tests.support import ready_reference
 from tests.support.lines import at, edge, line
@@ -36,7 +36,7 @@ def test_ready_and_blocked_equal_the_reference(session, issues):
     reference = ready_reference.analyse(ready_reference.load(content)[0])
 
     with session.database.transaction(write=True) as db:
-        take_in(db, content, "random", own=True, force=True)
+        import_lines(db, content, "random", own=True, force=True)
 
         assert [issue.id for issue in readiness.ready(db)] == reference["ready"]
         assert {issue.id for issue, _ in readiness.blocked(db)} == reference["blocked"].keys()

@@ -6,12 +6,12 @@ import shlex
 import pytest
 
 from executor.agents import login_retry
-from executor.agents.blame import FREE_SILENCES
+from executor.agents.silent_calls import FREE_SILENCES
 from executor.errors import ExecutorError
-from executor.pacing import Pacing
+from executor.scheduler.backoff import Backoff
 from tests.stories.test_agent_programs import playing, stand_in, users_shell  # noqa: F401
+from tests.support.executing import WRITE_A_FILE, by_run, endings
 from tests.support.in_process import execute
-from tests.support.night import WRITE_A_FILE, by_run, endings
 
 LANDED, LOGIN = ("landed", None), ("interrupted", "login")
 START = {"type": "system", "subtype": "init", "session_id": "one"}
@@ -26,7 +26,7 @@ HANGS = "while :; do sleep 0.05 & wait; done"
 
 @pytest.fixture(autouse=True)
 def _no_waiting(monkeypatch):
-    monkeypatch.setattr(Pacing, "_backoff", lambda _: 0)
+    monkeypatch.setattr(Backoff, "_backoff", lambda _: 0)
     monkeypatch.setattr(login_retry, "FIRST_WAIT_SECONDS", 0.001)
 
 

@@ -7,8 +7,8 @@ import pytest
 
 from executor.process import running
 from tests.executor.agents.test_claude import STREAMS
+from tests.support.executing import endings
 from tests.support.in_process import environment_of, execute
-from tests.support.night import endings
 
 
 @pytest.fixture(autouse=True)

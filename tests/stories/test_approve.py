@@ -5,13 +5,13 @@ import json
 import pytest
 
 from executor.errors import ExecutorError
-from executor.insight.invariants import examine
-from executor.insight.metrics import measure
 from executor.operations.approve import approve
 from executor.project import open_project
-from executor.shift import prepare_without_agents
+from executor.reports.invariants import examine
+from executor.reports.metrics import measure
+from executor.run.context import build_context_without_agents
+from tests.support.executing import WRITE_A_FILE, assert_nothing_left_behind, endings, pause, report
 from tests.support.in_process import environment_of, execute
-from tests.support.night import WRITE_A_FILE, assert_nothing_left_behind, endings, pause, report
 from tests.support.repo import wait_until
 
 
@@ -23,7 +23,7 @@ def shell(repo):
 
 def approved(repo, issue, gate="true"):
     project = open_project({"gates": [{"name": "test", "run": gate}]}, start=repo.path)
-    run = approve(prepare_without_agents(project), issue)
+    run = approve(build_context_without_agents(project), issue)
     assert_nothing_left_behind(repo)
     assert [finding for finding in examine(project) if finding.subjects] == []
     return run

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.support.night import WRITE_A_FILE, command_line, drain, endings
+from tests.support.executing import WRITE_A_FILE, command_line, drain, endings
 
 WORKING = command_line(WRITE_A_FILE, "--drain")
 GATE_WITH_A_TIMEOUT = '[[gates]]\nname = "test"\nrun = "cat steps.txt | sh"\ntimeout = "2s"\n'

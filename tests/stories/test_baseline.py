@@ -7,13 +7,13 @@ from unittest import mock
 
 import pytest
 
-from executor.baseline import TITLE, Baseline
 from executor.errors import ExecutorError
-from executor.loop import Executor, Until
+from executor.scheduler.baseline import TITLE, Baseline
+from executor.scheduler.loop import Executor, Until
 from storage.tracker.queries import Filter
+from tests.support.executing import WRITE_A_FILE, by_run, endings, report, subtask
 from tests.support.forked import issues_in_file
-from tests.support.in_process import environment_of, execute, open_shift
-from tests.support.night import WRITE_A_FILE, by_run, endings, report, subtask
+from tests.support.in_process import environment_of, execute, open_context
 from tests.support.repo import wait_until
 
 GATE = "test -e mended"
@@ -35,7 +35,7 @@ def results(session):
 
 
 def test_a_red_target_gets_one_issue_and_one_notice_and_a_commit_ends_the_wait(repo, work):
-    shift, told = open_shift(repo, gate=GATE, max_attempts=2, repairs=0, poll_interval="0.05s")
+    shift, told = open_context(repo, gate=GATE, max_attempts=2, repairs=0, poll_interval="0.05s")
     counting = mock.patch.object(Baseline, "check", autospec=True, side_effect=Baseline.check)
     with counting as looks, ThreadPoolExecutor() as pool:
         running = pool.submit(Executor(shift, Filter(), Until.STOPPED, lambda: None).run)
@@ -59,8 +59,8 @@ def test_a_red_target_gets_one_issue_and_one_notice_and_a_commit_ends_the_wait(r
 
 def test_red_is_checked_ever_more_rarely_but_never_trusted_for_good(repo, monkeypatch):
     clock = SimpleNamespace(monotonic=lambda: minute * 60)
-    monkeypatch.setattr("executor.baseline.time", clock)
-    shift, told = open_shift(repo, gate=f"test -e {repo.scratch}/up")
+    monkeypatch.setattr("executor.scheduler.baseline.time", clock)
+    shift, told = open_context(repo, gate=f"test -e {repo.scratch}/up")
     baseline, checks = Baseline(shift), []
     for minute in (0, 4, 5, 14):  # noqa: B007 - the clock reads it
         baseline.check()

@@ -6,22 +6,22 @@ import pytest
 
 from executor import backlog
 from executor.errors import ExecutorError
+from executor.maintenance.recovery import CRASHED
 from executor.operations.approve import approve
 from executor.operations.submit import submit
 from executor.operations.takeover import take_over
 from executor.operations.undo import undo
-from executor.outcome import AWAITS_MERGE, Cause, Ending, Outcome, failed
+from executor.outcome import AWAITS_MERGE, Cause, Outcome, RunResult, failed
 from executor.project import open_project
-from executor.recovery import CRASHED
-from executor.settle import settle, settle_merged
-from executor.shift import prepare_without_agents
+from executor.run.context import build_context_without_agents
+from executor.run.finish import finish_merged, finish_run
 from storage import times
 from storage.ledger import executors, runs
 from storage.tracker import lookup
 from tests.stories.test_supervisor import answer, supervised
+from tests.support.executing import WRITE_A_FILE, command_line, endings, pause, report, while_paused
 from tests.support.in_process import environment_of, execute
 from tests.support.lines import FILE, by_id, edge, line
-from tests.support.night import WRITE_A_FILE, command_line, endings, pause, report, while_paused
 from tests.support.repo import PATIENCE
 
 # Each takes an issue's name, and gives the fields to change on it and on other issues.
@@ -56,7 +56,7 @@ def claim_each(repo, count):
     repo.write({FILE: "".join(pairs)})
     project = open_project({"max_attempts": 1}, start=repo.path)
     with project.session.writing() as db:
-        executors.begin_errand(db, project.executor_id, **project.whereabouts(db))
+        executors.begin_manual(db, project.executor_id, **project.registration(db))
         issues = [lookup.get(db, f"shop-{n}") for n in range(count)]
         claims = [backlog.claim(db, it, project.executor_id, "t", lambda *_: "a") for it in issues]
     return project, [claim.run for claim in claims]
@@ -67,7 +67,7 @@ def pull(repo, changes):
     issues = by_id(repo.issue_file.read_text())
     for name, fields in changes.items():
         old = issues.get(f"shop-{name}") or json.loads(line(name))
-        issues[old["id"]] = old | fields | {"updated_at": times.spell(times.now())}
+        issues[old["id"]] = old | fields | {"updated_at": times.format_utc(times.now())}
     repo.write({FILE: "".join(f"{json.dumps(it)}\n" for it in issues.values())})
 
 
@@ -93,15 +93,15 @@ def unclosed():
 
 def by_hand(repo, gate="true"):
     project = open_project({"gates": [{"name": "test", "run": gate}]}, start=repo.path)
-    return prepare_without_agents(project)
+    return build_context_without_agents(project)
 
 
-@pytest.mark.parametrize("ending", [Ending(Outcome.ALREADY_DONE), failed(Cause.GATE, "Red")])
+@pytest.mark.parametrize("ending", [RunResult(Outcome.ALREADY_DONE), failed(Cause.GATE, "Red")])
 def test_a_run_on_a_changed_issue_neither_closes_it_nor_is_charged(repo, ending):
     project, found = claim_each(repo, len(CHANGES))
     pull_every_change(repo)
 
-    causes = {settle(project, run.id, ending).cause for run in found}
+    causes = {finish_run(project, run.id, ending).cause for run in found}
 
     assert (causes, statuses(repo, found)) == ({Cause.SUPERSEDED}, unclosed())
 
@@ -113,7 +113,7 @@ def test_a_landing_that_recovery_finds_does_not_close_a_changed_issue(repo):
 
     for run in found:
         put_on_the_target(repo, project, run)
-        settle(project, run.id, CRASHED)
+        finish_run(project, run.id, CRASHED)
 
     assert statuses(repo, found) == [*unclosed(), "closed"]
     assert sorted(endings(repo)) == [("landed", None), *[("partial", None)] * len(CHANGES)]
@@ -124,13 +124,13 @@ def test_a_merged_pull_request_does_not_close_a_changed_issue(repo):
     for run in found:
         with project.writing() as db:
             runs.update(db, run.id, intended_outcome="landed", pull_request="url")
-        settle(project, run.id, AWAITS_MERGE)
+        finish_run(project, run.id, AWAITS_MERGE)
     project.session.flush()
     pull_every_change(repo)
     pull(repo, {len(CHANGES): {"status": "closed", "close_reason": "Mine"}})
 
     for run in found:
-        settle_merged(project, run, "abc", "Merged")
+        finish_merged(project, run, "abc", "Merged")
 
     assert statuses(repo, found) == [*unclosed(), "closed", "closed"]
     assert [repo.show(run.issue_id)["close_reason"] for run in found[-2:]] == ["Mine", "Merged"]
@@ -152,7 +152,7 @@ def test_a_comment_costs_no_run_but_is_pointed_out(repo):
     project, [run] = claim_each(repo, 1)
     pull(repo, {0: {"comments": [{"id": "1", "author": "Ann", "text": "Thanks"}]}})
 
-    settle(project, run.id, Ending(Outcome.ALREADY_DONE))
+    finish_run(project, run.id, RunResult(Outcome.ALREADY_DONE))
 
     assert "did not see 1 comment" in repo.show(run.issue_id)["close_reason"]
 

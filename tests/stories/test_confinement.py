@@ -10,9 +10,8 @@ import pytest
 
 from executor.agents import login_retry
 from executor.errors import ExecutorError, UsageError
-from executor.insight.notices import safety_lines
-from tests.support.in_process import environment_of, execute, open_shift
-from tests.support.night import (
+from executor.reports.notices import safety_lines
+from tests.support.executing import (
     WRITE_A_FILE,
     blocker,
     by_run,
@@ -22,6 +21,7 @@ from tests.support.night import (
     report,
     while_paused,
 )
+from tests.support.in_process import environment_of, execute, open_context
 
 LANDED = ("landed", None)
 TRIAL = ["bwrap", "--dev-bind", "/", "/", "true"]
@@ -158,8 +158,8 @@ def test_required_refuses_a_bubblewrap_that_cannot_run_and_auto_says_so(repo):
     os.environ["PATH"] = f"{repo.scratch}/bin:{os.environ['PATH']}"
 
     with pytest.raises(UsageError, match=r"required, but .*No namespaces"):
-        open_shift(repo, confine="required")
-    shift, _ = open_shift(repo, sandbox={"copy": [".env"]})
+        open_context(repo, confine="required")
+    shift, _ = open_context(repo, sandbox={"copy": [".env"]})
 
     boundary, copied = safety_lines(shift.project)
     assert "A worktree is no security boundary" in boundary

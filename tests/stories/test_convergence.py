@@ -9,13 +9,13 @@ from hypothesis import strategies as st
 
 from executor import backlog
 from executor.agents.report import Report
-from executor.outcome import Cause, Ending, Outcome, failed, held
-from executor.settle import settle
+from executor.outcome import Cause, Outcome, RunResult, failed, held
+from executor.run.finish import finish_run
 from storage.ledger import discoveries, executors, runs
 from storage.tracker import changes, queries, readiness
 from storage.tracker.queries import Filter
-from tests.support.in_process import environment_of, execute, open_shift
-from tests.support.night import WRITE_A_FILE, blocker, by_run, endings, report
+from tests.support.executing import WRITE_A_FILE, blocker, by_run, endings, report
+from tests.support.in_process import environment_of, execute, open_context
 
 COMMAS = "CSV export does not quote commas in cells"
 REWORDED = {"title": "Quote commas in CSV cells", "description": "Seen in export.py", "priority": 0}
@@ -40,7 +40,7 @@ def judged(repo, worker, *rulings, judge=None, **settings):
 
 
 def sightings(repo):
-    with open_shift(repo)[0].project.reading() as db:
+    with open_context(repo)[0].project.reading() as db:
         return discoveries.select(db)
 
 
@@ -164,7 +164,9 @@ def test_a_flaky_gate_is_filed_once_even_after_its_issue_is_closed(repo):
     assert endings(repo) == [("landed", None)] * 2
 
 
-ENDINGS = [Ending(Outcome(name)) for name in ("partial", "decomposed", "blocked", "already_done")]
+ENDINGS = [
+    RunResult(Outcome(name)) for name in ("partial", "decomposed", "blocked", "already_done")
+]
 ENDINGS += [failed(Cause.GATE, ""), held(Cause.QUESTION, "")]
 reported = st.tuples(
     st.sampled_from(["Aa", "Bb", "Root", "new {}", "fresh {}"]),
@@ -177,7 +179,7 @@ reported = st.tuples(
 def test_whatever_agents_report_the_executor_ends_and_nothing_waits_in_silence(repo, script):
     """The real claim and the real settling, with the agent's part played from a script."""
     limits = {"blockers_per_run": 1, "subtasks_per_run": 1, "blockers_per_day": 10**6}
-    project = open_shift(repo, discovery=limits | {"subtasks_per_day": 10**6})[0].project
+    project = open_context(repo, discovery=limits | {"subtasks_per_day": 10**6})[0].project
     with project.writing() as db:
         for table in ("discoveries", "runs", "executors", "labels", "dependencies", "issues"):
             db.run(f"DELETE FROM {table}")
@@ -193,7 +195,7 @@ def test_whatever_agents_report_the_executor_ends_and_nothing_waits_in_silence(r
             if claimed is None:
                 break
             runs.update(db, claimed[0].id, report=said.model_dump_json())
-        settle(project, claimed[0].id, ending)
+        finish_run(project, claimed[0].id, ending)
 
     assert claimed is None
     with project.reading() as db:

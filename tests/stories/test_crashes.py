@@ -9,19 +9,19 @@ import time
 import psutil
 import pytest
 
-from executor.insight.invariants import examine
-from executor.insight.metrics import measure
-from executor.insight.snapshot import take_snapshot
-from executor.loop import Until
 from executor.operations.cleanup import clean_up
 from executor.process import clock
-from executor.process.strays import MARK, is_running
+from executor.process.orphans import MARK, is_running
+from executor.reports.invariants import examine
+from executor.reports.metrics import measure
+from executor.reports.snapshot import take_snapshot
 from executor.sandbox.lifecycle import sandbox_root
-from executor.sandbox.sweep import sweep_strays
+from executor.sandbox.sweep import sweep_orphans
+from executor.scheduler.loop import Until
 from tests.stories.test_sandbox import bound_by_permissions
+from tests.support.executing import WRITE_A_FILE, between_locks, by_run, endings
 from tests.support.forked_executor import ForkedExecutor, ask, keep_off_the_system_bus, send
 from tests.support.in_process import environment_of, execute
-from tests.support.night import WRITE_A_FILE, between_locks, by_run, endings
 from tests.support.repo import wait_until
 
 LANDED, CRASHED = ("landed", None), ("interrupted", "crash")
@@ -275,7 +275,7 @@ def test_the_sweep_counts_our_strays_and_spares_another_repositorys_processes(re
     wait_until(lambda: ours.name() == theirs.name() == "sleep")
     assert violated(repo) == {"processes"}
 
-    ask(repo, sweep_strays)
+    ask(repo, sweep_orphans)
 
     assert (is_running(ours), is_running(theirs)) == (False, True)
     assert ask(repo, metrics).strays_found == 1
@@ -286,7 +286,7 @@ def test_folders_are_bounded_and_expiry_spares_open_issues_and_every_metric(repo
     alone = 'test "$(ls ../.. | wc -l)" = 1'
     execute(repo, by_run(Bad="touch bad"), "test ! -e bad", repairs=0, sandbox={"setup": alone})
     repo.bd("close", given_up)
-    ask(repo, lambda project: project.note("strays", "Ended 2 strays.", count=2))
+    ask(repo, lambda project: project.log_event("strays", "Ended 2 strays.", count=2))
     before = ask(repo, metrics)
     assert not any(ask(repo, clean_up))
     repo.write({"vc.toml": '[keep]\nevents = "1ms"\nlogs = "1ms"\nrefs = "1ms"\n'})

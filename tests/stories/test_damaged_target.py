@@ -3,13 +3,13 @@
 import pytest
 
 from executor.errors import ExecutorError, UsageError
-from executor.following import follow_base
-from executor.insight.report import report
-from executor.insight.status import overview
+from executor.landing.follow_base import follow_base
 from executor.operations.accept import preview
+from executor.reports.report import report
+from executor.reports.status import overview
 from tests.stories.test_target import accept_here, files, follow, land, waiting
-from tests.support.in_process import environment_of, execute, open_shift
-from tests.support.night import command_line, endings, pause, while_paused
+from tests.support.executing import command_line, endings, pause, while_paused
+from tests.support.in_process import environment_of, execute, open_context
 from tests.support.repo import PATIENCE, wait_until
 
 DELETE = "branch -D vc/landed"
@@ -37,7 +37,7 @@ def our_refs(repo, kind):
 
 
 def told_by_views(repo):
-    project = open_shift(repo)[0].project
+    project = open_context(repo)[0].project
     now, morning = overview(project), report(project)
     assert (morning["to_accept"], morning["target_damage"]) == (
         now["landings_waiting"],
@@ -56,7 +56,7 @@ def test_the_very_same_landings_are_put_back(repo, damage):
     collect_garbage(repo)
 
     count, words = told_by_views(repo)
-    shift, _ = open_shift(repo)
+    shift, _ = open_context(repo)
     assert (count, len(preview(shift.project, shift.target))) == (2, 2)
     assert "vc/landed was deleted or reset" in words
 
@@ -77,7 +77,7 @@ def test_the_backup_serves_when_the_ledger_is_gone_too(repo):
 
 def test_a_running_executor_notices_a_reset_to_a_tip_that_it_has_seen(repo):
     land(repo, One="touch one")
-    shift, _ = open_shift(repo)
+    shift, _ = open_context(repo)
     follow_base(shift.project, shift.target)
     land(repo, Two="touch two")
     repo.git("branch", "-f", "vc/landed", "vc/landed^")

@@ -7,7 +7,7 @@ import pytest
 
 from executor.demo.folders import demo_folder
 from executor.demo.sample import make_sample
-from tests.support.night import assert_nothing_left_behind, endings
+from tests.support.executing import assert_nothing_left_behind, endings
 from tests.support.repo import Repo
 
 INSTALLED_VC = Path(sys.executable).with_name("vc")

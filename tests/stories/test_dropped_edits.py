@@ -4,8 +4,8 @@ from pathlib import Path
 
 import pytest
 
+from tests.support.executing import endings
 from tests.support.in_process import environment_of, execute
-from tests.support.night import endings
 
 LANDED, RED = ("landed", None), ("failed", "gate")
 PASS = ("--gate", "true")

@@ -6,10 +6,10 @@ from contextlib import chdir
 
 import pytest
 
-from executor.cli import live, morning
-from executor.stopping import Stop
+from executor.cli import accept, live
+from executor.concurrency.cancel import CancelToken
+from tests.support.executing import drain, pause, while_paused
 from tests.support.in_process import environment_of
-from tests.support.night import drain, pause, while_paused
 from tests.support.repo import wait_until
 
 IDLE_AGENT = ("--agent-command", "true")
@@ -155,8 +155,8 @@ def test_accepting_gives_signs_of_life_while_it_tests_a_replay(repo, monkeypatch
 
     with environment_of(repo), chdir(repo.path), ThreadPoolExecutor() as thread:
         watcher = thread.submit(let_the_gate_go_after_a_sign)
-        monkeypatch.setattr(Stop, "listen_for_signals", lambda _: None)  # they are pytest's
-        morning.accept(gate=[pause(repo)])
+        monkeypatch.setattr(CancelToken, "listen_for_signals", lambda _: None)  # they are pytest's
+        accept.accept(gate=[pause(repo)])
         watcher.result()
 
     assert repo.git("rev-parse", "main") == repo.git("rev-parse", "vc/landed")

@@ -4,13 +4,13 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from executor.baseline import MOST_FLAKES
 from executor.errors import ExecutorError
-from executor.loop import Executor, Until
+from executor.scheduler.baseline import MOST_FLAKES
+from executor.scheduler.loop import Executor, Until
 from storage.tracker.queries import Filter
+from tests.support.executing import by_run, endings
 from tests.support.forked import issues_in_file
-from tests.support.in_process import environment_of, execute, open_shift
-from tests.support.night import by_run, endings
+from tests.support.in_process import environment_of, execute, open_context
 from tests.support.repo import wait_until
 
 AGENT = by_run(Make="true")  # it finds nothing wrong with the baseline
@@ -56,8 +56,8 @@ def test_a_gate_that_fails_only_where_an_agent_has_been_is_not_paid_for_all_nigh
 
 
 def test_without_drain_even_a_long_burst_is_waited_out(repo, work, monkeypatch):
-    monkeypatch.setattr("executor.pacing.PAUSE_MINUTES", (0,))
-    shift, _ = open_shift(repo, AGENT, flaky(repo, "." + "F" * 10), poll_interval="0.05s")
+    monkeypatch.setattr("executor.scheduler.backoff.PAUSE_MINUTES", (0,))
+    shift, _ = open_context(repo, AGENT, flaky(repo, "." + "F" * 10), poll_interval="0.05s")
     with ThreadPoolExecutor() as pool:
         running = pool.submit(Executor(shift, Filter(), Until.STOPPED, lambda: None).run)
         try:

@@ -6,11 +6,11 @@ import random
 import pytest
 
 from executor import trees
-from executor.insight.notices import notices
+from executor.reports.notices import notices
 from executor.sandbox.lifecycle import open_sandbox
 from executor.sandbox.setup import set_up_afresh
-from tests.support.in_process import environment_of, execute, open_shift
-from tests.support.night import by_run, endings
+from tests.support.executing import by_run, endings
+from tests.support.in_process import environment_of, execute, open_context
 
 LANDED, RED = ("landed", None), ("failed", "gate")
 USERS_SETTINGS = [
@@ -69,7 +69,7 @@ def test_the_users_settings_change_neither_the_commit_nor_what_the_gates_see(rep
     for setting in chance.sample(USERS_SETTINGS, 9):
         repo.git("config", *setting.split("="))
     (repo.path / ".git/info/attributes").write_text("same eol=crlf\n")
-    project = open_shift(repo)[0].project
+    project = open_context(repo)[0].project
 
     with open_sandbox(project, "one", start, None) as sandbox:
         sandbox.run_script(script, log=sandbox.new_log("edits"), timeout=60)
@@ -199,5 +199,5 @@ def test_a_gate_is_skipped_only_on_the_word_of_globs_that_match_something(repo, 
     execute(repo, "echo bad > src/a.ts", gates=gates, repairs=0)
 
     assert endings(repo) == [RED]
-    said = "\n".join(notices(open_shift(repo, gates=gates)[0]))
+    said = "\n".join(notices(open_context(repo, gates=gates)[0]))
     assert ("'scr' in its `paths` matches no tracked file" in said) == ("scr" in paths)

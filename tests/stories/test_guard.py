@@ -4,8 +4,8 @@ import re
 
 import pytest
 
+from tests.support.executing import by_run, endings
 from tests.support.in_process import environment_of, execute
-from tests.support.night import by_run, endings
 
 TEST = "def test_tax():\n    assert TAX == 20\n"
 SHELL_TESTS = 'for test in tests/*.sh; do sh "$test" || exit; done'

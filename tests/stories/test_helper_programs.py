@@ -3,21 +3,21 @@
 import psutil
 import pytest
 
+from executor.configuration.settings import AgentSettings
 from executor.errors import ExecutorError
-from executor.insight.notices import safety_lines
 from executor.operations.doctor.codex_provider import own_provider
-from executor.process import asking
+from executor.process import helpers
+from executor.reports.notices import safety_lines
 from executor.sandbox.python.interpreters import interpreters
-from executor.settings import AgentSettings
 from tests.stories.test_vc_doctor import stand_in
-from tests.support.in_process import environment_of, open_shift
+from tests.support.in_process import environment_of, open_context
 from tests.support.repo import wait_until
 
 
 @pytest.fixture
 def hanging(repo, monkeypatch):
     """Give a function that puts a program on PATH, whose child hangs. That must not outlive us."""
-    monkeypatch.setattr(asking, "PATIENCE_SECONDS", 1)
+    monkeypatch.setattr(helpers, "PATIENCE_SECONDS", 1)
     yield lambda name: stand_in(repo, name, f"sleep 300 & echo $! > {repo.scratch}/pid; wait")
     pid = int((repo.scratch / "pid").read_text())
     wait_until(lambda: is_gone(pid), "the end of its child")
@@ -35,14 +35,14 @@ def test_a_python_that_hangs_is_named(repo, hanging):
     hanging("python3")
 
     with environment_of(repo), pytest.raises(ExecutorError, match="stand-ins/python3 did not"):
-        interpreters(open_shift(repo)[0].project)
+        interpreters(open_context(repo)[0].project)
 
 
 def test_a_bubblewrap_that_hangs_counts_as_none(repo, hanging):
     hanging("bwrap")
 
     with environment_of(repo):
-        [line] = safety_lines(open_shift(repo)[0].project)
+        [line] = safety_lines(open_context(repo)[0].project)
 
     assert "stand-ins/bwrap hangs" in line
 

@@ -3,13 +3,13 @@
 import pytest
 
 from executor import backlog
-from executor.planned import close_finished_plans
+from executor.maintenance.epics import close_finished_plans
 from executor.project import open_project
 from storage.tracker import readiness
 from storage.tracker.queries import Filter
+from tests.support.executing import by_run, endings, report, subtask
 from tests.support.in_process import environment_of, execute
 from tests.support.lines import FILE, edge, line
-from tests.support.night import by_run, endings, report, subtask
 
 HOLDS = {
     "deferred": {"status": "deferred"},

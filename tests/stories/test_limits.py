@@ -5,12 +5,20 @@ import time
 
 import pytest
 
-from executor import limits
 from executor.outcome import out_of_quota
-from executor.pacing import QUOTA_MARGIN, Pacing
+from executor.scheduler import limits
+from executor.scheduler.backoff import QUOTA_MARGIN, Backoff
 from storage import times
-from tests.support.in_process import environment_of, execute, open_shift
-from tests.support.night import WRITE_A_FILE, by_run, command_line, drain, endings, pause, report
+from tests.support.executing import (
+    WRITE_A_FILE,
+    by_run,
+    command_line,
+    drain,
+    endings,
+    pause,
+    report,
+)
+from tests.support.in_process import environment_of, execute, open_context
 from tests.support.repo import PATIENCE, wait_until
 
 THREE_DOLLARS = f"{WRITE_A_FILE}; {report(cost_usd=3)}"
@@ -71,7 +79,7 @@ def test_until_means_the_next_such_time(repo):
     execute(repo, until=an_hour_ago, max_missions=1)
     assert len(repo.runs()) == 1
 
-    project = open_shift(repo, until=an_hour_ago)[0].project
+    project = open_context(repo, until=an_hour_ago)[0].project
     with project.writing() as db:
         started = times.now() - 2 * times.HOUR
         db.add(
@@ -103,9 +111,9 @@ def test_on_quota_the_whole_executor_waits_and_charges_nothing(repo):
 
 
 def test_the_wait_for_a_quota_lasts_until_its_reset(monkeypatch):
-    pacing, reset = Pacing(patient=False), times.now() + 5 * times.HOUR
+    pacing, reset = Backoff(patient=False), times.now() + 5 * times.HOUR
 
-    pacing.learn(out_of_quota("Used up", reset))
+    pacing.record(out_of_quota("Used up", reset))
 
     monkeypatch.setattr(times, "now", lambda: reset - 1)
     assert pacing.reason_to_wait() is not None

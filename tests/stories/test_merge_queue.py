@@ -4,9 +4,16 @@ import signal
 
 import pytest
 
-from executor.liveness import is_suspended
+from executor.cluster.liveness import is_suspended
+from tests.support.executing import (
+    WRITE_A_FILE,
+    between_locks,
+    by_run,
+    command_line,
+    endings,
+    pause,
+)
 from tests.support.in_process import environment_of, execute
-from tests.support.night import WRITE_A_FILE, between_locks, by_run, command_line, endings, pause
 from tests.support.repo import wait_until
 
 

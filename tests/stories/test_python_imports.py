@@ -6,8 +6,8 @@ import venv
 import pytest
 
 from executor.errors import UsageError
+from tests.support.executing import by_run, endings
 from tests.support.in_process import environment_of, execute
-from tests.support.night import by_run, endings
 
 CHECK = "import shop.price, dependency; assert shop.price.TAX == 20"
 BREAK = "echo 'TAX = 100' > src/shop/price.py"

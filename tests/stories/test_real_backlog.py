@@ -1,7 +1,7 @@
 import json
 import shutil
 
-from tests.support.night import command_line
+from tests.support.executing import command_line
 from tests.support.repo import shared
 
 

@@ -8,10 +8,10 @@ import pytest
 
 from executor import trees
 from executor.errors import ExecutorError, UsageError
-from executor.insight.notices import repository_warnings
 from executor.operations.accept import accept
-from tests.support.in_process import environment_of, execute, open_shift
-from tests.support.night import assert_nothing_left_behind, by_run, endings
+from executor.reports.notices import repository_warnings
+from tests.support.executing import assert_nothing_left_behind, by_run, endings
+from tests.support.in_process import environment_of, execute, open_context
 from tests.support.repo import Repo, wait_until
 
 LANDED, REJECTED = ("landed", None), ("failed", "rejected")
@@ -30,12 +30,12 @@ def land(repo, agent="touch one", gate=None, **settings):
 
 
 def accept_here(repo, **settings):
-    shift, _ = open_shift(repo, gate=None, **settings)
+    shift, _ = open_context(repo, gate=None, **settings)
     return accept(shift.project, shift.target)
 
 
 def warnings(repo, **settings):
-    return "\n".join(repository_warnings(open_shift(repo, **settings)[0]))
+    return "\n".join(repository_warnings(open_context(repo, **settings)[0]))
 
 
 def landed_files(repo):
@@ -241,12 +241,12 @@ def test_landings_are_signed_and_stay_so_when_replayed(repo):
 def test_a_signer_that_asks_or_hangs_is_one_error_at_start_up(repo, monkeypatch):
     sign_with_a_new_key(repo, passphrase="scratch")
     with pytest.raises(UsageError, match="Unlock the key"):
-        open_shift(repo)
+        open_context(repo)
 
     monkeypatch.setattr(trees, "LONGEST_SIGNING", 0.2)
     repo.git("config", "gpg.ssh.program", script(repo, "../signer", "sleep 300"))
     with pytest.raises(UsageError, match="no answer"):
-        open_shift(repo)
+        open_context(repo)
 
 
 def test_a_shallow_clone_in_an_odd_folder_whose_user_commits_and_switches(repo):

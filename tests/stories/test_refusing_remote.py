@@ -2,17 +2,17 @@
 
 import pytest
 
-from executor.landing.hub import Rejected, hub_of
-from executor.landing.remote import RemoteOutOfReach
+from executor.landing.remote import RemoteUnreachable
+from executor.landing.shared_remote import Rejected, shared_remote_of
 from executor.project import open_project
 from tests.stories.test_remote import hook
+from tests.support.executing import WRITE_A_FILE, endings
 from tests.support.in_process import environment_of, execute
-from tests.support.night import WRITE_A_FILE, endings
 
 
 @pytest.fixture
 def remote(repo, monkeypatch):
-    monkeypatch.setattr("executor.landing.retrying.LOCKED_REF_SECONDS", 0)
+    monkeypatch.setattr("executor.landing.retry.LOCKED_REF_SECONDS", 0)
     repo.git("clone", "-q", "--bare", "--template=", ".", remote := repo.scratch / "shop.git")
     repo.git("remote", "add", "origin", remote)
     repo.create("One")
@@ -21,7 +21,7 @@ def remote(repo, monkeypatch):
 
 
 def open_hub(repo):
-    return hub_of(open_project({"remote": "origin"}, start=repo.path))
+    return shared_remote_of(open_project({"remote": "origin"}, start=repo.path))
 
 
 @pytest.mark.parametrize("first_refused", ["refs/vc/queue/", "refs/vc/leases/"])
@@ -39,10 +39,10 @@ def test_the_run_lands_once_the_remote_takes_pushes_again(repo, remote, first_re
 def test_no_run_starts_until_a_push_has_worked_again(repo, remote):
     hub = open_hub(repo)
     hook(remote, "pre-receive", "echo Maintenance; exit 1")
-    with pytest.raises(RemoteOutOfReach, match=r"(?s)refuses every push.*Maintenance"):
+    with pytest.raises(RemoteUnreachable, match=r"(?s)refuses every push.*Maintenance"):
         hub.push({"refs/vc/saved/work": "main"})
 
-    with pytest.raises(RemoteOutOfReach):
+    with pytest.raises(RemoteUnreachable):
         hub.require_recovery()
     hook(remote, "pre-receive", "true")
     hub.require_recovery()
@@ -51,7 +51,7 @@ def test_no_run_starts_until_a_push_has_worked_again(repo, remote):
 
 
 @pytest.mark.parametrize(
-    ("reason", "fault"), [("Internal Server Error", RemoteOutOfReach), ("too large", Rejected)]
+    ("reason", "fault"), [("Internal Server Error", RemoteUnreachable), ("too large", Rejected)]
 )
 def test_a_hosts_own_fault_is_not_the_changes_even_if_small_pushes_work(
     repo, remote, reason, fault

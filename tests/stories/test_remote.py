@@ -5,13 +5,13 @@ from types import SimpleNamespace
 import pytest
 
 from executor.landing import fence
-from executor.landing.hub import hub_of
-from executor.outcome import TAKEN_OVER, Halt
+from executor.landing.shared_remote import shared_remote_of
+from executor.outcome import TAKEN_OVER, EndRun
 from executor.project import open_project
+from tests.support.executing import WRITE_A_FILE, command_line, endings, pause, while_paused
 from tests.support.in_process import environment_of, execute
-from tests.support.night import WRITE_A_FILE, command_line, endings, pause, while_paused
+from tests.support.machines import drain, finish, start, violations
 from tests.support.repo import wait_until
-from tests.support.team import drain, finish, start, violations
 
 
 @pytest.fixture
@@ -65,7 +65,7 @@ def hook(remote, name, script):
 
 
 def test_a_change_that_the_remote_refuses_fails_and_stays_saved_here(repo, remote, monkeypatch):
-    monkeypatch.setattr("executor.landing.retrying.LOCKED_REF_SECONDS", 0)
+    monkeypatch.setattr("executor.landing.retry.LOCKED_REF_SECONDS", 0)
     has_secret = 'git cat-file -e "$new:secret" 2>/dev/null && echo No secrets && exit 1'
     hook(remote, "pre-receive", f"while read old new ref; do {has_secret}; done; exit 0")
 
@@ -103,11 +103,11 @@ def test_a_takeover_in_the_very_second_of_the_landing_still_shuts_the_run_out(re
     repo.env |= dict.fromkeys(("GIT_AUTHOR_DATE", "GIT_COMMITTER_DATE"), "1800000000 +0000")
 
     with environment_of(repo):
-        hub = hub_of(open_project({"remote": "origin"}, start=repo.path))
-        fence.shut_out(hub, run)
+        hub = shared_remote_of(open_project({"remote": "origin"}, start=repo.path))
+        fence.fence_off(hub, run)
         # As on the run's own machine, which has not heard of that.
         repo.git("update-ref", "-d", hub.copy_of(fence.lease_ref(run.issue_id)))
-        with pytest.raises(Halt) as halt:
+        with pytest.raises(EndRun) as halt:
             fence.land_fenced(hub, run, old, new)
 
     assert halt.value.ending == TAKEN_OVER

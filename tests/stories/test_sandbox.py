@@ -8,8 +8,7 @@ from itertools import count
 import pytest
 
 from executor.sandbox.lifecycle import open_sandbox, sandbox_root
-from tests.support.in_process import environment_of, execute, open_shift
-from tests.support.night import (
+from tests.support.executing import (
     WRITE_A_FILE,
     assert_nothing_left_behind,
     by_run,
@@ -20,6 +19,7 @@ from tests.support.night import (
     sandbox_processes,
     while_paused,
 )
+from tests.support.in_process import environment_of, execute, open_context
 from tests.support.repo import PATIENCE, wait_until
 
 LANDED = ("landed", None)
@@ -80,7 +80,7 @@ def test_what_worktreeinclude_names_is_copied_in_and_never_lands(repo):
 
 
 def test_sandboxes_are_kept_where_a_reboot_leaves_them(repo):
-    shift, _ = open_shift(repo)
+    shift, _ = open_context(repo)
 
     assert sandbox_root(shift.project).is_relative_to(repo.home)
 
@@ -170,7 +170,7 @@ def test_an_edit_of_the_same_size_in_the_second_of_the_checkout_is_seen(repo):
     """The agent's edit lands, and a gate's is undone before the next gate."""
     repo.commit({"agents": "old", "gates": "old"})
     tip = repo.git("rev-parse", "HEAD")
-    shift, _ = open_shift(repo)
+    shift, _ = open_context(repo)
     for attempt in count():  # until no second has ticked in between
         with open_sandbox(shift.project, f"quick-{attempt}", tip, None) as sandbox:
             files = [sandbox.path / "agents", sandbox.path / "gates"]

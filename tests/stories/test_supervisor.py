@@ -5,8 +5,8 @@ import shlex
 
 import pytest
 
+from tests.support.executing import WRITE_A_FILE, by_run, endings, report
 from tests.support.in_process import environment_of, execute
-from tests.support.night import WRITE_A_FILE, by_run, endings, report
 
 PROCEED = {"verdict": "proceed", "summary": "Small", "confidence": 0.9, "plan": ["Edit cart.py"]}
 APPROVE = {"verdict": "approve", "summary": "Meets the criteria"}

@@ -5,11 +5,10 @@ import json
 import pytest
 
 from executor.errors import ExecutorError
-from executor.following import follow_base
 from executor.landing import remote
+from executor.landing.follow_base import follow_base
 from executor.operations.accept import accept
-from tests.support.in_process import environment_of, execute, open_shift
-from tests.support.night import (
+from tests.support.executing import (
     WRITE_A_FILE,
     by_run,
     command_line,
@@ -18,6 +17,7 @@ from tests.support.night import (
     pause,
     while_paused,
 )
+from tests.support.in_process import environment_of, execute, open_context
 from tests.support.repo import PATIENCE
 
 
@@ -35,14 +35,14 @@ def land(repo, gate="true", settings=None, **scripts):
 
 
 def follow(repo, **settings):
-    shift, told = open_shift(repo, **settings)
+    shift, told = open_context(repo, **settings)
     follow_base(shift.project, shift.target)
     shift.project.session.flush()
     return "\n".join(told)
 
 
 def accept_here(repo, gate="true", **settings):
-    shift, _ = open_shift(repo, gate=gate, **settings)
+    shift, _ = open_context(repo, gate=gate, **settings)
     return accept(shift.project, shift.target)
 
 
@@ -190,8 +190,10 @@ def test_a_target_that_is_being_rebased_is_not_rebuilt(repo):
 
 
 def test_a_target_that_cannot_be_moved_closes_nothing_and_loses_nothing(repo, monkeypatch):
-    monkeypatch.setattr("executor.landing.retrying.LOCKED_REF_SECONDS", 0)
-    monkeypatch.setattr("executor.recovery.clear_stale_locks", lambda *_, **__: [])  # it is in use
+    monkeypatch.setattr("executor.landing.retry.LOCKED_REF_SECONDS", 0)
+    monkeypatch.setattr(
+        "executor.maintenance.recovery.clear_stale_locks", lambda *_, **__: []
+    )  # it is in use
     issue, lock = repo.create("One"), repo.path / ".git/refs/heads/vc/landed.lock"
 
     with pytest.raises(ExecutorError, match=r"landed\.lock"):
@@ -217,7 +219,7 @@ def test_a_remote_base_is_fetched_now_and_then_and_a_failed_fetch_is_a_notice(re
     land(repo, settings={"base": "origin/main"}, One="touch one")
     assert repo.git("rev-parse", "vc/landed^") == first
 
-    shift, _ = open_shift(repo, base="origin/main")
+    shift, _ = open_context(repo, base="origin/main")
     follow_base(shift.project, shift.target)
     second = push("Second")
     follow_base(shift.project, shift.target)

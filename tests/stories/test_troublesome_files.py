@@ -6,15 +6,8 @@ import subprocess
 import pytest
 
 from executor.sandbox.lifecycle import sandbox_root
-from tests.support.in_process import environment_of, execute, open_shift
-from tests.support.night import (
-    WRITE_A_FILE,
-    by_run,
-    command_line,
-    endings,
-    pause,
-    while_paused,
-)
+from tests.support.executing import WRITE_A_FILE, by_run, command_line, endings, pause, while_paused
+from tests.support.in_process import environment_of, execute, open_context
 from tests.support.repo import PATIENCE, Repo
 
 LANDED = ("landed", None)
@@ -135,4 +128,4 @@ def test_the_default_root_has_no_space_in_it(repo):
     shutil.copytree(repo.path, spaced.path, dirs_exist_ok=True)
     spaced.bd("init")
 
-    assert " " not in str(sandbox_root(open_shift(spaced)[0].project))
+    assert " " not in str(sandbox_root(open_context(spaced)[0].project))

@@ -5,7 +5,7 @@ import shutil
 
 import pytest
 
-from tests.support.night import assert_nothing_left_behind
+from tests.support.executing import assert_nothing_left_behind
 
 STAND_IN = """#!/bin/sh
 echo "$*" >> {calls}

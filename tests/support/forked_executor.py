@@ -12,18 +12,18 @@ import git  # noqa: F401 - loaded once here, not in every child
 import psutil
 
 from executor.errors import ENVIRONMENT_FAULTS, ExecutorError
-from executor.loop import Executor, Until
 from executor.project import open_project
+from executor.scheduler.loop import Executor, Until
 from storage.tracker.queries import Filter
 from tests.support.forked import FORK
-from tests.support.in_process import open_shift
+from tests.support.in_process import open_context
 from tests.support.repo import PATIENCE
 
 GAVE_UP = 3  # with a message, as `vc` does. A traceback exits with 1.
 
 
 class ForkedExecutor:
-    """Takes `open_shift`'s arguments. It dies just before a command that matches `dies_at`."""
+    """Takes `open_context`'s arguments. It dies just before a command that matches `dies_at`."""
 
     def __init__(self, repo, *arguments, until=Until.DRAINED, dies_at=None, **settings):
         self._steps, stepper = os.pipe()
@@ -41,7 +41,7 @@ class ForkedExecutor:
             os.environ.update(repo.env)
             sys.addaudithook(on_audit)
             try:
-                shift, _ = open_shift(repo, *arguments, **settings)
+                shift, _ = open_context(repo, *arguments, **settings)
                 shift.project.stop.listen_for_signals()
                 Executor(shift, Filter(), until, lambda: None).run()
             except (ExecutorError, *ENVIRONMENT_FAULTS) as error:

@@ -3,11 +3,11 @@
 import os
 from unittest import mock
 
-from executor.loop import Executor, Until
 from executor.project import open_project
-from executor.shift import prepare_shift
+from executor.run.context import build_context
+from executor.scheduler.loop import Executor, Until
 from storage.tracker.queries import Filter
-from tests.support.night import WRITE_A_FILE, assert_nothing_left_behind
+from tests.support.executing import WRITE_A_FILE, assert_nothing_left_behind
 
 
 def environment_of(repo):
@@ -15,7 +15,7 @@ def environment_of(repo):
     return mock.patch.dict(os.environ, repo.env, clear=True)
 
 
-def open_shift(repo, agent=WRITE_A_FILE, gate="true", **settings):
+def open_context(repo, agent=WRITE_A_FILE, gate="true", **settings):
     """A shift, and the list that gathers what it tells the user."""
     flags = {
         "agent": agent and "script",
@@ -24,12 +24,12 @@ def open_shift(repo, agent=WRITE_A_FILE, gate="true", **settings):
     }
     project, told = open_project(flags | settings, start=repo.path), []
     project.listeners.append(lambda event: told.append(event.message))
-    return prepare_shift(project), told
+    return build_context(project), told
 
 
 def execute(repo, agent=WRITE_A_FILE, gate="true", **settings):
     """Drain the backlog, with one attempt for each issue, and return what the user was told."""
-    shift, told = open_shift(repo, agent, gate, **{"max_attempts": 1} | settings)
+    shift, told = open_context(repo, agent, gate, **{"max_attempts": 1} | settings)
     Executor(shift, Filter(), Until.DRAINED, lambda: None).run()
     assert_nothing_left_behind(repo)
     return "\n".join(told)

@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from executor.globs import matches
+from executor.configuration.globs import matches
+from executor.configuration.settings import GateSettings, GuardSettings
 from executor.landing.guard.change import Change, Finding
-from executor.landing.guard.litter import copied_secrets, litter
+from executor.landing.guard.junk_files import copied_secrets, junk_files
 from executor.landing.guard.protection import protected_changes
 from executor.landing.guard.weakening import weakened_tests
-from executor.settings import GateSettings, GuardSettings
 
 __all__ = ["Change", "Finding", "Judgement", "judge"]
 
@@ -32,7 +32,8 @@ def judge(
         return [finding for finding in findings if not matches(finding.path, settings.allow)]
 
     return Judgement(
-        unfit=copied_secrets(change, copied) + unless_allowed(litter(change, settings.max_file_mb)),
+        unfit=copied_secrets(change, copied)
+        + unless_allowed(junk_files(change, settings.max_file_mb)),
         weakened=unless_allowed(weakened_tests(change)),
         protected=unless_allowed(protected_changes(change, gates, settings.protect)),
     )

@@ -7,7 +7,7 @@ from io import BytesIO
 from typing import NamedTuple
 
 from executor import trees
-from executor.globs import matches
+from executor.configuration.globs import matches
 from executor.sandbox.submodules import SUBMODULE_MODE
 from storage.git import Git
 from storage.inputs import MEBIBYTE

@@ -3,11 +3,11 @@
 from collections.abc import Iterator, Sequence
 from posixpath import basename
 
-from executor.globs import matches
+from executor.configuration.globs import matches
+from executor.configuration.settings import GateSettings
 from executor.landing.guard.change import Change, Finding
 from executor.landing.guard.reach import Reach
 from executor.landing.guard.sections import UNREADABLE, section
-from executor.settings import GateSettings
 
 CI_FILES = (
     *(".github/workflows", ".github/actions", ".gitlab-ci.yml", ".circleci", ".buildkite"),

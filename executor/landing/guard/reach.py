@@ -7,13 +7,13 @@ from fnmatch import fnmatchcase
 from functools import cached_property
 from posixpath import basename, dirname, join, normpath
 
+from executor.configuration.settings import GateSettings
 from executor.gates.detect.make import MAKEFILES
 from executor.landing.guard.cases import cases_in
 from executor.landing.guard.change import Snapshot
 from executor.landing.guard.makefile import Makefile
 from executor.landing.guard.sections import section
 from executor.landing.guard.shell import commands, is_shell_script, option
-from executor.settings import GateSettings
 
 SHELLS = ("sh", "bash", "dash", "zsh", "source", ".")
 PACKAGE_MANAGERS = ("npm", "pnpm", "yarn", "bun", "run-s", "run-p", "npm-run-all")

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from typing import Literal, NamedTuple
 
 from executor.errors import ENVIRONMENT_FAULTS, ExecutorError
-from executor.outcome import Halt
+from executor.outcome import EndRun
 from storage.doctor.findings import Finding
 from storage.model import Json
 from storage.terminal import some_of
@@ -34,7 +34,7 @@ def attempt(name: str, cure: str, look: Callable[[], str]) -> Check:
     """Passes with what `look` says, and fails with what it raises."""
     try:
         return Check(name, "ok", look())
-    except (ExecutorError, Halt, *ENVIRONMENT_FAULTS) as fault:
+    except (ExecutorError, EndRun, *ENVIRONMENT_FAULTS) as fault:
         return Check(name, "failed", str(fault), cure)
 
 

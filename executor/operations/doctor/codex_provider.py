@@ -3,9 +3,9 @@
 import argparse
 from pathlib import Path
 
+from executor.configuration.settings import AgentSettings
 from executor.errors import UsageError
 from executor.gates.detect.files import Table, read_toml, table
-from executor.settings import AgentSettings
 
 KEY, USUAL = "model_provider", "openai"
 

@@ -6,12 +6,12 @@ from typing import NamedTuple
 from executor.agents import claude, codex
 from executor.agents.acp_presets import PRESETS
 from executor.agents.protocol import Agent
+from executor.configuration.settings import Settings
 from executor.errors import ExecutorError
-from executor.operations.doctor.asking import settings_of, variables_of
+from executor.operations.doctor.agent_environment import settings_of, variables_of
 from executor.operations.doctor.check import Check
 from executor.operations.doctor.codex_provider import own_provider
-from executor.process.asking import ask
-from executor.settings import Settings
+from executor.process.helpers import ask
 
 
 class Login(NamedTuple):

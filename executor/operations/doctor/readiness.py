@@ -4,30 +4,31 @@ from collections.abc import Iterator
 from contextlib import ExitStack
 from dataclasses import replace
 
-from executor import limits
 from executor.agents import codex_sandbox
 from executor.agents.codex import CodexAgent
-from executor.agents.roster import Roster
+from executor.agents.registry import AgentRegistry
 from executor.errors import ENVIRONMENT_FAULTS, ExecutorError
+from executor.gates.missing_files import probably_missed
 from executor.gates.plan import GatePlan, plan_gates
 from executor.gates.runner import GateRunner
-from executor.gates.uncopied import probably_missed
 from executor.gates.verdict import Failure
-from executor.landing.naming import require_room
 from executor.landing.pull_requests import find_remote_target
+from executor.landing.ref_clash import require_room
 from executor.landing.replay import plan_rebuild
 from executor.landing.target import find_target
 from executor.operations.doctor.check import Check, attempt, of_finding
 from executor.operations.doctor.login import check_login
 from executor.operations.doctor.versions import check_versions
-from executor.outcome import Halt
+from executor.outcome import EndRun
 from executor.project import Project
+from executor.run.context import require_usable_repository
 from executor.sandbox.confinement import why_unconfined
 from executor.sandbox.lifecycle import open_sandbox
 from executor.sandbox.python.versions import version_warnings
 from executor.sandbox.sandbox import Sandbox
-from executor.shift import require_fit_repository
+from executor.scheduler import limits
 from storage.doctor import checkup
+from storage.ledger.events import EventKind
 from storage.tracker.ids import random_digits
 
 AGAIN = "Do as that says, and run `vc doctor` again."
@@ -49,10 +50,10 @@ def examine(project: Project) -> Iterator[Check]:
 
 
 def _git(project: Project) -> str:
-    require_fit_repository(project)
+    require_usable_repository(project)
     target = find_target(project)
     require_room(target)
-    if obstacle := target.why_it_must_stay():
+    if obstacle := target.move_blocker():
         raise ExecutorError(obstacle)
     version = project.git("version")
     return f"{version}. Work lands on {target.name}, which follows {target.base_name}."
@@ -65,7 +66,7 @@ def _pull_requests(project: Project) -> str:
 
 def _programs(project: Project) -> list[Check]:
     try:
-        agents = Roster(project.settings).everyone
+        agents = AgentRegistry(project.settings).everyone
     except ExecutorError as fault:
         return [*check_versions(project, []), Check("agent", "failed", str(fault), AGAIN)]
     found = Check("agent", "ok", ", ".join(agent.name for agent in agents))
@@ -124,12 +125,12 @@ def _rehearsal(project: Project) -> Iterator[Check]:
     for warning in version_warnings(project, plan.setup):
         yield Check("python", "warning", warning, AGAIN)
     if plan.setup:
-        project.announce(project.event("stage", plan.setup, stage="set-up"))
+        project.publish(project.event(EventKind.STAGE, plan.setup, stage="set-up"))
     with ExitStack() as stack:
         try:
             name = f"doctor-{random_digits(6)}"
             sandbox = stack.enter_context(open_sandbox(project, name, tip, plan.setup))
-        except (ExecutorError, Halt, *ENVIRONMENT_FAULTS) as fault:
+        except (ExecutorError, EndRun, *ENVIRONMENT_FAULTS) as fault:
             yield Check("sandbox", "failed", str(fault), AGAIN)
             yield no_plan or Check("gates", "skipped", "Not tried, because of: sandbox.")
             return
@@ -143,7 +144,7 @@ def _gates(plan: GatePlan, sandbox: Sandbox, tip: str) -> Check:
         return Check("gates", "warning", "Work will land unverified.", "Give --gate 'COMMAND'.")
     try:
         failure = GateRunner(plan, sandbox).check(tip)
-    except Halt as halt:
+    except EndRun as halt:
         return Check("gates", "skipped", halt.ending.detail)
     if failure is None:
         return Check("gates", "ok", f"Passed: {', '.join(gate.name for gate in plan.gates)}.")

@@ -5,9 +5,9 @@ import shutil
 from collections.abc import Iterable, Iterator
 
 from executor.agents.protocol import Agent
-from executor.operations.doctor.asking import settings_of, variables_of
+from executor.operations.doctor.agent_environment import settings_of, variables_of
 from executor.operations.doctor.check import Check
-from executor.process.asking import NoAnswer, ask
+from executor.process.helpers import NoAnswer, ask
 from executor.project import Project
 from storage import supported
 

@@ -5,6 +5,7 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
+from executor.concurrency.locks import Lock
 from executor.errors import UsageError
 from executor.project import Project
 from executor.sandbox.python.interpreters import Interpreter, interpreters
@@ -93,7 +94,7 @@ def point_back(project: Project, tree: Path) -> list[Path]:
     for install in _candidates(project):
         for file in install.files(*PATH_LISTS, *FINDERS):
             if ours in file.read_bytes():
-                with project.lock("installs"):
+                with project.lock(Lock.INSTALLS):
                     replace_atomically(file, file.read_bytes().replace(ours, theirs))
                 mended.append(file)
     return mended

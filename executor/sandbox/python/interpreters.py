@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
-from executor.process.asking import ask
+from executor.process.helpers import ask
 from executor.project import Project
 from storage.git import Git
 

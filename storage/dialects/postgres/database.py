@@ -16,7 +16,7 @@ from storage.dialects.postgres.connection import SharedConnection
 from storage.dialects.postgres.faults import explained_faults
 from storage.dialects.postgres.link import Link
 from storage.dialects.postgres.listening import BACKOFF, listening
-from storage.errors import DatabaseOutOfReach
+from storage.errors import DatabaseUnreachable
 
 DEFAULT_TIMEOUT_SECONDS = 10.0
 READ = "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY"
@@ -63,7 +63,7 @@ class SharedDatabase(Database):
     @contextmanager
     def _transaction(self, begin: str) -> Iterator[Connection]:
         patiently = tenacity.Retrying(
-            retry=tenacity.retry_if_exception_type(DatabaseOutOfReach),
+            retry=tenacity.retry_if_exception_type(DatabaseUnreachable),
             stop=lambda _: not self.keep_waiting(),
             wait=BACKOFF,
             reraise=True,
@@ -80,7 +80,7 @@ class SharedDatabase(Database):
         if spare := self._spares.take():
             try:
                 return self._begin_on(lambda: spare, begin)
-            except DatabaseOutOfReach:  # it has outlived its server, and so have the others
+            except DatabaseUnreachable:  # it has outlived its server, and so have the others
                 self._spares.close()
         return self._begin_on(self.connect, begin)
 

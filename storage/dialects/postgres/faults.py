@@ -7,7 +7,7 @@ from contextlib import contextmanager
 import psycopg
 
 from storage.dialects.postgres.address import Address
-from storage.errors import DatabaseOutOfReach, DatabaseUnavailable
+from storage.errors import DatabaseUnavailable, DatabaseUnreachable
 from storage.location import VARIABLE
 
 _GRANT = (
@@ -60,7 +60,7 @@ def explained_faults(address: Address) -> Iterator[None]:
         if cure := _cure(error):
             raise DatabaseUnavailable(f"Cannot use {address}: {cause}. {cure}") from error
         if _will_pass(error):
-            raise DatabaseOutOfReach(
+            raise DatabaseUnreachable(
                 f"Cannot reach {address}: {cause}. "
                 "Check that the server is running and that this machine can reach it."
             ) from error

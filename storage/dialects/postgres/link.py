@@ -16,7 +16,7 @@ from storage.dialects.postgres.address import Address
 from storage.dialects.postgres.faults import NO_OPTIONS
 from storage.dialects.postgres.values import ADAPTERS
 from storage.errors import DatabaseUnavailable
-from storage.waiting import LOOK_SECONDS, Holder, wait_for
+from storage.lock_wait import LOOK_SECONDS, Holder, wait_for
 
 SILENCE_SECONDS = 20.0  # after which the server ends a client's transaction, and frees its locks
 HOLDERS = """

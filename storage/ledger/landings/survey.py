@@ -10,7 +10,7 @@ from storage.ledger.landings import deleted
 from storage.ledger.landings.acceptance import taken_by_base
 from storage.ledger.landings.commits import RUN, Commit, commits, runs_in
 from storage.ledger.runs import Run
-from storage.ledger.venues import recall_venue
+from storage.ledger.target_remotes import get_remote
 from storage.refs import FOOTINGS, HEADS, OLD_TIPS, backup_of
 
 
@@ -54,7 +54,7 @@ class Survey:
 
 def expected_on(db: Connection, name: str, *, clone: str | None, remote: bool = False) -> list[Run]:
     """The runs whose landings a target must have. Give `clone` if others share the database."""
-    if remote != bool(recall_venue(db, name)):
+    if remote != bool(get_remote(db, name)):
         return []  # they are on its namesake
     landed = runs.unaccepted(db, name)
     if remote or not clone:

@@ -1,1 +1,1 @@
-from tests.executor.agents.talking import talk  # noqa: F401
+from tests.executor.agents.support import talk  # noqa: F401

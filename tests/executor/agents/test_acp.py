@@ -8,7 +8,7 @@ import pytest
 
 from executor.agents.report import Report
 from storage.ledger import calls, events
-from tests.executor.agents.talking import ending_of
+from tests.executor.agents.support import ending_of
 
 AGENT = shlex.join([sys.executable, str(Path(__file__).with_name("small_acp_agent.py"))])
 

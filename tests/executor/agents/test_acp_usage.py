@@ -3,7 +3,7 @@
 import pytest
 
 from executor.agents.acp_usage import Meter
-from executor.settings import Prices
+from executor.configuration.settings import Prices
 from storage.ledger.calls import Usage
 
 PRICES = Prices(input=10, cached_input=1, output=50)

@@ -7,9 +7,9 @@ from unittest import mock
 
 import pytest
 
-from executor.agents.claude import ClaudeAgent, ClaudeTurn
+from executor.agents.claude import ClaudeAgent, ClaudeCall
+from executor.configuration.settings import AgentSettings
 from executor.sandbox.environment import inherited
-from executor.settings import AgentSettings
 from storage import times
 from storage.ledger.calls import Usage
 
@@ -21,7 +21,7 @@ def stream(name):
 
 
 def hearing(lines, counted=None):
-    turn = ClaudeTurn(["claude"], counted)
+    turn = ClaudeCall(["claude"], counted)
     for line in lines:
         turn.hear(line)
     return turn

@@ -5,10 +5,10 @@ from pathlib import Path
 
 import pytest
 
-from executor.agents.codex import CodexTurn
+from executor.agents.codex import CodexCall
 from executor.agents.report import Report
 from executor.agents.strict_schema import strict_schema
-from executor.settings import Prices
+from executor.configuration.settings import Prices
 from executor.supervisor.assessment import Assessment
 from executor.supervisor.planning import Plan
 from executor.supervisor.review import Review
@@ -19,7 +19,7 @@ def stream(name):
 
 
 def hearing(lines, prices=None):
-    turn = CodexTurn(["codex"], prices)
+    turn = CodexCall(["codex"], prices)
     for line in lines:
         turn.hear(line)
     return turn

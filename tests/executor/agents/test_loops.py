@@ -5,10 +5,10 @@ import json
 import pytest
 
 from executor.agents.acp import AcpAgent
-from executor.agents.claude import ClaudeTurn
+from executor.agents.claude import ClaudeCall
 from executor.agents.protocol import Request
 from executor.agents.report import Report
-from executor.settings import AgentSettings
+from executor.configuration.settings import AgentSettings
 
 
 def claude(_, **given):
@@ -37,7 +37,7 @@ def one_id_for_all(_, **given):
 
 def digests(dialect, inputs):
     acp = AcpAgent("it", AgentSettings(kind="opencode"))
-    turn = ClaudeTurn([]) if dialect is claude else acp.begin(Request("work", "", Report), None)
+    turn = ClaudeCall([]) if dialect is claude else acp.begin(Request("work", "", Report), None)
     for number, given in enumerate(inputs):
         for event in dialect(str(number), **given):
             turn.hear(json.dumps(event).encode())

@@ -5,9 +5,9 @@ import sys
 
 import pytest
 
+from executor.configuration.settings import GateSettings, GuardSettings
 from executor.landing.guard import Change, judge
 from executor.landing.guard.change import MAX_TEXT_MIB
-from executor.settings import GateSettings, GuardSettings
 from storage.git import Git
 
 TESTS = {

@@ -4,8 +4,8 @@ import json
 
 import pytest
 
+from executor.configuration.settings import GateSettings, GuardSettings
 from executor.landing.guard import Change, judge
-from executor.settings import GateSettings, GuardSettings
 from storage.git import Git
 
 TAX = "def test_tax():\n    assert tax(100) == 20\n"

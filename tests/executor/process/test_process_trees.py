@@ -8,9 +8,9 @@ import tracemalloc
 import psutil
 import pytest
 
-from executor.process import output, strays
-from executor.process.running import Command, Cut, run
-from executor.stopping import Stop
+from executor.concurrency.cancel import CancelToken
+from executor.process import orphans, output
+from executor.process.running import Command, KillReason, run
 from tests.support.repo import wait_until
 
 ESCAPES = (
@@ -32,7 +32,7 @@ class StopsWhenTold:
     finished = False
 
     def __init__(self):
-        self.stop = Stop()
+        self.stop = CancelToken()
 
     def hear(self, line):
         self.stop.requested |= line == b"stop"
@@ -42,8 +42,8 @@ class StopsWhenTold:
     ("then", "cut"),
     [
         ("exit 0", None),
-        ("echo stop; sleep 300", Cut.STOPPED),
-        ("kill -STOP $PPID; echo stop; sleep 300", Cut.STOPPED),
+        ("echo stop; sleep 300", KillReason.STOPPED),
+        ("kill -STOP $PPID; echo stop; sleep 300", KillReason.STOPPED),
     ],
     ids=["it exits", "it is stopped", "it has frozen its shim"],
 )
@@ -70,7 +70,9 @@ def test_a_flood_keeps_its_start_and_its_end_and_fills_neither_disk_nor_memory(t
     flood = 200 << 20
     tracemalloc.start()
     try:
-        ended = run(shell(tmp_path, f"echo start; head -c {flood} /dev/zero; echo end"), Stop())
+        ended = run(
+            shell(tmp_path, f"echo start; head -c {flood} /dev/zero; echo end"), CancelToken()
+        )
         peak = tracemalloc.get_traced_memory()[1]
     finally:
         tracemalloc.stop()
@@ -83,12 +85,12 @@ def test_a_flood_keeps_its_start_and_its_end_and_fills_neither_disk_nor_memory(t
 
 def test_with_no_shim_the_mark_still_leads_to_a_child_that_cleared_its_environment(tmp_path):
     script = "env -i /bin/sh -c 'echo $$ > draft; mv draft pid; exec sleep 300' & wait"
-    marked = {"PATH": os.defpath, strays.MARK: str(tmp_path)}
+    marked = {"PATH": os.defpath, orphans.MARK: str(tmp_path)}
     with subprocess.Popen(["/bin/sh", "-c", script], cwd=tmp_path, env=marked) as parent:
         wait_until((tmp_path / "pid").exists)
         child = psutil.Process(int((tmp_path / "pid").read_text()))
 
-        assert strays.end_strays(str(tmp_path)) >= 2
+        assert orphans.kill_orphans(str(tmp_path)) >= 2
 
-    assert not strays.is_running(child)
+    assert not orphans.is_running(child)
     assert parent.returncode in (0, -signal.SIGTERM)

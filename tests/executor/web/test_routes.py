@@ -1,7 +1,7 @@
 """The JSON routes say and do what the command line does."""
 
 from tests.executor.web.dashboard import Dashboard
-from tests.support.night import by_run, drain, report
+from tests.support.executing import by_run, drain, report
 
 
 def test_a_night_is_read_and_settled_over_http(repo):

@@ -4,7 +4,7 @@ import pytest
 from websockets.exceptions import ConnectionClosedError
 
 from tests.executor.web.dashboard import Dashboard, hear, hear_until, say
-from tests.support.night import WRITE_A_FILE, command_line, drain, pause, report, while_paused
+from tests.support.executing import WRITE_A_FILE, command_line, drain, pause, report, while_paused
 
 
 def types(messages):

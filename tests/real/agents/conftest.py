@@ -5,7 +5,7 @@ import socket
 
 import pytest
 
-from tests.executor.agents.talking import talk  # noqa: F401
+from tests.executor.agents.support import talk  # noqa: F401
 
 PRICED_MODEL = {"cost": {"input": 10, "output": 50}, "limit": {"context": 200_000, "output": 9000}}
 GEMINI_SETTINGS = {

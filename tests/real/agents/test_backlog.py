@@ -1,7 +1,7 @@
 """One backlog, shared by all three real programs."""
 
 from tests.real.agents.scripts import SUPERVISION, query, report, shell, when
-from tests.support.night import assert_nothing_left_behind
+from tests.support.executing import assert_nothing_left_behind
 
 PROGRAMS = ("claude", "codex", "opencode")
 PHASES = ("assess", "work", "repair", "review")

@@ -7,10 +7,10 @@ import pytest
 
 from executor.agents.report import Report
 from executor.supervisor.review import Review
-from tests.executor.agents.talking import ending_of
+from tests.executor.agents.support import ending_of
 from tests.real.agents.scripts import SUPERVISION, opinion, report, shell, when
 from tests.stories.test_vc_doctor import stand_in
-from tests.support.night import endings
+from tests.support.executing import endings
 
 # As on stock Ubuntu 24.04: no program in here may make a namespace.
 NO_NAMESPACES = (

@@ -9,9 +9,9 @@ import pytest
 
 from executor.agents.report import Report
 from storage import times
-from tests.executor.agents.talking import ending_of
+from tests.executor.agents.support import ending_of
 from tests.real.agents.scripts import query, refusal, report, shell, when
-from tests.support.night import sandbox_processes
+from tests.support.executing import sandbox_processes
 from tests.support.repo import wait_until
 
 LOGIN, QUOTA = ("interrupted", "login", False), ("interrupted", "quota", True)

@@ -6,7 +6,7 @@ import pytest
 
 from executor.agents.report import Report
 from executor.supervisor.review import Review
-from tests.executor.agents.talking import ending_of
+from tests.executor.agents.support import ending_of
 from tests.real.agents.scripts import opinion, query, refusal, report, shell, when
 
 

@@ -8,7 +8,7 @@ import pytest
 from executor.agents import login_retry
 from executor.agents.report import Report
 from executor.process import running
-from tests.executor.agents.talking import ending_of
+from tests.executor.agents.support import ending_of
 from tests.real.agents.scripts import SUPERVISION, query, read, refusal, report, shell, when
 from tests.support.repo import wait_until
 

@@ -5,9 +5,9 @@ import time
 
 import pytest
 
-from tests.executor.agents.talking import ending_of
+from tests.executor.agents.support import ending_of
 from tests.real.agents.scripts import query, report, shell, when
-from tests.support.night import endings
+from tests.support.executing import endings
 
 UNSUPERVISED = '[supervisor]\nagent = "none"\n'
 

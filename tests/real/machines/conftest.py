@@ -1,6 +1,6 @@
 import pytest
 
-from tests.support.team import Team
+from tests.support.machines import Team
 
 
 @pytest.fixture

@@ -5,15 +5,15 @@ import signal
 import psutil
 import pytest
 
-from executor.landing import upkeep
+from executor.landing import rebase
 from executor.landing.replay import plan_rebuild
 from executor.landing.target import find_target
-from executor.outcome import Halt
+from executor.outcome import EndRun
+from tests.support.executing import WRITE_A_FILE, by_run, endings, pause, sandbox_processes
 from tests.support.forked_executor import ask
 from tests.support.in_process import environment_of
-from tests.support.night import WRITE_A_FILE, by_run, endings, pause, sandbox_processes
+from tests.support.machines import TARGET, drain, finish, start, violations
 from tests.support.repo import wait_until
-from tests.support.team import TARGET, drain, finish, start, violations
 
 BRIEF = ("--lease", "5s")
 
@@ -170,9 +170,9 @@ def test_a_rebuild_that_lost_its_turn_reopens_nothing(team, north, monkeypatch):
             db.run("DELETE FROM turns")
         return plan_rebuild(target)
 
-    monkeypatch.setattr(upkeep, "plan_rebuild", plan_and_then_lose_the_turn)
-    with environment_of(north), pytest.raises(Halt):
-        ask(north, lambda project: upkeep.keep_on_base(project, find_target(project)))
+    monkeypatch.setattr(rebase, "plan_rebuild", plan_and_then_lose_the_turn)
+    with environment_of(north), pytest.raises(EndRun):
+        ask(north, lambda project: rebase.keep_on_base(project, find_target(project)))
 
     assert north.show(issue)["status"] == "closed"
 

@@ -4,7 +4,7 @@ import shutil
 
 import pytest
 
-from tests.support.night import (
+from tests.support.executing import (
     WRITE_A_FILE,
     by_run,
     command_line,
@@ -13,8 +13,8 @@ from tests.support.night import (
     report,
     while_paused,
 )
+from tests.support.machines import TARGET, drain, executor_command, finish, start, violations
 from tests.support.repo import wait_until
-from tests.support.team import TARGET, drain, executor_command, finish, start, violations
 
 
 def meeting(team, name, size=2):

@@ -9,9 +9,9 @@ import pytest
 
 from storage import location, supported
 from storage.dialects.postgres.database import SharedDatabase
-from storage.errors import DatabaseOutOfReach, DatabaseUnavailable, OutOfReach
+from storage.errors import DatabaseUnavailable, DatabaseUnreachable, Unreachable
 from storage.location import VARIABLE
-from storage.tracker import facts
+from storage.tracker import metadata
 from tests.support.repo import TREE
 
 
@@ -34,7 +34,7 @@ def test_a_restart_between_transactions_goes_unnoticed(postgres, database, mode)
 def test_a_transaction_that_loses_the_server_is_not_repeated_but_the_next_waits(postgres, database):
     def interrupted():
         with database.transaction(write=True) as db:
-            facts.remember(db, "half", "done")
+            metadata.put(db, "half", "done")
             postgres.stop()
 
     def bring_it_back():
@@ -44,14 +44,14 @@ def test_a_transaction_that_loses_the_server_is_not_repeated_but_the_next_waits(
         return True
 
     asked = []
-    with pytest.raises(DatabaseOutOfReach):
+    with pytest.raises(DatabaseUnreachable):
         interrupted()
-    with pytest.raises(DatabaseOutOfReach, match="Connection refused"):
+    with pytest.raises(DatabaseUnreachable, match="Connection refused"):
         touch(database)
 
     database.keep_waiting = bring_it_back
     with database.transaction(write=False) as db:
-        assert (facts.recall(db, "half"), len(asked)) == (None, 3)
+        assert (metadata.get(db, "half"), len(asked)) == (None, 3)
 
 
 def test_a_server_that_never_answers_is_given_up_on():
@@ -59,7 +59,7 @@ def test_a_server_that_never_answers_is_given_up_on():
         database = SharedDatabase(f"postgresql://vc@127.0.0.1:{silent.getsockname()[1]}/vc")
         database.set_timeout(1)
 
-        with pytest.raises(DatabaseOutOfReach, match="timeout"):
+        with pytest.raises(DatabaseUnreachable, match="timeout"):
             touch(database)
 
 
@@ -91,7 +91,7 @@ def test_a_wrong_url_gets_its_cure_at_once_and_keeps_its_password(postgres, spel
     with pytest.raises(DatabaseUnavailable, match=cure) as refusal:
         use()
 
-    assert not isinstance(refusal.value, OutOfReach)
+    assert not isinstance(refusal.value, Unreachable)
     everything = "".join(traceback.format_exception(refusal.value))
     assert "hunter2" not in everything
     assert postgres.password not in everything

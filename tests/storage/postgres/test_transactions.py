@@ -11,9 +11,9 @@ import pytest
 
 from storage import times
 from storage.dialects.postgres import link
-from storage.errors import DatabaseOutOfReach, DatabaseUnavailable
+from storage.errors import DatabaseUnavailable, DatabaseUnreachable
 from storage.ledger import events
-from storage.tracker import changes, facts, queries
+from storage.tracker import changes, metadata, queries
 from tests.support.forked import Child
 from tests.support.lines import FILE, line
 from tests.support.repo import PATIENCE, wait_until
@@ -21,12 +21,12 @@ from tests.support.repo import PATIENCE, wait_until
 
 def remember(transaction, name, value="yes"):
     with transaction as db:
-        facts.remember(db, name, value)
+        metadata.put(db, name, value)
 
 
 def recall(database, name):
     with database.transaction(write=False) as db:
-        return facts.recall(db, name)
+        return metadata.get(db, name)
 
 
 def someone_waits(postgres):
@@ -36,27 +36,27 @@ def someone_waits(postgres):
 def test_a_write_waits_its_turn_and_then_sees_the_last_one(postgres, database):
     def append():
         with database.transaction(write=True) as db:
-            facts.remember(db, "story", facts.recall(db, "story") + " second")
+            metadata.put(db, "story", metadata.get(db, "story") + " second")
 
     with ThreadPoolExecutor() as thread, database.transaction(write=True) as db:
         thread.submit(append)
         wait_until(lambda: someone_waits(postgres))
-        facts.remember(db, "story", "first")
+        metadata.put(db, "story", "first")
 
     assert recall(database, "story") == "first second"
 
 
 def test_a_read_is_one_snapshot(database):
     with database.transaction(write=False) as db:
-        assert facts.recall(db, "late") is None
+        assert metadata.get(db, "late") is None
         remember(database.transaction(write=True), "late")
-        assert facts.recall(db, "late") is None
+        assert metadata.get(db, "late") is None
 
 
 def test_a_failed_write_leaves_nothing(database):
     def fail():
         with database.transaction(write=True) as db:
-            facts.remember(db, "half", "done")
+            metadata.put(db, "half", "done")
             raise KeyboardInterrupt
 
     with pytest.raises(KeyboardInterrupt):
@@ -101,9 +101,9 @@ def test_a_frozen_holder_loses_the_lock_and_its_write(repo, database):
         link.SILENCE_SECONDS = 1
         try:
             with database.transaction(write=True) as db:
-                facts.remember(db, "frozen", "yes")
+                metadata.put(db, "frozen", "yes")
                 os.kill(os.getpid(), signal.SIGSTOP)
-        except DatabaseOutOfReach:
+        except DatabaseUnreachable:
             return "told"
 
     holder = Child(repo, freeze)
@@ -122,7 +122,7 @@ def test_a_holder_that_is_only_busy_keeps_the_lock(database, monkeypatch):
 
     with database.transaction(write=True) as db:
         time.sleep(2)
-        facts.remember(db, "slow", "yes")
+        metadata.put(db, "slow", "yes")
 
     assert recall(database, "slow") == "yes"
 

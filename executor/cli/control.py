@@ -1,0 +1,106 @@
+"""`vc pause`, `vc resume` and `vc stop`."""
+
+import time
+from functools import partial
+from typing import Annotated
+
+import typer
+
+from executor.cli.execute import work
+from executor.cli.options import AsJson, RunKey
+from executor.cluster.liveness import living
+from executor.concurrency.cancel import POLL_SECONDS
+from executor.errors import UsageError
+from executor.operations import control, launch
+from executor.operations.retry import retry
+from executor.project import Project, open_project
+from executor.run.context import build_context
+from executor.scheduler.loop import Until
+from storage.cli.display import show
+from storage.ledger import runs
+from storage.terminal import write_json
+from storage.tracker.queries import Filter
+
+PATIENCE_SECONDS = 30.0
+
+
+def pause(as_json: AsJson = False) -> None:
+    """Let the runs under way finish, and claim nothing more until `vc resume`."""
+    changed = control.pause(open_project())
+    if as_json:
+        write_json({"paused": True, "changed": changed})
+    else:
+        state = "Paused" if changed else "Already paused"
+        show(f"{state}. Runs under way finish, and nothing more is claimed until `vc resume`.")
+
+
+def resume(
+    run: RunKey = None,
+    message: Annotated[str, typer.Option("--message", "-m", help="For the run's agent.")] = "",
+    as_json: AsJson = False,
+) -> None:
+    """End a pause or, given a run, carry on from its saved work."""
+    project = open_project()
+    if run is not None:
+        _resume_run(project, run, message, as_json=as_json)
+    elif message:
+        raise UsageError("-m is for one run's agent. Name the run: vc resume RUN -m TEXT")
+    else:
+        changed = control.resume(project)
+        if as_json:
+            write_json({"paused": False, "changed": changed})
+        else:
+            show("Resumed." if changed else "Nothing was paused.")
+
+
+def _resume_run(project: Project, key: str, message: str, *, as_json: bool) -> None:
+    """What `vc run` started, it starts again. Anything else goes back to the backlog."""
+    with project.reading() as db:
+        issue_id = runs.named(db, key).issue_id
+    if (flags := launch.flags_of_launch(project, issue_id)) is not None:
+        project.disconnect()
+        shift = build_context(open_project(flags))
+        first = partial(launch.hand_back_and_claim, shift, issue_id, message, flags)
+        work(shift, Filter(), Until.DRAINED, as_json=as_json, detached=True, first=first)
+        return
+    _, obstacle = retry(project, issue_id, message)
+    if not living(project):
+        obstacle = obstacle or f"no executor is running: vc execute --issue {issue_id} --drain"
+    if as_json:
+        write_json({"issue": issue_id, "not_taken_because": obstacle})
+    else:
+        prospect = f"but not taken yet ({obstacle})" if obstacle else "and back in the backlog"
+        show(f"{issue_id} is open again, {prospect}. Its next run carries on from the saved work.")
+
+
+def stop(
+    run: RunKey = None,
+    after_current: Annotated[
+        bool, typer.Option("--after-current", help="Let the runs under way finish first.")
+    ] = False,
+    as_json: AsJson = False,
+) -> None:
+    """Stop one run and park its issue, or stop every executor. The work so far is saved."""
+    project = open_project()
+    asked = control.stop(project, run, after_current)
+    deadline = time.monotonic() + (0 if after_current else PATIENCE_SECONDS)
+    while (going := control.still_going(project, asked)) and time.monotonic() < deadline:
+        time.sleep(POLL_SECONDS)
+    if as_json:
+        write_json({"asked": asked, "still_running": going})
+    elif not asked:
+        show("No executor is running.")
+    elif going:
+        show(f"Asked {', '.join(going)} to stop. `vc status` shows when that is done.")
+    elif run is not None:
+        show(_how_it_ended(project, run))
+    else:
+        show(f"Stopped {', '.join(asked)}. `vc execute` carries on from any saved work.")
+
+
+def _how_it_ended(project: Project, key: str) -> str:
+    with project.reading() as db:
+        run = runs.named(db, key)
+    saved = f" Its work: git show {run.saved_ref}" if run.saved_ref else ""
+    cure = f"\nCarry on with: vc resume {run.name or run.id} -m TEXT" if run.parked else ""
+    return f"{run.id} has ended: {run.cause or run.outcome}.{saved}{cure}"

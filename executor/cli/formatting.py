@@ -1,0 +1,52 @@
+"""Numbers as people read them. What is unknown is a dash."""
+
+from collections.abc import Sequence
+
+from rich.text import Text
+
+from executor.configuration.durations import format_duration
+from storage import times
+from storage.model import Json
+from storage.terminal import counted
+
+UNKNOWN = "-"
+BARS = "▁▂▃▄▅▆▇█"
+
+
+def dollars(amount: float | None) -> str:
+    if amount is None:
+        return UNKNOWN
+    return f"${amount:.4f}" if 0 < amount < 0.01 else f"${amount:.2f}"
+
+
+def percent(rate: float | None) -> str:
+    """Rounded, 89.6% would read as a goal of 90% that is both reached and not met."""
+    return UNKNOWN if rate is None else f"{rate * 100:.1f}".removesuffix(".0") + "%"
+
+
+def figure(value: float | None, unit: str) -> str:
+    if value is None:
+        return UNKNOWN
+    spellings = {"rate": percent, "usd": dollars, "seconds": format_duration}
+    return spellings[unit](value) if unit in spellings else f"{round(value, 2):.12g}"
+
+
+def sparkline(series: Sequence[float | None]) -> str:
+    """From zero to the highest value, so that a small wobble looks small."""
+    top = max(filter(None, series), default=1)
+    return "".join(" " if it is None else BARS[round(it / top * (len(BARS) - 1))] for it in series)
+
+
+def clock(moment: str) -> str:
+    return times.format_local(times.parse(moment), "%a %d %b %H:%M")
+
+
+def lines_changed(added: int | None, removed: int | None) -> Text:
+    if added is None:
+        return Text("binary", "dim")
+    return Text.assemble((f"+{added}", "green"), " ", (f"-{removed}", "red"))
+
+
+def diffstat(stat: Json) -> Text:
+    files = counted(stat["files"], "file")
+    return Text.assemble(f"{files} ", lines_changed(stat["added"], stat["removed"]))

@@ -1,0 +1,45 @@
+"""`vc init`."""
+
+from typing import Annotated
+
+import typer
+
+from executor.cli.options import AsJson
+from executor.operations.init import initialise
+from executor.project.repository import find_root
+from storage.cli.display import show, table
+from storage.terminal import write_json
+
+NEXT_STEPS = (
+    ("bd create 'A task' -d 'Its details'", "give it work"),
+    ("vc doctor", "try the set-up and gates, at no cost"),
+    ("vc execute --dry-run", "see what it would do"),
+    ("vc execute --drain", "let it work"),
+)
+UNCOPIED = (
+    "Sandboxes will lack {}, which git ignores. If the gates need that, and agents may read it, "
+    "list it in `copy` under [sandbox] in vc.toml."
+)
+
+
+def init(
+    prefix: Annotated[str | None, typer.Option(help="What issue ids start with.")] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Make the tracker, and a vc.toml with the agent and gates that are found here."""
+    made = initialise(find_root(), prefix)
+    if as_json:
+        write_json(made._asdict())
+        return
+    found = [
+        ("Agent", made.agent or "none found; name one in vc.toml"),
+        *(("Gate", run) for run in made.gates.values() or ["none found; add one to vc.toml"]),
+        *([("Set-up", made.setup)] if made.setup else []),
+        *([("Note", UNCOPIED.format(", ".join(made.uncopied)))] if made.uncopied else []),
+    ]
+    show(
+        f"Wrote {made.config}." if made.written else f"Kept {made.config} as it is.",
+        table(("", ""), found, header=False),
+        "\nCommit vc.toml and .beads/. Then:",
+        table(("", ""), NEXT_STEPS, header=False),
+    )

@@ -1,0 +1,108 @@
+"""`vc status` and `vc activity`."""
+
+import json
+import time
+from collections.abc import Iterator
+from typing import Annotated
+
+import typer
+
+from executor.cli import progress
+from executor.cli.options import LOOK_SECONDS, AsJson, Follow
+from executor.configuration.durations import format_duration
+from executor.project import open_project
+from executor.reports.status import overview
+from storage import times
+from storage.cli.display import show, table
+from storage.cli.invocation import MAX_LIMIT
+from storage.ledger import events
+from storage.model import Json
+from storage.terminal import counted, write_json
+from storage.tracker import lookup
+
+
+def status(as_json: AsJson = False) -> None:
+    """Whether an executor is alive, what each run is doing, and what waits."""
+    now = overview(open_project())
+    if as_json:
+        write_json(now)
+        return
+    show(*_executors(now))
+    if now["workers"]:
+        headers = ("Run", "Issue", "Stage", "Time", "Progress", "Doing")
+        show("", table(headers, map(_worker, now["workers"])), "")
+    if waiting := list(_what_waits(now)):
+        show(*waiting)
+
+
+def _executors(now: Json) -> Iterator[str]:
+    if not now["executors"]:
+        last = now["last_stop"]
+        ended = f" The last ended {_ago(last['at'])}: {last['reason']}" if last else ""
+        yield f"No executor is running.{ended}"
+    for it in now["executors"]:
+        state = "suspended" if it["suspended"] else "stopping" if it["stopping"] else "running"
+        moved = f"last progress {_ago(it['progress_at'])}" if it["progress_at"] else "no run yet"
+        since = f"pid {it['pid']}, started {_ago(it['started_at'])}"
+        where = "" if it["here"] and not now["remote"] else f" in {it['clone']}"
+        yield f"Executor {it['id']}{where} is {state} ({since}); {moved}. {it['waiting'] or ''}"
+    for baseline in now["baselines"]:
+        yield f"Checking the baseline: {baseline['last_action'] or baseline['stage']}"
+
+
+def _worker(it: Json) -> tuple[str, ...]:
+    moved = _ago(it["progress_at"]) if it["progress_at"] else "-"
+    doing = ": ".join(filter(None, [it["title"], it["last_action"]]))
+    key, age = it["name"] or it["run"], format_duration(it["seconds"])
+    return key, it["issue"], it["stage"], age, moved, doing
+
+
+def _what_waits(now: Json) -> Iterator[str]:
+    if now["paused"]:
+        yield f"Paused by {now['paused_by']}: vc resume"
+    if dead := now["abandoned"]:
+        yield f"{counted(len(dead), 'run')} left by an executor that died: vc cleanup"
+    if parked := now["needs_human"]:
+        yield f"{counted(parked, 'issue')} waiting for you: vc inbox"
+    if damage := now["target_damage"]:
+        yield damage
+    if landings := now["landings_waiting"]:
+        yield f"{counted(landings, 'landing')} waiting on {now['target']}: vc accept"
+
+
+def _ago(moment: str) -> str:
+    return f"{format_duration(max(0, times.now() - times.parse(moment)) // times.SECOND)} ago"
+
+
+def activity(
+    follow: Follow = False,
+    issue: Annotated[str | None, typer.Option(metavar="ID", help="Only this issue's.")] = None,
+    kind: Annotated[list[str] | None, typer.Option(help="Only this kind. Repeatable.")] = None,
+    limit: Annotated[
+        int, typer.Option("--limit", "-n", min=1, max=MAX_LIMIT, help="How many to show.")
+    ] = 50,
+    as_json: AsJson = False,
+) -> None:
+    """The latest events of all executors. As JSON, an array; with -f, one event a line."""
+    project = open_project()
+    with project.reading() as db:
+        issue_id = lookup.get(db, issue).id if issue else None
+        page = events.recent(db, issue_id=issue_id, kinds=kind, limit=limit)
+    if as_json and not follow:
+        write_json([event.as_json() for event in page])
+        return
+    if not (page or follow):
+        show("No such event is on record." if issue or kind else "Nothing has happened yet.")
+    last = 0
+    while True:
+        for event in page:
+            if as_json:
+                print(json.dumps(event.as_json()))
+            elif kind or event.kind != progress.QUIET:
+                show(progress.line_of(event))
+            last = event.id or last
+        if not follow:
+            return
+        time.sleep(LOOK_SECONDS)
+        with project.reading() as db:
+            page = events.after(db, last, issue_id=issue_id, kinds=kind)

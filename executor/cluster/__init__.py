@@ -1,0 +1,1 @@
+"""Several executors: who is alive, heartbeats, and joining a shared database."""

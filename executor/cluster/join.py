@@ -1,0 +1,83 @@
+"""Before an executor starts: it must land where the others do, and be able to."""
+
+from executor.errors import UsageError
+from executor.landing.recorded_gates import save_gates
+from executor.landing.remote import RemoteUnreachable
+from executor.landing.retry import retrying
+from executor.landing.shared_remote import SharedRemote
+from executor.run.context import ExecutorContext
+from storage.database import Connection
+from storage.errors import GitError
+from storage.ledger import executors, runs
+from storage.ledger.target_remotes import TargetRemote, get_remote, save_remote
+from storage.refs import OURS
+from storage.terminal import counted
+
+PROBE_SECONDS = 3
+
+
+def require_push_access(hub: SharedRemote) -> None:
+    """Find out now, and not when an agent has been paid."""
+    hub.require_whole_history()
+    try:
+        retrying(RemoteUnreachable, PROBE_SECONDS, hub.project.stop.is_cancelled)(hub.probe)
+    except GitError as fault:
+        raise UsageError(
+            f"vc must be able to push refs under {OURS} to {hub.name}, atomically and with no "
+            f"prompt. Check that `git push {hub.name}` works unattended.\n{fault}"
+        ) from fault
+
+
+def join(db: Connection, shift: ExecutorContext) -> None:
+    """Shares a transaction with the executor's row, so that of two that disagree one is refused."""
+    project, target = shift.project, shift.target
+    ours = TargetRemote(target.hub.name, target.base_branch) if target.hub else None
+    usual = get_remote(db, target.name)
+    if elsewhere := executors.clones_at_work(db, other_than=project.clone):
+        _require_agreement(ours, usual, elsewhere[0])
+    if bool(ours) != bool(usual):
+        _require_nothing_waiting(db, target.name, usual)
+    if not ours and project.is_shared:
+        _require_every_landing(db, shift)
+    if ours != usual:
+        save_remote(db, target.name, ours)
+    save_gates(db, project, shift.plan)
+
+
+def _require_agreement(ours: TargetRemote | None, usual: TargetRemote | None, clone: str) -> None:
+    if not ours:
+        raise UsageError(
+            f"An executor is at work in another clone, {clone}. Clones share their work through "
+            "a git remote: start each executor with `--remote origin`."
+        )
+    if usual and usual.base != ours.base:
+        raise UsageError(
+            f"The executor in {clone} follows {usual.base}, not {ours.base}. "
+            "Leave --base out, or give --into another branch."
+        )
+
+
+def _require_every_landing(db: Connection, shift: ExecutorContext) -> None:
+    """Or this clone would take issues whose blockers have landed where it cannot see them."""
+    for run in runs.unaccepted(db, shift.target.name):
+        clone = executors.clone_of(db, run.executor_id)
+        if clone not in (None, shift.project.clone) and not shift.project.git.resolve(
+            str(run.commit_id)
+        ):
+            raise UsageError(
+                f"Landings are waiting in another clone, {clone}. Run `vc accept` there, and "
+                "push. Then start each executor with `--remote origin`."
+            )
+
+
+def _require_nothing_waiting(db: Connection, target: str, usual: TargetRemote | None) -> None:
+    """They would be left on a branch that `vc accept` no longer looks at."""
+    place = f"{usual.remote}'s {target}" if usual else f"the local {target}"
+    if any(run.target == target for run in runs.running(db)):
+        raise UsageError(f"An executor is landing on {place}. End it first, with `vc stop`.")
+    if waiting := runs.unaccepted(db, target):
+        then = "" if usual else " in the clone that made them, and push"
+        raise UsageError(
+            f"{counted(len(waiting), 'landing')} still waiting on {place}. "
+            f"Run `vc accept`{then}; then try again."
+        )

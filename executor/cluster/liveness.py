@@ -1,0 +1,111 @@
+"""An executor is alive for as long as it holds its lock, however long it is stopped for.
+
+One whose lock is in another clone is alive for as long as it renews its lease.
+"""
+
+import sys
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from functools import partial
+from pathlib import Path
+
+import psutil
+
+from executor.backlog import ASSIGNED_TO_US, HAS_LIVE_RUN, assignee_of
+from executor.cluster.heartbeat import heartbeat
+from executor.concurrency.locks import Lock
+from executor.configuration.durations import format_duration
+from executor.errors import ENVIRONMENT_FAULTS
+from executor.process import git_commands
+from executor.process.clock import watching_for_gaps
+from executor.project import Project
+from storage.database import Connection
+from storage.files import is_locked, locked
+from storage.ledger import executors
+from storage.ledger.events import EventKind
+from storage.lock_wait import LockHeld
+from storage.model import Issue
+from storage.tracker import queries
+from storage.workspace import executor_lock
+
+
+@contextmanager
+def alive(project: Project) -> Iterator[None]:
+    lock = lock_of(project, project.executor_id)
+    with ExitStack() as stack:
+        with project.lock(Lock.RECOVERY):  # which would take a file not yet locked for a dead one's
+            stack.enter_context(locked(lock))
+        stack.enter_context(_removing(project, lock))
+        stack.enter_context(heartbeat(project))
+        stack.enter_context(git_commands.marked_as(project.executor_id))
+        stack.enter_context(watching_for_gaps(partial(_note_gap, project)))
+        yield
+
+
+@contextmanager
+def _removing(project: Project, lock: Path) -> Iterator[None]:
+    """It stays if we may not have signed off, or our lease would keep us alive for its length."""
+    try:
+        yield
+    finally:
+        if not (project.is_shared and isinstance(sys.exception(), LockHeld)):
+            lock.unlink(missing_ok=True)
+
+
+def is_alive(project: Project, executor_id: str) -> bool:
+    return is_locked(lock_of(project, executor_id)) or executor_id in _living_elsewhere(project)
+
+
+def living(project: Project) -> list[str]:
+    here = [each for each in _with_a_lock_file(project) if is_locked(lock_of(project, each))]
+    return [*here, *_living_elsewhere(project)]
+
+
+def dead(project: Project) -> list[str]:
+    """Those that ended without saying so. Their lock files are there even if the rows are not."""
+    with project.reading() as db:
+        known = {*executors.not_ended(db), *_with_a_lock_file(project)}
+    return sorted(known - set(living(project)))
+
+
+def claims_without_a_run(project: Project, db: Connection) -> list[Issue]:
+    """These come from a file that was committed in mid-run, or outlived its database."""
+    stale = f"i.status = 'in_progress' AND {ASSIGNED_TO_US} AND NOT {HAS_LIVE_RUN}"
+    found = queries.matching(db, where=stale, order="i.assignee")
+    # One that is alive but has no row works from a database that was deleted under it.
+    unseen = set(living(project)) - set(executors.not_ended(db))
+    return [issue for issue in found if issue.assignee not in map(assignee_of, unseen)]
+
+
+def lock_of(project: Project, executor_id: str) -> Path:
+    return Path(executor_lock(str(project.git_dir), executor_id))
+
+
+def _living_elsewhere(project: Project) -> list[str]:
+    if not project.is_shared:
+        return []
+    with project.reading() as db:
+        leased = executors.not_ended(db) if project.lease.is_shaky() else executors.on_lease(db)
+    return [each for each in leased if not lock_of(project, each).exists()]
+
+
+def _with_a_lock_file(project: Project) -> list[str]:
+    any_lock = lock_of(project, "*")
+    return [file.stem for file in any_lock.parent.glob(any_lock.name)]
+
+
+def _note_gap(project: Project, seconds: float) -> None:
+    message = f"Asleep or stopped for {format_duration(seconds)}, which counts against no timeout."
+    try:
+        project.log_event(EventKind.GAP, message, seconds=round(seconds, 1))
+    except ENVIRONMENT_FAULTS as fault:
+        project.publish(
+            project.event(EventKind.WARNING, f"{message} That was not recorded: {fault}")
+        )
+
+
+def is_suspended(pid: int) -> bool:
+    try:
+        return psutil.Process(pid).status() == psutil.STATUS_STOPPED
+    except psutil.Error:  # it has ended, which its lock will show
+        return False

@@ -1,0 +1,1 @@
+"""Cancellation, wake-ups, leases and locks."""

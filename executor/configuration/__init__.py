@@ -1,0 +1,1 @@
+"""`vc.toml` and the flags: the settings, and how they are read."""

@@ -1,0 +1,103 @@
+"""Reading `vc.toml`, and laying the flags over it."""
+
+import tomllib
+from difflib import get_close_matches
+from pathlib import Path
+from typing import Any, get_args
+
+from pydantic import ValidationError
+from pydantic_core import ErrorDetails
+
+from executor.configuration.settings import Section, Settings
+from executor.errors import UsageError
+from storage.errors import UnreadableFile
+from storage.inputs import Limit, read_file
+from storage.model import Json
+
+FILE_NAME = "vc.toml"
+MAX_BYTES = 1 << 20
+LIMIT = Limit(MAX_BYTES >> 20, "Move long commands into scripts.")
+
+
+def load_settings(root: Path, flags: Json | None = None) -> Settings:
+    """`flags` has the shape of the file. A value of None means that the flag was not given."""
+    written = _read(root / FILE_NAME)
+    if written.get("gates") == []:
+        raise UsageError(f"{FILE_NAME} lists no gates. Add one, or use --no-gates.")
+    try:
+        settings = Settings.model_validate(written)
+    except ValidationError as error:
+        problem = error.errors()[0]
+        raise UsageError(f"{FILE_NAME}: {_key_of(problem)}: {_explain(problem)}") from None
+    return _with_flags(settings, flags or {})
+
+
+def _read(file: Path) -> Json:
+    if not file.exists():
+        return {}
+    try:
+        return tomllib.loads(read_file(file, LIMIT).decode("utf-8-sig"))
+    except UnreadableFile as error:
+        raise UsageError(str(error)) from None
+    except UnicodeDecodeError:
+        raise UsageError(f"{FILE_NAME} is not UTF-8. Save it as UTF-8.") from None
+    except tomllib.TOMLDecodeError as error:
+        raise UsageError(f"{FILE_NAME} is not valid TOML: {error}. Mend that line.") from None
+    except RecursionError:
+        raise UsageError(f"{FILE_NAME} is nested hundreds deep. No setting needs that.") from None
+
+
+def _with_flags(settings: Settings, flags: Json) -> Settings:
+    try:
+        given = Settings.model_validate({k: v for k, v in flags.items() if v is not None})
+    except ValidationError as error:
+        problem = error.errors()[0]
+        flag = {"gates": "gate", "agents": "agent_command"}.get(str(problem["loc"][0]))
+        flag = (flag or str(problem["loc"][0])).replace("_", "-")
+        raise UsageError(f"--{flag}: {_explain(problem)}") from None
+    overlaid: Settings = _overlay(settings, given)
+    return overlaid
+
+
+def _overlay(below: Any, above: Any) -> Any:
+    if isinstance(above, dict):
+        return below | above
+    if not isinstance(above, Section):
+        return above
+    names = above.model_fields_set
+    return below.model_copy(
+        update={name: _overlay(getattr(below, name), getattr(above, name)) for name in names}
+    )
+
+
+def _key_of(problem: ErrorDetails) -> str:
+    steps = (f"[{step + 1}]" if isinstance(step, int) else f".{step}" for step in problem["loc"])
+    return "".join(steps).removeprefix(".") or "at the top"
+
+
+def _explain(problem: ErrorDetails) -> str:
+    if problem["type"] == "missing":
+        return "this key is required. Add it."
+    if problem["type"] == "string_too_short":
+        return "it is empty. Give it a value."
+    if problem["type"] != "extra_forbidden":
+        return problem["msg"].removeprefix("Value error, ") + "."
+    *path, key = problem["loc"]
+    known = _keys_of_section(path)
+    if nearest := get_close_matches(str(key), known, n=1):
+        return f"unknown key. Did you mean `{nearest[0]}`?"
+    if path and key in Settings.model_fields:
+        return "unknown key. Move it above the first [table]."
+    return f"unknown key. The keys here are {', '.join(known)}."
+
+
+def _keys_of_section(path: list[int | str]) -> list[str]:
+    section = _section_in(Settings.model_fields[str(path[0])].annotation) if path else Settings
+    assert section is not None
+    return [field.alias or name for name, field in section.model_fields.items()]
+
+
+def _section_in(annotation: Any) -> type[Section] | None:
+    if inner := get_args(annotation):
+        return next(filter(None, map(_section_in, inner)), None)
+    return annotation if issubclass(annotation, Section) else None

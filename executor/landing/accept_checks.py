@@ -1,0 +1,85 @@
+"""Which gates have yet to pass before some landings may be accepted.
+
+Each landing was proven on the tree that it made. After a replay that tree is another, and the
+gates that it was run with must pass again, on the tip.
+"""
+
+from typing import NamedTuple
+
+from executor import trees
+from executor.errors import ExecutorError, UsageError
+from executor.gates.plan import GatePlan, plan_gates
+from executor.landing.message import UNGATED
+from executor.landing.recorded_gates import RecordedGates, get_gates
+from executor.landing.target import Commit
+from executor.project import Project
+from storage.database import Connection
+from storage.ledger import runs, verdicts
+
+UNKNOWN = """\
+"{subject}" is on a tree that its gates have not seen, and there is no record of which they were, \
+so nothing was accepted. Name them: `vc accept --gate 'COMMAND'`, or do without: \
+`vc accept --no-gates`."""
+Check = tuple[Project, GatePlan]
+
+
+class _Group(NamedTuple):
+    """Landings that had the same gates."""
+
+    last: Commit
+    recorded: RecordedGates | None
+
+
+def checks_due(project: Project, landings: list[Commit]) -> list[Check]:
+    """Raises if some gates must run and cannot be told."""
+    with project.reading() as db:
+        groups = _by_gates(db, landings)
+    on_tip = _passed_on(project, landings[-1])
+    due: dict[str, Check] = {}
+    for fingerprints, (last, recorded) in groups.items():
+        if not fingerprints:
+            continue
+        passed = on_tip | _passed_on(project, last) if landings[-1].run_id else on_tip
+        if passed.isdisjoint(fingerprints):
+            then, plan = (
+                recorded.applied_to(project) if recorded else _todays(project, last, fingerprints)
+            )
+            due[plan.fingerprint] = then, plan
+    if set(groups) == {()} and not on_tip:
+        return [_todays(project, groups[()].last, ())]
+    return list(due.values())
+
+
+def _by_gates(db: Connection, landings: list[Commit]) -> dict[tuple[str, ...], _Group]:
+    """Keyed by the fingerprints that the gates may have had: none, if the run is not on record."""
+    named = [it.run_id for it in landings if it.run_id]
+    ledger = {run.id: run for run in runs.select(db, "id IN :ids", ids=named)}
+    records = {it: get_gates(db, it) for it in {run.executor_id for run in ledger.values()}}
+    groups = {}
+    for landing in (it for it in landings if f"\n{UNGATED}" not in it.message):
+        run = ledger.get(landing.run_id or "")
+        if recorded := records[run.executor_id] if run else None:
+            fingerprints = [recorded.fingerprint]
+        else:
+            fingerprints = verdicts.passed_in(db, run.id) if run else []
+        groups[tuple(fingerprints)] = _Group(landing, recorded)
+    return groups
+
+
+def _todays(project: Project, landing: Commit, fingerprints: tuple[str, ...]) -> Check:
+    """If they are the same gates. With nothing on record, those that vc.toml names will do."""
+    refusal = ExecutorError(UNKNOWN.format(subject=landing.subject))
+    try:
+        plan = plan_gates(project)
+    except UsageError as error:
+        raise refusal from error
+    is_chosen = project.settings.gates is not None or not landing.run_id
+    if plan.fingerprint in fingerprints or (is_chosen and not fingerprints):
+        return project, plan
+    raise refusal
+
+
+def _passed_on(project: Project, commit: Commit) -> set[str]:
+    key = trees.code_key(project.git, commit.id)
+    with project.reading() as db:
+        return set(verdicts.passed_on(db, key))

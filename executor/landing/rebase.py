@@ -1,0 +1,109 @@
+"""Keeping the target on the base with all of its landings, and the tracker true to both."""
+
+from tenacity import retry, retry_if_exception, stop_after_attempt
+
+from executor.concurrency.locks import Lock
+from executor.landing.acceptance import MOST_LISTED, count_waiting, taken_meanwhile
+from executor.landing.pins import back_up
+from executor.landing.remote import RemoteUnreachable
+from executor.landing.removal import Removal, kept_ref, removals, take_back
+from executor.landing.replay import Rebuild, carry_out, plan_rebuild
+from executor.landing.shared_remote import Rejected
+from executor.landing.target import Target
+from executor.outcome import DATABASE_LOST, EndRun
+from executor.project import Project
+from storage import times
+from storage.database import Connection
+from storage.errors import GitError
+from storage.ledger import runs
+from storage.ledger.events import EventKind
+from storage.terminal import counted, some_of
+
+__all__ = ["count_waiting", "keep_on_base", "taken_meanwhile"]
+REBUILD_ATTEMPTS = 3
+PRESUMED = """\
+Git no longer has the commits that landed {issues}. They count as squashed into {base}. \
+If that work is not there: `bd reopen ID`."""
+
+
+def keep_on_base(project: Project, target: Target) -> None:
+    with project.lock(Lock.LANDING):
+        target.remember_base()
+        if target.stands_on_base():
+            back_up(target)
+            return
+        with project.distributed_lock(Lock.REBUILD):
+            _rebuild(project, target)
+
+
+def _is_local_fault(fault: BaseException) -> bool:
+    """Such as `git gc --prune=now` taking the new commits before a ref points to them."""
+    return isinstance(fault, GitError) and not isinstance(fault, (Rejected, RemoteUnreachable))
+
+
+@retry(
+    retry=retry_if_exception(_is_local_fault),
+    stop=stop_after_attempt(REBUILD_ATTEMPTS),
+    reraise=True,
+)
+def _rebuild(project: Project, target: Target) -> None:
+    """The refs move last, so after a kill the same rebuild is simply made again."""
+    if target.hub:
+        target.hub.require_whole_history()
+        target.fetch()
+    while rebuild := plan_rebuild(target):
+        if rebuild.tip != rebuild.old_tip and target.move_blocker():
+            return
+        _save_dropped(target, rebuild)
+        with project.writing() as db:
+            if not project.still_holds_lock(db, Lock.REBUILD):  # the plan is another's old news
+                raise EndRun(DATABASE_LOST)
+            _record(db, rebuild)
+            for removal in (removed := removals(db, target, rebuild, project.clone)):
+                take_back(db, removal)
+        if carry_out(target, rebuild):
+            _finish(project, target, rebuild, removed)
+            return
+
+
+def _save_dropped(target: Target, rebuild: Rebuild) -> None:
+    dropped = {kept_ref(landing): landing.id for landing in rebuild.dropped}
+    for ref, commit in dropped.items():
+        target.git("update-ref", ref, commit)
+    if target.hub and dropped:
+        target.hub.push(dropped)
+
+
+def _record(db: Connection, rebuild: Rebuild) -> None:
+    accepted = {it.run_id for it in rebuild.accepted if it.run_id}
+    for run_id in rebuild.found.accepted_runs | accepted:
+        runs.update(db, run_id, accepted_at=times.now())
+    for landing, commit in ({it: it.id for it in rebuild.restored} | rebuild.moved).items():
+        if landing.run_id:
+            runs.update(db, landing.run_id, commit_id=commit)
+
+
+def _finish(project: Project, target: Target, rebuild: Rebuild, removed: list[Removal]) -> None:
+    if rebuild.cancelled:  # only now: were the rebuild made again, they must still be a pair
+        with project.writing() as db:
+            for run_id in rebuild.cancelled:
+                runs.update(db, run_id, accepted_at=times.now())
+        pairs = counted(len(rebuild.cancelled) // 2, "undone landing")
+        project.log_event(
+            EventKind.TARGET, f"Took {pairs} off {target.name}, together with the undoing."
+        )
+    back_up(target, replaced=rebuild.old_tip)
+    if rebuild.restored:
+        restored = counted(len(rebuild.restored), "landing")
+        news = f"{target.name} was deleted or reset. Put back {restored} that you had not accepted."
+        project.log_event(EventKind.WARNING, f"{news} `vc undo ID` takes one back.")
+    if presumed := [run.issue_id for run in rebuild.found.presumed]:
+        issues = some_of(presumed, MOST_LISTED)
+        project.log_event(EventKind.WARNING, PRESUMED.format(issues=issues, base=target.base_name))
+    if rebuild.moved:
+        replayed = counted(len(rebuild.moved), "landing")
+        project.log_event(
+            EventKind.TARGET, f"{target.base_name} has moved. Replayed {replayed} on it."
+        )
+    for removal in removed:
+        project.log_event(EventKind.WARNING, removal.ending.detail, issue_id=removal.issue_id)

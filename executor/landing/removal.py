@@ -1,0 +1,81 @@
+"""What becomes of a run and its issue when the target has to do without its landing."""
+
+import re
+from typing import NamedTuple
+
+from executor.backlog import ACTOR
+from executor.landing.replay import Rebuild
+from executor.landing.target import Commit, Target
+from executor.outcome import Cause, ManualAction, RunResult, failed, interrupted
+from executor.sandbox.worktree import saved_ref
+from storage.database import Connection
+from storage.ledger import executors, runs
+from storage.ledger.runs import Run
+from storage.model import CLOSED, OPEN, Issue
+from storage.tracker import changes, lookup
+
+OUR_CLOSE_REASON = re.compile(r"(Landed on \S+( in part)? by|Already done, says) r-")
+
+
+class Removal(NamedTuple):
+    run_id: str | None
+    issue_id: str | None
+    ending: RunResult
+    saved_ref: str | None = None
+
+
+def removals(db: Connection, target: Target, rebuild: Rebuild, clone: str) -> list[Removal]:
+    """A landing that only another machine still has is left for its executor to put back."""
+    at_work = executors.clones_at_work(db, other_than=clone)
+    return [_dropped(target, landing, files) for landing, files in rebuild.dropped.items()] + [
+        _lost(target, run)
+        for run in rebuild.found.lost
+        if run.id not in rebuild.cancelled
+        and executors.clone_of(db, run.executor_id) not in at_work
+    ]
+
+
+def take_back(db: Connection, removal: Removal) -> None:
+    """Safe to repeat. A commit names its issue, so this works even when the run's row is gone."""
+    ending, is_wanted = removal.ending, True
+    for run in runs.select(db, "id = :id", id=removal.run_id):
+        is_wanted = not run.undone_at and run.errand != ManualAction.UNDO
+        runs.update(db, run.id, intended_outcome=None, commit_id=None, saved_ref=removal.saved_ref)
+        if run.errand == ManualAction.UNDO:
+            for undone in runs.select(db, "undone_at = :began", began=run.started_at):
+                runs.update(db, undone.id, undone_at=None)
+        if run.ended_at:
+            result = {"outcome": ending.outcome, "cause": ending.cause, "detail": ending.detail}
+            runs.update(db, run.id, **result)
+    if not (issue := lookup.find(db, removal.issue_id or "")):
+        return
+    if is_wanted and _was_closed_by_us(issue):
+        changes.move(db, issue, OPEN, why=ending.detail, actor=ACTOR)
+    elif all(comment.get("text") != ending.detail for comment in issue.comments):
+        changes.comment(db, issue, ending.detail, author=ACTOR)
+
+
+def kept_ref(landing: Commit) -> str:
+    return saved_ref(landing.run_id or landing.id[:12])
+
+
+def _dropped(target: Target, landing: Commit, files: list[str]) -> Removal:
+    why = (
+        f'"{landing.subject}" no longer applies to {target.base_name} (conflict in '
+        f"{', '.join(files)}), so it was taken off {target.name}. "
+        f"It is kept: git show {kept_ref(landing)}"
+    )
+    return Removal(landing.run_id, landing.issue_id, failed(Cause.CONFLICT, why), kept_ref(landing))
+
+
+def _lost(target: Target, run: Run) -> Removal:
+    why = (
+        f"The work that {run.id} landed for {run.issue_id} is lost: {target.name} was deleted or "
+        f"reset before it was accepted, and git no longer has {str(run.commit_id)[:12]}."
+    )
+    return Removal(run.id, run.issue_id, interrupted(Cause.SUPERSEDED, why))
+
+
+def _was_closed_by_us(issue: Issue) -> bool:
+    """What a person closed stays closed."""
+    return issue.status == CLOSED and bool(OUR_CLOSE_REASON.match(issue.text("close_reason")))

@@ -1,0 +1,199 @@
+"""The git remote on which several machines meet.
+
+It holds the target, and under `refs/vc/` all that one machine must see of another's work. Each
+clone has a copy of those refs, as it last fetched or pushed them.
+"""
+
+import re
+import shutil
+import threading
+import time
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from functools import partial
+from typing import TypeVar
+
+from executor import trees
+from executor.concurrency.cancel import CancelToken, LinkedCancelToken
+from executor.concurrency.locks import Lock
+from executor.errors import UsageError
+from executor.landing.remote import (
+    LONGEST_FETCH,
+    ONLY_THE_BRANCH,
+    RemoteUnreachable,
+    over_the_network,
+)
+from executor.landing.retry import compare_and_swap, retrying
+from executor.project import Project
+from storage.errors import GitError
+from storage.ledger.target_remotes import get_remote
+from storage.refs import HEADS, OLD_TIPS, OURS, SAVED, copy_of
+
+GRACE_SECONDS = 10  # after Ctrl+C, for pushing the saved work
+Refs = Mapping[str, str | None]  # None: there is no such ref
+T = TypeVar("T")
+# How hosts such as GitHub report a passing fault of their own, in the form of a refusal.
+HOSTS_FAULT = re.compile(
+    r"^!.*(\[remote failure\]|\((failure|Internal Server Error|Service Unavailable)\))",
+    re.MULTILINE,
+)
+
+
+class Rejected(GitError):
+    """The remote would not take this push, though it takes others."""
+
+
+@dataclass(frozen=True)
+class SharedRemote:
+    project: Project
+    name: str
+    longest_call: float = LONGEST_FETCH
+    _failing: threading.Event = field(default_factory=threading.Event, compare=False)
+
+    def copy_of(self, ref: str) -> str:
+        return copy_of(self.name, ref)
+
+    def known(self, ref: str) -> str | None:
+        return self.project.git.resolve(self.copy_of(ref))
+
+    def known_under(self, prefix: str) -> dict[str, str]:
+        copies = self.copy_of(prefix)
+        found = self.project.git.refs(copies)
+        return {prefix + copy.removeprefix(copies): commit for copy, commit in found.items()}
+
+    def require_whole_history(self) -> None:
+        """Without it, a landing that was merged looks as if it no longer applied."""
+        if (self.project.git_dir / "shallow").exists():
+            raise UsageError("--remote needs the whole history. Run `git fetch --unshallow`.")
+
+    def fetch(self, *branches: str) -> None:
+        # As patterns, since git refuses to fetch by name a branch that is not there yet.
+        wanted = [f"{OURS}*", *(f"{HEADS}{branch}*" for branch in branches)]
+        refspecs = [f"+{pattern}:{self.copy_of(pattern)}" for pattern in wanted]
+        options = ("--quiet", "--prune", "--no-prune-tags", "--refmap=", *ONLY_THE_BRANCH)
+        with self.project.lock(Lock.FETCH):
+            before = self.known_under(SAVED)
+            if problem := self._git("fetch", *options, "--", self.name, *refspecs):
+                raise RemoteUnreachable(f"Could not fetch from {self.name}: {problem}")
+            self._adopt_kept_work(before)
+
+    def fetch_commits(self, commits: list[str]) -> None:
+        """Those that the remote still has, under no ref. That it lacks one is no fault."""
+        with self.project.lock(Lock.FETCH):
+            for commit in reversed(commits):  # the newest brings the others
+                if not self.project.git.resolve(commit):
+                    self._git("fetch", "--quiet", *ONLY_THE_BRANCH, "--", self.name, commit)
+
+    def push(self, updates: Refs, expecting: Refs | None = None) -> bool:
+        """Move all of the refs or none. False if one of them is no longer as expected.
+
+        A refusal counts against the push only if the remote takes another, and then refuses again.
+        """
+        expected = expecting or {}
+
+        def has_moved() -> bool:
+            self.fetch(*(ref.removeprefix(HEADS) for ref in expected if ref.startswith(HEADS)))
+            return any(self.known(ref) != old for ref, old in expected.items())
+
+        move = partial(self._push, updates, expected)
+        try:
+            return compare_and_swap(move, Rejected, has_moved)
+        except Rejected:
+            self.probe()
+        return compare_and_swap(move, Rejected, has_moved, patient=False)
+
+    def probe(self) -> None:
+        """Push a commit with no files, and take it away again."""
+        ref = f"{OURS}probes/{self.project.executor_id}-{threading.get_native_id()}"
+        try:
+            self._push({ref: trees.marker_commit(self.project.git, "May vc push here?")}, {})
+            self._push({ref: None}, {})
+        except Rejected as refusal:
+            self._failing.set()
+            said = str(refusal).partition("\n")[2]
+            raise RemoteUnreachable(f"{self.name} refuses every push.\n{said}") from refusal
+
+    def require_recovery(self) -> None:
+        """After a push that failed, no agent is paid until the remote takes one again."""
+        if self._failing.is_set():
+            self.probe()
+
+    def with_retry(self, call: Callable[[], T]) -> T:
+        """A run's work is paid for, so it waits as long for the remote as for the database."""
+        stop, lease = self.project.stop, self.project.lease
+
+        def is_pointless() -> bool:
+            return stop.is_cancelled() or lease.has_lapsed()
+
+        return retrying(RemoteUnreachable, self.project.settings.lease, is_pointless)(call)
+
+    def _push(self, updates: Refs, expected: Refs) -> None:
+        leases = [f"--force-with-lease={ref}:{old or ''}" for ref, old in expected.items()]
+        refspecs = [
+            f"{'' if ref in expected else '+'}{new or ''}:{ref}" for ref, new in updates.items()
+        ]
+        options = ("--atomic", "--porcelain", "--no-follow-tags", "--recurse-submodules=no")
+        with self.project.lock(Lock.FETCH):  # or an older fetch could set our copies back
+            self._push_large_files(updates)
+            problem = self._git("push", *options, *leases, "--", self.name, *refspecs)
+            if problem and "\n!" in f"\n{problem}" and not HOSTS_FAULT.search(problem):
+                raise Rejected(f"{self.name} refused the push.\n{problem}")
+            if problem:
+                self._failing.set()
+                raise RemoteUnreachable(f"Could not push to {self.name}: {problem}")
+            self._failing.clear()
+            self._set({self.copy_of(ref): new for ref, new in updates.items()})
+
+    def _push_large_files(self, updates: Refs) -> None:
+        """Git LFS leaves this to a hook, and we run none."""
+        commits = [new for new in updates.values() if new]
+        has_stored_any = (self.project.git_dir / "lfs" / "objects").is_dir()
+        if not (commits and has_stored_any and shutil.which("git-lfs")):
+            return
+        if problem := self._git("lfs", "push", "--", self.name, *commits):
+            raise RemoteUnreachable(f"Could not push Git LFS files to {self.name}: {problem}")
+
+    def _adopt_kept_work(self, before: Refs) -> None:
+        """Under its own name, so that `git show` finds it on any machine. Our own work stays."""
+        if kept := self.known_under(SAVED) | self.known_under(OLD_TIPS):
+            here = self.project.git.refs(SAVED, OLD_TIPS)
+            news = {ref: commit for ref, commit in kept.items() if here.get(ref) != commit}
+            self._set({ref: news[ref] for ref in news if here.get(ref) in (None, before.get(ref))})
+
+    def _set(self, refs: Refs) -> None:
+        orders = (
+            f"update {ref} {new}\n" if new else f"delete {ref}\n" for ref, new in refs.items()
+        )
+        if script := "".join(orders):
+            self.project.git("update-ref", "--stdin", stdin=script)
+
+    def _git(self, *arguments: str) -> str | None:
+        project, grace_ends = self.project, time.monotonic() + GRACE_SECONDS
+        lost_touch = project.lease.watch()
+
+        def is_hopeless() -> bool:
+            return time.monotonic() > grace_ends and (project.stop.is_cancelled() or lost_touch())
+
+        return over_the_network(
+            project, arguments, LinkedCancelToken(CancelToken(), is_hopeless), self.longest_call
+        )
+
+
+def shared_remote_of(project: Project) -> SharedRemote | None:
+    return SharedRemote(project, project.settings.remote) if project.settings.remote else None
+
+
+def shared_remote_of_target(project: Project, name: str) -> SharedRemote | None:
+    """Where a target's runs landed, whatever this command's own settings are."""
+    with project.reading() as db:
+        venue = get_remote(db, name)
+    return SharedRemote(project, project.settings.remote or venue.remote) if venue else None
+
+
+def ref_on(hub: SharedRemote | None, name: str) -> str:
+    """Where this clone has a target's tip."""
+    return hub.copy_of(HEADS + name) if hub else HEADS + name
+
+
+def ref_of_target(project: Project, name: str) -> str:
+    return ref_on(shared_remote_of_target(project, name), name)

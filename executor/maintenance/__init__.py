@@ -1,0 +1,1 @@
+"""Periodic tasks: recovery after a crash, retention, pull requests and planned epics."""

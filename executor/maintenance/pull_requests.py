@@ -1,0 +1,96 @@
+"""Runs that wait on a pull request: opening it, and learning what became of it.
+
+A run only records that it wants one. Each step here looks before it acts, so any may be repeated.
+"""
+
+import time
+
+from executor.backlog import ACTOR, IN_A_PULL_REQUEST
+from executor.concurrency.locks import Lock
+from executor.landing.follow_base import follow_base
+from executor.landing.pull_requests import Forge, ForgeUnreachable, PullRequest, Refused, branch_of
+from executor.run import messages
+from executor.run.context import ExecutorContext
+from executor.run.finish import finish_merged, finish_unmerged
+from executor.sandbox.worktree import saved_ref
+from storage.ledger import runs
+from storage.ledger.events import EventKind
+from storage.ledger.runs import Run
+from storage.model import OPEN
+from storage.tracker import changes, lookup
+
+SECONDS_BETWEEN_QUESTIONS = 60
+AWAITED = f"""{IN_A_PULL_REQUEST} AND target = :target
+    AND issue_id IN (SELECT id FROM issues WHERE status IN ('open', 'blocked'))"""
+STILL_AWAITED = "It still waits for {request}. Merge that, or close it and then retry."
+NOT_ON_BASE = "It was merged, but {base} does not have it yet. If it never will: bd close {issue}"
+
+
+class PullRequestWatch:
+    """Does nothing unless the shift lands by pull request."""
+
+    def __init__(self, shift: ExecutorContext) -> None:
+        self._shift, self._project = shift, shift.project
+        self._asked_at: dict[str, float] = {}
+        self._told: dict[str, str] = {}
+
+    def poll(self) -> None:
+        if not (forge := self._shift.forge):
+            return
+        with self._project.lock(Lock.PULL_REQUESTS):
+            with self._project.reading() as db:
+                awaited = runs.select(db, AWAITED, target=self._shift.target.name)
+            for run in awaited:
+                if not self._project.stop.requested and self._is_due(run):
+                    self._ask_about(forge, run)
+
+    def _is_due(self, run: Run) -> bool:
+        last = self._asked_at.get(run.id)
+        return last is None or time.monotonic() - last >= SECONDS_BETWEEN_QUESTIONS
+
+    def _ask_about(self, forge: Forge, run: Run) -> None:
+        self._asked_at[run.id] = time.monotonic()
+        try:
+            if found := forge.find(branch_of(run.id)):
+                self._record_address(run, found.url)
+                self._act_on(forge, run, found)
+            elif run.pull_request == branch_of(run.id):
+                self._record_address(run, forge.open(branch_of(run.id), saved_ref(run.id)))
+            else:
+                finish_unmerged(self._project, run, f"{run.pull_request} no longer exists.")
+        except Refused as refusal:
+            finish_unmerged(self._project, run, str(refusal))
+        except ForgeUnreachable as fault:
+            self._warn(run, f"Its pull request has to wait, and will be tried again. {fault}")
+
+    def _act_on(self, forge: Forge, run: Run, found: PullRequest) -> None:
+        project, target = self._project, self._shift.target
+        if found.state == "CLOSED":
+            finish_unmerged(project, run, f"{found.url} was closed without being merged.")
+        elif found.state == "OPEN" and self._is_reopened(run):
+            self._warn(run, STILL_AWAITED.format(request=found.url))
+        elif found.state == "MERGED":
+            forge.base.due_at = 0  # its dependants must start from the merged work
+            follow_base(project, target)
+            if found.merge_commit and project.git.is_ancestor(found.merge_commit, target.ref):
+                account = messages.describe_merge(run, found.url, target.base_name)
+                finish_merged(project, run, found.merge_commit, account)
+            else:
+                self._warn(run, NOT_ON_BASE.format(base=target.base_name, issue=run.issue_id))
+
+    def _is_reopened(self, run: Run) -> bool:
+        """It stays open, as a person set it, but no run takes it while the request is there."""
+        with self._project.reading() as db:
+            return lookup.get(db, run.issue_id).status == OPEN
+
+    def _record_address(self, run: Run, url: str) -> None:
+        if run.pull_request != url:
+            with self._project.writing() as db:
+                runs.update(db, run.id, pull_request=url)
+                changes.comment(db, lookup.get(db, run.issue_id), f"Opened {url}", author=ACTOR)
+            self._project.log_event(EventKind.PULL_REQUEST, f"Opened {url}", run, url=url)
+
+    def _warn(self, run: Run, words: str) -> None:
+        if self._told.get(run.id) != words:
+            self._told[run.id] = words
+            self._project.log_event(EventKind.WARNING, words, run)

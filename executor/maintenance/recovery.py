@@ -1,0 +1,151 @@
+"""Finishing or undoing whatever a dead executor left. It may itself be killed at any point."""
+
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
+
+from executor.backlog import park
+from executor.cluster import liveness
+from executor.concurrency.locks import Lock
+from executor.landing.message import ISSUE, issues_named
+from executor.landing.shared_remote import ref_on, shared_remote_of
+from executor.maintenance.stale_locks import clear_stale_locks
+from executor.outcome import Cause, interrupted
+from executor.process import git_commands
+from executor.project import Project
+from executor.run.finish import finish_run
+from executor.run.steps.proposals import rescue_proposals
+from executor.sandbox.lifecycle import clear_abandoned
+from executor.sandbox.record import abandoned_names
+from executor.sandbox.worktree import saved_ref
+from storage import times
+from storage.errors import DatabaseUnavailable, Unreachable
+from storage.ledger import executors, runs
+from storage.ledger.events import EventKind
+from storage.ledger.runs import Run
+from storage.model import IN_PROGRESS, OPEN
+from storage.tracker import changes, lookup
+
+CRASHED = interrupted(Cause.CRASH, "Its executor died.")
+FELL_SILENT = interrupted(Cause.CRASH, "Its executor fell silent for longer than its lease.")
+UNRECORDED = interrupted(Cause.ENVIRONMENT, "Its ending could not be recorded at the time.")
+LANDED_UNRECORDED = """\
+{commit} on {target} is work on this issue, but the database that knew whether it is all of the \
+work is gone. If it is: bd close {issue}. If not: vc retry {issue}"""
+RECENT_LANDINGS = 100
+
+
+def recover(project: Project, under_way: Collection[str] = ()) -> list[str]:
+    """Returns what could not be recovered, which is tried again next time.
+
+    `under_way` names the runs that the caller is working on. Any other of its own is over.
+    """
+    failures = _Failures(project)
+    with project.lock(Lock.RECOVERY):
+        # The dead are named last, so that nothing is judged whose git has not been waited for.
+        orphans, abandoned = _orphans(project, under_way), abandoned_names(project)
+        dead = liveness.dead(project)
+        if died_here := [each for each in dead if liveness.lock_of(project, each).exists()]:
+            git_commands.wait_for_those_of(died_here, project.stop)
+        with failures.kept_to("remove git's stale lock files"):
+            for lock in clear_stale_locks(project, after_a_crash=bool(died_here)):
+                project.log_event(EventKind.RECOVERY, f"Removed the stale lock file {lock}.")
+        for orphan in orphans:  # while its sandbox is still there
+            with failures.kept_to(f"read the issues that {orphan.id} proposed"):
+                rescue_proposals(project, orphan)
+        for name in abandoned:
+            with failures.kept_to(f"clear the sandbox of {name}"):
+                if clear_abandoned(project, [name]):
+                    _note_cleared(project, name)
+        for run in orphans:
+            death = (
+                CRASHED if run.executor_id in died_here or not project.is_shared else FELL_SILENT
+            )
+            with failures.kept_to(f"settle {run.id}"):
+                finish_run(project, run.id, death if run.executor_id in dead else UNRECORDED)
+        for executor_id in dead:
+            with project.writing() as db:
+                executors.end(db, executor_id, CRASHED.detail, crashed=True)
+            liveness.lock_of(project, executor_id).unlink(missing_ok=True)
+        _park_what_landed_unrecorded(project)
+        _free_claims_without_a_run(project)
+    return failures.found
+
+
+class _Failures:
+    """One damaged run or sandbox must not keep every later command from starting."""
+
+    def __init__(self, project: Project) -> None:
+        self._project = project
+        self.found: list[str] = []
+
+    @contextmanager
+    def kept_to(self, task: str) -> Iterator[None]:
+        project = self._project
+        try:
+            yield
+        except Exception as error:
+            hub_is_away = isinstance(error, Unreachable) and project.settings.remote
+            if isinstance(error, DatabaseUnavailable) or hub_is_away or project.stop.requested:
+                raise  # the other tasks would fare no better
+            self.found.append(f"Could not {task}: {str(error) or type(error).__name__}")
+            if task not in project.warned_of:
+                project.log_event(
+                    EventKind.WARNING, f"{self.found[-1]}\nIt is left for `vc cleanup`."
+                )
+                project.warned_of.add(task)
+
+
+def _orphans(project: Project, under_way: Collection[str]) -> list[Run]:
+    with project.reading() as db:
+        running = [run for run in runs.running(db) if run.id not in under_way]
+    others = set(liveness.living(project)) - {project.executor_id}
+    return [run for run in running if run.executor_id not in others]
+
+
+def _note_cleared(project: Project, name: str) -> None:
+    """A run may have ended before its work could be saved, as on a full disk."""
+    ref = saved_ref(name)
+    if not project.git.resolve(ref):
+        project.log_event(EventKind.RECOVERY, f"Cleared the leftover sandbox of {name}.")
+        return
+    with project.writing() as db:
+        for run in runs.select(db, "id = :id AND ended_at IS NOT NULL", id=name):
+            runs.update(db, run.id, saved_ref=ref)
+    project.log_event(
+        EventKind.RECOVERY, f"Cleared the leftover sandbox of {name}. Its work: git show {ref}"
+    )
+
+
+def _park_what_landed_unrecorded(project: Project) -> None:
+    """With a new database, only git knows of a landing whose close never reached the file."""
+    with project.reading() as db:
+        if executors.has_any(db):
+            return
+    target = project.settings.into
+    recent = (f"--max-count={RECENT_LANDINGS}", f"--grep=^{ISSUE}", "--ignore-missing")
+    layout = ("--no-show-signature", "--format=%h %at %B")
+    for entry in project.git.entries(
+        "log", *recent, *layout, ref_on(shared_remote_of(project), target), "--"
+    ):
+        commit, second, message = entry.split(" ", 2)
+        with project.writing() as db:
+            issue = lookup.find(db, issues_named(message)[-1])
+            if not issue or issue.status not in (OPEN, IN_PROGRESS):
+                continue
+            if times.parse(issue.text("updated_at")) // times.SECOND > int(second):
+                continue  # whoever changed it since has had their say
+            why = LANDED_UNRECORDED.format(commit=commit, target=target, issue=issue.id)
+            park(db, issue, why)
+        project.log_event(EventKind.RECOVERY, why, issue_id=issue.id)
+
+
+def _free_claims_without_a_run(project: Project) -> None:
+    with project.reading() as db:
+        if not liveness.claims_without_a_run(project, db):
+            return
+    with project.writing() as db:
+        stale = liveness.claims_without_a_run(project, db)
+        freed = [changes.move(db, issue, OPEN, assignee=None) for issue in stale]
+    for issue in freed:
+        news = f"Freed {issue.id}, whose claim no executor here holds."
+        project.log_event(EventKind.RECOVERY, news, issue_id=issue.id)

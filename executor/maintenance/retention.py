@@ -1,0 +1,82 @@
+"""Old events, logs and saved refs go. Runs stay, and so does all that a metric is made from."""
+
+from pathlib import Path
+from typing import NamedTuple
+
+from executor.concurrency.locks import Lock
+from executor.landing.saved_work import prune_remote_refs
+from executor.landing.shared_remote import shared_remote_of
+from executor.project import Project
+from executor.project.store import logs_of_executor
+from executor.sandbox.record import recorded_names
+from executor.sandbox.removal import remove
+from executor.sandbox.worktree import saved_ref
+from storage import times
+from storage.ledger import events, executors, runs
+from storage.refs import OLD_TIPS, SAVED
+from storage.tracker import readiness
+
+
+class Expired(NamedTuple):
+    events: int
+    logs: list[Path]
+    refs: list[str]
+
+
+def find_expired(project: Project) -> Expired:
+    keep = project.settings.keep
+    with project.reading() as db:
+        old_events = events.count_expired(db, _ago(keep.events))
+    return Expired(old_events, _logs(project, _ago(keep.logs)), _refs(project, _ago(keep.refs)))
+
+
+def expire(project: Project) -> Expired:
+    with project.lock(Lock.RECOVERY):
+        expired = find_expired(project)
+        for folder in expired.logs:
+            remove(folder)
+        with project.writing() as db:  # before the refs go: no run may name one that is gone
+            events.expire(db, _ago(project.settings.keep.events))
+            runs.forget_saved_refs(db, expired.refs)
+        if hub := shared_remote_of(project):
+            prune_remote_refs(hub, expired.refs, _ago(project.settings.keep.refs))
+        if expired.refs:
+            project.git(
+                "update-ref", "--stdin", stdin="".join(map("delete {}\n".format, expired.refs))
+            )
+    return expired
+
+
+def _logs(project: Project, moment: int) -> list[Path]:
+    with project.reading() as db:
+        wanted = _still_wanted(project, moment) | set(
+            map(logs_of_executor, executors.not_ended(db))
+        )
+    folders = sorted(Path(project.session.workspace.logs).glob("*"))
+    unwanted = (folder for folder in folders if folder.name not in wanted)
+    return [folder for folder in unwanted if folder.lstat().st_mtime * times.SECOND < moment]
+
+
+def _refs(project: Project, moment: int) -> list[str]:
+    wanted = set(map(saved_ref, _still_wanted(project, moment)))
+    layout = "--format=%(refname) %(committerdate:unix)"
+    expired = []
+    for line in project.git.lines("for-each-ref", layout, SAVED, OLD_TIPS):
+        ref, _, second = line.partition(" ")
+        stamp = ref.removeprefix(OLD_TIPS)
+        made = int(stamp) if stamp.isdecimal() else int(second or 0) * times.SECOND
+        if made < moment and ref not in wanted:
+            expired.append(ref)
+    return expired
+
+
+def _still_wanted(project: Project, moment: int) -> set[str]:
+    """Sandboxes that exist, recent runs, and every run of an issue that is not finished."""
+    unfinished = f"SELECT i.id FROM issues i WHERE {readiness.unfinished('i')}"
+    wanted = f"ended_at IS NULL OR ended_at >= :moment OR issue_id IN ({unfinished})"
+    with project.reading() as db:
+        return {*recorded_names(project), *(it.id for it in runs.select(db, wanted, moment=moment))}
+
+
+def _ago(seconds: float) -> int:
+    return max(times.now() - int(seconds * times.SECOND), 0)

@@ -1,0 +1,59 @@
+"""What each tick puts right before anything starts."""
+
+import time
+from collections.abc import Collection
+
+from executor.cluster import liveness
+from executor.errors import ENVIRONMENT_FAULTS
+from executor.landing.follow_base import follow_base
+from executor.maintenance.epics import close_finished_plans
+from executor.maintenance.pull_requests import PullRequestWatch
+from executor.maintenance.recovery import recover
+from executor.maintenance.retention import expire
+from executor.run.context import ExecutorContext
+from storage.ledger.events import EventKind
+
+EXPORT_SECONDS = 5.0
+EXPIRY_SECONDS = 3600.0
+
+
+class MaintenanceTasks:
+    def __init__(self, shift: ExecutorContext) -> None:
+        self._project, self._target = shift.project, shift.target
+        self._pull_requests = PullRequestWatch(shift)
+        self._exported_at = self._expiry_due = time.monotonic()
+        self._lost_touch = shift.project.lease.watch()  # after which saved work waits to be pushed
+        self._after_a_crash = bool(liveness.dead(shift.project))
+
+    def do(self, under_way: Collection[str]) -> None:
+        self._project.session.refresh()
+        recover(self._project, under_way)
+        follow_base(self._project, self._target)
+        self._pull_requests.poll()
+        close_finished_plans(self._project)
+        if time.monotonic() - self._exported_at >= EXPORT_SECONDS:
+            self._export()
+        if time.monotonic() >= self._expiry_due or self._lost_touch():
+            self._expire()
+
+    def finish(self) -> None:
+        if self._target.hub:  # leave no spent ref on the remote
+            self._expire()
+        self._export()
+
+    def _export(self) -> None:
+        """Only for an executor's own changes: one that is idle leaves the checkout alone."""
+        session = self._project.session
+        (session.flush if self._after_a_crash else session.flush_own_edits)()
+        self._after_a_crash = False
+        self._exported_at = time.monotonic()
+
+    def _expire(self) -> None:
+        self._expiry_due = time.monotonic() + EXPIRY_SECONDS
+        self._lost_touch = self._project.lease.watch()
+        try:
+            expire(self._project)
+        except ENVIRONMENT_FAULTS as fault:  # no reason to hold up the work
+            self._project.log_event(
+                EventKind.WARNING, f"Old logs and refs could not be expired: {fault}"
+            )

@@ -1,0 +1,85 @@
+"""Landing a commit for an issue on a person's word: a run with gates, and with no agent."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import NamedTuple
+
+from executor.agents.report import Report
+from executor.cluster.join import join
+from executor.cluster.liveness import alive
+from executor.errors import ExecutorError
+from executor.landing.follow_base import follow_base
+from executor.landing.pins import pin_draft
+from executor.maintenance.pull_requests import PullRequestWatch
+from executor.maintenance.recovery import recover
+from executor.operations.accept import accept_if_possible
+from executor.outcome import PERSON, ManualAction
+from executor.project import Project
+from executor.run.conduct import run_in_sandbox
+from executor.run.context import ExecutorContext
+from executor.run.steps.manual import deliver_manual
+from executor.scheduler.notify import notifying
+from storage.database import Connection
+from storage.ledger import executors, issue_snapshots, runs
+from storage.ledger.runs import Run
+from storage.model import Issue
+
+
+class ManualChange(NamedTuple):
+    issue: Issue
+    commit: str  # the change is what it does to its parent
+    report: Report  # its summary goes into the message, and `partial` leaves the issue open
+
+
+def land_manual(
+    shift: ExecutorContext, errand: ManualAction, choose: Callable[[Connection], ManualChange]
+) -> Run:
+    """The ended run. One that lands nothing, a crash included, leaves the issue as it was.
+
+    `choose` shares the run's first transaction, so what it checks still holds. It raises to refuse.
+    """
+    project = shift.project
+    with alive(project), notifying(project):
+        try:
+            recover(project)
+            follow_base(project, shift.target)
+            with project.session.writing() as db:
+                join(db, shift)
+                issue, commit, report = choose(db)
+                run = begin_manual_run(db, project, issue, errand, shift.target.name)
+            pin_draft(project.git, run.id, commit)  # or a `git gc` during set-up could take it
+            run_in_sandbox(shift, run, issue, partial(deliver_manual, commit=commit, report=report))
+            PullRequestWatch(shift).poll()
+        finally:
+            with project.writing() as db:
+                executors.end(db, project.executor_id, "Made one run.")
+            project.session.flush()
+    with project.reading() as db:
+        run = runs.get(db, run.id)
+    if run.commit_id and project.settings.auto_accept:
+        accept_if_possible(project, shift.target)
+    return run
+
+
+def require_landing(run: Run, cure: str) -> None:
+    """A pull request counts, unless it was refused or closed."""
+    if not (run.commit_id or (run.pull_request and not run.parked)):
+        raise ExecutorError(f"{cure}\n{run.detail}")
+
+
+def begin_manual_run(
+    db: Connection, project: Project, issue: Issue, errand: ManualAction, target: str
+) -> Run:
+    """The issue is not touched: the run's row is enough to keep other runs away."""
+    require_no_live_run(db, issue)
+    ours = project.executor_id
+    executors.begin_manual(db, ours, **project.registration(db))
+    run = runs.begin(db, issue_id=issue.id, agent=PERSON, executor_id=ours, target=target)
+    runs.update(db, run.id, errand=errand)
+    issue_snapshots.record(db, run.id, issue_snapshots.take(db, issue))
+    return runs.get(db, run.id)
+
+
+def require_no_live_run(db: Connection, issue: Issue) -> None:
+    if live := [run.id for run in runs.of_issue(db, issue.id) if not run.ended_at]:
+        raise ExecutorError(f"{issue.id} is being worked on. Let it end, or `vc stop {live[0]}`.")

@@ -1,0 +1,112 @@
+"""The project that `vc` works on, in three parts, so that a function asks for the least it uses.
+
+`Repository` is git and the settings. `Store` adds the database and the event log. `Project` adds
+cancellation and what executors use to coordinate.
+"""
+
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from executor.concurrency.cancel import CancelToken
+from executor.concurrency.folder_watch import FolderWatch
+from executor.concurrency.lease import Lease
+from executor.concurrency.locks import Lock
+from executor.concurrency.wakeup import Wakeup
+from executor.configuration.load import load_settings
+from executor.configuration.saved_remote import with_saved_remote
+from executor.configuration.settings import Settings as Settings
+from executor.errors import UsageError
+from executor.project.repository import find_root
+from executor.project.store import Store
+from storage import supported as supported
+from storage import times, workspace
+from storage.database import Connection
+from storage.errors import NoTracker
+from storage.files import locked as locked
+from storage.git import Git
+from storage.git import user_settings as user_settings
+from storage.ledger import events as events
+from storage.ledger import locks
+from storage.ledger.events import Event as Event
+from storage.ledger.events import EventKind as EventKind
+from storage.ledger.runs import Run as Run
+from storage.lock_wait import PATIENCE_SECONDS, Holder, wait_for
+from storage.model import Json
+from storage.pool import open_database
+from storage.refs import HEADS as HEADS
+from storage.refs import OURS as OURS
+from storage.refs import REMOTES as REMOTES
+from storage.session import Session
+from storage.terminal import well_formed as well_formed
+from storage.tracker.ids import random_digits as random_digits
+
+TURN_SECONDS = 0.2
+MOVED = """\
+{root} was moved, renamed or deleted while vc ran. In its new place, `vc execute` or `vc cleanup` \
+saves the unfinished work and removes the sandboxes."""
+
+
+@dataclass(frozen=True)
+class Project(Store):
+    stop: CancelToken = field(default_factory=CancelToken)
+    lease: Lease = field(default_factory=Lease)
+    queue_bell: Wakeup = field(default_factory=Wakeup)
+    tracker_bell: Wakeup = field(default_factory=Wakeup)
+    warned_of: set[str] = field(default_factory=set)
+
+    @contextmanager
+    def distributed_lock(self, name: Lock) -> Iterator[None]:
+        """Like `lock`, over all machines."""
+        with self.lock(name), self._turn_among_machines(name) if self.is_shared else nullcontext():
+            yield
+
+    @contextmanager
+    def _turn_among_machines(self, name: Lock) -> Iterator[None]:
+        def take() -> bool:
+            with self.writing() as db:
+                if locks.acquire(db, name, self.executor_id, self.lease_end(db)):
+                    return True
+            self.stop.sleep(TURN_SECONDS)
+            return False
+
+        def holders() -> list[Holder]:
+            with self.reading() as db:
+                return [Holder(f"executor {locks.holder_of(db, name)}")]
+
+        # A silent holder loses the turn with its lease, so this outlasts any but a busy one.
+        wait_for(f"the turn to {name}", take, holders, self.settings.lease + PATIENCE_SECONDS)
+        self.lease.turns.add(name)
+        try:
+            yield
+        finally:
+            self.lease.turns.remove(name)
+            with self.writing() as db:
+                locks.release(db, name, self.executor_id)
+
+    def still_holds_lock(self, db: Connection, name: Lock) -> bool:
+        return not self.is_shared or locks.holder_of(db, name) == self.executor_id
+
+    def lease_end(self, db: Connection) -> int:
+        """On the database's clock, for a lease that is taken or renewed now."""
+        return db.now() + int(self.settings.lease * times.SECOND)
+
+    def registration(self, db: Connection) -> Json:
+        """What an executor's row tells the others."""
+        return {"clone": self.clone, "lease_until": self.lease_end(db) if self.is_shared else None}
+
+
+def open_project(flags: Json | None = None, start: Path = Path()) -> Project:
+    root = find_root(start)
+    settings = load_settings(root, flags)
+    try:
+        tracker = workspace.find_workspace(str(start))
+    except NoTracker:
+        raise UsageError("This repository has no tracker yet. Make one with `vc init`.") from None
+    session = Session(tracker, open_database(tracker))
+    with session.reading() as db:
+        settings = with_saved_remote(db, settings)
+    git_dir = Path(workspace.common_git_dir(str(root)))
+    anchor = FolderWatch(git_dir, MOVED.format(root=root))
+    return Project(root, git_dir, Git(root), settings, session, anchor=anchor)

@@ -1,0 +1,70 @@
+"""The git repository and its settings, for code that needs no database."""
+
+from contextlib import AbstractContextManager
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from executor.concurrency.folder_watch import FolderWatch
+from executor.concurrency.locks import Lock
+from executor.configuration.settings import Settings
+from executor.errors import UsageError
+from storage import supported, workspace
+from storage.files import locked
+from storage.git import Git, user_settings
+from storage.refs import HEADS, OURS, REMOTES
+
+
+@dataclass(frozen=True)
+class Repository:
+    root: Path
+    git_dir: Path
+    git: Git
+    settings: Settings
+    anchor: FolderWatch | None = field(default=None, kw_only=True)
+
+    @property
+    def state(self) -> Path:
+        """Locks and records, where every worktree finds them and `git clean` does not."""
+        self.require_in_place()  # whoever asks may go on to make it
+        return self.git_dir / "vc"
+
+    @property
+    def user(self) -> str:
+        return user_settings(str(self.root)).get("user.name", "user")
+
+    def require_in_place(self) -> None:
+        """Raise if the project's folder was moved or deleted since it was opened."""
+        if self.anchor:
+            self.anchor.check()
+
+    def users_refs(self) -> dict[str, str]:
+        """All but those that our own work moves."""
+        refs = {
+            ref: it for ref, it in self.git.refs().items() if not ref.startswith((OURS, REMOTES))
+        }
+        refs.pop(HEADS + self.settings.into, None)
+        return refs
+
+    def lock(self, name: Lock) -> AbstractContextManager[None]:
+        return locked(self.state / f"{name}.lock")
+
+
+def find_root(start: Path = Path()) -> Path:
+    checkout = workspace.enclosing_checkout(str(start))
+    if checkout is None:
+        raise UsageError(
+            f"{start.resolve()} is not in a git repository. Go to one, or make one with `git init`."
+        )
+    return Path(workspace.main_checkout(checkout))
+
+
+def require_usable_git(git: Git) -> None:
+    supported.require("git", git("version"), UsageError)
+    if not git("rev-list", "--max-count=1", "--single-worktree", "--all"):
+        raise UsageError("This repository has no commit yet. Make the first with `git commit`.")
+    for role in ("AUTHOR", "COMMITTER"):
+        if git.attempt("-c", "user.useConfigOnly=true", "var", f"GIT_{role}_IDENT").status != 0:
+            raise UsageError(
+                "git has no identity to commit with. Set one: `git config user.name 'Your Name'` "
+                "and `git config user.email you@example.com`."
+            )

@@ -1,0 +1,101 @@
+"""What a run changed, with the changes to gates and tests first: they decide what passing means."""
+
+import os
+from collections import defaultdict
+
+from executor.configuration.settings import GateSettings
+from executor.errors import ExecutorError
+from executor.gates.detect import detect
+from executor.landing.guard import Change, judge
+from executor.landing.guard.languages import is_test_material
+from executor.landing.message import find_landing
+from executor.landing.shared_remote import ref_of_target
+from executor.project import Project
+from executor.reports.fetch_remote import fetch_remote
+from executor.reports.resolve_ref import find_subject
+from executor.sandbox.worktree import saved_ref
+from storage.git import Git
+from storage.ledger.runs import Run
+from storage.model import Json
+from storage.refs import HEADS
+
+KINDS = ("gate", "test", "code")
+
+
+def diff(project: Project, ref: str) -> Json:
+    """For an issue, of its latest run that has work to show."""
+    stale = fetch_remote(project)
+    with project.reading() as db:
+        subject = find_subject(db, ref)
+    for run in reversed(subject.runs):
+        if commit := commit_of(project.git, run, ref_of_target(project, run.target)):
+            files = _files(project, commit)
+            return {
+                "issue": subject.issue_id,
+                "title": subject.title,
+                "run": run.id,
+                "outcome": run.outcome,
+                "commit": commit,
+                "diffstat": diffstat(files),
+                "files": files,
+            }
+    raise ExecutorError(
+        f"{ref} has no landed or saved work. " + (stale or f"`vc show {ref}` tells what happened.")
+    )
+
+
+def commit_of(git: Git, run: Run, target_ref: str | None = None) -> str | None:
+    if not run.commit_id:
+        return git.resolve(saved_ref(run.id))
+    # Once a landing has been replayed, git may collect the original.
+    return git.resolve(run.commit_id) or find_landing(git, run.id, target_ref or HEADS + run.target)
+
+
+def changed_files(git: Git, commit: str) -> list[Json]:
+    """A binary file has no count of lines."""
+    rows = git.entries("diff-tree", "-r", "--numstat", f"{commit}^", commit)
+    return [
+        {"path": path, "added": _lines(added), "removed": _lines(removed)}
+        for added, removed, path in (row.split("\t", 2) for row in rows)
+    ]
+
+
+def diffstat(files: list[Json]) -> Json:
+    lines = {side: sum(file[side] or 0 for file in files) for side in ("added", "removed")}
+    return {"files": len(files), **lines}
+
+
+def _files(project: Project, commit: str) -> list[Json]:
+    git = project.git.with_env(GIT_LITERAL_PATHSPECS="1")
+    found = judge(Change(git, f"{commit}^", commit), _gates(project), project.settings.guard)
+    protected = {finding.path for finding in found.protected}
+    notes = defaultdict(list)
+    for finding in (*found.protected, *found.weakened):
+        notes[finding.path].append(_as_text(finding.reason))
+    files = changed_files(git, commit)
+    for file in files:
+        path = file["path"]
+        is_test = path in notes or is_test_material(path)
+        patch = git(
+            "-c", "core.quotePath=false", "diff-tree", "-p", f"{commit}^", commit, "--", path
+        )
+        file["kind"] = "gate" if path in protected else "test" if is_test else "code"
+        file |= {"path": _as_text(path), "notes": notes[path], "patch": _as_text(patch)}
+    return sorted(files, key=lambda file: KINDS.index(file["kind"]))
+
+
+def _gates(project: Project) -> list[GateSettings]:
+    """Today's, and those that were ever given by flags, whose names are their commands."""
+    with project.reading() as db:
+        ran = db.column("SELECT DISTINCT gate FROM gate_results")
+    configured = project.settings.gates or []
+    commands = {name: name for name in ran} | ({} if configured else detect(project.root).gates)
+    return [*configured, *(GateSettings(name=name, run=it) for name, it in commands.items())]
+
+
+def _lines(count: str) -> int | None:
+    return None if count == "-" else int(count)
+
+
+def _as_text(output: str) -> str:
+    return os.fsencode(output).decode(errors="replace")

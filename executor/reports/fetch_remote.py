@@ -1,0 +1,19 @@
+"""Other machines' commits must be fetched before a view can show them."""
+
+from executor.landing.remote import RemoteUnreachable
+from executor.landing.shared_remote import SharedRemote
+from executor.project import Project
+
+LONGEST_WAIT = 10
+
+
+def fetch_remote(project: Project) -> str | None:
+    """Why what git shows may be out of date, if it may."""
+    remote = project.settings.remote
+    if not remote:
+        return None
+    try:
+        SharedRemote(project, remote, LONGEST_WAIT).fetch(project.settings.into)
+    except RemoteUnreachable as fault:
+        return f"Other machines' commits may be missing here. {fault}"
+    return None

@@ -1,0 +1,52 @@
+"""What the user should know before leaving the executor alone."""
+
+from executor.gates.missing_files import is_env_file
+from executor.gates.paths import path_warnings
+from executor.landing.fast_forward import journal_file
+from executor.project import Project
+from executor.run.context import ExecutorContext
+from executor.sandbox.confinement import why_unconfined
+from executor.sandbox.copying import files_to_copy
+from executor.sandbox.filters import filter_warnings
+from executor.sandbox.hooks import hook_warnings
+from executor.sandbox.python.versions import version_warnings
+
+
+def notices(shift: ExecutorContext) -> list[str]:
+    uncapped = [
+        f"{agent.name} reports no cost and has no `prices`, so no daily cap can hold it."
+        for agent in shift.agents.everyone
+        if not agent.knows_cost
+    ]
+    return [*safety_lines(shift.project), *repository_warnings(shift), *uncapped]
+
+
+def repository_warnings(shift: ExecutorContext) -> list[str]:
+    """What to tell at start-up about the ways in which a sandbox differs from the checkout."""
+    project = shift.project
+    lines = hook_warnings(project, shift.hooks, shift.target.tip()) + filter_warnings(project)
+    lines += version_warnings(project, shift.plan.setup)
+    lines += path_warnings(project.git, shift.plan.gates, shift.target.tip())
+    if not project.settings.sandbox.submodules and (project.root / ".gitmodules").exists():
+        lines.append("Submodules stay empty in sandboxes, since `submodules = false`.")
+    if (project.git_dir / "shallow").exists():
+        lines.append("This is a shallow clone, so agents and gates see only part of the history.")
+    if journal_file(project).exists():
+        lines.append("Accepting was cut short in your checkout. `vc accept` finishes it.")
+    return lines
+
+
+def safety_lines(project: Project) -> list[str]:
+    """What to say at start-up about all that agents and gates can reach."""
+    lines = ["Confined: agents and gates cannot write to your checkout, repository or tracker."]
+    if reason := why_unconfined(project):
+        lines = [
+            f"Not confined: {reason}. A worktree is no security boundary: agents and gates can "
+            "write wherever you can. A change to your checkout is reported, not prevented."
+        ]
+    if names := ", ".join(filter(is_env_file, files_to_copy(project))):
+        lines.append(
+            f"Each sandbox gets a copy of {names}: agents and gates can use its secrets and "
+            "reach its services."
+        )
+    return lines

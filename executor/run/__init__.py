@@ -1,0 +1,1 @@
+"""One run, from its claim to its end. Start reading at `pipeline.py`."""

@@ -1,0 +1,72 @@
+"""All that an executor works with, checked before it changes anything."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from executor import trees
+from executor.agents import codex_sandbox
+from executor.agents.codex import CodexAgent
+from executor.agents.registry import AgentRegistry
+from executor.concurrency.cancel import CancelToken
+from executor.errors import ExecutorError, UsageError
+from executor.gates.plan import GatePlan, plan_gates
+from executor.landing.pull_requests import Forge, find_remote_target
+from executor.landing.ref_clash import require_room
+from executor.landing.target import Target, find_target
+from executor.outcome import PERSON, Outcome
+from executor.project import Project
+from executor.project.repository import require_usable_git
+from executor.sandbox.confinement import why_unconfined
+from executor.sandbox.filters import LFS, require_filters
+from executor.sandbox.hooks import Hooks, find_hooks
+from storage.database import Connection
+from storage.ledger import runs
+from storage.model import Issue
+
+
+@dataclass(frozen=True)
+class ExecutorContext:
+    project: Project
+    target: Target
+    plan: GatePlan
+    hooks: Hooks
+    forge: Forge | None  # where pull requests go, if that is how work lands
+
+    @cached_property
+    def agents(self) -> AgentRegistry:
+        return AgentRegistry(self.project.settings)
+
+    def with_cancel(self, stop: CancelToken) -> "ExecutorContext":
+        return replace(self, project=replace(self.project, stop=stop))
+
+    def agent_name_for(self, db: Connection, issue: Issue) -> str:
+        attempts = (run for run in runs.of_issue(db, issue.id) if run.agent != PERSON)
+        failures = sum(run.outcome == Outcome.FAILED for run in attempts)
+        return self.agents.worker_for(issue, failures).name
+
+
+def build_context(project: Project) -> ExecutorContext:
+    shift = build_context_without_agents(project)
+    for agent in shift.agents.everyone:  # making it checks that every agent can be started
+        if isinstance(agent, CodexAgent) and (refusal := agent.sandbox_refusal(project)):
+            raise ExecutorError(f"{refusal} {codex_sandbox.FIX}")
+    return shift
+
+
+def require_usable_repository(project: Project) -> None:
+    require_usable_git(project.git)
+    require_filters(project.git, except_for=() if project.settings.sandbox.lfs else (LFS,))
+    trees.require_signer(project.git)
+
+
+def build_context_without_agents(project: Project) -> ExecutorContext:
+    require_usable_repository(project)
+    why_unconfined(project)  # refuses if confinement is required and not to be had
+    by_request = project.settings.land == "pr"
+    if by_request and project.settings.remote:
+        raise UsageError(
+            "--land pr works on one machine, and finds its remote by itself. Give `--remote none`."
+        )
+    target, forge = find_remote_target(project) if by_request else (find_target(project), None)
+    require_room(target)
+    return ExecutorContext(project, target, plan_gates(project), find_hooks(project), forge)

@@ -1,0 +1,70 @@
+"""How a run ended, in words: for the terminal, and for the issue."""
+
+from executor.outcome import Cause, ManualAction, Outcome, RunResult
+from storage.ledger.discoveries import DiscoveryRow, Fate
+from storage.ledger.runs import Run
+from storage.workspace import FOLDER, LOGS
+
+_FATES = {
+    Fate.FILED: "Filed {id}: {title}",
+    Fate.POSSIBLE_DUPLICATE: "Filed {id}, a possible duplicate: {title}",
+    Fate.OVER_LIMIT: "Not filed, over {reason}: {title}",
+    Fate.REGRESSION: "Filed {id}, a possible regression: {title}",
+    Fate.DUPLICATE: "Folded into {id}: {title}",
+    Fate.REJECTED: "Not filed, since {id} was turned down: {title}",
+    Fate.FIXED: "Not filed, since {id} has just fixed it: {title}",
+    Fate.REPEATED: "Not filed a third time, after {id}: {title}",
+    Fate.INTERRUPTED: "Not filed, since the run was cut short: {title}",
+}
+
+
+def describe(run: Run, ending: RunResult) -> str:
+    lines = [f"{_result(run, ending)}: {ending.detail}" if ending.detail else _result(run, ending)]
+    if run.saved_ref:
+        lines.append(f"Its work is kept: git show {run.saved_ref}")
+    if ending.outcome is Outcome.FAILED:
+        lines.append(f"Its logs are in {FOLDER}/{LOGS}/{run.id}/")
+    return "\n".join(lines)
+
+
+def summarize(run: Run, ending: RunResult) -> str:
+    """A question is given whole. Of anything else, the first line says enough."""
+    first, *rest = ending.detail.split("\n")
+    if ending.outcome is Outcome.HELD:
+        return describe(run, ending)
+    last_words = f" {rest[-1][:200]}" if rest and ending.cause is Cause.AGENT_ERROR else ""
+    return describe(run, RunResult(ending.outcome, ending.cause, first.rstrip(":") + last_words))
+
+
+def next_step_hint(issue_id: str, ending: RunResult) -> str:
+    if ending.cause is Cause.QUESTION:
+        return f"Answer with: vc retry {issue_id} -m 'your answer'"
+    if ending.outcome is Outcome.HELD:
+        return f"Read it with `vc diff {issue_id}`, then `vc approve` or `vc reject` it."
+    return f"See `vc show {issue_id}`, and hand it back with: vc retry {issue_id}"
+
+
+def describe_discovery(sighting: DiscoveryRow) -> str:
+    return _FATES[Fate(sighting.fate)].format(
+        id=sighting.issue_id, title=sighting.title, reason=sighting.reason
+    )
+
+
+def describe_merge(run: Run, url: str, base: str) -> str:
+    part = " in part" if run.intended_outcome == Outcome.PARTIAL else ""
+    doubt = "" if run.gates_passed else " (unverified)"
+    verb = "Undone" if run.errand == ManualAction.UNDO else "Landed"
+    return f"{verb} on {base}{part} by {run.id}{doubt}: {url} was merged."
+
+
+def _result(run: Run, ending: RunResult) -> str:
+    doubt = "" if run.gates_passed else " (unverified)"
+    if run.commit_id and run.errand == ManualAction.UNDO:
+        return f"Undone on {run.target} by {run.id}{doubt}"
+    if run.commit_id:
+        part = " in part" if ending.outcome is Outcome.PARTIAL else ""
+        proof = " (proven: its tests fail without the fix)" if run.proven else ""
+        return f"Landed on {run.target}{part} by {run.id}{doubt}{proof}"
+    if ending.outcome is Outcome.ALREADY_DONE:
+        return f"Already done, says {run.id}{doubt}"
+    return ending.outcome.capitalize() + (f" ({ending.cause})" if ending.cause else "")

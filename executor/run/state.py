@@ -1,0 +1,158 @@
+"""A run in progress: what its steps share."""
+
+import json
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from executor import backlog
+from executor.agents.answers import A
+from executor.agents.conversation import Conversation
+from executor.agents.protocol import Agent, Phase
+from executor.agents.report import Report
+from executor.gates.runner import GateRunner
+from executor.gates.verdict import Failure
+from executor.outcome import PERSON, Cause, EndRun, Outcome, interrupted
+from executor.project import Project
+from executor.run.context import ExecutorContext
+from executor.sandbox.lifecycle import open_sandbox
+from executor.sandbox.sandbox import Sandbox
+from executor.supervisor.assessment import Assessment
+from executor.supervisor.review import Review
+from executor.trees import Merge
+from storage.errors import UnreadableFile
+from storage.ledger import assessments, runs
+from storage.ledger.events import EventKind
+from storage.ledger.runs import Run
+from storage.model import Issue
+
+WAIT_SECONDS = 0.5
+SILENT_SUCCESS = Report.model_construct(status="completed", summary="", discovered=[])
+
+
+class RepairNeeded(Exception):
+    """The change cannot land as it is, and its agent may be able to mend it."""
+
+    def __init__(self, cause: Cause, explanation: str, failure: Failure | None = None) -> None:
+        super().__init__(explanation)
+        self.cause, self.explanation, self.failure = cause, explanation, failure
+
+
+@dataclass
+class RunState:
+    shift: ExecutorContext
+    run: Run
+    issue: Issue
+    sandbox: Sandbox
+    variables: dict[str, str]  # what every agent of this run is told
+    gates: GateRunner
+    parent: str  # the commit of the target that the change is built on
+    draft: str  # a commit that holds the change so far
+    repairs_left: int
+    until_settled: ExitStack  # for what must outlast the sandbox
+    report: Report = SILENT_SUCCESS
+    advice: str = ""
+    conflict: Merge | None = None  # the last one that was handed to the agent
+
+    @property
+    def project(self) -> Project:
+        return self.shift.project
+
+    @property
+    def is_manual(self) -> bool:
+        """Such a run has no agent, and none need be installed."""
+        return self.run.agent == PERSON
+
+    @property
+    def intended_outcome(self) -> Outcome:
+        return Outcome.PARTIAL if self.report.status == "partial" else Outcome.LANDED
+
+    @cached_property
+    def worker(self) -> Conversation:
+        agent = self.shift.agents.named(self.run.agent)
+        return Conversation(agent, self.sandbox, self.run, self.variables)
+
+    @cached_property
+    def supervisor(self) -> Agent | None:
+        return self.shift.agents.supervisor_for(self.worker.agent)
+
+    def record(self, **columns: Any) -> None:
+        with self.project.writing() as db:
+            backlog.require_running(db, self.run)
+            runs.update(db, self.run.id, **columns)
+
+    def amend_report(self, report: Report) -> None:
+        self.report = self.report.amended(report)
+        self.record_report()
+
+    def record_report(self) -> None:
+        """A report needs a summary to be read again, and an agent may have given none."""
+        summary = self.report.summary or "The agent gave no report."
+        self.record(report=self.report.model_copy(update={"summary": summary}).model_dump_json())
+
+    def consult(self, phase: Phase, prompt: str, shape: type[A]) -> A:
+        """Each question gets a session of its own, so that no answer is bound by an earlier one."""
+        assert self.supervisor is not None
+        self.log_event(EventKind.AGENT, f"{self.supervisor.name} is asked to {phase}", phase=phase)
+        conversation = Conversation(self.supervisor, self.sandbox, self.run, self.variables)
+        return conversation.consult(phase, prompt, shape)
+
+    def record_opinion(self, phase: Phase, opinion: Assessment | Review, *, about: str) -> None:
+        with self.project.writing() as db:
+            answer = opinion.model_dump_json()
+            assessments.record(db, self.run.id, phase, opinion.verdict, answer, about)
+
+    def check_claim(self) -> None:
+        """End the run if a person has taken, rewritten or held back its issue."""
+        with self.project.reading() as db:
+            backlog.require_running(db, self.run)
+            why = backlog.why_superseded(db, self.run)
+        if why:
+            raise EndRun(interrupted(Cause.SUPERSEDED, why))
+
+    def refresh_tracker(self) -> str | None:
+        """Take in the issue file, which a pull may have changed, or say why it cannot be read."""
+        try:
+            self.project.session.refresh()
+        except UnreadableFile as error:
+            if not self.project.is_shared:  # one clone's file must not hold up every machine
+                return str(error)
+        return None
+
+    def await_tracker(self) -> None:
+        """Wait out a conflict in the issue file, whose other side may change this very issue."""
+        told = None
+        while fault := self.refresh_tracker():
+            if fault != told:
+                self.log_event(EventKind.WAITING, f"The run waits. {(told := fault)}")
+            self.project.stop.sleep(WAIT_SECONDS)
+
+    def log_event(self, kind: EventKind, message: str, **data: Any) -> None:
+        self.project.log_event(kind, message, self.run, **data)
+
+
+@contextmanager
+def open_run(
+    shift: ExecutorContext, run: Run, issue: Issue, until_settled: ExitStack
+) -> Iterator[RunState]:
+    project, tip = shift.project, shift.target.fresh_tip()
+    project.log_event(EventKind.RUN_STARTED, f"{issue.title} (attempt {run.attempt})", run)
+    with open_sandbox(project, run.id, tip, shift.plan.setup) as sandbox:
+        issue_file = sandbox.scratch / "issue.json"
+        issue_file.write_text(json.dumps(issue.fields))
+        variables = {
+            "VC_ISSUE_ID": issue.id,
+            "VC_RUN_ID": run.id,
+            "VC_ATTEMPT": str(run.attempt),
+            "VC_ISSUE_FILE": str(issue_file),
+        }
+        yield RunState(
+            *(shift, run, issue, sandbox, variables),
+            gates=GateRunner(shift.plan, sandbox, run),
+            until_settled=until_settled,
+            parent=tip,
+            draft=tip,
+            repairs_left=project.settings.repairs,
+        )

@@ -1,0 +1,131 @@
+"""The repository's commit hooks have their say, in the sandbox, before the gates."""
+
+import os
+import shlex
+
+from executor import trees
+from executor.configuration.durations import format_duration
+from executor.configuration.globs import matches
+from executor.gates.verdict import SHELL_COULD_NOT_RUN
+from executor.landing.message import issues_named, runs_named
+from executor.landing.target import message_of
+from executor.outcome import Cause, EndRun, failed, held, interrupted
+from executor.process.output import end_of
+from executor.run.state import RepairNeeded, RunState
+from executor.run.steps.commit import commit_draft
+from executor.run.steps.guard import guard
+from executor.sandbox.hooks import COMMIT_MSG, PRE_COMMIT
+from executor.sandbox.worktree import saved_ref
+from storage.git import NO_HOOKS
+from storage.inputs import Limit, read_file
+from storage.ledger.events import EventKind
+
+LONGEST_MESSAGE = Limit(1, "Have the commit-msg hook write a shorter message.")
+OR_SKIP = "or set `commit_hooks = false` in vc.toml"
+CHANGES_HOOKS = """\
+A person must look at this change, since it alters the commit hooks: {paths}.
+To gate it and land it: `vc approve {issue}`. To take it by hand: `git cherry-pick {ref}`."""
+
+
+def run_hooks(job: RunState, commit: str) -> str:
+    """The commit as the hooks leave it. A repository without hooks costs no git call."""
+    project, hooks = job.project, job.shift.hooks
+    has_hooks = hooks.present(project.root) or hooks.present(job.sandbox.path)
+    if not (project.settings.commit_hooks and has_hooks):
+        return commit
+    if not job.is_manual:
+        _hold_if_hooks_change(job, commit)
+    if failure := job.gates.prepare(commit):
+        raise RepairNeeded(Cause.GATE, failure.explanation, failure)
+    job.sandbox.worktree.fill(commit)  # or what set-up changed would pass for the hook's doing
+    job.sandbox.worktree.detach(job.parent)  # so that the change is staged, as hooks expect
+    present = hooks.present(job.sandbox.path)
+    for name in sorted({*hooks.present(project.root)} - {*present}):
+        job.log_event(
+            EventKind.WARNING,
+            f"The {name} hook did not run: the sandbox has none in {hooks.folder}.",
+        )
+    tree, message = before = trees.tree_of(project.git, commit), message_of(project.git, commit)
+    if PRE_COMMIT in present:
+        tree = _pre_commit(job, tree)
+    if COMMIT_MSG in present:
+        message = _commit_msg(job, message)
+    if (tree, message) == before:
+        return commit
+    if not (amended := commit_draft(job, tree, message)):
+        raise EndRun(failed(Cause.NO_CHANGE, "The pre-commit hook undid the whole change."))
+    guard(job, amended)
+    return amended
+
+
+def _hold_if_hooks_change(job: RunState, commit: str) -> None:
+    changed = job.shift.hooks.among(trees.changed_paths(job.project.git, job.parent, commit))
+    if paths := [path for path in changed if not matches(path, job.project.settings.guard.allow)]:
+        why = CHANGES_HOOKS.format(
+            paths=", ".join(paths), ref=saved_ref(job.run.id), issue=job.issue.id
+        )
+        raise EndRun(held(Cause.PROTECTED_PATH, why))
+
+
+def _pre_commit(job: RunState, tree: str) -> str:
+    """Many formatters fail in order to say that they changed something, and pass a second time."""
+    rejection, formatted = _format(job)
+    if rejection and formatted != tree:
+        job.sandbox.worktree.fill(formatted)
+        rejection, formatted = _format(job)
+    if rejection:
+        raise RepairNeeded(Cause.REJECTED, rejection)
+    return formatted
+
+
+def _format(job: RunState) -> tuple[str | None, str]:
+    """The hook's rejection, and the tree that it leaves. A new file counts if it was staged."""
+    staged = job.sandbox.scratch / "staged"
+    staged.unlink(missing_ok=True)
+    staged.touch()
+    # Confined, the index lasts for one command, so it is listed by the same one.
+    listing = shlex.join(["git", *NO_HOOKS, "ls-files", "-z"])
+    rejection = _run(job, PRE_COMMIT, then=f"{listing} > {shlex.quote(str(staged))}")
+    paths = set(os.fsdecode(staged.read_bytes()).split("\0"))
+    formatted = job.sandbox.worktree.stage(only_adding=paths)
+    if formatted.refused:
+        raise RepairNeeded(
+            Cause.REJECTED,
+            f"The pre-commit hook's files cannot land:\n{formatted.refusals}",
+        )
+    return rejection, formatted.tree
+
+
+def _commit_msg(job: RunState, message: str) -> str:
+    file = job.sandbox.scratch / "COMMIT_EDITMSG"
+    file.unlink(missing_ok=True)
+    file.write_bytes(os.fsencode(message))
+    if rejection := _run(job, COMMIT_MSG, str(file)):
+        origin = "Its subject comes from `commit_subject` in vc.toml, its body from the summary."
+        raise RepairNeeded(Cause.REJECTED, f"{rejection}\nThe message was:\n{message}\n{origin}")
+    edited = os.fsdecode(read_file(file, LONGEST_MESSAGE))
+    if (runs_named(edited), issues_named(edited)) != (runs_named(message), issues_named(message)):
+        why = "The commit-msg hook alters the Vc- trailers, by which a landing is recognised."
+        raise EndRun(interrupted(Cause.ENVIRONMENT, f"{why} Have it keep them, {OR_SKIP}."))
+    return edited
+
+
+def _run(job: RunState, name: str, *arguments: str, then: str = ":") -> str | None:
+    """Why the hook rejects the commit, if it does."""
+    sandbox, timeout = job.sandbox, job.project.settings.sandbox.timeout
+    folder = f"core.hooksPath={job.shift.hooks.folder}"
+    hook = shlex.join(["git", "-c", folder, "hook", "run", name, "--", *arguments])
+    script = f"{hook}; verdict=$?; {then}; exit $verdict"
+    log = sandbox.new_log(f"hook {name}")
+    ended = sandbox.run_script(script, log=log, timeout=timeout)
+    if ended.status == 0 and not ended.cut:
+        return None
+    if ended.status in SHELL_COULD_NOT_RUN:
+        sandbox.worktree.reset(job.parent)
+        if sandbox.run_script(script, log=log, timeout=timeout).status in SHELL_COULD_NOT_RUN:
+            why = f"The {name} hook cannot run in a sandbox, even without the change."
+            cure = f"Have `setup` under [sandbox] install what it needs, {OR_SKIP}."
+            raise EndRun(interrupted(Cause.ENVIRONMENT, f"{why} {cure}\n{end_of(log)}"))
+        sandbox.worktree.reset(job.draft, head=job.parent)
+    how = f"ran over {format_duration(timeout)}" if ended.cut else "rejected the commit"
+    return f"The repository's {name} hook {how}:\n{end_of(log)}"

@@ -1,0 +1,32 @@
+"""The commit point."""
+
+from executor.concurrency.locks import Lock
+from executor.landing.fence import land_fenced
+from executor.landing.rebase import keep_on_base
+from executor.outcome import RunResult
+from executor.run.state import WAIT_SECONDS, RunState
+from storage.ledger.events import EventKind
+
+
+def land(job: RunState, commit: str) -> RunResult | None:
+    """Move the target to the commit. None if the target has left the commit's parent."""
+    job.log_event(EventKind.STAGE, f"onto {job.shift.target.name}", stage="landing")
+    told = None
+    while True:
+        # Landed on a base that has moved, the change would be replayed with no gate and no agent.
+        keep_on_base(job.project, job.shift.target)
+        with job.project.lock(Lock.LANDING):
+            if not (obstacle := job.refresh_tracker() or job.shift.target.move_blocker()):
+                job.check_claim()
+                job.record(intended_outcome=job.intended_outcome, commit_id=commit)
+                return RunResult(job.intended_outcome) if _swap(job, commit) else None
+        if obstacle != told:
+            job.log_event(EventKind.WAITING, f"Landing waits. {(told := obstacle)}")
+        job.project.stop.sleep(WAIT_SECONDS)
+
+
+def _swap(job: RunState, commit: str) -> bool:
+    target = job.shift.target
+    if target.hub:
+        return land_fenced(target.hub, job.run, job.parent, commit)
+    return target.swap(job.parent, commit)

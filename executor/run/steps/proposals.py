@@ -1,0 +1,67 @@
+"""The issues that an agent filed with `bd create` become discoveries of its run."""
+
+from collections.abc import Iterator, Sequence
+
+from executor.agents.answers import InvalidAnswer, read_answer
+from executor.agents.report import Discovery, Report
+from executor.project import Project
+from executor.run.state import RunState
+from executor.sandbox.record import Record, read_record
+from executor.sandbox.tracker import proposals_file
+from storage.errors import UnreadableFile
+from storage.inputs import read_file
+from storage.ledger import runs
+from storage.ledger.events import EventKind
+from storage.ledger.runs import Run
+from storage.model import title_key
+from storage.sandbox_marker import PROPOSALS
+
+CUT_SHORT = Report(status="completed", summary="The agent gave no report.")
+
+
+def take_proposals(job: RunState, report: Report | None) -> None:
+    """Add them to the run's report. Where `report` names the same title, it has the last word."""
+    named = [*job.report.discovered, *(report.discovered if report else ())]
+    if new := _new_proposals(job.project, job.run, job.sandbox.record, named):
+        job.report = _with(job.report, new)
+        job.record_report()
+
+
+def rescue_proposals(project: Project, run: Run) -> None:
+    """The same for a run whose executor died, before its sandbox is removed. Safe to repeat."""
+    if not (record := read_record(project, run.id)):
+        return
+    report = Report.model_validate_json(run.report) if run.report else CUT_SHORT
+    if new := _new_proposals(project, run, record, report.discovered):
+        with project.writing() as db:
+            runs.update(db, run.id, report=_with(report, new).model_dump_json())
+
+
+def _with(report: Report, new: list[Discovery]) -> Report:
+    return report.model_copy(update={"discovered": report.discovered + new})
+
+
+def _new_proposals(
+    project: Project, run: Run, record: Record, named: Sequence[Discovery]
+) -> list[Discovery]:
+    known = {title_key(found.title) for found in named}
+    proposed = {title_key(found.title): found for found in _proposals(project, run, record)}
+    return [found for key, found in proposed.items() if key not in known]
+
+
+def _proposals(project: Project, run: Run, record: Record) -> Iterator[Discovery]:
+    if not (path := proposals_file(record)).is_file():
+        return
+    try:
+        lines = read_file(path, PROPOSALS).splitlines()
+    except (UnreadableFile, PermissionError) as problem:
+        project.log_event(
+            EventKind.WARNING, f"Nothing from the agent's `bd create` was taken: {problem}", run
+        )
+        return
+    for line in lines:
+        try:
+            yield read_answer(Discovery, line.decode(errors="replace"))
+        except InvalidAnswer as problem:
+            warning = f"An issue from the agent's `bd create` is no good: {problem}."
+            project.log_event(EventKind.WARNING, warning, run)

@@ -1,0 +1,68 @@
+"""A bug's fix is proven when the tests that come with it fail without it."""
+
+from executor import trees
+from executor.gates.runner import is_green
+from executor.gates.slots import gate_slot
+from executor.gates.verdict import Result
+from executor.landing.guard import Change
+from executor.landing.guard.languages import is_test_material
+from executor.outcome import Cause
+from executor.run.state import RepairNeeded, RunState
+
+UNPROVEN = """\
+The fix of a bug must come with a test that fails without it, and {lack}. Add such a test, in a \
+test file apart from the fix."""
+
+
+def check_regression_test(job: RunState, commit: str) -> None:
+    """`commit` is the change on its own parent, not as it is stacked on others yet to land."""
+    if job.issue.type != "bug" or not job.shift.plan.gates:
+        return
+    parent = job.project.git("rev-parse", f"{commit}^")
+    change = Change(job.project.git, parent, commit)
+    required = job.project.settings.guard.require_proof
+    has_tests = any(map(is_test_material, change.written))
+    if not (has_tests or required):
+        job.record(proven=None)
+        return
+    proven = None
+    # Where the gates fail already, as on a red baseline, their failing again shows nothing.
+    if sound := _is_sound(job, parent):
+        proven = _tests_fail_without_the_fix(job, change, parent) if has_tests else None
+    job.record(proven=proven)
+    job.sandbox.worktree.reset(job.draft)  # the reviewer reads these files
+    if required and sound and not proven:
+        lack = "this one's tests do not" if has_tests else "this one has no test"
+        raise RepairNeeded(Cause.REJECTED, UNPROVEN.format(lack=lack))
+
+
+def _is_sound(job: RunState, parent: str) -> bool:
+    return is_green(job.project, job.shift.plan, parent) or not job.gates.check(parent)
+
+
+def _tests_fail_without_the_fix(job: RunState, change: Change, parent: str) -> bool:
+    if all(map(is_test_material, change.paths)):
+        return False
+    unfixed = _only_the_tests(job, change, parent)
+    key = trees.code_key(job.project.git, unfixed)
+    if job.gates.prepare(unfixed):
+        return False
+    with gate_slot(job.project):
+        for gate in job.shift.plan.gates:
+            job.sandbox.worktree.undo_edits(unfixed)  # what an earlier gate built stays
+            if failure := job.gates.run_one(gate, key, control="without the fix"):
+                return failure.result is Result.FAILED
+    return False
+
+
+def _only_the_tests(job: RunState, change: Change, parent: str) -> str:
+    """A commit of the parent plus what the change does to tests."""
+    git = job.project.git.with_env(GIT_INDEX_FILE=str(job.sandbox.scratch.parent / "proof.index"))
+    entries = []
+    for path in filter(is_test_material, change.paths):
+        file = change.written.get(path)
+        mode, blob = (file.mode, file.blob) if file else ("0", change.old.files[path].blob)
+        entries.append(f"{mode} {blob}\t{path}\0")  # the mode 0 removes a path
+    git("read-tree", parent)
+    git("update-index", "-z", "--index-info", stdin="".join(entries))
+    return trees.scratch_commit(git, git("write-tree"), parent)

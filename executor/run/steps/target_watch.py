@@ -1,0 +1,73 @@
+"""Unconfined, an agent or a gate can move the target. That never counts as a landing."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from executor.concurrency.locks import Lock
+from executor.landing.target import Commit
+from executor.outcome import Cause, EndRun, failed
+from executor.run.state import RunState
+from executor.sandbox.confinement import why_unconfined
+from storage.git import Git
+from storage.ledger import runs
+from storage.ledger.events import EventKind
+
+
+@contextmanager
+def watch_target(job: RunState) -> Iterator[None]:
+    if not why_unconfined(job.project):
+        yield
+        return
+    target = job.shift.target
+    before = target.tip()
+    try:
+        yield
+    finally:
+        with job.project.lock(Lock.LANDING):
+            if (now := target.tip()) != before:
+                _report_losses(job, target.only_in(before, now))
+                _deal_with_additions(job, target.only_in(now, before))
+
+
+def _report_losses(job: RunState, gone: list[Commit]) -> None:
+    """A landing that was accepted, replayed or taken back by us is no loss."""
+    target, unaccepted = job.shift.target, _landings(job, gone, "accepted_at IS NULL")
+    for commit in gone:
+        if commit.id in unaccepted:
+            loss = f'{target.name} lost the landing "{commit.subject}"'
+            job.log_event(EventKind.WARNING, f"{loss}, {commit.id}. It will be put back.")
+
+
+def _deal_with_additions(job: RunState, added: list[Commit]) -> None:
+    """A person may commit on the target too, so only what this sandbox made is taken off."""
+    target, landed = job.shift.target, _landings(job, added)
+    if not (foreign := [commit for commit in added if commit.id not in landed]):
+        return
+    listing = ", ".join(f'{commit.id[:8]} "{commit.subject}"' for commit in foreign)
+    news = f"{target.name} got commits that vc did not land: {listing}."
+    own = _made_in_the_sandbox(job, foreign)
+    if not own:
+        job.log_event(EventKind.WARNING, f"{news} They stay, since you may have made them.")
+    elif own == added[-len(own) :] and target.swap(own[-1].id, f"{own[0].id}^"):
+        job.log_event(EventKind.WARNING, f"{news} Those made in the sandbox were taken off again.")
+    else:
+        job.log_event(
+            EventKind.WARNING, f"{news} Others lie on top of them, so they stay. Revert them."
+        )
+        raise EndRun(failed(Cause.AGENT_ERROR, f"It committed on {target.name} itself."))
+
+
+def _made_in_the_sandbox(job: RunState, commits: list[Commit]) -> list[Commit]:
+    git = Git(job.project.root).with_env(GIT_DIR=str(job.sandbox.worktree.git_dir))
+    moves = git.attempt("log", "--walk-reflogs", "--no-show-signature", "--format=%H %gs").output
+    visits = ("checkout", "reset")
+    entries = (line.partition(" ") for line in moves.split("\n"))
+    made = {commit for commit, _, how in entries if how and not how.startswith(visits)}
+    return [commit for commit in commits if commit.id in made or commit.run_id == job.run.id]
+
+
+def _landings(job: RunState, among: list[Commit], condition: str = "TRUE") -> set[str | None]:
+    """What the runs that these commits name have really landed."""
+    named = [commit.run_id for commit in among if commit.run_id]
+    with job.project.reading() as db:
+        return {run.commit_id for run in runs.select(db, f"id IN :ids AND {condition}", ids=named)}

@@ -1,0 +1,1 @@
+"""The executor's loop: what may start, claiming it, and the workers that run it."""

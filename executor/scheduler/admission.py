@@ -1,0 +1,37 @@
+"""How many more runs may start now, and if none, why."""
+
+from typing import NamedTuple
+
+from executor.errors import ExecutorError
+from executor.run.context import ExecutorContext
+from executor.scheduler import breaker, limits
+from executor.scheduler.backoff import Backoff
+from storage import times
+
+
+class Admission(NamedTuple):
+    at_once: int  # runs that may be under way together
+    reason: str = ""  # why none may
+    final: bool = False  # and none ever will, so the executor ends when its runs have
+
+
+def admission(shift: ExecutorContext, pacing: Backoff) -> Admission:
+    project = shift.project
+    if reason := limits.limit_reached(project):
+        return Admission(0, reason, final=True)
+    if project.lease.has_lapsed():
+        return Admission(0, "The lease has run out, so nothing starts until it is renewed.")
+    if reason := limits.daily_cap_reached(project):
+        return Admission(0, reason, final=not pacing.patient)
+    if reason := pacing.reason_to_wait() or limits.disk_nearly_full(project):
+        return Admission(0, reason)
+    if reason := shift.target.move_blocker():
+        return Admission(0, reason)
+    if tripped := breaker.tripped(project):
+        if not pacing.patient:
+            raise ExecutorError(tripped.reason)
+        if times.now() >= tripped.probe_at:
+            return Admission(1)
+        probe = times.format_local(tripped.probe_at, "%H:%M")
+        return Admission(0, f"{tripped.reason} One run will try again at {probe}.")
+    return Admission(project.settings.workers)

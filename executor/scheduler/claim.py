@@ -1,0 +1,46 @@
+"""Looking for work in an executor's scope, and taking it."""
+
+from executor import backlog
+from executor.backlog import Claim
+from executor.project import Project
+from executor.run.context import ExecutorContext
+from executor.scheduler.limits import limit_reached
+from storage.database import Connection
+from storage.ledger import issue_snapshots, runs
+from storage.tracker import queries
+from storage.tracker.queries import Filter
+
+
+def has_work(project: Project, scope: Filter) -> bool:
+    with project.reading() as db:
+        return bool(backlog.in_order(db, scope, limit=1))
+
+
+def others_are_running(project: Project, scope: Filter) -> bool:
+    with project.reading() as db:
+        theirs = [run.issue_id for run in runs.running_elsewhere(db, project.clone)]
+        return bool(theirs and queries.count(db, scope, where="i.id IN :theirs", theirs=theirs))
+
+
+def claim_one(shift: ExecutorContext, scope: Filter) -> Claim | None:
+    """Claims are made side by side, unless they are counted against a limit."""
+    project = shift.project
+    project.session.refresh()  # the baseline's gates may have run since the file was last read
+    is_limited = project.settings.max_missions
+    with project.writing() if is_limited else project.session.database.claiming() as db:
+        if is_limited and limit_reached(project):
+            return None
+        if scope.ids:
+            scope = scope._replace(
+                ids=[it for it in scope.ids if not _is_withdrawn(db, project, it)]
+            )
+        return backlog.claim_next(
+            db, scope, project.executor_id, shift.target.name, shift.agent_name_for
+        )
+
+
+def _is_withdrawn(db: Connection, project: Project, issue_id: str) -> bool:
+    """Naming an issue overrides a `no-auto-claim`, but not one that was set after work began."""
+    ours = (run for run in runs.of_issue(db, issue_id) if run.executor_id == project.executor_id)
+    first = next((issue_snapshots.of(db, run.id) for run in ours), None)
+    return first is not None and not first.was_named and backlog.is_untriaged(db, issue_id)

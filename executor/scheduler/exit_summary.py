@@ -1,0 +1,25 @@
+"""The executor's last words: why it ended, and what now waits for the user."""
+
+from executor import backlog
+from executor.landing.acceptance import count_waiting
+from executor.run.context import ExecutorContext
+from storage.ledger import runs
+from storage.terminal import counted
+from storage.tracker import queries
+from storage.tracker.queries import Filter
+
+
+def exit_summary(shift: ExecutorContext, scope: Filter, reason: str) -> str:
+    lines = [reason]
+    with shift.project.reading() as db:
+        if scope.ids:
+            lines += [f"{it.id} was left: {why}." for it, why in backlog.skipped(db, scope)]
+        elif scope.any_labels and not queries.count(db, scope):
+            lines.append(f"No issue has the label {' or '.join(scope.any_labels)}.")
+        elif parked := queries.count(db, backlog.PARKED):
+            lines.append(f"{counted(parked, 'issue')} waiting for you: vc inbox")
+        if requests := len(runs.select(db, backlog.IN_A_PULL_REQUEST)):
+            lines.append(f"{counted(requests, 'pull request')} not yet merged: vc runs")
+    if landings := count_waiting(shift.project, shift.target):
+        lines.append(f"{counted(landings, 'landing')} waiting on {shift.target.name}: vc accept")
+    return "\n".join(lines)

@@ -1,0 +1,74 @@
+"""Money, missions, the clock and the disk. Counts come from the ledger, so they outlive a crash."""
+
+import shutil
+from datetime import datetime, timedelta
+from pathlib import Path
+
+from executor.configuration.durations import format_duration
+from executor.configuration.settings import MEGABYTE, Settings
+from executor.project import Project
+from executor.sandbox.disk import room_needed
+from executor.sandbox.lifecycle import sandbox_root
+from storage import times
+from storage.ledger import calls, executors
+from storage.model import Json
+from storage.terminal import counted
+from storage.times import DAY
+
+
+def limit_reached(project: Project) -> str | None:
+    """Why this executor must start nothing more, ever."""
+    settings = project.settings
+    if settings.max_cost is None and not (settings.max_missions or settings.until):
+        return None
+    with project.reading() as db:
+        tally = executors.totals(db, project.executor_id)
+    if settings.max_cost is not None and tally.cost_usd >= settings.max_cost:
+        return f"Spent ${tally.cost_usd:.2f}, and the limit is ${settings.max_cost:.2f}."
+    if settings.max_missions and tally.missions >= settings.max_missions:
+        return f"Reached the limit of {counted(settings.max_missions, 'mission')}."
+    if settings.until and datetime.now() >= _next_occurrence(settings.until, tally.started_at):
+        return f"It is past {settings.until}."
+    return None
+
+
+def daily_cap_reached(project: Project) -> str | None:
+    """Over any 24 hours, since a calendar day would allow twice the cap in one night."""
+    cap = project.settings.max_daily_cost
+    with project.reading() as db:
+        spent = calls.spent_since(db, times.now() - DAY) or 0
+    if spent < cap:
+        return None
+    return f"Spent ${cap:.2f} or more in the last 24 hours, which is `max_daily_cost`."
+
+
+def disk_nearly_full(project: Project) -> str | None:
+    root = sandbox_root(project)
+    lasting = root if project.settings.sandbox.root else root.parent  # our own comes and goes
+    for folder in map(_nearest_existing, (lasting, project.git_dir)):
+        needed = room_needed(project.settings, folder)
+        if shutil.disk_usage(folder).free < needed:
+            room = f"under {needed // MEGABYTE} MB free"
+            return f"The disk of {folder} is nearly full ({room}). Work resumes when there is room."
+    return None
+
+
+def limits_in_force(settings: Settings) -> Json:
+    names = ["max_cost", "max_run_cost", "max_daily_cost", "max_missions", "until"]
+    numbers = settings.model_dump(
+        include={*names, "workers", "gate_jobs", "max_attempts", "repairs"}, exclude_none=True
+    )
+    return numbers | {
+        "timeout": format_duration(settings.timeout),
+        "idle_timeout": format_duration(settings.idle_timeout),
+    }
+
+
+def _next_occurrence(clock: str, after: int) -> datetime:
+    start, (hour, minute) = datetime.fromtimestamp(after / times.SECOND), map(int, clock.split(":"))
+    same_day = start.replace(hour=hour, minute=minute, second=0, microsecond=0)
+    return same_day if same_day > start else same_day + timedelta(days=1)
+
+
+def _nearest_existing(path: Path) -> Path:
+    return next(folder for folder in (path, *path.parents) if folder.exists())

@@ -1,0 +1,60 @@
+"""Telling the user's own command when a person is needed, or the executor stops."""
+
+import json
+import os
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from executor.concurrency.cancel import CancelToken
+from executor.configuration.durations import format_duration
+from executor.errors import ENVIRONMENT_FAULTS
+from executor.process import running
+from executor.process.output import end_of
+from executor.project import Project
+from executor.sandbox.sandbox import shell
+from storage.ledger.events import Event, EventKind
+
+KINDS = ("needs_human", "stopped")
+
+
+@contextmanager
+def notifying(project: Project) -> Iterator[None]:
+    """In a thread of its own, in order, so that a slow command holds up no run."""
+    with ThreadPoolExecutor(1, "notify") as messenger:
+
+        def listen(event: Event) -> None:
+            if project.settings.notify and event.kind in KINDS:
+                messenger.submit(_tell, project, project.settings.notify, event)
+
+        project.listeners.append(listen)
+        try:
+            yield
+        finally:
+            project.listeners.remove(listen)
+
+
+def _tell(project: Project, command: str, event: Event) -> None:
+    try:
+        if trouble := _run(project, command, event):
+            project.log_event(EventKind.WARNING, f"The `notify` command of vc.toml {trouble}")
+    except ENVIRONMENT_FAULTS as fault:
+        project.publish(
+            project.event(EventKind.WARNING, f"Cannot run the `notify` command. {fault}")
+        )
+
+
+def _run(project: Project, command: str, event: Event) -> str | None:
+    limit = project.settings.notify_timeout
+    with TemporaryDirectory(prefix="vc-notify-") as folder:
+        stdin, log = Path(folder, "event.json"), Path(folder, "output.log")
+        stdin.write_text(json.dumps(event.as_json()) + "\n")
+        call = running.Command(shell(command), project.root, os.environ, log, limit, stdin=stdin)
+        ended = running.run(call, CancelToken())  # it must run even when the executor is stopping
+        if ended.cut:
+            return f"was ended after {format_duration(limit)}, which is `notify_timeout`."
+        if ended.status:
+            return f"exited with status {ended.status}. {end_of(log, 500)}".strip()
+    return None

@@ -1,0 +1,124 @@
+"""The tracker as an agent has it: all of it to read, and new issues to propose."""
+
+import json
+import os
+import sqlite3
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from typing import NoReturn
+
+from storage.codec import parse
+from storage.database import Connection, Database, PlainConnection, connect, explained_faults
+from storage.errors import InvalidInput
+from storage.files import locked
+from storage.inputs import read_file
+from storage.model import BLOCKS, PARENT_CHILD, Issue
+from storage.sandbox_marker import PROPOSALS, SandboxInfo
+from storage.session import Session
+from storage.tracker import changes, ids, lookup
+from storage.workspace import Workspace
+
+MOST_PROPOSALS = 50
+# On a read-only mount, a WAL database opens as usual only while someone else holds it open.
+NO_WAL = (sqlite3.SQLITE_CANTOPEN, sqlite3.SQLITE_READONLY)
+SHOWN_AGAIN = ("description", "issue_type", "priority", "labels")
+DECLINED = {
+    "worker": (
+        "The tracker is read-only in this sandbox: vc has claimed {id}, and closes it when your "
+        "change passes the gates. Put notes in your report. `bd create` proposes new work; add "
+        "`--deps blocks:{id}` for a blocker, or `--parent {id}` for a subtask."
+    ),
+    "supervisor": "The tracker is read-only in this sandbox. Say it in your answer instead.",
+}
+
+
+class SandboxSession(Session):
+    """Works on a copy in memory, since even a read may write: to take in the file, or to index."""
+
+    def __init__(self, workspace: Workspace, enclosure: SandboxInfo) -> None:
+        super().__init__(workspace, _Copy(workspace.database))
+        self._enclosure = enclosure
+        with super().writing(export=False) as db:
+            for proposal in self._proposals():
+                if not ids.is_taken(db, proposal.id):
+                    fields = {key: it for key, it in proposal.fields.items() if key in SHOWN_AGAIN}
+                    changes.create(db, proposal.title, actor="", issue_id=proposal.id, **fields)
+
+    def _is_prepared(self) -> bool:
+        """The executor has seen to that, and from here the file may be out of reach."""
+        return True
+
+    def decline(self) -> NoReturn:
+        raise InvalidInput(DECLINED[self._enclosure.role].format(id=self._enclosure.issue_id))
+
+    @contextmanager
+    def writing(self, *, export: bool = True) -> Iterator[Connection]:
+        if export:
+            self.decline()
+        with super().writing(export=False) as db:
+            yield db
+
+    def flush_now(self) -> None:
+        self.decline()
+
+    def propose(self, db: Connection, issue: Issue) -> None:
+        """Hand an issue that was made in the copy to the executor, which decides its fate."""
+        if self._enclosure.role != "worker":
+            self.decline()
+        line = json.dumps(issue.fields | {"type": issue.type, "relation": self._bond(db, issue)})
+        path = self._enclosure.proposals
+        with locked(path), open(path, "a") as file:
+            if len(self._proposals()) >= MOST_PROPOSALS:
+                raise InvalidInput(
+                    f"A run may propose {MOST_PROPOSALS} issues. Sum up the rest in your report."
+                )
+            PROPOSALS.check(file.tell() + len(line) + 1, "What this run proposes")
+            file.write(f"{line}\n")
+
+    def _bond(self, db: Connection, issue: Issue) -> str:
+        source = lookup.find(db, self._enclosure.issue_id)
+        if source and issue.id in source.depends_on(BLOCKS):
+            return "blocker"
+        return "subtask" if source and source.id in issue.depends_on(PARENT_CHILD) else "related"
+
+    def _proposals(self) -> list[Issue]:
+        """Without a line that is being written, or was damaged. The executor warns of those."""
+        path = self._enclosure.proposals
+        lines = read_file(path, PROPOSALS).splitlines() if os.path.isfile(path) else []
+        return list(filter(None, map(_proposal_in, lines)))
+
+
+def _proposal_in(line: bytes) -> Issue | None:
+    try:
+        fields = parse(line.decode())
+    except ValueError:
+        return None
+    return Issue(fields) if all(isinstance(fields.get(it), str) for it in ("id", "title")) else None
+
+
+class _Copy(Database):
+    """Of the clone's SQLite file, even beside a shared database, whose URL no agent is given."""
+
+    def __init__(self, path: str) -> None:
+        self._memory = sqlite3.connect(":memory:", isolation_level=None)
+        with explained_faults(path):
+            try:
+                with closing(connect(path)) as live:
+                    live.backup(self._memory)
+            except sqlite3.OperationalError as error:
+                if error.sqlite_errorcode & 0xFF not in NO_WAL:
+                    raise
+                with closing(_connect_immutable(path)) as still:
+                    still.backup(self._memory)
+
+    @contextmanager
+    def transaction(self, *, write: bool) -> Iterator[Connection]:
+        with self._memory:
+            self._memory.execute("BEGIN")
+            yield PlainConnection(self._memory)
+
+
+def _connect_immutable(path: str) -> sqlite3.Connection:
+    from pathlib import Path
+
+    return sqlite3.connect(f"{Path(path).as_uri()}?immutable=1", uri=True)

@@ -1,0 +1,67 @@
+"""The issues' part of a move: copied as they are, or merged with those that are there."""
+
+import os
+from collections.abc import Mapping
+
+from storage.codec import decode
+from storage.database import Connection
+from storage.files import content_of
+from storage.jsonl import clones, journal
+from storage.jsonl.clones import Clone
+from storage.jsonl.collisions import are_different, new_id
+from storage.jsonl.importer import import_lines
+from storage.jsonl.reading import unwatched
+from storage.jsonl.sync_state import mark_exported, move_history, sync_states
+from storage.register_clone import unknown_lines
+from storage.session import FILE_FACT, Session
+from storage.to_postgres import tables
+from storage.tracker import metadata
+
+
+def copy(session: Session, source: Connection, target: Connection) -> None:
+    """Into a database without issues. The clone's file stands to it as it stood to SQLite."""
+    names = source.column("SELECT name FROM facts")
+    target.run("DELETE FROM facts WHERE name IN :names", names=names)  # first use has made some
+    for table in tables.OF_ISSUES:
+        tables.copy(source, target, table, session.progress or unwatched)
+    if clones.are_any(target):  # to them every issue is new
+        journal.enter(target, dict.fromkeys(source.column("SELECT id FROM issues")))
+    clone = Clone(session.workspace)
+    clone.level(target, but_for={})
+    clone.note_fingerprint(target, metadata.get(source, FILE_FACT))
+
+
+def merge(session: Session, source: Connection, target: Connection) -> None:
+    """Each side takes in the file. What SQLite has beyond that follows, as from another clone."""
+    session.import_file(target)
+    file = session.workspace.issue_file
+    waiting = _lines(source, "WHERE unexported")
+    mark_exported(source, list(waiting.keys() - unknown_lines(target, waiting).keys()))
+    import_lines(
+        source, content_of(file), os.path.relpath(file), own=True, workspace=session.workspace
+    )
+    if waiting := unknown_lines(target, _lines(source, "WHERE unexported")):
+        _bring_in(session, source, target, waiting)
+    ours, theirs = _lines(source), _lines(target)
+    displaced = (it for it in ours.keys() & theirs.keys() if are_different(ours[it], theirs[it]))
+    moves = {issue_id: new_id(decode(ours[issue_id])) for issue_id in displaced}
+    move_history(source, moves)
+    if lost := {moves.get(issue_id, issue_id) for issue_id in ours} - theirs.keys():
+        raise tables.incomplete("issues", len(lost))
+
+
+def _bring_in(
+    session: Session, source: Connection, target: Connection, lines: Mapping[str, str]
+) -> None:
+    """Their bases go first: against a base that it never had, the target would seem to undo it."""
+    known = sync_states(source)
+    bases = {issue_id: known[issue_id].base for issue_id in lines}
+    visitor = Clone(session.workspace, name=session.workspace.database)
+    for version in (filter(None, bases.values()), lines.values()):
+        import_lines(target, "\n".join(version).encode(), visitor.name, own=True, clone=visitor)
+        visitor.level(target, but_for=bases)
+    clones.forget(target, [visitor.name])
+
+
+def _lines(db: Connection, condition: str = "") -> dict[str, str]:
+    return {row[0]: row[1] for row in db.stream(f"SELECT id, line FROM issues {condition}")}

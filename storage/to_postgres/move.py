@@ -1,0 +1,78 @@
+"""The move as a whole, in one transaction. The original stays."""
+
+import os
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from typing import NamedTuple
+
+from storage.database import (
+    Connection,
+    Database,
+    PlainConnection,
+    connect,
+    explained_faults,
+    schema_version,
+)
+from storage.errors import InvalidInput
+from storage.files import is_locked
+from storage.jsonl.reading import Progress, unwatched
+from storage.ledger import executors
+from storage.register_clone import note_first_commit, require_same_repository
+from storage.session import Session
+from storage.to_postgres import issues, tables
+from storage.workspace import Workspace, common_git_dir, enclosing_checkout, executor_lock
+
+
+class Moved(NamedTuple):
+    """The rows that the shared database gained, by table, and the issues that it has now."""
+
+    rows: dict[str, int]
+    issues: int
+
+
+def move(workspace: Workspace, shared: Database, progress: Progress = unwatched) -> Moved:
+    _require_no_executor(workspace)
+    session = Session(workspace, shared)  # which brings both databases to the current schema
+    session.progress = progress
+    with _copy_of(workspace.database) as source, shared.transaction(write=True) as target:
+        require_same_repository(target, workspace)
+        had = _count_issues(target)
+        if had:
+            issues.merge(session, source, target)
+        else:
+            issues.copy(session, source, target)
+        rows = tables.copy_history(source, target, progress)
+        session.import_file(target)
+        note_first_commit(target, workspace)
+        has = _count_issues(target)
+    return Moved({"issues": has - had, **rows}, has)
+
+
+def _count_issues(db: Connection) -> int:
+    return int(db.value("SELECT count(*) FROM issues"))
+
+
+def _require_no_executor(workspace: Workspace) -> None:
+    """It would go on writing history that is not moved. Asked before its schema is migrated."""
+    path = workspace.database
+    if not os.path.exists(path) or not schema_version(path):
+        return
+    with explained_faults(path), closing(connect(path)) as connection:
+        unended = executors.not_ended(PlainConnection(connection))
+    checkouts = filter(None, map(enclosing_checkout, (workspace.root, os.curdir)))
+    git_dirs = set(map(common_git_dir, checkouts))
+    if any(is_locked(executor_lock(git_dir, it)) for git_dir in git_dirs for it in unended):
+        raise InvalidInput(
+            f"An executor is running on {os.path.relpath(path)}, so nothing was moved. End it with "
+            "`VC_DATABASE_URL= vc stop`, and then try again."
+        )
+
+
+@contextmanager
+def _copy_of(path: str) -> Iterator[Connection]:
+    """One moment of the database, free to change, in a file that goes when this process does."""
+    with explained_faults(path), closing(connect("")) as copy:
+        with closing(connect(path)) as original:
+            original.backup(copy)
+        copy.execute("BEGIN")
+        yield PlainConnection(copy)

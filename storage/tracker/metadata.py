@@ -1,0 +1,28 @@
+"""Small named values that the database remembers about itself, and one that a process does."""
+
+from storage.database import Connection
+
+
+def get(db: Connection, name: str) -> str | None:
+    value: str | None = db.value("SELECT value FROM facts WHERE name = :name", name=name)
+    return value
+
+
+def put(db: Connection, name: str, value: str) -> None:
+    db.run(
+        """INSERT INTO facts (name, value) VALUES (:name, :value)
+           ON CONFLICT (name) DO UPDATE SET value = excluded.value""",
+        name=name,
+        value=value,
+    )
+
+
+def of_clone(name: str, clone: str) -> str:
+    """The name of a fact that each clone of a shared database has for itself."""
+    return f"{name}:{clone}" if clone else name
+
+
+class Edits:
+    """Counts this process's own writes to issues, as against what it takes in from a file."""
+
+    count = 0
