@@ -11,7 +11,7 @@ from pathlib import Path
 
 import psutil
 
-from executor.backlog import ASSIGNED_TO_US, HAS_LIVE_RUN, assignee_of
+from executor.backlog import assignee_of
 from executor.cluster.heartbeat import heartbeat
 from executor.concurrency.locks import Lock
 from executor.configuration.durations import format_duration
@@ -21,11 +21,10 @@ from executor.process.clock import watching_for_gaps
 from executor.project import Project
 from storage.database import Connection
 from storage.files import is_locked, locked
-from storage.ledger import executors
+from storage.ledger import candidates, executors
 from storage.ledger.events import EventKind
 from storage.lock_wait import LockHeld
 from storage.model import Issue
-from storage.tracker import queries
 from storage.workspace import executor_lock
 
 
@@ -70,8 +69,7 @@ def dead(project: Project) -> list[str]:
 
 def claims_without_a_run(project: Project, db: Connection) -> list[Issue]:
     """These come from a file that was committed in mid-run, or outlived its database."""
-    stale = f"i.status = 'in_progress' AND {ASSIGNED_TO_US} AND NOT {HAS_LIVE_RUN}"
-    found = queries.matching(db, where=stale, order="i.assignee")
+    found = candidates.claimed_without_a_run(db)
     # One that is alive but has no row works from a database that was deleted under it.
     unseen = set(living(project)) - set(executors.not_ended(db))
     return [issue for issue in found if issue.assignee not in map(assignee_of, unseen)]

@@ -12,7 +12,7 @@ FLAKY_GATE = "flaky-gate"
 
 def keyed_issues(db: Connection, label: str) -> dict[str, Issue]:
     """The issues of one kind, closed ones too, by their keys."""
-    issues = queries.matching(db, Filter(any_labels=[label]), order="i.created_at")
+    issues = queries.matching(db, Filter(any_labels=[label]), order=queries.ORDERS["oldest"])
     return {issue.text("external_ref"): issue for issue in issues}
 
 

@@ -54,7 +54,7 @@ def decide(
 
 
 def with_equal_title(db: Connection, title: str) -> list[Issue]:
-    return queries.matching(db, Filter(title_key=title_key(title)), order="i.created_at, i.id")
+    return queries.matching(db, Filter(title_key=title_key(title)), order=queries.ORDERS["oldest"])
 
 
 def was_rejected(issue: Issue) -> bool:
@@ -85,11 +85,4 @@ def _fate_beside_closed(db: Connection, closed: Issue, since: int, by: str) -> F
         return Fate.REJECTED
     if (closed.time("closed_at") or 0) >= since:
         return Fate.FIXED
-    already_filed_again = discoveries.select(
-        db,
-        "issue_id = :id AND fate = :fate AND run_id IN (SELECT id FROM runs WHERE issue_id = :by)",
-        id=closed.id,
-        fate=Fate.REGRESSION,
-        by=by,
-    )
-    return Fate.REPEATED if already_filed_again else Fate.REGRESSION
+    return Fate.REPEATED if discoveries.is_regression_from(db, closed.id, by) else Fate.REGRESSION

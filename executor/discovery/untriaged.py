@@ -22,7 +22,7 @@ class Proposal(NamedTuple):
 def waiting(db: Connection) -> list[Proposal]:
     """A person's own `no-auto-claim` issues are their decision already, and are not listed."""
     untriaged = Filter(statuses=[OPEN], labels=[NO_AUTO_CLAIM])
-    issues = queries.matching(db, untriaged, order="i.priority, i.created_at, i.id")
+    issues = queries.matching(db, untriaged, order=queries.WORK_ORDER)
     return [as_proposal(issue) for issue in issues if issue.text("created_by") == ACTOR]
 
 

@@ -1,14 +1,13 @@
 """Epics that `vc plan` filed. Unlike a person's, each closes with its last child."""
 
-from executor.backlog import ACTOR, labelled
+from executor.backlog import ACTOR
 from executor.project import Project
 from executor.supervisor.planning import Plan
 from storage.database import Connection
-from storage.ledger import holds
+from storage.ledger import candidates, holds
 from storage.ledger.events import EventKind
 from storage.model import BLOCKS, CLOSED, EPIC, OPEN, PARENT_CHILD, Issue
-from storage.tracker import changes, dependencies, ids, queries
-from storage.tracker.epics import FINISHED_EPIC
+from storage.tracker import changes, dependencies, ids
 
 PLANNED = "planned"
 
@@ -46,8 +45,7 @@ def close_finished_plans(project: Project) -> None:
 
 
 def _finished(db: Connection) -> list[Issue]:
-    where = f"{labelled(PLANNED)} AND {FINISHED_EPIC}"
-    ours = (it for it in queries.matching(db, where=where) if it.text("created_by") == ACTOR)
+    ours = (it for it in candidates.finished_epics(db, PLANNED) if it.text("created_by") == ACTOR)
     return [epic for epic in ours if _is_left_to_us(db, epic)]
 
 

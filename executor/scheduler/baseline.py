@@ -5,7 +5,7 @@ import time
 from dataclasses import dataclass
 
 from executor import trees
-from executor.backlog import ACTOR, BASELINE_FAILURE, is_parked, labelled, with_prerequisites
+from executor.backlog import ACTOR, BASELINE_FAILURE, is_parked, with_prerequisites
 from executor.gates.baseline import check_baseline, recheck_baseline
 from executor.gates.runner import is_green
 from executor.gates.verdict import WENT_RED, Failure, Result
@@ -16,7 +16,7 @@ from storage.ledger import holds, runs
 from storage.ledger.events import EventKind
 from storage.model import CLOSED, OPEN, Issue, title_key
 from storage.tracker import changes, queries, readiness
-from storage.tracker.queries import Filter
+from storage.tracker.queries import ID_ORDER, Filter
 
 TITLE = "Make the gates pass again"
 _TITLED = Filter(title_key=title_key(TITLE))
@@ -169,7 +169,7 @@ def _fault_of_environment(failure: Failure, *, was_green: bool) -> str | None:
 
 def _filed_for(db: Connection, checked: str) -> list[Issue]:
     """A person who closes the issue and changes nothing does not want another."""
-    ours = queries.matching(db, _TITLED, order="i.id")
+    ours = queries.matching(db, _TITLED, order=ID_ORDER)
     return [issue for issue in ours if checked in issue.text("description")]
 
 
@@ -184,8 +184,5 @@ def _is_unattended(db: Connection, issue: Issue) -> bool:
 
 
 def _unfinished_issues(db: Connection) -> list[Issue]:
-    unfinished = readiness.unfinished("i")
-    marked = queries.matching(
-        db, where=f"{labelled(BASELINE_FAILURE)} AND {unfinished}", order="i.id"
-    )
-    return marked or queries.matching(db, _TITLED, where=unfinished, order="i.id")
+    labelled = readiness.unfinished_issues(db, label=BASELINE_FAILURE, order=ID_ORDER)
+    return labelled or readiness.unfinished_issues(db, _TITLED, order=ID_ORDER)

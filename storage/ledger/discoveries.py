@@ -41,16 +41,36 @@ def record(db: Connection, sighting: DiscoveryRow) -> None:
 
 
 def origin_of(db: Connection, issue_id: str) -> DiscoveryRow | None:
-    """The sighting that was filed as this issue, unless a person filed it."""
+    """Return the discovery that was filed as this issue, or None if a person filed it."""
     found = select(db, "issue_id = :id AND fate IN :fates", id=issue_id, fates=FILING_FATES)
     return next(iter(found), None)
 
 
 def filed_since(db: Connection, moment: int, relation: str) -> int:
-    """By the runs that have ended since then."""
+    """Count the issues of this relation filed by the runs that have ended since `moment`."""
     ended = "run_id IN (SELECT id FROM runs WHERE ended_at >= :moment)"
     condition = f"fate IN :fates AND relation = :relation AND {ended}"
     return len(select(db, condition, fates=FILING_FATES, relation=relation, moment=moment))
+
+
+def filed_by(db: Connection, run_ids: list[str]) -> int:
+    """Count the issues that these runs filed."""
+    return len(select(db, "run_id IN :ids AND fate IN :fates", ids=run_ids, fates=FILING_FATES))
+
+
+def is_regression_from(db: Connection, issue_id: str, source_id: str) -> bool:
+    """Whether a run on the issue `source_id` filed this issue as a regression."""
+    of_source = "run_id IN (SELECT id FROM runs WHERE issue_id = :source)"
+    condition = f"issue_id = :id AND fate = :fate AND {of_source}"
+    return bool(select(db, condition, id=issue_id, fate=Fate.REGRESSION, source=source_id))
+
+
+def of_run(db: Connection, run_id: str) -> list[DiscoveryRow]:
+    return select(db, "run_id = :id", id=run_id)
+
+
+def over_limit(db: Connection) -> list[DiscoveryRow]:
+    return select(db, "fate = :fate", fate=Fate.OVER_LIMIT)
 
 
 def select(db: Connection, condition: str = "TRUE", /, **parameters: Any) -> list[DiscoveryRow]:

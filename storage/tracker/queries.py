@@ -12,6 +12,8 @@ ORDERS = {
     "priority": "i.priority, i.created_at DESC, i.id",
     "oldest": "i.created_at, i.id",
 }
+WORK_ORDER = "i.priority, i.created_at, i.id"  # by priority, and then oldest first
+ID_ORDER = "i.id"
 UNLABELLED = "(no labels)"
 # What `count_by` can group by: the value, and the table that it needs.
 GROUPINGS = {
@@ -28,6 +30,7 @@ is_under = """i.id IN (
         SELECT d.issue_id FROM below
         JOIN dependencies d ON d.depends_on_id = below.id AND d.type = 'parent-child')
     SELECT id FROM below)""".format
+labelled = "i.id IN (SELECT issue_id FROM labels WHERE label = '{}')".format
 _LABELLED = "FROM labels l WHERE l.issue_id = i.id AND l.label IN"
 _CONDITIONS = {
     "ids": "i.id IN :ids",
@@ -48,7 +51,7 @@ _CONDITIONS = {
 
 
 class Filter(NamedTuple):
-    """What to keep. None means that anything goes; an empty assignee means unassigned."""
+    """Which issues to keep. None means any; an empty assignee means unassigned."""
 
     ids: Sequence[str] | None = None
     statuses: Sequence[str] | None = None
@@ -82,9 +85,10 @@ def matching(
     lock: bool = False,
     **parameters: Any,
 ) -> list[Issue]:
-    """`where` and `order` are SQL about the issue `i`, and never hold a user's text.
+    """Return the issues that pass the filter.
 
-    With `lock` the issues are ours until the transaction ends, and others' are passed over.
+    `where` and `order` are SQL about the issue `i`, and never hold a user's text. `lock` locks the
+    rows until the transaction ends, and skips those that others have locked.
     """
     condition, filter_parameters = keep.as_sql()
     ending = f"ORDER BY {order}" + (f" LIMIT {limit:d}" if limit else "")
@@ -125,7 +129,7 @@ def count_by(db: Connection, grouping: str, keep: Filter = EVERYTHING) -> dict[s
 
 
 def ids_starting(db: Connection, start: str) -> list[str]:
-    """For a shell to complete, so only those that need no quoting."""
+    """Return the ids with this prefix that need no quoting, for shell completion."""
     found = db.column(
         f"""SELECT i.id FROM issues i
             WHERE {lookup.EXISTS} AND substr(i.id, 1, length(:start)) = :start ORDER BY i.id""",

@@ -1,4 +1,4 @@
-"""What can be worked on, and what is held up, by the rules of Beads 1.0.
+"""Which issues are ready and which are blocked, by the rules of Beads 1.0.
 
 Nothing is cached: each candidate looks up its own ancestors, so no answer can go stale.
 """
@@ -9,14 +9,16 @@ from storage import times
 from storage.database import Connection
 from storage.model import Issue
 from storage.tracker.link_types import BLOCKING, WAITS_FOR
-from storage.tracker.queries import EVERYTHING, ORDERS, Filter, matching
+from storage.tracker.queries import EVERYTHING, ORDERS, Filter, labelled, matching
 
 
 def unfinished(issue: str) -> str:
+    """Return the SQL condition that the issue with this alias is unfinished."""
     return f"{issue}.status NOT IN ('closed', 'pinned', 'tombstone')"
 
 
 def has_child(parent: str, condition: str = unfinished("child")) -> str:
+    """Return the SQL condition that the issue `parent` has a `child` that meets `condition`."""
     return f"""EXISTS (
         SELECT 1 FROM dependencies kin JOIN issues child ON child.id = kin.issue_id
         WHERE kin.depends_on_id = {parent}.id AND kin.type = 'parent-child' AND {condition})"""
@@ -61,8 +63,20 @@ def ready(
     return matching(db, keep, where=READY, order=order, limit=limit, now=times.now())
 
 
+def unfinished_issues(
+    db: Connection,
+    keep: Filter = EVERYTHING,
+    *,
+    label: str | None = None,
+    order: str = ORDERS["priority"],
+) -> list[Issue]:
+    """Return the unfinished issues. `label` is one of our constants, never a user's text."""
+    where = f"{labelled(label)} AND {unfinished('i')}" if label else unfinished("i")
+    return matching(db, keep, where=where, order=order)
+
+
 def blocked(db: Connection, keep: Filter = EVERYTHING) -> list[tuple[Issue, list[str]]]:
-    """Each issue that is held up, with its own blockers or else the parents that pass theirs on."""
+    """Return each blocked issue with its own blockers, or else with its blocked parents."""
     issues = matching(db, keep, where=HELD_UP)
     ids = [issue.id for issue in issues]
     own = _targets(db, ids, "target", _HOLDS)
@@ -71,7 +85,7 @@ def blocked(db: Connection, keep: Filter = EVERYTHING) -> list[tuple[Issue, list
 
 
 def tally(db: Connection) -> tuple[int, int]:
-    """The lengths of the ready list and the blocked list, looking up each ancestry once."""
+    """Count the ready and the blocked issues, looking up each ancestry only once."""
     sql = f"""SELECT CASE WHEN {_HELD} THEN 'held' WHEN {DUE} THEN 'ready' END
               FROM issues i WHERE {unfinished("i")}"""
     states = db.column(sql, now=times.now())
