@@ -2,36 +2,19 @@
 
 from executor.errors import UsageError
 from executor.landing.recorded_gates import save_gates
-from executor.landing.remote import RemoteUnreachable
-from executor.landing.retry import retrying
-from executor.landing.shared_remote import SharedRemote
+from executor.landing.shared_remote import require_push_access as require_push_access
 from executor.run.context import ExecutorContext
 from storage.database import Connection
-from storage.errors import GitError
 from storage.ledger import executors, runs
 from storage.ledger.target_remotes import TargetRemote, get_remote, save_remote
-from storage.refs import OURS
 from storage.terminal import counted
-
-PROBE_SECONDS = 3
-
-
-def require_push_access(hub: SharedRemote) -> None:
-    """Find out now, and not when an agent has been paid."""
-    hub.require_whole_history()
-    try:
-        retrying(RemoteUnreachable, PROBE_SECONDS, hub.project.stop.is_cancelled)(hub.probe)
-    except GitError as fault:
-        raise UsageError(
-            f"vc must be able to push refs under {OURS} to {hub.name}, atomically and with no "
-            f"prompt. Check that `git push {hub.name}` works unattended.\n{fault}"
-        ) from fault
 
 
 def join(db: Connection, shift: ExecutorContext) -> None:
     """Shares a transaction with the executor's row, so that of two that disagree one is refused."""
     project, target = shift.project, shift.target
-    ours = TargetRemote(target.hub.name, target.base_branch) if target.hub else None
+    remote = target.backend.remote_name
+    ours = TargetRemote(remote, target.base_branch) if remote else None
     usual = get_remote(db, target.name)
     if elsewhere := executors.clones_at_work(db, other_than=project.clone):
         _require_agreement(ours, usual, elsewhere[0])

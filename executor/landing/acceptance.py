@@ -21,7 +21,7 @@ def look_at(project: Project, name: str, base_ref: str | None = None) -> Survey:
 
 def tally(project: Project, target: Target) -> tuple[int, str | None]:
     """How many landings have not been accepted, and what is wrong with the target."""
-    if target.hub:  # git knows only what was last fetched
+    if target.is_remote:  # git knows only what was last fetched
         with project.reading() as db:
             return len(runs.unaccepted(db, target.name)), None
     found = look_at(project, target.name, target.base_ref)

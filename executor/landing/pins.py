@@ -32,6 +32,6 @@ def back_up(target: Target, *, replaced: str | None = None) -> None:
     if old == new:
         return
     orders = f"update {ref} {new}\n" if new else f"delete {ref}\n"
-    if old and old != replaced and not (target.hub or git.is_ancestor(old, target.ref)):
+    if old and old != replaced and not (target.is_remote or git.is_ancestor(old, target.ref)):
         orders += f"update {OLD_TIPS}{times.now()} {old}\n"  # it may hold a person's own commits
     git("update-ref", "--stdin", stdin=orders)

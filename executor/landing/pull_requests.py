@@ -142,5 +142,5 @@ def find_remote_target(project: Project) -> tuple[Target, Forge]:
 def _remote_counterpart(target: Target) -> str:
     if target.remote:
         return target.base_ref
-    upstream = target.git("for-each-ref", "--format=%(upstream)", target.base_ref)
+    upstream = target.base_upstream()
     return upstream if upstream.startswith(REMOTES) else f"{REMOTES}origin/{target.base_name}"

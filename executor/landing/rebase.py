@@ -48,9 +48,8 @@ def _is_local_fault(fault: BaseException) -> bool:
 )
 def _rebuild(project: Project, target: Target) -> None:
     """The refs move last, so after a kill the same rebuild is simply made again."""
-    if target.hub:
-        target.hub.require_whole_history()
-        target.fetch()
+    target.backend.require_whole_history()
+    target.fetch()
     while rebuild := plan_rebuild(target):
         if rebuild.tip != rebuild.old_tip and target.move_blocker():
             return
@@ -70,8 +69,8 @@ def _save_dropped(target: Target, rebuild: Rebuild) -> None:
     dropped = {kept_ref(landing): landing.id for landing in rebuild.dropped}
     for ref, commit in dropped.items():
         target.git("update-ref", ref, commit)
-    if target.hub and dropped:
-        target.hub.push(dropped)
+    if dropped:
+        target.backend.publish(dropped)
 
 
 def _record(db: Connection, rebuild: Rebuild) -> None:

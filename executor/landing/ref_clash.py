@@ -7,14 +7,13 @@ from storage.refs import FOOTINGS, HEADS
 
 def require_room(target: Target) -> None:
     """An earlier target can be in the way too, since it leaves its footing behind."""
-    name, hub = target.name, target.hub
+    name, backend = target.name, target.backend
     if target.git.resolve(target.ref):
         return
-    if hub:
-        hub.fetch(name.partition("/")[0])
-    listing, place = (hub.known_under, f" on {hub.name}") if hub else (target.git.refs, "")
+    backend.fetch(name.partition("/")[0])
+    place = f" on {backend.remote_name}" if backend.remote_name else ""
     for prefix, kind in ((HEADS, "branch"), (FOOTINGS, "earlier target")):
-        for other in (ref.removeprefix(prefix) for ref in listing(prefix)):
+        for other in (ref.removeprefix(prefix) for ref in backend.refs_under(prefix)):
             if name.startswith(f"{other}/") or other.startswith(f"{name}/"):
                 raise UsageError(
                     f"Git cannot make the branch {name} beside the {kind} {other}{place}. "

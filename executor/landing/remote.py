@@ -2,7 +2,7 @@
 
 import os
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from executor.concurrency.cancel import CancelToken
@@ -33,11 +33,14 @@ class RemoteBranch:
     due_at: float = 0.0
     failing: bool = False
 
-    def fetch_if_due(self, project: Project) -> None:
-        """A failure is told once, and work goes on from what was fetched last."""
+    def fetch_if_due(self, project: Project, fetch: Callable[[], None] | None = None) -> None:
+        """Fetch the branch, at most once a minute. On failure, warn once and keep the last commit.
+
+        A given `fetch` is called instead. If it raises, the next fetch is due at once.
+        """
         if time.monotonic() < self.due_at:
             return
-        problem = self._fetch(project)
+        problem = fetch() if fetch else self._fetch(project)
         self.due_at = time.monotonic() + SECONDS_BETWEEN_FETCHES
         if problem and not self.failing:
             words = f"Could not fetch {self.remote}/{self.branch}, so its last known commit serves."

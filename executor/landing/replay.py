@@ -14,7 +14,7 @@ from executor.landing.undone import key_of, undone_pairs
 from storage import times
 from storage.git import Git
 from storage.ledger.landings.survey import Survey
-from storage.refs import FOOTINGS, HEADS, OLD_TIPS
+from storage.refs import FOOTINGS, OLD_TIPS
 
 AUTHOR = ("GIT_AUTHOR_NAME", "GIT_AUTHOR_EMAIL", "GIT_AUTHOR_DATE")
 
@@ -94,15 +94,10 @@ def carry_out(target: Target, rebuild: Rebuild) -> bool:
     """False if another machine has landed meanwhile."""
     if rebuild.moved:  # a ref may point to a commit whose parent `git gc` has just taken
         target.git("rev-list", "--objects", "--quiet", rebuild.tip, f"^{rebuild.base}")
-    branch, others = HEADS + target.name, {FOOTINGS + target.name: rebuild.base}
+    others = {FOOTINGS + target.name: rebuild.base}
     if rebuild.old_tip and (rebuild.moved or rebuild.dropped or rebuild.cancelled):
         others[f"{OLD_TIPS}{times.now()}"] = rebuild.old_tip
-    if target.hub:
-        return target.hub.push({branch: rebuild.tip} | others, expecting={branch: rebuild.old_tip})
-    updates = [f"update {branch} {rebuild.tip} {rebuild.old_tip or ''}\n"]
-    updates += [f"update {ref} {commit}\n" for ref, commit in others.items()]
-    target.git("update-ref", "-m", "vc: follow the base", "--stdin", stdin="".join(updates))
-    return True
+    return target.backend.replace(rebuild.old_tip, rebuild.tip, others)
 
 
 def _origins(git: Git, landings: list[Commit]) -> Iterator[_Origin]:

@@ -30,6 +30,7 @@ from storage.ledger.target_remotes import get_remote
 from storage.refs import HEADS, OLD_TIPS, OURS, SAVED, copy_of
 
 GRACE_SECONDS = 10  # after Ctrl+C, for pushing the saved work
+PROBE_SECONDS = 3
 Refs = Mapping[str, str | None]  # None: there is no such ref
 T = TypeVar("T")
 # How hosts such as GitHub report a passing fault of their own, in the form of a refusal.
@@ -177,6 +178,18 @@ class SharedRemote:
         return over_the_network(
             project, arguments, LinkedCancelToken(CancelToken(), is_hopeless), self.longest_call
         )
+
+
+def require_push_access(hub: SharedRemote) -> None:
+    """Raise unless vc can push unattended, so that this is known before an agent is paid."""
+    hub.require_whole_history()
+    try:
+        retrying(RemoteUnreachable, PROBE_SECONDS, hub.project.stop.is_cancelled)(hub.probe)
+    except GitError as fault:
+        raise UsageError(
+            f"vc must be able to push refs under {OURS} to {hub.name}, atomically and with no "
+            f"prompt. Check that `git push {hub.name}` works unattended.\n{fault}"
+        ) from fault
 
 
 def shared_remote_of(project: Project) -> SharedRemote | None:

@@ -2,22 +2,21 @@
 
 import os
 from collections.abc import Callable
-from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
-from functools import partial
+from functools import cached_property, partial
 from pathlib import Path
 from urllib.parse import quote
 
-from executor.concurrency.locks import Lock
 from executor.errors import UsageError
+from executor.landing.backends import make_backend
+from executor.landing.backends.base import Backend
+from executor.landing.backends.local import Locker
 from executor.landing.bases import find_base
 from executor.landing.commits import Commit, commits, message_of
 from executor.landing.remote import RemoteBranch, remote_branch
-from executor.landing.retry import compare_and_swap
 from executor.landing.shared_remote import SharedRemote, shared_remote_of
 from executor.landing.worktrees import checkout_of
 from executor.project import Project
-from storage.errors import GitError
 from storage.files import replace_atomically
 from storage.git import Git
 from storage.ledger.landings.survey import Survey, TargetRefs, expected_on, survey
@@ -29,27 +28,35 @@ __all__ = ["HEADS", "Commit", "Target", "checkout_of", "commits", "find_target",
 
 @dataclass(frozen=True)
 class Target:
+    """The branch that runs land on. `backend` holds what depends on where that branch lives."""
+
     git: Git
     name: str
     base_ref: str
-    remote: RemoteBranch | None
+    remote: RemoteBranch | None  # the base, if it is on a remote
     base_memo: Path  # names the base that the target followed last
-    lock: Callable[[Lock], AbstractContextManager[None]]
-    # The latest tip that was found to descend from a commit of the base, by that commit.
+    lock: Locker
+    # For a commit of the base, the latest tip that is known to descend from it.
     _descendant: dict[str, str] = field(default_factory=dict, compare=False)
-    hub: SharedRemote | None = (
-        None  # the remote that it lives on, unless it is a branch of this clone
-    )
+    hub: SharedRemote | None = None  # the remote that it lives on; None for a local branch
     expected: Callable[[], list[Run]] = list  # the landings that the ledger says it has
+
+    @cached_property
+    def backend(self) -> Backend:
+        return make_backend(self.git, self.name, self.lock, self.hub)
+
+    @property
+    def is_remote(self) -> bool:
+        return bool(self.backend.remote_name)
 
     @property
     def ref(self) -> str:
-        return self._here(HEADS + self.name)
+        return self.backend.ref
 
     @property
     def footing_ref(self) -> str:
-        """Remembers the commit of the base that the target was last built on."""
-        return self._here(FOOTINGS + self.name)
+        """The ref of the fork point: the commit of the base that the target was last built on."""
+        return self.backend.local_ref(FOOTINGS + self.name)
 
     @property
     def refs(self) -> TargetRefs:
@@ -64,24 +71,30 @@ class Target:
         return self.remote.branch if self.remote else self.base_name
 
     def fetch(self) -> None:
-        """Learn what other machines have done."""
-        if self.hub:
-            self.hub.fetch(self.name, self.base_branch)
+        """Fetch what other machines have pushed. A local target has nothing to fetch."""
+        self.backend.fetch(self.base_branch)
 
     def fresh_tip(self, *, unless: str | None = None) -> str:
-        """The tip after a fetch, which is spared if the tip is `unless` already."""
-        if self.hub and self.tip() != unless:
-            self.hub.with_retry(self.fetch)
-        return self.tip()
+        """Fetch and return the tip. Skip the fetch if the tip is already `unless`."""
+        tip = self.tip()
+        return (
+            self.tip()
+            if tip != unless and self.backend.fetch(self.base_branch, retry=True)
+            else tip
+        )
 
     def base_tip(self) -> str:
         if tip := self.git.resolve(self.base_ref):
             return tip
         raise UsageError(f"The base, {self.base_name}, is gone. Name another with --base.")
 
+    def base_upstream(self) -> str:
+        """Return the ref that the base tracks, or an empty string."""
+        return self.git("for-each-ref", "--format=%(upstream)", self.base_ref)
+
     def behind_upstream(self) -> int:
-        """How many commits the base lacks of its upstream, as last fetched."""
-        upstream = self.git("for-each-ref", "--format=%(upstream)", self.base_ref)
+        """Count the commits that the base lacks of its upstream, as last fetched."""
+        upstream = self.base_upstream()
         if not (upstream and self.git.resolve(upstream)):
             return 0
         return int(self.git("rev-list", "--count", f"{self.base_ref}..{upstream}"))
@@ -107,12 +120,11 @@ class Target:
         """The ledger is read before the fetch, or another machine's landing could seem missing."""
         expected = self.expected()
         look = partial(survey, self.git, self.refs, self.base_ref, expected)
-        if (found := look()).is_whole or not self.hub:
+        if (found := look()).is_whole or not self.backend.fetch(self.base_branch):
             return found
-        self.fetch()
         if not (found := look()).lost:
             return found
-        self.hub.fetch_commits([str(run.commit_id) for run in found.lost])
+        self.backend.fetch_commits([str(run.commit_id) for run in found.lost])
         return look()
 
     def last_base_ref(self) -> str | None:
@@ -132,33 +144,21 @@ class Target:
         return commits(self.git, "--first-parent", tip, "--not", footing, self.base_ref, *but_not)
 
     def move_blocker(self) -> str | None:
-        """Moved under a checkout, the target would be reverted by the next commit made there."""
-        if self.hub:
-            return None
-        with self.lock(Lock.WORKTREES):  # git would read a record that is half made or removed
-            folder = checkout_of(self.git, self.ref)
-        return folder and f"{self.name} is checked out in {folder}. Switch to another branch there."
+        return self.backend.move_blocker()
 
     def swap(self, old: str, new: str) -> bool:
-        """The commit point: move the target, unless someone else has moved it."""
-        if self.hub:
-            return self.hub.push({HEADS + self.name: new}, expecting={HEADS + self.name: old})
-        move = partial(self.git, "update-ref", "-m", "vc: land", self.ref, new, old)
-        return compare_and_swap(move, GitError, lambda: self.git.resolve(self.ref) != old)
-
-    def _here(self, ref: str) -> str:
-        return self.hub.copy_of(ref) if self.hub else ref
+        return self.backend.swap(old, new)
 
 
 def find_target(project: Project) -> Target:
     git, name = project.git, project.settings.into
     if name.startswith("-") or git.attempt("check-ref-format", HEADS + name).status != 0:
         raise UsageError(f"{name!r} is not a name that a branch can have. Give --into another.")
-    memo, hub = _base_memo(project, name), shared_remote_of(project)
-    base_ref = find_base(project, hub, last=_recall(memo))
+    memo, shared = _base_memo(project, name), shared_remote_of(project)
+    base_ref = find_base(project, shared, last=_recall(memo))
     remote = remote_branch(git, base_ref)
-    expected = partial(expected_landings, project, name, remote=bool(hub))
-    target = Target(git, name, base_ref, remote, memo, project.lock, hub=hub, expected=expected)
+    expected = partial(expected_landings, project, name, remote=bool(shared))
+    target = Target(git, name, base_ref, remote, memo, project.lock, hub=shared, expected=expected)
     if target.ref == target.base_ref:
         raise UsageError(
             f"{name} cannot be both the base and the target. To have work arrive on it at once, "

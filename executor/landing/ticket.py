@@ -17,7 +17,6 @@ from storage.ledger.events import EventKind
 from storage.ledger.queue import Entry, Stage
 from storage.ledger.runs import Run
 from storage.lock_wait import holder
-from storage.refs import CANDIDATES
 
 # Our own workers, and a shared database, wake us at once. Anything else is noticed by looking.
 LOOK_SECONDS = 0.2
@@ -54,8 +53,8 @@ class QueueTicket:
         return self._ahead != before and self._move().action is Action.STACK
 
     def record(self, stage: Stage, parent: str | None, commit: str | None) -> None:
-        if (hub := self._target.hub) and commit and commit != self.entry.commit_id:
-            hub.with_retry(lambda: hub.push({CANDIDATES + self._run.id: commit}))
+        if commit and commit != self.entry.commit_id:
+            self._target.backend.publish_candidate(self._run, commit)
         self.entry = self.entry._replace(stage=stage, parent=parent, commit_id=commit)
         with self._project.writing() as db:
             queue.update(db, self.entry)
@@ -72,19 +71,13 @@ class QueueTicket:
                     queue.leave(db, run_id)
 
     def _move(self) -> Move:
-        tip = partial(self._target.fresh_tip, unless=self.entry.parent)
+        target = self._target
+        tip = partial(target.fresh_tip, unless=self.entry.parent)
         move = next_move(self._ahead, self.entry, tip, self._project.settings.gate_jobs)
-        return (
-            move if move.action is not Action.STACK or self._has(move.onto) else Move(Action.WAIT)
-        )
-
-    def _has(self, commit: str) -> bool:
-        """Another machine's candidate must be fetched, and may have been withdrawn by then."""
-        hub, git = self._target.hub, self._project.git
-        if not hub or git.resolve(commit):
-            return True
-        hub.with_retry(self._target.fetch)
-        return bool(git.resolve(commit))
+        if move.action is not Action.STACK:
+            return move
+        is_here = target.backend.fetch_candidate(move.onto, target.base_branch)
+        return move if is_here else Move(Action.WAIT)
 
     def _look(self) -> None:
         """Join at the back if we are not in it: at first, or after a long freeze got us evicted."""

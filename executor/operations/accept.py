@@ -9,20 +9,16 @@ from executor.gates.baseline import check_baseline
 from executor.gates.plan import plan_gates
 from executor.gates.runner import is_green
 from executor.landing.accept_checks import Check, checks_due
-from executor.landing.fast_forward import advance, finish_interrupted
+from executor.landing.fast_forward import finish_interrupted
 from executor.landing.follow_base import follow_base
 from executor.landing.partial_accept import choose
-from executor.landing.remote import LONGEST_FETCH
 from executor.landing.replay import plan_rebuild
-from executor.landing.shared_remote import SharedRemote
-from executor.landing.target import Commit, Target, checkout_of
+from executor.landing.target import Commit, Target
 from executor.outcome import EndRun
 from executor.project import Project
-from executor.sandbox.filters import require_filters
 from storage.git import Git
 from storage.ledger import runs
 from storage.ledger.events import EventKind
-from storage.refs import HEADS
 from storage.terminal import counted
 
 FAILS = """\
@@ -54,7 +50,7 @@ def accept(
         return []
     announce(landings)
     tip = landings[-1].id
-    if target.remote and not target.hub:
+    if target.remote and not target.is_remote:
         remote, branch = target.remote.remote, target.remote.branch
         raise ExecutorError(
             f"The base, {target.base_name}, is on a remote. Open a pull request from "
@@ -65,7 +61,7 @@ def accept(
     checks = _given_check(project, tip) if gates_given else checks_due(project, landings)
     _require_proof(target, checks, tip, is_subset=bool(ids))
     with project.lock(Lock.LANDING):
-        _fast_forward(project, target, tip)
+        target.backend.advance_base(project, target.base_ref, target.base_branch, tip)
     follow_base(project, target)
     with project.writing() as db:  # a landing that was picked out of the line is a new commit
         for landing in landings:
@@ -145,26 +141,3 @@ def _require_proof(target: Target, checks: list[Check], tip: str, *, is_subset: 
             words = FAILS_ALONE if is_subset else FAILS
             refusal = words.format(target=target.name, base=target.base_name)
             raise ExecutorError(f"{refusal}\n{failure.explanation}")
-
-
-def _fast_forward(project: Project, target: Target, tip: str) -> None:
-    if target.hub:
-        _push_as_the_user(project, target.hub, f"{tip}:{HEADS}{target.base_branch}")
-        target.fetch()
-    elif folder := checkout_of(project.git, target.base_ref):
-        require_filters(project.git)
-        advance(project, folder, target.base_ref, tip)
-    else:
-        # Unlike update-ref, this refuses a branch that someone checks out at this very moment.
-        only = ("--no-write-fetch-head", "--no-recurse-submodules")
-        project.git("fetch", "--quiet", *only, ".", f"{tip}:{target.base_ref}")
-
-
-def _push_as_the_user(project: Project, hub: SharedRemote, refspec: str) -> None:
-    """With their hooks, and never by force."""
-    pushed = project.git.attempt("push", "--quiet", "--", hub.name, refspec, timeout=LONGEST_FETCH)
-    if pushed.status != 0:
-        raise ExecutorError(
-            f"{hub.name} did not take the landings, so nothing was accepted. If the branch is "
-            f"protected, open a pull request from {project.settings.into}.\n{pushed.error}"
-        )

@@ -3,11 +3,11 @@
 from dataclasses import replace
 
 from executor.agents.report import Report
-from executor.landing.fence import fence_off
+from executor.landing.backends import recorded_backend
+from executor.landing.backends.base import Backend
 from executor.landing.message import find_landing
 from executor.landing.pins import release_drafts
-from executor.landing.saved_work import ONLY_HERE, push_saved_work
-from executor.landing.shared_remote import SharedRemote, ref_on, shared_remote_of_target
+from executor.landing.saved_work import ONLY_HERE
 from executor.outcome import AWAITS_MERGE, Cause, Outcome, RunResult, failed, interrupted
 from executor.project import Project
 from executor.sandbox.worktree import saved_ref
@@ -18,14 +18,13 @@ from storage.refs import backup_of
 
 
 def reconcile_with_git(project: Project, run: Run, ending: RunResult) -> tuple[RunResult, Run]:
-    git, ref, hub = project.git, saved_ref(run.id), shared_remote_of_target(project, run.target)
+    git, ref, backend = project.git, saved_ref(run.id), recorded_backend(project, run.target)
     release_drafts(project, run)
     if run.pull_request:
         return AWAITS_MERGE, replace(run, saved_ref=ref)
-    if outcome := _landed_as(project, hub, run):
+    if outcome := _landed_as(project, backend, run):
         if not run.accepted_at:
-            target = ref_on(hub, run.target)
-            git.attempt("update-ref", backup_of(target), target)
+            git.attempt("update-ref", backup_of(backend.ref), backend.ref)
         git.attempt("update-ref", "-d", ref)  # a spare copy: if git is busy, expiry takes it later
         summary = Report.model_validate_json(run.report).summary if run.report else ""
         return RunResult(Outcome(outcome), detail=summary), run
@@ -33,22 +32,22 @@ def reconcile_with_git(project: Project, run: Run, ending: RunResult) -> tuple[R
         ending = interrupted(Cause.SUPERSEDED, f"{run.target} was deleted or reset as it landed.")
     elif ending.outcome is Outcome.LANDED:
         ending = failed(Cause.CONFLICT, "The base moved, and the change no longer applied.")
-    if hub:
-        try:
-            push_saved_work(hub, run)
-        except GitError as fault:  # no reason to lose the ending; it is tried again later
-            project.log_event(EventKind.WARNING, ONLY_HERE.format(fault), run)
+    try:
+        backend.push_saved_work(run)
+    except GitError as fault:  # no reason to lose the result; the push is tried again later
+        project.log_event(EventKind.WARNING, ONLY_HERE.format(fault), run)
     return ending, replace(run, commit_id=None, saved_ref=ref if git.resolve(ref) else None)
 
 
-def _landed_as(project: Project, hub: SharedRemote | None, run: Run) -> str | None:
+def _landed_as(project: Project, backend: Backend, run: Run) -> str | None:
     def is_on_target() -> bool:
-        since = (ref_on(hub, run.target), f"^{run.commit_id}^")
+        since = (backend.ref, f"^{run.commit_id}^")
         return bool(run.intended_outcome and find_landing(project.git, run.id, *since))
 
     if run.accepted_at or is_on_target():
         return run.intended_outcome
-    if not (hub and (run.intended_outcome or run.executor_id != project.executor_id)):
-        return None
-    fence_off(hub, run)  # its push may be on the way, or its executor may wake up
-    return run.intended_outcome if is_on_target() else None
+    # Its push may still be on the way, or its executor may wake up.
+    may_still_land = run.intended_outcome or run.executor_id != project.executor_id
+    if may_still_land and backend.fence_off(run) and is_on_target():
+        return run.intended_outcome
+    return None

@@ -1,7 +1,6 @@
 """The commit point."""
 
 from executor.concurrency.locks import Lock
-from executor.landing.fence import land_fenced
 from executor.landing.rebase import keep_on_base
 from executor.outcome import RunResult
 from executor.run.state import WAIT_SECONDS, RunState
@@ -19,14 +18,8 @@ def land(job: RunState, commit: str) -> RunResult | None:
             if not (obstacle := job.refresh_tracker() or job.shift.target.move_blocker()):
                 job.check_claim()
                 job.record(intended_outcome=job.intended_outcome, commit_id=commit)
-                return RunResult(job.intended_outcome) if _swap(job, commit) else None
+                has_landed = job.shift.target.backend.land(job.run, job.parent, commit)
+                return RunResult(job.intended_outcome) if has_landed else None
         if obstacle != told:
             job.log_event(EventKind.WAITING, f"Landing waits. {(told := obstacle)}")
         job.project.stop.sleep(WAIT_SECONDS)
-
-
-def _swap(job: RunState, commit: str) -> bool:
-    target = job.shift.target
-    if target.hub:
-        return land_fenced(target.hub, job.run, job.parent, commit)
-    return target.swap(job.parent, commit)
