@@ -2,58 +2,18 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from enum import Enum, StrEnum, auto
+from enum import Enum, auto
 from itertools import takewhile
 
 from storage.errors import DatabaseUnreachable, Unreachable
+from storage.ledger.outcomes import Cause as Cause
+from storage.ledger.outcomes import ManualAction as ManualAction
+from storage.ledger.outcomes import Outcome as Outcome
+from storage.ledger.runs import PERSON as PERSON
 from storage.ledger.runs import Run
 
 MAX_POSTPONEMENTS = 5
 MAX_CRASHES = 3
-PERSON = "(person)"  # the agent of a run that lands a commit on a person's word
-
-
-class Outcome(StrEnum):
-    LANDED = auto()
-    ALREADY_DONE = auto()
-    PARTIAL = auto()
-    DECOMPOSED = auto()
-    BLOCKED = auto()
-    HELD = auto()
-    FAILED = auto()
-    INTERRUPTED = auto()
-
-
-class Cause(StrEnum):
-    QUESTION = auto()
-    REVIEW = auto()
-    PROTECTED_PATH = auto()
-    WEAKENED_TESTS = auto()
-
-    AGENT_ERROR = auto()
-    TIMEOUT = auto()
-    STALLED = auto()
-    INVALID_REPORT = auto()
-    NO_CHANGE = auto()
-    GATE = auto()
-    CONFLICT = auto()
-    REJECTED = auto()
-
-    STOPPED = auto()
-    CRASH = auto()
-    QUOTA = auto()
-    LOGIN = auto()
-    ENVIRONMENT = auto()
-    SUPERSEDED = auto()
-
-
-class ManualAction(StrEnum):
-    """What a person's run is for."""
-
-    APPROVE = auto()
-    UNDO = auto()
-    SUBMIT = auto()
-
 
 CLOSING = (Outcome.LANDED, Outcome.ALREADY_DONE)
 POSTPONING = (Outcome.PARTIAL, Outcome.DECOMPOSED, Outcome.BLOCKED)

@@ -22,6 +22,7 @@ from executor.sandbox.sandbox import Sandbox
 from executor.supervisor.assessment import Assessment
 from executor.supervisor.review import Review
 from executor.trees import Merge
+from storage.database import Connection
 from storage.errors import UnreadableFile
 from storage.ledger import assessments, runs
 from storage.ledger.events import EventKind
@@ -78,9 +79,16 @@ class RunState:
     def supervisor(self) -> Agent | None:
         return self.shift.agents.supervisor_for(self.worker.agent)
 
-    def record(self, **columns: Any) -> None:
+    @contextmanager
+    def recording(self) -> Iterator[Connection]:
+        """Open a transaction for changing this run's row. It raises if the run has been ended."""
         with self.project.writing() as db:
             backlog.require_running(db, self.run)
+            yield db
+
+    def record(self, **columns: Any) -> None:
+        """Set any columns. Kept for released callers; steps use `recording`."""
+        with self.recording() as db:
             runs.update(db, self.run.id, **columns)
 
     def amend_report(self, report: Report) -> None:
