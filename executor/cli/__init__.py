@@ -1,1 +1,1 @@
-"""`vc`: parse, call, print."""
+"""The `vc` command line: one module for each command, and the helpers that they share."""

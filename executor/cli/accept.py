@@ -1,6 +1,5 @@
-"""`vc accept` and `vc retry`."""
+"""`vc accept`."""
 
-from contextlib import nullcontext
 from typing import Annotated
 
 import typer
@@ -10,7 +9,6 @@ from executor.cli.options import AsJson, Base, Gates, Into, NoGates, gate_flags
 from executor.landing.acceptance import tally
 from executor.landing.target import Commit, find_target
 from executor.operations import accept as accepting
-from executor.operations import retry as retrying
 from executor.project import open_project
 from executor.project.repository import require_usable_git
 from storage.cli.display import show, table
@@ -34,20 +32,21 @@ def accept(
     require_usable_git(project.git)
     target = find_target(project)
 
-    def announce(landings: list[Commit]) -> None:
+    def show_landings(landings: list[Commit]) -> None:
         if landings and not as_json:
             rows = [(it.id[:8], it.subject, _diffstat(project.git, it)) for it in landings]
             show(table(("Commit", "Subject", "Change"), rows))
 
     project.stop.listen_for_signals()
-    with nullcontext() if as_json else live.plain_lines(project):
+    with live.unless_json(project, as_json):
         if dry_run:
-            announce(landings := accepting.preview(project, target, ids or ()))
+            landings = accepting.preview(project, target, ids or ())
+            show_landings(landings)
             if not as_json and (damage := tally(project, target)[1]):
                 show(damage)
         else:
             landings = accepting.accept_and_export(
-                project, target, ids or (), announce, gates_given=bool(gate or no_gates)
+                project, target, ids or (), show_landings, gates_given=bool(gate or no_gates)
             )
     if as_json:
         listed = [
@@ -62,24 +61,6 @@ def accept(
         show(f"Would accept {counted(len(landings), 'landing')} into {target.base_name}.")
     elif accepting.issue_file_is_uncommitted(project):
         show("The issue file has changed too. `bd sync` commits it.")
-
-
-def retry(
-    issue_id: Annotated[str, typer.Argument(metavar="ID")],
-    message: Annotated[str, typer.Option("--message", "-m", help="For the next attempt.")] = "",
-    as_json: AsJson = False,
-) -> None:
-    """Hand back an issue that waits for you, with new attempts and your answer."""
-    issue, obstacle = retrying.retry(open_project(), issue_id, message)
-    if as_json:
-        write_json(issue.fields | {"not_taken_because": obstacle})
-    elif obstacle:
-        show(
-            f"{issue.id} is open again, but cannot be taken yet ({obstacle}). `vc retry OTHER` "
-            f"frees an issue that it waits for; `bd dep remove {issue.id} OTHER` does without it."
-        )
-    else:
-        show(f"{issue.id} is open again. `vc execute` will take it.")
 
 
 def _diffstat(git: Git, landing: Commit) -> str:

@@ -1,7 +1,7 @@
-"""Going on in a detached process, once it has said that it has started.
+"""Detach an executor into the background, and wait until it reports that it has started.
 
 The child itself takes the lock and writes the record, so there is never a record without a living
-owner. Until then its standard error leads to the parent, which so learns why a launch died.
+owner. Until then its standard error is piped to the parent, which can so report a failed launch.
 """
 
 import json
@@ -27,7 +27,10 @@ STARTED = b"\0"
 
 
 def detach(project: Project, *, as_json: bool) -> None:
-    """Return in the child only, which must call `report_started`. No thread may exist yet."""
+    """Fork, and return only in the child, which must call `report_started`.
+
+    No thread may exist yet.
+    """
     project.disconnect()
     sys.stdout.flush()
     from_child, to_parent = os.pipe()
@@ -42,6 +45,7 @@ def detach(project: Project, *, as_json: bool) -> None:
 
 
 def report_started(project: Project, run: Run | None) -> None:
+    """Let the waiting parent exit, and send all further output to the executor's log."""
     log = _log_of(project)
     _redirect(STDOUT, os.open(log, os.O_WRONLY | os.O_CREAT | os.O_APPEND, 0o666))
     process = {"executor": project.executor_id, "pid": os.getpid(), "log": str(log)}
@@ -56,8 +60,8 @@ def report_started(project: Project, run: Run | None) -> None:
 
 def _await_start(project: Project, child: int, from_child: int, *, as_json: bool) -> NoReturn:
     with open(from_child, "rb") as pipe:
-        complaints, _, started = pipe.read().partition(STARTED)
-    sys.stderr.write(complaints.decode(errors="replace"))
+        errors, _, started = pipe.read().partition(STARTED)
+    sys.stderr.write(errors.decode(errors="replace"))
     if started:
         (write_json if as_json else _show_started)(json.loads(started))
         raise typer.Exit

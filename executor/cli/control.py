@@ -54,14 +54,14 @@ def resume(
 
 
 def _resume_run(project: Project, key: str, message: str, *, as_json: bool) -> None:
-    """What `vc run` started, it starts again. Anything else goes back to the backlog."""
+    """Relaunch a run that `vc run` started. Return any other issue to the backlog."""
     with project.reading() as db:
         issue_id = runs.named(db, key).issue_id
     if (flags := launch.flags_of_launch(project, issue_id)) is not None:
         project.disconnect()
-        shift = build_context(open_project(flags))
-        first = partial(launch.hand_back_and_claim, shift, issue_id, message, flags)
-        work(shift, Filter(), Until.DRAINED, as_json=as_json, detached=True, first=first)
+        context = build_context(open_project(flags))
+        first = partial(launch.hand_back_and_claim, context, issue_id, message, flags)
+        work(context, Filter(), Until.DRAINED, as_json=as_json, detached=True, first=first)
         return
     _, obstacle = retry(project, issue_id, message)
     if not living(project):
@@ -84,23 +84,23 @@ def stop(
     project = open_project()
     asked = control.stop(project, run, after_current)
     deadline = time.monotonic() + (0 if after_current else PATIENCE_SECONDS)
-    while (going := control.still_going(project, asked)) and time.monotonic() < deadline:
+    while (running := control.still_going(project, asked)) and time.monotonic() < deadline:
         time.sleep(POLL_SECONDS)
     if as_json:
-        write_json({"asked": asked, "still_running": going})
+        write_json({"asked": asked, "still_running": running})
     elif not asked:
         show("No executor is running.")
-    elif going:
-        show(f"Asked {', '.join(going)} to stop. `vc status` shows when that is done.")
+    elif running:
+        show(f"Asked {', '.join(running)} to stop. `vc status` shows when that is done.")
     elif run is not None:
-        show(_how_it_ended(project, run))
+        show(_describe_end(project, run))
     else:
         show(f"Stopped {', '.join(asked)}. `vc execute` carries on from any saved work.")
 
 
-def _how_it_ended(project: Project, key: str) -> str:
+def _describe_end(project: Project, key: str) -> str:
     with project.reading() as db:
         run = runs.named(db, key)
     saved = f" Its work: git show {run.saved_ref}" if run.saved_ref else ""
-    cure = f"\nCarry on with: vc resume {run.name or run.id} -m TEXT" if run.parked else ""
-    return f"{run.id} has ended: {run.cause or run.outcome}.{saved}{cure}"
+    hint = f"\nCarry on with: vc resume {run.name or run.id} -m TEXT" if run.parked else ""
+    return f"{run.id} has ended: {run.cause or run.outcome}.{saved}{hint}"

@@ -20,8 +20,8 @@ DECISIONS = {
 
 
 def dedup(
-    title: Annotated[str, typer.Option(help="The would-be issue's title.")],
-    description: Annotated[str, typer.Option(help="And its description.")] = "",
+    title: Annotated[str, typer.Option(help="The title of the issue to check.")],
+    description: Annotated[str, typer.Option(help="Its description.")] = "",
     judge: Annotated[
         bool | None, typer.Option(help="Ask the supervisor. Default: if vc.toml names one.")
     ] = None,

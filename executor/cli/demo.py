@@ -25,7 +25,7 @@ from executor.scheduler.loop import Until
 from storage import location
 from storage.cli.display import cell, show, table, text
 from storage.ledger import runs
-from storage.ledger.events import Event
+from storage.ledger.events import Event, EventKind
 from storage.model import BLOCKS, CLOSED, Issue
 from storage.tracker import queries
 from storage.tracker.queries import Filter
@@ -52,7 +52,7 @@ def demo(
             _introduce(project, agent)
             project.listeners.append(_start_paragraph)
         work(build_context(project), Filter(), Until.DRAINED, as_json=as_json)
-        (_sum_up_as_json if as_json else _sum_up)(project)
+        (_summarize_as_json if as_json else _summarize)(project)
 
 
 def _introduce(project: Project, agent: str) -> None:
@@ -62,27 +62,27 @@ def _introduce(project: Project, agent: str) -> None:
 
 
 def _start_paragraph(event: Event) -> None:
-    if event.kind in ("run_started", "stopped"):
+    if event.kind in (EventKind.RUN_STARTED, EventKind.STOPPED):
         print()
 
 
-def _sum_up(project: Project) -> None:
+def _summarize(project: Project) -> None:
     _show_issues("The backlog now", project)
     _show_broken_tests(project)
     show(_heading("The metrics"))
     with project.reading() as db:
         show_metrics(measure(db))
     show(_heading("The project is yours to explore"))
-    for command in _way_there(project):
+    for command in _shell_setup(project):
         print(command)  # never wrapped, so that it can be pasted
     steps = [(command, cell(f"# {why}", "dim")) for command, why in _next_steps(project).items()]
     show(table(("", ""), steps, header=False), "\nIn a repository of your own, start with: vc init")
 
 
-def _sum_up_as_json(project: Project) -> None:
+def _summarize_as_json(project: Project) -> None:
     with project.reading() as db:
         summary = {"kind": "demo", "project": str(project.root), "metrics": measure(db)._asdict()}
-    print(json.dumps(summary | {"next": [*_way_there(project), *_next_steps(project)]}))
+    print(json.dumps(summary | {"next": [*_shell_setup(project), *_next_steps(project)]}))
 
 
 def _heading(words: str) -> Text:
@@ -92,7 +92,7 @@ def _heading(words: str) -> Text:
 def _show_issues(heading: str, project: Project) -> None:
     with project.reading() as db:
         issues = queries.matching(db, Filter(), order="i.created_at, i.id")
-    rows = [(cell(it.id, "bold"), f"P{it.priority}", _standing(it), it.title) for it in issues]
+    rows = [(cell(it.id, "bold"), f"P{it.priority}", _state(it), it.title) for it in issues]
     show(_heading(heading), table(("", "", "", ""), rows, header=False))
 
 
@@ -107,7 +107,7 @@ def _show_broken_tests(project: Project) -> None:
         show(_heading("Stopped by the gate"), table(("", ""), rows, header=False))
 
 
-def _standing(issue: Issue) -> Text:
+def _state(issue: Issue) -> Text:
     if issue.status == CLOSED:
         return cell("closed", "green")
     if NEEDS_HUMAN in issue.labels:
@@ -118,8 +118,8 @@ def _standing(issue: Issue) -> Text:
     return cell(f"after {blockers}" if blockers else "ready")
 
 
-def _way_there(project: Project) -> list[str]:
-    """Someone who typed `./vc demo` has neither of our programs on PATH."""
+def _shell_setup(project: Project) -> list[str]:
+    """Return the commands that enter the sample. After `./vc demo`, PATH lacks vc and bd."""
     ours = Path(sys.argv[0]).resolve().parent
     found = (shutil.which(program) for program in ("vc", "bd"))
     on_path = all(path and Path(path).resolve().parent == ours for path in found)

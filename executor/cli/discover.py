@@ -46,7 +46,7 @@ def discover(
         _show(steps)
         typer.confirm("Go ahead?", default=True, abort=True)
     if not dry_run:
-        with project.session.writing() as db:  # planned anew, since the tracker may have changed
+        with project.session.writing() as db:  # plan again: the tracker may have changed
             planned = discovering.plan(db, scans, by, close_gone=not partial)
             steps = [discovering.carry_out(db, step, label or []) for step in planned]
     if as_json:

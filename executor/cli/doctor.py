@@ -1,4 +1,4 @@
-"""`vc doctor` and `vc cleanup`."""
+"""`vc doctor`."""
 
 from collections.abc import Iterator
 from typing import Annotated
@@ -18,15 +18,14 @@ from executor.cli.options import (
     gate_flags,
     option,
 )
+from executor.cli.signals import exit_if_signalled
 from executor.errors import ENVIRONMENT_FAULTS, ExecutorError
-from executor.maintenance.retention import Expired, find_expired
-from executor.operations.cleanup import clean_up
 from executor.operations.doctor import readiness
-from executor.operations.doctor.check import Check, in_words, of_finding
+from executor.operations.doctor.check import Check, of_finding
 from executor.project import open_project
 from executor.reports import invariants
 from storage.cli.display import show, text
-from storage.ledger.events import Event
+from storage.ledger.events import Event, EventKind
 from storage.model import Json
 from storage.terminal import counted, write_json
 
@@ -59,33 +58,6 @@ def doctor(
         raise typer.Exit(1)
 
 
-def cleanup(
-    dry_run: Annotated[bool, typer.Option("--dry-run", help="Only say what would go.")] = False,
-    into: Into = None,
-    as_json: AsJson = False,
-) -> None:
-    """Recover what a dead executor left, and expire old events, logs and saved work."""
-    project = open_project({"into": into})
-    found = [finding for finding in invariants.leftovers(project) if finding.subjects]
-    done: list[str] = []
-    project.listeners.append(lambda event: done.append(event.message))
-    expired = find_expired(project) if dry_run else clean_up(project)
-    if as_json:
-        write_json(
-            {
-                "dry_run": dry_run,
-                "found": {finding.check: finding.subjects for finding in found},
-                "done": done,
-                "expired": expired._asdict() | {"logs": list(map(str, expired.logs))},
-            }
-        )
-        return
-    lines = [*map(in_words, found), *done]
-    if any(expired):
-        lines.append(f"{'Would expire' if dry_run else 'Expired'} {_amounts(expired)}.")
-    show(*lines or ["There is nothing to clean up."])
-
-
 def _examine(flags: Json, *, quietly: bool) -> Iterator[Check]:
     try:
         project = open_project(flags)
@@ -93,8 +65,7 @@ def _examine(flags: Json, *, quietly: bool) -> Iterator[Check]:
         if not quietly:
             project.listeners.append(_show_stage)
         yield from readiness.examine(project)
-        if project.stop.signal:
-            raise typer.Exit(128 + project.stop.signal)
+        exit_if_signalled(project)
         findings = invariants.examine(project)
     except (ExecutorError, *ENVIRONMENT_FAULTS) as fault:
         yield Check("project", "failed", str(fault), readiness.AGAIN)
@@ -105,22 +76,17 @@ def _examine(flags: Json, *, quietly: bool) -> Iterator[Check]:
 
 
 def _show_stage(event: Event) -> None:
-    """Set-up and gates can take minutes, so each is named as it starts."""
-    if event.kind == "stage":
+    """Name the set-up and each gate as it starts, since they can take minutes."""
+    if event.kind == EventKind.STAGE:
         show(_row("trying", event.data["stage"], event.message, "dim"))
 
 
 def _as_lines(check: Check) -> Table:
-    cure = "" if check.cure == readiness.AGAIN else check.cure  # then the fault names its own
-    return _row(check.status, check.name, f"{check.detail}\n{cure}".strip())
+    hint = "" if check.cure == readiness.AGAIN else check.cure  # the error has its own hint
+    return _row(check.status, check.name, f"{check.detail}\n{hint}".strip())
 
 
 def _row(status: str, name: str, words: str, style: str = "") -> Table:
     grid = Table.grid(Column(no_wrap=True), Column(overflow="fold"))
     grid.add_row(text(f"{status:8}{name:12} ", style), text(words, style))
     return grid
-
-
-def _amounts(expired: Expired) -> str:
-    logs, refs = counted(len(expired.logs), "log folder"), counted(len(expired.refs), "ref")
-    return f"{counted(expired.events, 'event')}, {logs} and {refs}"

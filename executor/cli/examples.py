@@ -1,4 +1,4 @@
-"""What `--help` says of each command, besides its docstring: one short line, and examples."""
+"""The one-line summary and the examples that `--help` shows for each command."""
 
 from typing import NamedTuple
 
@@ -80,7 +80,7 @@ HELP = {
         "vc reject shop-a1b2 --close",
     ),
     "retry": _help(
-        "Hand a parked issue back, with your answer", "vc retry shop-a1b2 -m 'Round half up'"
+        "Reopen a parked issue, with your answer", "vc retry shop-a1b2 -m 'Round half up'"
     ),
     "undo": _help("Revert a landing", "vc undo shop-a1b2"),
     "takeover": _help(

@@ -1,19 +1,17 @@
-"""`vc execute` and `vc run`."""
+"""`vc execute`."""
 
 from contextlib import nullcontext
-from functools import partial
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from executor.cli import background, live, progress
-from executor.cli.options import (
-    option,
-)
+from executor.cli.options import option
+from executor.cli.preview import show_arrangements, show_preview
 from executor.cli.run_flags import RunFlags, Text, with_run_flags
+from executor.cli.signals import exit_if_signalled
 from executor.errors import UsageError
-from executor.operations import launch
 from executor.operations.accept import accept_if_possible
 from executor.project import Project, open_project
 from executor.reports.preview import arrangements, preview
@@ -53,41 +51,19 @@ def execute(
             "--disable-sandboxes is refused: an agent in your own checkout could destroy "
             "uncommitted work. Leave it out; [sandbox] in vc.toml brings in what it needs."
         )
-    if poll_interval and poll_interval.isdecimal():  # it counted in seconds
+    if poll_interval and poll_interval.isdecimal():  # the Go original took plain seconds
         poll_interval += "s"
     settings = flags.settings() | {"poll_interval": poll_interval}
     settings["land"] = settings["land"] or ("pr" if enable_auto_pr else None)
     settings["auto_accept"] = settings["auto_accept"] or enable_auto_commit or None
     project = open_project(settings, parent_repo)
     scope = _scope(project, issue, label, epic)
-    shift = build_context(project)
+    context = build_context(project)
     if dry_run:
-        (write_json if flags.as_json else progress.show_preview)(preview(shift, scope))
+        (write_json if flags.as_json else show_preview)(preview(context, scope))
     else:
         how_long = Until.ONE_RUN if once else Until.DRAINED if drain else Until.STOPPED
-        work(shift, scope, how_long, as_json=flags.as_json, detached=flags.background)
-
-
-@with_run_flags
-def run(
-    flags: RunFlags,
-    text: Annotated[str, typer.Argument(metavar="TEXT", help="The first line is the title.")],
-    name: Annotated[
-        Text, option(WHAT, "For `vc tail`, `stop` and `resume`.", "--name", metavar="NAME")
-    ] = None,
-) -> None:
-    """File an issue and work on it at once, even beside a live executor."""
-    settings = flags.settings()
-    shift = build_context(open_project(settings))
-    first = partial(launch.file_and_claim, shift, text, name, settings)
-    work(
-        shift,
-        Filter(),
-        Until.DRAINED,
-        as_json=flags.as_json,
-        detached=flags.background,
-        first=first,
-    )
+        work(context, scope, how_long, as_json=flags.as_json, detached=flags.background)
 
 
 def work(
@@ -99,6 +75,7 @@ def work(
     detached: bool = False,
     first: FirstClaim | None = None,
 ) -> None:
+    """Run an executor and show its progress, in this process or in a detached one."""
     project = shift.project
 
     def on_start(run: Run | None) -> None:
@@ -115,11 +92,10 @@ def work(
     if as_json:
         project.listeners.append(progress.print_json)
     elif not detached:
-        progress.show_arrangements(arrangements(shift))
+        show_arrangements(arrangements(shift))
     with nullcontext() if as_json else live.watching(project, scope):
         Executor(shift, scope, until, after_landing).run(first, on_start)
-    if project.stop.signal:
-        raise typer.Exit(128 + project.stop.signal)
+    exit_if_signalled(project)
 
 
 def _scope(project: Project, issues: Names, labels: Names, epics: Names) -> Filter:

@@ -1,4 +1,4 @@
-"""Numbers as people read them. What is unknown is a dash."""
+"""Format numbers and times for the terminal. An unknown value is a dash."""
 
 from collections.abc import Sequence
 
@@ -20,19 +20,19 @@ def dollars(amount: float | None) -> str:
 
 
 def percent(rate: float | None) -> str:
-    """Rounded, 89.6% would read as a goal of 90% that is both reached and not met."""
+    """Format a rate with one decimal, so that 89.6% does not seem to meet a goal of 90%."""
     return UNKNOWN if rate is None else f"{rate * 100:.1f}".removesuffix(".0") + "%"
 
 
 def figure(value: float | None, unit: str) -> str:
     if value is None:
         return UNKNOWN
-    spellings = {"rate": percent, "usd": dollars, "seconds": format_duration}
-    return spellings[unit](value) if unit in spellings else f"{round(value, 2):.12g}"
+    formatters = {"rate": percent, "usd": dollars, "seconds": format_duration}
+    return formatters[unit](value) if unit in formatters else f"{round(value, 2):.12g}"
 
 
 def sparkline(series: Sequence[float | None]) -> str:
-    """From zero to the highest value, so that a small wobble looks small."""
+    """Draw a series as bars scaled from zero, so that a small change looks small."""
     top = max(filter(None, series), default=1)
     return "".join(" " if it is None else BARS[round(it / top * (len(BARS) - 1))] for it in series)
 

@@ -1,4 +1,4 @@
-"""The entry of `vc`, and the one place where a failure becomes a message and an exit status."""
+"""The entry point of `vc`, and the one place where an error becomes a message and a status."""
 
 import os
 import sys
@@ -12,23 +12,33 @@ from typer.core import TyperGroup
 
 from executor.cli import (
     accept,
+    activity,
     approve,
+    cleanup,
     control,
     dedup,
     demo,
+    diff,
     discover,
     doctor,
     execute,
+    inbox,
     init,
     metrics,
     plan,
+    reject,
     report,
+    retry,
+    run,
     runs,
     serve,
     show,
     status,
+    submit,
     tail,
+    takeover,
     triage,
+    undo,
 )
 from executor.cli.examples import HELP
 from executor.concurrency.cancel import signal_status
@@ -40,11 +50,11 @@ from storage.errors import EXHAUSTED, InvalidInput, StorageError, UnknownIssue, 
 from storage.terminal import printable
 
 PANELS: dict[str, list[Callable[..., None]]] = {
-    "Setting up": [demo.demo, init.init, doctor.doctor, doctor.cleanup],
-    "Working": [execute.execute, execute.run, plan.plan, discover.discover, dedup.dedup],
+    "Setting up": [demo.demo, init.init, doctor.doctor, cleanup.cleanup],
+    "Working": [execute.execute, run.run, plan.plan, discover.discover, dedup.dedup],
     "Watching and steering": [
         status.status,
-        status.activity,
+        activity.activity,
         tail.tail,
         control.pause,
         control.resume,
@@ -53,18 +63,18 @@ PANELS: dict[str, list[Callable[..., None]]] = {
     ],
     "The morning after": [
         report.report,
-        report.inbox,
+        inbox.inbox,
         runs.runs,
         show.show,
-        show.diff,
+        diff.diff,
         metrics.metrics,
         accept.accept,
         approve.approve,
-        approve.reject,
-        accept.retry,
-        approve.undo,
-        approve.takeover,
-        approve.submit,
+        reject.reject,
+        retry.retry,
+        undo.undo,
+        takeover.takeover,
+        submit.submit,
         triage.triage,
     ],
 }
@@ -72,7 +82,7 @@ PANELS: dict[str, list[Callable[..., None]]] = {
 
 class _Overview(TyperGroup):
     def format_help(self, ctx: Any, formatter: Any) -> None:
-        """Printed at once, as typer's own is, but without the boxes, which fill a second screen."""
+        """Print the commands without typer's boxes, which would fill a second screen."""
         print(f"Usage: vc COMMAND [ARGS]...\n{self.help}")
         for panel, commands in PANELS.items():
             typer.secho(f"\n{panel}", bold=True)
@@ -124,14 +134,14 @@ def main() -> None:
     except (MemoryError, RecursionError) as error:
         _fail(EXHAUSTED[type(error)], ExecutorError.exit_status)
     except ImportError as error:
-        cure = f"If it was not, reinstall it ({error})."
-        _fail(f"{REINSTALLED} {cure}", ExecutorError.exit_status)
+        hint = f"If it was not, reinstall it ({error})."
+        _fail(f"{REINSTALLED} {hint}", ExecutorError.exit_status)
     except UnicodeEncodeError as error:
         _fail(f"{error.object!r} is not UTF-8. Give it as UTF-8.", UsageError.exit_status)
     except OSError as error:
         subject = os.fsdecode(error.filename or "a file")
-        cure = "Check the path, its permissions and the free disk space."
-        _fail(f"Cannot use {subject}: {error.strerror}. {cure}", ExecutorError.exit_status)
+        hint = "Check the path, its permissions and the free disk space."
+        _fail(f"Cannot use {subject}: {error.strerror}. {hint}", ExecutorError.exit_status)
 
 
 def _fail(message: str, status: int) -> None:

@@ -54,13 +54,13 @@ def metrics(
 
 
 def show_metrics(measured: Metrics) -> None:
-    """The values alone, for when there are too few missions to hold against a goal."""
+    """Print the values without their goals, which mean little for only a few missions."""
     rows = [(it.label, figure(getattr(measured, it.key), it.unit)) for it in MEASURES]
     show(table(("Measure", "Value"), rows))
 
 
 def read_moment(spelled: str) -> int:
-    """So long ago, or at that date: in local time, unless it names a zone."""
+    """Parse `--since`: a duration before now, or a date, in local time unless it has a zone."""
     try:
         if re.match(r"\d{4}-", spelled):
             return max(times.parse(datetime.fromisoformat(spelled).astimezone().isoformat()), 0)

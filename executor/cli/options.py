@@ -7,7 +7,7 @@ import typer
 from executor.errors import UsageError
 from storage.model import Json
 
-LOOK_SECONDS = 0.25  # how often --follow looks for more
+LOOK_SECONDS = 0.25  # how often --follow polls
 
 
 def option(panel: str, explanation: str, *names: str, metavar: str | None = None) -> Any:
@@ -15,7 +15,9 @@ def option(panel: str, explanation: str, *names: str, metavar: str | None = None
 
 
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON, and nothing else, on stdout.")]
-Follow = Annotated[bool, typer.Option("--follow", "-f", help="Go on as more happens.")]
+Follow = Annotated[bool, typer.Option("--follow", "-f", help="Keep printing new output.")]
+IssueId = Annotated[str, typer.Argument(metavar="ID")]
+Ref = Annotated[str, typer.Argument(metavar="RUN|ID", help="A run's id or name, or an issue.")]
 RunKey = Annotated[str | None, typer.Argument(metavar="[RUN]", help="A run's id or name.")]
 Agent = Annotated[str | None, option("Agent", "Default: the one on PATH.", metavar="NAME")]
 AgentCommand = Annotated[str | None, option("Agent", "Any shell command.", metavar="CMD")]
@@ -30,9 +32,11 @@ Base = Annotated[
 Into = Annotated[
     str | None, option("Landing", "Where work lands. Default: vc/landed.", metavar="BRANCH")
 ]
+Land = Annotated[str | None, option("Landing", "commit or pr.", metavar="HOW")]
 
 
 def gate_flags(commands: list[str] | None, no_gates: bool) -> list[Json] | None:
+    """Return the `gates` setting that the flags give, or None to keep that of vc.toml."""
     if commands and no_gates:
         raise UsageError("--gate and --no-gates contradict each other. Give one of them.")
     if no_gates:
@@ -41,7 +45,7 @@ def gate_flags(commands: list[str] | None, no_gates: bool) -> list[Json] | None:
 
 
 def agent_flags(name: str | None, command: str | None) -> Json:
-    """An agent that a flag names is the only one: the file's ladder does not apply."""
+    """Return the settings that the flags give. Naming an agent turns off `escalate`."""
     if name and command is not None:
         raise UsageError("--agent and --agent-command contradict each other. Give one of them.")
     if command is not None:

@@ -17,7 +17,7 @@ from storage.terminal import counted, write_json
 def plan(
     goal: Annotated[str, typer.Argument(metavar="GOAL")],
     yes: Annotated[bool, typer.Option("--yes", "-y", help="File it without asking.")] = False,
-    again: Annotated[bool, typer.Option("--again", help="Ask anew for the same goal.")] = False,
+    again: Annotated[bool, typer.Option("--again", help="Make a new plan for this goal.")] = False,
     agent: Agent = None,
     agent_command: AgentCommand = None,
     as_json: AsJson = False,

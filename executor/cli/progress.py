@@ -1,4 +1,4 @@
-"""What `vc execute` prints."""
+"""Print events as they happen, as text or as JSON."""
 
 import json
 import os
@@ -10,29 +10,21 @@ from rich.table import Column, Table
 from rich.text import Text
 
 from storage import times
-from storage.cli.display import cell, show, table, text, wraps
-from storage.ledger.events import Event
-from storage.model import Json
-from storage.terminal import counted, one_line, printable
+from storage.cli.display import cell, show, text, wraps
+from storage.ledger.events import Event, EventKind
+from storage.terminal import one_line, printable
 
 CLOCK = "%H:%M:%S "
-QUIET = "stage"  # the kind of event that only the live view and JSON show
-STYLES = {"run_started": "bold", "needs_human": "bold yellow", "warning": "yellow"}
-STYLES |= {"discovery": "cyan", "accepted": "green", "stopped": "bold"}
-OUTCOME_STYLES = {"landed": "green", "already_done": "green", "failed": "red", "held": "yellow"}
-LIMITS = {
-    "max_cost": "${:g} in all",
-    "max_run_cost": "${:g} a run",
-    "max_daily_cost": "${:g} a day",
-    "max_missions": "{} missions",
-    "until": "until {}",
-    "workers": "workers {}",
-    "gate_jobs": "gate jobs {}",
-    "max_attempts": "attempts {}",
-    "repairs": "repairs {}",
-    "timeout": "{} a call",
-    "idle_timeout": "{} idle",
+QUIET = EventKind.STAGE  # only the live view and JSON show these
+STYLES: dict[str, str] = {
+    EventKind.RUN_STARTED: "bold",
+    EventKind.NEEDS_HUMAN: "bold yellow",
+    EventKind.WARNING: "yellow",
+    EventKind.DISCOVERY: "cyan",
+    EventKind.ACCEPTED: "green",
+    EventKind.STOPPED: "bold",
 }
+OUTCOME_STYLES = {"landed": "green", "already_done": "green", "failed": "red", "held": "yellow"}
 
 
 def print_line(event: Event) -> None:
@@ -46,13 +38,13 @@ def print_line(event: Event) -> None:
 
 
 def _plain_line(event: Event) -> str:
-    start = times.format_local(event.at, CLOCK) + (
-        f"{one_line(event.issue_id)} " if event.issue_id else ""
-    )
+    issue = f"{one_line(event.issue_id)} " if event.issue_id else ""
+    start = times.format_local(event.at, CLOCK) + issue
     return start + printable(event.message).replace("\n", "\n" + " " * len(start)) + "\n"
 
 
 def line_of(event: Event) -> Table:
+    """Lay out an event so that its message wraps beside the time and the issue."""
     style = OUTCOME_STYLES.get(event.data.get("outcome", "")) or STYLES.get(event.kind, "")
     start = Text(times.format_local(event.at, CLOCK), "dim")
     if event.issue_id:
@@ -67,39 +59,9 @@ def print_json(event: Event) -> None:
         sys.stdout.write(json.dumps(event.as_json()) + "\n")
 
 
-def show_arrangements(plan: Json) -> None:
-    behind = plan["base_behind_upstream"]
-    stale = f", which is {counted(behind, 'commit')} behind its upstream" if behind else ""
-    remote = f" on {plan['remote']}" if plan["remote"] else ""
-    rows = [
-        *(("Agent", _role(plan, name, billing)) for name, billing in plan["billing"].items()),
-        *(("Gate", gate) for gate in plan["gates"] or ["none: work lands unverified"]),
-        *([("Set-up", plan["setup"])] if plan["setup"] else []),
-        ("Target", f"{plan['target']}{remote}, following {plan['base']}{stale}"),
-        ("Limits", ", ".join(LIMITS[name].format(limit) for name, limit in plan["limits"].items())),
-        *(("Note", notice) for notice in plan["notices"]),
-    ]
-    show(table(("", ""), [(cell(name, "dim"), value) for name, value in rows], header=False), "")
-
-
-def _role(plan: Json, name: str, billing: str) -> str:
-    supervising = " (supervising)" if name == plan["supervisor"] else ""
-    return f"{name}{supervising}; billing: {billing}"
-
-
-def show_preview(plan: Json) -> None:
-    show_arrangements(plan)
-    order = [(it["id"], f"P{it['priority']}", it["agent"], it["title"]) for it in plan["issues"]]
-    show(text(f"Would take {counted(len(order), 'issue')}, in this order", "bold"))
-    if order:
-        show(table(("ID", "Pri", "Agent", "Title"), order))
-    if skipped := [(it["id"], f"{it['reason']}: {it['title']}") for it in plan["skipped"]]:
-        show("", text(f"Would skip {len(skipped)} for now", "bold"), table(("ID", "Why"), skipped))
-
-
 @contextmanager
 def ignoring_broken_pipe() -> Iterator[None]:
-    """A closed terminal or pipe must not cut a run short. Every event is in the ledger too."""
+    """Discard output once stdout has closed, so that runs go on. The ledger has every event."""
     try:
         yield
     except (OSError, SystemExit):  # rich turns a broken pipe into an exit

@@ -1,25 +1,22 @@
-"""`vc report` and `vc inbox`."""
+"""`vc report`."""
 
 from collections.abc import Callable, Iterator
 from typing import Annotated, NamedTuple
 
 import typer
-from rich.console import RenderableType
-from rich.padding import Padding
 from rich.text import Text
 
 from executor.cli.formatting import clock, diffstat, dollars
+from executor.cli.inbox import issue_row, kind_label
 from executor.cli.options import AsJson
 from executor.configuration.durations import format_duration
 from executor.project import open_project
-from executor.reports.inbox import inbox as waiting_items
 from executor.reports.report import report as night_report
-from storage.cli.display import cell, console, show, text
+from storage.cli.display import cell, console, show
 from storage.model import Json
 from storage.terminal import counted, write_json
 
 SCREEN = 23  # lines, which leaves one of 24 for the prompt
-WHY_LINES = 12
 
 
 class Section(NamedTuple):
@@ -41,25 +38,6 @@ def report(
     shown = [len(it.entries) for it in sections] if everything else _fitting(sections, len(top))
     lines = [*top, *_lines(sections, shown)]
     show(*(lines if everything else map(_clipped, lines)))
-
-
-def inbox(as_json: AsJson = False) -> None:
-    """List all that waits for you, each with the commands that settle it."""
-    items = waiting_items(open_project())
-    if as_json:
-        write_json(items)
-        return
-    parts = [part for item in items for part in ("", *_in_full(item))]
-    show(*parts[1:] or ["Nothing waits for you."])
-
-
-def _in_full(item: Json) -> Iterator[RenderableType]:
-    why = item["why"].split("\n")
-    if len(why) > WHY_LINES and item["kind"] != "question":
-        why = [why[0], "…", *why[2 - WHY_LINES :]]
-    yield _row(item, cell(_kind(item), "yellow"))
-    yield Padding(text("\n".join(why)), (0, 0, 0, 2))
-    yield from (text(f"  $ {command}", "cyan") for command in item["commands"])
 
 
 def _night(night: Json | None) -> Iterator[Text]:
@@ -89,10 +67,10 @@ def _sections(found: Json) -> list[Section]:
     layout: list[tuple[str, str, str, Callable[[Json], list[Text]]]] = [
         ("needs_you", "bold yellow", "vc inbox", _needing),
         ("warnings", "bold yellow", "", _warning),
-        ("running", "bold", "vc status", lambda run: [_row(run)]),
+        ("running", "bold", "vc status", lambda run: [issue_row(run)]),
         ("landed", "bold green", accept if found["to_accept"] else "", _landed),
-        ("proposed", "bold cyan", "vc triage", lambda item: [_row(item)]),
-        ("not_started", "bold", "", lambda left: [_row(left, cell(left["why"], "dim"))]),
+        ("proposed", "bold cyan", "vc triage", lambda item: [issue_row(item)]),
+        ("not_started", "bold", "", lambda left: [issue_row(left, cell(left["why"], "dim"))]),
     ]
     return [
         Section(
@@ -111,7 +89,7 @@ def _needing(item: Json) -> list[Text]:
     why = item["why"].partition("\n")[0].rstrip(":")
     commands = [cell(f"$ {command}", "cyan") for command in item["commands"][:2]]
     return [
-        _row(item, cell(_kind(item), "yellow")),
+        issue_row(item, kind_label(item)),
         Text("  ") + cell(why),
         *([Text("  ") + Text("   ").join(commands)] if commands else []),
     ]
@@ -135,34 +113,16 @@ def _landed(run: Json) -> list[Text]:
     }
     stat = diffstat(run["diffstat"]) if run["diffstat"] else cell(run["outcome"].replace("_", " "))
     cost = [] if run["cost_usd"] is None else [Text(dollars(run["cost_usd"]))]
-    return [_row(run, stat, *cost, *(Text(*mark) for mark, holds in marks.items() if holds))]
-
-
-def _kind(item: Json) -> str:
-    kind, cause = item["kind"], item["cause"]
-    return str(f"{kind}: {cause}" if cause and kind in ("held", "failed") else kind).replace(
-        "_", " "
-    )
-
-
-def _row(item: Json, *facts: Text) -> Text:
-    """The title gives way to the facts, though never altogether."""
-    issue, title = cell(item["issue"], "bold"), cell(item["title"])
-    room = console().width - sum(part.cell_len + 2 for part in (issue, *facts)) - 2
-    title.truncate(max(room, 20), overflow="ellipsis")
-    return Text("  ").join([issue, title, *facts])
+    return [issue_row(run, stat, *cost, *(Text(*mark) for mark, holds in marks.items() if holds))]
 
 
 def _fitting(sections: list[Section], taken: int) -> list[int]:
-    """How many entries each section may show. They take turns, the most urgent first."""
+    """Return how many entries each section may show, adding one at a time, most urgent first."""
     shown = [0] * len(sections)
     for _ in range(SCREEN):
-        for place, section in enumerate(sections):
-            more = [
-                *shown[:place],
-                min(shown[place] + 1, len(section.entries)),
-                *shown[place + 1 :],
-            ]
+        for index, section in enumerate(sections):
+            more = shown.copy()
+            more[index] = min(shown[index] + 1, len(section.entries))
             if taken + len(list(_lines(sections, more))) <= SCREEN:
                 shown = more
     return shown

@@ -24,6 +24,10 @@ from storage.model import Json
 
 AGENT, LANDING, LIMITS = "Agent", "Landing", "Limits"
 Text = str | None
+_NAMED_AS_SETTINGS = (
+    *("confine", "workers", "gate_jobs", "base", "into", "remote", "lease", "land", "timeout"),
+    *("idle_timeout", "max_cost", "max_missions", "until", "max_attempts", "repairs"),
+)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -71,39 +75,27 @@ class RunFlags:
     as_json: AsJson = False
 
     def settings(self) -> Json:
-        return agent_flags(self.agent, self.agent_command) | {
+        """Return the settings that the flags override. None leaves a setting as it is."""
+        root = self.sandbox_root and os.path.abspath(self.sandbox_root.expanduser())
+        return {
+            **agent_flags(self.agent, self.agent_command),
+            **{name: getattr(self, name) for name in _NAMED_AS_SETTINGS},
             "gates": gate_flags(self.gate, self.no_gates),
-            "sandbox": self.sandbox_root
-            and {"root": os.path.abspath(self.sandbox_root.expanduser())},
-            "confine": self.confine,
-            "workers": self.workers,
-            "gate_jobs": self.gate_jobs,
-            "base": self.base,
-            "into": self.into,
-            "remote": self.remote,
-            "lease": self.lease,
-            "land": self.land,
+            "sandbox": root and {"root": root},
             "auto_accept": self.auto_accept or None,
-            "timeout": self.timeout,
-            "idle_timeout": self.idle_timeout,
-            "max_cost": self.max_cost,
-            "max_missions": self.max_missions,
-            "until": self.until,
-            "max_attempts": self.max_attempts,
-            "repairs": self.repairs,
         }
 
 
 def with_run_flags(command: Callable[..., None]) -> Callable[..., None]:
-    """Show typer each field of `RunFlags` in place of the command's first parameter."""
+    """Expose each field of `RunFlags` to typer in place of the command's first parameter."""
     _, *own = inspect.signature(command).parameters.values()
     shared = inspect.signature(RunFlags).parameters
 
     @wraps(command)
-    def gathering(**given: Any) -> None:
+    def wrapper(**given: Any) -> None:
         command(RunFlags(**{name: given.pop(name) for name in shared}), **given)
 
     parameters = [*own, *shared.values()]
-    gathering.__annotations__ = {it.name: it.annotation for it in parameters}
-    vars(gathering)["__signature__"] = inspect.Signature(parameters)
-    return gathering
+    wrapper.__annotations__ = {it.name: it.annotation for it in parameters}
+    vars(wrapper)["__signature__"] = inspect.Signature(parameters)
+    return wrapper

@@ -17,7 +17,7 @@ DEFAULT_PORT = 7420
 
 
 class _Redacting(logging.Formatter):
-    """A client can put anything in a message, even the token."""
+    """Hides the token in the log, since a client can put anything in a message."""
 
     def __init__(self, token: str) -> None:
         super().__init__("%(asctime)s %(message)s", "%H:%M:%S")
@@ -43,8 +43,8 @@ def serve(
     _log_to_stderr(token)
     with server.listen(port) as listener:
         address = "http://{}:{}/".format(*listener.getsockname())
-        ending = " (add ?token= and your VC_TOKEN)" if given else f"?token={quote(token)}"
-        print(f"The dashboard is at {address}{ending}")
+        suffix = " (add ?token= and your VC_TOKEN)" if given else f"?token={quote(token)}"
+        print(f"The dashboard is at {address}{suffix}")
         server.serve(project, listener, token)
 
 

@@ -1,28 +1,19 @@
-"""`vc status` and `vc activity`."""
+"""`vc status`."""
 
-import json
-import time
 from collections.abc import Iterator
-from typing import Annotated
 
-import typer
-
-from executor.cli import progress
-from executor.cli.options import LOOK_SECONDS, AsJson, Follow
+from executor.cli.options import AsJson
 from executor.configuration.durations import format_duration
 from executor.project import open_project
 from executor.reports.status import overview
 from storage import times
 from storage.cli.display import show, table
-from storage.cli.invocation import MAX_LIMIT
-from storage.ledger import events
 from storage.model import Json
 from storage.terminal import counted, write_json
-from storage.tracker import lookup
 
 
 def status(as_json: AsJson = False) -> None:
-    """Whether an executor is alive, what each run is doing, and what waits."""
+    """Show whether an executor is alive, what each run is doing, and what is waiting."""
     now = overview(open_project())
     if as_json:
         write_json(now)
@@ -72,37 +63,3 @@ def _what_waits(now: Json) -> Iterator[str]:
 
 def _ago(moment: str) -> str:
     return f"{format_duration(max(0, times.now() - times.parse(moment)) // times.SECOND)} ago"
-
-
-def activity(
-    follow: Follow = False,
-    issue: Annotated[str | None, typer.Option(metavar="ID", help="Only this issue's.")] = None,
-    kind: Annotated[list[str] | None, typer.Option(help="Only this kind. Repeatable.")] = None,
-    limit: Annotated[
-        int, typer.Option("--limit", "-n", min=1, max=MAX_LIMIT, help="How many to show.")
-    ] = 50,
-    as_json: AsJson = False,
-) -> None:
-    """The latest events of all executors. As JSON, an array; with -f, one event a line."""
-    project = open_project()
-    with project.reading() as db:
-        issue_id = lookup.get(db, issue).id if issue else None
-        page = events.recent(db, issue_id=issue_id, kinds=kind, limit=limit)
-    if as_json and not follow:
-        write_json([event.as_json() for event in page])
-        return
-    if not (page or follow):
-        show("No such event is on record." if issue or kind else "Nothing has happened yet.")
-    last = 0
-    while True:
-        for event in page:
-            if as_json:
-                print(json.dumps(event.as_json()))
-            elif kind or event.kind != progress.QUIET:
-                show(progress.line_of(event))
-            last = event.id or last
-        if not follow:
-            return
-        time.sleep(LOOK_SECONDS)
-        with project.reading() as db:
-            page = events.after(db, last, issue_id=issue_id, kinds=kind)

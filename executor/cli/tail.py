@@ -18,7 +18,7 @@ from storage.tracker import lookup
 
 
 def tail(run: RunKey = None, follow: Follow = False, as_json: AsJson = False) -> None:
-    """What a run's agent says and does. Default: the latest run. With -f, until it ends."""
+    """Show what a run's agent says and does. Default: the latest run. With -f, until it ends."""
     project = open_project()
     chosen = _chosen(project, run)
     if as_json and not follow:
@@ -42,7 +42,7 @@ def _chosen(project: Project, key: str | None) -> Run:
 
 
 def _lines(project: Project, run: Run, *, follow: bool, by_name: bool) -> Iterator[tuple[str, str]]:
-    """A name is followed into its retries, for as long as its executor goes on."""
+    """Yield each line with its run's id. A name follows retries while the executor lives."""
     while True:
         yield from ((run.id, line) for line in _lines_of_one(project, run, follow=follow))
         if not (follow and by_name and run.name and (successor := _await_successor(project, run))):
@@ -56,9 +56,9 @@ def _lines_of_one(project: Project, run: Run, *, follow: bool) -> Iterator[str]:
         alive = is_alive(project, run.executor_id)
         with project.reading() as db:
             run = runs.get(db, run.id)
-        is_last_look = bool(run.ended_at) or not (follow and alive)
-        yield from transcript.read_on(to_the_end=is_last_look)
-        if is_last_look:
+        is_last_read = bool(run.ended_at) or not (follow and alive)
+        yield from transcript.read_on(to_the_end=is_last_read)
+        if is_last_read:
             break
         time.sleep(LOOK_SECONDS)
     if run.ended_at:

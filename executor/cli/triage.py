@@ -55,13 +55,16 @@ def triage(
             rest = [proposal.issue.id for proposal in waiting(db)]
             done["accepted"] += [triaging.accept(db, it).id for it in rest if accept_all]
             done["rejected"] += [triaging.reject(db, it, reason).id for it in rest if reject_all]
-        told = [f"{verb.capitalize()} {', '.join(ids)}." for verb, ids in done.items() if ids]
-        write_json(done) if as_json else show(*told or ["Nothing was waiting."])
+        lines = [f"{verb.capitalize()} {', '.join(ids)}." for verb, ids in done.items() if ids]
+        if as_json:
+            write_json(done)
+        else:
+            show(*lines or ["Nothing was waiting."])
     else:
-        _go_through(project, as_json)
+        _review_proposals(project, as_json)
 
 
-def _go_through(project: Project, as_json: bool) -> None:
+def _review_proposals(project: Project, as_json: bool) -> None:
     with project.reading() as db:
         proposals = waiting(db)
     if as_json:
@@ -75,13 +78,13 @@ def _go_through(project: Project, as_json: bool) -> None:
         rows = [
             (it.id, f"P{it.priority}", by or "", like or "", it.title) for it, by, like in proposals
         ]
-        cure = "Decide with: vc triage --accept ID --reject ID --merge ID"
-        show(table(("ID", "Pri", "From", "Resembles", "Title"), rows), cure)
+        hint = "Decide with: vc triage --accept ID --reject ID --merge ID"
+        show(table(("ID", "Pri", "From", "Resembles", "Title"), rows), hint)
 
 
-def _ask_about(project: Project, proposal: Proposal, place: str) -> None:
+def _ask_about(project: Project, proposal: Proposal, position: str) -> None:
     issue, source, resembles = proposal
-    facts = f"{place}, P{issue.priority} {issue.type}" + (f", from {source}" if source else "")
+    facts = f"{position}, P{issue.priority} {issue.type}" + (f", from {source}" if source else "")
     show("", cell(f"{issue.id}  {issue.title}", "bold"), cell(facts, "dim"))
     show(text(issue.text("description")[:1500]))
     with project.reading() as db:
@@ -105,7 +108,7 @@ def _list_overflow(project: Project, as_json: bool) -> None:
     with project.reading() as db:
         kept_out = discoveries.select(db, "fate = :fate", fate=Fate.OVER_LIMIT)
     if as_json:
-        write_json([vars(sighting) for sighting in kept_out])
+        write_json([vars(row) for row in kept_out])
         return
     rows = [
         (it.run_id, cell(it.title) + text(f"\n{it.description}".rstrip(), "dim")) for it in kept_out

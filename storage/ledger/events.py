@@ -1,4 +1,4 @@
-"""Events: what happened, in order, in words and as data."""
+"""The event log: what happened, in order, as a message and as data."""
 
 import json
 import sys
@@ -12,7 +12,7 @@ from storage.model import Json
 
 
 class EventKind(StrEnum):
-    """The values are stored, and published in `--json`."""
+    """What an event is about. The values are stored, and published in `--json`."""
 
     # A run
     RUN_STARTED = auto()
@@ -57,8 +57,31 @@ class EventKind(StrEnum):
     ACCEPTED = auto()
 
 
+class RunStage(StrEnum):
+    """What a run or a baseline check is doing. The values are stored, and published in `--json`."""
+
+    SET_UP = "set-up"
+    ASSESS = auto()
+    WORK = auto()
+    REPAIR = auto()
+    COMMIT = auto()
+    GATES = auto()
+    REVIEW = auto()
+    JUDGE = auto()  # whether its discoveries are duplicates
+    QUEUED = auto()
+    LANDING = auto()
+    DONE = auto()  # only a baseline check reports this
+
+
+_IMPLIED_STAGES: dict[str, RunStage] = {
+    EventKind.RUN_STARTED: RunStage.SET_UP,
+    EventKind.BASELINE: RunStage.SET_UP,
+    EventKind.REPAIR: RunStage.REPAIR,
+    EventKind.GATE: RunStage.GATES,
+}
+_STAGE_KINDS = (*_IMPLIED_STAGES, EventKind.STAGE, EventKind.AGENT)
 FILINGS = (EventKind.BASELINE_FILED, EventKind.FLAKY_FILED)
-# What a metric counts stays for good.
+# Events that a metric counts never expire.
 _KEPT = (*FILINGS, EventKind.STRAYS, EventKind.TAKEOVER)
 _EXPIRED = f"at < :moment AND kind NOT IN {tuple(map(str, _KEPT))}"
 
@@ -73,6 +96,13 @@ class Event:
     data: Json = field(default_factory=dict)
     at: int = field(default_factory=times.now)
     id: int | None = None  # once it has been read back
+
+    @property
+    def stage(self) -> str | None:
+        """The `RunStage` that this event puts its run in, if any. Another version may add more."""
+        if self.kind not in _STAGE_KINDS:
+            return None
+        return _IMPLIED_STAGES.get(self.kind) or self.data.get("stage") or self.data.get("phase")
 
     def as_json(self) -> Json:
         return {
@@ -99,7 +129,7 @@ def after(
     kinds: Collection[str] | None = None,
     limit: int = 500,
 ) -> list[Event]:
-    """The next events, oldest first, with their ids. After 0 comes the first of all."""
+    """Return the events after this id, oldest first. An id of 0 starts at the beginning."""
     return _page(db, event_id, issue_id, kinds, limit, order="id")
 
 
@@ -110,7 +140,7 @@ def recent(
     kinds: Collection[str] | None = None,
     limit: int = 500,
 ) -> list[Event]:
-    """The last events, oldest first."""
+    """Return the latest events, oldest first."""
     return _page(db, 0, issue_id, kinds, limit, order="id DESC")[::-1]
 
 
@@ -122,20 +152,52 @@ def _page(
     limit: int,
     order: str,
 ) -> list[Event]:
-    rows = db.rows(
-        f"""SELECT kind, message, executor_id, run_id, issue_id, data, at, id FROM events
-            WHERE id > :id {"AND issue_id = :issue" if issue_id else ""}
-              {"AND kind IN :kinds" if kinds else ""}
-            ORDER BY {order} LIMIT :limit""",
+    return _select(
+        db,
+        f"""id > :id {"AND issue_id = :issue" if issue_id else ""}
+            {"AND kind IN :kinds" if kinds else ""} ORDER BY {order} LIMIT :limit""",
         id=event_id,
         limit=limit,
         **({"issue": issue_id} if issue_id else {}),
         **({"kinds": list(kinds)} if kinds else {}),
     )
+
+
+def _select(db: Connection, condition: str, /, **parameters: object) -> list[Event]:
+    columns = "kind, message, executor_id, run_id, issue_id, data, at, id"
+    rows = db.rows(f"SELECT {columns} FROM events WHERE {condition}", **parameters)
     return [
         Event(kind, message, executor, run, issue, json.loads(data), at, number)
         for kind, message, executor, run, issue, data, at, number in rows
     ]
+
+
+def last_step_of_run(db: Connection, run_id: str) -> Event | None:
+    """Return the run's latest event that has a stage."""
+    return _last_step(db, "run_id = :id", run_id)
+
+
+def last_step_of_baseline(db: Connection, executor_id: str) -> Event | None:
+    """Return the executor's latest event that has a stage and belongs to no run."""
+    return _last_step(db, "run_id IS NULL AND executor_id = :id", executor_id)
+
+
+def _last_step(db: Connection, whose: str, key: str) -> Event | None:
+    found = _select(db, f"{whose} AND kind IN :kinds ORDER BY id DESC", id=key, kinds=_STAGE_KINDS)
+    return next((event for event in found if event.stage), None)
+
+
+def wait_reason(db: Connection, executor_id: str) -> str | None:
+    """Return why the executor last said that it waits, unless it has started work since."""
+    last = _select(
+        db,
+        """executor_id = :id AND (kind IN :starts OR kind = :waiting AND run_id IS NULL)
+           ORDER BY id DESC LIMIT 1""",
+        id=executor_id,
+        starts=(EventKind.RUN_STARTED, EventKind.BASELINE),
+        waiting=EventKind.WAITING,
+    )
+    return next((event.message for event in last if event.kind == EventKind.WAITING), None)
 
 
 def of_kinds(db: Connection, kinds: Collection[str], since: int) -> list[Event]:

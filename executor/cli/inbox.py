@@ -1,0 +1,49 @@
+"""`vc inbox`."""
+
+from collections.abc import Iterator
+
+from rich.console import RenderableType
+from rich.padding import Padding
+from rich.text import Text
+
+from executor.cli.options import AsJson
+from executor.project import open_project
+from executor.reports.inbox import inbox as waiting_items
+from storage.cli.display import cell, console, show, text
+from storage.model import Json
+from storage.terminal import write_json
+
+WHY_LINES = 12
+
+
+def inbox(as_json: AsJson = False) -> None:
+    """List everything that waits for you, with the commands that resolve each item."""
+    items = waiting_items(open_project())
+    if as_json:
+        write_json(items)
+        return
+    parts = [part for item in items for part in ("", *_in_full(item))]
+    show(*parts[1:] or ["Nothing waits for you."])
+
+
+def _in_full(item: Json) -> Iterator[RenderableType]:
+    why = item["why"].split("\n")
+    if len(why) > WHY_LINES and item["kind"] != "question":
+        why = [why[0], "…", *why[2 - WHY_LINES :]]
+    yield issue_row(item, kind_label(item))
+    yield Padding(text("\n".join(why)), (0, 0, 0, 2))
+    yield from (text(f"  $ {command}", "cyan") for command in item["commands"])
+
+
+def kind_label(item: Json) -> Text:
+    kind, cause = item["kind"], item["cause"]
+    label = f"{kind}: {cause}" if cause and kind in ("held", "failed") else kind
+    return cell(label.replace("_", " "), "yellow")
+
+
+def issue_row(item: Json, *facts: Text) -> Text:
+    """Lay out an issue on one line. The title is cut to fit the facts, but keeps 20 cells."""
+    issue, title = cell(item["issue"], "bold"), cell(item["title"])
+    room = console().width - sum(part.cell_len + 2 for part in (issue, *facts)) - 2
+    title.truncate(max(room, 20), overflow="ellipsis")
+    return Text("  ").join([issue, title, *facts])

@@ -1,0 +1,37 @@
+"""`vc run`."""
+
+from functools import partial
+from typing import Annotated
+
+import typer
+
+from executor.cli.execute import WHAT, work
+from executor.cli.options import option
+from executor.cli.run_flags import RunFlags, Text, with_run_flags
+from executor.operations import launch
+from executor.project import open_project
+from executor.run.context import build_context
+from executor.scheduler.loop import Until
+from storage.tracker.queries import Filter
+
+
+@with_run_flags
+def run(
+    flags: RunFlags,
+    text: Annotated[str, typer.Argument(metavar="TEXT", help="The first line is the title.")],
+    name: Annotated[
+        Text, option(WHAT, "For `vc tail`, `stop` and `resume`.", "--name", metavar="NAME")
+    ] = None,
+) -> None:
+    """File an issue and work on it at once, even beside a live executor."""
+    settings = flags.settings()
+    context = build_context(open_project(settings))
+    first = partial(launch.file_and_claim, context, text, name, settings)
+    work(
+        context,
+        Filter(),
+        Until.DRAINED,
+        as_json=flags.as_json,
+        detached=flags.background,
+        first=first,
+    )
