@@ -1,4 +1,4 @@
-"""Making a tracker, or readying a fresh clone's. No tracked file is edited."""
+"""Create a tracker, or set up a fresh clone's. No tracked file is edited."""
 
 import os
 import shlex
@@ -33,46 +33,43 @@ def create_tracker(workspace: Workspace) -> None:
 
 
 def prepare(workspace: Workspace, database: Database | None = None) -> None:
-    from storage.migrate import (  # loads alembic, which nothing else here needs
-        migrate,
-        migrate_shared,
-    )
+    from storage.migrate import migrate, migrate_shared  # only here: they load alembic
 
     configure_git(workspace)
     migrate(workspace.database)
     if workspace.state != workspace.folder and (checkout := enclosing_checkout(workspace.root)):
         checkouts.prefer(checkout)
-    if workspace.strays:
-        _adopt_strays(workspace)
+    if workspace.orphans:
+        _adopt_orphans(workspace)
     if database and database.is_shared:
         migrate_shared(database)
 
 
-def _adopt_strays(workspace: Workspace) -> None:
+def _adopt_orphans(workspace: Workspace) -> None:
     """Take over the issues, history and logs of the trackers that worktrees had for themselves.
 
     Each database stays, under another name. One that an executor is using waits for it to end.
     """
-    from storage.jsonl.worktree_trackers import take_in_stray
+    from storage.jsonl.worktree_trackers import import_worktree_tracker
     from storage.ledger.merge_history import absorb, is_in_use
     from storage.migrate import migrate
 
-    git_dir = _git_dir(workspace) or _git_dir(Workspace(workspace.strays[-1]))
-    for folder in workspace.strays:
+    git_dir = _git_dir(workspace) or _git_dir(Workspace(workspace.orphans[-1]))
+    for folder in workspace.orphans:
         path = os.path.join(folder, DATABASE)
         with locked(f"{workspace.database}.adopting.lock"):
             if not os.path.exists(path) or not schema_version(path):  # 0 is another program's
                 continue
             migrate(path)
             with (
-                PlainDatabase(path).transaction(write=False) as stray,
+                PlainDatabase(path).transaction(write=False) as orphan,
                 PlainDatabase(workspace.database).transaction(write=True) as db,
             ):
-                if is_in_use(stray, str(git_dir)):
+                if is_in_use(orphan, str(git_dir)):
                     continue
                 if not metadata.get(db, receipt := f"adopted {path} {os.stat(path).st_ino}"):
-                    take_in_stray(db, workspace, stray, Workspace(folder))
-                    absorb(stray, db)
+                    import_worktree_tracker(db, workspace, orphan, Workspace(folder))
+                    absorb(orphan, db)
                     metadata.put(db, receipt, "yes")
             if os.path.isdir(logs := os.path.join(folder, LOGS)):
                 shutil.copytree(logs, workspace.logs, dirs_exist_ok=True)
@@ -102,16 +99,16 @@ def is_known_to_git(workspace: Workspace) -> bool:
 
 
 def driver_command() -> str:
-    """This very installation, since an editor's git may not have `bd` on its PATH.
+    """Return the merge driver's command, by path: an editor's git may not have `bd` on its PATH.
 
-    Were the command to fail, git would leave our side alone in the file, looking resolved.
+    It falls back to a text merge, or a failure would leave our side in the file, looking resolved.
     """
     bd = shlex.join(bd_command()).replace("%", "%%")
     return f"{bd} merge %A %O %A %B || {TEXT_MERGE}"
 
 
 def bd_command(*python_flags: str) -> list[str]:
-    """Starts this installation's `bd`. Git's settings hold this text, so it must not change."""
+    """Return the command that starts this `bd`. Git's settings hold it, so it must not change."""
     home = str(Path(__file__).parents[1])
     start = f"import sys; sys.path.insert(0, {home!r}); import vc_launcher; vc_launcher.bd()"
     return [sys.executable, *python_flags, "-Pc", start]

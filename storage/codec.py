@@ -1,4 +1,4 @@
-"""One issue as one line of JSON, spelled as Beads spells it."""
+"""Encode and decode an issue as one line of JSON, formatted as Beads formats it."""
 
 import json
 import re
@@ -42,7 +42,7 @@ _RFC_3339 = re.compile(r"....-..-..T..:..:..(?:\.[0-9]++)?+(?:Z|[+-]..:..)").ful
 
 
 def encode(issue: Issue) -> str:
-    """Refuses to write a line that no clone could read."""
+    """Return the issue's line. Refuses one that is too long or too deep for any clone to read."""
     line = compact(in_order(issue.fields))
     if len(line.encode()) > MAX_LINE_BYTES:
         raise InvalidInput(f"{issue.id} would be {TOO_LONG}. Keep long text in a file of its own.")
@@ -62,7 +62,7 @@ def in_order(fields: Json) -> Json:
 
 
 def decode(line: str) -> Issue:
-    """The issue of a line that has been read before."""
+    """Return the issue of a trusted line, one that has been validated before."""
     return repaired(json.loads(line))
 
 
@@ -74,7 +74,7 @@ _strict_json = json.JSONDecoder(parse_constant=_refuse_constant).decode
 
 
 def parse(line: str) -> Json:
-    """The object on a line from outside. Raises ValueError for anything else."""
+    """Return the JSON object on an untrusted line. Raises ValueError for anything else."""
     try:
         fields = _strict_json(line)
     except RecursionError:
@@ -97,7 +97,7 @@ def _is_too_deep(fields: Json) -> bool:
 
 
 def repaired(written: Json) -> Issue:
-    """The issue that these fields mean, with what real files get wrong put right, in place.
+    """Return the issue that these fields mean, fixing in place what real files get wrong.
 
     Raises ValueError where the meaning is not clear.
     """
@@ -105,7 +105,7 @@ def repaired(written: Json) -> Issue:
     if not isinstance(issue_id := fields.get("id"), str) or not issue_id.strip():
         raise ValueError('it has no "id" that is text')
     fields["id"] = issue_id.strip()
-    # The usual spellings are passed over unread, which saves seconds on a large file.
+    # Values in the usual form skip normalising, which saves seconds on a large file.
     if fields.get("status") not in STATUSES:
         fields["status"] = keyword(_text(fields, "status")) or OPEN
     if fields.get("issue_type") not in TYPES:
@@ -127,7 +127,7 @@ def repaired(written: Json) -> Issue:
 
 
 def _tidied(written: Json, known: set[str]) -> Json:
-    """Without nulls, and with the known names in lower case, as Go reads them."""
+    """Drop nulls, and put the known names in lower case, as Go reads them."""
     if known.issuperset(written) and None not in written.values():
         return written
     return {
@@ -153,14 +153,14 @@ def _repair_times(fields: Json) -> None:
         fields.pop("closed_at", None)
 
 
-def _standard_time(name: str, spelled: Any) -> str:
+def _standard_time(name: str, written_time: Any) -> str:
     try:
-        if _RFC_3339(spelled) and datetime.fromisoformat(spelled):
-            return str(spelled)
-        return times.format_utc(times.parse(spelled.strip()))
+        if _RFC_3339(written_time) and datetime.fromisoformat(written_time):
+            return str(written_time)
+        return times.format_utc(times.parse(written_time.strip()))
     except (TypeError, ValueError, OverflowError):
         raise ValueError(
-            f'its "{name}" is {spelled!r:.80}, not a time such as 2025-10-25T18:30:00Z'
+            f'its "{name}" is {written_time!r:.80}, not a time such as 2025-10-25T18:30:00Z'
         ) from None
 
 

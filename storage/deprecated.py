@@ -13,6 +13,7 @@ from storage.jsonl import journal
 from storage.jsonl.clones import Clone
 from storage.jsonl.collisions import are_different
 from storage.jsonl.in_git import COMMITTED, version_in_git
+from storage.jsonl.origins import updated_at
 from storage.jsonl.reading import numbered_lines, readable_issues
 from storage.jsonl.sync_state import SyncState
 from storage.tracker import rows
@@ -22,11 +23,11 @@ Known = dict[str, SyncState]
 
 
 def is_older(line: str, than: str | None) -> bool:
-    return than is not None and _time_of(line) < _time_of(than)
+    return than is not None and updated_at(line) < updated_at(than)
 
 
 def with_old_news(known: Known, lines: Mapping[str, str]) -> Known:
-    """The file has come by lines that the database once had. They count if they are a step on."""
+    """Return the states for seen lines that the file has again, unless older than their base."""
     return {
         issue_id: SyncState(ours.line, True, line)
         for issue_id, line in lines.items()
@@ -39,7 +40,7 @@ def with_old_news(known: Known, lines: Mapping[str, str]) -> Known:
 def with_ancestors(
     db: Connection, workspace: Workspace, known: Known, lines: Mapping[str, str]
 ) -> Known:
-    """For lines that the database has never had, the best base that can be found."""
+    """Return the states, with the best base available, for lines the database has never had."""
     past = journal.past_of(db, lines)
     committed = cache(lambda: _committed(workspace, {*lines.values(), *_lines_of(known)}))
     found = {}
@@ -56,7 +57,7 @@ def _base(
     line: str, agreed: str | None, versions: list[str], committed: Callable[[], dict[str, str]]
 ) -> str:
     # An edit by hand leaves the time alone, which so tells what was edited.
-    if edited := next((it for it in versions if _time_of(it) == _time_of(line)), None):
+    if edited := next((it for it in versions if updated_at(it) == updated_at(line)), None):
         return edited
     first = versions[0]
     if agreed and not is_older(line, first):
@@ -75,11 +76,7 @@ def _committed(workspace: Workspace, leaving_out: set[str]) -> dict[str, str]:
 
 
 def _lines_of(known: Known) -> list[str]:
-    return [standing.line for standing in known.values()]
-
-
-def _time_of(line: str) -> int:
-    return decode(line).updated_at
+    return [state.line for state in known.values()]
 
 
 def retraced(

@@ -1,4 +1,4 @@
-"""What can go wrong in storage. Each message names the cause and the cure."""
+"""Storage's errors. Each message names the cause and the fix."""
 
 # For both command lines. Python gives these errors no text that would help a user.
 EXHAUSTED: dict[type[Exception], str] = {
@@ -24,7 +24,7 @@ class InvalidInput(StorageError):
 
 
 class UnreadableFile(StorageError):
-    """An input that is damaged or too large. None of it was taken in."""
+    """An input that is damaged or too large. None of it was imported."""
 
 
 class LostRace(StorageError):
@@ -36,7 +36,7 @@ class DatabaseUnavailable(StorageError):
 
 
 class Unreachable(StorageError):
-    """Another machine does not answer. Waiting may be all that it takes."""
+    """Another machine does not answer. It may be temporary."""
 
 
 class DatabaseUnreachable(DatabaseUnavailable, Unreachable):

@@ -1,4 +1,4 @@
-"""Locking a file, and replacing one so that a kill leaves the old or the new, never a mix."""
+"""Lock files, and replace them atomically: a kill leaves the old or the new, never a mix."""
 
 import fcntl
 import os
@@ -44,7 +44,7 @@ def is_locked(path: AnyPath) -> bool:
 
 
 def content_of(path: AnyPath) -> bytes:
-    """A file that is not there counts as empty."""
+    """Return the file's bytes. A missing file counts as empty."""
     try:
         return read_file(path, ISSUE_FILE)
     except FileNotFoundError:

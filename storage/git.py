@@ -1,4 +1,4 @@
-"""Every git call. GitPython's command wrapper only: its object API is not safe across threads."""
+"""Run git. Uses only GitPython's command wrapper, since its object API is not thread-safe."""
 
 import os
 import re
@@ -26,7 +26,7 @@ LOCATING_VARIABLES = (
 
 # A hook or a file monitor may be a script that an agent has edited, so our calls run neither.
 NO_HOOKS = ("-c", f"core.hooksPath={os.devnull}", "-c", "core.fsmonitor=false")
-# Apart from these: what `bd sync` does in a person's stead, and reading their true settings.
+# The exceptions: what `bd sync` does on the user's behalf, and reading their real settings.
 AS_THE_USER = ("commit", "pull", "push", "config")
 
 _MISSING_OBJECT = (
@@ -53,7 +53,7 @@ class Git:
         self.env = {"GIT_TERMINAL_PROMPT": "0", "GIT_OPTIONAL_LOCKS": "0", **(env or {})}
 
     def __call__(self, *arguments: str, stdin: str = "") -> str:
-        """The command's output. A failure raises `GitError`."""
+        """Run a command and return its output. A failure raises `GitError`."""
         result = self.attempt(*arguments, stdin=stdin)
         if result.status != 0:
             kind = ObjectGone if re.search(_MISSING_OBJECT, result.error) else GitError
@@ -87,22 +87,22 @@ class Git:
         return list(filter(None, self(*arguments).split("\n")))
 
     def entries(self, command: str, *arguments: str) -> list[str]:
-        """Output that holds paths or messages, which may contain any character but NUL."""
+        """Run a command with `-z` and split its output: paths and messages may hold newlines."""
         return list(filter(None, self(command, "-z", *arguments).split("\0")))
 
     def resolve(self, revision: str) -> str | None:
-        """The commit that `revision` names, if there is one."""
+        """Return the commit that `revision` names, if there is one."""
         name = f"{revision}^{{commit}}"
         return self.attempt("rev-parse", "-q", "--verify", "--end-of-options", name).output or None
 
     def resolve_each(self, *refs: str) -> list[str | None]:
-        """As `resolve`, for several refs in one call."""
+        """Resolve several refs in one call."""
         names = "".join(f"{ref}^{{commit}}\n" for ref in refs)
         answers = self("cat-file", "--batch-check=%(objectname)", stdin=names).split("\n")
         return [None if answer.endswith(" missing") else answer for answer in answers]
 
     def refs(self, *prefixes: str) -> dict[str, str]:
-        """What each ref under these prefixes points to. With no prefix, every ref."""
+        """Return what each ref under these prefixes points to; with no prefix, every ref."""
         listed = self.lines("for-each-ref", "--format=%(refname) %(objectname)", *prefixes)
         return dict(line.split(" ") for line in listed)
 
@@ -115,7 +115,7 @@ class Git:
 
 @cache
 def user_settings(folder: str) -> dict[str, str]:
-    """`user.name` and `user.email`, or nothing on a machine without git.
+    """Return `user.name` and `user.email`, or nothing on a machine without git.
 
     The one call that avoids GitPython, whose import would double the time of `bd create`.
     """

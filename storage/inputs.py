@@ -1,4 +1,4 @@
-"""Reading what others wrote, up to a limit, so that no file or pipe can use up the memory."""
+"""Read untrusted input up to a limit, so that no file or pipe can exhaust memory."""
 
 import os
 from io import BytesIO
@@ -11,8 +11,7 @@ MEBIBYTE = 1 << 20
 
 class Limit(NamedTuple):
     mebibytes: int
-    advice: str
-    """What the user can do about an input that is larger."""
+    advice: str  # what the user can do about a larger input
 
     def check(self, size: int, name: str) -> None:
         if size > self.mebibytes * MEBIBYTE:

@@ -28,7 +28,7 @@ _Edits = dict[str, list[str | None]]  # by key: the values that we replaced, the
 
 
 def recall(session: Session, text: str = "") -> Memories:
-    """Those whose key or value holds the text, in any case."""
+    """Return the memories whose key or value contains the text, ignoring case."""
     with session.reading() as db:
         in_file = _memories_in(content_of(session.workspace.issue_file))
         known = sorted(_with_edits(in_file, _uncommitted(db, session)).items())
@@ -36,7 +36,7 @@ def recall(session: Session, text: str = "") -> Memories:
 
 
 def remember(session: Session, value: str, key: str = "") -> str:
-    """Only a key that is given replaces another memory."""
+    """Store a memory and return its key. Only an explicit key replaces another memory."""
     if not value.strip():
         raise InvalidInput("There is nothing to remember. Give some text.")
     with _editing(session) as known:
@@ -66,19 +66,20 @@ def _editing(session: Session) -> Iterator[Memories]:
     with session.writing() as db:
         content = content_of(workspace.issue_file)
         before, edits = _memories_in(content), _uncommitted(db, session)
-        after = dict(known := _with_edits(before, edits))
+        known = _with_edits(before, edits)
+        after = dict(known)
         yield after
         for key, value in after.items() - known.items():
             edits.setdefault(key, [known.get(key)]).append(value)
         kept = {key: values for key, values in edits.items() if values[-1] == after.get(key)}
-        metadata.put(db, _fact(session), json.dumps(kept))
+        metadata.put(db, _metadata_key(session), json.dumps(kept))
         if after != before:
             changed = {key for key, _ in before.items() ^ after.items()}
             replace_atomically(workspace.issue_file, _rewritten(content, changed, after))
 
 
 def _uncommitted(db: Connection, session: Session) -> _Edits:
-    edits: _Edits = json.loads(metadata.get(db, _fact(session)) or "{}")
+    edits: _Edits = json.loads(metadata.get(db, _metadata_key(session)) or "{}")
     history = History(session.workspace)
     return {
         key: values
@@ -88,17 +89,17 @@ def _uncommitted(db: Connection, session: Session) -> _Edits:
 
 
 def _with_edits(in_file: Memories, edits: _Edits) -> Memories:
-    """A value that we never had is someone else's edit, and stays."""
+    """Reapply our uncommitted edits. A value that we never had is someone else's, and stays."""
     gone_back = (key for key, values in edits.items() if in_file.get(key) in (None, *values))
     return in_file | {key: str(edits[key][-1]) for key in gone_back}
 
 
-def _fact(session: Session) -> str:
+def _metadata_key(session: Session) -> str:
     return metadata.of_clone(UNCOMMITTED, session.clone.name if session.clone else "")
 
 
 def _rewritten(content: bytes, changed: set[str], memories: Memories) -> bytes:
-    """Every other line keeps its bytes. The new ones go last."""
+    """Rewrite the changed memories at the end of the file. Every other line keeps its bytes."""
     mark, lines, ending = raw_lines(content)
     kept = [line for line in lines if changed.isdisjoint(_memory_on(line))]
     new = [_line(key, memories[key]) + ending for key in sorted(changed & memories.keys())]

@@ -1,4 +1,4 @@
-"""An issue, and the words that describe one."""
+"""The `Issue` class, and the statuses, types and link types that describe one."""
 
 import re
 from typing import Any
@@ -31,7 +31,7 @@ DEFAULT_PRIORITY = 2
 MAX_TITLE_BYTES = 500
 TEXT_FIELDS = ("title", "description", "design", "acceptance_criteria", "notes")
 
-# These say together how far an issue has come, so they change and merge as one.
+# Together these are an issue's state, so they change and merge as one.
 STATUS_FIELDS = (
     "status",
     "closed_at",
@@ -62,7 +62,7 @@ class Issue:
         return f"Issue({self.fields!r})"
 
     def changed(self, **changes: Any) -> "Issue":
-        """A copy with these fields set. Beads leaves empty fields out, and so do we."""
+        """Return a copy with these fields set. Empty fields are left out, as in Beads."""
         fields = self.fields | changes
         for name, value in changes.items():
             if value in (None, "", []):
@@ -73,8 +73,7 @@ class Issue:
         return str(self.fields.get(name) or "")
 
     def time(self, name: str) -> int | None:
-        spelled = self.fields.get(name)
-        return times.parse(spelled) if spelled else None
+        return times.parse(text) if (text := self.fields.get(name)) else None
 
     @property
     def id(self) -> str:
@@ -125,12 +124,12 @@ class Issue:
 
 
 def title_key(title: str) -> str:
-    """What two titles share when they differ only in case, spacing and punctuation."""
+    """Normalise a title, so that case, spacing and punctuation make no difference."""
     return " ".join(re.findall(r"[^\W_]+", title.casefold())) or title
 
 
 def keyword(spelled: str) -> str:
-    """A status or a type as people type it: `In Progress` is `in_progress`."""
+    """Normalise a typed status or type: `In Progress` becomes `in_progress`."""
     word = spelled.strip().lower()
     return IN_PROGRESS if word in ("in progress", "in-progress") else word
 

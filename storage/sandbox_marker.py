@@ -1,4 +1,4 @@
-"""What `bd` knows of the sandbox that it is called in.
+"""The marker file that tells `bd` which sandbox it is called in.
 
 The executor writes it into the sandbox's folder, so that it holds with a cleared environment too.
 """

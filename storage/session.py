@@ -1,4 +1,4 @@
-"""The door that both programs use: take in the file, one transaction, write the file."""
+"""How `bd` and `vc` open the tracker: import the file, run one transaction, export the file."""
 
 import os
 from collections.abc import Iterator
@@ -6,15 +6,16 @@ from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
 from storage import settings
-from storage.database import SCHEMA_VERSION, Connection, Database, PlainDatabase, schema_version
+from storage.database import SCHEMA_VERSION, Connection, Database, schema_version
 from storage.errors import DatabaseUnavailable
-from storage.location import shared_database
+from storage.location import open_database
 from storage.tracker import ids, metadata
 from storage.tracker.metadata import Edits
 from storage.workspace import Workspace
 
 if TYPE_CHECKING:
     from storage.jsonl.clones import Clone
+    from storage.jsonl.importer import ImportResult
     from storage.jsonl.reading import Progress
     from storage.jsonl.sync_state import Exporter
 
@@ -29,12 +30,12 @@ class Session:
     What only a write or a changed file needs is imported where it is used, to keep reads fast.
     """
 
-    progress: "Progress | None" = None  # told how far taking in the file has come
+    progress: "Progress | None" = None  # reports the progress of an import
     clone: "Clone | None" = None  # in a shared database, its record of this workspace's file
 
     def __init__(self, workspace: Workspace, database: Database | None = None) -> None:
         self.workspace = workspace
-        self.database = database or shared_database() or PlainDatabase(workspace.database)
+        self.database = database or open_database(workspace)
         if self.database.is_shared:
             from storage.jsonl.clones import Clone
 
@@ -51,7 +52,7 @@ class Session:
                 yield db
                 return
         with self.database.transaction(write=True) as db:
-            self._take_in(db)
+            self._import_changes(db)
         with self.database.transaction(write=False) as db:
             yield db
 
@@ -64,8 +65,8 @@ class Session:
         exported = False
         try:
             with self.database.transaction(write=True) as db:
-                self._take_in(db)
-                self._take_in_prefix(db)
+                self._import_changes(db)
+                self._import_prefix(db)
                 yield db
                 if export and not self.workspace.git_is_midway():
                     exported = self._export(db)
@@ -82,14 +83,14 @@ class Session:
             os.utime(self.workspace.database)
 
     def refresh(self) -> None:
-        """Take in the file if it has changed."""
+        """Import the file if it has changed."""
         with self.reading():
             pass
 
     def reread(self) -> None:
-        """Take in the file even if it is unchanged, and with it any commit that is new."""
+        """Import the file even if it is unchanged, and with it any commit that is new."""
         with self.writing(export=False) as db:
-            self._read_into(db)
+            self._import_own_file(db)
 
     def flush(self) -> None:
         """Write to the file what was changed through `database` directly."""
@@ -97,7 +98,7 @@ class Session:
             pass
 
     def flush_own_edits(self) -> None:
-        """Like `flush`, but only if this process has changed an issue since it last did so."""
+        """Flush, but only if this process has changed an issue since it last did so."""
         if self._edits_flushed == Edits.count:
             return
         with self.writing():
@@ -106,33 +107,50 @@ class Session:
         self._edits_flushed = written
 
     def flush_now(self) -> None:
-        """Like `flush`, even during a merge: for someone who asks for it in so many words."""
+        """Flush even during a merge, for a user who asks for an export explicitly."""
         with self.writing(export=False) as db:
             self._export(db)
 
     def current_content(self, db: Connection) -> bytes:
-        """What the file would hold after an export."""
+        """Return what the file would hold after an export."""
         return self._exporter().with_changes(db, self._read_file()[0])
 
     def import_file(self, db: Connection) -> None:
-        """Take in the file if it has changed, in a write that is already open."""
+        """Import the file if it has changed, in a write that is already open."""
         if self._file_has_changed(db):
-            metadata.put(db, self._outside_edit_fact, self._read_into(db))
+            metadata.put(db, self._outside_edit_key, self._import_own_file(db))
+
+    def import_content(
+        self, db: Connection, content: bytes, name: str, *, own: bool, force: bool = False
+    ) -> "tuple[ImportResult, list[str]]":
+        """Call `import_lines` for this workspace, in a write that is already open."""
+        from storage.jsonl.importer import import_lines
+
+        return import_lines(
+            db,
+            content,
+            name,
+            own=own,
+            force=force,
+            progress=self.progress,
+            clone=self.clone,
+            workspace=self.workspace if own else None,
+        )
 
     def last_outside_edit(self) -> str | None:
-        """Changes whenever anything but `bd` or `vc` has changed the file."""
+        """Return a value that changes whenever anything but `bd` or `vc` changes the file."""
         with self.reading() as db:
-            return metadata.get(db, self._outside_edit_fact)
+            return metadata.get(db, self._outside_edit_key)
 
     @property
-    def _outside_edit_fact(self) -> str:
+    def _outside_edit_key(self) -> str:
         return metadata.of_clone(OUTSIDE_EDIT_FACT, self.clone.name if self.clone else "")
 
     def _is_prepared(self) -> bool:
-        """A clone has its SQLite file even beside a shared database: an agent's `bd` copies it."""
+        """Whether set-up is done. Even a shared database needs the SQLite file: agents copy it."""
         path = self.workspace.database
         if (
-            self.workspace.strays
+            self.workspace.orphans
             or not os.path.exists(path)
             or schema_version(path) != SCHEMA_VERSION
         ):
@@ -151,9 +169,9 @@ class Session:
             register_clone.register_clone(self.database, self.workspace)
         bootstrap.prepare(self.workspace, self.database)
         with self.database.transaction(write=True) as db:
-            self._take_in_prefix(db)
+            self._import_prefix(db)
 
-    def _take_in_prefix(self, db: Connection) -> None:
+    def _import_prefix(self, db: Connection) -> None:
         if metadata.get(db, ids.DEFAULT_PREFIX_FACT) is None:
             default = ids.as_prefix(os.path.basename(self.workspace.root))
             metadata.put(db, ids.DEFAULT_PREFIX_FACT, default)
@@ -161,7 +179,7 @@ class Session:
         if chosen and chosen != metadata.get(db, ids.PREFIX_FACT):
             metadata.put(db, ids.PREFIX_FACT, chosen)
 
-    def _take_in(self, db: Connection) -> None:
+    def _import_changes(self, db: Connection) -> None:
         if not self.clone or self._last_seen(db):
             self.import_file(db)
             return
@@ -172,21 +190,11 @@ class Session:
         register_clone.note_first_commit(db, self.workspace)
         register_clone.warn_of_unmoved_data(db, self.workspace)
 
-    def _read_into(self, db: Connection) -> str:
-        """Take in the file, and return its fingerprint."""
-        from storage.jsonl.importer import import_lines
-
+    def _import_own_file(self, db: Connection) -> str:
+        """Import the file, and return its fingerprint."""
         content, fingerprint = self._read_file()
-        import_lines(
-            db,
-            content,
-            os.path.relpath(self.workspace.issue_file),
-            own=True,
-            progress=self.progress,
-            clone=self.clone,
-            workspace=self.workspace,
-        )
-        self._note_seen(db, fingerprint)
+        self.import_content(db, content, os.path.relpath(self.workspace.issue_file), own=True)
+        self._record_fingerprint(db, fingerprint)
         return fingerprint
 
     def _export(self, db: Connection) -> bool:
@@ -196,7 +204,7 @@ class Session:
         if not export.has_changes(db):
             return False
         while True:
-            self._take_in(db)
+            self._import_changes(db)
             content, fingerprint = self._read_file()
             # Git or an editor may replace the file at any moment; they take no lock of ours.
             if fingerprint == self._last_seen(db):
@@ -205,7 +213,7 @@ class Session:
                     break
         export.clear_marks(db)
         written = replace_atomically(self.workspace.issue_file, updated)
-        self._note_seen(db, _fingerprint(written))
+        self._record_fingerprint(db, _fingerprint(written))
         return True
 
     def _exporter(self) -> "Exporter":
@@ -216,7 +224,7 @@ class Session:
     def _last_seen(self, db: Connection) -> str | None:
         return self.clone.fingerprint(db) if self.clone else metadata.get(db, FILE_FACT)
 
-    def _note_seen(self, db: Connection, fingerprint: str) -> None:
+    def _record_fingerprint(self, db: Connection, fingerprint: str) -> None:
         if self.clone:
             self.clone.note_fingerprint(db, fingerprint)
         else:

@@ -1,4 +1,4 @@
-"""The one line of Beads' `config.yaml` that we use. It is committed, so every clone has it."""
+"""Read and write the id prefix in `config.yaml`, which is committed, so every clone has it."""
 
 import os
 import re

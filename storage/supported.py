@@ -1,4 +1,4 @@
-"""The oldest version that we support of each thing that we run on, and how to get a newer one."""
+"""The oldest supported version of each program that vc needs, and how to upgrade it."""
 
 import re
 
@@ -27,13 +27,13 @@ OLDEST = {
 
 
 def version_in(text: str) -> str | None:
-    """The number in what a program says of itself, such as `git version 2.39.5 (Apple Git-154)`."""
+    """Return the version number in text such as `git version 2.39.5 (Apple Git-154)`."""
     found = re.search(r"\d+(\.\d+)+", text)
     return found[0] if found else None
 
 
 def too_old(name: str, version: str) -> str | None:
-    """The problem with this version, if it has one."""
+    """Return an error message if this version is not supported."""
     oldest, _ = OLDEST[name]
     if _numbers(version) >= _numbers(oldest):
         return None

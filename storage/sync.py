@@ -1,4 +1,4 @@
-"""Committing the issue file, and exchanging it with the remote."""
+"""Commit the issue file, and pull and push it, for `bd sync`."""
 
 import os
 from collections import Counter
@@ -18,7 +18,7 @@ COMMITS = 2  # the second is for what a hook made of the file during the first
 
 
 class Sync:
-    """Works in the checkout that holds the tracker, wherever it is called from."""
+    """Runs `bd sync` in the checkout that holds the tracker, wherever it is called from."""
 
     def __init__(self, session: Session) -> None:
         self.session = session
@@ -39,11 +39,11 @@ class Sync:
         self.file = f":(literal){self.name}"
 
     def has_changes(self) -> bool:
-        """By content: `git status` is silent on a file that git has been told not to look at."""
+        """Whether the file differs from `HEAD`. By content, since `git status` may skip it."""
         return _differs_from_head(self.git, self.name)
 
     def commit(self, message: str) -> str | None:
-        """The new commit, if the file has changed. Whatever else is staged stays staged."""
+        """Commit the file if it changed, and return the commit. Other staged work stays staged."""
         self._require_no_merge()
         self.session.reread()  # `git reset` moves `HEAD` and leaves the file alone
         memories.restore(self.session)
@@ -51,7 +51,7 @@ class Sync:
         for _ in range(COMMITS):
             if not self._is_ahead():
                 return commit
-            self._require_watched()
+            self._require_git_sees_changes()
             self.git("add", "--", self.file)
             self.git("commit", "--quiet", "--only", f"--message={message}", "--", self.file)
             commit = self.git.resolve("HEAD")
@@ -63,7 +63,7 @@ class Sync:
         return commit
 
     def require_no_other_copy(self, start: str = ".") -> None:
-        """A linked worktree has a copy of the file, whose changes the tracker never reads."""
+        """Refuse if a linked worktree's copy of the file, which is never read, has changes."""
         here = enclosing_checkout(start)
         if not here or common_git_dir(here) != common_git_dir(self.git.folder):
             return
@@ -84,7 +84,7 @@ class Sync:
         if self.session.workspace.git_is_midway():
             raise GitError("A merge or a rebase is under way. Finish it, then run `bd sync` again.")
 
-    def _require_watched(self) -> None:
+    def _require_git_sees_changes(self) -> None:
         tag = self.git("ls-files", "-v", "--", self.file)[:1]
         if tag.islower() or tag == "S":
             flag = "assume-unchanged" if tag.islower() else "skip-worktree"
@@ -94,7 +94,7 @@ class Sync:
             )
 
     def pull(self) -> None:
-        """Merges, unless the user has told git how to pull."""
+        """Pull with a merge, unless the user has told git how to pull."""
         chosen = self.git.setting("pull.rebase") or self.git.setting("pull.ff")
         self.git("pull", "--no-edit", *(() if chosen else ["--no-rebase"]))
 
@@ -102,7 +102,7 @@ class Sync:
         self.git("push")
 
     def waiting_landings(self) -> dict[str, int]:
-        """For each of the executor's targets, how many landings the checkout does not have."""
+        """Count, for each of the executor's targets, the landings that the checkout lacks."""
         footings = self.git.lines("for-each-ref", "--format=%(refname)", FOOTINGS)
         local = {DEFAULT_TARGET, *(ref.removeprefix(FOOTINGS) for ref in footings)}
         waiting = {target: self._waiting_on(target) for target in local}
@@ -110,7 +110,7 @@ class Sync:
         return {target: number for target, number in sorted(waiting.items()) if number}
 
     def _waiting_on_remotes(self) -> dict[str, int]:
-        """Git knows only what was last fetched, so the ledger is asked."""
+        """Count from the ledger, since git knows only what was last fetched."""
         with self.session.reading() as db:
             landings = Counter(run.target for run in runs.unaccepted(db))
             return {target: landings[target] for target in landings if get_remote(db, target)}

@@ -1,4 +1,4 @@
-"""Putting other people's text on a terminal, as text."""
+"""Format untrusted text for a terminal."""
 
 import json
 import re
@@ -10,12 +10,12 @@ _CONTROL_CODES = r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-
 
 
 def printable(text: str) -> str:
-    """The text without the codes that move a cursor, retitle a window or reverse a line."""
+    """Replace the control codes that move a cursor, retitle a window or reverse a line."""
     return re.sub(_CONTROL_CODES, "\ufffd", text.replace("\r\n", "\n"))
 
 
 def well_formed(text: str) -> str:
-    """Fit to be stored: an argument or a file's name may hold any bytes."""
+    """Make text valid UTF-8 for storing: an argument or a file's name may hold any bytes."""
     return text.encode(errors="replace").decode()
 
 

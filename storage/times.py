@@ -1,4 +1,4 @@
-"""Times are RFC 3339 text in files and JSON, and microseconds since 1970 in the database."""
+"""Convert times: RFC 3339 text in files and JSON, microseconds since 1970 in the database."""
 
 import time
 from datetime import UTC, datetime, timedelta
@@ -15,7 +15,7 @@ def now() -> int:
 
 
 def parse(text: str) -> int:
-    """Read any ISO 8601 spelling. A time without a zone is UTC."""
+    """Parse any ISO 8601 time. One without a zone is UTC."""
     moment = datetime.fromisoformat(text.upper())
     return ((moment if moment.tzinfo else moment.replace(tzinfo=UTC)) - EPOCH) // MICROSECOND
 

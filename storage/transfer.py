@@ -1,15 +1,14 @@
-"""Starting a tracker, and moving whole files into and out of it."""
+"""Initialise a tracker, and import and export whole files."""
 
 import os
 import re
 
 from storage import bootstrap, settings
-from storage.database import Connection
 from storage.errors import InvalidInput
 from storage.files import replace_atomically
 from storage.inputs import ISSUE_FILE, read_stream
 from storage.jsonl import records
-from storage.jsonl.importer import ImportResult, import_lines
+from storage.jsonl.importer import ImportResult
 from storage.jsonl.in_git import STAGED, version_in_git
 from storage.location import shared_database
 from storage.session import Session
@@ -18,7 +17,7 @@ from storage.workspace import Workspace
 
 
 def initialise(workspace: Workspace, prefix: str | None = None) -> str:
-    """Make the tracker unless it is there, and say which prefix new ids will have."""
+    """Create the tracker unless it exists, and return the prefix of new ids."""
     if prefix is not None and not re.fullmatch(r"\w[\w-]*", prefix):
         raise InvalidInput(f"invalid prefix {prefix!r}. Use letters, digits, `_` and `-`.")
     if shared := shared_database():
@@ -43,18 +42,18 @@ def import_content(session: Session, content: bytes, name: str, *, force: bool) 
     with session.writing() as db:
         if not session.current_content(db).strip():
             # An empty tracker adopts the file whole, with its line ends and its other records.
-            intake, _ = _take_in(session, db, content, name, own=True)
+            result, _ = session.import_content(db, content, name, own=True)
             replace_atomically(session.workspace.issue_file, content)
-            return intake
-        intake, others = _take_in(session, db, content, name, own=False, force=force)
+            return result
+        result, others = session.import_content(db, content, name, own=False, force=force)
         if others:
             path = session.workspace.issue_file
             replace_atomically(path, records.appended(session.current_content(db), others))
-        return intake
+        return result
 
 
 def import_own_file(session: Session, *, force: bool) -> ImportResult:
-    """Not through `Session.writing`, which would merge the file before `force` could apply."""
+    """Import the tracker's own file. `Session.writing` would merge it before `force` applied."""
     path = session.workspace.issue_file
     with session.database.transaction(write=True) as db, open(path, "rb") as file:
         if session.clone:
@@ -63,9 +62,9 @@ def import_own_file(session: Session, *, force: bool) -> ImportResult:
             register_clone.require_same_repository(db, session.workspace)
         name = os.path.relpath(path)
         content = read_stream(file, ISSUE_FILE, name)
-        intake, _ = _take_in(session, db, content, name, own=True, force=force)
+        result, _ = session.import_content(db, content, name, own=True, force=force)
     session.flush()
-    return intake
+    return result
 
 
 def exported(session: Session) -> bytes:
@@ -95,24 +94,10 @@ def is_own_file(workspace: Workspace, file: str | int) -> bool:
         return os.path.realpath(str(file)) == os.path.realpath(workspace.issue_file)
 
 
-def _take_in(
-    session: Session, db: Connection, content: bytes, name: str, *, own: bool, force: bool = False
-) -> tuple[ImportResult, list[str]]:
-    return import_lines(
-        db,
-        content,
-        name,
-        own=own,
-        force=force,
-        progress=session.progress,
-        clone=session.clone,
-        workspace=session.workspace if own else None,
-    )
-
-
 def _refill_if_emptied(workspace: Workspace) -> None:
-    """In `bd export > FILE` the shell empties the file first, perhaps of lines that only git has
-    seen, as after a clone or a pull. Git's copy is a safe start: an old line sets nothing back."""
+    """Restore git's copy after `bd export > FILE`, where the shell empties the file first, perhaps
+    of lines that only git has seen, as after a pull. That is safe: an old line sets nothing
+    back."""
     path = workspace.issue_file
     is_emptied = os.path.exists(path) and not os.path.getsize(path)
     if is_emptied and (staged := version_in_git(workspace, STAGED)):

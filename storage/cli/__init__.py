@@ -1,1 +1,1 @@
-"""`bd`: parse, call, print. Kept empty, because the thin entry starts through here."""
+"""The `bd` command line. Keep this file empty: the fast path imports it."""

@@ -1,4 +1,4 @@
-"""What `bd` says about itself and its tracker."""
+"""`bd where`, `info`, `migrate`, `version`, `completion` and `help`."""
 
 from typing import Annotated
 
@@ -24,8 +24,8 @@ SHELLS = {name: name for name in ("bash", "zsh", "fish")}
 def where(context: typer.Context) -> None:
     """Say which tracker serves this folder."""
     invocation = options.invocation_of(context)
-    place = _place(invocation)
-    replies.answer(invocation, place, [place["path"], f"  prefix: {place['prefix']}"])
+    locations = _locations(invocation)
+    replies.answer(invocation, locations, [locations["path"], f"  prefix: {locations['prefix']}"])
 
 
 @commands.command()
@@ -39,7 +39,7 @@ def info(
         total = queries.count(db)
     database = invocation.session.database
     shared = {"shared_database": str(database)} if database.is_shared else {}
-    facts = _place(invocation) | shared | {"mode": "direct", "issue_count": total}
+    facts = _locations(invocation) | shared | {"mode": "direct", "issue_count": total}
     lines = [f"{name.replace('_', ' ').capitalize()}: {value}" for name, value in facts.items()]
     if schema:
         from storage.schema import metadata
@@ -94,7 +94,7 @@ def help_(context: typer.Context, words: Annotated[options.Texts, Argument()] = 
     root.main([*(words or ()), "--help"], "bd", standalone_mode=False, obj=context.obj)
 
 
-def _place(invocation: Invocation) -> Json:
+def _locations(invocation: Invocation) -> Json:
     workspace = invocation.session.workspace
     with invocation.reading() as db:
         prefix = ids.prefix(db)

@@ -1,4 +1,4 @@
-"""The reads that the thin entry and typer share, so that the two cannot disagree."""
+"""The read commands that the fast path and typer share, so that the two cannot disagree."""
 
 from storage.cli import shapes
 from storage.cli.invocation import Invocation, complain
@@ -16,7 +16,7 @@ NOTHING = {
 
 
 def selection_in(given: Json) -> Selection:
-    """What the filters ask for. Their parameters are named as the fields are."""
+    """Build a `Selection` from the filter flags, whose parameters are named after its fields."""
     return Selection(**{name: given[name] for name in given.keys() & Selection._fields})
 
 
@@ -49,7 +49,7 @@ def write_list(invocation: Invocation, command: str, asked: Selection) -> None:
 
 
 def find_details(invocation: Invocation, ids: list[str]) -> list[Detail]:
-    """As in Beads, an unknown id is a failure only when no id is known."""
+    """Load the issues with their links. As in Beads, unknown ids fail only if none is known."""
     with invocation.reading() as db:
         issues, failures = lookup.get_each(db, ids)
         details = relations.details(db, issues)

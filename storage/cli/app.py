@@ -1,4 +1,4 @@
-"""The whole of `bd`, on typer."""
+"""The typer application of `bd`, which loads each command's module on demand."""
 
 from importlib import import_module
 from typing import Annotated, Any
@@ -17,7 +17,7 @@ MODULES = {
     "duplicates": ("duplicates",),
     "create": ("create",),
     "update": ("update", "close", "reopen"),
-    "shelve": ("defer", "undefer", "delete"),
+    "defer": ("defer", "undefer", "delete"),
     "comments": ("comment", "comments", "note"),
     "label": ("label",),
     "dep": ("dep", "repair-deps"),
@@ -35,7 +35,7 @@ MODULE_OF = {command: module for module, commands in MODULES.items() for command
 # The headings of the help, each with its modules.
 TOPICS = {
     "Finding work": ("read", "find", "duplicates"),
-    "Changing issues": ("create", "update", "shelve", "comments", "label"),
+    "Changing issues": ("create", "update", "defer", "comments", "label"),
     "Dependencies": ("dep", "epic"),
     "For agents": ("memory", "guides", "codex"),
     "The tracker itself": ("files", "sync", "move", "health", "about"),
@@ -150,13 +150,13 @@ def run(invocation: Invocation, arguments: list[str]) -> int:
 
 
 def _add_global_flags(command: Any) -> None:
-    """Every level takes them, so that they may stand before or after a subcommand."""
+    """Add the global flags at every level, so that they may come before or after a subcommand."""
     command.params += [
         TyperOption(
             param_decls=list(names),
             is_flag=names != ("--actor",),
             expose_value=False,
-            callback=_remember,
+            callback=_store_global_flag,
             help=meaning,
         )
         for names, meaning in GLOBAL_FLAGS.items()
@@ -166,6 +166,6 @@ def _add_global_flags(command: Any) -> None:
             _add_global_flags(subcommand)
 
 
-def _remember(context: typer.Context, option: TyperOption, value: object) -> None:
+def _store_global_flag(context: typer.Context, option: TyperOption, value: object) -> None:
     if value:
         setattr(context.obj, option.opts[0].lstrip("-").replace("-", "_"), value)

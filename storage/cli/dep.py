@@ -125,7 +125,7 @@ def repair_deps(
             graph.cut(db, orphans)
     lines = [f"{edge.issue_id} depends on {edge.depends_on_id}, which is gone" for edge in orphans]
     total = counted(len(orphans), "dangling link")
-    cure = " `bd repair-deps --fix` removes them." if orphans else ""
+    hint = " `bd repair-deps --fix` removes them." if orphans else ""
     replies.answer(
         invocation,
         {
@@ -133,7 +133,7 @@ def repair_deps(
             "orphans": [edge._asdict() for edge in orphans],
             "fixed": len(orphans) if fix else 0,
         },
-        [*lines, f"✓ Removed {total}." if fix else f"Found {total}.{cure}"],
+        [*lines, f"✓ Removed {total}." if fix else f"Found {total}.{hint}"],
     )
 
 

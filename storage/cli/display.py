@@ -22,7 +22,7 @@ def console(*, stderr: bool = False) -> Console:
 
 
 def wraps(stream: TextIO) -> bool:
-    """In a pipe nothing is wrapped, so that grep sees whole rows. `watch` sets COLUMNS."""
+    """Whether to wrap lines. Not in a pipe, so that grep sees whole rows; `watch` sets COLUMNS."""
     return stream.isatty() or "COLUMNS" in os.environ
 
 
@@ -35,7 +35,7 @@ def cell(content: str, style: str = "") -> Text:
 
 
 def table(headers: Sequence[str], rows: Iterable[Sequence[Cell]], *, header: bool = True) -> Table:
-    """A table without lines. When it is too wide, only the last column wraps."""
+    """Build a table without borders. When it is too wide, only the last column wraps."""
     grid = Table(box=None, pad_edge=False, show_header=header, header_style="dim")
     for name in headers[:-1]:
         grid.add_column(name, no_wrap=True)

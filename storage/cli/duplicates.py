@@ -61,5 +61,5 @@ def _show(groups: list[Group]) -> None:
         rows = [(f"{score:.2f}", cell(it.id, "cyan"), it.title) for it, score in copies]
         first = ("", cell(original.id, "cyan"), cell(original.title, "bold"))
         show(table(("Score", "ID", "Title"), [first, *rows], header=False), "")
-    cure = "Alike is not the same: read them. Then: bd duplicates --merge ID --into ID"
-    show(cure if groups else "No likely duplicates.")
+    hint = "Check that they are duplicates. Then: bd duplicates --merge ID --into ID"
+    show(hint if groups else "No likely duplicates.")

@@ -1,6 +1,6 @@
-"""The everyday commands, without the cost of importing typer.
+"""Run the everyday commands without the cost of importing typer.
 
-Whatever is not plainly understood here, mistakes included, is left to typer.
+Anything that this parser does not recognise, mistakes included, is left to typer.
 """
 
 from collections.abc import Iterator
@@ -10,7 +10,7 @@ from storage.cli.invocation import MAX_LIMIT, Invocation
 
 
 def _flags(**spellings: str) -> dict[str, str]:
-    """Each spelling of a flag, with the name of its parameter."""
+    """Map each spelling of a flag to the name of its parameter."""
     return {flag: name for name, flags in spellings.items() for flag in flags.split()}
 
 
@@ -55,11 +55,11 @@ REPEATABLE = ("status", "kind", "labels", "any_labels", "deps")
 
 
 class _NotUnderstood(Exception):
-    """Typer will know, or will say what is wrong."""
+    """The arguments are left to typer, which runs them or reports the mistake."""
 
 
 def answer(invocation: Invocation, arguments: list[str]) -> bool:
-    """Run the command if it is one of ours, and say whether it was."""
+    """Run the command if the fast path supports it, and return whether it did."""
     try:
         command, given = _parse(arguments)
     except _NotUnderstood:

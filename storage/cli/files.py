@@ -56,17 +56,17 @@ def import_(
     path, session = file or input_file or STANDARD_STREAM, invocation.session
     piped = path == STANDARD_STREAM
     if transfer.is_own_file(session.workspace, sys.stdin.fileno() if piped else path):
-        intake = transfer.import_own_file(session, force=force)
+        result = transfer.import_own_file(session, force=force)
     else:
         content, name = read_input(path, ISSUE_FILE), "the input" if piped else path
-        intake = transfer.import_content(session, content, name, force=force)
+        result = transfer.import_content(session, content, name, force=force)
     lines = [
-        f"✓ Imported: {intake.created} new, {intake.updated} updated, {intake.unchanged} unchanged."
+        f"✓ Imported: {result.created} new, {result.updated} updated, {result.unchanged} unchanged."
     ]
-    if intake.outdated:
-        older = counted(intake.outdated, "outdated line")
+    if result.outdated:
+        older = counted(result.outdated, "outdated line")
         lines.append(f"Passed over {older}; `bd import --force` lets such lines win.")
-    invocation.confirm(intake._asdict(), *lines)
+    invocation.confirm(result._asdict(), *lines)
 
 
 @commands.command()

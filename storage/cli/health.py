@@ -27,7 +27,7 @@ class Check(StrEnum):
 @commands.command()
 def doctor(
     context: typer.Context,
-    fix: Annotated[bool, Option("--fix", help="Mend what needs no decision.")] = False,
+    fix: Annotated[bool, Option("--fix", help="Repair what needs no decision.")] = False,
     check: Annotated[
         Check, Option("--check", help="pollution looks for issues like `Test 3` instead.")
     ] = Check.VALIDATE,
@@ -86,7 +86,7 @@ def _validate(invocation: Invocation, *, fix: bool) -> None:
         *([] if left else [f"✓ All {len(findings)} checks pass."]),
     )
     if not usable:
-        complain("The tracker cannot be trusted until what `bd doctor` found is mended.")
+        complain("The tracker cannot be trusted until what `bd doctor` found is fixed.")
         raise typer.Exit(1)
 
 

@@ -1,4 +1,4 @@
-"""One call of `bd`: its global flags, its way to the tracker, and how it answers."""
+"""One call of `bd`: its global flags, its session and its output."""
 
 import os
 import sys
@@ -23,7 +23,7 @@ TEXT = Limit(MAX_LINE_BYTES // MEBIBYTE, "Keep long text in a file of its own.")
 
 
 class Invocation:
-    """The attributes are the global flags, under their own names."""
+    """The state of one call. The attributes are the global flags, under their own names."""
 
     json = False
     quiet = False
@@ -34,7 +34,7 @@ class Invocation:
 
     @cached_property
     def stand_in(self) -> "SandboxSession | None":
-        """What takes the live tracker's place for an agent in a sandbox."""
+        """The session that replaces the live tracker for an agent in a sandbox."""
         workspace = find_workspace()
         if not (sandbox := sandbox_guarding(workspace)):
             return None
@@ -62,12 +62,12 @@ class Invocation:
             self.stand_in.decline()
 
     def who(self) -> str:
-        """The actor's name. Ask before a transaction, since this may start git."""
+        """Return the actor's name. Call it before a transaction, since it may start git."""
         named = self.actor or os.environ.get("BEADS_ACTOR") or os.environ.get("BD_ACTOR")
         return named or git_setting("user.name") or os.environ.get("USER") or "unknown"
 
     def confirm(self, answer: Any, *lines: str) -> None:
-        """Say what was done: `answer` to a program, `lines` to a person."""
+        """Report what was done: `answer` with `--json`, else `lines` unless `--quiet`."""
         if self.json:
             write_json(answer)
         elif not self.quiet:
@@ -85,7 +85,7 @@ def git_setting(name: str) -> str | None:
 
 
 def read_input(path: str, limit: Limit = TEXT) -> bytes:
-    """`-` is standard input."""
+    """Read a file, or standard input for `-`."""
     if path != "-":
         return read_file(path, limit)
     if sys.stdin is None:

@@ -1,4 +1,4 @@
-"""One issue in full, for people."""
+"""Render one issue in full, for `bd show`."""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -51,7 +51,7 @@ def _parts(detail: Detail) -> Iterator[RenderableType]:
     issue = detail.issue
     yield Text.assemble(cell(issue.id, "bold cyan"), "  ", cell(issue.title, "bold"))
     yield Text(" · ").join([status_of(issue), priority_of(issue), cell(issue.type)])
-    yield display.table(["Field", "Value"], _facts(issue), header=False)
+    yield display.table(["Field", "Value"], _fields(issue), header=False)
     for name, heading in SECTIONS.items():
         if issue.text(name):
             yield from _section(heading, display.text(issue.text(name).strip("\n")))
@@ -64,16 +64,16 @@ def _parts(detail: Detail) -> Iterator[RenderableType]:
         yield from _section(f"{heading}, {written}", display.text(str(comment.get("text", ""))))
 
 
-def _facts(issue: Issue) -> list[tuple[Text, str]]:
+def _fields(issue: Issue) -> list[tuple[Text, str]]:
     minutes = issue.text("estimated_minutes")
-    facts = {
+    fields = {
         "Assignee": issue.assignee,
         "Labels": ", ".join(issue.labels),
         "Reference": issue.text("external_ref"),
         "Estimate": minutes and f"{minutes} min",
         **{label: _local(issue.text(name)) for name, label in TIMES.items()},
     }
-    return [(cell(label, "dim"), value) for label, value in facts.items() if value]
+    return [(cell(label, "dim"), value) for label, value in fields.items() if value]
 
 
 def _links_by_heading(detail: Detail) -> dict[str, list[Link]]:
@@ -89,8 +89,8 @@ def _section(heading: str, body: RenderableType) -> list[RenderableType]:
     return ["", cell(heading, "bold"), Padding.indent(body, 2)]
 
 
-def _local(spelled: str) -> str:
+def _local(text: str) -> str:
     try:
-        return times.format_local(times.parse(spelled))
+        return times.format_local(times.parse(text))
     except (ValueError, OverflowError):  # a time that the tracker does not use is not checked
-        return spelled
+        return text

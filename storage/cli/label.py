@@ -51,14 +51,14 @@ def list_all(context: typer.Context) -> None:
     )
 
 
-def _relabel(context: typer.Context, ids: list[str], spelled: str, *, adding: bool) -> None:
-    invocation, labels = options.invocation_of(context), parse.words([spelled])
+def _relabel(context: typer.Context, ids: list[str], text: str, *, adding: bool) -> None:
+    invocation, labels = options.invocation_of(context), parse.words([text])
     if not labels:
         context.fail("The label is empty.")
     with invocation.writing() as db:
         issues = lookup.get_all(db, ids)
         # A label from a file may hold a comma.
-        change = {"add": labels} if adding else {"remove": [spelled, *labels]}
+        change = {"add": labels} if adding else {"remove": [text, *labels]}
         relabelled = [changes.relabel(db, issue, **change) for issue in issues]
         warnings = write_warnings.about(db, issues, relabelled)
     replies.warn(warnings)

@@ -1,4 +1,4 @@
-"""A progress bar for taking in a large file."""
+"""A progress bar for importing a large file."""
 
 import sys
 from collections.abc import Collection, Iterable

@@ -21,7 +21,7 @@ commands = typer.Typer()
 
 class _ListCommand(TyperCommand):
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
-        """Go's switches take a value, and beads-ui gives one."""
+        """Accept `--tree=false`: Go's switches take a value, and beads-ui gives one."""
         return super().parse_args(ctx, ["--flat" if arg == "--tree=false" else arg for arg in args])
 
 

@@ -1,4 +1,4 @@
-"""Short answers in plain lines, which need no rich."""
+"""Print short answers as plain lines, without importing rich."""
 
 import sys
 from collections.abc import Iterable
@@ -11,7 +11,7 @@ from storage.terminal import one_line, printable, write_json
 
 
 def answer(invocation: Invocation, value: Any, lines: Iterable[str]) -> None:
-    """What was asked for. Unlike a confirmation, `--quiet` does not hide it."""
+    """Print a query's result. Unlike a confirmation, `--quiet` does not hide it."""
     if invocation.json:
         write_json(value)
     else:
@@ -24,7 +24,7 @@ def confirm_issues(invocation: Invocation, verb: str, issues: list[Issue], *more
 
 
 def warn(warnings: Iterable[str]) -> None:
-    """On stderr, so that neither `--json` nor `--quiet` hides them."""
+    """Print warnings on stderr, so that neither `--json` nor `--quiet` hides them."""
     for warning in warnings:
         print(f"Warning: {printable(warning)}", file=sys.stderr)
 

@@ -1,4 +1,4 @@
-"""The tracker as an agent has it: all of it to read, and new issues to propose."""
+"""The tracker inside a sandbox: an agent can read all of it, and only propose new issues."""
 
 import json
 import os
@@ -33,11 +33,11 @@ DECLINED = {
 
 
 class SandboxSession(Session):
-    """Works on a copy in memory, since even a read may write: to take in the file, or to index."""
+    """A session on a copy in memory, since even a read may write: to import or to index."""
 
     def __init__(self, workspace: Workspace, enclosure: SandboxInfo) -> None:
         super().__init__(workspace, _Copy(workspace.database))
-        self._enclosure = enclosure
+        self._sandbox = enclosure
         with super().writing(export=False) as db:
             for proposal in self._proposals():
                 if not ids.is_taken(db, proposal.id):
@@ -45,11 +45,11 @@ class SandboxSession(Session):
                     changes.create(db, proposal.title, actor="", issue_id=proposal.id, **fields)
 
     def _is_prepared(self) -> bool:
-        """The executor has seen to that, and from here the file may be out of reach."""
+        """Always true: the executor has prepared it, and the file may be inaccessible here."""
         return True
 
     def decline(self) -> NoReturn:
-        raise InvalidInput(DECLINED[self._enclosure.role].format(id=self._enclosure.issue_id))
+        raise InvalidInput(DECLINED[self._sandbox.role].format(id=self._sandbox.issue_id))
 
     @contextmanager
     def writing(self, *, export: bool = True) -> Iterator[Connection]:
@@ -62,11 +62,13 @@ class SandboxSession(Session):
         self.decline()
 
     def propose(self, db: Connection, issue: Issue) -> None:
-        """Hand an issue that was made in the copy to the executor, which decides its fate."""
-        if self._enclosure.role != "worker":
+        """Pass an issue created in the copy to the executor, which decides whether to file it."""
+        if self._sandbox.role != "worker":
             self.decline()
-        line = json.dumps(issue.fields | {"type": issue.type, "relation": self._bond(db, issue)})
-        path = self._enclosure.proposals
+        line = json.dumps(
+            issue.fields | {"type": issue.type, "relation": self._relation(db, issue)}
+        )
+        path = self._sandbox.proposals
         with locked(path), open(path, "a") as file:
             if len(self._proposals()) >= MOST_PROPOSALS:
                 raise InvalidInput(
@@ -75,15 +77,15 @@ class SandboxSession(Session):
             PROPOSALS.check(file.tell() + len(line) + 1, "What this run proposes")
             file.write(f"{line}\n")
 
-    def _bond(self, db: Connection, issue: Issue) -> str:
-        source = lookup.find(db, self._enclosure.issue_id)
+    def _relation(self, db: Connection, issue: Issue) -> str:
+        source = lookup.find(db, self._sandbox.issue_id)
         if source and issue.id in source.depends_on(BLOCKS):
             return "blocker"
         return "subtask" if source and source.id in issue.depends_on(PARENT_CHILD) else "related"
 
     def _proposals(self) -> list[Issue]:
-        """Without a line that is being written, or was damaged. The executor warns of those."""
-        path = self._enclosure.proposals
+        """Return the proposals, without partial or damaged lines. The executor warns of those."""
+        path = self._sandbox.proposals
         lines = read_file(path, PROPOSALS).splitlines() if os.path.isfile(path) else []
         return list(filter(None, map(_proposal_in, lines)))
 
@@ -97,7 +99,7 @@ def _proposal_in(line: bytes) -> Issue | None:
 
 
 class _Copy(Database):
-    """Of the clone's SQLite file, even beside a shared database, whose URL no agent is given."""
+    """A copy of the clone's SQLite file, even with a shared database, whose URL no agent gets."""
 
     def __init__(self, path: str) -> None:
         self._memory = sqlite3.connect(":memory:", isolation_level=None)

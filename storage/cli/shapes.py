@@ -1,4 +1,4 @@
-"""An issue as each command's JSON has it. Beads' clients depend on these shapes."""
+"""Format an issue as each command's JSON. Beads' clients depend on these shapes."""
 
 from storage.codec import in_order
 from storage.model import BLOCKS, PARENT_CHILD, Issue, Json
@@ -9,7 +9,7 @@ _DERIVED = ("_type", "dependency_count", "dependent_count", "comment_count", "pa
 
 
 def plain(issue: Issue) -> Json:
-    """With its labels, without edges or comments."""
+    """Return the issue's fields with its labels, but without links or comments."""
     left_out = (*_DERIVED, "dependencies", "comments")
     fields = {name: value for name, value in issue.fields.items() if name not in left_out}
     return in_order(fields | {"title": issue.title})
@@ -45,7 +45,7 @@ def linked(link: Link) -> Json:
 
 
 def comment(written: Json) -> Json:
-    """Older files count their comments, but clients want the id as text."""
+    """Return the comment with its id as text, as clients expect. Older files use numbers."""
     return written | {"id": str(written.get("id", ""))}
 
 

@@ -1,4 +1,4 @@
-"""`bd sync`, and what is left of Beads' other ways to save."""
+"""`bd sync`, and the stubs of Beads' `bd dolt` and `bd hooks`."""
 
 from pathlib import Path
 from typing import Annotated

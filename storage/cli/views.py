@@ -1,4 +1,4 @@
-"""Lists and figures, for people."""
+"""Render lists of issues and statistics as tables."""
 
 from rich.text import Text
 

@@ -1,4 +1,4 @@
-"""The writes that the thin entry and typer share, so that the two cannot disagree.
+"""The write commands that the fast path and typer share, so that the two cannot disagree.
 
 `given` holds the arguments and flags under the names of the typer command's parameters.
 """
@@ -30,8 +30,8 @@ def create(invocation: Invocation, given: Json) -> None:
         "labels": parse.words(given.get("labels")),
         "owner": git_setting("user.email"),
     }
-    actor, stand_in = invocation.who(), invocation.stand_in
-    with stand_in.writing(export=False) if stand_in else invocation.writing() as db:
+    actor, sandbox = invocation.who(), invocation.stand_in
+    with sandbox.writing(export=False) if sandbox else invocation.writing() as db:
         issue = filing.file_issue(
             db,
             actor=actor,
@@ -41,15 +41,15 @@ def create(invocation: Invocation, given: Json) -> None:
             edges=parse.words(given.get("deps")),
             **fields,
         )
-        if stand_in:
-            stand_in.propose(db, issue)
+        if sandbox:
+            sandbox.propose(db, issue)
         warnings = write_warnings.about(db, [], [issue])
     warn(warnings)
     if given.get("silent") and not invocation.json:
         print(issue.id)
         return
     created = f"✓ Created issue: {issue.id} — {one_line(issue.title)}"
-    invocation.confirm(shapes.plain(issue), created, *([PROPOSED] if stand_in else []))
+    invocation.confirm(shapes.plain(issue), created, *([PROPOSED] if sandbox else []))
     if sys.stdout.isatty() and not (invocation.json or invocation.quiet):
         _mention_near_matches(invocation, issue)
 
@@ -89,7 +89,7 @@ def close(invocation: Invocation, given: Json) -> None:
 
 
 def _fields(given: Json) -> Json:
-    """The fields that the flags set. Their parameters are named as the fields are."""
+    """Return the issue fields that the flags set. Their parameters are named after the fields."""
     given = {name: value for name, value in given.items() if value is not None}
     fields = {name: given[name] for name in FIELDS_AS_TYPED if name in given}
     fields |= {name: read(given[name]) for name, read in FIELD_READERS.items() if name in given}

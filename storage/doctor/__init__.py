@@ -1,1 +1,1 @@
-"""What is wrong with a tracker, and mending it."""
+"""The checks and repairs of `bd doctor`."""

@@ -1,4 +1,4 @@
-"""Whether the database says what the file says. Nothing is taken in or written to find out."""
+"""Check that the database agrees with the file, without importing or writing anything."""
 
 from collections import defaultdict
 
@@ -10,7 +10,7 @@ from storage.tracker.rows import EDGE_COLUMNS, ISSUE_COLUMNS, LABEL_COLUMNS, Sto
 
 
 def differences(db: Connection, content: bytes) -> list[str]:
-    """The ids whose line is not the same in the database and in the file, or is in only one."""
+    """Return the ids whose line differs between the database and the file, or is in only one."""
     in_file = {
         issue.id: line
         for number, line in numbered_lines(content, "the file")
@@ -21,7 +21,7 @@ def differences(db: Connection, content: bytes) -> list[str]:
 
 
 def misindexed(db: Connection) -> list[Stored]:
-    """The issues whose columns, labels or edges are not those that their line gives."""
+    """Return the issues whose columns, labels or links disagree with their line."""
     labels = _by_issue(db, "labels", LABEL_COLUMNS)
     edges = _by_issue(db, "dependencies", EDGE_COLUMNS)
     wrong = []

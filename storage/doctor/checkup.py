@@ -1,4 +1,4 @@
-"""All the checks, and all the mending that needs no decision."""
+"""Run all the checks, and make the repairs that need no decision."""
 
 import os
 
@@ -12,7 +12,7 @@ from storage.tracker import rows
 
 
 def examine(session: Session) -> list[Finding]:
-    """Every check that could be made. A file that cannot be taken in rules out the later ones."""
+    """Run every check that can be run. A file that cannot be imported rules out the later ones."""
     workspace = session.workspace
     unknown = [] if bootstrap.is_known_to_git(workspace) else [bootstrap.DRIVER_SETTING]
     findings = [
@@ -32,14 +32,14 @@ def examine(session: Session) -> list[Finding]:
             Finding("deletions", "Issues listed in deletions.jsonl are still here", deleted),
             *links.examine(db),
             # SQLite's file can be rebuilt, so its soundness is not checked.
-            _soundness(db) if db.is_shared else disk.examine(workspace.folder),
+            _check_integrity(db) if db.is_shared else disk.examine(workspace.folder),
         ]
 
 
-def _soundness(db: Connection) -> Finding:
-    cure = "Have its administrator rebuild these, or restore it from a backup."
+def _check_integrity(db: Connection) -> Finding:
+    hint = "Have its administrator rebuild these, or restore it from a backup."
     damage = dialects.of(db).damage(db)
-    return Finding("database", "The shared database is not sound", damage, cure, fatal=True)
+    return Finding("database", "The shared database is not sound", damage, hint, fatal=True)
 
 
 def fix(session: Session) -> None:

@@ -1,4 +1,4 @@
-"""Whether SQLite's database is on another machine's disk, where its write-ahead log is unsafe."""
+"""Check whether SQLite's database is on a network disk, where its write-ahead log is unsafe."""
 
 import os
 import re

@@ -1,4 +1,4 @@
-"""Checking and mending the file itself, which must work when the file cannot be taken in."""
+"""Check and repair the issue file itself. This must work when the file cannot be imported."""
 
 import os
 from collections import Counter
@@ -65,6 +65,6 @@ def _is_damaged(line: str) -> bool:
 
 
 def _stages(workspace: Workspace) -> list[bytes]:
-    """Base, ours and theirs, while git counts the file as in conflict."""
+    """Return base, ours and theirs, while git counts the file as in conflict."""
     stages = [version_in_git(workspace, stage) for stage in CONFLICTING]
     return stages if any(stages) else []

@@ -1,4 +1,4 @@
-"""Dependencies that lead nowhere, or in a circle. Only a person can say which one should go."""
+"""Find dangling links and cycles. Only a person can say which link should go."""
 
 from storage.database import Connection
 from storage.doctor.findings import Finding

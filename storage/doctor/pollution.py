@@ -1,4 +1,4 @@
-"""Issues that somebody filed to try the tracker out."""
+"""Find and delete issues that somebody filed to try the tracker out."""
 
 import re
 
@@ -11,7 +11,7 @@ _TRIAL = re.compile(r"(test|benchmark|sample|tmp|temp|debug|dummy)( (issue|task|
 
 
 def suspects(db: Connection) -> list[Issue]:
-    """Those with a title like `Test issue 3`, on which nobody wrote and for which nothing waits."""
+    """Return the issues titled like `Test issue 3` that have no other text and no dependents."""
     unlinked = """SELECT id, title_key FROM issues
                   WHERE id NOT IN (SELECT depends_on_id FROM dependencies)"""
     ids = [issue_id for issue_id, title in db.stream(unlinked) if _TRIAL.fullmatch(title)]

@@ -1,1 +1,1 @@
-"""The issue file: reading it, merging its lines, and keeping it in step with the database."""
+"""Read, merge and write the issue file. `importer` takes it in, and `export` writes it."""

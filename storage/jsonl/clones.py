@@ -1,6 +1,6 @@
-"""How one clone's file stands to a database that it shares with others.
+"""Track which changes of a shared database each clone's issue file lacks.
 
-The file was level with the database at one moment of the journal, apart from the issues that have a
+The file matched the database at one moment of the journal, apart from the issues that have a
 row in `agreed_lines`. What it lacks is those, and whatever has changed since.
 """
 
@@ -22,7 +22,7 @@ class Clone:
         self.name = name or workspace.clone
 
     def fingerprint(self, db: Connection) -> str | None:
-        """Of its file as last seen. None for a clone that is new, or was forgotten."""
+        """Return its file's fingerprint as last seen; None for a new or forgotten clone."""
         seen: str | None = db.value(
             "SELECT fingerprint FROM clones WHERE name = :name", name=self.name
         )
@@ -52,8 +52,8 @@ class Clone:
         changed: Collection[str],
         unchanged: set[str] | None,
     ) -> None:
-        """The marks on the `stored` rows speak of this clone alone, so they move to its record.
-        `unchanged` is None if the file was not its own."""
+        """Move the `unexported` marks of the `stored` rows, which concern this clone alone, to its
+        record. `unchanged` is None if the file was not its own."""
         if unchanged is None:
             unchanged = {issue_id for issue_id, it in before.items() if not it.unexported}
         behind = {it: before[it].base for it in before.keys() - unchanged - set(stored)}
@@ -62,14 +62,15 @@ class Clone:
         self.level(db, but_for=behind)
 
     def level(self, db: Connection, *, but_for: Lines) -> None:
-        """Its file has every line as of the journal's end, but for these, with their bases."""
+        """Record that its file is up to date, except for the issues `but_for`, with their bases."""
+        now = db.now()
         db.run(
             """INSERT INTO clones (name, level_at, seen_at) VALUES (:name, :level_at, :now)
                ON CONFLICT (name) DO UPDATE
                SET level_at = excluded.level_at, seen_at = excluded.seen_at""",
             name=self.name,
             level_at=journal.latest(db),
-            now=(now := db.now()),
+            now=now,
         )
         db.run("DELETE FROM agreed_lines WHERE clone = :name", name=self.name)
         agreed = ((self.name, issue_id, line) for issue_id, line in but_for.items())
@@ -109,7 +110,7 @@ class Clone:
 
 
 def forget(db: Connection, names: list[str]) -> None:
-    """One that comes back is taken for new, which costs it one reading of its file."""
+    """Delete these clones' records. One that returns counts as new, and rereads its file."""
     db.run("DELETE FROM agreed_lines WHERE clone IN :names", names=names)
     db.run("DELETE FROM clones WHERE name IN :names", names=names)
 

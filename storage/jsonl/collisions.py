@@ -1,4 +1,4 @@
-"""Two different issues with one id. The elder keeps it, and the other moves.
+"""Separate two different issues that have one id: the older keeps it, the other gets a new one.
 
 The new id depends on the moving issue alone, so every clone arrives at the same one.
 """
@@ -19,20 +19,21 @@ BLANKED_TITLE = "(deleted)"  # on the tombstones that Beads made from deletions.
 
 
 def are_different(one_line: str, other_line: str) -> bool:
-    """Either sign alone misleads: titles get edited, and old importers reset creation times."""
+    """Whether two lines with one id are different issues: both title and creation time differ.
+    Either sign alone misleads, since titles get edited and old importers reset creation times."""
     if one_line == other_line:
         return False
     one, other = decode(one_line), decode(other_line)
     return (
         title_key(one.title) != title_key(other.title)
         and BLANKED_TITLE not in (one.title, other.title)
-        and not _born_together(one, other)
+        and not _created_together(one, other)
         and all("created_at" in map(str.lower, parse(line)) for line in (one_line, other_line))
     )
 
 
 def plan_moves(pairs: Iterable[tuple[str, str]]) -> tuple[Moves, Moves]:
-    """Given pairs of lines with one id: what moves on the first side, and on the second."""
+    """Return the new ids for the first side and the second, given pairs of lines with one id."""
     moves: tuple[Moves, Moves] = {}, {}
     for pair in pairs:
         if are_different(*pair):
@@ -52,7 +53,7 @@ def new_id(issue: Issue) -> str:
 
 
 def moved(line: str, moves: Moves) -> str:
-    """The line with the new ids, its own and those it links to. Prose stays as it was written."""
+    """Return the line with the new ids, its own and those it links to. Prose stays as written."""
     before = decode(line)
     issue = Issue(_renamed(before.fields, ("id", *REFERENCES), moves))
     for name in ("dependencies", "comments"):
@@ -70,7 +71,7 @@ def _renamed(fields: Json, names: tuple[str, ...], moves: Moves) -> Json:
     return fields | {name: moves[old] for name in names if (old := str(fields.get(name))) in moves}
 
 
-def _born_together(one: Issue, other: Issue) -> bool:
-    births = one.created_at, other.created_at
-    rounded = any(birth % times.SECOND == 0 for birth in births)  # Dolt keeps whole seconds
-    return abs(births[0] - births[1]) < (times.SECOND if rounded else 1)
+def _created_together(one: Issue, other: Issue) -> bool:
+    created = one.created_at, other.created_at
+    rounded = any(moment % times.SECOND == 0 for moment in created)  # Dolt keeps whole seconds
+    return abs(created[0] - created[1]) < (times.SECOND if rounded else 1)

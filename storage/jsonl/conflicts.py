@@ -1,4 +1,4 @@
-"""Merging files: three that git hands to its driver, or one that it left with conflict markers."""
+"""Merge whole files: the three that git gives its driver, or one with conflict markers."""
 
 from collections.abc import Sequence
 
@@ -16,7 +16,7 @@ def merge_files(base: bytes, ours: bytes, theirs: bytes) -> bytes:
 
 
 def resolve(content: bytes, name: str, stages: Sequence[bytes] = ()) -> bytes:
-    """The file without conflict markers and repeated ids.
+    """Return the file without conflict markers and repeated ids.
 
     `stages` are base, ours and theirs from git's index, while it has them. They tell what the
     markers do not: what a line was before, and which side wrote a line outside them.
@@ -35,13 +35,13 @@ def resolve(content: bytes, name: str, stages: Sequence[bytes] = ()) -> bytes:
 
 
 def _resolved(lines: list[Line], name: str) -> Version:
-    if not any(line.startswith(OPENING) for _, line in lines):  # a stray marker is just dropped
+    if not any(line.startswith(OPENING) for _, line in lines):  # a lone marker is just dropped
         return read_version((at for at in lines if not at[1].startswith(CONFLICT_MARKERS)), name)
     return merge_versions(*(_resolved(side, name) for side in _sides(lines, name)))
 
 
 def _sides(lines: list[Line], name: str) -> tuple[list[Line], list[Line], list[Line]]:
-    """Base, ours and theirs. A conflict inside a conflict stays whole, on its side."""
+    """Split into base, ours and theirs. A nested conflict stays whole, on its side."""
     parts: dict[str, list[Line]] = {BASE: [], OPENING: [], DIVIDER: []}
     part, opened = OPENING, []
     for number, line in lines:

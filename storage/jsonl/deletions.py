@@ -1,4 +1,4 @@
-"""`deletions.jsonl`, where Beads recorded deletions before it had tombstones. We only read it."""
+"""Apply `deletions.jsonl`, Beads' record of deletions before tombstones. We only read it."""
 
 import os
 from pathlib import Path
@@ -14,7 +14,7 @@ from storage.workspace import Workspace
 
 
 def overdue(db: Connection, workspace: Workspace) -> list[tuple[Issue, Json]]:
-    """The issues that were deleted there and not changed since, each with its record."""
+    """Return the issues that it lists and that have not changed since, each with its record."""
     records = _records(Path(workspace.folder, "deletions.jsonl"))
     issues = lookup.find_all(db, records).values()
     return [(it, records[it.id]) for it in issues if it.updated_at <= records[it.id]["ts"]]

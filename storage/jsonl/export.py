@@ -1,4 +1,4 @@
-"""Writing changes into the file. Every other line keeps its bytes and its place."""
+"""Write changed issues into the file. Every other line keeps its bytes and its place."""
 
 import json
 from bisect import bisect
@@ -11,13 +11,13 @@ from storage.jsonl.reading import LEADING_ID, raw_lines
 
 
 def with_changes(db: Connection, content: bytes) -> bytes:
-    """`content`, a file that has been taken in, with the issues that it lacks or has outdated."""
+    """Return `content`, a file already imported, with its missing and outdated lines written."""
     pending = db.rows("SELECT id, line FROM issues WHERE unexported ORDER BY place NULLS LAST, id")
     return _with_lines(content, pending, lambda ids: ids)
 
 
 def alike_in_every_clone(content: bytes, pending: Sequence[Row]) -> bytes:
-    """The same for rows of id, line and place, sorted by id, whatever batches they come in.
+    """Write rows of id, line and place, sorted by id, so that any batching gives the same file.
 
     A new line goes before the first greater id, which in an unsorted file too is a place that no
     other new line moves. Only a file without issues first gets the lines that have a place.
@@ -51,7 +51,7 @@ def _with_lines(
 
 
 def _with_inserted(lines: list[bytes], new: list[tuple[int, bytes]]) -> list[bytes]:
-    """New lines go in by id, not at the end, where two branches' additions would always collide."""
+    """Insert new lines by id. At the end, two branches' additions would always conflict."""
     merged: list[bytes] = []
     done = 0
     for position, raw in sorted(new, key=lambda entry: entry[0]):
@@ -72,5 +72,5 @@ def _id_of(raw: bytes) -> bytes:
     if leading := LEADING_ID(raw):
         return leading[1].strip()
     fields = json.loads(raw) if raw.strip() else {}
-    spelled = next((value for name, value in fields.items() if name.lower() == "id"), "")
-    return str(spelled).strip().encode()
+    written = next((value for name, value in fields.items() if name.lower() == "id"), "")
+    return str(written).strip().encode()

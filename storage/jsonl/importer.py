@@ -1,4 +1,13 @@
-"""Taking a file into the database. This never deletes, and never loses a value."""
+"""Import an issue file into the database, without deleting an issue or losing a value.
+
+One tracker serves all branches, so only what is new to it counts. A changed line is compared with
+its ancestor, and the difference is merged into our version of the issue. A switch, stash, reset or
+rebase therefore loses no edit and reopens nothing. docs/tracker.md lists every case.
+
+`ancestry` finds the ancestors, through `lineage` for committed lines and `origins` for the rest,
+and `steps` merges the differences. In all of them "ours" is the database's version of an issue, and
+a line is "seen" once the tracker has held or imported it.
+"""
 
 import gc
 from collections.abc import Callable, Iterator
@@ -13,7 +22,7 @@ from storage.jsonl.collisions import Moves, are_different, moved, plan_moves
 from storage.jsonl.in_git import History
 from storage.jsonl.merge import is_same
 from storage.jsonl.reading import Progress, numbered_lines, read_line, unwatched
-from storage.jsonl.steps import applied
+from storage.jsonl.steps import apply_steps
 from storage.jsonl.sync_state import (
     SyncState,
     mark_behind,
@@ -32,7 +41,7 @@ if TYPE_CHECKING:
 
 
 class ImportResult(NamedTuple):
-    """How many of the file's issues met each end."""
+    """How many of the file's issues had each outcome."""
 
     created: int
     updated: int
@@ -40,8 +49,8 @@ class ImportResult(NamedTuple):
     outdated: int
 
 
-class _Offer(NamedTuple):
-    """A line that the database does not have."""
+class _Incoming(NamedTuple):
+    """A line of the file that differs from the database's, or belongs to a new issue."""
 
     number: int
     line: str
@@ -49,15 +58,9 @@ class _Offer(NamedTuple):
     layout: Layout
 
 
-class _File(NamedTuple):
-    offers: dict[str, _Offer]
-    unchanged: set[str]
-    other_records: list[str]
-
-
 @contextmanager
-def _without_collecting() -> Iterator[None]:
-    """Rows form no cycles, and looking for some among millions of them doubles the time."""
+def _gc_disabled() -> Iterator[None]:
+    """Pause garbage collection: rows form no cycles, and searching millions doubles the time."""
     was_enabled = gc.isenabled()
     gc.disable()
     try:
@@ -67,7 +70,7 @@ def _without_collecting() -> Iterator[None]:
             gc.enable()
 
 
-@_without_collecting()
+@_gc_disabled()
 def import_lines(
     db: Connection,
     content: bytes,
@@ -79,49 +82,56 @@ def import_lines(
     clone: "Clone | None" = None,
     workspace: Workspace | None = None,
 ) -> tuple[ImportResult, list[str]]:
-    """Take in our `own` file, or another, and hand back its lines that are no issues.
-    With `force`, its lines win whatever their age. A shared database needs to know the `clone`.
-    Ancestors come from the git history of the `workspace`, if the file lies in one."""
-    progress, standings_in = progress or unwatched, clone.sync_states if clone else sync_states
-    known = standings_in(db)
+    """Import `content`, and return the counts and the lines that are not issues.
+
+    `own` says that it is the tracker's own file. With `force`, its lines win whatever their age. A
+    shared database needs the `clone`. Ancestors come from the git history of the `workspace`.
+    """
+    progress, read_states = progress or unwatched, clone.sync_states if clone else sync_states
+    known = read_states(db)
     # Of several clones' files only the first gives places, so that all agree on the order.
-    placing = not (clone and known)
-    offers, unchanged, other_records = _read(content, name, known, own, placing, progress)
-    offered = len(offers)
-    differing = {offers[issue_id].line: issue_id for issue_id in offers.keys() & known.keys()}
+    with_places = not (clone and known)
+    incoming, unchanged, other_records = _read(content, name, known, own, with_places, progress)
+    incoming_count = len(incoming)
+
+    # Give colliding issues new ids. Seen lines are left out, having been checked before.
+    differing = {incoming[issue_id].line: issue_id for issue_id in incoming.keys() & known.keys()}
     seen = () if force else rows.seen_before(db, differing)
-    old_news = {differing[line]: offers.pop(differing[line]) for line in seen}
-    offers, known = _separated(db, offers, known, unchanged, standings_in)
-    old_news = {
+    already_seen = {differing[line]: incoming.pop(differing[line]) for line in seen}
+    incoming, known = _resolve_id_collisions(db, incoming, known, unchanged, read_states)
+    already_seen = {
         key: it
-        for key, it in old_news.items()
+        for key, it in already_seen.items()
         if key in known and not are_different(it.line, known[key].line)
     }
-    new = [offer.layout for issue_id, offer in offers.items() if issue_id not in known]
-    rivals = old_news | {key: offers[key] for key in offers.keys() & known.keys()}
+
+    new = [entry.layout for issue_id, entry in incoming.items() if issue_id not in known]
+    contested = already_seen | {key: incoming[key] for key in incoming.keys() & known.keys()}
     if force:
-        settled = [_stored(decode(it.line), known[key], it) for key, it in rivals.items()]
-    elif offered or (own and known):  # `HEAD` may have moved under an unchanged file
+        merged_rows = [_row_for(decode(it.line), known[key], it) for key, it in contested.items()]
+    elif incoming_count or (own and known):  # `HEAD` may have moved under an unchanged file
         tracer = Tracer(db, History(workspace), clone.name if clone else "", known)
-        settled = _reconciled(db, tracer, content, known, rivals, unchanged)
+        merged_rows = _merge_contested(db, tracer, content, known, contested, unchanged)
     else:
-        settled = []
+        merged_rows = []
     with rows.in_bulk(db, len(new), held=len(known)):
         rows.insert_layouts(db, progress(new, "Storing issues"))
-    rows.take_in(db, settled)
-    rows.mark_seen(db, (line for line, key in differing.items() if force or key not in rivals))
-    stored = (offers.keys() - known.keys()) | {it.issue.id for it in settled}
-    updated = [it.issue.id for it in settled if it.line != known[it.issue.id].line]
-    behind = {key: it.line for key, it in rivals.items() if it.in_own_file and key not in stored}
+    rows.replace_imported(db, merged_rows)
+    rows.mark_seen(db, (line for line, key in differing.items() if force or key not in contested))
+
+    # Record which lines the file lacks, for the next export.
+    stored = (incoming.keys() - known.keys()) | {it.issue.id for it in merged_rows}
+    updated = [it.issue.id for it in merged_rows if it.line != known[it.issue.id].line]
+    behind = {key: it.line for key, it in contested.items() if it.in_own_file and key not in stored}
     if clone:
         known |= {key: SyncState(known[key].line, True, line) for key, line in behind.items()}
-        changed = [*(offers.keys() - known.keys()), *updated]
+        changed = [*(incoming.keys() - known.keys()), *updated]
         clone.record_import(db, known, stored, changed, unchanged if own else None)
     elif own:
         mark_exported(db, [key for key in unchanged - stored if known[key].unexported])
         mark_unexported(db, list(known.keys() - unchanged - stored))
         mark_behind(db, behind)
-    outdated = offered - len(new) - len(rivals.keys() & updated)
+    outdated = incoming_count - len(new) - len(contested.keys() & updated)
     return ImportResult(len(new), len(updated), len(unchanged), outdated), other_records
 
 
@@ -130,75 +140,80 @@ def _read(
     name: str,
     known: dict[str, SyncState],
     own: bool,
-    placing: bool,
+    with_places: bool,
     progress: Progress,
-) -> _File:
-    """Of a repeated id, the last line counts. A line that the database has is not parsed."""
-    known_lines = {standing.line: issue_id for issue_id, standing in known.items()}
-    file = offers, unchanged, other_records = _File({}, set(), [])
+) -> tuple[dict[str, _Incoming], set[str], list[str]]:
+    """Split the file into incoming lines, unchanged ids and other records. Of a repeated id, the
+    last line counts. A line that the database has is not parsed."""
+    known_lines = {state.line: issue_id for issue_id, state in known.items()}
+    incoming: dict[str, _Incoming] = {}
+    unchanged, other_records = set(), []
     for number, line in progress(list(numbered_lines(content, name)), "Reading issues"):
         if known_lines and (issue_id := known_lines.get(line)):
-            offers.pop(issue_id, None)
+            incoming.pop(issue_id, None)
             unchanged.add(issue_id)
         elif issue := read_line(line, name, number):
-            layout = rows.lay_out(Stored(issue, line, not own, None, number if placing else None))
-            offers[issue.fields["id"]] = _Offer(number, line, own, layout)
+            stored = Stored(issue, line, not own, None, number if with_places else None)
+            incoming[issue.fields["id"]] = _Incoming(number, line, own, rows.lay_out(stored))
         else:
             other_records.append(line)
-    unchanged -= offers.keys()
-    return file
+    unchanged -= incoming.keys()
+    return incoming, unchanged, other_records
 
 
-def _separated(
+def _resolve_id_collisions(
     db: Connection,
-    offers: dict[str, _Offer],
+    incoming: dict[str, _Incoming],
     known: dict[str, SyncState],
     unchanged: set[str],
-    standings_in: Callable[[Connection], dict[str, SyncState]],
-) -> tuple[dict[str, _Offer], dict[str, SyncState]]:
-    """Both sides, once no id stands for two different issues."""
-    shared = offers.keys() & known.keys()
-    our_moves, their_moves = plan_moves((known[key].line, offers[key].line) for key in shared)
+    read_states: Callable[[Connection], dict[str, SyncState]],
+) -> tuple[dict[str, _Incoming], dict[str, SyncState]]:
+    """Return both sides once no id names two issues. Renumbers rows, and updates `unchanged`."""
+    shared = incoming.keys() & known.keys()
+    our_moves, their_moves = plan_moves((known[key].line, incoming[key].line) for key in shared)
     if our_moves:
         move_rows(db, our_moves, {key: known[key] for key in known.keys() - unchanged})
-        known = standings_in(db)
+        known = read_states(db)
     if their_moves:
-        offers = {their_moves.get(key, key): _moved(offers[key], their_moves) for key in offers}
-        unchanged -= offers.keys()
-    return offers, known
+        incoming = {
+            their_moves.get(key, key): _moved(it, their_moves) for key, it in incoming.items()
+        }
+        unchanged -= incoming.keys()
+    return incoming, known
 
 
-def _moved(offer: _Offer, moves: Moves) -> _Offer:
-    if (line := moved(offer.line, moves)) == offer.line:
-        return offer
-    return _Offer(offer.number, line, False, rows.lay_out(Stored(decode(line), line, True)))
+def _moved(entry: _Incoming, moves: Moves) -> _Incoming:
+    if (line := moved(entry.line, moves)) == entry.line:
+        return entry
+    return _Incoming(entry.number, line, False, rows.lay_out(Stored(decode(line), line, True)))
 
 
-def _reconciled(
+def _merge_contested(
     db: Connection,
     tracer: Tracer,
     content: bytes,
     known: dict[str, SyncState],
-    offers: dict[str, _Offer],
+    incoming: dict[str, _Incoming],
     unchanged: set[str],
 ) -> list[Stored]:
-    own = {key: offer.line for key, offer in offers.items() if offer.in_own_file}
-    steps = tracer.trace(content, own, {key: offers[key].line for key in offers.keys() - own})
+    """Merge into our version of each issue what the file and the new commits changed in it."""
+    own = {key: entry.line for key, entry in incoming.items() if entry.in_own_file}
+    steps = tracer.trace(content, own, {key: incoming[key].line for key in incoming.keys() - own})
     past = journal.past_of(db, steps)
-    settled = []
+    merged_rows = []
     for issue_id, its_steps in steps.items():
         ours = known[issue_id]
-        merged = applied(its_steps, decode(ours.line), past[issue_id])
+        merged = apply_steps(its_steps, decode(ours.line), past[issue_id])
         if issue_id in unchanged:
             ours = SyncState(ours.line, False, None)
-        settled.append(_stored(merged, ours, offers.get(issue_id)))
-    return settled
+        merged_rows.append(_row_for(merged, ours, incoming.get(issue_id)))
+    return merged_rows
 
 
-def _stored(issue: Issue, ours: SyncState, offer: _Offer | None) -> Stored:
-    """A result that one side has already keeps that side's bytes."""
-    in_file = offer.line if offer and offer.in_own_file else ours.base
-    if offer and is_same(issue, theirs := decode(offer.line)):
-        exported = offer.in_own_file
-        return Stored(theirs, offer.line, not exported, None if exported else in_file)
+def _row_for(issue: Issue, ours: SyncState, entry: _Incoming | None) -> Stored:
+    """Return the row for a merged issue. A result equal to one side keeps that side's bytes."""
+    in_file = entry.line if entry and entry.in_own_file else ours.base
+    if entry and is_same(issue, theirs := decode(entry.line)):
+        exported = entry.in_own_file
+        return Stored(theirs, entry.line, not exported, None if exported else in_file)
     return Stored(issue, ours.line if issue == decode(ours.line) else encode(issue), True, in_file)

@@ -1,4 +1,4 @@
-"""The versions of the issue file that git holds. Without git, it holds none."""
+"""Read the versions of the issue file that git holds. Without git, there are none."""
 
 import os
 import shutil
@@ -36,20 +36,20 @@ class History:
                 self._git = Git(folder)
 
     def commits(self, *revisions: str) -> list[str | None]:
-        """The id of each, or None for one that is unborn or has been pruned."""
+        """Return each revision's commit id, or None for one that is unborn or was pruned."""
         return self._objects([f"{it}^{{commit}}" for it in revisions], "objectname")
 
     def content(self, revision: str) -> bytes:
-        """Without its last newline. Empty if there is no such version."""
+        """Return the file at a revision, less its last newline; empty if there is none."""
         name = f"{revision}:./{self._name}"
         if not (size := self._objects([name], "objectsize")[0]):
             return b""
         ISSUE_FILE.check(int(size), name)
-        return os.fsencode(self._ask("cat-file", "blob", name))
+        return os.fsencode(self._run("cat-file", "blob", name))
 
     def holder_of(self, content: bytes) -> str | None:
-        """A commit of any branch that has this very file, else `STAGED` if the index has it."""
-        blob = self._ask("hash-object", "--stdin", f"--path={self._name}", stdin=content)
+        """Return any branch's commit with exactly this file, or `STAGED` if the index has it."""
+        blob = self._run("hash-object", "--stdin", f"--path={self._name}", stdin=content)
         # By the trees alone: a partial clone would fetch each version that it was asked about.
         commits = self._touching(f"--max-count={SEARCHED_COMMITS}", "--all")
         commit = None
@@ -63,7 +63,7 @@ class History:
     def has_ever_held(self, line: str) -> bool:
         """Whether a commit of any branch has had the line. A stash does not count."""
         branches = ("--exclude=refs/stash", "--all")
-        return bool(self._ask("log", "-1", "--format=%H", f"-S{line}", *branches, "--", self._name))
+        return bool(self._run("log", "-1", "--format=%H", f"-S{line}", *branches, "--", self._name))
 
     def descends(self, commit: str, *, from_: str) -> bool:
         return bool(self._git and self._git.is_ancestor(from_, commit))
@@ -71,7 +71,7 @@ class History:
     def changes(
         self, tip: str, ids: Container[str], *, since: Sequence[str], limit: int = -1
     ) -> dict[str, list[Change]]:
-        """Each issue's changes, newest first, in the commits that none of `since` contains."""
+        """Return each issue's changes, newest first, in commits that none of `since` contains."""
         commits = self._touching("--topo-order", f"--max-count={limit}", tip, "--not", *since)
         found: dict[str, list[Change]] = defaultdict(list)
         for issue_id, change in _changes_in(os.fsencode(self._diffs(commits, *PATCHES)), ids):
@@ -82,21 +82,21 @@ class History:
         listing = "".join(f"{commit}\n" for commit in commits).encode()
         command = ("diff-tree", "--stdin", "--root", "-r", "-m", *layout)
         return (
-            self._ask(*command, "--", f":(literal){self._name}", stdin=listing) if commits else ""
+            self._run(*command, "--", f":(literal){self._name}", stdin=listing) if commits else ""
         )
 
     def _touching(self, *selection: str) -> list[str]:
-        return self._ask("rev-list", *selection, "--", f":(literal){self._name}").split()
+        return self._run("rev-list", *selection, "--", f":(literal){self._name}").split()
 
     def _objects(self, names: list[str], field: str) -> list[str | None]:
         asked = os.fsencode("".join(f"{name}\n" for name in names))
-        answers = self._ask("cat-file", f"--batch-check=%({field})", stdin=asked, may_fail=True)
+        answers = self._run("cat-file", f"--batch-check=%({field})", stdin=asked, may_fail=True)
         if not answers:  # git refuses the repository, such as one that another user owns
             self._git = None
             return [None] * len(names)
         return [None if it.endswith(" missing") else it for it in answers.split("\n")]
 
-    def _ask(self, *arguments: str, stdin: bytes = b"", may_fail: bool = False) -> str:
+    def _run(self, *arguments: str, stdin: bytes = b"", may_fail: bool = False) -> str:
         if not self._git:
             return ""
         if may_fail:
@@ -109,7 +109,7 @@ def version_in_git(workspace: Workspace, revision: str) -> bytes:
 
 
 def _changes_in(patches: bytes, ids: Container[str]) -> Iterator[tuple[str, Change]]:
-    """A merge that took one parent's line as it was has changed nothing."""
+    """Parse patches into changes. A merge that kept one parent's line has changed nothing."""
     sections = (it.partition(b"\n") for it in (b"\n" + patches).split(b"\n\0")[1:])
     for header, group in groupby(sections, key=lambda section: section[0]):
         commits, _, subject = header.partition(b"\0")

@@ -1,4 +1,4 @@
-"""What each issue's line was before it changed.
+"""The journal of each issue's earlier lines.
 
 On SQLite a write enters that itself. In a shared database it only marks its rows, and whoever next
 looks at a file enters the marks here, so a write costs the same however many clones there are.
@@ -24,7 +24,7 @@ def has_marks(db: Connection) -> bool:
 
 
 def take_marks(db: Connection) -> Lines:
-    """Clear the marks on the rows, and say which line each was set against."""
+    """Clear the `unexported` marks, and return the line that each marked issue had before."""
     if not has_marks(db):
         return {}
     marked = db.stream("SELECT id, synced_line FROM issues WHERE unexported")
@@ -34,7 +34,7 @@ def take_marks(db: Connection) -> Lines:
 
 
 def enter(db: Connection, before: Lines) -> None:
-    """Needs the write lock, which makes the order of entries that of their commits."""
+    """Append these earlier lines. Needs the write lock, so that entries are in commit order."""
     if before:
         moment = max(db.now(), latest(db) + 1)
         entries = ((moment, issue_id, line) for issue_id, line in before.items())
@@ -46,7 +46,7 @@ def catch_up(db: Connection) -> None:
 
 
 def lines_at(db: Connection, moment: int) -> Lines:
-    """Of the issues that have changed since."""
+    """Return the lines, as of `moment`, of the issues that have changed since."""
     entries = db.stream(
         "SELECT issue_id, line FROM past_lines WHERE changed_at > :moment ORDER BY changed_at DESC",
         moment=moment,
@@ -55,7 +55,7 @@ def lines_at(db: Connection, moment: int) -> Lines:
 
 
 def past_of(db: Connection, ids: Iterable[str]) -> dict[str, list[str]]:
-    """Each issue's earlier lines, oldest first."""
+    """Return each issue's earlier lines, oldest first."""
     past = defaultdict(list)
     for issue_id, line in db.stream(
         """SELECT issue_id, line FROM past_lines WHERE issue_id IN :ids AND line IS NOT NULL

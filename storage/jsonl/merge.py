@@ -19,8 +19,8 @@ BOOKKEEPING = (
 
 
 def merge_issue(base: Issue | None, ours: Issue, theirs: Issue) -> Issue:
-    """A change on one side is taken. In a true conflict the later side wins, and a comment
-    keeps the value that lost. A result that equals one side is that very side."""
+    """Merge two versions. A change on one side is taken; in a conflict the later side wins, and a
+    comment keeps the other value. A result that equals one side is that same object."""
     earlier, later = sorted((ours, theirs), key=lambda side: (side.updated_at, encode(side)))
     old = base or Issue({})
     fields, notes = _merge_fields(old, later, earlier)
@@ -40,32 +40,32 @@ def merge_issue(base: Issue | None, ours: Issue, theirs: Issue) -> Issue:
 
 
 def is_same(one: Issue, other: Issue) -> bool:
-    """Whether the two differ in spelling at most."""
-    first, second = (_meaning(it.fields | {"labels": sorted(it.labels)}) for it in (one, other))
+    """Whether the two differ at most in empty fields and the order of their labels."""
+    first, second = (_non_empty(it.fields | {"labels": sorted(it.labels)}) for it in (one, other))
     return first == second
 
 
 def superseding(winner: Issue, loser: Issue, *, with_removals: bool = False) -> Issue:
-    """The winner as it is, with comments that keep whatever else the loser says.
-    `with_removals`, they also name what the loser lacks."""
-    said = {name: value for name, value in loser.fields.items() if name != "comments"}
+    """Return the winner, with comments that keep the loser's other values. `with_removals`, they
+    also name what the loser lacks."""
+    loser_fields = {name: value for name, value in loser.fields.items() if name != "comments"}
     for name in ("labels", "dependencies"):
         kept = winner.fields.get(name, [])
-        said[name] = [member for member in said.get(name, []) if member not in kept]
+        loser_fields[name] = [member for member in loser_fields.get(name, []) if member not in kept]
     removals = _removals(winner, loser) if with_removals else {}
-    notes = _notes_of_loss(loser, _meaning(said) | removals, winner.fields)
+    notes = _comments_on_lost(loser, _non_empty(loser_fields) | removals, winner.fields)
     return winner.changed(comments=all_comments(winner.comments, loser.comments, notes))
 
 
 def all_comments(first: list[Json], *others: list[Json]) -> list[Json]:
-    """Comments are only ever added. Their ids prove nothing: each database counted its own."""
+    """Return the union of the comments. Ids are ignored, since each database counted its own."""
     present = set(map(_comment_key, first))
     added = {key: c for some in others for c in some if (key := _comment_key(c)) not in present}
     return sorted([*first, *added.values()], key=_comment_key) if added else first
 
 
 def remark(issue: Issue, text: str, moment: str) -> Json:
-    """A comment of ours, which comes out the same in every clone."""
+    """Make a comment by `bd merge` that is identical in every clone."""
     digest = hashlib.blake2b(ascii((issue.id, moment, text)).encode(), digest_size=16).hexdigest()
     return {
         "id": digest,
@@ -77,7 +77,7 @@ def remark(issue: Issue, text: str, moment: str) -> Json:
 
 
 def _removals(winner: Issue, loser: Issue) -> Json:
-    emptied = winner.fields.keys() - _meaning(loser.fields).keys() - {*SETS, *STATUS_FIELDS}
+    emptied = winner.fields.keys() - _non_empty(loser.fields).keys() - {*SETS, *STATUS_FIELDS}
     labels = [it for it in winner.labels if it not in loser.labels]
     kept = set(map(_edge_key, loser.dependencies))
     edges = [it for it in winner.dependencies if _edge_key(it) not in kept]
@@ -95,18 +95,18 @@ def _merge_fields(old: Issue, later: Issue, earlier: Issue) -> tuple[Json, list[
     notes = []
     for group in (*groups, STATUS_FIELDS):
         winner, loser = later, earlier
-        if group is STATUS_FIELDS and _weight(earlier, old) > _weight(later, old):
+        if group is STATUS_FIELDS and _status_rank(earlier, old) > _status_rank(later, old):
             winner, loser = earlier, later
         was, won, lost = (_part(side, group) for side in (old, winner, loser))
-        if _meaning(won) == _meaning(was) != _meaning(lost):
+        if _non_empty(won) == _non_empty(was) != _non_empty(lost):
             won = lost
-        elif _meaning(lost) != _meaning(was):
-            notes += _notes_of_loss(loser, lost or dict.fromkeys(was, ""), won)
+        elif _non_empty(lost) != _non_empty(was):
+            notes += _comments_on_lost(loser, lost or dict.fromkeys(was, ""), won)
         fields |= won
     return fields, notes
 
 
-def _weight(side: Issue, old: Issue) -> tuple[bool, bool]:
+def _status_rank(side: Issue, old: Issue) -> tuple[bool, bool]:
     """A new status beats a reworded close reason, and a close beats any status but a deletion."""
     moved = any(side.text(name) != old.text(name) for name in ("status", "closed_at"))
     return moved, moved and side.status in (CLOSED, TOMBSTONE)
@@ -116,8 +116,8 @@ def _part(issue: Issue, names: tuple[str, ...]) -> Json:
     return {name: issue.fields[name] for name in names if name in issue.fields}
 
 
-def _meaning(fields: Json) -> Json:
-    """Some versions of Beads write an empty field, and others leave it out."""
+def _non_empty(fields: Json) -> Json:
+    """Drop empty fields, which some versions of Beads write and others leave out."""
     return {name: value for name, value in fields.items() if value not in ("", [])}
 
 
@@ -138,9 +138,9 @@ def _comment_key(comment: Json) -> tuple[str, ...]:
     return tuple(str(comment.get(name, "")) for name in ("created_at", "author", "text"))
 
 
-def _notes_of_loss(loser: Issue, lost: Json, won: Json) -> list[Json]:
+def _comments_on_lost(loser: Issue, lost: Json, won: Json) -> list[Json]:
     values = [
-        f"{name}: {_in_words(value)}"
+        f"{name}: {_format_value(value)}"
         for name, value in lost.items()
         if value != won.get(name, "") and name not in BOOKKEEPING
     ]
@@ -148,5 +148,5 @@ def _notes_of_loss(loser: Issue, lost: Json, won: Json) -> list[Json]:
     return [remark(loser, text, loser.text("updated_at"))] if values else []
 
 
-def _in_words(value: object) -> str:
+def _format_value(value: object) -> str:
     return (value or "(empty)") if isinstance(value, str) else json.dumps(value, ensure_ascii=False)

@@ -1,4 +1,4 @@
-"""An issue as the parts that change independently: a field, the status, a label, a dependency."""
+"""Split an issue into parts that change independently: a field, the status, a label, a link."""
 
 from collections.abc import Hashable
 from typing import Any
@@ -26,7 +26,7 @@ def differing(one: Parts, other: Parts) -> set[Hashable]:
 
 
 def with_parts(issue: Issue, keys: set[Hashable], *, of: Issue) -> Issue:
-    """The issue with these parts as the other one has them."""
+    """Return the issue with the parts `keys` copied from the issue `of`."""
     if not keys:
         return issue
     parts = {key: it for key, it in parts_of(issue).items() if key not in keys}

@@ -1,4 +1,4 @@
-"""A file's bytes as numbered lines, and a line as an issue."""
+"""Split a file's bytes into numbered lines, and parse a line into an issue."""
 
 import json
 import re
@@ -15,7 +15,7 @@ CONFLICT_MARKERS = ("<<<<<<<", "|||||||", "=======", ">>>>>>>")
 LEADING_ID = re.compile(rb'\{(?:"_type":"issue",)?"id": ?"([^"\\]+)"').match
 
 Line = tuple[int, str]
-# Hands back the items of a long job, which the text names, and may show how far it has come.
+# Yields the items of a long job, which the text names, and may show its progress.
 Progress = Callable[[Collection[Any], str], Iterable[Any]]
 
 
@@ -24,7 +24,7 @@ def unwatched(items: Collection[Any], _job: str) -> Iterable[Any]:
 
 
 def numbered_lines(content: bytes, name: str) -> Iterator[Line]:
-    """The lines that are not blank. Only the newline byte ends one: titles may hold U+2028."""
+    """Yield the lines that are not blank. Only a newline byte ends one: titles may hold U+2028."""
     for number, raw in enumerate(content.removeprefix(BOM_UTF8).split(b"\n"), 1):
         if len(raw := raw.strip()) > MAX_LINE_BYTES:
             raise unreadable(name, number, f"it is {TOO_LONG}")
@@ -37,7 +37,7 @@ def numbered_lines(content: bytes, name: str) -> Iterator[Line]:
 
 
 def raw_lines(content: bytes) -> tuple[bytes, list[bytes], bytes]:
-    """For rewriting a file: its byte order mark, its lines, and the CR that a new line needs."""
+    """Split a file for rewriting: its byte order mark, its lines, and the CR a new line needs."""
     mark = BOM_UTF8 if content.startswith(BOM_UTF8) else b""
     lines = content.removeprefix(mark).split(b"\n")
     if not lines[-1]:
@@ -46,7 +46,7 @@ def raw_lines(content: bytes) -> tuple[bytes, list[bytes], bytes]:
 
 
 def read_line(line: str, name: str, number: int) -> Issue | None:
-    """The line's issue, or None for the other records that Beads keeps in this file."""
+    """Return the line's issue, or None for the other records that Beads keeps in this file."""
     try:
         fields = parse(line)
         if str(fields.get("_type") or "issue").lower() != "issue" or "_schema" in fields:
@@ -54,8 +54,8 @@ def read_line(line: str, name: str, number: int) -> Issue | None:
         issue = repaired(fields)
     except json.JSONDecodeError as error:
         if line.startswith(CONFLICT_MARKERS):
-            cure = "In the tracker's own file, `bd doctor --fix` merges the two sides"
-            raise unreadable(name, number, "it is a git conflict marker", cure) from None
+            hint = "In the tracker's own file, `bd doctor --fix` merges the two sides"
+            raise unreadable(name, number, "it is a git conflict marker", hint) from None
         cause = f"it is not JSON ({error.msg.removesuffix(' at')} at column {error.colno})"
         raise unreadable(name, number, cause, "Each line must be one whole object") from None
     except ValueError as error:
@@ -65,7 +65,7 @@ def read_line(line: str, name: str, number: int) -> Issue | None:
 
 
 def readable_issues(lines: Iterable[str]) -> Iterator[tuple[Issue, str]]:
-    """For a glance at a file. Taking it in is what reports its bad lines."""
+    """Yield each issue with its line, skipping bad lines. The import is what reports those."""
     for line in lines:
         with suppress(UnreadableFile):
             if issue := read_line(line, "", 0):
@@ -75,7 +75,7 @@ def readable_issues(lines: Iterable[str]) -> Iterator[tuple[Issue, str]]:
 def lines_by_id(
     raws: Iterable[bytes], ids: Container[str], known: Mapping[str, str] | None = None
 ) -> dict[str, str]:
-    """A glance at the lines of these issues. `known` gives the ids of lines read before."""
+    """Return these issues' lines, skipping bad ones. `known` maps lines read before to ids."""
     found = {}
     for raw in raws:
         if (leading := LEADING_ID(raw)) and leading[1].decode(errors="replace").strip() not in ids:
@@ -89,6 +89,6 @@ def lines_by_id(
 
 
 def unreadable(
-    name: str, number: int, cause: str, cure: str = "Mend or remove that line"
+    name: str, number: int, cause: str, cure: str = "Fix or remove that line"
 ) -> UnreadableFile:
     return UnreadableFile(f"Cannot read line {number} of {name}: {cause}. {cure}; nothing changed.")

@@ -1,4 +1,4 @@
-"""The lines that are no issues: memories, a header, and whatever else Beads may come to write."""
+"""Identify and merge the lines that are not issues: memories, a header, and unknown records."""
 
 import hashlib
 
@@ -25,30 +25,30 @@ def record_key(line: str) -> Key:
 
 
 def merge_record(base: str | None, ours: str | None, theirs: str | None) -> list[str]:
-    """A record has no tombstone, so a removal counts unless the other side changed the record.
-    Of two changes one keeps the key, and the other gets a key of its own."""
+    """Merge a record. It has no tombstone, so a removal counts unless the other side changed it. Of
+    two changes, one keeps the key and the other gets a new one."""
     if base in (ours, theirs):
         changed = theirs if ours == base else ours
         return [changed] if changed else []
     kept, *others = sorted(filter(None, (ours, theirs)))
-    return [kept, *(_set_aside(line) for line in others if parse(line) != parse(kept))]
+    return [kept, *(_with_unique_key(line) for line in others if parse(line) != parse(kept))]
 
 
 def appended(content: bytes, records: list[str]) -> bytes:
-    """The file with those of the records that it lacks. It keeps all of its own."""
+    """Return the file with the records that it lacks appended. It keeps all of its own."""
     present = {key_of(line, "", number): line for number, line in numbered_lines(content, "")}
     ending = b"\r\n" if content.endswith(b"\r\n") else b"\n"
     added = []
     for line in records:
         if parse(present.get(record_key(line), line)) != parse(line):
-            line = _set_aside(line)
+            line = _with_unique_key(line)
         if (key := record_key(line)) not in present and key[0] != HEADER:
             present[key] = line
             added.append(line.encode() + ending)
     return b"".join([content.removesuffix(ending), ending, *added])
 
 
-def _set_aside(line: str) -> str:
+def _with_unique_key(line: str) -> str:
     fields = parse(line)
     digest = hashlib.blake2b(compact(fields).encode(), digest_size=3).hexdigest()
     return compact(fields | {"key": f"{fields.get('key')}-{digest}"})

@@ -1,4 +1,8 @@
-"""Applying to our version of an issue what was changed between two other versions."""
+"""Merge a step, the difference between a line and its ancestor, into our version of an issue.
+
+A change that we have had before is skipped, so a rebase or a stash cannot bring back a value that
+we have since replaced. The rest is merged field by field, by `merge.merge_issue`.
+"""
 
 from collections.abc import Hashable, Sequence
 from enum import Enum, auto
@@ -13,46 +17,49 @@ from storage.model import CLOSED, Issue
 
 
 class Kind(Enum):
-    EDIT = auto()
-    UNDO = auto()  # may not be meant, as in a revert: it reopens nothing, and overwrites nothing
+    EDIT = auto()  # an ordinary change: merged three ways
+    UNDO = auto()  # maybe unintended, like a revert: reopens nothing, comments on what it undoes
     OLD = auto()  # dated before ours, and of unknown origin: its values only go into a comment
 
 
 class Step(NamedTuple):
-    ancestor: str | None
+    """The change from `ancestor` to `line`, and how far to trust it."""
+
+    ancestor: str | None  # None if the two have no version in common
     line: str
     kind: Kind = Kind.EDIT
-    merged_from: tuple[str, ...] = ()  # versions whose changes earlier steps have brought
+    merged_from: tuple[str, ...] = ()  # a merge's parents, whose changes earlier steps applied
 
 
-def applied(steps: Sequence[Step], ours: Issue, past: Sequence[str]) -> Issue:
-    """`past` is the versions that we held before `ours`, oldest first."""
+def apply_steps(steps: Sequence[Step], ours: Issue, past: Sequence[str]) -> Issue:
+    """Return `ours` with the steps merged in. `past` is our earlier versions, oldest first."""
     fork = min((decode(it.ancestor).updated_at for it in steps if it.ancestor), default=0)
     versions = list(map(decode, past))
-    held = [parts_of(it) for it in versions if it.updated_at >= fork]
+    held_since_fork = [parts_of(it) for it in versions if it.updated_at >= fork]
     for step in steps:
-        before, ours = ours, _applied(step, ours, held)
-        if repeated := _maybe_replayed(step, versions):
+        before, ours = ours, _apply_step(step, ours, held_since_fork)
+        if repeated := _possibly_rebased_changes(step, versions):
             lost = with_parts(ours, repeated, of=before)
             lost = lost.changed(updated_at=before.text("updated_at"))
             ours = _dated_after(superseding(ours, lost, with_removals=True), ours)
     return ours
 
 
-def _maybe_replayed(step: Step, past: list[Issue]) -> set[Hashable]:
-    """The changes that it repeats from before its ancestor, if it is dated as by the merge driver.
+def _possibly_rebased_changes(step: Step, past: list[Issue]) -> set[Hashable]:
+    """Return the changes that a step, dated as by the merge driver, repeats from our past.
 
-    A rebase does that, but so may a person whose clock is behind.
+    A rebase does that, but so may a person whose clock is behind. So the changes are taken, and a
+    comment keeps what they replaced.
     """
     if not step.ancestor:
         return set()
     base, theirs = decode(step.ancestor), decode(step.line)
     if theirs.updated_at != base.updated_at + 1:
         return set()
-    return _old_news(step._replace(merged_from=()), base, theirs, list(map(parts_of, past)))
+    return _seen_changes(step._replace(merged_from=()), base, theirs, list(map(parts_of, past)))
 
 
-def _applied(step: Step, ours: Issue, held: list[Parts]) -> Issue:
+def _apply_step(step: Step, ours: Issue, held_since_fork: list[Parts]) -> Issue:
     theirs = decode(step.line)
     if step.kind is Kind.OLD:
         return _dated_after(superseding(ours, theirs), ours)
@@ -63,23 +70,29 @@ def _applied(step: Step, ours: Issue, held: list[Parts]) -> Issue:
         comments = all_comments(theirs.comments, ours.comments)
         if comments == theirs.comments:
             return theirs
-    base = with_parts(base, _old_news(step, base, theirs, held), of=theirs)
-    return _undone(base, ours, theirs) if step.kind is Kind.UNDO else _merged(base, ours, theirs)
+    base = with_parts(base, _seen_changes(step, base, theirs, held_since_fork), of=theirs)
+    return (
+        _merge_undo(base, ours, theirs)
+        if step.kind is Kind.UNDO
+        else _merge_edit(base, ours, theirs)
+    )
 
 
-def _old_news(step: Step, base: Issue, theirs: Issue, held: list[Parts]) -> set[Hashable]:
-    """The step's changes that we have had already, as a rebase or a stash brings them again."""
+def _seen_changes(
+    step: Step, base: Issue, theirs: Issue, held_since_fork: list[Parts]
+) -> set[Hashable]:
+    """Return the step's changes that we have had already: a rebase or a stash repeats them."""
     before, after = parts_of(base), parts_of(theirs)
     parents = [parts_of(decode(line)) for line in step.merged_from]
 
-    def was_had(key: Hashable) -> bool:
-        since = dropwhile(lambda version: version.get(key) != before.get(key), held)
+    def was_seen(key: Hashable) -> bool:
+        since = dropwhile(lambda version: version.get(key) != before.get(key), held_since_fork)
         return any(version.get(key) == after.get(key) for version in (*since, *parents))
 
-    return set(filter(was_had, differing(before, after)))
+    return set(filter(was_seen, differing(before, after)))
 
 
-def _merged(base: Issue, ours: Issue, theirs: Issue) -> Issue:
+def _merge_edit(base: Issue, ours: Issue, theirs: Issue) -> Issue:
     merged = merge_issue(base, ours, theirs)
     if is_same(merged, theirs):
         return theirs
@@ -87,12 +100,13 @@ def _merged(base: Issue, ours: Issue, theirs: Issue) -> Issue:
     return ours if brings_nothing and ours.updated_at >= theirs.updated_at else merged
 
 
-def _undone(base: Issue, ours: Issue, theirs: Issue) -> Issue:
+def _merge_undo(base: Issue, ours: Issue, theirs: Issue) -> Issue:
+    """Merge an undo. A comment keeps the values that it undid, and a closed issue stays closed."""
     refused = None
     if ours.status == CLOSED == base.status and STATUS in differing(*map(parts_of, (base, theirs))):
         base = with_parts(base, {STATUS}, of=theirs)
         refused = Issue({name: theirs.fields[name] for name in ("id", "status", "updated_at")})
-    merged = _merged(base, ours, theirs)
+    merged = _merge_edit(base, ours, theirs)
     noted = superseding(merged, ours)
     return _dated_after(superseding(noted, refused) if refused else noted, merged)
 

@@ -1,4 +1,4 @@
-"""How each issue of the database stands to the file."""
+"""Track, for each issue, whether the file has the database's version of it."""
 
 from collections.abc import Mapping
 from typing import NamedTuple, Protocol
@@ -18,7 +18,7 @@ class SyncState(NamedTuple):
 
     @property
     def base(self) -> str | None:
-        """What database and file last agreed on, if they ever did."""
+        """The line that database and file last agreed on, if they ever did."""
         return self.synced_line if self.unexported else self.line
 
 
@@ -34,7 +34,7 @@ class Exporter(Protocol):
 
 def sync_states(db: Connection) -> dict[str, SyncState]:
     found = db.stream("SELECT id, line, unexported, synced_line FROM issues")
-    return {issue_id: SyncState(*standing) for issue_id, *standing in found}
+    return {issue_id: SyncState(*state) for issue_id, *state in found}
 
 
 def mark_exported(db: Connection, ids: list[str]) -> None:
@@ -50,21 +50,22 @@ def mark_unexported(db: Connection, ids: list[str]) -> None:
 
 
 def mark_behind(db: Connection, lines: Mapping[str, str]) -> None:
-    """The file has gone back to these lines."""
+    """Record that the file has gone back to these older lines."""
     for issue_id, line in lines.items():
         sql = "UPDATE issues SET unexported = TRUE, synced_line = :line WHERE id = :id"
         db.run(sql, id=issue_id, line=line)
 
 
 def move_rows(db: Connection, moves: Moves, among: dict[str, SyncState]) -> None:
-    """Give issues their new ids, and mend the links to them."""
+    """Give issues their new ids, and update the links to them."""
     arrived = lookup.find_all(db, moves.values())
     batch = {}
-    for standing in among.values():
-        if (line := moved(standing.line, moves)) != standing.line:
+    for state in among.values():
+        if (line := moved(state.line, moves)) != state.line:
             if (issue := decode(line)).id in arrived:
-                line = encode(issue := merge_issue(None, issue, arrived[issue.id]))
-            base = standing.base and moved(standing.base, moves)
+                issue = merge_issue(None, issue, arrived[issue.id])
+                line = encode(issue)
+            base = state.base and moved(state.base, moves)
             batch[issue.id] = Stored(issue, line, unexported=True, synced_line=base)
     rows.remove(db, [*moves, *batch])
     move_history(db, moves)

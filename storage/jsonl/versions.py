@@ -1,4 +1,4 @@
-"""Whole versions of the file, and their three-way merge, which is the same from either side."""
+"""Three-way merge of whole versions of the file. The result is the same from either side."""
 
 import heapq
 from codecs import BOM_UTF8
@@ -21,14 +21,14 @@ def read_version(lines: Iterable[Line], name: str) -> Version:
 
 
 def format_version(version: Version, *models: bytes) -> bytes:
-    """As a file, with a byte order mark or CRLF if one of the models has that."""
+    """Return the file's bytes, with a byte order mark or CRLF if one of the `models` has that."""
     mark = BOM_UTF8 if any(model.startswith(BOM_UTF8) for model in models) else b""
     ending = "\r\n" if any(model.endswith(b"\r\n") for model in models) else "\n"
     return mark + "".join(line + ending for line in version.values()).encode()
 
 
 def merge_versions(base: Version, ours: Version, theirs: Version) -> Version:
-    base, ours, theirs = _separated(base, ours, theirs)
+    base, ours, theirs = _resolve_id_collisions(base, ours, theirs)
     first, second = sorted((list(ours), list(theirs)))
     merged: Version = {}
     for key in heapq.merge(first, sorted(set(second) - set(first))):
@@ -41,7 +41,7 @@ def merge_versions(base: Version, ours: Version, theirs: Version) -> Version:
 
 
 def _merge_line(base: str | None, ours: str | None, theirs: str | None) -> str:
-    """A missing line is no deletion, and a line that needs no merging keeps its bytes."""
+    """Merge one issue. A missing line is not a deletion, and an unmerged line keeps its bytes."""
     present = sorted({line for line in (ours, theirs) if line})
     changed = [line for line in present if line != base] or present
     if len(changed) == 1:
@@ -51,8 +51,10 @@ def _merge_line(base: str | None, ours: str | None, theirs: str | None) -> str:
     return changed[0] if merged == one else changed[1] if merged == other else encode(merged)
 
 
-def _separated(base: Version, ours: Version, theirs: Version) -> tuple[Version, Version, Version]:
-    """The three versions, once no id stands for two different issues."""
+def _resolve_id_collisions(
+    base: Version, ours: Version, theirs: Version
+) -> tuple[Version, Version, Version]:
+    """Return the three versions, renumbered so that no id names two different issues."""
     shared = [key for key in ours if key[0] == ISSUE and key in theirs]
     our_moves, their_moves = plan_moves((ours[key], theirs[key]) for key in shared)
     base_moves = {
@@ -68,7 +70,7 @@ def _separated(base: Version, ours: Version, theirs: Version) -> tuple[Version, 
 
 
 def _with_moves(version: Version, moves: Moves, *, sparing: Version) -> Version:
-    """A line that both sides have does not say which issue it means, so it is left alone."""
+    """Apply new ids, except to a line that both sides have: it could mean either issue."""
     if not moves:
         return version
     result: Version = {}
@@ -80,8 +82,9 @@ def _with_moves(version: Version, moves: Moves, *, sparing: Version) -> Version:
 
 
 def _add(version: Version, key: Key, line: str) -> None:
-    """Of a repeated id the last line counts, but nothing that the one before it says is lost."""
-    earlier, version[key] = version.get(key), line
+    """Add a line. Of a repeated id the last line counts, and comments keep the earlier values."""
+    earlier = version.get(key)
+    version[key] = line
     if earlier is None or earlier == line:
         return
     if key[0] != ISSUE:

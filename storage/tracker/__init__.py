@@ -1,1 +1,1 @@
-"""Issues, the one status change, dependencies and readiness."""
+"""Issues in the database: creating, changing, linking and finding them."""

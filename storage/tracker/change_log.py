@@ -1,4 +1,4 @@
-"""Which issues an index has not seen yet.
+"""Feed each search index the issues that have changed since its last update.
 
 The indexes are caches outside the declared schema, in tables named `search_*`. Each is built on
 first use and brought up to date before each later one, so that a tracker without them pays nothing.
@@ -21,30 +21,30 @@ def catch_up(
     tables: Sequence[str],
     index: Callable[[Connection, list[Issue]], None],
 ) -> None:
-    """Hand `index` what has changed since its last turn. Takes the write lock only if need be."""
+    """Call `index` with the issues changed since last time. Takes the write lock only if needed."""
     with database.transaction(write=False) as db:
-        if _is_logging(db) and metadata.get(db, name) == _last_turn(db):
+        if _is_logging(db) and metadata.get(db, name) == _last_position(db):
             return
     with database.transaction(write=True) as db:
         # Every change to an issue inserts its row anew. If a migration drops the trigger, restart.
         start = () if _is_logging(db) else dialects.of(db).START_LOGGING
         for statement in (*tables, *start):
             db.run(statement)
-        turn = int(metadata.get(db, name) or 0)
+        position = int(metadata.get(db, name) or 0)
         while batch := db.rows(
             """SELECT log.turn, i.line FROM search_log log CROSS JOIN issues i
-               WHERE i.id = log.id AND log.turn > :turn ORDER BY log.turn LIMIT :size""",
-            turn=turn,
+               WHERE i.id = log.id AND log.turn > :position ORDER BY log.turn LIMIT :size""",
+            position=position,
             size=BATCH,
         ):
             index(db, [decode(line) for _, line in batch])
-            turn = batch[-1][0]
-        metadata.put(db, name, _last_turn(db))
+            position = batch[-1][0]
+        metadata.put(db, name, _last_position(db))
 
 
 def _is_logging(db: Connection) -> bool:
     return bool(db.value(dialects.of(db).IS_LOGGING))
 
 
-def _last_turn(db: Connection) -> str:
+def _last_position(db: Connection) -> str:
     return str(db.value("SELECT coalesce(max(turn), 0) FROM search_log"))

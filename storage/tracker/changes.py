@@ -1,4 +1,4 @@
-"""Changing issues. `move` is the only function that changes a status."""
+"""Create and change issues. `move` is the only function that changes a status."""
 
 import os
 from collections.abc import Iterable
@@ -18,17 +18,18 @@ def create(
 ) -> Issue:
     if issue_id and ids.is_taken(db, issue_id):
         raise InvalidInput(f"{issue_id} already exists. Choose another id, or use `bd update`.")
-    born = times.format_utc(times.now())
-    blank = {"id": issue_id or ids.new_id(db), "status": OPEN, "created_at": born}
+    now = times.format_utc(times.now())
+    blank = {"id": issue_id or ids.new_id(db), "status": OPEN, "created_at": now}
     fields = {"title": title, "priority": model.DEFAULT_PRIORITY, "issue_type": "task"} | fields
-    line = encode(Issue(blank).changed(**_checked(fields), created_by=actor, updated_at=born))
-    rows.insert(db, [Stored(issue := decode(line), line, unexported=True)])
+    line = encode(Issue(blank).changed(**_validated(fields), created_by=actor, updated_at=now))
+    issue = decode(line)
+    rows.insert(db, [Stored(issue, line, unexported=True)])
     return issue
 
 
 def edit(db: Connection, issue: Issue, **fields: Any) -> Issue:
     """Set fields other than the status. None or an empty value clears one."""
-    return _save(db, issue, issue.changed(**_checked(fields)))
+    return _save(db, issue, issue.changed(**_validated(fields)))
 
 
 def move(
@@ -46,7 +47,7 @@ def move(
         state |= {"original_type": issue.type}
     elif why:
         state["comments"] = [*issue.comments, _comment(issue, why, actor)]
-    return _save(db, issue, issue.changed(**_checked(fields), **state))
+    return _save(db, issue, issue.changed(**_validated(fields), **state))
 
 
 def claim(db: Connection, issue: Issue, assignee: str) -> Issue:
@@ -78,7 +79,7 @@ def _comment(issue: Issue, text: str, author: str) -> Json:
     }
 
 
-def _checked(fields: Json) -> Json:
+def _validated(fields: Json) -> Json:
     assert fields.keys().isdisjoint(STATUS_FIELDS), "only `move` changes a status"
     checked = dict(fields)
     if "title" in fields:
@@ -109,5 +110,6 @@ def _save(db: Connection, before: Issue, after: Issue) -> Issue:
     # Above the old value even if that came from a fast clock, or the change would count as old.
     line = encode(after.changed(updated_at=times.format_utc(max(times.now(), updated_at + 1))))
     base = synced_line if unexported else old_line
-    rows.replace(db, [Stored(saved := decode(line), line, unexported=True, synced_line=base)])
+    saved = decode(line)
+    rows.replace(db, [Stored(saved, line, unexported=True, synced_line=base)])
     return saved

@@ -1,4 +1,4 @@
-"""Edges between issues. An edge sits on the issue that waits; for parent-child, on the child."""
+"""Add, remove and follow links. A link is stored on the issue that waits, or on the child."""
 
 from storage import times
 from storage.database import Connection
@@ -80,7 +80,7 @@ def waits_for(db: Connection, issue_id: str, other_id: str) -> bool:
 
 
 def _leads_to(db: Connection, start_id: str, goal_id: str, kind: str) -> bool:
-    """Whether edges like this one lead from start to goal. Only blocking and kinship count."""
+    """Whether links of this kind lead from start to goal. Only blocking and parent links count."""
     if kind not in (*BLOCKING_TYPES, PARENT_CHILD):
         return False
     return bool(

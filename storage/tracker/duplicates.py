@@ -1,4 +1,4 @@
-"""Likely duplicates among the issues of a tracker. Only a person merges them."""
+"""Find likely duplicates among the issues. Only a person merges them."""
 
 from typing import NamedTuple
 
@@ -15,8 +15,8 @@ class Group(NamedTuple):
 
 
 def likely_groups(db: Connection, threshold: float = LIKELY) -> list[Group]:
-    """Among unfinished issues, likeliest first. Each copy resembles the original itself, so that
-    no chain of small steps joins unlike issues."""
+    """Group similar unfinished issues, likeliest first. Each copy resembles the original itself, so
+    that no chain of small differences joins unlike issues."""
     issues = queries.matching(db, where=readiness.unfinished("i"), order="i.created_at, i.id")
     free = {issue.id for issue in issues}
     groups = []

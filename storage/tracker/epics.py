@@ -1,4 +1,4 @@
-"""How far each open epic has come."""
+"""Count the closed children of each open epic."""
 
 from typing import NamedTuple
 
@@ -25,7 +25,7 @@ class Progress(NamedTuple):
 
 
 def finished(db: Connection) -> list[Issue]:
-    """The open epics whose children are all closed."""
+    """Return the open epics whose children are all closed."""
     return queries.matching(db, where=FINISHED_EPIC)
 
 

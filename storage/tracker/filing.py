@@ -1,4 +1,4 @@
-"""Filing an issue as a person asks for it: under a parent, with a chosen id, with its edges."""
+"""File an issue for `bd create`: under a parent, with a chosen id, with its links."""
 
 import re
 from collections.abc import Iterable
@@ -24,7 +24,7 @@ def file_issue(
     edges: Iterable[str] = (),
     **fields: Any,
 ) -> Issue:
-    """Each of `edges` is `ID` or `TYPE:ID`."""
+    """Create an issue with its links. Each of `edges` is `ID` or `TYPE:ID`."""
     parent_id = lookup.get(db, parent).id if parent else None
     if issue_id:
         _check_id(db, issue_id, any_prefix=any_prefix)
@@ -43,7 +43,7 @@ def link(db: Connection, issue: Issue, target: str, kind: str, *, actor: str) ->
 
 
 def target_id(db: Connection, issue: Issue, typed_id: str) -> str:
-    """An edge may lead to another project, and an old one to an issue that is gone."""
+    """Resolve a link's target. It may be in another project or, for an old link, deleted."""
     if typed_id.startswith(EXTERNAL) or dependencies.edge_type(issue, typed_id):
         return typed_id
     return lookup.get(db, typed_id).id

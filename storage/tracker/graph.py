@@ -1,4 +1,4 @@
-"""The edges taken together: trees, cycles, and edges that lead nowhere."""
+"""Query the dependency graph: trees, cycles and dangling links."""
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
@@ -32,7 +32,7 @@ class Node(NamedTuple):
 
 
 def tree(db: Connection, root: Issue, side: Side, max_depth: int) -> list[Node]:
-    """Each issue once, where it is nearest to the root, and right before those below it."""
+    """Return the tree depth-first. Each issue appears once, where it is nearest to the root."""
     below: dict[str, list[Node]] = defaultdict(list)
     seen, truncated = {root.id}, set()
     level, depth = [root], 1
@@ -54,7 +54,7 @@ def tree(db: Connection, root: Issue, side: Side, max_depth: int) -> list[Node]:
 
 
 def cycles(db: Connection) -> list[list[Issue]]:
-    """Cycles of blockers and of parents. In each, an issue depends on the next."""
+    """Return the cycles of blockers and of parents. In each, an issue depends on the next."""
     found = [cycle for kinds in (BLOCKING_TYPES, [PARENT_CHILD]) for cycle in _cycles(db, kinds)]
     issues = lookup.find_all(db, {issue_id for cycle in found for issue_id in cycle})
     return [[issues[issue_id] for issue_id in cycle] for cycle in found]

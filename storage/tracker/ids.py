@@ -1,4 +1,4 @@
-"""New ids: random, so that two clones rarely mint the same one, and as short as that allows."""
+"""Generate ids: random, so that two clones rarely pick the same, and as short as that allows."""
 
 import os
 import re
@@ -18,7 +18,7 @@ def random_digits(length: int) -> str:
 
 
 def prefix(db: Connection) -> str:
-    """The prefix that was chosen, else the usual one of recent issues, else the folder's name."""
+    """Return the configured prefix, else the usual one of recent issues, else the folder's name."""
     if chosen := metadata.get(db, PREFIX_FACT):
         return chosen
     sample = db.column("SELECT id FROM issues ORDER BY priority, created_at DESC LIMIT 200")
@@ -28,7 +28,7 @@ def prefix(db: Connection) -> str:
 
 
 def written_prefix(issue_id: str) -> str:
-    """Empty for an id that has no dash."""
+    """Return an id's prefix, which is empty if the id has no dash."""
     return issue_id.partition(".")[0].rpartition("-")[0]
 
 

@@ -1,4 +1,4 @@
-"""The types of link, and what people mean when they spell one in another way."""
+"""The types of link, with their aliases and likely typos."""
 
 from functools import cache
 
@@ -29,8 +29,8 @@ MIN_LIKENESS = 0.7
 
 
 def as_typed(spelled: str) -> str:
-    """The type to store. A type of the user's own is kept, unless it looks like a typo that would
-    let work run out of order."""
+    """Return the type to store for what the user typed. A custom type is kept, unless it looks like
+    a typo that would let work run out of order."""
     if kind := _MEANINGS.get(squashed(spelled)):
         return kind
     if (meant := intended(spelled)) in ORDERING:
@@ -43,6 +43,6 @@ def as_typed(spelled: str) -> str:
 
 @cache
 def intended(stored: str) -> str:
-    """The type that a stored one most likely stands for, or else itself."""
+    """Return the type that a stored one most likely stands for, or else itself."""
     name = closest(stored, _MEANINGS, MIN_LIKENESS)
     return _MEANINGS[name] if name else stored

@@ -1,4 +1,4 @@
-"""Finding issues by id. A deleted issue is found by none of these."""
+"""Find issues by id. Deleted issues are never returned."""
 
 from collections.abc import Iterable, Sequence
 from typing import Any
@@ -13,7 +13,7 @@ _AMONG = "i.id IN :ids ORDER BY i.id"
 
 
 def select(db: Connection, condition: str, /, **parameters: Any) -> list[Issue]:
-    """The issues `i` that meet a condition, which may end in ORDER BY and LIMIT."""
+    """Return the issues `i` that meet an SQL condition, which may end in ORDER BY and LIMIT."""
     sql = f"SELECT i.line FROM issues i WHERE {EXISTS} AND {condition}"
     return [decode(line) for line in db.column(sql, **parameters)]
 
@@ -27,7 +27,7 @@ def find_all(db: Connection, ids: Iterable[str]) -> dict[str, Issue]:
 
 
 def get(db: Connection, issue_id: str) -> Issue:
-    """The issue with this id, which people may type without its prefix or in another case."""
+    """Return the issue with this id, which may be typed without its prefix or in another case."""
     if issue := find(db, issue_id):
         return issue
     ending = f"-{issue_id.strip().lower()}"
@@ -45,7 +45,7 @@ def get(db: Connection, issue_id: str) -> Issue:
 
 
 def get_each(db: Connection, ids: Sequence[str]) -> tuple[list[Issue], list[UnknownIssue]]:
-    """The issues that `get` finds, each once and in the order asked, and why it found no other."""
+    """Return the issues that `get` finds, once each and in order, and the errors for the rest."""
     exact = find_all(db, ids)
     found, failures = {}, []
     for issue_id in ids:

@@ -1,4 +1,4 @@
-"""Folding a duplicate into the issue that it repeats."""
+"""Merge a duplicate into the issue that it repeats."""
 
 from storage.database import Connection
 from storage.errors import InvalidInput
@@ -7,8 +7,7 @@ from storage.tracker import changes, dependencies, lookup
 
 
 def merge_into(db: Connection, duplicate: Issue, original: Issue, *, actor: str) -> Issue:
-    """Close the duplicate. Its text goes into a comment, and what waited for it now waits for
-    the original."""
+    """Close the duplicate, copy its text to a comment, and move its dependents to the original."""
     if duplicate.id == original.id or duplicate.id in original.depends_on(DUPLICATES):
         raise InvalidInput(
             f"{original.id} is {duplicate.id}, or its duplicate. Name another issue."
@@ -27,7 +26,7 @@ def merge_into(db: Connection, duplicate: Issue, original: Issue, *, actor: str)
 
 
 def _link(db: Connection, issue: Issue, target_id: str, kind: str, actor: str) -> Issue:
-    """A pair has one edge, so a looser link gives way. A child stays a child."""
+    """Add a link, replacing the pair's existing one. Only `duplicates` replaces a parent link."""
     existing = dependencies.edge_type(issue, target_id)
     if existing == PARENT_CHILD and kind != DUPLICATES:
         return issue

@@ -1,4 +1,4 @@
-"""Small named values that the database remembers about itself, and one that a process does."""
+"""The database's key-value store, and this process's count of edits."""
 
 from storage.database import Connection
 
@@ -18,11 +18,11 @@ def put(db: Connection, name: str, value: str) -> None:
 
 
 def of_clone(name: str, clone: str) -> str:
-    """The name of a fact that each clone of a shared database has for itself."""
+    """Return the key of a value that each clone of a shared database has for itself."""
     return f"{name}:{clone}" if clone else name
 
 
 class Edits:
-    """Counts this process's own writes to issues, as against what it takes in from a file."""
+    """Counts this process's own writes to issues. Imports from a file do not count."""
 
     count = 0

@@ -1,4 +1,4 @@
-"""Values as people type them, turned into the tracker's own, or refused with the choices."""
+"""Parse values typed on the command line. A bad one is refused with the valid choices."""
 
 import re
 from collections.abc import Iterable, Mapping
@@ -13,7 +13,7 @@ _HOURS = {"h": 1, "d": 24, "w": 7 * 24}
 
 
 def words(values: Iterable[str] | None) -> list[str]:
-    """The values of a flag that may be repeated and may hold commas."""
+    """Split the values of a flag that may be repeated and may hold commas."""
     parts = (part.strip() for value in values or () for part in value.split(","))
     return list(filter(None, parts))
 
@@ -38,7 +38,7 @@ def choice(noun: str, spelled: str, meanings: Mapping[str, Meaning]) -> Meaning:
 
 
 def moment(spelled: str) -> str:
-    """A date or time, local unless it names a zone, or a distance from now. Empty stays empty."""
+    """Parse a time (local unless it names a zone) or an offset from now. Empty stays empty."""
     text = spelled.strip().lower().replace("tomorrow", "+1d")
     if not text:
         return ""

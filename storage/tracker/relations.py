@@ -1,4 +1,4 @@
-"""The issues around a set of issues, in a fixed number of queries."""
+"""Load the issues linked to a set of issues, in a fixed number of queries."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -39,7 +39,7 @@ def details(db: Connection, issues: Sequence[Issue]) -> list[Detail]:
 
 
 def waiting_counts(db: Connection, issues: Sequence[Issue]) -> dict[str, int]:
-    """How many issues each of these blocks. One that blocks none is left out."""
+    """Count the issues that each of these blocks. One that blocks none is left out."""
     counts = db.stream(
         f"""SELECT d.depends_on_id, count(*) FROM dependencies d JOIN issues i ON i.id = d.issue_id
             WHERE d.depends_on_id IN :ids AND d.type = 'blocks' AND {lookup.EXISTS}

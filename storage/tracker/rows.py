@@ -1,4 +1,4 @@
-"""How an issue is laid out in the tables. Every write to them goes through here."""
+"""Store issues as table rows. Every write of an issue goes through here."""
 
 import hashlib
 from collections.abc import Iterable, Sequence
@@ -25,7 +25,7 @@ KEPT_FOR = 90 * times.DAY  # an issue's earlier lines
 
 
 class Stored(NamedTuple):
-    """An issue, its line, and how that stands to the file."""
+    """An issue, its line, and whether the file has that line yet."""
 
     issue: Issue
     line: str
@@ -48,7 +48,7 @@ def lay_out(stored: Stored) -> Layout:
     edges = {}
     for edge in fields.get("dependencies", ()):
         target, kind = edge["depends_on_id"], edge["type"]
-        any_child = kind == "waits-for" and _any_child_frees(edge)
+        any_child = kind == "waits-for" and _waits_for_any_child(edge)
         edges[target, kind] = (issue_id, target, kind, int(any_child))
     labels = [(issue_id, label) for label in set(fields["labels"])] if "labels" in fields else []
     return Layout(_issue_row(stored), labels, list(edges.values()))
@@ -69,7 +69,7 @@ def insert_layouts(db: Connection, layouts: Iterable[Layout]) -> None:
 
 
 def in_bulk(db: Connection, coming: int, *, held: int) -> AbstractContextManager[None]:
-    """Around an insert, which may be about to bring most of the rows."""
+    """Return a context that speeds up an insert which brings most of the table's rows."""
     if coming <= max(BATCH, held):
         return nullcontext()
     from storage import dialects
@@ -79,28 +79,28 @@ def in_bulk(db: Connection, coming: int, *, held: int) -> AbstractContextManager
 
 def replace(db: Connection, batch: Sequence[Stored]) -> None:
     Edits.count += 1
-    take_in(db, batch)
+    replace_imported(db, batch)
 
 
-def take_in(db: Connection, batch: Sequence[Stored]) -> None:
-    """As `replace`, for lines that come from a file."""
+def replace_imported(db: Connection, batch: Sequence[Stored]) -> None:
+    """Like `replace`, for lines from a file, which do not count as this process's edits."""
     places = remove(db, [stored.issue.id for stored in batch])
     insert_layouts(db, (lay_out(it._replace(place=places[it.issue.id])) for it in batch))
 
 
 def remove(db: Connection, ids: list[str]) -> dict[str, int | None]:
-    """Make room for other versions of these issues, and say which places they had."""
+    """Delete these issues' rows to make way for other versions, and return their places."""
     old = db.rows("DELETE FROM issues WHERE id IN :ids RETURNING id, place, line", ids=ids)
     db.run("DELETE FROM labels WHERE issue_id IN :ids", ids=ids)
     db.run("DELETE FROM dependencies WHERE issue_id IN :ids", ids=ids)
     mark_seen(db, (line for _, _, line in old))
-    if old and not db.is_shared:  # which has a journal of its own making
+    if old and not db.is_shared:  # a shared database uses `jsonl.journal` instead
         _keep_as_past(db, {issue_id: line for issue_id, _, line in old})
     return {issue_id: place for issue_id, place, _ in old}
 
 
 def _keep_as_past(db: Connection, lines: dict[str, str]) -> None:
-    """Without comments: those are only ever added, so the copies would grow with their square."""
+    """Journal the lines without comments: those only accumulate, so copies grow quadratically."""
     now = db.now()
     moment = max(now, (db.value("SELECT max(changed_at) FROM past_lines") or 0) + 1)
     past = ((moment, key, compact(parse(line) | {"comments": []})) for key, line in lines.items())
@@ -124,7 +124,7 @@ def _digest(line: str) -> str:
 
 
 def _issue_row(stored: Stored) -> Row:
-    """Flags are numbers, which the driver binds several times faster than booleans."""
+    """Build the `issues` row. Flags are ints, which bind several times faster than booleans."""
     issue, line, unexported, synced_line, place = stored
     field = issue.fields.get
     flagged = field("pinned") or field("ephemeral") or field("wisp")
@@ -134,7 +134,7 @@ def _issue_row(stored: Stored) -> Row:
         field("priority"),
         field("issue_type"),
         str(field("assignee") or ""),
-        *[times.parse(spelled) if spelled else None for spelled in map(field, TIME_FIELDS)],
+        *[times.parse(text) if text else None for text in map(field, TIME_FIELDS)],
         int(not flagged and field("issue_type") not in PLUMBING_TYPES),
         title_key(str(field("title") or "")),
         place,
@@ -144,7 +144,7 @@ def _issue_row(stored: Stored) -> Row:
     )
 
 
-def _any_child_frees(edge: Json) -> bool:
+def _waits_for_any_child(edge: Json) -> bool:
     try:
         metadata = parse(str(edge.get("metadata")))
     except ValueError:  # Beads takes metadata that it cannot read as the default gate

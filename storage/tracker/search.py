@@ -23,7 +23,7 @@ def update_index(database: Database) -> None:
 
 
 def search(db: Connection, text: str, keep: Filter, limit: int) -> list[Issue]:
-    """The issues that have every word, best first; then those that have them inside other words."""
+    """Return the issues that have every word, best first; then those with them inside words."""
     if not (words := text.casefold().split()):
         raise InvalidInput("There is nothing to search for. Give a word or an id.")
     dialect = dialects.of(db)

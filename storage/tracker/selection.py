@@ -1,4 +1,4 @@
-"""What `bd list`, `bd ready` and `bd blocked` were asked for, and the issues that answer it."""
+"""Turn the flags of `bd list`, `bd ready` and `bd blocked` into queries."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -50,7 +50,7 @@ class Page(NamedTuple):
 
 
 def listed(db: Connection, asked: Selection) -> Page:
-    """Closed and pinned issues are left out unless they are asked for, by status or by id."""
+    """Answer `bd list`. Closed and pinned issues appear only if asked for, by status or by id."""
     keep = as_filter(db, asked)
     if not (parse.words(asked.status) or asked.everything or keep.ids):
         keep = keep._replace(not_statuses=[model.CLOSED, model.PINNED])
@@ -74,7 +74,7 @@ def blocked(db: Connection, asked: Selection) -> list[tuple[Issue, list[str]]]:
 
 
 def as_filter(db: Connection, asked: Selection) -> Filter:
-    """The filters of `list`, `search` and `count`. No status is left out unasked."""
+    """Build the filter of `list`, `search` and `count`. By default it keeps every status."""
     keep = _filter(asked)._replace(children_of=_parent(db, asked))
     statuses = [model.keyword(word) for word in parse.words(asked.status)]
     if statuses and "all" not in statuses:
@@ -99,7 +99,7 @@ def _parent(db: Connection, asked: Selection) -> list[str] | None:
 
 
 def _known_status(db: Connection, word: str) -> str:
-    """Files bring statuses of their own, so only one that no issue has is taken for a slip."""
+    """Validate a status. Files bring custom ones, so only one that no issue has is refused."""
     custom = word not in model.STATUSES and queries.count(db, Filter(statuses=[word]))
     return word if custom else parse.status(word)
 

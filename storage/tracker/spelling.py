@@ -1,4 +1,4 @@
-"""Recognising a word that was written with other separators, in another case or with a typo."""
+"""Match a word that was written with other separators, in another case or with a typo."""
 
 from collections.abc import Collection
 
@@ -10,7 +10,7 @@ def squashed(word: str) -> str:
 
 
 def closest(word: str, known: Collection[str], min_likeness: float) -> str | None:
-    """Which of the `known` words, all squashed, is most like this one, if any is close."""
+    """Return the `known` word (all are squashed) that is most like this one, if any is close."""
     if squashed(word) in known:
         return squashed(word)
     from difflib import get_close_matches  # an ordinary `bd create` does not pay for this

@@ -1,4 +1,4 @@
-"""The tracker in a few numbers."""
+"""Count issues for `bd stats`."""
 
 from typing import NamedTuple
 

@@ -1,4 +1,4 @@
-"""Updating, closing, deferring and deleting, with the checks that Beads puts on a person."""
+"""Update, close, defer and delete issues, with the checks that Beads applies to a user."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -32,7 +32,7 @@ class Update(NamedTuple):
 
 def apply(db: Connection, issue: Issue, update: Update, *, actor: str) -> Issue:
     if update.status == OPEN:  # first, so that the same command can add the label again
-        issue = _handed_back(db, issue)
+        issue = _without_needs_human(db, issue)
     if update.claim:
         issue = _claim(db, issue, actor)
     issue = changes.edit(db, issue, **update.fields)
@@ -57,7 +57,7 @@ def close(db: Connection, issues: Sequence[Issue], reason: str, *, force: bool) 
 
 
 def reopen(db: Connection, issues: Sequence[Issue], reason: str, *, actor: str) -> list[Issue]:
-    unlabelled = [_handed_back(db, issue) for issue in issues]
+    unlabelled = [_without_needs_human(db, issue) for issue in issues]
     return [changes.move(db, issue, OPEN, why=reason.strip(), actor=actor) for issue in unlabelled]
 
 
@@ -76,14 +76,14 @@ def undefer(db: Connection, issue: Issue) -> Issue:
 
 
 def delete(db: Connection, issues: Sequence[Issue], reason: str, *, actor: str) -> None:
-    """Leave tombstones, which keep their text but no edge, in either direction."""
+    """Replace issues with tombstones, which keep their text but no link, in either direction."""
     graph.cut(db, graph.edges_touching(db, issues))
     for issue in lookup.find_all(db, [issue.id for issue in issues]).values():
         changes.move(db, issue, TOMBSTONE, why=reason, actor=actor)
 
 
 def ready_after(db: Connection, closed: Sequence[Issue]) -> list[Issue]:
-    """The ready issues that were waiting for one of these."""
+    """Return the ready issues that were waiting for one of these."""
     waiting = db.column(
         "SELECT issue_id FROM dependencies WHERE depends_on_id IN :ids AND type = 'blocks'",
         ids=[issue.id for issue in closed],
@@ -91,8 +91,8 @@ def ready_after(db: Connection, closed: Sequence[Issue]) -> list[Issue]:
     return readiness.ready(db, Filter(ids=waiting))
 
 
-def _handed_back(db: Connection, issue: Issue) -> Issue:
-    """Whoever opens a parked issue has dealt with it. Left on, its label would hold it back."""
+def _without_needs_human(db: Connection, issue: Issue) -> Issue:
+    """Drop `needs-human` from an issue being reopened, since the label would still hold it back."""
     if issue.status not in (BLOCKED, CLOSED) or hold_labels.NEEDS_HUMAN not in issue.labels:
         return issue
     return changes.relabel(db, issue, remove=[hold_labels.NEEDS_HUMAN])

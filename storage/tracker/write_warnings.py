@@ -14,18 +14,22 @@ _HINTS = {"notes": " Use --append-notes to add to them instead."}
 
 
 def about(db: Connection, before: Sequence[Issue], after: Sequence[Issue]) -> list[str]:
-    """An issue that is not among those `before` the write is new."""
+    """Return the warnings for a write. An issue that is not in `before` is new."""
     known, warnings = {issue.id: issue for issue in before}, []
     for new in after:
         old = known.get(new.id, Issue({}))
-        warnings += [*_lost_text(old, new), *_idle_labels(old, new), *_idle_links(db, old, new)]
+        warnings += [
+            *_lost_text(old, new),
+            *_ineffective_labels(old, new),
+            *_ineffective_links(db, old, new),
+        ]
         if new.status == CLOSED and old.status != CLOSED and _has_open_child(db, new.id):
             warnings.append(f"{new.id}: closing it does not stop its open children. {_STOP_THEM}")
     return warnings
 
 
 def _lost_text(before: Issue, after: Issue) -> Iterator[str]:
-    """The old text is quoted whole, since until the file is committed there is no other copy."""
+    """Warn of overwritten text, quoting it whole: until a commit there is no other copy."""
     for field in (*TEXT_FIELDS, "close_reason"):
         old, new = before.text(field).strip(), after.text(field)
         if old not in new and (field, old) != ("close_reason", DEFAULT_CLOSE_REASON):
@@ -33,20 +37,20 @@ def _lost_text(before: Issue, after: Issue) -> Iterator[str]:
             yield f"{after.id}: {verb} the {name}.{_HINTS.get(field, '')} The old text:\n{old}"
 
 
-def _idle_labels(before: Issue, after: Issue) -> Iterator[str]:
+def _ineffective_labels(before: Issue, after: Issue) -> Iterator[str]:
     for label in sorted(set(after.labels) - set(before.labels)):
         if meant := hold_labels.mistaken_for(label):
             yield f"{after.id}: the label {label!r} does not hold it back from vc. {meant!r} does."
 
 
-def _idle_links(db: Connection, before: Issue, after: Issue) -> Iterator[str]:
+def _ineffective_links(db: Connection, before: Issue, after: Issue) -> Iterator[str]:
     for edge in after.dependencies:
         target = edge["depends_on_id"]
-        if edge not in before.dependencies and (why := _why_idle(db, target, edge["type"])):
+        if edge not in before.dependencies and (why := _why_ineffective(db, target, edge["type"])):
             yield f"{after.id} does not wait for {target}: {why}."
 
 
-def _why_idle(db: Connection, target_id: str, kind: str) -> str | None:
+def _why_ineffective(db: Connection, target_id: str, kind: str) -> str | None:
     if kind in link_types.INFORMATIVE:
         return None
     if kind not in link_types.ORDERING:

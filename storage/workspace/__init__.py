@@ -1,4 +1,4 @@
-"""Where a repository keeps its tracker, found without starting git.
+"""Find a repository's tracker, without starting git.
 
 Paths are plain strings here, because importing pathlib would slow every `bd` command.
 """
@@ -32,7 +32,7 @@ class Workspace:
         self.state = _state_folder(self.folder)
         self.database = join(self.state, DATABASE)
         self.logs = join(self.state, LOGS)
-        self.strays: list[str] = []  # folders in which other checkouts had a database of their own
+        self.orphans: list[str] = []  # folders in which other checkouts had a database of their own
         self.settings_file = join(self.folder, "config.yaml")
         files = [join(self.folder, name) for name in ISSUE_FILES]
         self.issue_file = next(filter(exists, files), files[0])
@@ -49,10 +49,10 @@ class Workspace:
 
 
 def find_workspace(start: str = ".") -> Workspace:
-    """The tracker that serves `start`: one for all subfolders and linked worktrees."""
+    """Return the tracker that serves `start`. All subfolders and linked worktrees share one."""
     for folders in _candidate_folders(start):
         if found := [folder for folder in folders if isdir(folder)]:
-            return _usable(found[0], start, found)
+            return _open_workspace(found[0], start, found)
     raise NoTracker("There is no tracker here (no .beads folder). Make one with `bd init`.")
 
 
@@ -61,23 +61,23 @@ def has_tracker(start: str = ".") -> bool:
 
 
 def workspace_to_create(start: str = ".") -> Workspace:
-    """The tracker that serves `start` or, with none yet, where it belongs."""
+    """Return the tracker that serves `start` or, with none yet, where it belongs."""
     if has_tracker(start):
         return find_workspace(start)
     checkout = enclosing_checkout(start)
     home = _homes(checkout)[0] if checkout else start
-    return _usable(os.environ.get("BEADS_DIR") or join(home, FOLDER), start)
+    return _open_workspace(os.environ.get("BEADS_DIR") or join(home, FOLDER), start)
 
 
 def enclosing_checkout(start: str) -> str | None:
-    """A sandbox's worktree counts as none, so that its link to the main one is never followed."""
+    """Return the checkout around `start`. Never a sandbox's, so that its link is not followed."""
     checkout = next((folder for folder in _upwards(start) if exists(join(folder, ".git"))), None)
     sandbox = _sandbox_around(start)
     return None if sandbox and checkout == sandbox.worktree else checkout
 
 
 def sandbox_guarding(workspace: Workspace, start: str = ".") -> SandboxInfo | None:
-    """The sandbox that we are called from, if this is the live tracker of its executor."""
+    """Return the sandbox that we are called from, if `workspace` is its executor's live tracker."""
     named = os.environ.get(sandbox_marker.VARIABLE)
     sandboxes = (_sandbox_around(start), _sandbox_around(named) if named else None)
     for it in filter(None, sandboxes):
@@ -87,12 +87,12 @@ def sandbox_guarding(workspace: Workspace, start: str = ".") -> SandboxInfo | No
 
 
 def executor_lock(common_dir: str, executor_id: str) -> str:
-    """An executor on this machine is alive while it holds this file's lock."""
+    """Return the lock file that an executor on this machine holds while it is alive."""
     return join(common_dir, "vc", "executors", f"{executor_id}.lock")
 
 
 def _state_folder(folder: str) -> str:
-    """For what git ignores. Any worktree of a bare repository may be removed, so none has it."""
+    """Return the folder for untracked state. Never in a bare repository's removable worktree."""
     checkout = next((it for it in _upwards(folder) if exists(join(it, ".git"))), None)
     if not checkout or isdir(join(checkout, ".git")) or not checkouts.is_linked(checkout):
         return folder
@@ -101,14 +101,14 @@ def _state_folder(folder: str) -> str:
     return join(common, "vc", "tracker", os.path.relpath(folder, checkout))
 
 
-def _usable(folder: str, start: str, rivals: Sequence[str] = ()) -> Workspace:
+def _open_workspace(folder: str, start: str, others: Sequence[str] = ()) -> Workspace:
     workspace = Workspace(_redirected(folder))
-    workspace.strays = [
-        rival
-        for rival in rivals
-        if rival != workspace.state
-        and not isfile(join(rival, "redirect"))
-        and isfile(database := join(rival, DATABASE))
+    workspace.orphans = [
+        other
+        for other in others
+        if other != workspace.state
+        and not isfile(join(other, "redirect"))
+        and isfile(database := join(other, DATABASE))
         and os.path.realpath(database) != os.path.realpath(workspace.database)
     ]
     if (sandbox := sandbox_guarding(workspace, start)) and sandbox.role == "script":
@@ -125,7 +125,7 @@ def _usable(folder: str, start: str, rivals: Sequence[str] = ()) -> Workspace:
 
 
 def _redirected(folder: str) -> str:
-    """As in Beads: the path counts from the project's root, and is followed once."""
+    """Follow a `redirect` file once. As in Beads, its path counts from the project's root."""
     pointer = join(folder, "redirect")
     if not isfile(pointer):
         return folder
@@ -134,7 +134,7 @@ def _redirected(folder: str) -> str:
     paths = [line for line in map(str.strip, lines) if line and not line.startswith("#")]
     target = join(os.path.dirname(os.path.abspath(folder)), paths[0]) if paths else folder
     if not isdir(target):
-        raise NoTracker(f"{pointer} leads to {target}, which is no folder. Mend or remove it.")
+        raise NoTracker(f"{pointer} leads to {target}, which is no folder. Fix or remove it.")
     return target
 
 
@@ -152,7 +152,7 @@ def _is_only_in_dolt(workspace: Workspace) -> bool:
 
 
 def _candidate_folders(start: str) -> Iterator[list[str]]:
-    """Nearest first. Each list is one folder of the repository, in its several checkouts."""
+    """Yield possible tracker folders, nearest first. Each list is one path in several checkouts."""
     if chosen := os.environ.get("BEADS_DIR") or os.path.dirname(os.environ.get("BEADS_DB", "")):
         yield [chosen]
         return
@@ -176,7 +176,7 @@ def _candidate_folders(start: str) -> Iterator[list[str]]:
 
 
 def _homes(checkout: str) -> list[str]:
-    """The folders that may hold the repository's tracker, best first."""
+    """Return the folders that may hold the repository's tracker, best first."""
     if not checkouts.is_bare(common := common_git_dir(checkout)):
         return list(dict.fromkeys([main_checkout(checkout), checkout]))
     # Beads keeps it in the bare directory. Once in use there, or beside that, it stays.
@@ -192,7 +192,7 @@ def _sandbox_around(start: str) -> SandboxInfo | None:
 
 
 def _upwards(start: str) -> Iterator[str]:
-    """Never out of a sandbox, which may lie inside the user's checkout."""
+    """Yield `start` and its parents. Stops at a sandbox, which may be in the user's checkout."""
     folder = os.path.abspath(start)
     yield folder
     while not sandbox_marker.is_sandbox(folder) and (parent := os.path.dirname(folder)) != folder:

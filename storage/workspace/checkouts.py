@@ -1,4 +1,4 @@
-"""A checkout's git directories, and the other checkouts of its repository, without starting git."""
+"""Find a checkout's git directories and its repository's other checkouts, without starting git."""
 
 import os
 from os.path import basename, dirname, exists, isdir, isfile, join
@@ -33,8 +33,8 @@ def is_bare(common: str) -> bool:
 
 
 def main_checkout(checkout: str) -> str:
-    """The checkout that a linked worktree was made from. A bare repository has none, so each of
-    its worktrees stands for itself, unless the settings lie beside `.git`."""
+    """Return the checkout that a linked worktree was made from. A bare repository has none, so each
+    of its worktrees stands for itself, unless the settings lie beside `.git`."""
     common = common_git_dir(checkout)
     if is_bare(common):
         if basename(common) == ".git" and isfile(join(dirname(common), "vc.toml")):
@@ -47,8 +47,8 @@ def main_checkout(checkout: str) -> str:
 
 
 def worktrees(common: str) -> list[str]:
-    """The linked ones, sandboxes apart: the one that holds the tracker, else the one on the
-    default branch, then the oldest."""
+    """Return the linked worktrees, except sandboxes: the one that holds the tracker first, else the
+    one on the default branch, then the oldest."""
     if not isdir(records := join(common, "worktrees")):
         return []
     chosen, default = _text(_choice(common)), _text(join(common, "HEAD"))
@@ -62,7 +62,7 @@ def worktrees(common: str) -> list[str]:
 
 
 def prefer(checkout: str) -> None:
-    """Keep this worktree first, whatever branch it goes to."""
+    """Keep this worktree first in `worktrees`, whatever branch it switches to."""
     choice = _choice(common_git_dir(checkout))
     os.makedirs(dirname(choice), exist_ok=True)
     with open(choice, "wb") as file:

@@ -73,7 +73,7 @@ def test_a_redirect_leads_to_another_tracker(bd, repo, monkeypatch):
     assert bd.ids("list") == ["shop-a"]
 
     repo.write({"app/.beads/redirect": "nowhere"})
-    assert "Mend or remove it" in bd.run("list", status=1).err
+    assert "Fix or remove it" in bd.run("list", status=1).err
 
 
 @pytest.mark.parametrize("sign", [{"dolt/config": ""}, {"metadata.json": '{"backend": "dolt"}'}])
