@@ -12,7 +12,7 @@ from executor.agents.acp_presets import PRESETS
 from executor.agents.acp_usage import Meter
 from executor.agents.pricing import ITS_OWN_AFFAIR, billing_route
 from executor.agents.protocol import AgentCall, Reply, Request, action_in_words
-from executor.agents.stream import event_in
+from executor.agents.stream import Action, Activity, Chunk, event_in
 from executor.configuration.settings import AgentSettings
 from executor.outcome import Cause, RunResult
 from executor.sandbox.sandbox import Sandbox
@@ -49,10 +49,20 @@ class AcpAgent:
             *((flag, model) if model and flag else ()),
             *settings.args,
         ]
-        return _Turn(argv, self, request)
+        return _AcpCall(argv, self, request)
 
 
-class _Turn(AgentCall):
+def parse_event(event: Json) -> Activity | None:
+    """Return what the model said or did in one of the bridge's events."""
+    match event:
+        case {"sessionUpdate": "agent_message_chunk", "content": {"text": str(text)}}:
+            return Chunk(text, event.get("messageId"))
+        case {"sessionUpdate": "tool_call" | "tool_call_update", "kind": _, "title": _}:
+            return Action(*_tool_and_subject(event))
+    return None
+
+
+class _AcpCall(AgentCall):
     def __init__(self, argv: list[str], agent: AcpAgent, request: Request) -> None:
         super().__init__(argv, agent.preset.read_only_env if request.read_only else None)
         self.stop_signal = signal.SIGURG  # the bridge cancels the prompt, and others ignore it
@@ -63,46 +73,46 @@ class _Turn(AgentCall):
         self._message: list[str] = []
         self._message_id: str | None = None
         self._tool_calls: dict[str, Json] = {}
-        self._ending: Json = {}
+        self._result: Json = {}
 
-    def hear(self, line: bytes) -> None:
+    def on_line(self, line: bytes) -> None:
         event = event_in(line)
-        self._meter.hear(event)
+        self._meter.on_event(event)
+        if isinstance(chunk := parse_event(event), Chunk):
+            self._on_message(chunk.text, chunk.message_id)
         match event:
             case {"type": "session", "id": str(session)}:
                 self.session = session
             case {"type": "result" | "error"}:
-                self._ending, self.finished = event, event.get("stopReason") != "cancelled"
+                self._result, self.finished = event, event.get("stopReason") != "cancelled"
             case {"type": "retry", "error": str(error)}:
                 self.retrying = faults.transient_fault(self._agent.name, error)
             case {"type": "denied"}:
                 self.denied.append(action_in_words(*_tool_and_subject(event)))
-            case {"sessionUpdate": "agent_message_chunk", "content": {"text": str(text)}}:
-                self._hear_message(text, event.get("messageId"))
             case {"sessionUpdate": "agent_thought_chunk", "content": {"text": str(text)}}:
                 if notice := RETRY_NOTICE.match(text):
                     self.retrying = faults.transient_fault(self._agent.name, notice[1])
                 elif not event.get("_meta", {}).get("retry"):
                     self.note_speech()
             case {"sessionUpdate": "tool_call" | "tool_call_update"}:
-                self._hear_tool_call(event)
+                self._on_tool_call(event)
 
     def reply(self, status: int) -> Reply:
         reply = Reply(usage=self._meter.usage(), cost_is_estimate=self._meter.is_estimate)
-        if self._ending.get("stopReason") != "end_turn":
+        if self._result.get("stopReason") != "end_turn":
             return replace(reply, fault=self._fault())
         said = "".join(self._message)
         fenced = FENCED.search(said)
         return replace(reply, answer=fenced[1] if fenced else said)
 
-    def _hear_message(self, text: str, message_id: str | None) -> None:
+    def _on_message(self, text: str, message_id: str | None) -> None:
         if message_id != self._message_id:
             self._message, self._message_id = [], message_id
         self._message.append(text)
         if text.strip():
             self.note_speech()
 
-    def _hear_tool_call(self, event: Json) -> None:
+    def _on_tool_call(self, event: Json) -> None:
         """A call counts once it is done, since opencode announces it by its tool's name alone."""
         name = event["toolCallId"]
         # Gemini CLI announces no call that it refuses, and only updates it.
@@ -123,17 +133,17 @@ class _Turn(AgentCall):
 
     def _fault(self) -> RunResult:
         name, log_in = self._agent.name, self._agent.preset.log_in
-        match self._ending:
+        match self._result:
             case {"code": code} if code == AUTH_REQUIRED:
                 return faults.not_logged_in(name, log_in)
             case {"code": code, "message": message, "data": data}:
                 error = f"{message} (code {code}{f', {data}' if data else ''})"
                 fault = faults.fault_in_error(name, error, log_in)
             case _:
-                fault = faults.ended_with(name, self._ending.get("stopReason", "no result"))
+                fault = faults.ended_with(name, self._result.get("stopReason", "no result"))
         is_set_up_wrongly = self.session is None and fault.cause is Cause.AGENT_ERROR
         return faults.never_started(name) if is_set_up_wrongly else fault
 
 
 def _tool_and_subject(call: Json) -> tuple[str, str]:
-    return call.get("kind", "other").capitalize(), call.get("title", "")
+    return str(call.get("kind", "other")).capitalize(), str(call.get("title", ""))

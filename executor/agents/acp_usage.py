@@ -21,7 +21,7 @@ class Meter:
         self._tokens: Tokens | None = None
         self._contexts: list[int] = []
 
-    def hear(self, event: Json) -> None:
+    def on_event(self, event: Json) -> None:
         match event:
             case {"sessionUpdate": "usage_update", "cost": {"currency": "USD", "amount": amount}}:
                 self._own_cost = amount or None  # opencode says 0 when it does not know the price

@@ -4,13 +4,13 @@ import json
 import os
 import signal
 import uuid
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from executor.agents import faults
 from executor.agents.claude_usage import Meter
 from executor.agents.pricing import billing_route
 from executor.agents.protocol import AgentCall, Reply, Request, action_in_words
-from executor.agents.stream import event_in
+from executor.agents.stream import Action, Activity, Message, Retry, Thought, event_in
 from executor.configuration.settings import AgentSettings
 from executor.outcome import RunResult, out_of_quota, outage
 from executor.sandbox.sandbox import Sandbox
@@ -88,6 +88,30 @@ def _of_its_cloud() -> list[str]:
     return [name for route in routes for name in CLOUD_VARIABLES.get(route, ())]
 
 
+def parse_event(event: Json) -> Iterator[Activity]:
+    """Yield what the model said and did in one of Claude Code's events."""
+    match event:
+        case {"type": "assistant", "message": {"content": list(blocks)}}:
+            yield from map(_parse_block, blocks)
+        case {"type": "text" | "tool_use"}:
+            yield _parse_block(event)
+        case {"type": "system", "subtype": "api_retry", "error": error}:
+            yield Retry(error)
+
+
+def _parse_block(block: Json) -> Activity:
+    match block:
+        case {"type": "text", "text": str(text)}:
+            return Message(text)
+        case {"type": "tool_use", "name": str(tool), "input": dict(given)}:
+            return Action(tool, _first_of(given, (*SUBJECTS, "summary")), given)
+    return Thought()
+
+
+def _first_of(given: Json, keys: Sequence[str]) -> str:
+    return next((str(given[key]) for key in keys if key in given), "")
+
+
 class ClaudeCall(AgentCall):
     def __init__(self, argv: list[str], counted: Usage | None = None) -> None:
         # A background task would keep the program alive after its result.
@@ -100,9 +124,9 @@ class ClaudeCall(AgentCall):
         self._api_error: str | None = None
         self._resets_at: int | None = None
 
-    def hear(self, line: bytes) -> None:
+    def on_line(self, line: bytes) -> None:
         event = event_in(line)
-        self._meter.hear(event)
+        self._meter.on_event(event)
         match event:
             case {"type": "system", "subtype": "init", "session_id": str(session)}:
                 self.session, self.finished = session, False
@@ -114,25 +138,25 @@ class ClaudeCall(AgentCall):
                 self.finished = self._api_error in LOGIN_ERRORS and event["attempt"] > 1
             case {"type": "assistant"}:
                 self._api_error, self.finished = event.get("error"), False
-                for block in () if self._api_error else event.get("message", {}).get("content", ()):
-                    self._hear_block(block, event.get("parent_tool_use_id"))
+                for activity in () if self._api_error else parse_event(event):
+                    self._on_activity(activity, event.get("parent_tool_use_id"))
             case {"rate_limit_info": {"status": "rejected", "resetsAt": int(seconds)}}:
                 self._resets_at = seconds * times.SECOND
             case {"type": "result"}:
-                self._hear_result(event)
+                self._on_result(event)
 
     def reply(self, status: int) -> Reply:
         answer, meter = json.dumps(self._answer) if self._answer else None, self._meter
         return Reply(answer, self._fault(status), meter.usage(), cost_is_estimate=meter.is_estimate)
 
-    def _hear_block(self, block: Json, subagent: str | None) -> None:
-        if block.get("type") != "text" or block.get("text", "").strip():
+    def _on_activity(self, activity: Activity, subagent: str | None) -> None:
+        if not isinstance(activity, Message) or activity.text.strip():
             self.note_speech()
-        match block:
-            case {"type": "tool_use", "name": str(tool), "input": dict(given)}:
+        match activity:
+            case Action(tool, _, dict(given)):
                 self.note_action(tool, self._subject(given), given | {"subagent": subagent})
 
-    def _hear_result(self, result: Json) -> None:
+    def _on_result(self, result: Json) -> None:
         for it in result.get("permission_denials") or ():
             self.denied.append(action_in_words(it["tool_name"], self._subject(it["tool_input"])))
         if result.get("terminal_reason") not in INTERRUPTED:
@@ -141,8 +165,7 @@ class ClaudeCall(AgentCall):
 
     def _subject(self, given: Json) -> str:
         """Without the worktree's long path, which would crowd out the file's name."""
-        subject = next((str(given[key]) for key in SUBJECTS if key in given), "")
-        return subject.removeprefix(self._folder)
+        return _first_of(given, SUBJECTS).removeprefix(self._folder)
 
     def _fault(self, status: int) -> RunResult | None:
         """Read from the events alone. The exit status misleads, and prose may be about anything."""

@@ -18,7 +18,7 @@ class Meter:
         self._requests: dict[str, Json] = {}  # each block of a message repeats its usage
         self._bytes_written = 0
 
-    def hear(self, event: Json) -> None:
+    def on_event(self, event: Json) -> None:
         match event:
             case {"type": "result"}:
                 self._result = event

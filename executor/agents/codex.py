@@ -7,7 +7,7 @@ from executor.agents import codex_sandbox, faults
 from executor.agents.codex_usage import recorded_tokens
 from executor.agents.pricing import billing_route, cost_of
 from executor.agents.protocol import AgentCall, Reply, Request
-from executor.agents.stream import event_in
+from executor.agents.stream import Action, Activity, Error, Message, event_in
 from executor.agents.strict_schema import strict_schema
 from executor.configuration.settings import AgentSettings, Prices
 from executor.outcome import Cause, EndRun, interrupted
@@ -50,9 +50,9 @@ class CodexAgent:
             *(("resume", request.session) if request.session else ()),
             "-",
         ]
-        turn = CodexCall(argv, settings.prices)
-        turn.read_only = request.read_only
-        return turn
+        call = CodexCall(argv, settings.prices)
+        call.read_only = request.read_only
+        return call
 
     def sandbox_refusal(self, project: Project) -> str | None:
         """Why Codex could run no command on this machine, found out before any work starts."""
@@ -73,34 +73,47 @@ class CodexAgent:
         return flags
 
 
+def parse_event(event: Json) -> Activity | None:
+    """Return what the model said or did in one of Codex's events."""
+    match event:
+        case {"type": "item.started", "item": {"command": str(command)}}:
+            return Action("Shell", command)
+        case {"type": "item.completed", "item": {"changes": [{"path": str(path)}, *_]}}:
+            return Action("Edit", path)
+        case {"type": "item.completed", "item": {"type": "agent_message", "text": str(text)}}:
+            return Message(text, may_be_answer=True)
+        case {"type": "error", "message": str(error)}:  # the ACP bridge's errors look the same
+            return Error(error)
+    return None
+
+
 class CodexCall(AgentCall):
     def __init__(self, argv: list[str], prices: Prices | None) -> None:
         super().__init__(argv)
         self._prices = prices
         self._last_message: str | None = None
-        self._ending: Json = {}
+        self._result: Json = {}
 
-    def hear(self, line: bytes) -> None:
+    def on_line(self, line: bytes) -> None:
         event = event_in(line)
         item = event.get("item", {})
         if item.get("type", "error") != "error" and item.get("text") != "":
             self.note_speech()
-        match event:
-            case {"type": "error", "message": str(error)} if error.startswith("Reconnecting"):
+        match parse_event(event):
+            case Error(error) if error.startswith("Reconnecting"):
                 self.retrying = faults.transient_fault(PROGRAM, error)
+            case Action(tool, subject):
+                self.note_action(tool, subject)
+            case Message(text):
+                self._last_message = text
+        match event:
             case {"type": "thread.started", "thread_id": str(session)}:
                 self.session = session
-            case {"type": "item.started", "item": {"command": str(command)}}:
-                self.note_action("Shell", command)
-            case {"type": "item.completed", "item": {"changes": [{"path": str(path)}, *_]}}:
-                self.note_action("Edit", path)
-            case {"type": "item.completed", "item": {"type": "agent_message", "text": str(text)}}:
-                self._last_message = text
             case {"type": "turn.completed" | "turn.failed"}:
-                self._ending, self.finished = event, True
+                self._result, self.finished = event, True
 
     def reply(self, status: int) -> Reply:
-        match self._ending:
+        match self._result:
             case {"type": "turn.completed"}:
                 return Reply(self._last_message, usage=self._usage())
             case {"error": {"message": str(error)}}:
@@ -112,7 +125,7 @@ class CodexCall(AgentCall):
         return Reply(fault=fault, usage=self._usage())
 
     def _usage(self) -> Usage:
-        match tokens := self._ending.get("usage") or recorded_tokens(self.session):
+        match tokens := self._result.get("usage") or recorded_tokens(self.session):
             case {"input_tokens": int(read), "output_tokens": int(written)}:
                 cached = tokens.get("cached_input_tokens", 0)
                 cost = cost_of(self._prices, fresh=read - cached, cached=cached, output=written)

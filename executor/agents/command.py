@@ -31,19 +31,16 @@ class CommandAgent:
         self._command = settings.command or ""
 
     def begin(self, request: Request, sandbox: Sandbox) -> AgentCall:
-        return _Turn(self._command, sandbox)
+        return _CommandCall(self._command, sandbox)
 
 
-class _Turn(AgentCall):
+class _CommandCall(AgentCall):
     def __init__(self, command: str, sandbox: Sandbox) -> None:
         report_file = sandbox.scratch / "report.json"
         remove(report_file)  # an earlier round's
         super().__init__(shell(command), {"VC_REPORT_FILE": str(report_file)})
         self._command, self._sandbox, self._report_file = command, sandbox, report_file
         self.is_silent = False  # a command may well work without a word
-
-    def hear(self, line: bytes) -> None:
-        """What a command prints is never a result."""
 
     def reply(self, status: int) -> Reply:
         answer = self._read_report()

@@ -17,18 +17,18 @@ RETRIES = 3
 FIRST_WAIT_SECONDS = 3.0
 
 
-def retrying_login(blame: SilencePolicy) -> Retrying:
-    project = blame.project
+def retrying_login(policy: SilencePolicy) -> Retrying:
+    project = policy.project
 
     def never_worked(state: RetryCallState) -> bool:
         """Then it is set up wrongly, unless workers that started together have raced."""
         may_have_raced = project.settings.workers > 1 and state.attempt_number == 1
-        return not (may_have_raced or blame.has_worked())
+        return not (may_have_raced or policy.has_worked())
 
-    def tell(state: RetryCallState) -> None:
+    def log_retry(state: RetryCallState) -> None:
         wait = format_duration(state.upcoming_sleep)
         project.log_event(
-            EventKind.AGENT, f"The agent's login was refused. Trying again in {wait}", blame.run
+            EventKind.AGENT, f"The agent's login was refused. Trying again in {wait}", policy.run
         )
 
     return Retrying(
@@ -37,7 +37,7 @@ def retrying_login(blame: SilencePolicy) -> Retrying:
         ),
         stop=lambda state: stop_after_attempt(1 + RETRIES)(state) or never_worked(state),
         wait=wait_exponential(FIRST_WAIT_SECONDS, exp_base=4),
-        before_sleep=tell,
+        before_sleep=log_retry,
         sleep=project.stop.sleep,
         reraise=True,
     )

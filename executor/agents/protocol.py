@@ -54,8 +54,8 @@ class AgentCall(ABC):
         self.last_action: str | None = None
         self.action_digests: list[int] = []
 
-    @abstractmethod
-    def hear(self, line: bytes) -> None: ...
+    def on_line(self, line: bytes) -> None:  # noqa: B027
+        """Take in one line of the program's standard output. By default it is ignored."""
 
     @abstractmethod
     def reply(self, status: int) -> Reply: ...

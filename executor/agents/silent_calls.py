@@ -27,13 +27,13 @@ class SilencePolicy:
         with self.project.reading() as db:
             return self.has_answered or calls.any_worked(db, self.project.executor_id)
 
-    def for_limit(self, turn: AgentCall, cut: KillReason) -> RunResult:
+    def for_limit(self, call: AgentCall, cut: KillReason) -> RunResult:
         """The ending of a call that reached `timeout` or `idle_timeout`."""
         settings, timed_out = self.project.settings, cut is KillReason.TIMED_OUT
         limit = format_duration(settings.timeout if timed_out else settings.idle_timeout)
-        if turn.retrying:
-            return turn.retrying
-        if turn.is_silent and not self._is_often_silent():
+        if call.retrying:
+            return call.retrying
+        if call.is_silent and not self._is_often_silent():
             return outage(f"{SILENCE} for {limit}. It may be out of quota, or out of reach.")
         if timed_out:
             return failed(Cause.TIMEOUT, f"The agent was still working after {limit}.")

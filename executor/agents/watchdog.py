@@ -4,7 +4,7 @@ import time
 from collections import deque
 
 from executor.agents.protocol import AgentCall
-from executor.process.running import changed_since
+from executor.process.running import changed_since, line_handler
 from executor.sandbox.sandbox import Sandbox
 from storage import times
 from storage.ledger import runs
@@ -21,7 +21,7 @@ class Watchdog:
     def __init__(
         self, turn: AgentCall, sandbox: Sandbox, run: Run | None, *, is_worker: bool
     ) -> None:
-        self._turn, self._sandbox, self._run = turn, sandbox, run
+        self._call, self._sandbox, self._run = turn, sandbox, run
         self._is_worker = is_worker
         self._recent: deque[tuple[float, int]] = deque(maxlen=ACTIONS_IN_A_CIRCLE)
         self._recorded_at = 0.0
@@ -29,15 +29,15 @@ class Watchdog:
         self.finished = False
         self.went_in_circles = False
 
-    def hear(self, line: bytes) -> None:
-        turn, actions_before = self._turn, self._turn.actions
-        turn.hear(line)
-        for digest in turn.action_digests[actions_before:]:
+    def on_line(self, line: bytes) -> None:
+        call, actions_before = self._call, self._call.actions
+        line_handler(call)(line)
+        for digest in call.action_digests[actions_before:]:
             self._recent.append((time.time(), digest))
             self.went_in_circles |= self._is_circling()
-        self.finished = turn.finished or self.went_in_circles
+        self.finished = call.finished or self.went_in_circles
         if (
-            turn.session != self._recorded_session
+            call.session != self._recorded_session
             or time.monotonic() > self._recorded_at + RECORD_SECONDS
         ):
             self._record()
@@ -53,10 +53,10 @@ class Watchdog:
 
     def _record(self) -> None:
         """The session at once, so that it can be resumed even after a crash."""
-        turn = self._turn
-        self._recorded_at, self._recorded_session = time.monotonic(), turn.session
+        call = self._call
+        self._recorded_at, self._recorded_session = time.monotonic(), call.session
         if self._run:
-            progress = {"progress_at": times.now(), "last_action": turn.last_action}
-            session = {"session_id": turn.session} if turn.session and self._is_worker else {}
+            progress = {"progress_at": times.now(), "last_action": call.last_action}
+            session = {"session_id": call.session} if call.session and self._is_worker else {}
             with self._sandbox.project.writing() as db:
                 runs.update(db, self._run.id, **progress, **session)

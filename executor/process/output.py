@@ -34,7 +34,7 @@ class Lines:
     """Cuts a stream into lines. One over the limit is dropped whole."""
 
     def __init__(self, hear: Callable[[bytes], None]) -> None:
-        self._hear = hear
+        self._on_line = hear
         self._line = bytearray()
 
     def feed(self, chunk: bytes) -> None:
@@ -46,7 +46,7 @@ class Lines:
 
     def finish_line(self) -> None:
         if 0 < len(self._line) <= MAX_LINE_BYTES:
-            self._hear(bytes(self._line))
+            self._on_line(bytes(self._line))
         self._line.clear()
 
     def _extend(self, part: bytes) -> None:

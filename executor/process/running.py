@@ -6,7 +6,7 @@ import signal
 import subprocess
 import sys
 import time
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from enum import Enum, auto
@@ -26,7 +26,12 @@ class Listener(Protocol):
 
     finished: bool  # it has said its last word, though it may not exit
 
-    def hear(self, line: bytes) -> None: ...
+    def on_line(self, line: bytes) -> None: ...
+
+
+def line_handler(listener: Listener) -> Callable[[bytes], None]:
+    """Return its `on_line`, or `hear` for a listener that was written against that older name."""
+    return getattr(listener, "hear", None) or listener.on_line
 
 
 @dataclass(frozen=True)
@@ -68,7 +73,7 @@ class Exit:
 def run(command: Command, stop: CancelToken, listener: Listener | None = None) -> Exit:
     """When this returns, nothing that the command started is still running."""
     watch = _Watch(command, stop, listener)
-    lines = Lines(listener.hear) if listener else None
+    lines = Lines(line_handler(listener)) if listener else None
     cut = None
     with (
         command.log.open("ab") as file,

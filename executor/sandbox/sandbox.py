@@ -4,9 +4,7 @@ import os
 import shutil
 import signal
 import socket
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import ExitStack, contextmanager
-from dataclasses import replace
+from collections.abc import Iterable, Mapping, Sequence
 from functools import partial
 from pathlib import Path
 
@@ -15,12 +13,11 @@ from executor.process import orphans, running
 from executor.process.running import Command, Exit, KillReason, Listener
 from executor.project import Project
 from executor.sandbox import environment, git_settings
-from executor.sandbox.confinement import confined, covers_the_issue_file, why_unconfined
+from executor.sandbox.confinement import confinement_for
 from executor.sandbox.disk import DiskWatch
 from executor.sandbox.python.overlay import Overlay
 from executor.sandbox.record import Record
-from executor.sandbox.tracker import programs_folder, provide_bd, watching_the_tracker
-from executor.sandbox.watch import watching
+from executor.sandbox.tracker import programs_folder, provide_bd
 from executor.sandbox.worktree import Worktree
 
 TOOL_FOLDERS = (".venv/bin", "node_modules/.bin")
@@ -69,24 +66,11 @@ class Sandbox:
             argv, self.path / cwd, variables, log, timeout, idle_timeout, stdin, stop_signal
         )
         provide_bd(self.project, self.record, env or {})
-        with self._kept_in_bounds(command, read_only=read_only) as bounded:
+        confinement = confinement_for(self.project, self.record)
+        with confinement.apply(command, read_only=read_only) as confined:
             disk = DiskWatch(self.project.settings, self.record, self.worktree.new_files)
-            start = partial(running.run, bounded, listener=listener)
+            start = partial(running.run, confined, listener=listener)
             return disk.run(start, stop or self.project.stop, log)
-
-    @contextmanager
-    def _kept_in_bounds(self, command: Command, *, read_only: bool) -> Iterator[Command]:
-        """The command, confined if it can be. What confinement does not cover is watched."""
-        project, is_confined = self.project, not why_unconfined(self.project)
-        with ExitStack() as watches:
-            if not (is_confined and covers_the_issue_file(project)):
-                watches.enter_context(watching_the_tracker(project, self.record, command.log))
-            if is_confined:
-                argv = confined(command.argv, project, self.worktree, read_only=read_only)
-                yield replace(command, argv=argv)
-            else:
-                watches.enter_context(watching(project, self.record, command.log))
-                yield command
 
     def run_script(
         self, script: str, *, log: Path, timeout: float, stop: CancelToken | None = None

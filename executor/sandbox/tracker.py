@@ -2,19 +2,14 @@
 
 import os
 import shlex
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Mapping
 from pathlib import Path
 
 from executor.project import Project
-from executor.sandbox.confinement import covers_the_issue_file
-from executor.sandbox.locations import issue_file
+from executor.sandbox.bubblewrap import covers_the_issue_file
 from executor.sandbox.record import Record
 from executor.sandbox.removal import remove
-from executor.sandbox.watch import stamp, warn
 from storage.bootstrap import bd_command
-from storage.errors import DatabaseUnavailable, UnreadableFile
-from storage.files import content_of
 from storage.sandbox_marker import MARKER, Role, SandboxInfo
 
 ROLE_BY_PHASE: dict[str | None, Role] = {None: "script", "work": "worker", "repair": "worker"}
@@ -49,32 +44,3 @@ def provide_bd(project: Project, record: Record, env: Mapping[str, str]) -> None
         issue_id=env.get("VC_ISSUE_ID", ""),
         proposals=str(proposals_file(record)),
     ).write(record.folder)
-
-
-@contextmanager
-def watching_the_tracker(project: Project, record: Record, log: Path) -> Iterator[None]:
-    """Warn if anything but `bd` or `vc` changes its files. `log` is that of the command."""
-    settings = Path(project.session.workspace.settings_file).resolve()
-    issues = issue_file(project)
-    edit, settings_stamp = _last_outside_edit(project), stamp(settings)
-    content = content_of(issues) if isinstance(edit, str) else None
-    yield
-    changes = [f"Its settings: {settings}"] if stamp(settings) != settings_stamp else []
-    if edit is not None and _last_outside_edit(project) not in (edit, None):
-        changes.append(f"Its issues: {issues}")
-        if content is not None:
-            (kept := log.with_suffix(".issues")).write_bytes(content)
-            changes.append(f"To see how: {shlex.join(['diff', str(kept), str(issues)])}")
-    if changes:
-        what = f"The tracker was changed without `bd` while a command ran ({log.stem})."
-        warn(project, record, what, changes)
-
-
-def _last_outside_edit(project: Project) -> object:
-    """None if there is no telling. The executor's loop reports both faults, and waits them out."""
-    try:
-        return project.session.last_outside_edit() or ""
-    except UnreadableFile:
-        return stamp(issue_file(project))
-    except DatabaseUnavailable:
-        return None

@@ -10,6 +10,7 @@ from executor.operations.doctor.check import Check
 from executor.process.helpers import NoAnswer, ask
 from executor.project import Project
 from storage import supported
+from storage.doctor.database_version import database_version
 
 
 def check_versions(project: Project, agents: Iterable[Agent]) -> list[Check]:
@@ -23,22 +24,14 @@ def check_versions(project: Project, agents: Iterable[Agent]) -> list[Check]:
 def _versions(project: Project, agents: Iterable[Agent]) -> Iterator[tuple[str, str | None]]:
     yield "Python", supported.version_in(platform.python_version())
     with project.reading() as db:
-        name, said = (
-            ("PostgreSQL", "SHOW server_version")
-            if db.is_shared
-            else ("SQLite", "SELECT sqlite_version()")
-        )
-        version = supported.version_in(db.value(said))
+        name, version = database_version(db)
     yield name, version
     if project.settings.land == "pr" and shutil.which("gh"):
         yield "gh", _version_of(["gh"], None)
     for agent in agents:
         chosen = settings_of(project.settings, agent)
         if chosen.kind in supported.OLDEST:
-            yield (
-                chosen.kind,
-                _version_of(chosen.argv, variables_of(project.settings, agent)),
-            )
+            yield (chosen.kind, _version_of(chosen.argv, variables_of(project.settings, agent)))
 
 
 def _version_of(program: list[str], variables: dict[str, str] | None) -> str | None:

@@ -13,7 +13,7 @@ NOTHING = Usage()
 def usage_after(*events, counted=NOTHING, gives_totals=True):
     meter = Meter(PRICES, counted, gives_totals=gives_totals)
     for event in events:
-        meter.hear(event)
+        meter.on_event(event)
     return meter.usage().beyond(counted)
 
 

@@ -23,7 +23,7 @@ def stream(name):
 def hearing(lines, counted=None):
     turn = ClaudeCall(["claude"], counted)
     for line in lines:
-        turn.hear(line)
+        turn.on_line(line)
     return turn
 
 

@@ -21,7 +21,7 @@ def stream(name):
 def hearing(lines, prices=None):
     turn = CodexCall(["codex"], prices)
     for line in lines:
-        turn.hear(line)
+        turn.on_line(line)
     return turn
 
 

@@ -40,7 +40,7 @@ def digests(dialect, inputs):
     turn = ClaudeCall([]) if dialect is claude else acp.begin(Request("work", "", Report), None)
     for number, given in enumerate(inputs):
         for event in dialect(str(number), **given):
-            turn.hear(json.dumps(event).encode())
+            turn.on_line(json.dumps(event).encode())
     assert turn.actions == len(inputs)
     return set(turn.action_digests)
 

@@ -34,7 +34,7 @@ class StopsWhenTold:
     def __init__(self):
         self.stop = CancelToken()
 
-    def hear(self, line):
+    def on_line(self, line):
         self.stop.requested |= line == b"stop"
 
 

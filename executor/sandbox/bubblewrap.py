@@ -1,0 +1,95 @@
+"""Running a command under bubblewrap, with what is the user's mounted read-only."""
+
+import shutil
+import tempfile
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, nullcontext
+from dataclasses import dataclass, replace
+from functools import cache
+from pathlib import Path
+
+from executor.process.helpers import NoAnswer, ask
+from executor.process.running import Command
+from executor.project import Project
+from executor.sandbox.locations import issue_file, linked_worktrees, tracker_folder, tracker_parts
+from executor.sandbox.private_git import private_git
+from executor.sandbox.record import Record
+from executor.sandbox.tracker_watch import watching_the_tracker
+from executor.sandbox.worktree import Worktree
+
+# In a session of its own, a command that signals its whole group does not end bwrap. There is no
+# --die-with-parent or --unshare-pid: they would kill the command when the shim only asks it to end.
+AS_IT_IS = ("--dev-bind", "/", "/", "--new-session")
+# For a program that is not there, bwrap would exit with 1. A shell gives the usual 127.
+START = ("/bin/sh", "-c", 'exec "$@"', "sh")
+
+
+@dataclass(frozen=True)
+class Bubblewrap:
+    """Confines commands. The tracker is watched too, where a mount cannot protect its file."""
+
+    project: Project
+    record: Record
+
+    @contextmanager
+    def apply(self, command: Command, *, read_only: bool) -> Iterator[Command]:
+        project, record = self.project, self.record
+        is_covered = covers_the_issue_file(project)
+        with nullcontext() if is_covered else watching_the_tracker(project, record, command.log):
+            argv = confined(command.argv, project, Worktree(project, record), read_only=read_only)
+            yield replace(command, argv=argv)
+
+
+def why_unavailable() -> str | None:
+    """Return why bubblewrap cannot be used on this machine, or None if it can."""
+    program = shutil.which("bwrap")
+    return _probe(program) if program else "bubblewrap is not installed"
+
+
+def confined(
+    argv: Sequence[str], project: Project, worktree: Worktree, *, read_only: bool = False
+) -> list[str]:
+    """The same command, free to write anywhere but to the user's repository and other sandboxes."""
+    folder = worktree.path.parent
+    mounts = [("--ro-bind-try", path, path) for path in _off_limits(project, folder.parent)]
+    mounts += [("--bind", folder, folder), *private_git(project.git_dir, worktree)]
+    if read_only:
+        mounts.append(("--ro-bind", worktree.path, worktree.path))
+    words = [str(word) for mount in mounts for word in mount]
+    return [shutil.which("bwrap") or "bwrap", *AS_IT_IS, *words, "--", *START, *argv]
+
+
+def covers_the_issue_file(project: Project) -> bool:
+    """Whether confinement keeps it read-only even after an export has replaced it."""
+    return not _must_stay_writable(issue_file(project).parent)
+
+
+@cache
+def _probe(program: str) -> str | None:
+    """Containers and some distributions have the program, and forbid what it does."""
+    trial = [program, *AS_IT_IS, "--ro-bind", "/", "/", "--", "/bin/sh", "-c", ":"]
+    try:
+        done = ask(trial)
+    except NoAnswer:
+        return f"bubblewrap cannot run here ({program} hangs)"
+    return f"bubblewrap cannot run here ({done.stderr.strip()})" if done.returncode else None
+
+
+def _off_limits(project: Project, sandbox_root: Path) -> list[Path]:
+    paths = [project.root, project.git_dir, *linked_worktrees(project), *_tracker(project)]
+    if not _must_stay_writable(sandbox_root):
+        paths.append(sandbox_root)  # it covers every sandbox, even those that are yet to be made
+    real = {path.resolve() for path in paths}
+    return sorted(path for path in real if real.isdisjoint(path.parents))
+
+
+def _tracker(project: Project) -> list[Path]:
+    """By folders where we can: a mount on a file lasts only until an export replaces the file."""
+    parts = tracker_parts(project)
+    folders = [tracker_folder(project), *(part.parent for part in parts if not part.is_dir())]
+    return [*parts, *(folder for folder in folders if not _must_stay_writable(folder))]
+
+
+def _must_stay_writable(folder: Path) -> bool:
+    shared = (Path.home(), Path(tempfile.gettempdir()))
+    return any(path.resolve().is_relative_to(folder) for path in shared)
