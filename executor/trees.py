@@ -1,4 +1,4 @@
-"""Making, comparing and merging git trees, with no checkout."""
+"""Make, compare and merge git trees, with no checkout."""
 
 import hashlib
 import os
@@ -10,16 +10,14 @@ from typing import NamedTuple
 from executor.errors import UsageError
 from storage.errors import GitError
 from storage.git import Git
+from storage.ledger.landings.commits import NOBODY
 from storage.workspace import FOLDER
 
 LONGEST_SIGNING = 30
-REMEMBERED_COMMITS = 256
+CACHED_COMMITS = 256
 _FULL_HASH = re.compile(r"[0-9a-f]{40}|[0-9a-f]{64}")
 # Git labels a conflict with the names that it was given, and `replay` gives it hashes.
 _OUR_MARKERS = r"^(<{7,}|>{7,}) [0-9a-f]{40}"
-_NOBODY = {
-    f"GIT_{role}_{part}": "vc" for role in ("AUTHOR", "COMMITTER") for part in ("NAME", "EMAIL")
-}
 
 
 class Merge(NamedTuple):
@@ -36,30 +34,30 @@ class Difference(NamedTuple):
     new_id: str
 
 
-def _remembered(fact: Callable[[Git, str], str]) -> Callable[[Git, str], str]:
-    """What is true of a hash stays true. A name may move, so git is asked each time."""
-    recall = lru_cache(REMEMBERED_COMMITS)(fact)
+def _cached_by_hash(query: Callable[[Git, str], str]) -> Callable[[Git, str], str]:
+    """Cache a look-up by full hash. A name may move, so for a name git is asked each time."""
+    cached = lru_cache(CACHED_COMMITS)(query)
 
-    @wraps(fact)
+    @wraps(query)
     def look_up(git: Git, commit: str) -> str:
-        return (recall if _FULL_HASH.fullmatch(commit) else fact)(git, commit)
+        return (cached if _FULL_HASH.fullmatch(commit) else query)(git, commit)
 
     return look_up
 
 
-@_remembered
+@_cached_by_hash
 def parent_of(git: Git, commit: str) -> str:
     return git("rev-parse", f"{commit}^")
 
 
-@_remembered
+@_cached_by_hash
 def tree_of(git: Git, commit: str) -> str:
     return git("rev-parse", f"{commit}^{{tree}}")
 
 
-@_remembered
+@_cached_by_hash
 def code_key(git: Git, commit: str) -> str:
-    """Equal for two commits exactly when they differ in nothing but the tracker."""
+    """Return a key that is equal for two commits exactly when only the tracker differs."""
     entries = [
         entry for entry in git.entries("ls-tree", commit) if entry.split("\t", 1)[1] != FOLDER
     ]
@@ -71,7 +69,7 @@ def changed_paths(git: Git, old: str, new: str, *options: str) -> list[str]:
 
 
 def differences(git: Git, command: str, *arguments: str) -> list[Difference]:
-    """What `diff-tree` or `diff-files` finds."""
+    """Return what `diff-tree` or `diff-files` finds."""
     entries = git.entries(command, "--raw", *arguments)
     details = (entry.removeprefix(":").split() for entry in entries[::2])
     return [
@@ -81,14 +79,14 @@ def differences(git: Git, command: str, *arguments: str) -> list[Difference]:
 
 
 def commit_tree(git: Git, tree: str, parent: str, message: str) -> str:
-    """A commit in the user's name, signed if theirs are."""
+    """Make a commit in the user's name, signed if theirs are."""
     if _signs(git):
         return _signed_commit(git, "-p", parent, tree, message=message)
     return git("commit-tree", "-p", parent, tree, stdin=message)
 
 
 def require_signer(git: Git) -> None:
-    """Find out now, and not when an agent has been paid, that commits cannot be signed."""
+    """Raise if commits must be signed and cannot be, before an agent is paid."""
     if _signs(git):
         try:
             _signed_commit(git, git("mktree"), message="Can this be signed?")
@@ -97,17 +95,17 @@ def require_signer(git: Git) -> None:
 
 
 def scratch_commit(git: Git, tree: str, parent: str, message: str = "Scratch") -> str:
-    """A commit that will never land, so it needs neither an identity nor a signature."""
-    return git.with_env(**_NOBODY)("commit-tree", "-p", parent, tree, stdin=message)
+    """Make a commit that will never land, so it needs neither an identity nor a signature."""
+    return git.with_env(**NOBODY)("commit-tree", "-p", parent, tree, stdin=message)
 
 
 def marker_commit(git: Git, message: str) -> str:
-    """A commit with no files and no history, for a ref that only has something to say."""
-    return git.with_env(**_NOBODY)("commit-tree", git("mktree"), stdin=message)
+    """Make a commit with no files and no history, for a ref that only carries a message."""
+    return git.with_env(**NOBODY)("commit-tree", git("mktree"), stdin=message)
 
 
 def replay(git: Git, change: str, onto: str, *, since: str | None = None) -> Merge:
-    """The tree of `onto` plus what `change` did, to its parent or else `since` that ancestor."""
+    """Merge into `onto` what `change` did since its parent, or since the ancestor `since`."""
     # Before 2.40, merge-tree cannot be told the merge base. A stand-in with that parent fixes it.
     stand_in = scratch_commit(git, f"{onto}^{{tree}}", since or f"{change}^")
     result = git.attempt(
@@ -120,7 +118,7 @@ def replay(git: Git, change: str, onto: str, *, since: str | None = None) -> Mer
 
 
 def with_conflict_markers(git: Git, old: str, new: str) -> list[str]:
-    """The files in which a conflict that `replay` marked is still unresolved."""
+    """Return the files in which a conflict that `replay` marked is still unresolved."""
     return changed_paths(git, old, new, "--diff-filter=AM", f"-G{_OUR_MARKERS}")
 
 
@@ -129,7 +127,7 @@ def _signs(git: Git) -> bool:
 
 
 def _signed_commit(git: Git, *arguments: str, message: str) -> str:
-    """Nobody is there to answer a prompt, and a key may lock itself in the night."""
+    """Sign with a timeout and no prompt: nobody is there to answer, and a key may lock itself."""
     unattended = git.with_env(SSH_ASKPASS_REQUIRE="never")
     made = unattended.attempt(
         "commit-tree", "-S", *arguments, stdin=message, timeout=LONGEST_SIGNING

@@ -6,7 +6,7 @@ REMOTES = "refs/remotes/"
 OURS = "refs/vc/"
 FOOTINGS = f"{OURS}footing/"  # for each target, the commit of the base that it was built on
 SAVED = f"{OURS}saved/"  # the work of each run that did not land
-OLD_TIPS = f"{OURS}old-tips/"  # each is named for the moment at which it was replaced
+OLD_TIPS = f"{OURS}old-tips/"  # replaced tips of targets, each named for the time of that
 BACKUPS = f"{OURS}backups/"  # for each target with landings waiting, its tip, in case it is deleted
 CANDIDATES = f"{OURS}queue/"
 LEASES = f"{OURS}leases/"
@@ -14,12 +14,12 @@ COPIES = f"{OURS}remotes/"
 
 
 def backup_of(ref: str) -> str:
-    """For a target's ref. The name is flat, since git cannot have both `a` and `a/b`."""
+    """Return a target's backup ref. Its name is flat, since git cannot have both `a` and `a/b`."""
     return BACKUPS + ref.removeprefix(HEADS).replace("%", "%25").replace("/", "%2F")
 
 
 def copy_of(remote: str, ref: str) -> str:
-    """Where a clone keeps a remote's branch, or a ref of ours on that remote."""
+    """Return the ref under which a clone keeps a remote's branch, or a vc ref of that remote."""
     if ref.startswith(HEADS):
         return f"{REMOTES}{remote}/{ref.removeprefix(HEADS)}"
     return f"{COPIES}{remote}/{ref.removeprefix(OURS)}"

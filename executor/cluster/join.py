@@ -1,4 +1,4 @@
-"""Before an executor starts: it must land where the others do, and be able to."""
+"""Check that a starting executor lands where the others do."""
 
 from executor.errors import UsageError
 from executor.landing.recorded_gates import save_gates
@@ -11,40 +11,46 @@ from storage.terminal import counted
 
 
 def join(db: Connection, shift: ExecutorContext) -> None:
-    """Shares a transaction with the executor's row, so that of two that disagree one is refused."""
+    """Check this executor against the others, and record its remote and gates.
+
+    Call it in the transaction that adds the executor's row, so that of two executors that disagree
+    one is refused.
+    """
     project, target = shift.project, shift.target
     remote = target.backend.remote_name
     ours = TargetRemote(remote, target.base_branch) if remote else None
-    usual = get_remote(db, target.name)
+    recorded = get_remote(db, target.name)
     if elsewhere := executors.clones_at_work(db, other_than=project.clone):
-        _require_agreement(ours, usual, elsewhere[0])
-    if bool(ours) != bool(usual):
-        _require_nothing_waiting(db, target.name, usual)
+        _require_agreement(ours, recorded, elsewhere[0])
+    if bool(ours) != bool(recorded):
+        _require_nothing_waiting(db, target.name, recorded)
     if not ours and project.is_shared:
         _require_every_landing(db, shift)
-    if ours != usual:
+    if ours != recorded:
         save_remote(db, target.name, ours)
     save_gates(db, project, shift.plan)
 
 
-def _require_agreement(ours: TargetRemote | None, usual: TargetRemote | None, clone: str) -> None:
+def _require_agreement(
+    ours: TargetRemote | None, recorded: TargetRemote | None, clone: str
+) -> None:
     if not ours:
         raise UsageError(
             f"An executor is at work in another clone, {clone}. Clones share their work through "
             "a git remote: start each executor with `--remote origin`."
         )
-    if usual and usual.base != ours.base:
+    if recorded and recorded.base != ours.base:
         raise UsageError(
-            f"The executor in {clone} follows {usual.base}, not {ours.base}. "
+            f"The executor in {clone} follows {recorded.base}, not {ours.base}. "
             "Leave --base out, or give --into another branch."
         )
 
 
-def _require_every_landing(db: Connection, shift: ExecutorContext) -> None:
-    """Or this clone would take issues whose blockers have landed where it cannot see them."""
-    for run in runs.unaccepted(db, shift.target.name):
+def _require_every_landing(db: Connection, context: ExecutorContext) -> None:
+    """Raise if landings wait in another clone: we would start issues without their blockers' work."""
+    for run in runs.unaccepted(db, context.target.name):
         clone = executors.clone_of(db, run.executor_id)
-        if clone not in (None, shift.project.clone) and not shift.project.git.resolve(
+        if clone not in (None, context.project.clone) and not context.project.git.resolve(
             str(run.commit_id)
         ):
             raise UsageError(
@@ -53,13 +59,13 @@ def _require_every_landing(db: Connection, shift: ExecutorContext) -> None:
             )
 
 
-def _require_nothing_waiting(db: Connection, target: str, usual: TargetRemote | None) -> None:
-    """They would be left on a branch that `vc accept` no longer looks at."""
-    place = f"{usual.remote}'s {target}" if usual else f"the local {target}"
+def _require_nothing_waiting(db: Connection, target: str, recorded: TargetRemote | None) -> None:
+    """Refuse to move a target that has work on it: `vc accept` would no longer find that work."""
+    place = f"{recorded.remote}'s {target}" if recorded else f"the local {target}"
     if any(run.target == target for run in runs.running(db)):
         raise UsageError(f"An executor is landing on {place}. End it first, with `vc stop`.")
     if waiting := runs.unaccepted(db, target):
-        then = "" if usual else " in the clone that made them, and push"
+        then = "" if recorded else " in the clone that made them, and push"
         raise UsageError(
             f"{counted(len(waiting), 'landing')} still waiting on {place}. "
             f"Run `vc accept`{then}; then try again."

@@ -1,7 +1,7 @@
-"""Which gates have yet to pass before some landings may be accepted.
+"""Work out which gates must pass before some landings may be accepted.
 
-Each landing was proven on the tree that it made. After a replay that tree is another, and the
-gates that it was run with must pass again, on the tip.
+Each landing passed its gates on the tree that it made. A replay changes that tree, so the same
+gates must pass again, on the tip.
 """
 
 from typing import NamedTuple
@@ -31,7 +31,7 @@ class _Group(NamedTuple):
 
 
 def checks_due(project: Project, landings: list[Commit]) -> list[Check]:
-    """Raises if some gates must run and cannot be told."""
+    """Return the gates that must run. Raise if some must, and it is not known which."""
     with project.reading() as db:
         groups = _by_gates(db, landings)
     on_tip = _passed_on(project, landings[-1])
@@ -41,17 +41,19 @@ def checks_due(project: Project, landings: list[Commit]) -> list[Check]:
             continue
         passed = on_tip | _passed_on(project, last) if landings[-1].run_id else on_tip
         if passed.isdisjoint(fingerprints):
-            then, plan = (
-                recorded.applied_to(project) if recorded else _todays(project, last, fingerprints)
+            configured, plan = (
+                recorded.applied_to(project)
+                if recorded
+                else _current_check(project, last, fingerprints)
             )
-            due[plan.fingerprint] = then, plan
+            due[plan.fingerprint] = configured, plan
     if set(groups) == {()} and not on_tip:
-        return [_todays(project, groups[()].last, ())]
+        return [_current_check(project, groups[()].last, ())]
     return list(due.values())
 
 
 def _by_gates(db: Connection, landings: list[Commit]) -> dict[tuple[str, ...], _Group]:
-    """Keyed by the fingerprints that the gates may have had: none, if the run is not on record."""
+    """Group landings by the fingerprints that their gates may have had: none for an unknown run."""
     named = [it.run_id for it in landings if it.run_id]
     ledger = {run.id: run for run in runs.select(db, "id IN :ids", ids=named)}
     records = {it: get_gates(db, it) for it in {run.executor_id for run in ledger.values()}}
@@ -66,8 +68,8 @@ def _by_gates(db: Connection, landings: list[Commit]) -> dict[tuple[str, ...], _
     return groups
 
 
-def _todays(project: Project, landing: Commit, fingerprints: tuple[str, ...]) -> Check:
-    """If they are the same gates. With nothing on record, those that vc.toml names will do."""
+def _current_check(project: Project, landing: Commit, fingerprints: tuple[str, ...]) -> Check:
+    """Return the current gates if they are the landing's. With no record, vc.toml's will do."""
     refusal = ExecutorError(UNKNOWN.format(subject=landing.subject))
     try:
         plan = plan_gates(project)

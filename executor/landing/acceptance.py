@@ -1,18 +1,16 @@
-"""What waits to be accepted, for the views. Nothing here moves a ref or reaches a remote."""
+"""Report the landings that wait to be accepted. Nothing here moves a ref or reaches a remote."""
 
 from executor.landing.target import Commit, Target, base_last_followed, expected_landings
 from executor.project import Project
 from storage.ledger import runs
-from storage.ledger.landings.acceptance import taken_by_base
 from storage.ledger.landings.survey import Survey, TargetRefs, survey
 from storage.terminal import counted, some_of
 
-__all__ = ["count_waiting", "damage_to", "look_at", "taken_by_base", "taken_meanwhile", "tally"]
 MOST_LISTED = 5
 
 
 def look_at(project: Project, name: str, base_ref: str | None = None) -> Survey:
-    """A local target, against that base or else the one that it followed last."""
+    """Survey a local target against `base_ref`, or else the base that it followed last."""
     base_ref = base_ref or base_last_followed(project, name)
     if project.settings.remote or not base_ref:
         return Survey()
@@ -20,7 +18,7 @@ def look_at(project: Project, name: str, base_ref: str | None = None) -> Survey:
 
 
 def tally(project: Project, target: Target) -> tuple[int, str | None]:
-    """How many landings have not been accepted, and what is wrong with the target."""
+    """Return the number of unaccepted landings, and a warning if the target is damaged."""
     if target.is_remote:  # git knows only what was last fetched
         with project.reading() as db:
             return len(runs.unaccepted(db, target.name)), None
@@ -33,11 +31,12 @@ def count_waiting(project: Project, target: Target) -> int:
 
 
 def taken_meanwhile(project: Project, name: str) -> set[Commit]:
-    """What the base has taken, say by a squash, since this local target last followed it."""
+    """Return what the base has taken, say by a squash, since this local target last followed it."""
     return look_at(project, name).taken
 
 
 def damage_to(name: str, found: Survey) -> str | None:
+    """Return a warning if the target has lost landings."""
     remedies = []
     if found.to_restore:
         remedies.append(f"puts back {counted(len(found.to_restore), 'landing')}")

@@ -1,4 +1,4 @@
-"""Which branch is the base."""
+"""Choose the base branch."""
 
 from executor.errors import UsageError
 from executor.landing.shared_remote import SharedRemote
@@ -8,6 +8,7 @@ from storage.refs import HEADS, REMOTES
 
 
 def find_base(project: Project, hub: SharedRemote | None, *, last: str | None) -> str:
+    """Return the base's full ref: the configured branch, or else the repository's default."""
     git, chosen = project.git, project.settings.base
     if hub:
         return _base_on(hub, chosen or _default_base(git, last))
@@ -21,27 +22,27 @@ def _named_base(git: Git, name: str) -> str:
     raise UsageError(f"There is no branch {name!r} to be the base. See `git branch --all`.")
 
 
-def _base_on(hub: SharedRemote, name: str) -> str:
-    """The base that all machines can see: the remote's branch of that name."""
-    git = hub.project.git
-    if hub.name not in git.lines("remote"):
+def _base_on(remote: SharedRemote, name: str) -> str:
+    """Return the remote's branch of that name, since all machines must see the same base."""
+    git = remote.project.git
+    if remote.name not in git.lines("remote"):
         raise UsageError(
-            f"This clone has no remote named {hub.name!r}. Add it with `git remote add`, or name "
+            f"This clone has no remote named {remote.name!r}. Add it with `git remote add`, or name "
             "another with --remote, or with `remote` in vc.toml."
         )
-    branch = name.removeprefix(HEADS).removeprefix(REMOTES).removeprefix(f"{hub.name}/")
-    if not hub.known(HEADS + branch):
-        hub.fetch(branch, hub.project.settings.into)
-    if not hub.known(HEADS + branch):
+    branch = name.removeprefix(HEADS).removeprefix(REMOTES).removeprefix(f"{remote.name}/")
+    if not remote.known(HEADS + branch):
+        remote.fetch(branch, remote.project.settings.into)
+    if not remote.known(HEADS + branch):
         raise UsageError(
-            f"{hub.name} has no branch {branch!r} to be the base. Push it "
-            f"(`git push {hub.name} {branch}`), or name another with --base."
+            f"{remote.name} has no branch {branch!r} to be the base. Push it "
+            f"(`git push {remote.name} {branch}`), or name another with --base."
         )
-    return git("rev-parse", "--symbolic-full-name", hub.copy_of(HEADS + branch))
+    return git("rev-parse", "--symbolic-full-name", remote.copy_of(HEADS + branch))
 
 
 def _default_base(git: Git, last: str | None) -> str:
-    """The last base comes before the current branch, so that a switch does not move the target."""
+    """Guess the base. The last base beats the current branch, so a switch moves no target."""
     default = git.attempt("symbolic-ref", "--short", f"{REMOTES}origin/HEAD").output
     current = git.attempt("symbolic-ref", "HEAD").output.removeprefix(HEADS)
     usual = (git.setting("init.defaultBranch"), "main", "master")

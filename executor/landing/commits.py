@@ -1,4 +1,4 @@
-"""Commits as the executor reads them."""
+"""Read commits and their messages."""
 
 from storage.git import Git
 from storage.ledger.landings.commits import Commit, commits

@@ -1,7 +1,7 @@
-"""Fast-forwarding a checkout, so that whatever cuts it short can be put right.
+"""Fast-forward a checkout in a way that can be recovered after a crash.
 
 Git runs in a session of its own, and so finishes even if we are killed. Should git die too, the
-journal tells the files and locks that it left from the user's.
+journal separates the files and locks that it left from the user's.
 """
 
 import json
@@ -21,7 +21,7 @@ from storage.workspace import git_dir, is_midway
 
 # Without these two flags git overwrites an ignored file, or exits 0 and leaves a conflict.
 CAREFUL = ("--no-overwrite-ignore", "--no-autostash")
-# It must be quiet: were we killed, its first word would end it with a broken pipe.
+# `--quiet` avoids SIGPIPE if vc is killed.
 MERGE = ("merge", "--quiet", "--ff-only", "--no-squash", *CAREFUL)
 
 Stamp = list[int] | None
@@ -42,8 +42,9 @@ def journal_file(project: Project) -> Path:
 
 
 def advance(project: Project, folder: str, branch: str, new: str) -> None:
+    """Fast-forward the branch that is checked out in `folder`, or restore its files and raise."""
     git = Git(folder)
-    if not _rests_on(git, branch):
+    if not _is_idle_on(git, branch):
         raise ExecutorError(f"A merge or rebase is under way in {folder}. Finish it, then accept.")
     old = git("rev-parse", branch)
     files = {path: _stamp(Path(folder, path)) for path in trees.changed_paths(git, old, new)}
@@ -53,7 +54,7 @@ def advance(project: Project, folder: str, branch: str, new: str) -> None:
     replace_atomically(journal_file(project), json.dumps(asdict(journal)).encode())
     merged = git.attempt(*MERGE, new)
     if not (arrived := git.is_ancestor(new, branch)):
-        _take_back_files(journal)
+        _restore_files(journal)
     if merged.status >= 0:  # ended by a signal, it may have left locks
         journal_file(project).unlink()
     if not arrived:
@@ -72,13 +73,13 @@ def finish_interrupted(project: Project) -> None:
     git = Git(journal.folder)
     if os.path.isdir(journal.folder):
         _remove_stale_locks(journal)
-        if _rests_on(git, journal.branch) and git.resolve(journal.branch) == journal.old:
-            _take_back_files(journal)
+        if _is_idle_on(git, journal.branch) and git.resolve(journal.branch) == journal.old:
+            _restore_files(journal)
             advance(project, journal.folder, journal.branch, journal.new)
     file.unlink(missing_ok=True)
 
 
-def _rests_on(git: Git, branch: str) -> bool:
+def _is_idle_on(git: Git, branch: str) -> bool:
     return not is_midway(git.folder) and git.attempt("symbolic-ref", "HEAD").output == branch
 
 
@@ -96,8 +97,8 @@ def _remove_stale_locks(journal: Journal) -> None:
         lock.unlink(missing_ok=True)
 
 
-def _take_back_files(journal: Journal) -> None:
-    """Give what git had begun to change its content in the index. The user's edits stay."""
+def _restore_files(journal: Journal) -> None:
+    """Restore from the index the files that git had begun to change. Keep the user's edits."""
     git, top = Git(journal.folder), Path(journal.folder)
     touched = [path for path, was in journal.files.items() if _stamp(top / path) != was]
     ours = [path for path in touched if _holds_nothing_of_the_users(git, path, journal.new)]
@@ -121,7 +122,7 @@ def _holds_nothing_of_the_users(git: Git, path: str, new: str) -> bool:
 
 
 def _stamp(file: Path) -> Stamp:
-    """Changes whenever the file does. None where there is no file."""
+    """Return a value that changes whenever the file does, or None if there is no file."""
     if not (file.is_symlink() or file.is_file()):
         return None
     status = file.lstat()

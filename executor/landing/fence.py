@@ -1,7 +1,8 @@
-"""The fence that git can see: for each issue, a ref on the remote that holds a run's number.
+"""Stop a run that was taken over from landing on a remote target.
 
-No run with that number or a lower one may land. Landing moves the ref in the same atomic push as
-the target, and a takeover moves it first, so of the two only one can succeed.
+For each issue, a ref on the remote holds a run's number, and no run with that number or a lower one
+may land. Landing moves the ref in the same atomic push as the target, and a takeover moves it
+first, so only one of the two can succeed.
 """
 
 import uuid
@@ -23,30 +24,30 @@ def lease_ref(issue_id: str) -> str:
 
 
 def land_fenced(hub: SharedRemote, run: Run, old: str, new: str) -> bool:
-    """The commit point. False if the target, or the fence, has moved."""
+    """Push the target and the fence atomically. Return False if either has moved."""
     ref, target = lease_ref(run.issue_id), HEADS + run.target
     updates = {target: new, ref: _marker(hub, run), CANDIDATES + run.id: None}
-    expected = {target: old, ref: _open_lease(hub, run)}
+    expected = {target: old, ref: _require_lease(hub, run)}
     try:
         if hub.with_retry(partial(hub.push, updates, expected)):
             return True
     except Rejected as refusal:
-        cure = f"vc must be free to push to {run.target}, also by force. Leave it unprotected."
-        raise GitError(f"{cure}\n{refusal}") from refusal
-    _open_lease(hub, run)  # shut by a takeover, or by a push of ours whose answer was lost
+        hint = f"vc must be free to push to {run.target}, also by force. Leave it unprotected."
+        raise GitError(f"{hint}\n{refusal}") from refusal
+    _require_lease(hub, run)  # moved by a takeover, or by a push of ours whose answer was lost
     return False
 
 
 def fence_off(hub: SharedRemote, run: Run) -> None:
-    """After this, the run has landed on the target as this clone has it, or it never will."""
+    """Fence the run off and fetch. Our copy of the target then shows whether it ever lands."""
     ref = lease_ref(run.issue_id)
-    while not _shuts_out(hub, lease := hub.known(ref), run):
+    while not _is_fenced_off(hub, lease := hub.known(ref), run):
         hub.with_retry(partial(hub.push, {ref: _marker(hub, run)}, expecting={ref: lease}))
     hub.with_retry(lambda: hub.fetch(run.target))
 
 
 def numbers(hub: SharedRemote) -> dict[str, int]:
-    """The number that each lease ref holds."""
+    """Return the number that each lease ref holds."""
     copies = hub.copy_of(LEASES)
     listed = hub.project.git.lines("for-each-ref", "--format=%(refname) %(subject)", copies)
     pairs = (line.removeprefix(copies).split(f" {LABEL}") for line in listed)
@@ -57,19 +58,19 @@ def number_of(run: Run) -> int:
     return run.fence or run.started_at  # a run from before there were fences has none
 
 
-def _open_lease(hub: SharedRemote, run: Run) -> str | None:
-    if _shuts_out(hub, lease := hub.known(lease_ref(run.issue_id)), run):
+def _require_lease(remote: SharedRemote, run: Run) -> str | None:
+    if _is_fenced_off(remote, lease := remote.known(lease_ref(run.issue_id)), run):
         raise EndRun(TAKEN_OVER)
     return lease
 
 
-def _shuts_out(hub: SharedRemote, lease: str | None, run: Run) -> bool:
+def _is_fenced_off(remote: SharedRemote, lease: str | None, run: Run) -> bool:
     if lease is None:
         return False
-    subject = hub.project.git("log", "-1", "--no-show-signature", "--format=%s", lease)
+    subject = remote.project.git("log", "-1", "--no-show-signature", "--format=%s", lease)
     return int(subject.removeprefix(LABEL)) >= number_of(run)
 
 
-def _marker(hub: SharedRemote, run: Run) -> str:
-    """Never the same twice: git checks no lease of a ref that already holds what is pushed."""
-    return trees.marker_commit(hub.project.git, f"{LABEL}{number_of(run)}\n\n{uuid.uuid4()}")
+def _marker(remote: SharedRemote, run: Run) -> str:
+    """Make a unique commit: git checks no lease of a ref that already holds what is pushed."""
+    return trees.marker_commit(remote.project.git, f"{LABEL}{number_of(run)}\n\n{uuid.uuid4()}")

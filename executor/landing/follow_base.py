@@ -1,4 +1,4 @@
-"""Following the base: fetching it if it is remote, and keeping the target on it."""
+"""Keep the target up to date with its base."""
 
 from executor.landing.rebase import keep_on_base
 from executor.landing.target import Target

@@ -1,4 +1,4 @@
-"""A remote's address as `gh --repo` reads it, which is in fewer forms than git does."""
+"""Convert a remote's URL for `gh --repo`, which accepts fewer forms than git does."""
 
 import re
 import shutil
@@ -8,12 +8,12 @@ from storage.git import Git
 
 _WEB = re.compile(r"(https?://)(?:[^/]*@)?(.*)")
 _SSH = re.compile(r"(?:ssh://(?:[^/]*@)?([^/:]+)(?::\d+)?/|(?:[^/]*@)?([^/:]+):(?!//)/?)(.*)")
-# GitHub's second door for ssh, and no host of its API.
+# GitHub's alternative ssh host, which does not serve its API.
 _SAME_AS = {"ssh.github.com": "github.com"}
 
 
 def address_for_gh(git: Git, remote: str) -> str:
-    """Without a password, which any user could read in the list of processes."""
+    """Return the remote's URL without its password, which would show in the list of processes."""
     written = git.setting(f"remote.{remote}.url") or ""
     address = written if _WEB.match(written) else git("remote", "get-url", "--", remote)
     if web := _WEB.fullmatch(address):
@@ -24,7 +24,7 @@ def address_for_gh(git: Git, remote: str) -> str:
 
 
 def _host_behind(alias: str) -> str:
-    """People with two accounts give GitHub a name of their own in ssh's settings."""
+    """Resolve an ssh alias, which people with two GitHub accounts use."""
     if not shutil.which("ssh"):
         return _SAME_AS.get(alias, alias)
     command = ["ssh", "-G", "--", alias]  # prints the settings, and connects to nothing

@@ -1,4 +1,4 @@
-"""A landing's commit message, and the trailer by which it is recognised ever after."""
+"""Write a landing's commit message, and find the landing later by its trailer."""
 
 import re
 import textwrap
@@ -35,6 +35,6 @@ def commit_message(template: str, issue: Issue, run_id: str, summary: str, *, ga
 
 
 def find_landing(git: Git, run_id: str, *revisions: str) -> str | None:
-    """Its own commit may have been replayed, so the trailer is what counts."""
+    """Return a run's commit among the revisions. Go by its trailer: a replay changes the hash."""
     search = ("--max-count=1", "--fixed-strings", f"--grep={RUN}{run_id}", "--ignore-missing")
     return git("rev-list", *search, *revisions) or None

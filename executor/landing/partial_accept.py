@@ -1,4 +1,4 @@
-"""Some of the waiting landings, as a line of their own on the base."""
+"""Replay only some of the waiting landings on the base, so that they can be accepted alone."""
 
 from collections.abc import Sequence
 
@@ -12,7 +12,7 @@ from storage.tracker import lookup
 def choose(
     project: Project, target: Target, waiting: list[Commit], ids: Sequence[str]
 ) -> list[Commit]:
-    """Each id names an issue or a run. With none, all are chosen."""
+    """Return the landings of these issues or runs, replayed on the base. With no ids, return all."""
     if not ids:
         return waiting
     named = {landing for name in ids for landing in _named(project, target, waiting, name)}

@@ -1,4 +1,4 @@
-"""Pull requests against a remote base, through `gh`."""
+"""Open and find pull requests against a remote base, through `gh`."""
 
 import os
 import shutil
@@ -24,11 +24,11 @@ FORCING_A_TERMINAL = ("GH_FORCE_TTY", "CLICOLOR_FORCE")
 
 
 class ForgeUnreachable(ExecutorError):
-    """The remote, or `gh`, did not do as asked. It may another time."""
+    """A push or a call of `gh` failed. A retry may succeed."""
 
 
 class Refused(ExecutorError):
-    """The remote will not have this commit."""
+    """The remote refused this commit."""
 
 
 class PullRequest(BaseModel):
@@ -64,7 +64,7 @@ class Forge:
         return self._gh("create", *branches, *text, stdin=quoted).strip()
 
     def _require_pushes_to_work(self, branch: str, commit: str) -> None:
-        """A remote that refuses even the commit's parent, which it has, is not judging the work."""
+        """Raise if the remote refuses even the commit's parent: then the work is not the cause."""
         probe = f"{branch}-probe"
         try:
             self._push(probe, f"{commit}^", "--no-verify")
@@ -104,9 +104,9 @@ class Forge:
         if done.returncode == NOT_LOGGED_IN:
             raise ForgeUnreachable("gh is not logged in. Run `gh auth login`.")
         if done.returncode != 0:
-            cure = f"Check `gh auth status`, and that {self.base.remote} is a repository on GitHub."
+            hint = f"Check `gh auth status`, and that {self.base.remote} is a repository on GitHub."
             raise ForgeUnreachable(
-                f"`gh pr {command}` failed. {cure}\n{os.fsdecode(done.stderr)}".strip()
+                f"`gh pr {command}` failed. {hint}\n{os.fsdecode(done.stderr)}".strip()
             )
         return os.fsdecode(done.stdout)
 
@@ -116,7 +116,10 @@ def branch_of(run_id: str) -> str:
 
 
 def find_remote_target(project: Project) -> tuple[Target, Forge]:
-    """A target of its own that mirrors the remote base, so no local commit gets into a request."""
+    """Return the target and the forge for `--land pr`.
+
+    The target mirrors the remote base, so no local commit gets into a pull request.
+    """
     if not shutil.which("gh"):
         raise UsageError("--land pr needs `gh`, which is not on PATH. Install the GitHub CLI.")
     local = find_target(project)

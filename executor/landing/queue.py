@@ -19,7 +19,7 @@ class Action(Enum):
     STACK = auto()
     GATE = auto()
     LAND = auto()
-    GIVE_BACK = auto()
+    GIVE_BACK = auto()  # it failed at the head of the queue, so the failure is its own
 
 
 class Move(NamedTuple):
@@ -28,14 +28,17 @@ class Move(NamedTuple):
 
 
 def next_move(ahead: Sequence[Entry], own: Entry, tip: Callable[[], str], gate_jobs: int) -> Move:
-    """Only the head asks for the target's tip. The others go by the entry in front of them."""
+    """Return what a run should do next, given the entries ahead of it.
+
+    Only the head asks for the target's tip. The others go by the entry in front of them.
+    """
     if any(second.parent != _top_of(first) for first, second in pairwise(ahead)):
         return Move(Action.WAIT)  # one of those is about to be stacked again
-    ground = _top_of(ahead[-1]) if ahead else tip()
-    if ground is None:
+    onto = _top_of(ahead[-1]) if ahead else tip()
+    if onto is None:
         return Move(Action.WAIT)
-    if own.parent != ground:
-        return Move(Action.STACK, ground)
+    if own.parent != onto:
+        return Move(Action.STACK, onto)
     if own.stage == Stage.STACKED:
         busy = sum(it.stage == Stage.STACKED and it.clone == own.clone for it in ahead)
         return Move(Action.GATE if busy < gate_jobs else Action.WAIT_FOR_GATES)
@@ -45,5 +48,5 @@ def next_move(ahead: Sequence[Entry], own: Entry, tip: Callable[[], str], gate_j
 
 
 def _top_of(entry: Entry) -> str | None:
-    """A change in conflict adds nothing, and hands on what it was to be stacked on."""
+    """Return the commit to stack on. A change in conflict adds nothing, so that is its parent."""
     return entry.commit_id or entry.parent

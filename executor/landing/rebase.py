@@ -1,9 +1,9 @@
-"""Keeping the target on the base with all of its landings, and the tracker true to both."""
+"""Rebuild the target when its base moves or it loses landings, and update the tracker to match."""
 
 from tenacity import retry, retry_if_exception, stop_after_attempt
 
 from executor.concurrency.locks import Lock
-from executor.landing.acceptance import MOST_LISTED, count_waiting, taken_meanwhile
+from executor.landing.acceptance import MOST_LISTED
 from executor.landing.pins import back_up
 from executor.landing.remote import RemoteUnreachable
 from executor.landing.removal import Removal, kept_ref, removals, take_back
@@ -19,7 +19,6 @@ from storage.ledger import runs
 from storage.ledger.events import EventKind
 from storage.terminal import counted, some_of
 
-__all__ = ["count_waiting", "keep_on_base", "taken_meanwhile"]
 REBUILD_ATTEMPTS = 3
 PRESUMED = """\
 Git no longer has the commits that landed {issues}. They count as squashed into {base}. \
@@ -27,8 +26,9 @@ If that work is not there: `bd reopen ID`."""
 
 
 def keep_on_base(project: Project, target: Target) -> None:
+    """Rebuild the target unless it is on the base's tip and has every landing."""
     with project.lock(Lock.LANDING):
-        target.remember_base()
+        target.save_base()
         if target.stands_on_base():
             back_up(target)
             return
@@ -37,7 +37,7 @@ def keep_on_base(project: Project, target: Target) -> None:
 
 
 def _is_local_fault(fault: BaseException) -> bool:
-    """Such as `git gc --prune=now` taking the new commits before a ref points to them."""
+    """Match faults such as `git gc --prune=now` deleting new commits that have no ref yet."""
     return isinstance(fault, GitError) and not isinstance(fault, (Rejected, RemoteUnreachable))
 
 
@@ -47,7 +47,7 @@ def _is_local_fault(fault: BaseException) -> bool:
     reraise=True,
 )
 def _rebuild(project: Project, target: Target) -> None:
-    """The refs move last, so after a kill the same rebuild is simply made again."""
+    """Rebuild the target. The refs move last, so after a kill the rebuild is simply repeated."""
     target.backend.require_whole_history()
     target.fetch()
     while rebuild := plan_rebuild(target):
@@ -55,7 +55,9 @@ def _rebuild(project: Project, target: Target) -> None:
             return
         _save_dropped(target, rebuild)
         with project.writing() as db:
-            if not project.still_holds_lock(db, Lock.REBUILD):  # the plan is another's old news
+            if not project.still_holds_lock(
+                db, Lock.REBUILD
+            ):  # another machine may have rebuilt it
                 raise EndRun(DATABASE_LOST)
             _record(db, rebuild)
             for removal in (removed := removals(db, target, rebuild, project.clone)):
@@ -83,7 +85,7 @@ def _record(db: Connection, rebuild: Rebuild) -> None:
 
 
 def _finish(project: Project, target: Target, rebuild: Rebuild, removed: list[Removal]) -> None:
-    if rebuild.cancelled:  # only now: were the rebuild made again, they must still be a pair
+    if rebuild.cancelled:  # only after the refs move: a repeated rebuild must find the pairs
         with project.writing() as db:
             for run_id in rebuild.cancelled:
                 runs.update(db, run_id, accepted_at=times.now())
@@ -94,8 +96,10 @@ def _finish(project: Project, target: Target, rebuild: Rebuild, removed: list[Re
     back_up(target, replaced=rebuild.old_tip)
     if rebuild.restored:
         restored = counted(len(rebuild.restored), "landing")
-        news = f"{target.name} was deleted or reset. Put back {restored} that you had not accepted."
-        project.log_event(EventKind.WARNING, f"{news} `vc undo ID` takes one back.")
+        message = (
+            f"{target.name} was deleted or reset. Put back {restored} that you had not accepted."
+        )
+        project.log_event(EventKind.WARNING, f"{message} `vc undo ID` takes one back.")
     if presumed := [run.issue_id for run in rebuild.found.presumed]:
         issues = some_of(presumed, MOST_LISTED)
         project.log_event(EventKind.WARNING, PRESUMED.format(issues=issues, base=target.base_name))
@@ -105,4 +109,4 @@ def _finish(project: Project, target: Target, rebuild: Rebuild, removed: list[Re
             EventKind.TARGET, f"{target.base_name} has moved. Replayed {replayed} on it."
         )
     for removal in removed:
-        project.log_event(EventKind.WARNING, removal.ending.detail, issue_id=removal.issue_id)
+        project.log_event(EventKind.WARNING, removal.result.detail, issue_id=removal.issue_id)

@@ -1,4 +1,4 @@
-"""The gates and set-up that a run had, for the commands that judge its work later."""
+"""Record the gates and set-up that a run had, for the commands that check its work later."""
 
 from dataclasses import replace
 from typing import NamedTuple
@@ -18,13 +18,15 @@ class RecordedGates(NamedTuple):
     sandbox: SandboxSettings  # with the set-up that was used, detected or not
 
     def applied_to(self, project: Project) -> tuple[Project, GatePlan]:
-        """Where sandboxes live remains this machine's own choice."""
+        """Return the project and plan with these gates. The sandbox root stays this machine's."""
         own = {"root": project.settings.sandbox.root, "setup": self.sandbox.setup or ""}
-        then = _with_settings(
+        configured = _with_settings(
             project, gates=self.gates, sandbox=self.sandbox.model_copy(update=own)
         )
-        plan = replace(plan_gates(then), setup=self.sandbox.setup, fingerprint=self.fingerprint)
-        return then, plan
+        plan = replace(
+            plan_gates(configured), setup=self.sandbox.setup, fingerprint=self.fingerprint
+        )
+        return configured, plan
 
 
 def save_gates(db: Connection, project: Project, plan: GatePlan) -> None:
@@ -45,9 +47,9 @@ def get_gates(db: Connection, executor_id: str) -> RecordedGates | None:
 
 
 def with_gates_of_issue(project: Project, issue_id: str) -> Project:
-    """For a command on an issue's work that was given no gate flag.
+    """Return the project with the `--gate` flags of the issue's last run, if it had any.
 
-    A `--gate` that its last run had stands in for one. Other gates come from vc.toml or are
+    This is for a command that was given no gate flag. Other gates come from vc.toml or are
     detected, as they were then.
     """
     with project.reading() as db:
@@ -60,7 +62,7 @@ def with_gates_of_issue(project: Project, issue_id: str) -> Project:
 
 
 def _as_written(section: GateSettings | SandboxSettings) -> Json:
-    """As in vc.toml, so that it is read back in the same way."""
+    """Return the section in the form of vc.toml, so that it is read back in the same way."""
     table = section.model_dump(mode="json", by_alias=True, exclude_defaults=True, exclude={"root"})
     return table | {"timeout": f"{section.timeout:f}s"}
 

@@ -1,4 +1,4 @@
-"""Git cannot have both a ref `a` and a ref `a/b`, so other branches can be in a target's way."""
+"""Find refs that block the target's name: git cannot have both `a` and `a/b`."""
 
 from executor.errors import UsageError
 from executor.landing.target import Target
@@ -6,7 +6,7 @@ from storage.refs import FOOTINGS, HEADS
 
 
 def require_room(target: Target) -> None:
-    """An earlier target can be in the way too, since it leaves its footing behind."""
+    """Raise if a branch, or the fork point that an earlier target left, blocks the name."""
     name, backend = target.name, target.backend
     if target.git.resolve(target.ref):
         return

@@ -1,4 +1,4 @@
-"""Reaching a remote, and a base that lives on one, which is fetched now and then."""
+"""Run git over the network, and fetch a remote base periodically."""
 
 import os
 import time
@@ -23,7 +23,7 @@ ONLY_THE_BRANCH = ("--no-tags", "--no-write-fetch-head", "--no-recurse-submodule
 
 
 class RemoteUnreachable(GitError, Unreachable):
-    """The remote gave no answer. It may another time."""
+    """The remote did not answer. A retry may succeed."""
 
 
 @dataclass
@@ -43,8 +43,10 @@ class RemoteBranch:
         problem = fetch() if fetch else self._fetch(project)
         self.due_at = time.monotonic() + SECONDS_BETWEEN_FETCHES
         if problem and not self.failing:
-            words = f"Could not fetch {self.remote}/{self.branch}, so its last known commit serves."
-            project.log_event(EventKind.WARNING, f"{words}\n{problem}")
+            warning = (
+                f"Could not fetch {self.remote}/{self.branch}, so its last known commit serves."
+            )
+            project.log_event(EventKind.WARNING, f"{warning}\n{problem}")
         self.failing = bool(problem)
 
     def _fetch(self, project: Project) -> str | None:
@@ -58,9 +60,9 @@ class RemoteBranch:
 def over_the_network(
     project: Project, arguments: Sequence[str], stop: CancelToken, seconds: float
 ) -> str | None:
-    """What went wrong, if anything. Hold the lock "fetch".
+    """Run a git command that uses the network, and return its error, if any. Hold `Lock.FETCH`.
 
-    Unlike our other git calls these can hang, so they run where they can be cut short.
+    Unlike our other git calls these can hang, so they run in a process that can be cancelled.
     """
     log, argv = project.state / "fetch.log", ["git", *NO_HOOKS, *arguments]
     log.write_bytes(b"")
@@ -75,6 +77,7 @@ def over_the_network(
 
 
 def remote_branch(git: Git, ref: str) -> RemoteBranch | None:
+    """Return the remote and branch of a remote-tracking ref, or None for any other ref."""
     if not ref.startswith(REMOTES):
         return None
     for remote in sorted(git.lines("remote"), key=len, reverse=True):  # a name may hold a slash

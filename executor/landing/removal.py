@@ -1,4 +1,4 @@
-"""What becomes of a run and its issue when the target has to do without its landing."""
+"""Update a run and its issue when a rebuild drops or loses its landing."""
 
 import re
 from typing import NamedTuple
@@ -20,12 +20,15 @@ OUR_CLOSE_REASON = re.compile(r"(Landed on \S+( in part)? by|Already done, says)
 class Removal(NamedTuple):
     run_id: str | None
     issue_id: str | None
-    ending: RunResult
+    result: RunResult
     saved_ref: str | None = None
 
 
 def removals(db: Connection, target: Target, rebuild: Rebuild, clone: str) -> list[Removal]:
-    """A landing that only another machine still has is left for its executor to put back."""
+    """List the landings that a rebuild dropped or lost.
+
+    One that only another machine still has is left for that machine's executor to put back.
+    """
     at_work = executors.clones_at_work(db, other_than=clone)
     return [_dropped(target, landing, files) for landing, files in rebuild.dropped.items()] + [
         _lost(target, run)
@@ -36,8 +39,11 @@ def removals(db: Connection, target: Target, rebuild: Rebuild, clone: str) -> li
 
 
 def take_back(db: Connection, removal: Removal) -> None:
-    """Safe to repeat. A commit names its issue, so this works even when the run's row is gone."""
-    ending, is_wanted = removal.ending, True
+    """Mark the run as not landed, and reopen its issue or comment on it. Safe to repeat.
+
+    A commit names its issue, so this works even when the run's row is gone.
+    """
+    result, is_wanted = removal.result, True
     for run in runs.select(db, "id = :id", id=removal.run_id):
         is_wanted = not run.undone_at and run.errand != ManualAction.UNDO
         runs.update(db, run.id, intended_outcome=None, commit_id=None, saved_ref=removal.saved_ref)
@@ -45,14 +51,15 @@ def take_back(db: Connection, removal: Removal) -> None:
             for undone in runs.select(db, "undone_at = :began", began=run.started_at):
                 runs.update(db, undone.id, undone_at=None)
         if run.ended_at:
-            result = {"outcome": ending.outcome, "cause": ending.cause, "detail": ending.detail}
-            runs.update(db, run.id, **result)
+            runs.update(
+                db, run.id, outcome=result.outcome, cause=result.cause, detail=result.detail
+            )
     if not (issue := lookup.find(db, removal.issue_id or "")):
         return
     if is_wanted and _was_closed_by_us(issue):
-        changes.move(db, issue, OPEN, why=ending.detail, actor=ACTOR)
-    elif all(comment.get("text") != ending.detail for comment in issue.comments):
-        changes.comment(db, issue, ending.detail, author=ACTOR)
+        changes.move(db, issue, OPEN, why=result.detail, actor=ACTOR)
+    elif all(comment.get("text") != result.detail for comment in issue.comments):
+        changes.comment(db, issue, result.detail, author=ACTOR)
 
 
 def kept_ref(landing: Commit) -> str:
@@ -77,5 +84,5 @@ def _lost(target: Target, run: Run) -> Removal:
 
 
 def _was_closed_by_us(issue: Issue) -> bool:
-    """What a person closed stays closed."""
+    """Return whether vc closed the issue. What a person closed stays closed."""
     return issue.status == CLOSED and bool(OUR_CLOSE_REASON.match(issue.text("close_reason")))

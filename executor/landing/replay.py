@@ -1,4 +1,4 @@
-"""Rebuilding the target: on a base that has moved, or with landings that it has lost.
+"""Replay the target's landings, on a base that has moved or after the target lost some.
 
 The base is never merged in: that would bring back what the user amended away or reverted.
 """
@@ -46,7 +46,7 @@ class Rebuild:
 
 
 def plan_rebuild(target: Target) -> Rebuild | None:
-    """None if the target already stands on the base."""
+    """Build the commits of a new target, moving no ref. Return None if none is needed."""
     if target.stands_on_base():
         return None
     require_room(target)
@@ -58,7 +58,7 @@ def plan_rebuild(target: Target) -> Rebuild | None:
 
 
 def _pick_without_undone(target: Target, found: Survey, base: str) -> Rebuild:
-    """A landing and its undo go together: half of the pair would bring back unwanted work."""
+    """Drop a landing and its undo together: half of the pair would bring back unwanted work."""
     pairs = undone_pairs(found.waiting, found.lost, target.expected())
     cancelled: set[str] = set()
     while True:
@@ -72,7 +72,7 @@ def _pick_without_undone(target: Target, found: Survey, base: str) -> Rebuild:
 
 
 def pick(git: Git, landings: list[Commit], base: str) -> Rebuild:
-    """These landings alone, on the base."""
+    """Replay just these landings on the base."""
     rebuild, tree = Rebuild(None, base, base), trees.tree_of(git, base)
     for landing, origin in zip(landings, _origins(git, landings), strict=True):
         if origin.parent == rebuild.tip:
@@ -91,7 +91,7 @@ def pick(git: Git, landings: list[Commit], base: str) -> Rebuild:
 
 
 def carry_out(target: Target, rebuild: Rebuild) -> bool:
-    """False if another machine has landed meanwhile."""
+    """Move the target to the rebuilt tip. Return False if another machine has landed meanwhile."""
     if rebuild.moved:  # a ref may point to a commit whose parent `git gc` has just taken
         target.git("rev-list", "--objects", "--quiet", rebuild.tip, f"^{rebuild.base}")
     others = {FOOTINGS + target.name: rebuild.base}

@@ -1,4 +1,4 @@
-"""Trying git again, for a while."""
+"""Retry git operations for a limited time."""
 
 from collections.abc import Callable
 
@@ -23,10 +23,13 @@ def compare_and_swap(
     fault: type[Exception],
     has_moved: Callable[[], bool],
     *,
-    patient: bool = True,
+    wait_for_lock: bool = True,
 ) -> bool:
-    """False if someone else moved the ref first. Git fails alike for a ref that is only locked."""
-    for attempt in retrying(fault, LOCKED_REF_SECONDS if patient else 0):
+    """Call `move`, and return False if someone else moved the ref first.
+
+    Git fails in the same way for a ref that is only locked, so that case is retried.
+    """
+    for attempt in retrying(fault, LOCKED_REF_SECONDS if wait_for_lock else 0):
         with attempt:
             try:
                 move()

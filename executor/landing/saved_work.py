@@ -1,4 +1,4 @@
-"""What a run leaves on the remote: its saved work, and in the end nothing else."""
+"""Push the work of runs that did not land, and delete the remote refs that no run needs."""
 
 from collections.abc import Collection
 
@@ -14,7 +14,10 @@ ONLY_HERE = "Its work is saved in this clone only. {}"
 
 
 def push_saved_work(hub: SharedRemote, run: Run) -> None:
-    """For a run that is over, and has not landed. Of one on a lost machine, its candidate stays."""
+    """Push the work of a run that ended without landing.
+
+    If the run's machine was lost, its merge queue candidate becomes the saved work.
+    """
     git, ref, candidate = hub.project.git, saved_ref(run.id), hub.known(CANDIDATES + run.id)
     if work := git.resolve(ref) or candidate:
         git("update-ref", ref, work)
@@ -24,14 +27,14 @@ def push_saved_work(hub: SharedRemote, run: Run) -> None:
 
 
 def prune_remote_refs(hub: SharedRemote, expired: Collection[str], before: int) -> None:
-    """Delete what nobody needs, and push the work that could not be pushed at the time."""
+    """Delete the refs that nobody needs, and push the saved work that could not be pushed before."""
     hub.fetch()
     there = hub.known_under(OURS)
     spent = [*(ref for ref in expired if ref in there), *_ended_candidates(hub)]
     leases = {ref: there.get(ref) for ref in _spent_leases(hub, before)}
     if spent or leases:  # if a lease has moved, the next time will do
         hub.push(dict.fromkeys([*spent, *leases]), expecting=leases)
-    for run in _saved_too_late(hub, but_not=expired):
+    for run in _with_unpushed_work(hub, but_not=expired):
         try:
             push_saved_work(hub, run)
         except Rejected as refusal:
@@ -40,29 +43,32 @@ def prune_remote_refs(hub: SharedRemote, expired: Collection[str], before: int) 
             runs.update(db, run.id, saved_ref=saved_ref(run.id))
 
 
-def _saved_too_late(hub: SharedRemote, but_not: Collection[str]) -> list[Run]:
-    """As by an executor of this clone that was cut off, or killed, and whose run another ended."""
-    differing = hub.project.git.refs(SAVED).items() - hub.known_under(SAVED).items()
+def _with_unpushed_work(remote: SharedRemote, but_not: Collection[str]) -> list[Run]:
+    """Return this clone's runs that another executor ended, as ours was cut off or killed."""
+    differing = remote.project.git.refs(SAVED).items() - remote.known_under(SAVED).items()
     ids = [ref.removeprefix(SAVED) for ref, _ in differing if ref not in but_not]
-    with hub.project.reading() as db:
+    with remote.project.reading() as db:
         ended = runs.select(
             db, "id IN :ids AND ended_at IS NOT NULL AND commit_id IS NULL", ids=ids
         )
-        ours = (None, hub.project.clone)
+        ours = (None, remote.project.clone)
         return [run for run in ended if executors.clone_of(db, run.executor_id) in ours]
 
 
-def _ended_candidates(hub: SharedRemote) -> list[str]:
-    ids = [ref.removeprefix(CANDIDATES) for ref in hub.known_under(CANDIDATES)]
-    with hub.project.reading() as db:
+def _ended_candidates(remote: SharedRemote) -> list[str]:
+    ids = [ref.removeprefix(CANDIDATES) for ref in remote.known_under(CANDIDATES)]
+    with remote.project.reading() as db:
         ended = runs.select(db, "id IN :ids AND ended_at IS NOT NULL", ids=ids)
     return [CANDIDATES + run.id for run in ended]
 
 
-def _spent_leases(hub: SharedRemote, before: int) -> list[str]:
-    """Once a run has landed, the target has left every tip that an earlier run could expect."""
-    numbers = fence.numbers(hub)
-    with hub.project.reading() as db:
+def _spent_leases(remote: SharedRemote, before: int) -> list[str]:
+    """Return the lease refs that have expired, or whose run landed.
+
+    Once a run has landed, the target has left every tip that an earlier run could expect.
+    """
+    numbers = fence.numbers(remote)
+    with remote.project.reading() as db:
         landed = runs.select(
             db,
             "fence IN :numbers AND commit_id IS NOT NULL AND ended_at IS NOT NULL",

@@ -1,4 +1,4 @@
-"""The git remote on which several machines meet.
+"""The git remote through which several machines share their work.
 
 It holds the target, and under `refs/vc/` all that one machine must see of another's work. Each
 clone has a copy of those refs, as it last fetched or pushed them.
@@ -33,7 +33,7 @@ GRACE_SECONDS = 10  # after Ctrl+C, for pushing the saved work
 PROBE_SECONDS = 3
 Refs = Mapping[str, str | None]  # None: there is no such ref
 T = TypeVar("T")
-# How hosts such as GitHub report a passing fault of their own, in the form of a refusal.
+# How hosts such as GitHub report a temporary fault of their own, in the form of a refusal.
 HOSTS_FAULT = re.compile(
     r"^!.*(\[remote failure\]|\((failure|Internal Server Error|Service Unavailable)\))",
     re.MULTILINE,
@@ -41,7 +41,7 @@ HOSTS_FAULT = re.compile(
 
 
 class Rejected(GitError):
-    """The remote would not take this push, though it takes others."""
+    """The remote refused this push, though it takes others."""
 
 
 @dataclass(frozen=True)
@@ -55,6 +55,7 @@ class SharedRemote:
         return copy_of(self.name, ref)
 
     def known(self, ref: str) -> str | None:
+        """Return the commit of a remote ref as last fetched or pushed."""
         return self.project.git.resolve(self.copy_of(ref))
 
     def known_under(self, prefix: str) -> dict[str, str]:
@@ -63,11 +64,12 @@ class SharedRemote:
         return {prefix + copy.removeprefix(copies): commit for copy, commit in found.items()}
 
     def require_whole_history(self) -> None:
-        """Without it, a landing that was merged looks as if it no longer applied."""
+        """Refuse a shallow clone, in which a merged landing looks as if it no longer applied."""
         if (self.project.git_dir / "shallow").exists():
             raise UsageError("--remote needs the whole history. Run `git fetch --unshallow`.")
 
     def fetch(self, *branches: str) -> None:
+        """Update our copies of vc's refs and of these branches."""
         # As patterns, since git refuses to fetch by name a branch that is not there yet.
         wanted = [f"{OURS}*", *(f"{HEADS}{branch}*" for branch in branches)]
         refspecs = [f"+{pattern}:{self.copy_of(pattern)}" for pattern in wanted]
@@ -76,17 +78,17 @@ class SharedRemote:
             before = self.known_under(SAVED)
             if problem := self._git("fetch", *options, "--", self.name, *refspecs):
                 raise RemoteUnreachable(f"Could not fetch from {self.name}: {problem}")
-            self._adopt_kept_work(before)
+            self._adopt_saved_work(before)
 
     def fetch_commits(self, commits: list[str]) -> None:
-        """Those that the remote still has, under no ref. That it lacks one is no fault."""
+        """Fetch commits by hash. It is no error if the remote no longer has one."""
         with self.project.lock(Lock.FETCH):
             for commit in reversed(commits):  # the newest brings the others
                 if not self.project.git.resolve(commit):
                     self._git("fetch", "--quiet", *ONLY_THE_BRANCH, "--", self.name, commit)
 
     def push(self, updates: Refs, expecting: Refs | None = None) -> bool:
-        """Move all of the refs or none. False if one of them is no longer as expected.
+        """Move all of the refs or none. Return False if one of them is no longer as expected.
 
         A refusal counts against the push only if the remote takes another, and then refuses again.
         """
@@ -101,32 +103,35 @@ class SharedRemote:
             return compare_and_swap(move, Rejected, has_moved)
         except Rejected:
             self.probe()
-        return compare_and_swap(move, Rejected, has_moved, patient=False)
+        return compare_and_swap(move, Rejected, has_moved, wait_for_lock=False)
 
     def probe(self) -> None:
-        """Push a commit with no files, and take it away again."""
+        """Check that the remote takes pushes, by pushing an empty commit and deleting it."""
         ref = f"{OURS}probes/{self.project.executor_id}-{threading.get_native_id()}"
         try:
             self._push({ref: trees.marker_commit(self.project.git, "May vc push here?")}, {})
             self._push({ref: None}, {})
         except Rejected as refusal:
             self._failing.set()
-            said = str(refusal).partition("\n")[2]
-            raise RemoteUnreachable(f"{self.name} refuses every push.\n{said}") from refusal
+            reason = str(refusal).partition("\n")[2]
+            raise RemoteUnreachable(f"{self.name} refuses every push.\n{reason}") from refusal
 
     def require_recovery(self) -> None:
-        """After a push that failed, no agent is paid until the remote takes one again."""
+        """Probe the remote if the last push failed, so that no agent is paid while it is down."""
         if self._failing.is_set():
             self.probe()
 
     def with_retry(self, call: Callable[[], T]) -> T:
-        """A run's work is paid for, so it waits as long for the remote as for the database."""
+        """Retry while the remote is unreachable.
+
+        A run's work is paid for, so it waits as long for the remote as for the database.
+        """
         stop, lease = self.project.stop, self.project.lease
 
-        def is_pointless() -> bool:
+        def should_give_up() -> bool:
             return stop.is_cancelled() or lease.has_lapsed()
 
-        return retrying(RemoteUnreachable, self.project.settings.lease, is_pointless)(call)
+        return retrying(RemoteUnreachable, self.project.settings.lease, should_give_up)(call)
 
     def _push(self, updates: Refs, expected: Refs) -> None:
         leases = [f"--force-with-lease={ref}:{old or ''}" for ref, old in expected.items()]
@@ -146,7 +151,7 @@ class SharedRemote:
             self._set({self.copy_of(ref): new for ref, new in updates.items()})
 
     def _push_large_files(self, updates: Refs) -> None:
-        """Git LFS leaves this to a hook, and we run none."""
+        """Push Git LFS files. Git leaves this to a hook, and we run none."""
         commits = [new for new in updates.values() if new]
         has_stored_any = (self.project.git_dir / "lfs" / "objects").is_dir()
         if not (commits and has_stored_any and shutil.which("git-lfs")):
@@ -154,29 +159,31 @@ class SharedRemote:
         if problem := self._git("lfs", "push", "--", self.name, *commits):
             raise RemoteUnreachable(f"Could not push Git LFS files to {self.name}: {problem}")
 
-    def _adopt_kept_work(self, before: Refs) -> None:
-        """Under its own name, so that `git show` finds it on any machine. Our own work stays."""
+    def _adopt_saved_work(self, before: Refs) -> None:
+        """Copy saved work to its usual ref, so `git show` finds it. Never overwrite our own."""
         if kept := self.known_under(SAVED) | self.known_under(OLD_TIPS):
             here = self.project.git.refs(SAVED, OLD_TIPS)
-            news = {ref: commit for ref, commit in kept.items() if here.get(ref) != commit}
-            self._set({ref: news[ref] for ref in news if here.get(ref) in (None, before.get(ref))})
+            changed = {ref: commit for ref, commit in kept.items() if here.get(ref) != commit}
+            self._set(
+                {ref: changed[ref] for ref in changed if here.get(ref) in (None, before.get(ref))}
+            )
 
     def _set(self, refs: Refs) -> None:
-        orders = (
+        commands = (
             f"update {ref} {new}\n" if new else f"delete {ref}\n" for ref, new in refs.items()
         )
-        if script := "".join(orders):
+        if script := "".join(commands):
             self.project.git("update-ref", "--stdin", stdin=script)
 
     def _git(self, *arguments: str) -> str | None:
         project, grace_ends = self.project, time.monotonic() + GRACE_SECONDS
-        lost_touch = project.lease.watch()
+        has_lapsed = project.lease.watch()
 
-        def is_hopeless() -> bool:
-            return time.monotonic() > grace_ends and (project.stop.is_cancelled() or lost_touch())
+        def should_cancel() -> bool:
+            return time.monotonic() > grace_ends and (project.stop.is_cancelled() or has_lapsed())
 
         return over_the_network(
-            project, arguments, LinkedCancelToken(CancelToken(), is_hopeless), self.longest_call
+            project, arguments, LinkedCancelToken(CancelToken(), should_cancel), self.longest_call
         )
 
 
@@ -197,14 +204,14 @@ def shared_remote_of(project: Project) -> SharedRemote | None:
 
 
 def shared_remote_of_target(project: Project, name: str) -> SharedRemote | None:
-    """Where a target's runs landed, whatever this command's own settings are."""
+    """Return the remote that a target's runs landed on, whatever the settings are now."""
     with project.reading() as db:
-        venue = get_remote(db, name)
-    return SharedRemote(project, project.settings.remote or venue.remote) if venue else None
+        recorded = get_remote(db, name)
+    return SharedRemote(project, project.settings.remote or recorded.remote) if recorded else None
 
 
 def ref_on(hub: SharedRemote | None, name: str) -> str:
-    """Where this clone has a target's tip."""
+    """Return the ref under which this clone has a target's tip."""
     return hub.copy_of(HEADS + name) if hub else HEADS + name
 
 

@@ -1,4 +1,4 @@
-"""The target branch, and the base that it follows."""
+"""The target branch that runs land on, and the base branch that it follows."""
 
 import os
 from collections.abc import Callable
@@ -77,11 +77,8 @@ class Target:
     def fresh_tip(self, *, unless: str | None = None) -> str:
         """Fetch and return the tip. Skip the fetch if the tip is already `unless`."""
         tip = self.tip()
-        return (
-            self.tip()
-            if tip != unless and self.backend.fetch(self.base_branch, retry=True)
-            else tip
-        )
+        has_fetched = tip != unless and self.backend.fetch(self.base_branch, retry=True)
+        return self.tip() if has_fetched else tip
 
     def base_tip(self) -> str:
         if tip := self.git.resolve(self.base_ref):
@@ -103,9 +100,12 @@ class Target:
         return self.git.resolve(self.ref) or self.base_tip()
 
     def stands_on_base(self) -> bool:
-        """With every landing. While the tip only advances, just its new commits are walked."""
-        base, tip, footing, backup = self.git.resolve_each(self.base_ref, *self.refs)
-        if not (base and tip and footing == base):
+        """Return whether the target is built on the base's tip and has every landing.
+
+        While the tip only advances, just its new commits are walked.
+        """
+        base, tip, fork_point, backup = self.git.resolve_each(self.base_ref, *self.refs)
+        if not (base and tip and fork_point == base):
             return False
         seen = self._descendant.get(base)
         earlier = filter(None, {seen, backup} - {tip})
@@ -117,7 +117,10 @@ class Target:
         return True
 
     def survey(self) -> Survey:
-        """The ledger is read before the fetch, or another machine's landing could seem missing."""
+        """Compare the target with the landings in the ledger.
+
+        The ledger is read before the fetch, or another machine's landing could seem missing.
+        """
         expected = self.expected()
         look = partial(survey, self.git, self.refs, self.base_ref, expected)
         if (found := look()).is_whole or not self.backend.fetch(self.base_branch):
@@ -128,20 +131,22 @@ class Target:
         return look()
 
     def last_base_ref(self) -> str | None:
-        return _recall(self.base_memo)
+        return _read_memo(self.base_memo)
 
-    def remember_base(self) -> None:
+    def save_base(self) -> None:
         if self.last_base_ref() != self.base_ref:
             replace_atomically(self.base_memo, os.fsencode(self.base_ref))
 
     def waiting(self) -> list[Commit]:
-        """What the target has on top of the base, oldest first."""
+        """Return the commits that the target has on top of the base, oldest first."""
         return self.only_in(self.tip())
 
     def only_in(self, tip: str, *but_not: str) -> list[Commit]:
-        """The commits of a tip that neither the base nor these other tips have, oldest first."""
-        footing = self.git.resolve(self.footing_ref) or self.base_tip()
-        return commits(self.git, "--first-parent", tip, "--not", footing, self.base_ref, *but_not)
+        """Return the commits of a tip that neither the base nor `but_not` has, oldest first."""
+        fork_point = self.git.resolve(self.footing_ref) or self.base_tip()
+        return commits(
+            self.git, "--first-parent", tip, "--not", fork_point, self.base_ref, *but_not
+        )
 
     def move_blocker(self) -> str | None:
         return self.backend.move_blocker()
@@ -151,11 +156,12 @@ class Target:
 
 
 def find_target(project: Project) -> Target:
+    """Return the target that the settings name, or raise if it cannot be used."""
     git, name = project.git, project.settings.into
     if name.startswith("-") or git.attempt("check-ref-format", HEADS + name).status != 0:
         raise UsageError(f"{name!r} is not a name that a branch can have. Give --into another.")
     memo, shared = _base_memo(project, name), shared_remote_of(project)
-    base_ref = find_base(project, shared, last=_recall(memo))
+    base_ref = find_base(project, shared, last=_read_memo(memo))
     remote = remote_branch(git, base_ref)
     expected = partial(expected_landings, project, name, remote=bool(shared))
     target = Target(git, name, base_ref, remote, memo, project.lock, hub=shared, expected=expected)
@@ -179,12 +185,12 @@ def expected_landings(project: Project, name: str, *, remote: bool = False) -> l
 
 
 def base_last_followed(project: Project, name: str) -> str | None:
-    return _recall(_base_memo(project, name))
+    return _read_memo(_base_memo(project, name))
 
 
 def _base_memo(project: Project, name: str) -> Path:
     return project.state / f"{quote(name, safe='')}.base"
 
 
-def _recall(memo: Path) -> str | None:
+def _read_memo(memo: Path) -> str | None:
     return os.fsdecode(memo.read_bytes()) if memo.exists() else None

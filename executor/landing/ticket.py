@@ -1,4 +1,4 @@
-"""One run's place in the merge queue."""
+"""One run's position in the merge queue."""
 
 import time
 from collections.abc import Iterator
@@ -18,8 +18,8 @@ from storage.ledger.queue import Entry, Stage
 from storage.ledger.runs import Run
 from storage.lock_wait import holder
 
-# Our own workers, and a shared database, wake us at once. Anything else is noticed by looking.
-LOOK_SECONDS = 0.2
+# Our own workers, and a shared database, wake us at once. Anything else is noticed by polling.
+POLL_SECONDS = 0.2
 
 
 class QueueTicket:
@@ -27,32 +27,38 @@ class QueueTicket:
         self._project, self._target, self._run = project, target, run
         self.entry = Entry(run.id, clone=project.clone)
         self._ahead: list[Entry] = []
-        self._looked_at = 0.0
+        self._polled_at = 0.0
 
     def await_move(self) -> Move:
-        since, told = time.monotonic(), False
+        """Wait until the run has something to do in the queue, and return that."""
+        since, reported = time.monotonic(), False
         while True:
             self._project.stop.check()
             seen = self._project.queue_bell.rings
-            self._look()
+            self._poll()
             if (move := self._move()).action not in (Action.WAIT, Action.WAIT_FOR_GATES):
                 return move
-            if move.action is Action.WAIT_FOR_GATES and time.monotonic() - since > 1 and not told:
-                told = True
+            if (
+                move.action is Action.WAIT_FOR_GATES
+                and time.monotonic() - since > 1
+                and not reported
+            ):
+                reported = True
                 cause = "Waiting for the gates: --gate-jobs is what holds the workers back."
                 self._project.log_event(EventKind.GATE_JOBS, cause, self._run)
             self._evict_the_suspended()
-            self._project.queue_bell.wait(seen, LOOK_SECONDS)
+            self._project.queue_bell.wait(seen, POLL_SECONDS)
 
     def is_outdated(self) -> bool:
-        """Whether a change that this one stands on has gone, so that its gates can be cut short."""
-        if time.monotonic() - self._looked_at < LOOK_SECONDS:
+        """Return whether a change below this one has gone, so that its gates can be cancelled."""
+        if time.monotonic() - self._polled_at < POLL_SECONDS:
             return False
         before = self._ahead
-        self._look()
+        self._poll()
         return self._ahead != before and self._move().action is Action.STACK
 
     def record(self, stage: Stage, parent: str | None, commit: str | None) -> None:
+        """Publish the run's candidate commit, then store its stage for the runs behind it."""
         if commit and commit != self.entry.commit_id:
             self._target.backend.publish_candidate(self._run, commit)
         self.entry = self.entry._replace(stage=stage, parent=parent, commit_id=commit)
@@ -61,7 +67,7 @@ class QueueTicket:
         self._project.queue_bell.notify()
 
     def _evict_the_suspended(self) -> None:
-        """A suspended executor keeps its claims, but not its place. It rejoins on waking."""
+        """Evict the runs of suspended executors. They keep their claims, and rejoin on waking."""
         project = self._project
         with project.reading() as db:
             others = queue.holders(db, other_than=project.executor_id, clone=project.clone)
@@ -79,8 +85,8 @@ class QueueTicket:
         is_here = target.backend.fetch_candidate(move.onto, target.base_branch)
         return move if is_here else Move(Action.WAIT)
 
-    def _look(self) -> None:
-        """Join at the back if we are not in it: at first, or after a long freeze got us evicted."""
+    def _poll(self) -> None:
+        """Read the queue. Join at the back if not in it: at first, or after an eviction."""
         with self._project.reading() as db:
             entries = queue.entries(db, self._target.name)
         if all(entry.run_id != self._run.id for entry in entries):
@@ -90,7 +96,7 @@ class QueueTicket:
                 queue.update(db, self.entry)
                 entries = queue.entries(db, self._target.name)
         self._ahead = list(takewhile(lambda entry: entry.run_id != self._run.id, entries))
-        self._looked_at = time.monotonic()
+        self._polled_at = time.monotonic()
 
 
 @contextmanager

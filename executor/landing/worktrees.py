@@ -1,4 +1,4 @@
-"""Where the user has a branch checked out."""
+"""Find where the user has a branch checked out."""
 
 from pathlib import Path
 
@@ -7,7 +7,7 @@ from storage.workspace import git_dir
 
 
 def checkout_of(git: Git, ref: str) -> str | None:
-    """The folder in which this branch is checked out or being rebased, if any."""
+    """Return the folder in which this branch is checked out or being rebased, if any."""
     folder = ""
     for line in git("worktree", "list", "--porcelain", "-z").split("\0"):
         if line.startswith("worktree "):

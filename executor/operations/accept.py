@@ -1,4 +1,4 @@
-"""Bringing the landings into the user's own branch. The only code that changes a checkout."""
+"""Bring the landings into the user's own branch. No other operation changes a checkout."""
 
 from collections.abc import Callable, Sequence
 from pathlib import Path
@@ -59,7 +59,7 @@ def accept(
     if not project.git.is_ancestor(target.base_ref, tip):
         raise ExecutorError(target.move_blocker() or "The base has just moved. Try again.")
     checks = _given_check(project, tip) if gates_given else checks_due(project, landings)
-    _require_proof(target, checks, tip, is_subset=bool(ids))
+    _require_gates_to_pass(target, checks, tip, is_subset=bool(ids))
     with project.lock(Lock.LANDING):
         target.backend.advance_base(project, target.base_ref, target.base_branch, tip)
     follow_base(project, target)
@@ -80,7 +80,7 @@ def accept_and_export(
     *,
     gates_given: bool = False,
 ) -> list[Commit]:
-    """For a person's own `accept`, after which no loop brings the issue file up to date."""
+    """Accept, then write the issue file, since no executor does so after a person's `accept`."""
     try:
         return accept(project, target, ids, announce, gates_given=gates_given)
     finally:
@@ -88,13 +88,16 @@ def accept_and_export(
 
 
 def issue_file_is_uncommitted(project: Project) -> bool:
-    """Landings never touch it, and while it differs `git pull --rebase` refuses."""
+    """Return whether the issue file has uncommitted changes, which block `git pull --rebase`.
+
+    Landings never commit that file.
+    """
     file = Path(project.session.workspace.issue_file)
     return bool(Git(file.parent).attempt("status", "--porcelain", "--", file.name).output)
 
 
 def preview(project: Project, target: Target, ids: Sequence[str] = ()) -> list[Commit]:
-    """What `accept` would bring in. No ref moves, and no gate runs."""
+    """Return what `accept` would bring in. No ref moves, and no gate runs."""
     _require_the_same_base(project, target)
     target.fetch()
     rebuild = plan_rebuild(target)
@@ -109,7 +112,7 @@ def accept_if_possible(project: Project, target: Target) -> None:
 
 
 def _require_the_same_base(project: Project, target: Target) -> None:
-    """A forgotten --base must not put work that was made for one branch on another."""
+    """Raise if a forgotten --base would put work that was made for one branch on another."""
     last = target.last_base_ref()
     is_guessed = last and last != target.base_ref and not project.settings.base
     if last and is_guessed and (target.waiting() or target.expected()):
@@ -121,9 +124,9 @@ def _require_the_same_base(project: Project, target: Target) -> None:
 
 
 def _require_every_landing(target: Target) -> None:
-    """Following the base puts back what a reset took, unless the target is checked out."""
-    if not target.stands_on_base() and (obstacle := target.move_blocker()):
-        raise ExecutorError(obstacle)
+    """Raise if the target could not be rebuilt, as after a reset, because it is checked out."""
+    if not target.stands_on_base() and (blocker := target.move_blocker()):
+        raise ExecutorError(blocker)
 
 
 def _given_check(project: Project, tip: str) -> list[Check]:
@@ -131,13 +134,15 @@ def _given_check(project: Project, tip: str) -> list[Check]:
     return [] if is_green(project, plan, tip) else [(project, plan)]
 
 
-def _require_proof(target: Target, checks: list[Check], tip: str, *, is_subset: bool) -> None:
+def _require_gates_to_pass(
+    target: Target, checks: list[Check], tip: str, *, is_subset: bool
+) -> None:
     for project, plan in checks:
         try:
             failure = check_baseline(project, plan, tip) if plan.gates else None
-        except EndRun as halt:
-            raise ExecutorError(halt.ending.detail) from halt
+        except EndRun as end:
+            raise ExecutorError(end.ending.detail) from end
         if failure:
-            words = FAILS_ALONE if is_subset else FAILS
-            refusal = words.format(target=target.name, base=target.base_name)
+            template = FAILS_ALONE if is_subset else FAILS
+            refusal = template.format(target=target.name, base=target.base_name)
             raise ExecutorError(f"{refusal}\n{failure.explanation}")

@@ -1,4 +1,4 @@
-"""Other machines' commits must be fetched before a view can show them."""
+"""Fetch other machines' commits, so that a report can show them."""
 
 from executor.landing.remote import RemoteUnreachable
 from executor.landing.shared_remote import SharedRemote
@@ -8,7 +8,7 @@ LONGEST_WAIT = 10
 
 
 def fetch_remote(project: Project) -> str | None:
-    """Why what git shows may be out of date, if it may."""
+    """Fetch the shared remote, if there is one. Return a warning if that fails."""
     remote = project.settings.remote
     if not remote:
         return None

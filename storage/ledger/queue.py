@@ -49,7 +49,7 @@ def entries(db: Connection, target: str) -> list[Entry]:
 
 
 def holders(db: Connection, *, other_than: str, clone: str | None = None) -> list[Row]:
-    """Each entry's run, and the pid of its executor, which means something only in its clone."""
+    """Return other executors' queued runs and their pids. A pid is valid only in its clone."""
     return db.rows(
         f"""SELECT q.run_id, e.pid FROM {_WITH_EXECUTORS}
             WHERE e.id != :executor {"AND e.clone = :clone" if clone else ""}""",

@@ -1,4 +1,4 @@
-"""The remote that a target lives on. It is remembered, so that no command looks elsewhere."""
+"""Store the remote that a target lives on, so that every command looks for it there."""
 
 import json
 from typing import NamedTuple

@@ -1,4 +1,4 @@
-"""What may land: a judgement of two commits, which changes nothing and runs none of their code."""
+"""Decide whether a change may land, by comparing two commits. Changes nothing and runs no code."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -26,7 +26,10 @@ def judge(
     settings: GuardSettings,
     copied: Sequence[str] = (),
 ) -> Judgement:
-    """`copied` names the untracked files of the checkout that sandboxes are given."""
+    """Find junk files, secrets, weakened tests and edits of protected files in a change.
+
+    `copied` names the untracked files of the checkout that sandboxes are given.
+    """
 
     def unless_allowed(findings: list[Finding]) -> list[Finding]:
         return [finding for finding in findings if not matches(finding.path, settings.allow)]

@@ -1,4 +1,4 @@
-"""The tests in a file, found by their declarations and their indentation."""
+"""Find the tests in a file, by their declarations and their indentation."""
 
 import re
 from bisect import bisect_right
@@ -41,7 +41,7 @@ def cases_in(path: str, text: str) -> list[Case]:
 
 
 def _skips(language: Language, lines: list[str], tests: list[range]) -> list[int]:
-    """For each line, the number of marks that skip it."""
+    """Return, for each line, the number of marks that skip it."""
     outermost = {line: test for test in reversed(tests) for line in test}
     changes = [0] * (len(lines) + 1)
     for mark in _marks(language, lines):
@@ -52,7 +52,7 @@ def _skips(language: Language, lines: list[str], tests: list[range]) -> list[int
 
 
 def _marks(language: Language, lines: list[str]) -> list[int]:
-    """The lines that skip. `slow = pytest.mark.skip()` does so only where `@slow` is used."""
+    """Return the lines that skip. `slow = pytest.mark.skip()` does so only where `@slow` is."""
     marks = {n: line for n, line in enumerate(lines) if re.search(language.skip, line)}
     aliases = {
         n: match[1]
@@ -71,7 +71,7 @@ def _skipped_outside_a_test(lines: list[str], mark: int) -> range:
 
 
 def _block(lines: list[str], at: int) -> range:
-    """The declaration at this line, with its decorators and its body."""
+    """Return the lines of the declaration at this line, with its decorators and its body."""
     depth, start, head = _indent(lines[at]), at, at
     for above in range(at - 1, -1, -1):
         if _begins_something(lines[above], depth):
@@ -91,7 +91,7 @@ def _begins_something(line: str, depth: int) -> bool:
 
 
 def _is_decorator(line: str) -> bool:
-    """Whether it belongs to the next line, which `#[test] fn adds() {}` does not."""
+    """Return whether the line decorates the next one, which `#[test] fn adds() {}` does not."""
     return line.lstrip().startswith(DECORATORS) and not _DECORATED_FUNCTION.search(line)
 
 

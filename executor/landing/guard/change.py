@@ -1,4 +1,4 @@
-"""Two commits, read from git with no checkout."""
+"""Read two commits and their differences from git, with no checkout."""
 
 import os
 from collections.abc import Collection, Iterable
@@ -58,11 +58,11 @@ class Snapshot:
         return {file.blob for file in self.files.values()}
 
     def text(self, path: str) -> str:
-        """Empty if there is no such file, or if it is too large to read."""
+        """Return a file's text: empty if there is no such file, or if it is too large to read."""
         return self.texts([path])[path]
 
     def texts(self, paths: Collection[str]) -> dict[str, str]:
-        """As `text`, with two calls of git for any number of files."""
+        """Return the `text` of any number of files, with two calls of git."""
         new = {it: self.files[it] for it in paths if it in self.files and it not in self._texts}
         sizes = _sizes(self._git, new.values())
         contents = _contents(
@@ -88,11 +88,11 @@ class Change:
 
     @cached_property
     def sizes(self) -> dict[str, int]:
-        """Of the written files, by their blobs."""
+        """The sizes of the written files, by blob."""
         return self.sizes_of(self.written.values())
 
     def sizes_of(self, files: Iterable[File]) -> dict[str, int]:
-        """Asked for only where needed: listing a whole tree's sizes opens every object."""
+        """Return just these files' sizes, by blob: listing a whole tree's opens every object."""
         return _sizes(self.git, files)
 
 

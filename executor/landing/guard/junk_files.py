@@ -1,4 +1,4 @@
-"""Files that have no place in a commit."""
+"""Find files that do not belong in a commit."""
 
 import posixpath
 from collections.abc import Iterable, Sequence
@@ -12,6 +12,7 @@ QUOTABLE_BYTES = range(16, 64_000)  # anything shorter could turn up in a file b
 
 
 def junk_files(change: Change, max_file_mb: float) -> list[Finding]:
+    """Find installed packages, links to them or out of the repository, and oversized files."""
     if installed := _installed(change.written):
         installed -= _installed(change.old.files)
     findings = [Finding(path, "is made by set-up") for path in sorted(installed)]
@@ -29,7 +30,7 @@ def junk_files(change: Change, max_file_mb: float) -> list[Finding]:
 
 
 def copied_secrets(change: Change, copied: Sequence[str]) -> list[Finding]:
-    """Files that are, or that quote whole, one of the checkout's `copied` files."""
+    """Find files that equal, or quote in full, one of the checkout's `copied` files."""
     root = Path(change.git.folder)
     sizes = {name: (root / name).stat().st_size for name in copied if (root / name).is_file()}
     if not sizes:
@@ -61,7 +62,7 @@ def _newly_quoting(change: Change, secret: str) -> list[str]:
 
 
 def _installed(paths: Iterable[str]) -> set[str]:
-    """The folders of installed packages, and links by their names."""
+    """Return the folders of installed packages, and links that have such a folder's name."""
     found = set()
     for path in paths:
         parts = path.split("/")
@@ -80,7 +81,7 @@ def _fault_of_link(path: str, target: str) -> str | None:
 
 
 def _was_large(change: Change, path: str, limit: float) -> bool:
-    """A large file may be moved, or edited."""
+    """Return whether the file was already large, in which case it may be moved or edited."""
     old, blob = change.old.files, change.written[path].blob
     moved = blob in change.old.blobs
     return moved or (path in old and change.sizes_of([old[path]])[old[path].blob] > limit)

@@ -51,10 +51,10 @@ RUST = Language(
 
 
 def language_of(path: str) -> Language | None:
-    """None unless a test runner would look into this file."""
+    """Return the file's language, or None if no test runner would look into it."""
     return next((it for it in (PYTHON, JAVASCRIPT, GO, RUST) if re.search(it.files, path)), None)
 
 
 def is_test_material(path: str) -> bool:
-    """Whether the file serves only the tests. Rust's unit tests share a file with the code."""
+    """Return whether the file serves only tests. Rust's unit tests share a file with the code."""
     return bool(_BESIDE_TESTS.search(path)) or language_of(path) not in (None, RUST)

@@ -1,4 +1,4 @@
-"""The part of a makefile that some targets depend on."""
+"""Extract the part of a makefile that some targets depend on."""
 
 import re
 from fnmatch import fnmatchcase
@@ -38,7 +38,7 @@ class Makefile:
                     self._plain.setdefault(name, []).append(number)
 
     def recipes(self, targets: list[str]) -> list[str]:
-        """What making the targets runs. Each line gets a shell of its own."""
+        """Return the lines that making the targets runs. Each gets a shell of its own."""
         script = self._expand("\n".join(recipe for _, recipe in self._reached(targets)))
         return [line.lstrip("\t @+-") for line in script.split("\n")]
 
@@ -47,7 +47,7 @@ class Makefile:
         return [path for words in directives if words[0].endswith("include") for path in words[1:]]
 
     def definition(self, targets: list[str]) -> str:
-        """Differs between two makefiles if making the targets could."""
+        """Return a text that differs between two makefiles if making the targets could."""
         settings = [self._variables.get(name) for name in _SETTINGS]
         reached = repr((self._reached(targets), settings, self._directives))
         return self._expand(reached)

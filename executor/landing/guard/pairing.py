@@ -1,4 +1,4 @@
-"""Finding what each test has become, in time that grows in step with the number of tests."""
+"""Match the tests before a change with those after it, in linear time."""
 
 from collections import OrderedDict, defaultdict
 from collections.abc import Callable, Hashable
@@ -21,7 +21,7 @@ RARE_WORDS = CANDIDATES_PER_WORD = 8
 
 
 def pair(before: list[Case], after: list[Case]) -> list[tuple[Case, Case | None]]:
-    """Each old test with its new form, or with None if it has gone. No new test is used twice."""
+    """Pair each old test with its new form, or None if it is gone. No new test is used twice."""
     pairs: list[tuple[Case, Case | None]] = []
     for key, least_likeness in _RULES:
         groups = defaultdict(list)

@@ -1,4 +1,4 @@
-"""Changes to what decides whether a change is good."""
+"""Find changes to the files that define the gates, CI and the tools' settings."""
 
 from collections.abc import Iterator, Sequence
 from posixpath import basename
@@ -75,5 +75,5 @@ def _changed_settings(change: Change, path: str, tools: dict[str, str]) -> Itera
 
 def _differs(change: Change, path: str, name: str) -> bool:
     old, new = (section(path, side.text(path), name) for side in (change.old, change.new))
-    # A manifest that an agent has broken is for the gates to find, and for the agent to mend.
+    # A manifest that an agent has broken is for the gates to find, and for the agent to fix.
     return bool(new != UNREADABLE and old != new)

@@ -1,4 +1,4 @@
-"""Following the gates' commands to the scripts, make targets and package scripts that they run."""
+"""Follow the gates' commands to the scripts, make targets and package scripts that they run."""
 
 import re
 from collections import defaultdict
@@ -56,8 +56,8 @@ class Reach:
     def _interpret(self, arguments: list[str], folder: str, *, shell: bool) -> None:
         for word in arguments:
             if word == "-m" and (module := option(arguments, "-m")):
-                for ending in (".py", "/__main__.py"):
-                    self._script(module.replace(".", "/") + ending, folder)
+                for suffix in (".py", "/__main__.py"):
+                    self._script(module.replace(".", "/") + suffix, folder)
                 return
             if word in ({"-n"} if shell else _ONLY_CHECKS) or self._script(word, folder):
                 return
@@ -68,7 +68,7 @@ class Reach:
             return False
         text = self._snapshot.text(path)
         # A file of tests that is run directly is still open to ordinary editing.
-        if not cases_in(path, text) and self._is_news(path, "a script that a gate runs", file):
+        if not cases_in(path, text) and self._record_part(path, "a script that a gate runs", file):
             if file.is_link:
                 self._script(join(dirname(word), text), folder)
             elif is_shell_script(path, text):
@@ -91,7 +91,7 @@ class Reach:
         sources = [path, *(normpath(join(folder, name)) for name in included)]
         makefile = Makefile("\n".join(map(self._snapshot.text, sources)))
         what = f"what `{' '.join(['make', *targets])}` runs"
-        if self._is_news(path, what, makefile.definition(targets)):
+        if self._record_part(path, what, makefile.definition(targets)):
             for line in makefile.recipes(targets):
                 self._follow(line, folder)
 
@@ -105,7 +105,7 @@ class Reach:
         for name in [it for it in scripts if any(fnmatchcase(it, pattern) for pattern in wanted)]:
             while scripts[name]:  # each is followed once, however many packages call for it
                 path, script = scripts[name].pop()
-                if self._is_news(path, f"the script `{name}`", script):
+                if self._record_part(path, f"the script `{name}`", script):
                     self._follow(str(script), dirname(path))
 
     @cached_property
@@ -120,8 +120,8 @@ class Reach:
                 found[name].append((path, script))
         return found
 
-    def _is_news(self, path: str, what: str, content: object) -> bool:
-        """Record a part. Scripts may call each other in a circle, so each is followed once."""
+    def _record_part(self, path: str, what: str, content: object) -> bool:
+        """Record a part, and return whether it is new. Scripts may call each other in a circle."""
         known = (path, what) in self.parts
         self.parts[path, what] = content
         return not known

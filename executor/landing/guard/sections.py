@@ -1,4 +1,4 @@
-"""Reading one section of a configuration file."""
+"""Read one section of a configuration file."""
 
 import configparser
 import json
@@ -9,7 +9,7 @@ UNREADABLE = "unreadable"
 
 
 def section(path: str, text: str, name: str) -> Any:
-    """The value under a dotted name. `UNREADABLE` if the file does not parse."""
+    """Return the value under a dotted name, or `UNREADABLE` if the file does not parse."""
     if not text:
         return None
     try:

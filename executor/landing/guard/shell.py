@@ -1,4 +1,4 @@
-"""The commands in a shell script, read loosely enough that no script is an error."""
+"""Extract the commands of a shell script, loosely enough that no script is an error."""
 
 import re
 from collections.abc import Iterator
@@ -16,7 +16,7 @@ _OPTIONS_WITH_A_VALUE = ("--with", "--group", "--extra", "--python", "--project"
 
 
 def commands(script: str) -> Iterator[list[str]]:
-    """Each command's words from its program on, past keywords and wrappers such as `uv run`."""
+    """Yield each command's words, without leading keywords and wrappers such as `uv run`."""
     words: list[str] = []
     for token in [*_TOKEN.findall(_OWN_FOLDER.sub(".", script.replace("\\\n", " "))), "\n"]:
         if token[0] not in "#;&|()`\n":
@@ -36,7 +36,7 @@ def is_shell_script(path: str, text: str) -> bool:
 
 
 def option(words: list[str], *names: str) -> str | None:
-    """The value of an option, given as `-C web` or as `--prefix=web`."""
+    """Return the value of an option, given as `-C web` or as `--prefix=web`."""
     for word, following in zip(words, [*words[1:], None], strict=False):
         name, equals, value = word.partition("=")
         if name in names:

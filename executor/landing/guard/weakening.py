@@ -1,4 +1,4 @@
-"""Tests that ran before a change and would not run after it."""
+"""Find tests that ran before a change and would not run after it."""
 
 import re
 from collections import defaultdict
@@ -26,11 +26,11 @@ _FOCUSES = re.compile(
 def weakened_tests(change: Change) -> list[Finding]:
     paths = [path for path in change.paths if language_of(path)]
     losses = defaultdict(list)
-    for case, heir in pair(_cases(change.old, paths), _cases(change.new, paths)):
-        if heir is None:
+    for case, successor in pair(_cases(change.old, paths), _cases(change.new, paths)):
+        if successor is None:
             losses[case.path, "deletes"].append(case.name)
-        elif heir.skips > case.skips:
-            losses[heir.path, "skips"].append(heir.name)
+        elif successor.skips > case.skips:
+            losses[successor.path, "skips"].append(successor.name)
     findings = [Finding(path, f"{verb} {_listed(names)}") for (path, verb), names in losses.items()]
     findings += _deselections(change)
     unread = (change.old.too_large | change.new.too_large) & {*paths, *_conftests(change)}
@@ -59,7 +59,7 @@ def _deselections(change: Change) -> Iterator[Finding]:
 
 
 def _deselecting(conftest: str) -> set[str]:
-    """Its deselecting statements, each with the lines that continue it."""
+    """Return a conftest's statements that deselect tests, each with its continuation lines."""
     statements = set()
     for match in _CONFTEST_DESELECTS.finditer(conftest):
         depth = len(match[0]) - len(match[0].lstrip())

@@ -1,4 +1,4 @@
-"""What git says became of a run. That, and not how the run thinks it ended, is what counts."""
+"""Ask git whether a run landed. Its answer overrides the result that the run reported."""
 
 from dataclasses import replace
 
@@ -18,6 +18,7 @@ from storage.refs import backup_of
 
 
 def reconcile_with_git(project: Project, run: Run, ending: RunResult) -> tuple[RunResult, Run]:
+    """Return the run's true result and its updated record. Push its work if it did not land."""
     git, ref, backend = project.git, saved_ref(run.id), recorded_backend(project, run.target)
     release_drafts(project, run)
     if run.pull_request:

@@ -1,4 +1,4 @@
-"""The commit point."""
+"""Move the target to a run's commit. This is the commit point of a run."""
 
 from executor.concurrency.locks import Lock
 from executor.landing.rebase import keep_on_base
@@ -8,18 +8,19 @@ from storage.ledger.events import EventKind
 
 
 def land(job: RunState, commit: str) -> RunResult | None:
-    """Move the target to the commit. None if the target has left the commit's parent."""
+    """Move the target to the commit. Return None if the target has left the commit's parent."""
     job.log_event(EventKind.STAGE, f"onto {job.shift.target.name}", stage="landing")
-    told = None
+    reported = None
     while True:
         # Landed on a base that has moved, the change would be replayed with no gate and no agent.
         keep_on_base(job.project, job.shift.target)
         with job.project.lock(Lock.LANDING):
-            if not (obstacle := job.refresh_tracker() or job.shift.target.move_blocker()):
+            if not (blocker := job.refresh_tracker() or job.shift.target.move_blocker()):
                 job.check_claim()
                 job.record(intended_outcome=job.intended_outcome, commit_id=commit)
                 has_landed = job.shift.target.backend.land(job.run, job.parent, commit)
                 return RunResult(job.intended_outcome) if has_landed else None
-        if obstacle != told:
-            job.log_event(EventKind.WAITING, f"Landing waits. {(told := obstacle)}")
+        if blocker != reported:
+            reported = blocker
+            job.log_event(EventKind.WAITING, f"Landing waits. {blocker}")
         job.project.stop.sleep(WAIT_SECONDS)

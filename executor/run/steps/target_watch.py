@@ -1,4 +1,4 @@
-"""Unconfined, an agent or a gate can move the target. That never counts as a landing."""
+"""Detect an unconfined agent or gate moving the target, which never counts as a landing."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -15,6 +15,7 @@ from storage.ledger.events import EventKind
 
 @contextmanager
 def watch_target(job: RunState) -> Iterator[None]:
+    """Report changes to the target during the block, and undo those that the sandbox made."""
     if not why_unconfined(job.project):
         yield
         return
@@ -26,11 +27,11 @@ def watch_target(job: RunState) -> Iterator[None]:
         with job.project.lock(Lock.LANDING):
             if (now := target.tip()) != before:
                 _report_losses(job, target.only_in(before, now))
-                _deal_with_additions(job, target.only_in(now, before))
+                _undo_additions(job, target.only_in(now, before))
 
 
 def _report_losses(job: RunState, gone: list[Commit]) -> None:
-    """A landing that was accepted, replayed or taken back by us is no loss."""
+    """Warn of lost landings. One that was accepted, replayed or removed by us is not lost."""
     target, unaccepted = job.shift.target, _landings(job, gone, "accepted_at IS NULL")
     for commit in gone:
         if commit.id in unaccepted:
@@ -38,21 +39,23 @@ def _report_losses(job: RunState, gone: list[Commit]) -> None:
             job.log_event(EventKind.WARNING, f"{loss}, {commit.id}. It will be put back.")
 
 
-def _deal_with_additions(job: RunState, added: list[Commit]) -> None:
-    """A person may commit on the target too, so only what this sandbox made is taken off."""
+def _undo_additions(job: RunState, added: list[Commit]) -> None:
+    """Take this sandbox's commits off the target. Leave others: a person may have made them."""
     target, landed = job.shift.target, _landings(job, added)
     if not (foreign := [commit for commit in added if commit.id not in landed]):
         return
     listing = ", ".join(f'{commit.id[:8]} "{commit.subject}"' for commit in foreign)
-    news = f"{target.name} got commits that vc did not land: {listing}."
+    warning = f"{target.name} got commits that vc did not land: {listing}."
     own = _made_in_the_sandbox(job, foreign)
     if not own:
-        job.log_event(EventKind.WARNING, f"{news} They stay, since you may have made them.")
+        job.log_event(EventKind.WARNING, f"{warning} They stay, since you may have made them.")
     elif own == added[-len(own) :] and target.swap(own[-1].id, f"{own[0].id}^"):
-        job.log_event(EventKind.WARNING, f"{news} Those made in the sandbox were taken off again.")
+        job.log_event(
+            EventKind.WARNING, f"{warning} Those made in the sandbox were taken off again."
+        )
     else:
         job.log_event(
-            EventKind.WARNING, f"{news} Others lie on top of them, so they stay. Revert them."
+            EventKind.WARNING, f"{warning} Others lie on top of them, so they stay. Revert them."
         )
         raise EndRun(failed(Cause.AGENT_ERROR, f"It committed on {target.name} itself."))
 
@@ -67,7 +70,7 @@ def _made_in_the_sandbox(job: RunState, commits: list[Commit]) -> list[Commit]:
 
 
 def _landings(job: RunState, among: list[Commit], condition: str = "TRUE") -> set[str | None]:
-    """What the runs that these commits name have really landed."""
+    """Return the commits that the ledger records for the runs that these commits name."""
     named = [commit.run_id for commit in among if commit.run_id]
     with job.project.reading() as db:
         return {run.commit_id for run in runs.select(db, f"id IN :ids AND {condition}", ids=named)}

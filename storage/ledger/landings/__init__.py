@@ -1,1 +1,1 @@
-"""What git knows of the runs that landed. `vc` and `bd sync` both ask it."""
+"""Compare the landings in the ledger with what git has, for both `vc` and `bd sync`."""

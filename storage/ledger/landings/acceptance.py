@@ -1,4 +1,4 @@
-"""Which landings the base has taken, by whatever means: a merge, a cherry-pick or a squash.
+"""Find the landings that the base has taken, by whatever means: a merge, a cherry-pick or a squash.
 
 Only a merge can prove that a commit holds a change, and each costs several git calls. So git is
 asked only where the commit has all the lines of the change.
@@ -10,12 +10,8 @@ from typing import NamedTuple
 
 from storage.errors import GitError
 from storage.git import Git
-from storage.ledger.landings.commits import Commit, commits, runs_in
+from storage.ledger.landings.commits import NOBODY, Commit, commits, runs_in
 from storage.ledger.landings.patches import Patch, patches
-
-_ANYBODY = {
-    f"GIT_{role}_{part}": "vc" for role in ("AUTHOR", "COMMITTER") for part in ("NAME", "EMAIL")
-}
 
 
 class _Change(NamedTuple):
@@ -33,30 +29,33 @@ class _Step(NamedTuple):
 
 
 def taken_by_base(git: Git, landings: list[Commit], footing: str, base: str) -> set[Commit]:
-    """Each new commit of the base is asked, so a landing stays taken if it is reverted later."""
-    if not landings or footing == base or not (news := commits(git, base, f"^{footing}")):
+    """Return the landings that the base has taken since the fork point, `footing`.
+
+    Each new commit of the base is checked, so a landing stays taken if it is reverted later.
+    """
+    if not landings or footing == base or not (new_commits := commits(git, base, f"^{footing}")):
         return set()
-    named, reached = runs_in(news), {commit.id for commit in news}
+    named, reached = runs_in(new_commits), {commit.id for commit in new_commits}
     others = [it for it in landings if it.run_id not in named and it.id not in reached]
     if not others:
         return set(landings)
     theirs = zip(others, patches(git, (it.id for it in others)), strict=True)
-    line = _Line([_Change(landing, patch.files, patch.net()) for landing, patch in theirs])
-    for step in _steps(git, news, footing, base):
-        if held := _held_by(git, step, line):
-            line = _Line([it for it in line.changes if it.landing not in held])
-    return set(landings) - {it.landing for it in line.changes}
+    pending = _Pending([_Change(landing, patch.files, patch.net()) for landing, patch in theirs])
+    for step in _steps(git, new_commits, footing, base):
+        if held := _held_by(git, step, pending):
+            pending = _Pending([it for it in pending.changes if it.landing not in held])
+    return set(landings) - {it.landing for it in pending.changes}
 
 
-def _steps(git: Git, news: list[Commit], footing: str, base: str) -> Iterator[_Step]:
-    for commit, patch in zip(news, patches(git, (it.id for it in news)), strict=True):
+def _steps(git: Git, new_commits: list[Commit], fork_point: str, base: str) -> Iterator[_Step]:
+    for commit, patch in zip(new_commits, patches(git, (it.id for it in new_commits)), strict=True):
         yield _Step(f"{commit.id}^", commit.id, patch)
-    if len(news) > 1:  # a change may have come in pieces
-        [whole] = patches(git, [" ".join(git.lines("rev-parse", base, footing))])
-        yield _Step(footing, base, whole)
+    if len(new_commits) > 1:  # a change may have come in pieces
+        [whole] = patches(git, [" ".join(git.lines("rev-parse", base, fork_point))])
+        yield _Step(fork_point, base, whole)
 
 
-class _Line:
+class _Pending:
     """The landings that the base is not known to have, oldest first."""
 
     def __init__(self, changes: list[_Change]) -> None:
@@ -65,9 +64,10 @@ class _Line:
         self._last_change = {line: at for at, change in enumerate(changes) for line in change.net}
 
     def likely_ends(self, start: int, patch: Patch) -> Iterator[int]:
-        """Where a series of landings from `start` may end, for the patch to have all its lines.
+        """Yield where a series of landings from `start` may end, if the patch has all its lines.
 
-        They cannot be asked one by one: a later landing may have rewritten an earlier one's lines.
+        They cannot be checked one by one: a later landing may have rewritten an earlier one's
+        lines.
         """
         net: Counter[str] = Counter()
         uncovered, effective, overlaps = set(), 0, False
@@ -86,14 +86,14 @@ class _Line:
                 yield at
 
 
-def _held_by(git: Git, step: _Step, line: _Line) -> set[Commit]:
-    """From each landing on, the longest series that the step brought as a whole."""
+def _held_by(git: Git, step: _Step, pending: _Pending) -> set[Commit]:
+    """Return the landings that the step brought: from each on, the longest whole series."""
     held: set[Commit] = set()
-    if step.patch.files.isdisjoint(line.files):
+    if step.patch.files.isdisjoint(pending.files):
         return held
-    landings, refuted = [it.landing for it in line.changes], set()
+    landings, refuted = [it.landing for it in pending.changes], set()
     for start, first in enumerate(landings):
-        ends = [] if first in held else list(line.likely_ends(start, step.patch))
+        ends = [] if first in held else list(pending.likely_ends(start, step.patch))
         for end in reversed(ends):
             if end in refuted and end not in (start, ends[-1]):
                 continue  # or every pair of landings might be tried
@@ -105,7 +105,10 @@ def _held_by(git: Git, step: _Step, line: _Line) -> set[Commit]:
 
 
 def _brought(git: Git, step: _Step, since: str, change: str) -> bool:
-    """An undo adds nothing to a base that never had the landing, yet no commit there brought it."""
+    """Return whether the base has the change after the step, and did not have it before.
+
+    An undo adds nothing to a base that never had the landing, yet no commit there brought it.
+    """
     if not _adds_nothing(git, step.new, since, change):
         return False
     return not (git.resolve(step.old) and _adds_nothing(git, step.old, since, change))
@@ -114,7 +117,7 @@ def _brought(git: Git, step: _Step, since: str, change: str) -> bool:
 def _adds_nothing(git: Git, commit: str, since: str, change: str) -> bool:
     tree = git("rev-parse", f"{commit}^{{tree}}")
     # Before 2.40, merge-tree cannot be told the merge base. A stand-in with that parent fixes it.
-    stand_in = git.with_env(**_ANYBODY)("commit-tree", "-p", since, tree)
+    stand_in = git.with_env(**NOBODY)("commit-tree", "-p", since, tree)
     merged = git.attempt("merge-tree", "--write-tree", "--no-messages", stand_in, change)
     if merged.status > 1 or not merged.output:
         raise GitError(f"`git merge-tree` failed: {merged.error}")

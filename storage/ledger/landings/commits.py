@@ -1,4 +1,4 @@
-"""Commits as we read them: an id, and a message that may name a run."""
+"""Read commits, and the runs and issues that their trailers name."""
 
 import re
 from typing import NamedTuple
@@ -6,6 +6,10 @@ from typing import NamedTuple
 from storage.git import Git
 
 ISSUE, RUN = "Vc-Issue: ", "Vc-Run: "
+# The identity of commits that never land, so that they need none of the user's.
+NOBODY = {
+    f"GIT_{role}_{part}": "vc" for role in ("AUTHOR", "COMMITTER") for part in ("NAME", "EMAIL")
+}
 
 
 class Commit(NamedTuple):
@@ -18,7 +22,7 @@ class Commit(NamedTuple):
 
     @property
     def run_id(self) -> str | None:
-        """None for a commit that a person put on the target."""
+        """The run that landed it, or None for a commit that a person put on the target."""
         return next(reversed(runs_named(self.message)), None)
 
     @property
@@ -32,7 +36,7 @@ def commits(git: Git, *selection: str) -> list[Commit]:
 
 
 def runs_named(message: str) -> list[str]:
-    """Anywhere in the message, because a squash merge quotes and indents the original ones."""
+    """Return the runs named anywhere in the message: a squash quotes and indents the trailers."""
     return re.findall(rf"\b{RUN}([\w-]+)", message)
 
 

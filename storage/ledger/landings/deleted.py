@@ -1,4 +1,4 @@
-"""What a person did with a target's landings before deleting it, as far as git still shows."""
+"""Find what a person did with a target's landings before deleting it, as far as git shows."""
 
 from collections import Counter
 
@@ -10,7 +10,7 @@ from storage.ledger.runs import Run
 
 
 def with_reverts(git: Git, missing: list[Commit], backup: str, base: str) -> list[Commit]:
-    """The landings, and each `git revert` of one that no branch has: what was undone stays so."""
+    """Add to the landings each `git revert` of one that no branch has, so that it stays undone."""
     sources = ("--ignore-missing", "--reflog", backup, "--not", base, "--branches", "--")
     found = commits(git, "--extended-regexp", '--grep=^(Revert|Reapply) "', *sources)
     latest = {  # an amended revert is in the reflog twice
@@ -27,12 +27,12 @@ def with_reverts(git: Git, missing: list[Commit], backup: str, base: str) -> lis
 
 
 def squashed_with_edits(git: Git, missing: list[Commit], base: str) -> set[Commit]:
-    """The landings of which one commit of the base has most of the change.
+    """Return the landings of which one commit of the base has most of the change.
 
     Only lines that no other landing has are evidence, since landings can look much alike.
     """
-    news = commits(git, base, f"^{missing[0].id}^")
-    steps = list(patches(git, (it.id for it in news)))
+    new_commits = commits(git, base, f"^{missing[0].id}^")
+    steps = list(patches(git, (it.id for it in new_commits)))
     changes = dict(zip(missing, patches(git, (it.id for it in missing)), strict=True))
     uses = Counter(line for change in changes.values() for line in change.net())
     found = set()
@@ -44,15 +44,18 @@ def squashed_with_edits(git: Git, missing: list[Commit], base: str) -> set[Commi
 
 
 def possibly_squashed(git: Git, lost: list[Run], base: str) -> list[Run]:
-    """The runs that are older than the base's latest commit."""
+    """Return the runs that are older than the base's latest commit."""
     latest = git("log", "-1", "--no-show-signature", "--format=%cI", base, "--")
     return [run for run in lost if run.ended_at and run.ended_at < times.parse(latest)]
 
 
 def _has_most(step: Patch, lines: dict[str, int]) -> bool:
-    """Removed lines count only if none is added: any rewrite of a line removes the old one."""
-    telling = {line: by for line, by in lines.items() if by > 0} or lines
-    return 2 * sum(step.covers(line, by) for line, by in telling.items()) > len(telling)
+    """Return whether the step changes more than half of the lines.
+
+    Removed lines count only if none is added: any rewrite of a line removes the old one.
+    """
+    evidence = {line: by for line, by in lines.items() if by > 0} or lines
+    return 2 * sum(step.covers(line, by) for line, by in evidence.items()) > len(evidence)
 
 
 def _has_words(line: str) -> bool:

@@ -1,4 +1,4 @@
-"""The lines that commits add and remove, read in one git call however many commits there are."""
+"""Read the lines that commits add and remove, in one git call however many commits there are."""
 
 import re
 from collections import Counter
@@ -13,24 +13,24 @@ _COMMIT_LINE = re.compile(r"^[0-9a-f]{40,64}$", re.MULTILINE)
 
 @dataclass
 class Patch:
-    """A file's existence and a binary file's content each count as a line."""
+    """A commit's changed lines. A file's existence and a binary's content each count as a line."""
 
     files: set[str] = field(default_factory=set)
     added: Counter[str] = field(default_factory=Counter)
     removed: Counter[str] = field(default_factory=Counter)
 
     def net(self) -> dict[str, int]:
-        """How much more often each line occurs afterwards, however git aligned the two sides."""
+        """Return how much more often each line occurs afterwards, however git aligned the sides."""
         lines = self.added.keys() | self.removed.keys()
         return {line: change for line in lines if (change := self.added[line] - self.removed[line])}
 
     def covers(self, line: str, change: int) -> bool:
-        """Whether it changes this line in the same direction."""
+        """Return whether the patch changes this line in the same direction."""
         return not change or line in (self.added if change > 0 else self.removed)
 
 
 def patches(git: Git, commits: Iterable[str]) -> Iterator[Patch]:
-    """Of each hash against its first parent or, given as "NEW OLD", against that other commit."""
+    """Return the patch of each hash against its first parent, or of each "NEW OLD" pair."""
     output = git("diff-tree", "--stdin", *_OPTIONS, stdin="".join(f"{it}\n" for it in commits))
     return map(_parse, _COMMIT_LINE.split(output)[1:])
 

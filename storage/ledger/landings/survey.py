@@ -1,4 +1,4 @@
-"""Comparing a target with the ledger, since a person can delete, rename or reset a branch."""
+"""Compare a target with the ledger, since a person can delete, rename or reset a branch."""
 
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -53,9 +53,9 @@ class Survey:
 
 
 def expected_on(db: Connection, name: str, *, clone: str | None, remote: bool = False) -> list[Run]:
-    """The runs whose landings a target must have. Give `clone` if others share the database."""
+    """Return the runs whose landings a target must have. Give `clone` if the database is shared."""
     if remote != bool(get_remote(db, name)):
-        return []  # they are on its namesake
+        return []  # they are on the branch of that name in the other place
     landed = runs.unaccepted(db, name)
     if remote or not clone:
         return landed
@@ -63,17 +63,17 @@ def expected_on(db: Connection, name: str, *, clone: str | None, remote: bool = 
 
 
 def survey(git: Git, refs: TargetRefs, base_ref: str, expected: list[Run]) -> Survey:
-    """It moves no ref. Without a base nothing can be said, and nothing is found."""
-    tip, footing, backup, base = git.resolve_each(*refs, base_ref)
+    """Find where each expected landing is, moving no ref. With no base, the survey is empty."""
+    tip, fork_point, backup, base = git.resolve_each(*refs, base_ref)
     if not base:
         return Survey()
-    footing = footing or base
-    found = Survey(commits(git, "--first-parent", tip, f"^{footing}") if tip else [])
+    fork_point = fork_point or base
+    found = Survey(commits(git, "--first-parent", tip, f"^{fork_point}") if tip else [])
     named = runs_in(found.present)
     if absent := [run for run in expected if run.id not in named]:
         _look_elsewhere(git, found, absent, refs.backup, base)
     elif backup and not tip and refs.tip.startswith(HEADS):  # the ledger is gone as well
-        line = commits(git, "--first-parent", backup, f"^{footing}")
+        line = commits(git, "--first-parent", backup, f"^{fork_point}")
         found.missing = [it for it in line if it.run_id]
     if found.missing and not tip:
         found.missing = deleted.with_reverts(git, found.missing, refs.backup, base)
@@ -81,11 +81,11 @@ def survey(git: Git, refs: TargetRefs, base_ref: str, expected: list[Run]) -> Su
         # Earlier versions kept no backup, and did not notice a squash once the target was deleted.
         found.presumed = deleted.possibly_squashed(git, found.lost, base)
         found.lost = [run for run in found.lost if run not in found.presumed]
-    found.taken = taken_by_base(git, found.present + found.missing, footing, base)
-    if missing := found.to_restore:  # it may have been squashed before the footing last moved
+    found.taken = taken_by_base(git, found.present + found.missing, fork_point, base)
+    if missing := found.to_restore:  # it may have been squashed before the fork point last moved
         found.taken |= taken_by_base(git, missing, git("rev-parse", f"{missing[0].id}^"), base)
     if tip:  # a person may have folded landings together on the target
-        folded = taken_by_base(git, found.to_restore, footing, tip)
+        folded = taken_by_base(git, found.to_restore, fork_point, tip)
         found.missing = [it for it in found.missing if it not in folded]
     elif found.to_restore:
         found.taken |= deleted.squashed_with_edits(git, found.missing, base)
@@ -93,7 +93,7 @@ def survey(git: Git, refs: TargetRefs, base_ref: str, expected: list[Run]) -> Su
 
 
 def _look_elsewhere(git: Git, found: Survey, absent: list[Run], backup: str, base: str) -> None:
-    """In the base, by the recorded commits, and then for the copies that a replay left behind."""
+    """Look for absent landings in the base, by their recorded commits, and in earlier tips."""
     sought = {run.id: run for run in absent}
     found.merged = sought.keys() & runs_in(commits(git, f"--grep={RUN}", base))
     for run_id in found.merged:
