@@ -47,7 +47,7 @@ def _require_agreement(
 
 
 def _require_every_landing(db: Connection, context: ExecutorContext) -> None:
-    """Raise if landings wait in another clone: we would start issues without their blockers' work."""
+    """Raise if landings wait in another clone: we would start issues without their blockers."""
     for run in runs.unaccepted(db, context.target.name):
         clone = executors.clone_of(db, run.executor_id)
         if clone not in (None, context.project.clone) and not context.project.git.resolve(

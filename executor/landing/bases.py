@@ -27,8 +27,8 @@ def _base_on(remote: SharedRemote, name: str) -> str:
     git = remote.project.git
     if remote.name not in git.lines("remote"):
         raise UsageError(
-            f"This clone has no remote named {remote.name!r}. Add it with `git remote add`, or name "
-            "another with --remote, or with `remote` in vc.toml."
+            f"This clone has no remote named {remote.name!r}. Add it with `git remote add`, or "
+            "name another with --remote, or with `remote` in vc.toml."
         )
     branch = name.removeprefix(HEADS).removeprefix(REMOTES).removeprefix(f"{remote.name}/")
     if not remote.known(HEADS + branch):

@@ -12,7 +12,7 @@ from storage.tracker import lookup
 def choose(
     project: Project, target: Target, waiting: list[Commit], ids: Sequence[str]
 ) -> list[Commit]:
-    """Return the landings of these issues or runs, replayed on the base. With no ids, return all."""
+    """Return the landings of these issues or runs, replayed on the base; with no ids, all."""
     if not ids:
         return waiting
     named = {landing for name in ids for landing in _named(project, target, waiting, name)}

@@ -27,7 +27,7 @@ def push_saved_work(hub: SharedRemote, run: Run) -> None:
 
 
 def prune_remote_refs(hub: SharedRemote, expired: Collection[str], before: int) -> None:
-    """Delete the refs that nobody needs, and push the saved work that could not be pushed before."""
+    """Delete the refs that nobody needs, and push saved work that could not be pushed before."""
     hub.fetch()
     there = hub.known_under(OURS)
     spent = [*(ref for ref in expired if ref in there), *_ended_candidates(hub)]

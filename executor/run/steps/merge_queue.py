@@ -1,4 +1,4 @@
-"""A change makes its way through the merge queue."""
+"""Take a change through the merge queue: stack it, verify it, land it."""
 
 from collections.abc import Callable, Sequence
 
@@ -17,66 +17,77 @@ from storage.ledger.events import EventKind
 from storage.ledger.queue import Stage
 
 Checks = Sequence[Callable[[], None]]
+# Checks `job.draft`, or raises RepairNeeded. Its argument says when the draft has become outdated.
+Verify = Callable[[Callable[[], bool]], None]
 
 
 def land_via_queue(job: RunState, change: str, *, after_gates: Checks) -> RunResult:
-    """Land the change, or raise the setback that it met on the target's real tip."""
+    """Run the gates on each candidate, and each of `after_gates` once."""
+    checks, objections = iter(after_gates), list[RepairNeeded]()
+
+    def verify(is_outdated: Callable[[], bool]) -> None:
+        with job.gates.cut_short_when(is_outdated):
+            run_gates(job, job.draft)
+        if objections:
+            raise objections[0]
+        try:
+            for check in checks:
+                check()
+        except RepairNeeded as objection:
+            objections.append(objection)
+            raise
+
+    return land_when_verified(job, change, verify)
+
+
+def land_when_verified(job: RunState, change: str, verify: Verify) -> RunResult:
+    """Stack the change on those ahead of it, verify it there, and land it when it is at the head.
+
+    A failure is raised only once it has happened on the target's real tip.
+    """
     target = job.shift.target
-    with join_queue(job.project, target, job.run) as place:
-        candidate = _Candidate(job, change, place, after_gates)
+    with join_queue(job.project, target, job.run) as ticket:
+        candidate = _Candidate(job, change, ticket)
         while True:
-            move = place.await_move()
+            move = ticket.await_move()
             if move.action is Action.STACK:
                 candidate.stack_onto(move.onto)
             elif move.action is Action.GATE:
-                candidate.gate()
+                candidate.gate(verify)
             elif move.action is Action.GIVE_BACK:
                 keep_on_base(job.project, target)  # the tip may have lacked what the change needs
-                if target.tip() == place.entry.parent:
-                    raise candidate.trouble
+                if target.tip() == ticket.entry.parent:
+                    raise candidate.failure
             elif landed := land(job, job.draft):
                 return landed
 
 
 class _Candidate:
-    trouble: RepairNeeded | EndRun
+    """A change as it is stacked in the queue, and why it last failed."""
 
-    def __init__(self, job: RunState, change: str, place: QueueTicket, after_gates: Checks) -> None:
-        self._job, self._change, self._place = job, change, place
-        self._checks = iter(after_gates)
-        self._objection: RepairNeeded | None = None
+    failure: RepairNeeded | EndRun
 
-    def stack_onto(self, ground: str) -> None:
+    def __init__(self, job: RunState, change: str, ticket: QueueTicket) -> None:
+        self._job, self._change, self._ticket = job, change, ticket
+
+    def stack_onto(self, parent: str) -> None:
         self._job.log_event(EventKind.STAGE, "waiting for a gate job", stage="queued")
         try:
-            self._place.record(Stage.STACKED, ground, stack(self._job, self._change, ground))
+            self._ticket.record(Stage.STACKED, parent, stack(self._job, self._change, parent))
             return
         except Rejected as refusal:  # such as a rule on secrets, or on the size of files
-            self.trouble = RepairNeeded(Cause.REJECTED, str(refusal))
-        except (RepairNeeded, EndRun) as trouble:
-            self.trouble = trouble
-        self._place.record(Stage.FAILED, ground, None)
+            self.failure = RepairNeeded(Cause.REJECTED, str(refusal))
+        except (RepairNeeded, EndRun) as failure:
+            self.failure = failure
+        self._ticket.record(Stage.FAILED, parent, None)
 
-    def gate(self) -> None:
+    def gate(self, verify: Verify) -> None:
         job, stage = self._job, Stage.PASSED
         try:
             with watch_target(job):
-                with job.gates.cut_short_when(self._place.is_outdated):
-                    run_gates(job, job.draft)
-                self._examine()
+                verify(self._ticket.is_outdated)
         except Outdated:
             return
-        except RepairNeeded as setback:
-            self.trouble, stage = setback, Stage.FAILED
-        self._place.record(stage, job.parent, job.draft)
-
-    def _examine(self) -> None:
-        """Each check is made once: what it says of the change holds on any parent."""
-        if self._objection:
-            raise self._objection
-        try:
-            for check in self._checks:
-                check()
-        except RepairNeeded as objection:
-            self._objection = objection
-            raise
+        except RepairNeeded as failure:
+            self.failure, stage = failure, Stage.FAILED
+        self._ticket.record(stage, job.parent, job.draft)
