@@ -7,13 +7,22 @@ from executor.run.context import ExecutorContext
 from executor.scheduler.limits import limit_reached
 from storage.database import Connection
 from storage.ledger import issue_snapshots, runs
-from storage.tracker import queries
+from storage.model import CLOSED
+from storage.tracker import lookup, queries
 from storage.tracker.queries import Filter
 
 
 def has_work(project: Project, scope: Filter) -> bool:
     with project.reading() as db:
         return bool(backlog.in_order(db, scope, limit=1))
+
+
+def is_exhausted(project: Project, scope: Filter) -> bool:
+    """Whether the scope names its issues and all are closed, so that no more work can come."""
+    if not scope.ids:
+        return False
+    with project.reading() as db:
+        return all(issue.status == CLOSED for issue in lookup.find_all(db, scope.ids).values())
 
 
 def others_are_running(project: Project, scope: Filter) -> bool:

@@ -30,7 +30,7 @@ from executor.run.finish import finish_run
 from executor.scheduler.admission import Admission, admission
 from executor.scheduler.backoff import Backoff
 from executor.scheduler.baseline import Baseline, went_red
-from executor.scheduler.claim import claim_one, has_work, others_are_running
+from executor.scheduler.claim import claim_one, has_work, is_exhausted, others_are_running
 from executor.scheduler.control import ControlRequests
 from executor.scheduler.exit_summary import exit_summary
 from executor.scheduler.notify import notifying
@@ -228,7 +228,7 @@ class Executor:
             if self._until is not Until.STOPPED:
                 raise ExecutorError(f"{words}\n{failure.explanation}")
             self._tell(f"{words} {failure.headline}.")
-        elif self._until is Until.STOPPED:
+        elif self._until is Until.STOPPED and not is_exhausted(self._project, self._scope):
             self._tell("Waiting for new work. Ctrl+C or `vc stop` ends it.")
         else:
             return "Nothing is left that vc may take."

@@ -271,3 +271,12 @@ def test_the_metrics_count_what_happened(repo):
     }
     assert {key: measured[key] for key in expected} == expected
     assert "50%" in repo.run("vc", "metrics").stdout
+
+
+def test_an_executor_for_named_issues_ends_when_they_are_closed(repo):
+    named = repo.create("Named")
+    repo.create("Other")
+
+    repo.run(*command_line(WRITE_A_FILE, "--issue", named))
+
+    assert endings(repo) == [("landed", None)]
