@@ -1,11 +1,12 @@
 """The git repository and its settings, for code that needs no database."""
 
-from contextlib import AbstractContextManager
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from executor.concurrency.folder_watch import FolderWatch
-from executor.concurrency.locks import Lock
+from executor.concurrency.locks import Lock, checking_order
 from executor.configuration.settings import Settings
 from executor.errors import UsageError
 from storage import supported, workspace
@@ -24,8 +25,8 @@ class Repository:
 
     @property
     def state(self) -> Path:
-        """Locks and records, where every worktree finds them and `git clean` does not."""
-        self.require_in_place()  # whoever asks may go on to make it
+        """The folder for locks and records, which every worktree finds and `git clean` spares."""
+        self.require_in_place()  # or the caller could recreate it at the old path
         return self.git_dir / "vc"
 
     @property
@@ -38,18 +39,22 @@ class Repository:
             self.anchor.check()
 
     def users_refs(self) -> dict[str, str]:
-        """All but those that our own work moves."""
+        """Return every ref but those that vc's own work moves."""
         refs = {
             ref: it for ref, it in self.git.refs().items() if not ref.startswith((OURS, REMOTES))
         }
         refs.pop(HEADS + self.settings.into, None)
         return refs
 
-    def lock(self, name: Lock) -> AbstractContextManager[None]:
-        return locked(self.state / f"{name}.lock")
+    @contextmanager
+    def lock(self, name: Lock) -> Iterator[None]:
+        """Hold a lock against the other threads and processes of this clone."""
+        with checking_order(name), locked(self.state / f"{name}.lock"):
+            yield
 
 
 def find_root(start: Path = Path()) -> Path:
+    """Return the main checkout of the repository that contains `start`."""
     checkout = workspace.enclosing_checkout(str(start))
     if checkout is None:
         raise UsageError(
@@ -59,6 +64,7 @@ def find_root(start: Path = Path()) -> Path:
 
 
 def require_usable_git(git: Git) -> None:
+    """Raise `UsageError` unless git is recent enough, and has a commit and an identity."""
     supported.require("git", git("version"), UsageError)
     if not git("rev-list", "--max-count=1", "--single-worktree", "--all"):
         raise UsageError("This repository has no commit yet. Make the first with `git commit`.")
