@@ -1,4 +1,4 @@
-"""Why `vc` stops. Each message names the cause and the cure."""
+"""The errors that stop `vc`. Each message gives the cause and the fix."""
 
 from storage.errors import StorageError
 

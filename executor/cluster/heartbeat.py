@@ -1,4 +1,4 @@
-"""Being there for the other machines of a shared database: renewing the lease, and listening."""
+"""The heartbeat: renew the executor's lease, and listen for database notifications."""
 
 import threading
 import time
@@ -17,61 +17,65 @@ WAITING = "The database cannot be reached. Waiting for it; agents work on while 
 
 @contextmanager
 def heartbeat(project: Project) -> Iterator[None]:
+    """Keep the lease renewed for the length of the block. Only a shared database has leases."""
     database = project.session.database
     if not database.is_shared:
         yield
         return
-    keeper = _Keeper(project)
+    thread = _Heartbeat(project)
     database.set_timeout(min(LONGEST_HANG, project.settings.lease / 3))
-    database.keep_waiting = keeper.is_worth_waiting
+    database.keep_waiting = thread.is_worth_waiting
     project.lease.extend(time.monotonic(), project.settings.lease)
-    keeper.start()
+    thread.start()
     try:
-        with database.listening(keeper.hear):
+        with database.listening(thread.on_notification):
             yield
     finally:
-        keeper.over.set()
-        keeper.join()
+        thread.done.set()
+        thread.join()
         project.lease.give_up()
 
 
-class _Keeper(threading.Thread):
+class _Heartbeat(threading.Thread):
     def __init__(self, project: Project) -> None:
-        super().__init__(name="lease", daemon=True)
-        self.over = threading.Event()
+        super().__init__(name="heartbeat", daemon=True)
+        self.done = threading.Event()
         self._project = project
-        self._told: set[str] = set()  # since the last renewal
+        self._published: set[str] = set()  # since the last renewal
 
     def run(self) -> None:
-        while not self.over.wait(self._project.settings.lease / RENEWALS_IN_A_LEASE):
+        while not self.done.wait(self._project.settings.lease / RENEWALS_IN_A_LEASE):
             try:
                 self._renew()
             except ENVIRONMENT_FAULTS as fault:
-                self._tell(f"The lease cannot be renewed. {fault}")
+                self._publish_once(f"The lease cannot be renewed. {fault}")
 
-    def hear(self, topic: str) -> None:
+    def on_notification(self, topic: str) -> None:
         if topic != queue.TOPIC:
             self._project.tracker_bell.notify()
         self._project.queue_bell.notify()
 
     def is_worth_waiting(self) -> bool:
-        """Not once the lease has lapsed, since a thread that waits cannot stop its agent."""
-        self._tell(WAITING)
+        """Whether to keep waiting for the database.
+
+        Not once the lease has lapsed, since a thread that waits cannot stop its agent.
+        """
+        self._publish_once(WAITING)
         project = self._project
-        return not (project.lease.has_lapsed() or project.stop.requested or self.over.is_set())
+        return not (project.lease.has_lapsed() or project.stop.requested or self.done.is_set())
 
     def _renew(self) -> None:
         project = self._project
         with project.session.database.renewing() as db:
             asked_at, until = time.monotonic(), project.lease_end(db)
             was_taken = executors.renew(db, project.executor_id, until)
-            locks.renew(db, set(project.lease.turns), project.executor_id, until)
+            locks.renew(db, set(project.lease.locks), project.executor_id, until)
         project.lease.extend(asked_at, project.settings.lease, was_taken=was_taken)
-        if self._told:
-            self._told.clear()
+        if self._published:
+            self._published.clear()
             project.publish(project.event(EventKind.RECONNECTED, "The database answers again."))
 
-    def _tell(self, words: str) -> None:
-        if words not in self._told:
-            self._told.add(words)
-            self._project.publish(self._project.event(EventKind.WAITING, words))
+    def _publish_once(self, message: str) -> None:
+        if message not in self._published:
+            self._published.add(message)
+            self._project.publish(self._project.event(EventKind.WAITING, message))

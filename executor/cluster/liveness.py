@@ -1,6 +1,7 @@
-"""An executor is alive for as long as it holds its lock, however long it is stopped for.
+"""Which executors are alive.
 
-One whose lock is in another clone is alive for as long as it renews its lease.
+One in this clone is alive while it holds its lock file, even if it is suspended. One in another
+clone is alive while it renews its lease.
 """
 
 import sys
@@ -30,20 +31,24 @@ from storage.workspace import executor_lock
 
 @contextmanager
 def alive(project: Project) -> Iterator[None]:
+    """Show this executor as alive for the length of the block."""
     lock = lock_of(project, project.executor_id)
     with ExitStack() as stack:
-        with project.lock(Lock.RECOVERY):  # which would take a file not yet locked for a dead one's
+        with project.lock(Lock.RECOVERY):  # recovery would take an unlocked file for a crash
             stack.enter_context(locked(lock))
         stack.enter_context(_removing(project, lock))
         stack.enter_context(heartbeat(project))
         stack.enter_context(git_commands.marked_as(project.executor_id))
-        stack.enter_context(watching_for_gaps(partial(_note_gap, project)))
+        stack.enter_context(watching_for_gaps(partial(_log_gap, project)))
         yield
 
 
 @contextmanager
 def _removing(project: Project, lock: Path) -> Iterator[None]:
-    """It stays if we may not have signed off, or our lease would keep us alive for its length."""
+    """Remove the lock file on exit, unless a locked database may have kept us from deregistering.
+
+    Without the file, our lease would make us seem alive until it ran out.
+    """
     try:
         yield
     finally:
@@ -61,14 +66,17 @@ def living(project: Project) -> list[str]:
 
 
 def dead(project: Project) -> list[str]:
-    """Those that ended without saying so. Their lock files are there even if the rows are not."""
+    """Return the executors that died without deregistering, known by a row or a lock file."""
     with project.reading() as db:
         known = {*executors.not_ended(db), *_with_a_lock_file(project)}
     return sorted(known - set(living(project)))
 
 
 def claims_without_a_run(project: Project, db: Connection) -> list[Issue]:
-    """These come from a file that was committed in mid-run, or outlived its database."""
+    """Return the claimed issues that no run is working on.
+
+    They come from an issue file that was committed in mid-run, or that outlived its database.
+    """
     found = candidates.claimed_without_a_run(db)
     # One that is alive but has no row works from a database that was deleted under it.
     unseen = set(living(project)) - set(executors.not_ended(db))
@@ -92,7 +100,7 @@ def _with_a_lock_file(project: Project) -> list[str]:
     return [file.stem for file in any_lock.parent.glob(any_lock.name)]
 
 
-def _note_gap(project: Project, seconds: float) -> None:
+def _log_gap(project: Project, seconds: float) -> None:
     message = f"Asleep or stopped for {format_duration(seconds)}, which counts against no timeout."
     try:
         project.log_event(EventKind.GAP, message, seconds=round(seconds, 1))

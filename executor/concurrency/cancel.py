@@ -1,4 +1,4 @@
-"""The request to stop, which every wait in the executor listens for."""
+"""Cancellation: the token that every wait in the executor checks, and the signals that set it."""
 
 import signal
 import time
@@ -16,12 +16,12 @@ _received: list[tuple[int, float]] = []  # each signal to this process, and when
 
 
 def signal_status() -> int | None:
-    """The exit status that a signal has earned this process, whatever fails after it."""
+    """Return the exit status for the first signal received, which overrides later failures."""
     return 128 + _received[0][0] if _received else None
 
 
 class CancelToken:
-    """A plain flag, because a signal handler must not take a lock."""
+    """A request to stop. It is a plain flag, because a signal handler must not take a lock."""
 
     def __init__(self) -> None:
         self.requested = False
@@ -35,7 +35,7 @@ class CancelToken:
 
     @contextmanager
     def on_signals(self) -> Iterator[None]:
-        """Listen only for a while, after which Ctrl+C interrupts as usual."""
+        """Cancel on a signal during the block. Afterwards Ctrl+C interrupts as usual."""
         usual = signal.getsignal(signal.SIGINT)
         self.listen_for_signals()
         try:
@@ -44,15 +44,17 @@ class CancelToken:
             signal.signal(signal.SIGINT, usual)
 
     def is_cancelled(self) -> bool:
-        """A second Ctrl+C cancels even a token that was made to outlast the first."""
+        """Whether to stop. A second Ctrl+C cancels even a token that outlasts the first."""
         is_repeated = bool(_received) and _received[-1][1] - _received[0][1] > ECHO_SECONDS
         return self.requested or is_repeated
 
     def check(self) -> None:
+        """Raise `EndRun` if cancelled."""
         if self.is_cancelled():
             raise EndRun(STOPPED)
 
     def sleep(self, seconds: float) -> None:
+        """Sleep, but raise `EndRun` as soon as the token is cancelled."""
         deadline = time.monotonic() + seconds
         while (left := deadline - time.monotonic()) > 0:
             self.check()
@@ -69,10 +71,10 @@ class LinkedCancelToken(CancelToken):
     """Cancelled with its parent token, or once `unwanted()` is true."""
 
     def __init__(self, stop: CancelToken, unwanted: Callable[[], bool]) -> None:
-        self._stop, self._unwanted = stop, unwanted
+        self._parent, self._unwanted = stop, unwanted
 
     def __getattr__(self, name: str) -> object:
-        return getattr(self._stop, name)
+        return getattr(self._parent, name)
 
     def is_cancelled(self) -> bool:
-        return self._stop.is_cancelled() or self._unwanted()
+        return self._parent.is_cancelled() or self._unwanted()

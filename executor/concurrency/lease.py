@@ -1,4 +1,4 @@
-"""What an executor knows of its own lease, by its own clock. Without one, nothing lapses."""
+"""The executor's view of its own lease, by its own clock. With no lease, nothing lapses."""
 
 import math
 import time
@@ -10,12 +10,13 @@ TRUSTED_SHARE = 0.9
 
 class Lease:
     def __init__(self) -> None:
-        self.turns: set[str] = set()  # those that it holds, which are renewed with it
+        self.locks: set[str] = set()  # the distributed locks held, which are renewed with it
         self._good_until = math.inf
         self._lapses = 0
         self._shaky_until = -math.inf
 
     def extend(self, asked_at: float, seconds: float, *, was_taken: bool = False) -> None:
+        """Record a renewal. `was_taken` means that another executor had declared us dead."""
         if was_taken or self.has_lapsed():
             self._lapses += 1
             self._shaky_until = asked_at + seconds
@@ -28,10 +29,10 @@ class Lease:
         return time.monotonic() > self._good_until
 
     def is_shaky(self) -> bool:
-        """During a lapse and just after, when others may have been kept from renewing too."""
+        """Whether the lease lapsed recently, so that others may have been unable to renew too."""
         return self.has_lapsed() or time.monotonic() < self._shaky_until
 
     def watch(self) -> Callable[[], bool]:
-        """Says whether the lease has lapsed at any time since now, even if it was renewed later."""
+        """Return a test of whether the lease has lapsed since now, even if it was then renewed."""
         lapses = self._lapses
         return lambda: self.has_lapsed() or self._lapses != lapses

@@ -4,15 +4,18 @@ import threading
 
 
 class Wakeup:
+    """A condition that counts its notifications, so that none is missed before a wait."""
+
     def __init__(self) -> None:
         self.rings = 0
-        self._rung = threading.Condition()
+        self._changed = threading.Condition()
 
     def notify(self) -> None:
-        with self._rung:
+        with self._changed:
             self.rings += 1
-            self._rung.notify_all()
+            self._changed.notify_all()
 
     def wait(self, seen: int, seconds: float) -> None:
-        with self._rung:
-            self._rung.wait_for(lambda: self.rings != seen, seconds)
+        """Wait until the count is no longer `seen`, or for `seconds` at most."""
+        with self._changed:
+            self._changed.wait_for(lambda: self.rings != seen, seconds)

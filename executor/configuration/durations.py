@@ -7,7 +7,7 @@ _PART = r"(\d+(?:\.\d+)?)\s*(ms|[dhms])\s*"
 
 
 def parse_duration(spelled: object) -> float:
-    """In seconds. A bare number is refused, since it could as well mean minutes."""
+    """Return the duration in seconds. A bare number is refused, since it could mean minutes."""
     text = str(spelled).strip().lower()
     if not re.fullmatch(f"(?:{_PART})+", text):
         raise ValueError(f"{spelled!r} is not a duration such as 90s, 20m or 8h")

@@ -1,4 +1,4 @@
-"""Reading `vc.toml`, and laying the flags over it."""
+"""Reading `vc.toml`, and overriding it with the flags."""
 
 import tomllib
 from difflib import get_close_matches
@@ -20,7 +20,7 @@ LIMIT = Limit(MAX_BYTES >> 20, "Move long commands into scripts.")
 
 
 def load_settings(root: Path, flags: Json | None = None) -> Settings:
-    """`flags` has the shape of the file. A value of None means that the flag was not given."""
+    """Read and validate the settings. `flags` has the file's shape, with None for not given."""
     written = _read(root / FILE_NAME)
     if written.get("gates") == []:
         raise UsageError(f"{FILE_NAME} lists no gates. Add one, or use --no-gates.")
@@ -42,7 +42,7 @@ def _read(file: Path) -> Json:
     except UnicodeDecodeError:
         raise UsageError(f"{FILE_NAME} is not UTF-8. Save it as UTF-8.") from None
     except tomllib.TOMLDecodeError as error:
-        raise UsageError(f"{FILE_NAME} is not valid TOML: {error}. Mend that line.") from None
+        raise UsageError(f"{FILE_NAME} is not valid TOML: {error}. Fix that line.") from None
     except RecursionError:
         raise UsageError(f"{FILE_NAME} is nested hundreds deep. No setting needs that.") from None
 

@@ -1,4 +1,4 @@
-"""Settings that leave the remote out mean the one that the target is known to live on."""
+"""Defaulting `remote` and `base` to those that the target was last used with."""
 
 from executor.configuration.settings import Settings
 from storage.database import Connection
@@ -10,7 +10,7 @@ NO_REMOTE = "none"
 def with_saved_remote(db: Connection, settings: Settings) -> Settings:
     if settings.remote == NO_REMOTE:
         return settings.model_copy(update={"remote": None})
-    if not (usual := get_remote(db, settings.into)):
+    if not (saved := get_remote(db, settings.into)):
         return settings
-    chosen = {"remote": settings.remote or usual.remote, "base": settings.base or usual.base}
+    chosen = {"remote": settings.remote or saved.remote, "base": settings.base or saved.base}
     return settings.model_copy(update=chosen)

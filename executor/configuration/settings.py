@@ -71,7 +71,7 @@ class Section(BaseModel):
     @model_validator(mode="before")
     @classmethod
     def _accept_keys_as_typed(cls, table: Any) -> Any:
-        """`Max-Attempts` is `max_attempts`."""
+        """Normalise the keys, so that `Max-Attempts` is `max_attempts`."""
         if not isinstance(table, dict):
             return table
         plain = {key.lower().replace("-", "_"): value for key, value in table.items()}
@@ -99,7 +99,7 @@ class AgentSettings(Section):
 
     @property
     def argv(self) -> list[str]:
-        """How its program is started, unless it is a shell command."""
+        """The arguments that start its program, unless it is a shell command."""
         return shlex.split(self.command or self.kind)
 
     @model_validator(mode="after")
@@ -168,7 +168,7 @@ class SupervisorSettings(Section):
 
     @property
     def named(self) -> str | None:
-        """The agent that was chosen for the part, unless that is `none`."""
+        """The agent chosen as supervisor, unless that is `none`."""
         return self.agent if self.agent and self.agent.lower() != "none" else None
 
 

@@ -1,1 +1,1 @@
-"""What becomes of the work that agents discover."""
+"""Deduplicating, limiting and filing the work that agents discover."""

@@ -1,7 +1,8 @@
-"""Issues that the machine makes. Each has a stable key, its `external_ref`, and is filed once."""
+"""Issues that vc files by itself. Each has a stable key, its `external_ref`, and is filed once."""
 
 from executor.backlog import ACTOR, NO_AUTO_CLAIM
 from storage.database import Connection
+from storage.ledger import discoveries
 from storage.model import Issue
 from storage.tracker import changes, queries
 from storage.tracker.queries import Filter
@@ -11,16 +12,14 @@ FLAKY_GATE = "flaky-gate"
 
 
 def keyed_issues(db: Connection, label: str) -> dict[str, Issue]:
-    """The issues of one kind, closed ones too, by their keys."""
+    """Return the issues with this label, closed ones too, by their keys."""
     issues = queries.matching(db, Filter(any_labels=[label]), order=queries.ORDERS["oldest"])
     return {issue.text("external_ref"): issue for issue in issues}
 
 
 def file_flaky_gates(db: Connection, run_id: str) -> list[Issue]:
-    flaky = db.column(
-        "SELECT DISTINCT gate FROM gate_results WHERE run_id = :id AND result = 'flaky'",
-        id=run_id,
-    )
+    """File an issue for each gate that was flaky in this run and has none yet."""
+    flaky = discoveries.flaky_gates(db, run_id)
     known = keyed_issues(db, FLAKY_GATE) if flaky else {}
     return [
         changes.create(

@@ -1,4 +1,4 @@
-"""How much may be filed, so that the backlog shrinks."""
+"""Limits on how many discoveries are filed, so that the backlog shrinks."""
 
 from executor.agents.report import Relation
 from executor.configuration.settings import DiscoverySettings
@@ -17,7 +17,7 @@ def exceeded(
     generation: int,
     earlier: list[DiscoveryRow],
 ) -> str | None:
-    """The limit that one more issue would exceed. `earlier` are the same run's."""
+    """Name the limit that one more issue would exceed, if any. `earlier` are the same run's."""
     per_run, per_day = {
         "related": (limits.per_run, limits.per_day),
         "blocker": (limits.blockers_per_run, limits.blockers_per_day),
@@ -40,11 +40,7 @@ def exceeded(
 
 
 def _is_diverging(db: Connection, window: int) -> bool:
-    latest = db.rows(
-        """SELECT id, outcome FROM runs WHERE outcome NOT IN ('running', 'interrupted')
-           ORDER BY started_at DESC LIMIT :window""",
-        window=window,
-    )
-    ids = [run_id for run_id, _ in latest]
-    filed = discoveries.select(db, "run_id IN :ids AND fate IN :fates", ids=ids, fates=FILING_FATES)
-    return len(latest) == window and len(filed) > sum(outcome in CLOSING for _, outcome in latest)
+    """Whether the last `window` runs filed more issues than they closed."""
+    outcomes = discoveries.latest_outcomes(db, window)
+    closed = sum(outcome in CLOSING for outcome in outcomes.values())
+    return len(outcomes) == window and discoveries.filed_by(db, list(outcomes)) > closed

@@ -1,4 +1,4 @@
-"""Whether a discovery is new, and if not, what its match means."""
+"""Deciding whether a discovery is new, a duplicate, a regression or already rejected."""
 
 import re
 from typing import NamedTuple
@@ -34,7 +34,7 @@ class Decision(NamedTuple):
 def decide(
     db: Connection, title: str, match_id: str | None, *, sure: bool, since: int, by: str = ""
 ) -> Decision:
-    """The fate of what the issue `by` found, in a run that began at `since`.
+    """Decide the fate of a discovery made on the issue `by`, in a run that began at `since`.
 
     An equal title is a match. `match_id` is one only if the judge was `sure`.
     """
@@ -63,7 +63,7 @@ def was_rejected(issue: Issue) -> bool:
 
 
 def _original_of(db: Connection, issue: Issue) -> Issue:
-    """A closed duplicate stands for the issue that it duplicates."""
+    """Follow closed duplicates to the issue that they duplicate."""
     passed = set()
     while issue.status == CLOSED and issue.id not in passed:
         passed.add(issue.id)
@@ -74,7 +74,7 @@ def _original_of(db: Connection, issue: Issue) -> Issue:
 
 
 def _regressions_of(db: Connection, issue: Issue) -> list[Issue]:
-    """What was filed when it came back before, perhaps in other words."""
+    """Return the issues filed as regressions of this one, whose titles may differ."""
     related = dependencies.dependents(db, issue.id, RELATED) if issue.status == CLOSED else []
     origins = ((later, discoveries.origin_of(db, later.id)) for later in related)
     return [later for later, origin in origins if origin and origin.fate == Fate.REGRESSION]

@@ -38,6 +38,7 @@ class Filing:
     dead_ends: list[str] = field(default_factory=list)  # what the issue would wait for in vain
 
     def file(self, found: Discovery, match: Match) -> None:
+        """File the discovery, or note it on the issue that it matches, and record its fate."""
         fate, issue = decision = self._decide(found, match)
         if fate in FILING_FATES:
             limit = budget.exceeded(
@@ -58,11 +59,9 @@ class Filing:
     def record(
         self, found: Discovery, fate: Fate, issue_id: str | None = None, reason: str | None = None
     ) -> None:
-        place = (self.run.id, len(self.sightings))
-        words = (found.title, found.description, found.relation)
-        self.sightings.append(
-            DiscoveryRow(*place, *words, self._generation(), fate, issue_id, reason)
-        )
+        key = (self.run.id, len(self.sightings))
+        text = (found.title, found.description, found.relation)
+        self.sightings.append(DiscoveryRow(*key, *text, self._generation(), fate, issue_id, reason))
         discoveries.record(self.db, self.sightings[-1])
 
     def _decide(self, found: Discovery, match: Match) -> Decision:
@@ -92,7 +91,7 @@ class Filing:
         labels = [POSSIBLE_DUPLICATE] if decision.fate is Fate.POSSIBLE_DUPLICATE else []
         if found.relation == "related" or self._generation() > self.limits.unasked_generations:
             labels.append(NO_AUTO_CLAIM)
-        elif is_child and (brief := issue_snapshots.of(db, self.run.id)) and brief.was_named:
+        elif is_child and (snapshot := issue_snapshots.of(db, self.run.id)) and snapshot.was_named:
             labels.append(AUTO_CLAIM)  # whoever asked for the whole has asked for its parts
         most_urgent = 0 if found.relation == "blocker" else source.priority
         issue = changes.create(
@@ -112,13 +111,13 @@ class Filing:
         return issue
 
     def _note_on(self, match: Issue, found: Discovery) -> Issue:
-        """Another attempt on the same issue that says the same thing is no new sighting."""
-        words = f"while working on {self.run.issue_id}: {_title(found)}\n\n{_description(found)}"
+        """Comment on the matching issue, unless an earlier attempt has said the same."""
+        text = f"while working on {self.run.issue_id}: {_title(found)}\n\n{_description(found)}"
         said = [str(comment.get("text")) for comment in match.comments]
-        if match.id == self.run.issue_id or any(text.endswith(words.strip()) for text in said):
+        if match.id == self.run.issue_id or any(text.endswith(text.strip()) for text in said):
             return match
         number = 2 + sum(text.startswith(SEEN_AGAIN) for text in said)
-        note = f"{SEEN_AGAIN} (sighting {number}) {words.strip()}"
+        note = f"{SEEN_AGAIN} (sighting {number}) {text.strip()}"
         return changes.comment(self.db, match, note, author=ACTOR)
 
     def _wait_for(self, awaited: Issue, fate: Fate, found: Discovery) -> str | None:

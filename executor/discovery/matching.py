@@ -1,4 +1,4 @@
-"""Find, then judge: what each discovery may be a duplicate of. A score alone merges nothing."""
+"""Matching discoveries to issues: similarity makes a shortlist, and only a judge confirms."""
 
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
@@ -35,7 +35,10 @@ class _Candidate(NamedTuple):
 
 
 def find_matches(database: Database, found: Sequence[Discovery], judge: Judge) -> list[Match]:
-    """One call of the judge covers them all. Equal titles need none, and are checked at filing."""
+    """Return a match for each discovery, with one call of the judge for all of them.
+
+    Equal titles need no judge, and are checked at filing.
+    """
     similarity.update_index(database)
     with database.transaction(write=False) as db:
         shortlists = [_shortlist(db, found, position) for position in range(len(found))]

@@ -1,4 +1,4 @@
-"""What the executor filed and may not take unasked."""
+"""The issues that vc filed and may not claim until a person has triaged them."""
 
 from typing import NamedTuple
 
@@ -20,7 +20,7 @@ class Proposal(NamedTuple):
 
 
 def waiting(db: Connection) -> list[Proposal]:
-    """A person's own `no-auto-claim` issues are their decision already, and are not listed."""
+    """Return the untriaged issues that vc filed. A person's own need no further decision."""
     untriaged = Filter(statuses=[OPEN], labels=[NO_AUTO_CLAIM])
     issues = queries.matching(db, untriaged, order=queries.WORK_ORDER)
     return [as_proposal(issue) for issue in issues if issue.text("created_by") == ACTOR]

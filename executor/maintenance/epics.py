@@ -1,4 +1,4 @@
-"""Epics that `vc plan` filed. Unlike a person's, each closes with its last child."""
+"""Filing the epics of `vc plan`, and closing each when its last child closes."""
 
 from executor.backlog import ACTOR
 from executor.project import Project
@@ -13,7 +13,7 @@ PLANNED = "planned"
 
 
 def file_plan(db: Connection, plan: Plan, goal: str) -> list[Issue]:
-    """The epic, and then its children."""
+    """Create the plan's epic and its children, and return them in that order."""
     description = f"{plan.description}\n\nThe goal: {goal}".strip()
     epic = changes.create(
         db, plan.title, actor=ACTOR, description=description, issue_type=EPIC, labels=[PLANNED]
@@ -33,6 +33,7 @@ def file_plan(db: Connection, plan: Plan, goal: str) -> list[Issue]:
 
 
 def close_finished_plans(project: Project) -> None:
+    """Close the planned epics whose children are all closed. A person's epics are left open."""
     with project.reading() as db:
         if not _finished(db):
             return
@@ -40,8 +41,8 @@ def close_finished_plans(project: Project) -> None:
         why = "Already done: its last child has closed."
         closed = [changes.move(db, epic, CLOSED, why=why) for epic in _finished(db)]
     for epic in closed:
-        news = f"Closed {epic.id} with its last child: {epic.title}"
-        project.log_event(EventKind.PLAN_DONE, news, issue_id=epic.id)
+        message = f"Closed {epic.id} with its last child: {epic.title}"
+        project.log_event(EventKind.PLAN_DONE, message, issue_id=epic.id)
 
 
 def _finished(db: Connection) -> list[Issue]:
@@ -50,7 +51,7 @@ def _finished(db: Connection) -> list[Issue]:
 
 
 def _is_left_to_us(db: Connection, epic: Issue) -> bool:
-    """Not if a person holds it back, or has reopened or edited it since its last child closed."""
+    """Whether no person holds the epic back, or has changed it since its last child closed."""
     children = dependencies.dependents(db, epic.id, PARENT_CHILD)
     finished_at = max(child.time("closed_at") or 0 for child in children)
     return epic.status == OPEN and epic.updated_at <= finished_at and not holds.on(db, epic.id)

@@ -1,6 +1,6 @@
-"""Runs that wait on a pull request: opening it, and learning what became of it.
+"""Opening the pull requests that runs wait on, and polling them until they are merged or closed.
 
-A run only records that it wants one. Each step here looks before it acts, so any may be repeated.
+A run only records that it wants one. Each step checks before it acts, so any may be repeated.
 """
 
 import time
@@ -19,7 +19,7 @@ from storage.ledger.runs import Run
 from storage.model import OPEN
 from storage.tracker import changes, lookup
 
-SECONDS_BETWEEN_QUESTIONS = 60
+POLL_INTERVAL_SECONDS = 60
 AWAITED = f"""{IN_A_PULL_REQUEST} AND target = :target
     AND issue_id IN (SELECT id FROM issues WHERE status IN ('open', 'blocked'))"""
 STILL_AWAITED = "It still waits for {request}. Merge that, or close it and then retry."
@@ -27,35 +27,35 @@ NOT_ON_BASE = "It was merged, but {base} does not have it yet. If it never will:
 
 
 class PullRequestWatch:
-    """Does nothing unless the shift lands by pull request."""
+    """Polls the pull requests of one target. It does nothing unless `land` is "pr"."""
 
     def __init__(self, shift: ExecutorContext) -> None:
-        self._shift, self._project = shift, shift.project
-        self._asked_at: dict[str, float] = {}
-        self._told: dict[str, str] = {}
+        self._context, self._project = shift, shift.project
+        self._polled_at: dict[str, float] = {}
+        self._last_warning: dict[str, str] = {}
 
     def poll(self) -> None:
-        if not (forge := self._shift.forge):
+        if not (forge := self._context.forge):
             return
         with self._project.lock(Lock.PULL_REQUESTS):
             with self._project.reading() as db:
-                awaited = runs.select(db, AWAITED, target=self._shift.target.name)
+                awaited = runs.select(db, AWAITED, target=self._context.target.name)
             for run in awaited:
                 if not self._project.stop.requested and self._is_due(run):
-                    self._ask_about(forge, run)
+                    self._poll_one(forge, run)
 
     def _is_due(self, run: Run) -> bool:
-        last = self._asked_at.get(run.id)
-        return last is None or time.monotonic() - last >= SECONDS_BETWEEN_QUESTIONS
+        last = self._polled_at.get(run.id)
+        return last is None or time.monotonic() - last >= POLL_INTERVAL_SECONDS
 
-    def _ask_about(self, forge: Forge, run: Run) -> None:
-        self._asked_at[run.id] = time.monotonic()
+    def _poll_one(self, forge: Forge, run: Run) -> None:
+        self._polled_at[run.id] = time.monotonic()
         try:
             if found := forge.find(branch_of(run.id)):
-                self._record_address(run, found.url)
+                self._record_url(run, found.url)
                 self._act_on(forge, run, found)
             elif run.pull_request == branch_of(run.id):
-                self._record_address(run, forge.open(branch_of(run.id), saved_ref(run.id)))
+                self._record_url(run, forge.open(branch_of(run.id), saved_ref(run.id)))
             else:
                 finish_unmerged(self._project, run, f"{run.pull_request} no longer exists.")
         except Refused as refusal:
@@ -64,7 +64,7 @@ class PullRequestWatch:
             self._warn(run, f"Its pull request has to wait, and will be tried again. {fault}")
 
     def _act_on(self, forge: Forge, run: Run, found: PullRequest) -> None:
-        project, target = self._project, self._shift.target
+        project, target = self._project, self._context.target
         if found.state == "CLOSED":
             finish_unmerged(project, run, f"{found.url} was closed without being merged.")
         elif found.state == "OPEN" and self._is_reopened(run):
@@ -79,18 +79,18 @@ class PullRequestWatch:
                 self._warn(run, NOT_ON_BASE.format(base=target.base_name, issue=run.issue_id))
 
     def _is_reopened(self, run: Run) -> bool:
-        """It stays open, as a person set it, but no run takes it while the request is there."""
+        """Whether a person reopened the issue. No run takes it while its request is open."""
         with self._project.reading() as db:
             return lookup.get(db, run.issue_id).status == OPEN
 
-    def _record_address(self, run: Run, url: str) -> None:
+    def _record_url(self, run: Run, url: str) -> None:
         if run.pull_request != url:
             with self._project.writing() as db:
                 runs.update(db, run.id, pull_request=url)
                 changes.comment(db, lookup.get(db, run.issue_id), f"Opened {url}", author=ACTOR)
             self._project.log_event(EventKind.PULL_REQUEST, f"Opened {url}", run, url=url)
 
-    def _warn(self, run: Run, words: str) -> None:
-        if self._told.get(run.id) != words:
-            self._told[run.id] = words
-            self._project.log_event(EventKind.WARNING, words, run)
+    def _warn(self, run: Run, message: str) -> None:
+        if self._last_warning.get(run.id) != message:
+            self._last_warning[run.id] = message
+            self._project.log_event(EventKind.WARNING, message, run)

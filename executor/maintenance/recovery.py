@@ -1,4 +1,4 @@
-"""Finishing or undoing whatever a dead executor left. It may itself be killed at any point."""
+"""Crash recovery: finish or undo what a dead executor left. It may be killed at any point."""
 
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
@@ -35,33 +35,33 @@ RECENT_LANDINGS = 100
 
 
 def recover(project: Project, under_way: Collection[str] = ()) -> list[str]:
-    """Returns what could not be recovered, which is tried again next time.
+    """Clean up after dead executors. Return what failed, which is tried again next time.
 
     `under_way` names the runs that the caller is working on. Any other of its own is over.
     """
     failures = _Failures(project)
     with project.lock(Lock.RECOVERY):
-        # The dead are named last, so that nothing is judged whose git has not been waited for.
+        # List the dead last, so that we wait for the git commands of every orphan's executor.
         orphans, abandoned = _orphans(project, under_way), abandoned_names(project)
         dead = liveness.dead(project)
         if died_here := [each for each in dead if liveness.lock_of(project, each).exists()]:
             git_commands.wait_for_those_of(died_here, project.stop)
-        with failures.kept_to("remove git's stale lock files"):
+        with failures.isolating("remove git's stale lock files"):
             for lock in clear_stale_locks(project, after_a_crash=bool(died_here)):
                 project.log_event(EventKind.RECOVERY, f"Removed the stale lock file {lock}.")
         for orphan in orphans:  # while its sandbox is still there
-            with failures.kept_to(f"read the issues that {orphan.id} proposed"):
+            with failures.isolating(f"read the issues that {orphan.id} proposed"):
                 rescue_proposals(project, orphan)
         for name in abandoned:
-            with failures.kept_to(f"clear the sandbox of {name}"):
+            with failures.isolating(f"clear the sandbox of {name}"):
                 if clear_abandoned(project, [name]):
-                    _note_cleared(project, name)
+                    _record_cleared(project, name)
         for run in orphans:
-            death = (
+            result = (
                 CRASHED if run.executor_id in died_here or not project.is_shared else FELL_SILENT
             )
-            with failures.kept_to(f"settle {run.id}"):
-                finish_run(project, run.id, death if run.executor_id in dead else UNRECORDED)
+            with failures.isolating(f"finish {run.id}"):
+                finish_run(project, run.id, result if run.executor_id in dead else UNRECORDED)
         for executor_id in dead:
             with project.writing() as db:
                 executors.end(db, executor_id, CRASHED.detail, crashed=True)
@@ -72,20 +72,20 @@ def recover(project: Project, under_way: Collection[str] = ()) -> list[str]:
 
 
 class _Failures:
-    """One damaged run or sandbox must not keep every later command from starting."""
+    """Collects failures, so that one damaged run or sandbox does not block every command."""
 
     def __init__(self, project: Project) -> None:
         self._project = project
         self.found: list[str] = []
 
     @contextmanager
-    def kept_to(self, task: str) -> Iterator[None]:
+    def isolating(self, task: str) -> Iterator[None]:
         project = self._project
         try:
             yield
         except Exception as error:
-            hub_is_away = isinstance(error, Unreachable) and project.settings.remote
-            if isinstance(error, DatabaseUnavailable) or hub_is_away or project.stop.requested:
+            remote_is_down = isinstance(error, Unreachable) and project.settings.remote
+            if isinstance(error, DatabaseUnavailable) or remote_is_down or project.stop.requested:
                 raise  # the other tasks would fare no better
             self.found.append(f"Could not {task}: {str(error) or type(error).__name__}")
             if task not in project.warned_of:
@@ -102,8 +102,11 @@ def _orphans(project: Project, under_way: Collection[str]) -> list[Run]:
     return [run for run in running if run.executor_id not in others]
 
 
-def _note_cleared(project: Project, name: str) -> None:
-    """A run may have ended before its work could be saved, as on a full disk."""
+def _record_cleared(project: Project, name: str) -> None:
+    """Log a cleared sandbox, and link its saved work to a run that ended before saving it.
+
+    That happens on a full disk, for example.
+    """
     ref = saved_ref(name)
     if not project.git.resolve(ref):
         project.log_event(EventKind.RECOVERY, f"Cleared the leftover sandbox of {name}.")
@@ -117,7 +120,10 @@ def _note_cleared(project: Project, name: str) -> None:
 
 
 def _park_what_landed_unrecorded(project: Project) -> None:
-    """With a new database, only git knows of a landing whose close never reached the file."""
+    """With a new database, park the open issues that git shows a landing for.
+
+    Only git knows of a landing whose close never reached the issue file.
+    """
     with project.reading() as db:
         if executors.has_any(db):
             return
@@ -133,7 +139,7 @@ def _park_what_landed_unrecorded(project: Project) -> None:
             if not issue or issue.status not in (OPEN, IN_PROGRESS):
                 continue
             if times.parse(issue.text("updated_at")) // times.SECOND > int(second):
-                continue  # whoever changed it since has had their say
+                continue  # a change made since the landing takes precedence
             why = LANDED_UNRECORDED.format(commit=commit, target=target, issue=issue.id)
             park(db, issue, why)
         project.log_event(EventKind.RECOVERY, why, issue_id=issue.id)
@@ -147,5 +153,5 @@ def _free_claims_without_a_run(project: Project) -> None:
         stale = liveness.claims_without_a_run(project, db)
         freed = [changes.move(db, issue, OPEN, assignee=None) for issue in stale]
     for issue in freed:
-        news = f"Freed {issue.id}, whose claim no executor here holds."
-        project.log_event(EventKind.RECOVERY, news, issue_id=issue.id)
+        message = f"Freed {issue.id}, whose claim no executor here holds."
+        project.log_event(EventKind.RECOVERY, message, issue_id=issue.id)

@@ -1,4 +1,4 @@
-"""Old events, logs and saved refs go. Runs stay, and so does all that a metric is made from."""
+"""Deleting old events, logs and saved refs. Runs, and all that metrics need, are kept."""
 
 from pathlib import Path
 from typing import NamedTuple
@@ -24,6 +24,7 @@ class Expired(NamedTuple):
 
 
 def find_expired(project: Project) -> Expired:
+    """Return what `expire` would delete."""
     keep = project.settings.keep
     with project.reading() as db:
         old_events = events.count_expired(db, _ago(keep.events))
@@ -31,6 +32,7 @@ def find_expired(project: Project) -> Expired:
 
 
 def expire(project: Project) -> Expired:
+    """Delete what is older than the `keep` settings allow, and return it."""
     with project.lock(Lock.RECOVERY):
         expired = find_expired(project)
         for folder in expired.logs:
@@ -38,8 +40,8 @@ def expire(project: Project) -> Expired:
         with project.writing() as db:  # before the refs go: no run may name one that is gone
             events.expire(db, _ago(project.settings.keep.events))
             runs.forget_saved_refs(db, expired.refs)
-        if hub := shared_remote_of(project):
-            prune_remote_refs(hub, expired.refs, _ago(project.settings.keep.refs))
+        if remote := shared_remote_of(project):
+            prune_remote_refs(remote, expired.refs, _ago(project.settings.keep.refs))
         if expired.refs:
             project.git(
                 "update-ref", "--stdin", stdin="".join(map("delete {}\n".format, expired.refs))
@@ -71,7 +73,7 @@ def _refs(project: Project, moment: int) -> list[str]:
 
 
 def _still_wanted(project: Project, moment: int) -> set[str]:
-    """Sandboxes that exist, recent runs, and every run of an issue that is not finished."""
+    """Name the existing sandboxes, the recent runs, and all runs of unfinished issues."""
     unfinished = f"SELECT i.id FROM issues i WHERE {readiness.unfinished('i')}"
     wanted = f"ended_at IS NULL OR ended_at >= :moment OR issue_id IN ({unfinished})"
     with project.reading() as db:

@@ -1,4 +1,4 @@
-"""Lock files of our own refs, which git leaves behind when it is killed."""
+"""Removing the lock files that a killed git leaves on our refs."""
 
 import glob
 import time
@@ -14,6 +14,7 @@ STALE_SECONDS = 3.0  # git holds a ref's lock for milliseconds, and itself waits
 
 
 def ref_locks(project: Project) -> list[Path]:
+    """Return git's lock files on our refs, except those of sandboxes in use."""
     refs = project.git_dir / "refs"
     # Git removes a folder with its last ref, which pathlib's own search takes for an error.
     below = glob.glob("vc/**/*.lock", root_dir=refs, recursive=True)
@@ -28,6 +29,7 @@ def is_stale(lock: Path) -> bool:
 
 
 def clear_stale_locks(project: Project, *, after_a_crash: bool) -> list[Path]:
+    """Delete the lock files that no live git can be holding, and return them."""
     locks = ref_locks(project)
     # Deleting a ref of ours takes this one too. It is shared with the user, so more proof is asked.
     shared = project.git_dir / "packed-refs.lock"

@@ -1,4 +1,4 @@
-"""What each tick puts right before anything starts."""
+"""The maintenance that each tick of the scheduler does before it starts a run."""
 
 import time
 from collections.abc import Collection
@@ -22,10 +22,11 @@ class MaintenanceTasks:
         self._project, self._target = shift.project, shift.target
         self._pull_requests = PullRequestWatch(shift)
         self._exported_at = self._expiry_due = time.monotonic()
-        self._lost_touch = shift.project.lease.watch()  # after which saved work waits to be pushed
+        self._lease_lapsed = shift.project.lease.watch()  # a lapse leaves saved work unpushed
         self._after_a_crash = bool(liveness.dead(shift.project))
 
     def do(self, under_way: Collection[str]) -> None:
+        """Do the tasks that are due. `under_way` names the runs that recovery must leave alone."""
         self._project.session.refresh()
         recover(self._project, under_way)
         follow_base(self._project, self._target)
@@ -33,24 +34,28 @@ class MaintenanceTasks:
         close_finished_plans(self._project)
         if time.monotonic() - self._exported_at >= EXPORT_SECONDS:
             self._export()
-        if time.monotonic() >= self._expiry_due or self._lost_touch():
+        if time.monotonic() >= self._expiry_due or self._lease_lapsed():
             self._expire()
 
     def finish(self) -> None:
+        """Do the last tasks before the executor exits."""
         if self._target.hub:  # leave no spent ref on the remote
             self._expire()
         self._export()
 
     def _export(self) -> None:
-        """Only for an executor's own changes: one that is idle leaves the checkout alone."""
+        """Write our own changes to the issue file. An idle executor leaves the checkout alone."""
         session = self._project.session
-        (session.flush if self._after_a_crash else session.flush_own_edits)()
+        if self._after_a_crash:
+            session.flush()
+        else:
+            session.flush_own_edits()
         self._after_a_crash = False
         self._exported_at = time.monotonic()
 
     def _expire(self) -> None:
         self._expiry_due = time.monotonic() + EXPIRY_SECONDS
-        self._lost_touch = self._project.lease.watch()
+        self._lease_lapsed = self._project.lease.watch()
         try:
             expire(self._project)
         except ENVIRONMENT_FAULTS as fault:  # no reason to hold up the work

@@ -42,7 +42,7 @@ from storage.session import Session
 from storage.terminal import well_formed as well_formed
 from storage.tracker.ids import random_digits as random_digits
 
-TURN_SECONDS = 0.2
+LOCK_RETRY_SECONDS = 0.2
 MOVED = """\
 {root} was moved, renamed or deleted while vc ran. In its new place, `vc execute` or `vc cleanup` \
 saves the unfinished work and removes the sandboxes."""
@@ -58,30 +58,30 @@ class Project(Store):
 
     @contextmanager
     def distributed_lock(self, name: Lock) -> Iterator[None]:
-        """Like `lock`, over all machines."""
-        with self.lock(name), self._turn_among_machines(name) if self.is_shared else nullcontext():
+        """Hold a lock against every executor, on this machine and on others."""
+        with self.lock(name), self._database_lock(name) if self.is_shared else nullcontext():
             yield
 
     @contextmanager
-    def _turn_among_machines(self, name: Lock) -> Iterator[None]:
+    def _database_lock(self, name: Lock) -> Iterator[None]:
         def take() -> bool:
             with self.writing() as db:
                 if locks.acquire(db, name, self.executor_id, self.lease_end(db)):
                     return True
-            self.stop.sleep(TURN_SECONDS)
+            self.stop.sleep(LOCK_RETRY_SECONDS)
             return False
 
         def holders() -> list[Holder]:
             with self.reading() as db:
                 return [Holder(f"executor {locks.holder_of(db, name)}")]
 
-        # A silent holder loses the turn with its lease, so this outlasts any but a busy one.
-        wait_for(f"the turn to {name}", take, holders, self.settings.lease + PATIENCE_SECONDS)
-        self.lease.turns.add(name)
+        # A silent holder loses the lock with its lease, so this outlasts any but a busy one.
+        wait_for(f"the shared lock {name}", take, holders, self.settings.lease + PATIENCE_SECONDS)
+        self.lease.locks.add(name)
         try:
             yield
         finally:
-            self.lease.turns.remove(name)
+            self.lease.locks.remove(name)
             with self.writing() as db:
                 locks.release(db, name, self.executor_id)
 
@@ -89,15 +89,16 @@ class Project(Store):
         return not self.is_shared or locks.holder_of(db, name) == self.executor_id
 
     def lease_end(self, db: Connection) -> int:
-        """On the database's clock, for a lease that is taken or renewed now."""
+        """Return when a lease that is taken or renewed now ends, on the database's clock."""
         return db.now() + int(self.settings.lease * times.SECOND)
 
     def registration(self, db: Connection) -> Json:
-        """What an executor's row tells the others."""
+        """Return the columns of the executor's row that other executors read."""
         return {"clone": self.clone, "lease_until": self.lease_end(db) if self.is_shared else None}
 
 
 def open_project(flags: Json | None = None, start: Path = Path()) -> Project:
+    """Open the project that contains `start`, with `flags` overriding its `vc.toml`."""
     root = find_root(start)
     settings = load_settings(root, flags)
     try:

@@ -32,6 +32,7 @@ class Store(Repository):
         return self.session.database.is_shared
 
     def logs(self, name: str) -> Path:
+        """Return the log folder with this name, creating it if need be."""
         self.require_in_place()
         folder = Path(self.session.workspace.logs, name)
         folder.mkdir(parents=True, exist_ok=True)
@@ -42,7 +43,7 @@ class Store(Repository):
         return self.session.database.transaction(write=False)
 
     def writing(self) -> AbstractContextManager[Connection]:
-        """Write to the database alone. The loop brings the issue file up to date."""
+        """Open a writing transaction. The issue file is updated later, by the scheduler."""
         self.require_in_place()
         return self.session.database.transaction(write=True)
 
@@ -63,17 +64,18 @@ class Store(Repository):
         return Event(kind, well_formed(message), self.executor_id, run_id, issue_id, data)
 
     def log_event(self, kind: EventKind, message: str, run: Run | None = None, **data: Any) -> None:
-        """Record an event, and tell whoever is listening."""
+        """Store an event and publish it."""
         event = self.event(kind, message, run, **data)
         with self.writing() as db:
             events.record(db, event)
         self.publish(event)
 
     def publish(self, event: Event) -> None:
+        """Pass an event to the listeners without storing it."""
         for listener in self.listeners:
             listener(event)
 
 
 def logs_of_executor(executor_id: str) -> str:
-    """The folder's name, for one in the background."""
+    """Return the name of a background executor's log folder."""
     return f"executor-{executor_id}"

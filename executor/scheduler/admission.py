@@ -1,4 +1,4 @@
-"""How many more runs may start now, and if none, why."""
+"""Admission control: how many runs may be under way now, and if none, why."""
 
 from typing import NamedTuple
 
@@ -16,19 +16,20 @@ class Admission(NamedTuple):
 
 
 def admission(shift: ExecutorContext, pacing: Backoff) -> Admission:
+    """Check the limits, the lease, the backoff, the disk, the target and the circuit breaker."""
     project = shift.project
     if reason := limits.limit_reached(project):
         return Admission(0, reason, final=True)
     if project.lease.has_lapsed():
         return Admission(0, "The lease has run out, so nothing starts until it is renewed.")
     if reason := limits.daily_cap_reached(project):
-        return Admission(0, reason, final=not pacing.patient)
+        return Admission(0, reason, final=not pacing.keep_running)
     if reason := pacing.reason_to_wait() or limits.disk_nearly_full(project):
         return Admission(0, reason)
     if reason := shift.target.move_blocker():
         return Admission(0, reason)
     if tripped := breaker.tripped(project):
-        if not pacing.patient:
+        if not pacing.keep_running:
             raise ExecutorError(tripped.reason)
         if times.now() >= tripped.probe_at:
             return Admission(1)

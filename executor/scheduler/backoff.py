@@ -1,4 +1,4 @@
-"""When the executor should hold back, after faults that are not an issue's."""
+"""Backing off after faults that are not an issue's: quota, login and environment."""
 
 from executor.errors import ExecutorError
 from executor.outcome import DATABASE_LOST, Cause, Outcome, RunResult
@@ -10,23 +10,24 @@ QUOTA_MARGIN = 2 * times.SECOND
 
 
 class Backoff:
-    """`patient` is for an executor that is meant to keep running until it is stopped."""
+    """Counts faults in a row. `patient` is for an executor that runs until it is stopped."""
 
     def __init__(self, *, patient: bool) -> None:
-        self.patient = patient
+        self.keep_running = patient
         self._has_worked = False
         self._faults = 0
         self._resume_at = 0
         self._reason = ""
 
     def record(self, ending: RunResult) -> None:
-        """Take note of how a run or a check ended. Raises if there is no point in going on."""
+        """Record how a run or a check ended. Raise `ExecutorError` if waiting would not help."""
         if ending.outcome is not Outcome.INTERRUPTED:
             self._has_worked, self._faults = True, 0
         elif ending == DATABASE_LOST:
             return  # no run can start until the database is back, and then all may
         elif ending.cause in (Cause.QUOTA, Cause.LOGIN, Cause.ENVIRONMENT):
-            self._faults += not self.reason_to_wait()  # workers that fail together count once
+            if not self.reason_to_wait():  # workers that fail together count once
+                self._faults += 1
             if not self._worth_waiting(ending):
                 raise ExecutorError(ending.detail)
             known = ending.until and ending.until > times.now() and ending.until + QUOTA_MARGIN
@@ -40,10 +41,10 @@ class Backoff:
 
     def _worth_waiting(self, fault: RunResult) -> bool:
         if fault.passes:
-            stubborn = fault.cause is Cause.ENVIRONMENT and self._faults >= OUTAGES_BEFORE_GIVING_UP
-            return self.patient or not stubborn
+            lasting = fault.cause is Cause.ENVIRONMENT and self._faults >= OUTAGES_BEFORE_GIVING_UP
+            return self.keep_running or not lasting
         # What never worked is misconfigured, and its user is still at the keyboard.
-        return fault.cause is not Cause.LOGIN and self.patient and self._has_worked
+        return fault.cause is not Cause.LOGIN and self.keep_running and self._has_worked
 
     def _backoff(self) -> int:
         return PAUSE_MINUTES[: self._faults or 1][-1] * 60 * times.SECOND

@@ -1,4 +1,4 @@
-"""No agent starts on a target that is already red, except to make it green."""
+"""The baseline check: while the target fails its gates, only work to fix that may start."""
 
 import json
 import time
@@ -23,25 +23,27 @@ _TITLED = Filter(title_key=title_key(TITLE))
 RECHECK_MINUTES = (5, 10, 20, 40, 60)  # after the first red check of the same code, and so on
 MOST_FLAKES = 3  # runs in a row that a flake may interrupt; each is paid for
 DESCRIPTION = """\
-The gates fail before any change is made, so no work can land. Find the cause and mend it. Only a \
-change that passes every gate can land, so mend all that fails in one change.
+The gates fail before any change is made, so no work can land. Find the cause and fix it. Only a \
+change that passes every gate can land, so fix all that fails in one change.
 
 {explanation}
 
 Checked: {checked}"""
-UNCOPIED = """\
+MISSING_FILES = """\
 The sandbox's set-up looks incomplete: a gate fails there before any change, and git ignores \
 {files}, which only your checkout has. Put `copy = {files}` under [sandbox] in vc.toml, or \
 `copy = []` if the gates need no such file.
 {explanation}"""
 CANNOT_RUN = """\
-A gate cannot run, even before any change. Mend its command, or install what it needs with `setup` \
+A gate cannot run, even before any change. Fix its command, or install what it needs with `setup` \
 under [sandbox] in vc.toml.
 {explanation}"""
 
 
 @dataclass(frozen=True)
 class _Red:
+    """A failed check, which is trusted for longer each time that the same code fails."""
+
     code: str
     checks: int
     checked_at: float
@@ -52,8 +54,10 @@ class _Red:
 
 
 class Baseline:
+    """Tracks whether the target passes its gates, and files an issue when it does not."""
+
     def __init__(self, shift: ExecutorContext) -> None:
-        self._shift, self._project = shift, shift.project
+        self._context, self._project = shift, shift.project
         self.failure: Failure | None = None
         self._red: _Red | None = None
         self._confirmed: str | None = None  # the code that was still red on a last try
@@ -64,10 +68,10 @@ class Baseline:
         self.in_doubt = last is not None and last.cause == Cause.ENVIRONMENT
 
     def check(self) -> None:
-        """Bring `failure` up to date. Red is trusted for minutes, green for good."""
-        if self.failure:  # another machine may have mended it
-            self._shift.target.fetch()
-        project, plan, tip = self._project, self._shift.plan, self._shift.target.tip()
+        """Update `failure`. A failure is cached for minutes, and a pass for good."""
+        if self.failure:  # another machine may have fixed it
+            self._context.target.fetch()
+        project, plan, tip = self._project, self._context.plan, self._context.target.tip()
         was_green = not plan.gates or is_green(project, plan, tip)
         if was_green and not (self.in_doubt and plan.gates):
             self.failure = self._red = None
@@ -86,31 +90,32 @@ class Baseline:
         self._red = _Red(code, checks + 1, time.monotonic()) if failure else None
 
     def passes_after_all(self) -> bool:
-        """One last try for each red commit, before all work is given up or put off for it."""
+        """Run the gates once more on a red commit, before the executor exits or waits for it."""
         if not self._red or self._red.code == self._confirmed:
             return False
-        failure = recheck_baseline(self._project, self._shift.plan, self._shift.target.tip())
+        failure = recheck_baseline(self._project, self._context.plan, self._context.target.tip())
         self._confirmed = self._red.code
         return failure is None
 
-    def may_be_a_flake(self, ending: RunResult) -> bool:
-        """Take note of a run's ending. If true, the next `check` decides, and not that run."""
-        if ending.outcome is not Outcome.INTERRUPTED:
+    def record_possible_flake(self, result: RunResult) -> bool:
+        """Count a run's result. Return whether it may be a flake, for the next `check` to judge."""
+        if result.outcome is not Outcome.INTERRUPTED:
             self._flakes = 0
-        self._flakes += went_red(ending) and not self.in_doubt  # runs side by side count once
-        return went_red(ending) and self._flakes <= MOST_FLAKES
+        if went_red(result) and not self.in_doubt:  # runs side by side count once
+            self._flakes += 1
+        return went_red(result) and self._flakes <= MOST_FLAKES
 
-    def is_unsettled(self) -> bool:
-        """Whether it is worth checking even with no other work: a person may have mended it."""
+    def needs_check(self) -> bool:
+        """Whether to check even with no other work, since a person may have fixed the gates."""
         with self._project.reading() as db:
-            return bool(self.failure or (self._shift.plan.gates and _our_idle_issues(db)))
+            return bool(self.failure or (self._context.plan.gates and _our_idle_issues(db)))
 
     def narrow(self, scope: Filter) -> Filter:
-        """File or close the baseline's own issue, and say what of the scope may be worked on."""
+        """File or close the baseline's issue, and return the part of the scope that may run."""
         if not self.failure:
             self._close_needless_issues()
             return scope
-        if scope.ids:  # a named issue may be the very cure, so each gets one run
+        if scope.ids:  # a named issue may be the very fix, so each gets one run
             with self._project.reading() as db:
                 tried = runs.select(db, "executor_id = :id", id=self._project.executor_id)
             return scope._replace(ids=list(set(scope.ids) - {run.issue_id for run in tried}))
@@ -119,10 +124,10 @@ class Baseline:
             return Filter(ids=with_prerequisites(db, issue.id))
 
     def _issue(self) -> Issue:
-        """The one issue for the red baseline: one that matches, or else a new one."""
+        """Return the issue for the red baseline, filing it if there is none."""
         assert self.failure is not None
         assert self._red is not None
-        checked = f"code {self._red.code[:12]}, gates {self._shift.plan.fingerprint}"
+        checked = f"code {self._red.code[:12]}, gates {self._context.plan.fingerprint}"
         with self._project.writing() as db:
             if known := _unfinished_issues(db) or _filed_for(db, checked):
                 return known[0]
@@ -137,23 +142,23 @@ class Baseline:
                 priority=0,
                 labels=[BASELINE_FAILURE],
             )
-        news = f"{self.failure.headline}. Filed {issue.id} for it."
-        self._project.log_event(EventKind.BASELINE_FILED, news, issue_id=issue.id)
+        message = f"{self.failure.headline}. Filed {issue.id} for it."
+        self._project.log_event(EventKind.BASELINE_FILED, message, issue_id=issue.id)
         return issue
 
     def _close_needless_issues(self) -> None:
-        """Our own issue is settled once the gates pass, whoever made them."""
-        if not self.is_unsettled():
+        """Close the issue that we filed, now that the gates pass, whoever fixed them."""
+        if not self.needs_check():
             return
         with self._project.writing() as db:
             for issue in _our_idle_issues(db):
                 changes.move(db, issue, CLOSED, why="Already done: the gates pass again.")
 
 
-def went_red(ending: RunResult) -> bool:
+def went_red(result: RunResult) -> bool:
     """Whether a gate failed on a commit that it had passed."""
-    is_ours = ending.cause is Cause.ENVIRONMENT
-    return is_ours and ending.detail.startswith(WENT_RED.format(explanation=""))
+    is_ours = result.cause is Cause.ENVIRONMENT
+    return is_ours and result.detail.startswith(WENT_RED.format(explanation=""))
 
 
 def _fault_of_environment(failure: Failure, *, was_green: bool) -> str | None:
@@ -161,14 +166,14 @@ def _fault_of_environment(failure: Failure, *, was_green: bool) -> str | None:
         return WENT_RED.format(explanation=failure.explanation)
     if failure.missed:
         files = json.dumps(failure.missed, ensure_ascii=False)
-        return UNCOPIED.format(files=files, explanation=failure.explanation)
+        return MISSING_FILES.format(files=files, explanation=failure.explanation)
     if failure.result is Result.COULD_NOT_RUN:
         return CANNOT_RUN.format(explanation=failure.explanation)
     return None
 
 
 def _filed_for(db: Connection, checked: str) -> list[Issue]:
-    """A person who closes the issue and changes nothing does not want another."""
+    """Return the issues filed for this very failure, so that a closed one is not filed again."""
     ours = queries.matching(db, _TITLED, order=ID_ORDER)
     return [issue for issue in ours if checked in issue.text("description")]
 
@@ -179,7 +184,7 @@ def _our_idle_issues(db: Connection) -> list[Issue]:
 
 
 def _is_unattended(db: Connection, issue: Issue) -> bool:
-    """Neither being worked on, nor put off or held back by a person."""
+    """Whether the issue is neither being worked on, nor deferred or held back by a person."""
     return is_parked(issue) or (issue.status == OPEN and not holds.on(db, issue.id))
 
 

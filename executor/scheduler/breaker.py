@@ -17,7 +17,7 @@ class Tripped(NamedTuple):
 
 
 def tripped(project: Project) -> Tripped | None:
-    """None once any run has ended otherwise than by failing."""
+    """Return the open breaker, if the latest runs have all failed, on several issues."""
     with project.reading() as db:
         streak = executors.failures_in_a_row(db, project.executor_id)
     issues = {run.issue_id for run in streak}

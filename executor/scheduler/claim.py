@@ -1,4 +1,4 @@
-"""Looking for work in an executor's scope, and taking it."""
+"""Where the scheduler finds work in its scope and claims it."""
 
 from executor import backlog
 from executor.backlog import Claim
@@ -26,13 +26,19 @@ def is_exhausted(project: Project, scope: Filter) -> bool:
 
 
 def others_are_running(project: Project, scope: Filter) -> bool:
+    """Whether an executor in another clone is working on an issue in the scope."""
     with project.reading() as db:
-        theirs = [run.issue_id for run in runs.running_elsewhere(db, project.clone)]
-        return bool(theirs and queries.count(db, scope, where="i.id IN :theirs", theirs=theirs))
+        theirs = {run.issue_id for run in runs.running_elsewhere(db, project.clone)}
+        if scope.ids is not None:
+            theirs &= set(scope.ids)
+        return bool(theirs and queries.count(db, scope._replace(ids=list(theirs))))
 
 
 def claim_one(shift: ExecutorContext, scope: Filter) -> Claim | None:
-    """Claims are made side by side, unless they are counted against a limit."""
+    """Claim the next issue in the scope and begin its run, if there is one.
+
+    Executors claim concurrently, unless `max_missions` is set and the claims must be counted.
+    """
     project = shift.project
     project.session.refresh()  # the baseline's gates may have run since the file was last read
     is_limited = project.settings.max_missions
@@ -49,7 +55,7 @@ def claim_one(shift: ExecutorContext, scope: Filter) -> Claim | None:
 
 
 def _is_withdrawn(db: Connection, project: Project, issue_id: str) -> bool:
-    """Naming an issue overrides a `no-auto-claim`, but not one that was set after work began."""
+    """Whether `no-auto-claim` was set after work began, which naming the issue does not lift."""
     ours = (run for run in runs.of_issue(db, issue_id) if run.executor_id == project.executor_id)
     first = next((issue_snapshots.of(db, run.id) for run in ours), None)
     return first is not None and not first.was_named and backlog.is_untriaged(db, issue_id)

@@ -1,4 +1,4 @@
-"""Hearing what people ask of this executor. A thread listens, since all others may block."""
+"""Polling for `vc pause` and `vc stop`, on a thread of its own since all others may block."""
 
 import threading
 from collections.abc import Iterator
@@ -15,22 +15,25 @@ LISTEN_SECONDS = 0.4
 
 
 class ControlRequests:
+    """What people have asked of this executor and its runs, as of the last poll."""
+
     def __init__(self, project: Project) -> None:
         self._project = project
-        self.heard: list[Request] = []
-        self.runs: frozenset[str] = frozenset()  # those under way
-        self.purpose: str | None = None  # the run that the executor was started for, if any
+        self.requests: list[Request] = []
+        self.run_ids: frozenset[str] = frozenset()  # those under way
+        self.first_run_id: str | None = None  # the run that the executor was started for
 
     @contextmanager
     def listening(self) -> Iterator[None]:
-        over = threading.Event()
+        """Poll in the background for the length of the block."""
+        done = threading.Event()
         self.poll()
-        listener = threading.Thread(target=self._listen, args=[over], name="orders", daemon=True)
+        listener = threading.Thread(target=self._listen, args=[done], name="control", daemon=True)
         listener.start()
         try:
             yield
         finally:
-            over.set()
+            done.set()
             listener.join()
 
     def paused_by(self) -> str | None:
@@ -41,33 +44,35 @@ class ControlRequests:
 
     def stopped_by(self) -> str | None:
         executor_id = self._project.executor_id
-        return self._asked_by(Ask.STOP, executor_id) or self._asked_by(Ask.STOP, self.purpose)
+        return self._asked_by(Ask.STOP, executor_id) or self._asked_by(Ask.STOP, self.first_run_id)
 
     def stop_for(self, run_id: str) -> CancelToken:
-        """Due when the executor stops, or when a person stops this run alone."""
+        """Return a token that is cancelled when the executor or this one run is stopped."""
         return LinkedCancelToken(self._project.stop, lambda: bool(self._asked_by(Ask.STOP, run_id)))
 
     def _asked_by(self, kind: Ask, subject: str | None) -> str | None:
         return next(
-            (it.person for it in self.heard if (it.kind, it.subject) == (kind, subject)), None
+            (it.person for it in self.requests if (it.kind, it.subject) == (kind, subject)), None
         )
 
-    def _listen(self, over: threading.Event) -> None:
-        project, was_deaf = self._project, False
-        while not over.wait(LISTEN_SECONDS):
+    def _listen(self, done: threading.Event) -> None:
+        project, was_failing = self._project, False
+        while not done.wait(LISTEN_SECONDS):
             try:
                 self.poll()
-                was_deaf = False
+                was_failing = False
             except ENVIRONMENT_FAULTS as fault:
-                if not was_deaf:
+                if not was_failing:
                     project.publish(
-                        project.event(EventKind.WARNING, f"Cannot hear `vc stop`. {fault}")
+                        project.event(EventKind.WARNING, f"Cannot check for `vc stop`. {fault}")
                     )
-                was_deaf = True
+                was_failing = True
 
     def poll(self) -> None:
-        subjects = [EVERYONE, self._project.executor_id, *self.runs, *filter(None, [self.purpose])]
+        """Read the requests, and cancel the executor if one asks it to stop."""
+        run_ids = filter(None, [*self.run_ids, self.first_run_id])
+        subjects = [EVERYONE, self._project.executor_id, *run_ids]
         with self._project.reading() as db:
-            self.heard = requests.of(db, subjects)
+            self.requests = requests.of(db, subjects)
         if self.stopped_by():
             self._project.stop.requested = True

@@ -1,4 +1,4 @@
-"""The executor's last words: why it ended, and what now waits for the user."""
+"""The executor's final message: why it exited, and what now waits for the user."""
 
 from executor import backlog
 from executor.landing.acceptance import count_waiting

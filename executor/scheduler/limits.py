@@ -1,4 +1,4 @@
-"""Money, missions, the clock and the disk. Counts come from the ledger, so they outlive a crash."""
+"""Limits on cost, issues, time and disk. The counts are stored, so they survive a crash."""
 
 import shutil
 from datetime import datetime, timedelta
@@ -17,23 +17,23 @@ from storage.times import DAY
 
 
 def limit_reached(project: Project) -> str | None:
-    """Why this executor must start nothing more, ever."""
+    """Say which limit, if any, keeps this executor from ever starting another run."""
     settings = project.settings
     if settings.max_cost is None and not (settings.max_missions or settings.until):
         return None
     with project.reading() as db:
-        tally = executors.totals(db, project.executor_id)
-    if settings.max_cost is not None and tally.cost_usd >= settings.max_cost:
-        return f"Spent ${tally.cost_usd:.2f}, and the limit is ${settings.max_cost:.2f}."
-    if settings.max_missions and tally.missions >= settings.max_missions:
+        totals = executors.totals(db, project.executor_id)
+    if settings.max_cost is not None and totals.cost_usd >= settings.max_cost:
+        return f"Spent ${totals.cost_usd:.2f}, and the limit is ${settings.max_cost:.2f}."
+    if settings.max_missions and totals.missions >= settings.max_missions:
         return f"Reached the limit of {counted(settings.max_missions, 'mission')}."
-    if settings.until and datetime.now() >= _next_occurrence(settings.until, tally.started_at):
+    if settings.until and datetime.now() >= _next_occurrence(settings.until, totals.started_at):
         return f"It is past {settings.until}."
     return None
 
 
 def daily_cap_reached(project: Project) -> str | None:
-    """Over any 24 hours, since a calendar day would allow twice the cap in one night."""
+    """Say if the last 24 hours used up the cap. A calendar day would allow twice it a night."""
     cap = project.settings.max_daily_cost
     with project.reading() as db:
         spent = calls.spent_since(db, times.now() - DAY) or 0
@@ -54,6 +54,7 @@ def disk_nearly_full(project: Project) -> str | None:
 
 
 def limits_in_force(settings: Settings) -> Json:
+    """Return the limits that are set, for display."""
     names = ["max_cost", "max_run_cost", "max_daily_cost", "max_missions", "until"]
     numbers = settings.model_dump(
         include={*names, "workers", "gate_jobs", "max_attempts", "repairs"}, exclude_none=True

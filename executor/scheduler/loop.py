@@ -1,9 +1,8 @@
-"""The executor: reconcile what is there, start what can be started, wait, and again."""
+"""The scheduler's loop. Each tick reconciles, admits, claims and starts runs, and then waits."""
 
-import os
 import time
-from collections.abc import Callable
-from contextlib import ExitStack
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from enum import Enum, auto
 
@@ -34,6 +33,7 @@ from executor.scheduler.claim import claim_one, has_work, is_exhausted, others_a
 from executor.scheduler.control import ControlRequests
 from executor.scheduler.exit_summary import exit_summary
 from executor.scheduler.notify import notifying
+from executor.scheduler.wait import ChangeWatch
 from executor.scheduler.workers import WorkerPool
 from storage.database import Connection
 from storage.errors import Unreachable, UnreadableFile
@@ -47,227 +47,235 @@ FirstClaim = Callable[[Connection], Claim]
 
 
 class Until(Enum):
+    """When the executor exits."""
+
     ONE_RUN = auto()
     DRAINED = auto()
     STOPPED = auto()
 
 
 class Executor:
+    """Claims the issues in a scope and runs them on a pool of workers."""
+
     def __init__(
         self, shift: ExecutorContext, scope: Filter, until: Until, after_landing: Callable[[], None]
     ) -> None:
-        self._shift, self._project = shift, shift.project
+        self._context, self._project = shift, shift.project
         self._scope, self._until, self._after_landing = scope, until, after_landing
-        self._orders = ControlRequests(shift.project)
-        self._crew = WorkerPool(shift, self._orders)
-        self._chores = MaintenanceTasks(shift)
+        self._control = ControlRequests(shift.project)
+        self._workers = WorkerPool(shift, self._control)
+        self._maintenance = MaintenanceTasks(shift)
         self._baseline = Baseline(shift)
-        self._pacing = Backoff(patient=until is Until.STOPPED)
+        self._backoff = Backoff(patient=until is Until.STOPPED)
         self._wake_lock = WakeLock()
-        self._in_hand: Claim | None = None  # claimed at the start, and waiting for the baseline
+        self._first_claim: Claim | None = None  # made at start-up, and waiting for the baseline
         self._has_started_one = False
-        self._told: str | None = None
+        self._last_status: str | None = None
 
     def run(
         self,
         first: FirstClaim | None = None,
         on_start: Callable[[Run | None], None] = lambda _: None,
     ) -> None:
-        """Work for as long as was asked. Raises `ExecutorError` if it cannot go on.
+        """Work for as long as `until` says. Raise `ExecutorError` if the executor cannot go on.
 
-        Given `first`, it works on that claim's issue alone. If `first` raises, nothing is recorded.
+        Given `first`, work on that claim's issue alone. If `first` raises, nothing is recorded.
         """
         preload_shutdown_modules()
-        try:
-            self._run(first, on_start)
-        except Exception:
-            self._require_all_in_place()  # then that is the cause, whatever failed
-            raise
-
-    def _run(self, first: FirstClaim | None, on_start: Callable[[Run | None], None]) -> None:
         reason, headline = "vc itself failed.", "Cannot go on."
-        with alive(self._project), notifying(self._project):
-            self._begin(first)
+        with self._reporting_moves(), alive(self._project), notifying(self._project):
+            self._register(first)
             try:
-                on_start(self._in_hand.run if self._in_hand else None)
-                with self._orders.listening():
-                    reason = headline = self._work()
+                on_start(self._first_claim.run if self._first_claim else None)
+                with self._control.listening():
+                    reason = headline = self._loop()
             except ExecutorError as error:
                 reason = str(error)
                 raise
             finally:
-                self._end(reason, headline)
+                self._shut_down(reason, headline)
 
-    def _require_all_in_place(self) -> None:
-        try:
-            self._project.require_in_place()
-            INSTALLATION.check()
-        except Moved as moved:
-            raise ExecutorError(str(moved)) from moved
-
-    def _begin(self, first: FirstClaim | None) -> None:
-        project = self._project
-        if hub := self._shift.target.hub:
-            require_push_access(hub)
-        recover(project)
-        with project.session.writing() if first else project.writing() as db:
-            caps = project.settings.model_dump(include={"max_cost", "max_daily_cost"})
-            join(db, self._shift)
-            executors.begin(db, project.executor_id, **caps, **project.registration(db))
-            self._in_hand = first(db) if first else None
-        if self._in_hand:
-            self._scope = Filter(ids=[self._in_hand.issue.id])
-            self._orders.purpose = self._in_hand.run.id
-
-    def _work(self) -> str:
+    def _loop(self) -> str:
+        """Tick and wait until there is a reason to exit, and return it."""
         while not self._project.stop.requested:
-            self._require_all_in_place()
-            signs = self._signs_of_news()
+            self._require_in_place()
+            changes = ChangeWatch(self._project, self._control, self._workers)
             try:
-                if reason_to_end := self._tick():
-                    return reason_to_end
-            except EndRun as halt:
-                self._learn(halt.ending)
+                if exit_reason := self._tick():
+                    return exit_reason
+            except EndRun as end:
+                self._record_result(end.ending)
             except ENVIRONMENT_FAULTS as fault:
-                self._bear(fault)
-            self._sleep(signs)
-        person = self._orders.stopped_by()
+                self._record_fault(fault)
+            changes.wait()
+        person = self._control.stopped_by()
         return f"Stopped by {person}." if person else "Stopped."
 
     def _tick(self) -> str | None:
-        for ending in self._crew.collect():
-            if self._baseline.may_be_a_flake(ending):
-                self._baseline.in_doubt = True
-            else:
-                self._learn(ending)
-            if ending.outcome in (Outcome.LANDED, Outcome.PARTIAL):
-                self._after_landing()
-        self._chores.do({*self._crew.run_ids, *([self._in_hand.run.id] if self._in_hand else [])})
-        self._start_what_is_in_hand()
-        admitted, asked_at = self._admission(), time.monotonic()
-        if admitted.at_once > len(self._crew) and (scope := self._scope_after_baseline()):
-            if (
-                time.monotonic() - asked_at > POLL_SECONDS
-            ):  # gates have run, and orders may have come
-                admitted = self._admission()
-            if self._start_runs(scope, admitted.at_once):
+        """Start every run that may start now. Return the reason to exit, if there is one."""
+        self._reconcile()
+        self._start_first_claim()
+        admitted, admitted_at = self._admit(), time.monotonic()
+        if admitted.at_once > len(self._workers) and (scope := self._check_baseline()):
+            if time.monotonic() - admitted_at > POLL_SECONDS:  # a pause may have come meanwhile
+                admitted = self._admit()
+            if self._claim_and_start(scope, admitted.at_once):
                 return None
         if admitted.final:
-            return None if self._crew else admitted.reason
+            return None if self._workers else admitted.reason
         if admitted.reason and has_work(self._project, self._scope):
-            self._tell(admitted.reason)
+            self._log_waiting(admitted.reason)
             return None
-        return None if self._crew else self._when_idle()
+        return None if self._workers else self._when_idle()
 
-    def _learn(self, ending: RunResult) -> None:
-        self._baseline.in_doubt |= ending.cause is Cause.ENVIRONMENT and not ending.passes
-        if self._pacing.patient and went_red(ending):  # it has worked, so it may work again
-            ending = replace(ending, passes=True)
-        self._pacing.record(ending)
+    def _reconcile(self) -> None:
+        """Collect the runs that have ended, and do the maintenance that is due."""
+        for result in self._workers.collect():
+            if self._baseline.record_possible_flake(result):
+                self._baseline.in_doubt = True
+            else:
+                self._record_result(result)
+            if result.outcome in (Outcome.LANDED, Outcome.PARTIAL):
+                self._after_landing()
+        not_started = [self._first_claim.run.id] if self._first_claim else []
+        self._maintenance.do({*self._workers.run_ids, *not_started})
 
-    def _bear(self, fault: Exception) -> None:
-        landing_will_wait = self._crew and isinstance(fault, UnreadableFile)
-        holder_may_wake = self._pacing.patient and isinstance(fault, LockHeld)
-        if not (landing_will_wait or holder_may_wake or isinstance(fault, Unreachable)):
-            self._learn(result_of_fault(fault))
-        if str(fault) != self._told:  # announced only: the database may be what failed
-            self._told = str(fault)
-            self._project.publish(self._project.event(EventKind.WAITING, self._told))
-
-    def _admission(self) -> Admission:
+    def _admit(self) -> Admission:
         if self._until is Until.ONE_RUN and self._has_started_one:
             return Admission(0, "Made one run.", final=True)
-        self._orders.poll()  # new work can wake us before a pause that came first is heard
-        if person := self._orders.finish_asked_by():
+        self._control.poll()  # new work can wake us before the listener sees an earlier pause
+        if person := self._control.finish_asked_by():
             return Admission(0, f"Stopped by {person}, after the runs under way.", final=True)
-        admitted = admission(self._shift, self._pacing)
-        if (person := self._orders.paused_by()) and not admitted.final:
+        admitted = admission(self._context, self._backoff)
+        if (person := self._control.paused_by()) and not admitted.final:
             return Admission(0, f"Paused by {person}. `vc resume` carries on.")
         return admitted
 
-    def _scope_after_baseline(self) -> Filter | None:
-        if not has_work(self._project, self._scope) and not self._baseline.is_unsettled():
+    def _check_baseline(self) -> Filter | None:
+        """Return the part of the scope that the baseline allows, or None if there is no work."""
+        if not has_work(self._project, self._scope) and not self._baseline.needs_check():
             return None
         if not self._baseline.failure:
             self._wake_lock.hold()
         self._baseline.check()
         return self._baseline.narrow(self._scope)
 
-    def _start_runs(self, scope: Filter, at_once: int) -> bool:
-        if hub := self._shift.target.hub:  # no agent is paid while the remote refuses every push
-            hub.require_recovery()
-        before = len(self._crew)
+    def _claim_and_start(self, scope: Filter, at_once: int) -> bool:
+        """Claim an issue for each free worker and start its run. Return whether any started."""
+        if remote := self._context.target.hub:  # pay no agent while the remote refuses every push
+            remote.require_recovery()
+        before = len(self._workers)
         for _ in range(before, min(at_once, 1) if self._until is Until.ONE_RUN else at_once):
             self._project.stop.check()
-            if not (claimed := claim_one(self._shift, scope)):
+            if not (claim := claim_one(self._context, scope)):
                 break
-            self._start(claimed)
-        return len(self._crew) > before
+            self._start(claim)
+        return len(self._workers) > before
+
+    def _start_first_claim(self) -> None:
+        if self._first_claim:
+            self._wake_lock.hold()
+            self._baseline.check()
+            self._start(self._first_claim)
+            self._first_claim = None
 
     def _start(self, claim: Claim) -> None:
         self._wake_lock.hold()
-        self._crew.start(claim)
-        self._has_started_one, self._told = True, None
-
-    def _start_what_is_in_hand(self) -> None:
-        if self._in_hand:
-            self._wake_lock.hold()
-            self._baseline.check()
-            self._start(self._in_hand)
-            self._in_hand = None
+        self._workers.start(claim)
+        self._has_started_one, self._last_status = True, None
 
     def _when_idle(self) -> str | None:
+        """With nothing running or claimable, log what we wait for or return the reason to exit."""
         if self._baseline.passes_after_all():
             return self._tick()
         self._wake_lock.release()
         if self._until is Until.DRAINED and others_are_running(self._project, self._scope):
-            self._tell("Waiting for the other machines, whose runs may yet leave work to take.")
+            self._log_waiting(
+                "Waiting for the other machines, whose runs may yet leave work to take."
+            )
         elif failure := self._baseline.failure:
-            red = f"{self._shift.target.name} is red, and nothing that vc may take would mend it"
-            words = f"{red}. Commit a fix, or see `bd list --all --label {BASELINE_FAILURE}`."
+            red = f"{self._context.target.name} is red, and nothing that vc may take would fix it"
+            message = f"{red}. Commit a fix, or see `bd list --all --label {BASELINE_FAILURE}`."
             if self._until is not Until.STOPPED:
-                raise ExecutorError(f"{words}\n{failure.explanation}")
-            self._tell(f"{words} {failure.headline}.")
+                raise ExecutorError(f"{message}\n{failure.explanation}")
+            self._log_waiting(f"{message} {failure.headline}.")
         elif self._until is Until.STOPPED and not is_exhausted(self._project, self._scope):
-            self._tell("Waiting for new work. Ctrl+C or `vc stop` ends it.")
+            self._log_waiting("Waiting for new work. Ctrl+C or `vc stop` ends it.")
         else:
             return "Nothing is left that vc may take."
         return None
 
-    def _sleep(self, signs: object) -> None:
-        """Until a run ends, the tracker or the orders change, or it is time to look at git."""
-        deadline = time.monotonic() + self._project.settings.poll_interval
-        while time.monotonic() < deadline and not self._project.stop.requested:
-            if self._crew.one_ends_within(POLL_SECONDS) or self._signs_of_news() != signs:
-                return
+    def _log_waiting(self, why: str) -> None:
+        if why != self._last_status:
+            self._last_status = why
+            self._project.log_event(EventKind.WAITING, why)
 
-    def _signs_of_news(self) -> object:
-        file = self._project.session.workspace.issue_file
-        rings = self._crew.has_room and self._project.tracker_bell.rings
-        return os.path.exists(file) and os.stat(file).st_ctime_ns, self._orders.heard, rings
+    # Faults
 
-    def _end(self, reason: str, headline: str) -> None:
+    def _record_result(self, result: RunResult) -> None:
+        self._baseline.in_doubt |= result.cause is Cause.ENVIRONMENT and not result.passes
+        if self._backoff.keep_running and went_red(result):  # it has passed, so it may again
+            result = replace(result, passes=True)
+        self._backoff.record(result)
+
+    def _record_fault(self, fault: Exception) -> None:
+        landing_will_wait = self._workers and isinstance(fault, UnreadableFile)
+        holder_may_wake = self._backoff.keep_running and isinstance(fault, LockHeld)
+        if not (landing_will_wait or holder_may_wake or isinstance(fault, Unreachable)):
+            self._record_result(result_of_fault(fault))
+        if str(fault) != self._last_status:  # not stored: the database may be what failed
+            self._last_status = str(fault)
+            self._project.publish(self._project.event(EventKind.WAITING, str(fault)))
+
+    def _require_in_place(self) -> None:
+        try:
+            self._project.require_in_place()
+            INSTALLATION.check()
+        except Moved as moved:
+            raise ExecutorError(str(moved)) from moved
+
+    @contextmanager
+    def _reporting_moves(self) -> Iterator[None]:
+        """If the project or vc itself has moved, report that as the cause of whatever failed."""
+        try:
+            yield
+        except Exception:
+            self._require_in_place()
+            raise
+
+    # Start-up and shutdown
+
+    def _register(self, first: FirstClaim | None) -> None:
+        """Recover from earlier crashes, then record this executor and make its first claim."""
+        project = self._project
+        if remote := self._context.target.hub:
+            require_push_access(remote)
+        recover(project)
+        with project.session.writing() if first else project.writing() as db:
+            caps = project.settings.model_dump(include={"max_cost", "max_daily_cost"})
+            join(db, self._context)
+            executors.begin(db, project.executor_id, **caps, **project.registration(db))
+            self._first_claim = first(db) if first else None
+        if self._first_claim:
+            self._scope = Filter(ids=[self._first_claim.issue.id])
+            self._control.first_run_id = self._first_claim.run.id
+
+    def _shut_down(self, reason: str, headline: str) -> None:
         with ExitStack() as last_first:  # so that each step is taken even if an earlier one fails
-            last_first.callback(self._say_farewell, reason, headline)
-            last_first.callback(self._chores.finish)
-            last_first.callback(self._sign_off, reason)
+            last_first.callback(self._log_exit, reason, headline)
+            last_first.callback(self._maintenance.finish)
+            last_first.callback(self._deregister, reason)
             last_first.callback(self._wake_lock.release)
-            last_first.callback(self._crew.shutdown)
-            if self._in_hand:
+            last_first.callback(self._workers.shutdown)
+            if self._first_claim:
                 was_stopped = self._project.stop.requested
-                ending = STOPPED if was_stopped else interrupted(Cause.ENVIRONMENT, reason)
-                finish_run(self._project, self._in_hand.run.id, ending)
+                result = STOPPED if was_stopped else interrupted(Cause.ENVIRONMENT, reason)
+                finish_run(self._project, self._first_claim.run.id, result)
 
-    def _sign_off(self, reason: str) -> None:
+    def _deregister(self, reason: str) -> None:
         with self._project.writing() as db:
             executors.end(db, self._project.executor_id, reason)
 
-    def _say_farewell(self, reason: str, headline: str) -> None:
-        self._project.log_event(
-            EventKind.STOPPED, exit_summary(self._shift, self._scope, headline), reason=reason
-        )
-
-    def _tell(self, why: str) -> None:
-        if why != self._told:
-            self._told = why
-            self._project.log_event(EventKind.WAITING, why)
+    def _log_exit(self, reason: str, headline: str) -> None:
+        summary = exit_summary(self._context, self._scope, headline)
+        self._project.log_event(EventKind.STOPPED, summary, reason=reason)

@@ -1,4 +1,4 @@
-"""Telling the user's own command when a person is needed, or the executor stops."""
+"""Running the user's `notify` command when a person is needed or the executor stops."""
 
 import json
 import os
@@ -17,17 +17,17 @@ from executor.project import Project
 from executor.sandbox.sandbox import shell
 from storage.ledger.events import Event, EventKind
 
-KINDS = ("needs_human", "stopped")
+KINDS = (EventKind.NEEDS_HUMAN, EventKind.STOPPED)
 
 
 @contextmanager
 def notifying(project: Project) -> Iterator[None]:
-    """In a thread of its own, in order, so that a slow command holds up no run."""
-    with ThreadPoolExecutor(1, "notify") as messenger:
+    """Send events to the command in order, on one thread, so that a slow one delays no run."""
+    with ThreadPoolExecutor(1, "notify") as pool:
 
         def listen(event: Event) -> None:
             if project.settings.notify and event.kind in KINDS:
-                messenger.submit(_tell, project, project.settings.notify, event)
+                pool.submit(_notify, project, project.settings.notify, event)
 
         project.listeners.append(listen)
         try:
@@ -36,10 +36,10 @@ def notifying(project: Project) -> Iterator[None]:
             project.listeners.remove(listen)
 
 
-def _tell(project: Project, command: str, event: Event) -> None:
+def _notify(project: Project, command: str, event: Event) -> None:
     try:
-        if trouble := _run(project, command, event):
-            project.log_event(EventKind.WARNING, f"The `notify` command of vc.toml {trouble}")
+        if problem := _run(project, command, event):
+            project.log_event(EventKind.WARNING, f"The `notify` command of vc.toml {problem}")
     except ENVIRONMENT_FAULTS as fault:
         project.publish(
             project.event(EventKind.WARNING, f"Cannot run the `notify` command. {fault}")

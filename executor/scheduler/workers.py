@@ -1,4 +1,4 @@
-"""The runs under way, each on a thread of its own."""
+"""The worker pool: each run under way has a thread of its own."""
 
 import time
 from collections.abc import Iterator
@@ -13,8 +13,8 @@ from executor.scheduler.control import ControlRequests
 
 class WorkerPool:
     def __init__(self, shift: ExecutorContext, orders: ControlRequests) -> None:
-        self._shift, self._orders = shift, orders
-        self._workers = ThreadPoolExecutor(shift.project.settings.workers, "run")
+        self._context, self._control = shift, orders
+        self._threads = ThreadPoolExecutor(shift.project.settings.workers, "run")
         self._running: dict[Future[RunResult], str] = {}  # with the run's id
 
     def __len__(self) -> int:
@@ -22,22 +22,23 @@ class WorkerPool:
 
     @property
     def has_room(self) -> bool:
-        return len(self) < self._shift.project.settings.workers
+        return len(self) < self._context.project.settings.workers
 
     @property
     def run_ids(self) -> frozenset[str]:
         return frozenset(self._running.values())
 
     def start(self, claim: Claim) -> None:
-        """Each run has a stop of its own, so that a person can end it and no other."""
-        shift = self._shift.with_cancel(self._orders.stop_for(claim.run.id))
-        self._running[self._workers.submit(execute_run, shift, *claim)] = claim.run.id
-        self._orders.runs = self.run_ids
+        """Start the run, with its own cancel token so that a person can stop it alone."""
+        context = self._context.with_cancel(self._control.stop_for(claim.run.id))
+        self._running[self._threads.submit(execute_run, context, *claim)] = claim.run.id
+        self._control.run_ids = self.run_ids
 
     def collect(self) -> Iterator[RunResult]:
-        for mission in [mission for mission in self._running if mission.done()]:
-            del self._running[mission]
-            yield mission.result()
+        """Yield the results of the runs that have ended, and forget those runs."""
+        for future in [future for future in self._running if future.done()]:
+            del self._running[future]
+            yield future.result()
 
     def one_ends_within(self, seconds: float) -> bool:
         if self._running:
@@ -46,7 +47,9 @@ class WorkerPool:
         return False
 
     def shutdown(self) -> None:
-        self._shift.project.stop.requested |= bool(self._running)
-        self._workers.shutdown()
-        for mission in self._running:
-            mission.result()
+        """Cancel the runs under way, wait for them, and raise what any of them raised."""
+        if self._running:
+            self._context.project.stop.requested = True
+        self._threads.shutdown()
+        for future in self._running:
+            future.result()

@@ -1,6 +1,6 @@
-"""Some issues and all their ancestors, with what each of them carries that could stop work.
+"""Loading issues and all their ancestors, with the holds that each carries.
 
-A link counts as what it was meant to be, however its type was spelled when it was stored.
+A link counts as the type that it was meant to have, however that was link_type when it was stored.
 """
 
 from collections import defaultdict
@@ -16,8 +16,8 @@ from storage.tracker.hold_labels import AUTO_CLAIM, NEEDS_HUMAN, NO_AUTO_CLAIM
 from storage.tracker.link_types import BLOCKING, WAITS_FOR
 from storage.tracker.readiness import STILL_WAITS, unfinished
 
-# The executor itself left `h` waiting for a person or a merge. That is no order to stop, so the
-# subtasks that its run filed go ahead. An undo is one, and a refused errand changes nothing.
+# The executor itself left `h` waiting for a person or a merge. That is not a hold, so the
+# subtasks that its run filed go ahead. An undo is a hold; a refused manual action changes nothing.
 _LEFT_BY_A_RUN = f"""(h.status = 'blocked' AND EXISTS (
     SELECT 1 FROM runs r WHERE r.issue_id = h.id AND coalesce(r.errand, '') != 'undo'
       AND CASE WHEN r.parked
@@ -44,7 +44,7 @@ class Hold(NamedTuple):
 
 
 class Lineage:
-    """Read with three queries a generation, so the cost does not grow with the tracker."""
+    """Issues' ancestors and holds, read with three queries a generation in any size of tracker."""
 
     def __init__(self, db: Connection, ids: Sequence[str]) -> None:
         self.holds: dict[str, list[Hold]] = defaultdict(list)
@@ -59,7 +59,7 @@ class Lineage:
             seen.update(level)
 
     def ancestors(self, issue_id: str) -> Iterator[str]:
-        """Nearest first, each once: imported files have cycles."""
+        """Yield the ancestors, nearest first and each once, since imported files have cycles."""
         seen, queue = {issue_id}, [issue_id]
         for each in queue:
             for parent in self.parents.get(each, ()):
@@ -99,7 +99,7 @@ class Lineage:
                 self.holds[issue_id].append(Hold(kind, f"labelled {label}"))
 
     def _read_links(self, db: Connection, ids: list[str]) -> None:
-        for issue_id, spelled, target, would_block, would_wait in db.stream(
+        for issue_id, link_type, target, would_block, would_wait in db.stream(
             f"""SELECT h.id, d.type, target.id,
                     CASE WHEN {_MAY_HOLD} THEN {unfinished("target")} END,
                     CASE WHEN {_MAY_HOLD} AND d.type != '{BLOCKS}' THEN {STILL_WAITS} END
@@ -107,7 +107,7 @@ class Lineage:
                 WHERE h.id IN :ids AND d.issue_id = h.id AND target.id = d.depends_on_id""",
             ids=ids,
         ):
-            meant = link_types.intended(spelled)
+            meant = link_types.intended(link_type)
             if meant == PARENT_CHILD:
                 self.parents[issue_id].append(target)
             elif (meant in BLOCKING and would_block) or (meant == WAITS_FOR and would_wait):

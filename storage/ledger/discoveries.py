@@ -53,6 +53,19 @@ def filed_since(db: Connection, moment: int, relation: str) -> int:
     return len(select(db, condition, fates=FILING_FATES, relation=relation, moment=moment))
 
 
+def latest_outcomes(db: Connection, count: int) -> dict[str, str]:
+    """Return the outcomes, by run id, of the latest runs that could have filed a discovery."""
+    sql = """SELECT id, outcome FROM runs WHERE outcome NOT IN ('running', 'interrupted')
+             ORDER BY started_at DESC LIMIT :count"""
+    return {row[0]: row[1] for row in db.rows(sql, count=count)}
+
+
+def flaky_gates(db: Connection, run_id: str) -> list[str]:
+    """Name the gates that this run found to be flaky."""
+    sql = "SELECT DISTINCT gate FROM gate_results WHERE run_id = :id AND result = 'flaky'"
+    return db.column(sql, id=run_id)
+
+
 def filed_by(db: Connection, run_ids: list[str]) -> int:
     """Count the issues that these runs filed."""
     return len(select(db, "run_id IN :ids AND fate IN :fates", ids=run_ids, fates=FILING_FATES))

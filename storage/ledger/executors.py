@@ -1,7 +1,7 @@
 """Executors: one row for each start of `vc execute`.
 
-One that starts soon after another crashed, or after one in another clone began, carries on that
-one's *night*: limits count for both.
+Limits apply to a *night*, which is a group of executors. One that starts soon after another
+crashed, or after one in another clone began, joins that one's night.
 """
 
 import os
@@ -42,7 +42,7 @@ class ExecutorRow(NamedTuple):
 
 
 def begin(db: Connection, executor_id: str, **columns: Any) -> None:
-    """Call it after recovery, which is what finds that the last executor crashed."""
+    """Record an executor's start. Call it after recovery, which marks the last one as crashed."""
     night = _night_elsewhere(db, columns.get("clone")) or _night_of_a_crash(db)
     _add(db, executor_id, night or executor_id, **columns)
 
@@ -72,7 +72,7 @@ def _night_of_a_crash(db: Connection) -> Any:
 
 
 def begin_manual(db: Connection, executor_id: str, **columns: Any) -> None:
-    """A person's one run is part of no night, and so neither carries one on nor ends one."""
+    """Record the executor of a manual action, which neither joins a night nor ends one."""
     _add(db, executor_id, night="", **columns)
 
 
@@ -89,7 +89,7 @@ def end(db: Connection, executor_id: str, reason: str, *, crashed: bool = False)
 
 
 def renew(db: Connection, executor_id: str, until: int) -> bool:
-    """Extend its lease, and say whether another executor had taken it for dead."""
+    """Extend the executor's lease. Return whether another had declared it dead."""
     ours = {"id": executor_id, "until": until}
     db.run("UPDATE executors SET lease_until = :until WHERE id = :id", **ours)
     revived = """UPDATE executors SET ended_at = NULL, stop_reason = NULL, crashed = NULL
@@ -120,7 +120,7 @@ def not_ended(db: Connection) -> list[str]:
 
 
 def latest_night(db: Connection) -> list[ExecutorRow]:
-    """Its executors, oldest first."""
+    """Return the executors of the latest night, oldest first."""
     rows = db.rows(
         f"""SELECT e.id, e.started_at, e.ended_at, e.stop_reason, e.crashed,
                    e.max_cost, e.max_daily_cost,
@@ -135,6 +135,7 @@ def latest_night(db: Connection) -> list[ExecutorRow]:
 
 
 def totals(db: Connection, executor_id: str) -> Totals:
+    """Return the start, the number of issues and the cost of the executor's night."""
     [row] = db.rows(
         f"""SELECT (SELECT first.started_at FROM {_FIRST}),
                    count(DISTINCT issue_id), coalesce(sum(cost_usd), 0)
@@ -145,7 +146,7 @@ def totals(db: Connection, executor_id: str) -> Totals:
 
 
 def failures_in_a_row(db: Connection, executor_id: str) -> list[Run]:
-    """The night's failed runs since the last that ended well. Interruptions count as neither."""
+    """Return the night's failed runs since its last good one. Interruptions are ignored."""
     last_good = db.value(
         f"""SELECT ended_at FROM runs WHERE {_OF_THE_NIGHT} AND ended_at IS NOT NULL
             AND outcome NOT IN ('failed', 'interrupted') ORDER BY ended_at DESC LIMIT 1""",

@@ -1,4 +1,4 @@
-"""What keeps the executor away from an issue: anything set to stop work, on it or on an ancestor.
+"""Holds: whatever on an issue or on an ancestor keeps the executor from claiming it.
 
 This is stricter than `bd ready`, which keeps to Beads' rules: here a hold passes down to any depth.
 """
@@ -26,7 +26,7 @@ def on(db: Connection, issue_id: str) -> list[Hold]:
 
 
 def of_each(db: Connection, ids: Sequence[str], scope: Filter) -> dict[str, list[Hold]]:
-    """The holds on those of these issues that have any. Their own status is left to the caller."""
+    """Return the holds of each issue that has any. Its own status is left to the caller."""
     lineage, children = Lineage(db, ids), _open_children(db, ids)
     found = {it: [*_along(lineage, it, scope), *children.get(it, ())] for it in ids}
     return {issue_id: holds for issue_id, holds in found.items() if holds}
@@ -35,7 +35,7 @@ def of_each(db: Connection, ids: Sequence[str], scope: Filter) -> dict[str, list
 def free_in_pages(
     db: Connection, scope: Filter, *, where: str, order: str, **parameters: Any
 ) -> Iterator[list[str]]:
-    """The ids that match and have no hold, in order, for a caller that may need only the first.
+    """Yield pages of the ids that match and have no hold, in order, so a caller can stop early.
 
     Once an ancestor is seen to hold, the search starts again without its descendants, which may be
     most of the tracker. So an id can come twice.
@@ -74,18 +74,18 @@ def _along(lineage: Lineage, issue_id: str, scope: Filter) -> Iterator[Hold]:
 
 
 def _is_asked_for(lineage: Lineage, issue_id: str, holder: str, scope: Filter) -> bool:
-    """To name an issue, or the epic that has the label, is to triage it."""
+    """Whether `no-auto-claim` is lifted: by naming the issue or its epic, or by `auto-claim`."""
     is_lifted = holder != issue_id and issue_id in lineage.auto_claimed
     return bool(scope.ids) or holder in (scope.under or ()) or is_lifted
 
 
 def _open_children(db: Connection, ids: Sequence[str]) -> dict[str, list[Hold]]:
     found = defaultdict(list)
-    for parent, spelled, child in db.stream(
+    for parent, link_type, child in db.stream(
         f"""SELECT d.depends_on_id, d.type, child.id FROM dependencies d CROSS JOIN issues child
             WHERE d.depends_on_id IN :ids AND child.id = d.issue_id AND {unfinished("child")}""",
         ids=ids,
     ):
-        if link_types.intended(spelled) == PARENT_CHILD:
+        if link_types.intended(link_type) == PARENT_CHILD:
             found[parent].append(Hold(Kind.WAIT, f"waiting for its child {child}"))
     return found

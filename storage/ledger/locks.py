@@ -1,4 +1,4 @@
-"""Locks that hold over all machines. Each lapses unless renewed, so no dead holder keeps one."""
+"""Locks across machines. Each expires unless renewed, so a dead holder cannot keep one."""
 
 from collections.abc import Collection
 

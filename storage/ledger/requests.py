@@ -1,4 +1,4 @@
-"""What people have asked of the executors, which look here twice a second."""
+"""Requests to pause or stop, which executors poll about twice a second."""
 
 from collections.abc import Collection
 from enum import StrEnum, auto
