@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
-from executor.outcome import TAKEN_OVER, EndRun, ManualAction
+from executor.outcome import TAKEN_OVER, EndRun
 from storage.database import Connection
 from storage.ledger import candidates, holds, issue_snapshots, runs
 from storage.ledger.runs import Run
@@ -18,7 +18,7 @@ BASELINE_FAILURE = "baseline-failure"
 DISCOVERED_BLOCKER = "discovered:blocker"
 PARKED = Filter(statuses=[BLOCKED], labels=[NEEDS_HUMAN])
 
-IN_A_PULL_REQUEST = candidates.IN_A_PULL_REQUEST
+IN_A_PULL_REQUEST = runs.AWAITING_MERGE
 
 
 class Claim(NamedTuple):
@@ -128,7 +128,7 @@ def taken(issue: Issue | None) -> str:
 
 def why_outdated(db: Connection, issue: Issue, run: Run) -> str | None:
     """Say how the issue was rewritten or held back since the run took it. An undo ignores that."""
-    changed = run.errand != ManualAction.UNDO and issue_snapshots.changes_since(db, run.id, issue)
+    changed = not run.is_undo and issue_snapshots.changes_since(db, run.id, issue)
     return f"The issue is not as {run.id} found it: {changed}." if changed else None
 
 

@@ -5,7 +5,7 @@ A run only records that it wants one. Each step checks before it acts, so any ma
 
 import time
 
-from executor.backlog import ACTOR, IN_A_PULL_REQUEST
+from executor.backlog import ACTOR
 from executor.concurrency.locks import Lock
 from executor.landing.follow_base import follow_base
 from executor.landing.pull_requests import Forge, ForgeUnreachable, PullRequest, Refused, branch_of
@@ -20,8 +20,6 @@ from storage.model import OPEN
 from storage.tracker import changes, lookup
 
 POLL_INTERVAL_SECONDS = 60
-AWAITED = f"""{IN_A_PULL_REQUEST} AND target = :target
-    AND issue_id IN (SELECT id FROM issues WHERE status IN ('open', 'blocked'))"""
 STILL_AWAITED = "It still waits for {request}. Merge that, or close it and then retry."
 NOT_ON_BASE = "It was merged, but {base} does not have it yet. If it never will: bd close {issue}"
 
@@ -39,7 +37,7 @@ class PullRequestWatch:
             return
         with self._project.lock(Lock.PULL_REQUESTS):
             with self._project.reading() as db:
-                awaited = runs.select(db, AWAITED, target=self._context.target.name)
+                awaited = runs.merges_to_poll(db, self._context.target.name)
             for run in awaited:
                 if not self._project.stop.requested and self._is_due(run):
                     self._poll_one(forge, run)

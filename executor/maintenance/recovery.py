@@ -6,8 +6,8 @@ from contextlib import contextmanager
 from executor.backlog import park
 from executor.cluster import liveness
 from executor.concurrency.locks import Lock
+from executor.landing.backends import configured_backend
 from executor.landing.message import ISSUE, issues_named
-from executor.landing.shared_remote import ref_on, shared_remote_of
 from executor.maintenance.stale_locks import clear_stale_locks
 from executor.outcome import Cause, interrupted
 from executor.process import git_commands
@@ -131,7 +131,7 @@ def _park_what_landed_unrecorded(project: Project) -> None:
     recent = (f"--max-count={RECENT_LANDINGS}", f"--grep=^{ISSUE}", "--ignore-missing")
     layout = ("--no-show-signature", "--format=%h %at %B")
     for entry in project.git.entries(
-        "log", *recent, *layout, ref_on(shared_remote_of(project), target), "--"
+        "log", *recent, *layout, configured_backend(project).ref, "--"
     ):
         commit, second, message = entry.split(" ", 2)
         with project.writing() as db:

@@ -4,8 +4,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from executor.concurrency.locks import Lock
-from executor.landing.saved_work import prune_remote_refs
-from executor.landing.shared_remote import shared_remote_of
+from executor.landing.backends import configured_backend
 from executor.project import Project
 from executor.project.store import logs_of_executor
 from executor.sandbox.record import recorded_names
@@ -14,7 +13,6 @@ from executor.sandbox.worktree import saved_ref
 from storage import times
 from storage.ledger import events, executors, runs
 from storage.refs import OLD_TIPS, SAVED
-from storage.tracker import readiness
 
 
 class Expired(NamedTuple):
@@ -40,8 +38,7 @@ def expire(project: Project) -> Expired:
         with project.writing() as db:  # before the refs go: no run may name one that is gone
             events.expire(db, _ago(project.settings.keep.events))
             runs.forget_saved_refs(db, expired.refs)
-        if remote := shared_remote_of(project):
-            prune_remote_refs(remote, expired.refs, _ago(project.settings.keep.refs))
+        configured_backend(project).prune(expired.refs, _ago(project.settings.keep.refs))
         if expired.refs:
             project.git(
                 "update-ref", "--stdin", stdin="".join(map("delete {}\n".format, expired.refs))
@@ -74,10 +71,8 @@ def _refs(project: Project, moment: int) -> list[str]:
 
 def _still_wanted(project: Project, moment: int) -> set[str]:
     """Name the existing sandboxes, the recent runs, and all runs of unfinished issues."""
-    unfinished = f"SELECT i.id FROM issues i WHERE {readiness.unfinished('i')}"
-    wanted = f"ended_at IS NULL OR ended_at >= :moment OR issue_id IN ({unfinished})"
     with project.reading() as db:
-        return {*recorded_names(project), *(it.id for it in runs.select(db, wanted, moment=moment))}
+        return {*recorded_names(project), *(it.id for it in runs.to_retain(db, moment))}
 
 
 def _ago(seconds: float) -> int:

@@ -39,7 +39,7 @@ class MaintenanceTasks:
 
     def finish(self) -> None:
         """Do the last tasks before the executor exits."""
-        if self._target.hub:  # leave no spent ref on the remote
+        if self._target.is_remote:  # leave no spent ref on the remote
             self._expire()
         self._export()
 

@@ -32,9 +32,9 @@ from storage.ledger import locks
 from storage.ledger.events import Event as Event
 from storage.ledger.events import EventKind as EventKind
 from storage.ledger.runs import Run as Run
+from storage.location import open_database
 from storage.lock_wait import PATIENCE_SECONDS, Holder, wait_for
 from storage.model import Json
-from storage.pool import open_database
 from storage.refs import HEADS as HEADS
 from storage.refs import OURS as OURS
 from storage.refs import REMOTES as REMOTES
@@ -97,15 +97,20 @@ class Project(Store):
         return {"clone": self.clone, "lease_until": self.lease_end(db) if self.is_shared else None}
 
 
-def open_project(flags: Json | None = None, start: Path = Path()) -> Project:
-    """Open the project that contains `start`, with `flags` overriding its `vc.toml`."""
+def open_project(
+    flags: Json | None = None, start: Path = Path(), *, pooled: bool = False
+) -> Project:
+    """Open the project that contains `start`, with `flags` overriding its `vc.toml`.
+
+    Long-lived processes pass `pooled`, to use SQLAlchemy's connection pool.
+    """
     root = find_root(start)
     settings = load_settings(root, flags)
     try:
         tracker = workspace.find_workspace(str(start))
     except NoTracker:
         raise UsageError("This repository has no tracker yet. Make one with `vc init`.") from None
-    session = Session(tracker, open_database(tracker))
+    session = Session(tracker, open_database(tracker, pooled=pooled))
     with session.reading() as db:
         settings = with_saved_remote(db, settings)
     git_dir = Path(workspace.common_git_dir(str(root)))

@@ -117,7 +117,7 @@ class Baseline:
             return scope
         if scope.ids:  # a named issue may be the very fix, so each gets one run
             with self._project.reading() as db:
-                tried = runs.select(db, "executor_id = :id", id=self._project.executor_id)
+                tried = runs.of_executors(db, [self._project.executor_id])
             return scope._replace(ids=list(set(scope.ids) - {run.issue_id for run in tried}))
         issue = self._issue()
         with self._project.reading() as db:

@@ -18,7 +18,7 @@ def exit_summary(shift: ExecutorContext, scope: Filter, reason: str) -> str:
             lines.append(f"No issue has the label {' or '.join(scope.any_labels)}.")
         elif parked := queries.count(db, backlog.PARKED):
             lines.append(f"{counted(parked, 'issue')} waiting for you: vc inbox")
-        if requests := len(runs.select(db, backlog.IN_A_PULL_REQUEST)):
+        if requests := len(runs.awaiting_merge(db)):
             lines.append(f"{counted(requests, 'pull request')} not yet merged: vc runs")
     if landings := count_waiting(shift.project, shift.target):
         lines.append(f"{counted(landings, 'landing')} waiting on {shift.target.name}: vc accept")

@@ -7,7 +7,7 @@ from dataclasses import replace
 from enum import Enum, auto
 
 from executor.backlog import BASELINE_FAILURE, Claim
-from executor.cluster.join import join, require_push_access
+from executor.cluster.join import join
 from executor.cluster.liveness import alive
 from executor.concurrency.cancel import POLL_SECONDS
 from executor.concurrency.folder_watch import INSTALLATION, Moved, preload_shutdown_modules
@@ -162,8 +162,7 @@ class Executor:
 
     def _claim_and_start(self, scope: Filter, at_once: int) -> bool:
         """Claim an issue for each free worker and start its run. Return whether any started."""
-        if remote := self._context.target.hub:  # pay no agent while the remote refuses every push
-            remote.require_recovery()
+        self._context.target.backend.require_recovery()  # pay no agent while pushes are refused
         before = len(self._workers)
         for _ in range(before, min(at_once, 1) if self._until is Until.ONE_RUN else at_once):
             self._project.stop.check()
@@ -248,8 +247,7 @@ class Executor:
     def _register(self, first: FirstClaim | None) -> None:
         """Recover from earlier crashes, then record this executor and make its first claim."""
         project = self._project
-        if remote := self._context.target.hub:
-            require_push_access(remote)
+        self._context.target.backend.require_push_access()
         recover(project)
         with project.session.writing() if first else project.writing() as db:
             caps = project.settings.model_dump(include={"max_cost", "max_daily_cost"})

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from storage import times
 from storage.database import Connection
 from storage.ledger import holds
+from storage.ledger.runs import AWAITING_MERGE
 from storage.model import EPIC, Issue
 from storage.tracker import queries, readiness
 from storage.tracker.epics import FINISHED_EPIC
@@ -13,7 +14,6 @@ from storage.tracker.queries import WORK_ORDER, Filter, labelled
 ASSIGNED_TO_US = "(substr(i.assignee, 1, 3) = 'vc:' OR i.assignee = 'ai-supervisor')"
 _HAS_RUN = "EXISTS (SELECT 1 FROM runs WHERE issue_id = i.id AND {})".format
 HAS_LIVE_RUN = _HAS_RUN("outcome = 'running'")
-IN_A_PULL_REQUEST = "pull_request IS NOT NULL AND outcome = 'held' AND NOT parked"
 
 # Each reason not to claim an issue, with its condition on the issue `i`.
 _NOT_OURS = {
@@ -27,7 +27,7 @@ _PERMANENT = _NOT_OURS | {
 _EXCLUSIONS = _NOT_OURS | {
     "has open children": readiness.has_child("i"),
     "being worked on": HAS_LIVE_RUN,
-    "in a pull request": _HAS_RUN(IN_A_PULL_REQUEST),
+    "in a pull request": _HAS_RUN(AWAITING_MERGE),
 }
 _CANDIDATE = " AND ".join([readiness.DUE, *(f"NOT ({sql})" for sql in _EXCLUSIONS.values())])
 
