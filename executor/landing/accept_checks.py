@@ -55,7 +55,7 @@ def checks_due(project: Project, landings: list[Commit]) -> list[Check]:
 def _by_gates(db: Connection, landings: list[Commit]) -> dict[tuple[str, ...], _Group]:
     """Group landings by the fingerprints that their gates may have had: none for an unknown run."""
     named = [it.run_id for it in landings if it.run_id]
-    ledger = {run.id: run for run in runs.select(db, "id IN :ids", ids=named)}
+    ledger = {run.id: run for run in runs.with_ids(db, named)}
     records = {it: get_gates(db, it) for it in {run.executor_id for run in ledger.values()}}
     groups = {}
     for landing in (it for it in landings if f"\n{UNGATED}" not in it.message):

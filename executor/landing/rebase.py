@@ -12,10 +12,9 @@ from executor.landing.shared_remote import Rejected
 from executor.landing.target import Target
 from executor.outcome import DATABASE_LOST, EndRun
 from executor.project import Project
-from storage import times
 from storage.database import Connection
 from storage.errors import GitError
-from storage.ledger import runs
+from storage.ledger import transitions
 from storage.ledger.events import EventKind
 from storage.terminal import counted, some_of
 
@@ -78,17 +77,17 @@ def _save_dropped(target: Target, rebuild: Rebuild) -> None:
 def _record(db: Connection, rebuild: Rebuild) -> None:
     accepted = {it.run_id for it in rebuild.accepted if it.run_id}
     for run_id in rebuild.found.accepted_runs | accepted:
-        runs.update(db, run_id, accepted_at=times.now())
+        transitions.mark_accepted(db, run_id)
     for landing, commit in ({it: it.id for it in rebuild.restored} | rebuild.moved).items():
         if landing.run_id:
-            runs.update(db, landing.run_id, commit_id=commit)
+            transitions.record_commit(db, landing.run_id, commit)
 
 
 def _finish(project: Project, target: Target, rebuild: Rebuild, removed: list[Removal]) -> None:
     if rebuild.cancelled:  # only after the refs move: a repeated rebuild must find the pairs
         with project.writing() as db:
             for run_id in rebuild.cancelled:
-                runs.update(db, run_id, accepted_at=times.now())
+                transitions.mark_accepted(db, run_id)
         pairs = counted(len(rebuild.cancelled) // 2, "undone landing")
         project.log_event(
             EventKind.TARGET, f"Took {pairs} off {target.name}, together with the undoing."

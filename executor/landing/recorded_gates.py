@@ -54,7 +54,7 @@ def with_gates_of_issue(project: Project, issue_id: str) -> Project:
     """
     with project.reading() as db:
         history = runs.of_issue(db, lookup.get(db, issue_id).id)
-        records = (get_gates(db, run.executor_id) for run in reversed(history) if not run.errand)
+        records = (get_gates(db, run.executor_id) for run in reversed(history) if not run.is_manual)
         last = next(records, None)
     if last and last.gates and all(gate.name == gate.run for gate in last.gates):
         return _with_settings(project, gates=last.gates)

@@ -6,10 +6,10 @@ from typing import NamedTuple
 from executor.backlog import ACTOR
 from executor.landing.replay import Rebuild
 from executor.landing.target import Commit, Target
-from executor.outcome import Cause, ManualAction, RunResult, failed, interrupted
+from executor.outcome import Cause, RunResult, failed, interrupted
 from executor.sandbox.worktree import saved_ref
 from storage.database import Connection
-from storage.ledger import executors, runs
+from storage.ledger import executors, runs, transitions
 from storage.ledger.runs import Run
 from storage.model import CLOSED, OPEN, Issue
 from storage.tracker import changes, lookup
@@ -44,16 +44,11 @@ def take_back(db: Connection, removal: Removal) -> None:
     A commit names its issue, so this works even when the run's row is gone.
     """
     result, is_wanted = removal.result, True
-    for run in runs.select(db, "id = :id", id=removal.run_id):
-        is_wanted = not run.undone_at and run.errand != ManualAction.UNDO
-        runs.update(db, run.id, intended_outcome=None, commit_id=None, saved_ref=removal.saved_ref)
-        if run.errand == ManualAction.UNDO:
-            for undone in runs.select(db, "undone_at = :began", began=run.started_at):
-                runs.update(db, undone.id, undone_at=None)
-        if run.ended_at:
-            runs.update(
-                db, run.id, outcome=result.outcome, cause=result.cause, detail=result.detail
-            )
+    if run := runs.find(db, removal.run_id):
+        is_wanted = not (run.undone_at or run.is_undo)
+        transitions.clear_landing(db, run, removal.saved_ref)
+        if not run.is_running:
+            transitions.revise_result(db, run.id, result.outcome, result.cause, result.detail)
     if not (issue := lookup.find(db, removal.issue_id or "")):
         return
     if is_wanted and _was_closed_by_us(issue):

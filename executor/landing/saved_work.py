@@ -5,7 +5,7 @@ from collections.abc import Collection
 from executor.landing import fence
 from executor.landing.shared_remote import Rejected, SharedRemote
 from executor.sandbox.worktree import saved_ref
-from storage.ledger import executors, runs
+from storage.ledger import executors, runs, transitions
 from storage.ledger.events import EventKind
 from storage.ledger.runs import Run
 from storage.refs import CANDIDATES, OURS, SAVED
@@ -40,7 +40,7 @@ def prune_remote_refs(hub: SharedRemote, expired: Collection[str], before: int) 
         except Rejected as refusal:
             hub.project.log_event(EventKind.WARNING, ONLY_HERE.format(refusal), run)
         with hub.project.writing() as db:
-            runs.update(db, run.id, saved_ref=saved_ref(run.id))
+            transitions.record_saved_ref(db, run.id, saved_ref(run.id))
 
 
 def _with_unpushed_work(remote: SharedRemote, but_not: Collection[str]) -> list[Run]:
@@ -48,9 +48,7 @@ def _with_unpushed_work(remote: SharedRemote, but_not: Collection[str]) -> list[
     differing = remote.project.git.refs(SAVED).items() - remote.known_under(SAVED).items()
     ids = [ref.removeprefix(SAVED) for ref, _ in differing if ref not in but_not]
     with remote.project.reading() as db:
-        ended = runs.select(
-            db, "id IN :ids AND ended_at IS NOT NULL AND commit_id IS NULL", ids=ids
-        )
+        ended = [run for run in runs.with_ids(db, ids) if not (run.is_running or run.commit_id)]
         ours = (None, remote.project.clone)
         return [run for run in ended if executors.clone_of(db, run.executor_id) in ours]
 
@@ -58,8 +56,7 @@ def _with_unpushed_work(remote: SharedRemote, but_not: Collection[str]) -> list[
 def _ended_candidates(remote: SharedRemote) -> list[str]:
     ids = [ref.removeprefix(CANDIDATES) for ref in remote.known_under(CANDIDATES)]
     with remote.project.reading() as db:
-        ended = runs.select(db, "id IN :ids AND ended_at IS NOT NULL", ids=ids)
-    return [CANDIDATES + run.id for run in ended]
+        return [CANDIDATES + run.id for run in runs.with_ids(db, ids) if not run.is_running]
 
 
 def _spent_leases(remote: SharedRemote, before: int) -> list[str]:
@@ -69,10 +66,6 @@ def _spent_leases(remote: SharedRemote, before: int) -> list[str]:
     """
     numbers = fence.numbers(remote)
     with remote.project.reading() as db:
-        landed = runs.select(
-            db,
-            "fence IN :numbers AND commit_id IS NOT NULL AND ended_at IS NOT NULL",
-            numbers=list(numbers.values()),
-        )
+        landed = runs.landed_with_fences(db, numbers.values())
     by_landings = {(fence.lease_ref(run.issue_id), run.fence) for run in landed}
     return [ref for ref, n in numbers.items() if (ref, n) in by_landings or n < before]

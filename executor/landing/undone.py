@@ -1,13 +1,12 @@
 """Pair each unaccepted landing that was undone with the commit that undid it."""
 
 from executor.landing.target import Commit
-from executor.outcome import ManualAction
 from storage.ledger.runs import Run
 
 
 def undone_pairs(waiting: list[Commit], lost: list[Run], landed: list[Run]) -> list[set[str]]:
     """Return the pairs, by `key_of`. A `git revert` on the target is matched by its subject."""
-    undoers = {run.started_at: run.id for run in landed if run.errand == ManualAction.UNDO}
+    undoers = {run.started_at: run.id for run in landed if run.is_undo}
     pairs = [{run.id, undoers[run.undone_at]} for run in landed if run.undone_at in undoers]
     standing: dict[str, Commit] = {}
     for commit in waiting:

@@ -17,7 +17,7 @@ from executor.landing.target import Commit, Target
 from executor.outcome import EndRun
 from executor.project import Project
 from storage.git import Git
-from storage.ledger import runs
+from storage.ledger import transitions
 from storage.ledger.events import EventKind
 from storage.terminal import counted
 
@@ -66,7 +66,7 @@ def accept(
     with project.writing() as db:  # a landing that was picked out of the line is a new commit
         for landing in landings:
             if landing.run_id:
-                runs.update(db, landing.run_id, commit_id=landing.id)
+                transitions.record_commit(db, landing.run_id, landing.id)
     brought = counted(len(landings), "landing")
     project.log_event(EventKind.ACCEPTED, f"Accepted {brought} into {target.base_name}.")
     return landings

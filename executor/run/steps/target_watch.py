@@ -11,6 +11,7 @@ from executor.sandbox.confinement import why_unconfined
 from storage.git import Git
 from storage.ledger import runs
 from storage.ledger.events import EventKind
+from storage.ledger.runs import Run
 
 
 @contextmanager
@@ -32,7 +33,8 @@ def watch_target(job: RunState) -> Iterator[None]:
 
 def _report_losses(job: RunState, gone: list[Commit]) -> None:
     """Warn of lost landings. One that was accepted, replayed or removed by us is not lost."""
-    target, unaccepted = job.shift.target, _landings(job, gone, "accepted_at IS NULL")
+    target = job.shift.target
+    unaccepted = {run.commit_id for run in _runs_of(job, gone) if not run.accepted_at}
     for commit in gone:
         if commit.id in unaccepted:
             loss = f'{target.name} lost the landing "{commit.subject}"'
@@ -41,7 +43,7 @@ def _report_losses(job: RunState, gone: list[Commit]) -> None:
 
 def _undo_additions(job: RunState, added: list[Commit]) -> None:
     """Take this sandbox's commits off the target. Leave others: a person may have made them."""
-    target, landed = job.shift.target, _landings(job, added)
+    target, landed = job.shift.target, {run.commit_id for run in _runs_of(job, added)}
     if not (foreign := [commit for commit in added if commit.id not in landed]):
         return
     listing = ", ".join(f'{commit.id[:8]} "{commit.subject}"' for commit in foreign)
@@ -69,8 +71,7 @@ def _made_in_the_sandbox(job: RunState, commits: list[Commit]) -> list[Commit]:
     return [commit for commit in commits if commit.id in made or commit.run_id == job.run.id]
 
 
-def _landings(job: RunState, among: list[Commit], condition: str = "TRUE") -> set[str | None]:
-    """Return the commits that the ledger records for the runs that these commits name."""
-    named = [commit.run_id for commit in among if commit.run_id]
+def _runs_of(job: RunState, commits: list[Commit]) -> list[Run]:
+    """Return the runs that these commits name. Only the ledger proves what each really landed."""
     with job.project.reading() as db:
-        return {run.commit_id for run in runs.select(db, f"id IN :ids AND {condition}", ids=named)}
+        return runs.with_ids(db, [commit.run_id for commit in commits if commit.run_id])
