@@ -2,7 +2,6 @@
 
 from executor.errors import UsageError
 from executor.landing.recorded_gates import save_gates
-from executor.landing.shared_remote import require_push_access as require_push_access
 from executor.run.context import ExecutorContext
 from storage.database import Connection
 from storage.ledger import executors, runs

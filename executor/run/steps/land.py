@@ -4,6 +4,7 @@ from executor.concurrency.locks import Lock
 from executor.landing.rebase import keep_on_base
 from executor.outcome import RunResult
 from executor.run.state import WAIT_SECONDS, RunState
+from storage.ledger import transitions
 from storage.ledger.events import EventKind
 
 
@@ -17,7 +18,8 @@ def land(job: RunState, commit: str) -> RunResult | None:
         with job.project.lock(Lock.LANDING):
             if not (blocker := job.refresh_tracker() or job.shift.target.move_blocker()):
                 job.check_claim()
-                job.record(intended_outcome=job.intended_outcome, commit_id=commit)
+                with job.recording() as db:
+                    transitions.record_intent(db, job.run.id, job.intended_outcome, commit)
                 has_landed = job.shift.target.backend.land(job.run, job.parent, commit)
                 return RunResult(job.intended_outcome) if has_landed else None
         if blocker != reported:
