@@ -1,12 +1,12 @@
-"""Transactions on PostgreSQL, for `bd` and for the executor's threads."""
+"""Transactions on PostgreSQL, on connections from SQLAlchemy's pool."""
 
 import os
 import weakref
-from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, suppress
 
 import psycopg
+import sqlalchemy as sa
 import tenacity
 from psycopg.pq import TransactionStatus
 
@@ -14,7 +14,7 @@ from storage.database import Connection, Database
 from storage.dialects.postgres.address import Address
 from storage.dialects.postgres.connection import SharedConnection
 from storage.dialects.postgres.faults import explained_faults
-from storage.dialects.postgres.link import Link
+from storage.dialects.postgres.link import Link, create_engine, link_of
 from storage.dialects.postgres.listening import BACKOFF, listening
 from storage.errors import DatabaseUnreachable
 
@@ -25,6 +25,10 @@ RENEW = "BEGIN ISOLATION LEVEL READ COMMITTED"
 WRITE = RENEW + "; SELECT pg_advisory_xact_lock({key})"
 CLAIM = RENEW + "; SELECT pg_advisory_xact_lock_shared({key})"
 
+# By process id, since a forked child must neither use nor close its parent's connections, and by
+# timeout, which is fixed when a connection is made.
+_Engines = dict[tuple[int, float], sa.Engine]
+
 
 class SharedDatabase(Database):
     is_shared = True
@@ -32,11 +36,18 @@ class SharedDatabase(Database):
     def __init__(self, url: str) -> None:
         self.address = Address(url)
         self._timeout = DEFAULT_TIMEOUT_SECONDS
-        self._spares = _Spares()
-        weakref.finalize(self, self._spares.close)
+        self._engines: _Engines = {}
+        weakref.finalize(self, _close_idle, self._engines)
 
     def __str__(self) -> str:
         return str(self.address)
+
+    @property
+    def engine(self) -> sa.Engine:
+        key = (os.getpid(), self._timeout)
+        if key not in self._engines:  # of two threads that get here, `setdefault` lets one win
+            self._engines.setdefault(key, create_engine(self.address, self._timeout))
+        return self._engines[key]
 
     def transaction(self, *, write: bool) -> AbstractContextManager[Connection]:
         return self._transaction(WRITE if write else READ)
@@ -52,73 +63,60 @@ class SharedDatabase(Database):
 
     def set_timeout(self, seconds: float) -> None:
         self._timeout = seconds
-        self._spares.close()
+        self.close()
 
     def close(self) -> None:
-        self._spares.close()
+        _close_idle(self._engines)
 
     def connect(self) -> Link:
+        """Open a connection outside the pool."""
         return Link(self.address, self._timeout)
 
     @contextmanager
     def _transaction(self, begin: str) -> Iterator[Connection]:
-        patiently = tenacity.Retrying(
+        with_retry = tenacity.Retrying(
             retry=tenacity.retry_if_exception_type(DatabaseUnreachable),
             stop=lambda _: not self.keep_waiting(),
             wait=BACKOFF,
             reraise=True,
         )
-        link = patiently(self._begin, begin)
+        pooled = with_retry(self._begin, begin)
+        link = link_of(pooled)
         try:
             with explained_faults(self.address), link.kept_alive():
                 yield (connection := SharedConnection(link))
                 connection.commit()
         finally:
-            self._give_back(link)
+            with suppress(psycopg.Error):  # then it is closed below, which rolls back as well
+                link.driver.rollback()
+            if link.driver.info.transaction_status == TransactionStatus.IDLE:
+                pooled.close()
+            else:
+                pooled.invalidate()
 
-    def _begin(self, begin: str) -> Link:
-        if spare := self._spares.take():
+    def _begin(self, begin: str) -> sa.PoolProxiedConnection:
+        """BEGIN itself finds a dead connection; `pool_pre_ping` would add a round trip to each."""
+        pool = self.engine.pool
+        if isinstance(pool, sa.QueuePool) and pool.checkedin():
             try:
-                return self._begin_on(lambda: spare, begin)
-            except DatabaseUnreachable:  # it has outlived its server, and so have the others
-                self._spares.close()
-        return self._begin_on(self.connect, begin)
+                return self._check_out(begin)
+            except DatabaseUnreachable:  # the server has restarted, so the others are dead too
+                self.close()
+        return self._check_out(begin)
 
-    def _begin_on(self, connect: Callable[[], Link], begin: str) -> Link:
+    def _check_out(self, begin: str) -> sa.PoolProxiedConnection:
         with explained_faults(self.address):
-            link = connect()
+            pooled = self.engine.raw_connection()
             try:
+                link = link_of(pooled)
                 link.begin(begin.format(key=link.lock_key))
             except BaseException:
-                link.close()
+                pooled.invalidate()
                 raise
-            return link
-
-    def _give_back(self, link: Link) -> None:
-        with suppress(psycopg.Error):  # then it is closed, which rolls back as well
-            link.driver.rollback()
-        is_idle = link.driver.info.transaction_status == TransactionStatus.IDLE
-        if is_idle and link.timeout == self._timeout:
-            self._spares.put(link)
-        else:
-            link.close()
+            return pooled
 
 
-class _Spares:
-    """Connections between transactions. A forked child leaves its parent's alone."""
-
-    def __init__(self) -> None:
-        self._by_process: dict[int, list[Link]] = defaultdict(list)
-
-    def put(self, link: Link) -> None:
-        self._by_process[os.getpid()].append(link)
-
-    def take(self) -> Link | None:
-        try:
-            return self._by_process[os.getpid()].pop()
-        except IndexError:
-            return None
-
-    def close(self) -> None:
-        while link := self.take():
-            link.close()
+def _close_idle(engines: _Engines) -> None:
+    for (pid, _), engine in list(engines.items()):
+        if pid == os.getpid():
+            engine.pool.dispose()

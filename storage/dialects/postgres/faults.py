@@ -1,4 +1,4 @@
-"""Which of PostgreSQL's faults pass by themselves, and what cures the others."""
+"""Sort PostgreSQL's errors into temporary ones and those that the user can fix."""
 
 import re
 from collections.abc import Iterator
@@ -7,6 +7,7 @@ from contextlib import contextmanager
 import psycopg
 
 from storage.dialects.postgres.address import Address
+from storage.engine import drivers_own_errors
 from storage.errors import DatabaseUnavailable, DatabaseUnreachable
 from storage.location import VARIABLE
 
@@ -19,8 +20,8 @@ NO_OPTIONS = (
 )
 _FROM_A_POOLER = "08P01"  # PgBouncer's code for every error of its own
 # By the start of the SQLSTATE.
-_PASSING = ("08", "57P", "25P03", "53300")
-_CURES = {
+_TRANSIENT = ("08", "57P", "25P03", "53300")
+_HINTS = {
     "25006": f"Point {VARIABLE} at the primary server.",
     "25P04": "Try again, or raise the server's transaction_timeout.",
     "3F000": _GRANT,
@@ -31,7 +32,7 @@ _CURES = {
     "55P03": "Another process has held it for a minute; try again when that has ended.",
     "57014": "Try again, or raise the server's statement_timeout.",
 }
-# A refused connection comes with no SQLSTATE, so only its words tell.
+# A refused connection comes with no SQLSTATE, so its message is matched.
 _REFUSALS = {
     "unsupported startup parameter": NO_OPTIONS,
     "statement pooling mode": "Set the pooler's pool_mode to transaction or session.",
@@ -40,26 +41,27 @@ _REFUSALS = {
     "authentication failed|no password supplied|role .* (does not exist|is not permitted)": (
         f"Check the user and the password in {VARIABLE}."
     ),
-    "database .* does not exist": f"Make it with `createdb`, or mend its name in {VARIABLE}.",
+    "database .* does not exist": f"Make it with `createdb`, or correct its name in {VARIABLE}.",
     "permission denied": _GRANT,
     "pg_hba.conf": "Let this machine and user in, in the server's pg_hba.conf.",
     "invalid .*(value|argument)|bad value|unrecognized|certificate|not support SSL": (
-        f"Mend the options in {VARIABLE}."
+        f"Correct the options in {VARIABLE}."
     ),
 }
 
 
 @contextmanager
 def explained_faults(address: Address) -> Iterator[None]:
-    """Give the faults that a user can mend their cure. Any other is our bug, and stays loud."""
+    """Add a hint to the errors that a user can fix. Any other is our bug, and is re-raised."""
     try:
-        yield
+        with drivers_own_errors():
+            yield
     except psycopg.Error as error:
         cause = (error.diag.message_primary or str(error)).partition("\n")[0].rstrip(".")
         cause = cause.rpartition("failed: ")[2].removeprefix("FATAL:").strip()
-        if cure := _cure(error):
-            raise DatabaseUnavailable(f"Cannot use {address}: {cause}. {cure}") from error
-        if _will_pass(error):
+        if hint := _hint(error):
+            raise DatabaseUnavailable(f"Cannot use {address}: {cause}. {hint}") from error
+        if _is_transient(error):
             raise DatabaseUnreachable(
                 f"Cannot reach {address}: {cause}. "
                 "Check that the server is running and that this machine can reach it."
@@ -67,14 +69,14 @@ def explained_faults(address: Address) -> Iterator[None]:
         raise
 
 
-def _cure(error: psycopg.Error) -> str | None:
+def _hint(error: psycopg.Error) -> str | None:
     if (state := error.sqlstate) and state != _FROM_A_POOLER:
-        cures = (cure for start, cure in _CURES.items() if state.startswith(start))
-        return None if state.startswith(_PASSING) else next(cures, None)
-    return next((cure for words, cure in _REFUSALS.items() if re.search(words, str(error))), None)
+        hints = (hint for start, hint in _HINTS.items() if state.startswith(start))
+        return None if state.startswith(_TRANSIENT) else next(hints, None)
+    return next((hint for words, hint in _REFUSALS.items() if re.search(words, str(error))), None)
 
 
-def _will_pass(error: psycopg.Error) -> bool:
+def _is_transient(error: psycopg.Error) -> bool:
     if error.sqlstate:
-        return error.sqlstate.startswith(_PASSING)
+        return error.sqlstate.startswith(_TRANSIENT)
     return isinstance(error, psycopg.OperationalError)

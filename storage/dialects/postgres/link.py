@@ -9,12 +9,14 @@ from contextlib import contextmanager, suppress
 from typing import Any
 
 import psycopg
+import sqlalchemy as sa
 
 from storage import supported
 from storage.database import BUSY_TIMEOUT_SECONDS
 from storage.dialects.postgres.address import Address
 from storage.dialects.postgres.faults import NO_OPTIONS
 from storage.dialects.postgres.values import ADAPTERS
+from storage.engine import POOL_OPTIONS
 from storage.errors import DatabaseUnavailable
 from storage.lock_wait import LOOK_SECONDS, Holder, wait_for
 
@@ -27,10 +29,11 @@ WHERE locktype = 'advisory' AND granted AND datname = current_database()
 
 
 class Link:
+    """The driver's connection, with the advisory lock and the channel of its schema."""
+
     def __init__(self, address: Address, timeout: float) -> None:
-        self.timeout = timeout
-        # With values bound here a statement is one message, so the server's clock on a client
-        # that freezes while sending it keeps running. With COPY or Bind it would not.
+        # With client-side binding a statement is one message, so the server's idle timeout still
+        # ends a client that freezes while sending it. With COPY or Bind it would not.
         self.driver = psycopg.connect(
             **_client_settings(timeout) | address.parts,
             autocommit=True,
@@ -53,7 +56,7 @@ class Link:
         except BaseException:
             self.close()
             raise
-        # Locks and channels belong to one database already. This parts its schemas too.
+        # Locks and channels are per database already. This key separates its schemas too.
         self.lock_key = int.from_bytes(b"vcbd") << 32 | zlib.crc32(str(schema).encode())
         self.channel = f"vc_{self.lock_key}"
 
@@ -61,7 +64,7 @@ class Link:
         self.driver.close()
 
     def begin(self, statements: str) -> None:
-        """Any lock is asked for in short waits: a long one would be silent, and deaf to a stop."""
+        """Begin, waiting for any lock in short steps: one long wait is silent and unstoppable."""
         limit = "SET LOCAL lock_timeout = {:.0f}".format
         begin, *locks = statements.split("; ")
         if self.is_pooled:
@@ -83,7 +86,7 @@ class Link:
 
     @contextmanager
     def kept_alive(self) -> Iterator[None]:
-        """Show the server that a client which is busy between statements is not a frozen one."""
+        """Ping the server meanwhile, so that it does not take a busy client for a frozen one."""
         done = threading.Event()
 
         def beat() -> None:
@@ -91,13 +94,32 @@ class Link:
                 while not done.wait(SILENCE_SECONDS / 5):
                     self.driver.execute("")
 
-        heart = threading.Thread(target=beat, name="database-heartbeat", daemon=True)
-        heart.start()
+        heartbeat = threading.Thread(target=beat, name="database-heartbeat", daemon=True)
+        heartbeat.start()
         try:
             yield
         finally:
             done.set()
-            heart.join()
+            heartbeat.join()
+
+
+def create_engine(address: Address, timeout: float) -> sa.Engine:
+    """Return an engine that pools any number of links. It is never given the password."""
+    engine = sa.create_engine(
+        "postgresql+psycopg://", pool_size=0, use_native_hstore=False, **POOL_OPTIONS
+    )
+
+    @sa.event.listens_for(engine, "do_connect")
+    def connect(_: sa.Dialect, entry: sa.pool.ConnectionPoolEntry, *__: Any) -> object:
+        link = entry.info["link"] = Link(address, timeout)
+        return link.driver
+
+    return engine
+
+
+def link_of(connection: sa.PoolProxiedConnection | sa.Connection) -> Link:
+    link: Link = connection.info["link"]
+    return link
 
 
 def _client_settings(timeout: float) -> dict[str, Any]:
@@ -113,7 +135,7 @@ def _client_settings(timeout: float) -> dict[str, Any]:
 
 
 def _require_search_path(address: Address, options: str, search_path: str) -> None:
-    """A pooler can be told to ignore `options`, which would put our tables in another schema."""
+    """Raise if a pooler ignored `options`, which would put our tables in another schema."""
     if (asked := re.search(r"search_path=(\S+)", options)) and asked[1] != search_path:
         raise DatabaseUnavailable(f"Cannot use {address}: `options` had no effect. {NO_OPTIONS}")
 

@@ -1,38 +1,34 @@
-"""Running the migrations on PostgreSQL. Loaded only when the schema's version differs."""
+"""Run the migrations on PostgreSQL. Loaded only when the schema's version differs."""
 
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import contextmanager
 from typing import Any
 
 import sqlalchemy as sa
 from sqlalchemy.ext.compiler import compiles
 
-from storage import engine, schema
+from storage import schema
 from storage.database import Database
 from storage.dialects.postgres.connection import SharedConnection
 from storage.dialects.postgres.database import WRITE, SharedDatabase
 from storage.dialects.postgres.faults import explained_faults
+from storage.dialects.postgres.link import link_of
 from storage.errors import DatabaseUnavailable
 
 
 @compiles(sa.Text, "postgresql")
 def _text_as_on_sqlite(*_: Any, **__: Any) -> str:
-    """Compared and sorted by its bytes, whatever the server's locale."""
+    """Declare text that is compared and sorted by its bytes, whatever the server's locale."""
     return 'TEXT COLLATE "C"'
 
 
 @contextmanager
 def upgrading(database: Database, version: int) -> Iterator[tuple[sa.Connection, int]]:
-    """One transaction under the write lock, and the version found there. It ends at `version`."""
+    """Yield a connection under the write lock and the version found, then record `version`."""
     assert isinstance(database, SharedDatabase)
-    with explained_faults(database.address), closing(database.connect()) as link:
-        pool = sa.create_engine(
-            "postgresql+psycopg://",
-            creator=lambda: link.driver,
-            poolclass=sa.NullPool,
-            use_native_hstore=False,
-        )
-        with engine.drivers_own_errors(), pool.begin() as connection, link.kept_alive():
+    with explained_faults(database.address), database.engine.begin() as connection:
+        link = link_of(connection)
+        with link.kept_alive():
             link.begin(WRITE.format(key=link.lock_key))
             db = SharedConnection(link)
             if not (found := db.schema_version()):

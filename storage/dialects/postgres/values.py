@@ -1,16 +1,17 @@
-"""Portable statements and their values, as psycopg wants them and as SQLite would return them."""
+"""Compile portable statements for psycopg, and load values as SQLite would return them."""
 
 import re
 from collections.abc import Mapping
 from functools import lru_cache
 from typing import Any
 
+import sqlalchemy as sa
 from psycopg import adapters
 from psycopg.abc import Buffer
 from psycopg.adapt import AdaptersMap, Loader
+from sqlalchemy.dialects.postgresql.psycopg import PGDialect_psycopg
 
-_TOKEN = re.compile(r"'[^']*'|::|(?P<among> (?:NOT )?IN )?:(?P<name>[a-z_]\w*)")
-_AMONG = {" IN ": " = ANY", " NOT IN ": " != ALL"}
+_DIALECT = PGDialect_psycopg(paramstyle="pyformat")  # type: ignore[no-untyped-call]
 # PostgreSQL refuses to read any field of JSON that holds NUL or half a surrogate pair.
 _UNREADABLE = r"\\u(0000|d[89ab]..(?!\\ud[c-f])|(?<!\\ud[89ab]..\\u)d[c-f]..)"
 _FUNCTIONS = {
@@ -22,39 +23,49 @@ _FUNCTIONS = {
 
 
 def bound(sql: str, parameters: Mapping[str, Any]) -> tuple[str, dict[str, Any]]:
+    """Return the statement and its parameters in the form that psycopg takes."""
     texts = frozenset(name for name, value in parameters.items() if isinstance(value, str))
-    return _translated(sql, texts), {name: storable(value) for name, value in parameters.items()}
+    return _compiled(sql, texts), {name: storable(value) for name, value in parameters.items()}
 
 
 def storable(value: Any) -> Any:
-    """PostgreSQL's text cannot hold NUL. This escape loses nothing, and keeps the order."""
+    """Escape NUL, which PostgreSQL's text cannot hold, reversibly and keeping the sort order."""
     if isinstance(value, str):
         return value.replace("\1", "\1\2").replace("\0", "\1\1")
     return list(map(storable, value)) if isinstance(value, list | tuple | set) else value
 
 
 @lru_cache(maxsize=512)
-def _translated(sql: str, texts: frozenset[str]) -> str:
-    def translate(token: re.Match[str]) -> str:
-        if not (name := token["name"]):
-            return token[0]
-        if token["among"]:
-            return f"{_AMONG[token['among']]}(%({name})s)"
-        return f'(%({name})s::text COLLATE "C")' if name in texts else f"%({name})s"
+def _compiled(sql: str, texts: frozenset[str]) -> str:
+    for on_sqlite, on_postgres in _FUNCTIONS.items():
+        sql = sql.replace(on_sqlite, on_postgres)
+    # `text` would take a colon within quotes for a parameter.
+    sql = re.sub("'[^']*'", lambda quoted: quoted[0].replace(":", r"\:"), sql)
+    # A list is one array: SQLAlchemy's expanding IN compares an empty list as integers.
+    sql = re.sub(r" NOT IN (:\w+)", r" != ALL(\1)", sql)
+    statement = sa.text(re.sub(r" IN (:\w+)", r" = ANY(\1)", sql))
+    used = texts.intersection(statement.compile().params)
+    statement = statement.bindparams(*(sa.bindparam(name, type_=_Bytewise()) for name in used))
+    return str(statement.compile(dialect=_DIALECT))
 
-    for sqlites, ours in _FUNCTIONS.items():
-        sql = sql.replace(sqlites, ours)
-    return _TOKEN.sub(translate, sql.replace("%", "%%"))
+
+class _Bytewise(sa.types.UserDefinedType[str]):
+    """A text parameter that compares by its bytes, as on SQLite, whatever the server's locale."""
+
+    def bind_expression(self, bindvalue: sa.BindParameter[str]) -> sa.ColumnElement[str]:
+        return sa.Grouping(sa.cast(bindvalue, sa.TEXT).collate("C"))
 
 
 class _Text(Loader):
+    """Undoes the escape of `storable`."""
+
     def load(self, data: Buffer) -> str:
         text = str(data, "utf-8")
         return text.replace("\1\1", "\0").replace("\1\2", "\1") if "\1" in text else text
 
 
 class _Number(Loader):
-    """What sum() and avg() give, which would be a Decimal."""
+    """Loads the result of sum() or avg() as an int or a float instead of a Decimal."""
 
     def load(self, data: Buffer) -> int | float:
         digits = bytes(data)
