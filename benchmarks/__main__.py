@@ -1,4 +1,4 @@
-"""python -m benchmarks [NAME ...]"""
+"""Run the benchmarks: python -m benchmarks [NAME ...]"""
 
 import sys
 

@@ -107,7 +107,7 @@ class Drill:
             return repo.start(shutil.which(ip), *rest, stdout=log, stderr=log)
 
     def _at(self, share, host, name, fault):
-        """Once this share has landed, and an agent of the host is at work."""
+        """Inject the fault once this share has landed and an agent of the host is at work."""
         hang, hung = (self.clones[host].scratch / it for it in ("hang", "hung"))
         self._await(lambda: self._landed() >= share * self.issues)
         hung.unlink(missing_ok=True)
@@ -120,7 +120,7 @@ class Drill:
         (self.clones[host].scratch / "hang").unlink()
 
     def _let_back_after_its_lease(self):
-        """The processes of its sandboxes that outlived the lease."""
+        """Reconnect the host, and return its sandboxes' processes that outlived the lease."""
         time.sleep(self.lease * 1.25 + 2)
         outlived = sandbox_processes(self.clones[CUT_OFF])
         self._release(CUT_OFF)

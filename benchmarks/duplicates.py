@@ -1,4 +1,4 @@
-"""Finding duplicates on real, labelled trackers. Each query sees only the issues before it.
+"""Measure duplicate search on real, labelled trackers. A query sees only the issues before it.
 
 python -m benchmarks.duplicates AGENT also asks that agent of yours to judge them, at your cost.
 """

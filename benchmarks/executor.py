@@ -1,4 +1,4 @@
-"""`vc execute` as a whole process, with shell scripts as its agent and its gate."""
+"""Time `vc execute` as a whole process, with shell scripts as its agent and its gate."""
 
 import sqlite3
 import time
@@ -68,7 +68,7 @@ def waking():
     delays = []
     with _idle_executor('touch "$HOME/started"; ' + WRITE_A_FILE) as (repo, executor):
         for number in range(WAKINGS):
-            time.sleep(0.5 + number / 97)  # so as not to keep step with the executor's looking
+            time.sleep(0.5 + number / 97)  # so as not to keep step with the executor's polling
             repo.bd("create", f"Task {number}")
             created = time.time()
             _await_idleness(executor)
@@ -115,7 +115,7 @@ def _least_of_rounds(*measures):
 
 
 def _seconds_a_mission(repo, missions=MISSIONS):
-    """From the first claim to the last settlement, so without the executor's start."""
+    """Time from the first claim to the end of the last run, without the executor's start."""
     cost_of(repo, *command_line(WRITE_A_FILE, "--drain", "--max-missions", str(missions)))
     runs = repo.runs()[-missions:]
     assert [run["outcome"] for run in runs] == ["landed"] * missions
@@ -136,7 +136,7 @@ def _seconds_to_drain(titles, *, gate_jobs):
 
 @contextmanager
 def _idle_executor(agent):
-    """One that has landed a change, so that the gates are known to pass."""
+    """Yield an executor that has landed a change, so that the gates are known to pass."""
     with scratch_repo() as repo:
         add_tasks(repo, ["Task"])
         executor = repo.start(*command_line(agent))
@@ -155,7 +155,7 @@ def _cpu_seconds(process):
 
 
 def _store_events(repo):
-    """Ten for each issue, and too young to expire."""
+    """Store ten events for each issue, too young to expire."""
     now, kinds = times.now(), ["run_started", "agent", "action", "gate", "run_ended"]
     events = (
         (now - STORED_EVENTS + n, kinds[n % 5], f"r-{n // 10:08}", f"shop-{n // 10:06}")

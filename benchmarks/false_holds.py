@@ -1,6 +1,6 @@
 """python -m benchmarks.false_holds REPOSITORY --gate COMMAND
 
-Judges a repository's last commits as if an agent had made each, and lists those that are stopped.
+Judge a repository's last commits as if an agent had made each, and list those that are stopped.
 """
 
 import argparse

@@ -1,4 +1,4 @@
-"""Ten times the work may take twelve times the CPU: of the command and all that it starts."""
+"""Check that ten times the work takes at most twelve times the CPU, child processes included."""
 
 import shutil
 import sqlite3
@@ -48,7 +48,7 @@ def _compare(name, tenth, whole):
 
 
 def _waiting(landings, commits):
-    """One landing is real. The others are its like, written straight to git and the ledger."""
+    """Make one real landing, and write copies of it straight to git and the ledger."""
     with scratch_repo({"list": _text({})}) as repo:
         add_tasks(repo, ["Task"])
         cost_of(repo, *command_line(WRITE_A_FILE, "--drain"))
@@ -68,7 +68,7 @@ def _waiting(landings, commits):
 
 
 def _append(repo, branch, messages, *, first_line):
-    """Commits that each change another line of the list."""
+    """Add commits that each change another line of the list."""
     edits, stream = {}, f"reset refs/heads/{branch}\nfrom {repo.git('rev-parse', branch)}\n"
     for number, message in enumerate(messages):
         edits[first_line + 5 * number] = f"{branch} {number}"
@@ -87,7 +87,7 @@ def _text(edits):
 
 
 def _cpu_on_a_copy(repo, argv):
-    """Each command finds the project as the others did."""
+    """Measure on a copy, so that every command finds the same project."""
     original = shutil.copytree(repo.path, repo.scratch / "original")
     cpu = cost_of(repo, *argv).cpu
     shutil.rmtree(repo.path)

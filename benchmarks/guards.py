@@ -1,6 +1,6 @@
 """python -m benchmarks.guards [NAME ...] [--unmutated]
 
-Takes out each guard of guards.toml in a copy of the tree, and checks that its test then fails.
+Take out each guard of guards.toml in a copy of the tree, and check that its test then fails.
 """
 
 import argparse
@@ -31,7 +31,7 @@ COPIED = (
     "vc_compat.py",
     "vc_launcher.py",
 )
-IMPATIENCE = ("tests/support/repo.py", f"PATIENCE = {PATIENCE}\n", "PATIENCE = 20\n")
+SHORT_TIMEOUT = ("tests/support/repo.py", f"PATIENCE = {PATIENCE}\n", "PATIENCE = 20\n")
 LONGEST_TEST = 120
 # A test that fails with one of these has noticed a broken edit, and not a missing guard.
 SLIPS = re.compile(r"\b(Name|UnboundLocal|Import|ModuleNotFound|Syntax|Attribute|Type)Error\b")
@@ -61,7 +61,7 @@ def copy_of_the_tree():
         tree.mkdir()
         for name in COPIED:
             (shutil.copytree if (TREE / name).is_dir() else shutil.copy)(TREE / name, tree / name)
-        with edited(tree, *IMPATIENCE):
+        with edited(tree, *SHORT_TIMEOUT):
             yield tree
 
 
@@ -70,7 +70,7 @@ def edited(tree, name, old, new):
     file = tree / name
     text = file.read_text() if file.exists() else ""
     if text.count(old) != 1:
-        raise Inconclusive(f"{name} holds its text {text.count(old)} times. Mend the entry.")
+        raise Inconclusive(f"{name} holds its text {text.count(old)} times. Correct the entry.")
     rewrite(file, text.replace(old, new))
     try:
         yield
@@ -79,13 +79,13 @@ def edited(tree, name, old, new):
 
 
 def rewrite(file, text):
-    """Python would trust its cache after an edit of the same size in the same second."""
+    """Rewrite a file so that Python's cache notices a same-size edit in the same second."""
     file.write_text(text)
     Path(cache_from_source(file)).unlink(missing_ok=True)
 
 
 def failure_of(tree, test):
-    """What the test fails with, or None if it passes."""
+    """Return what the test fails with, or None if it passes."""
     results = tree.parent / "results.xml"
     places = (f"--junitxml={results}", f"--basetemp={tree.parent / 'scratch'}")
     command = [sys.executable, "-m", "pytest", "-q", "--tb=short", *places, test]
@@ -106,7 +106,7 @@ def failure_of(tree, test):
 
 
 def end_descendants():
-    """Without its guard, the product may leave processes behind."""
+    """End the processes that the product may leave behind without its guard."""
     family = psutil.Process().children(recursive=True)
     for process in family:
         with suppress(psutil.NoSuchProcess):
@@ -115,7 +115,7 @@ def end_descendants():
 
 
 def trial(tree, guard, *, mutate):
-    """Whether the test did as it should, and what it did."""
+    """Return whether the test did as it should, and what it did."""
     try:
         with edited(tree, guard.file, guard.old, guard.new) if mutate else nullcontext():
             failure = failure_of(tree, guard.test)

@@ -69,7 +69,7 @@ def _claim_all(repo):
 
 
 def _drain(postgres, size, issues, agent, gate):
-    """Seconds in all, and from the first claim to the last landing."""
+    """Return the seconds in all, and from the first claim to the last landing."""
     flags = ("--drain", "--workers", str(WORKERS), "--gate-jobs", str(WORKERS))
     with _team(postgres, size, issues) as team:
         started = time.perf_counter()

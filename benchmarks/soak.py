@@ -60,7 +60,7 @@ GAUGES["disk"] = ("kB of sandboxes", 1.25)
 
 
 def soak(repo, missions):
-    """The samples, and the moments at which the first mission began and each one ended."""
+    """Return the samples, and the moments at which the first mission began and each one ended."""
     agent = by_run(EDIT, **LANDING, **PARKED)
     executor = repo.start(*command_line(agent, *FLAGS.split(), gate="test ! -e broken"))
     samples, moments = [], []
@@ -99,7 +99,7 @@ def _bytes_in(folder):
 
 
 def judgements(samples, moments):
-    """The first fifth is the warm-up, so flatness is the last fifth against the second."""
+    """Compare the last fifth with the second, since the first is the warm-up."""
     fifth, peak = (len(moments) - 1) // 5, max(sample.memory for sample in samples)
     yield "memory, peak", f"{peak:.0f} MB", f"< {MOST_MEGABYTES} MB", peak < MOST_MEGABYTES
     spans = (moments[fifth], moments[2 * fifth]), (moments[-1 - fifth], moments[-1])
@@ -143,9 +143,9 @@ def main():
         before = ask(repo, take_snapshot)
         samples, moments = soak(repo, missions)
         found = list(violations(repo, before))
-        endings = Counter(run["cause"] or run["outcome"] for run in repo.runs())
+        results = Counter(run["cause"] or run["outcome"] for run in repo.runs())
     print(f"{missions:,} missions on {WORKERS} workers in {moments[-1] - moments[0]:.0f} s")
-    print("  runs:", ", ".join(f"{count:,} {ending}" for ending, count in endings.most_common()))
+    print("  runs:", ", ".join(f"{count:,} {result}" for result, count in results.most_common()))
     rows = [*judgements(samples, moments), ("violations", str(len(found)), "0", not found)]
     for judgement in rows:
         row(*judgement)

@@ -49,7 +49,7 @@ def cost_of(repo, *argv):
 
 
 def write_tracker(repo, size, *, closed_share=0.4, natural=False):
-    """Issues of about 700 bytes with 1.5 edges each, the same ones every time.
+    """Write issues of about 700 bytes with 1.5 edges each, the same ones every time.
 
     `natural` makes a few words very common and most rare, as in real text.
     """
@@ -65,7 +65,7 @@ def write_tracker(repo, size, *, closed_share=0.4, natural=False):
 
 
 def add_tasks(repo, titles):
-    """Urgent issues, taken in this order. Each one's id ends in its number."""
+    """Add urgent issues, taken in this order. Each one's id ends in its number."""
     repo.issue_file.parent.mkdir(exist_ok=True)
     with repo.issue_file.open("a") as file:
         for number, title in enumerate(titles):

@@ -1,4 +1,4 @@
-"""`bd` as whole processes, against the least that a Python program with a database can cost."""
+"""Time `bd` as whole processes, against the cheapest Python program with a database."""
 
 import sys
 

@@ -1,4 +1,4 @@
-"""Runs the migrations inside the transaction that `storage.migrate` opened."""
+"""Run the migrations inside the transaction that `storage.migrate` opened."""
 
 from alembic import context
 

@@ -1,7 +1,7 @@
 """Connections and transactions.
 
 Statements are written once, as portable SQL with named parameters, and run on either database.
-What these classes do unless told otherwise is SQLite's way; `storage.dialects` has PostgreSQL's.
+The defaults here are SQLite's; `storage.dialects.postgres` overrides them.
 """
 
 import json
@@ -25,7 +25,7 @@ class Connection(ABC):
     """An open transaction. A list may be passed for `IN :name`, at any length."""
 
     is_shared = False
-    skip_locked = ""  # ends a SELECT on `issues i`: take its rows, but none that another claim has
+    skip_locked = ""  # ends a SELECT on `issues i`: lock its rows, skipping those of other claims
 
     @abstractmethod
     def _execute(self, sql: str, parameters: Mapping[str, Any]) -> Any: ...
@@ -45,59 +45,63 @@ class Connection(ABC):
         return [row[0] for row in self.stream(sql, **parameters)]
 
     def value(self, sql: str, /, **parameters: Any) -> Any:
-        """The first value of the first row, or None."""
+        """Return the first value of the first row, or None."""
         return next(iter(self.column(sql, **parameters)), None)
 
     def run(self, sql: str, /, **parameters: Any) -> int:
-        """Run a statement, and say how many rows it changed."""
+        """Run a statement, and return how many rows it changed."""
         return int(self._execute(sql, parameters).rowcount)
 
     def add(self, table: str, /, **values: Any) -> None:
         self.insert(table, list(values), [tuple(values.values())])
 
     def now(self) -> int:
-        """The time on the database's clock, which is the same for all its machines."""
+        """Return the time on the database's clock, which is the same for all its machines."""
         return times.now()
 
     def notify(self, topic: str) -> None:  # noqa: B027
-        """Tell those who are `listening`, once this transaction has committed."""
+        """Send `topic` to everyone who is `listening`, once this transaction has committed."""
 
     def schema_version(self) -> int:
         return int(self.value("PRAGMA user_version"))
 
 
 class Database(ABC):
+    """Opens transactions on a tracker's database, for any number of threads."""
+
     is_shared = False
-    # While this says so, opening a transaction waits for a database that is out of reach.
+    # While this returns true, opening a transaction waits for an unreachable database.
     keep_waiting: Callable[[], bool] = staticmethod(lambda: False)
 
     @abstractmethod
     def transaction(self, *, write: bool) -> AbstractContextManager[Connection]:
-        """Commit if the block ends normally, else roll back.
+        """Open a transaction that commits if the block ends normally, and otherwise rolls back.
 
-        Writes take turns, and a read sees one snapshot.
+        Writes run one at a time, and a read sees one snapshot.
         """
 
     def claiming(self) -> AbstractContextManager[Connection]:
-        """A write that may run beside other claims, though beside no ordinary write."""
+        """Open a write that may run beside other claims, but not beside an ordinary write."""
         return self.transaction(write=True)
 
     def renewing(self) -> AbstractContextManager[Connection]:
-        """A write that need not wait its turn, for a row that is the writer's own."""
+        """Open a write that need not wait for the write lock, for a row that the writer owns."""
         return self.transaction(write=True)
 
     def listening(self, hear: Callable[[str], None]) -> AbstractContextManager[None]:
-        """Meanwhile another thread hears each topic, and `*` when it may have missed some."""
+        """Call `hear` from another thread with each topic, or `*` if some may have been missed."""
         return nullcontext()
 
     def set_timeout(self, seconds: float) -> None:  # noqa: B027
-        """Bound the wait on a network that drops packets."""
+        """Limit the wait on a network that drops packets."""
 
     def close(self) -> None:  # noqa: B027
         """Close the connections that are not in use. A later transaction opens another."""
 
 
 class PlainDatabase(Database):
+    """SQLite with a new connection for each transaction, for commands that must start fast."""
+
     def __init__(self, path: str) -> None:
         self.path = path
 
@@ -133,7 +137,7 @@ def connect(path: str) -> sqlite3.Connection:
 
 
 def run_when_free(connection: sqlite3.Connection, sql: str, path: str) -> None:
-    """Run a statement that takes a lock. SQLite's own wait is silent, and deaf to Ctrl+C."""
+    """Run a statement that takes a lock. SQLite's own wait is silent, and ignores Ctrl+C."""
 
     def attempt() -> sqlite3.Cursor | None:
         try:
@@ -152,7 +156,7 @@ def run_when_free(connection: sqlite3.Connection, sql: str, path: str) -> None:
 
 
 def begin_statement(*, write: bool) -> str:
-    """A writer takes the lock first: a reader that asks for it later fails instead of waiting."""
+    """Return BEGIN. A writer locks at once, since a later upgrade fails instead of waiting."""
     return "BEGIN IMMEDIATE" if write else "BEGIN"
 
 
@@ -167,27 +171,28 @@ def schema_version(path: str) -> int:
 
 @contextmanager
 def explained_faults(path: str) -> Iterator[None]:
-    """Give the faults that a user can mend their cure. Any other is our bug, and stays loud."""
+    """Add a hint to the errors that a user can fix. Any other is our bug, and is re-raised."""
     try:
         yield
     except sqlite3.DatabaseError as error:
         match getattr(error, "sqlite_errorcode", 0) & 0xFF:
             case sqlite3.SQLITE_BUSY:
-                cure = "Another process has held it for a minute; try again when that has ended."
+                hint = "Another process has held it for a minute; try again when that has ended."
             case sqlite3.SQLITE_FULL | sqlite3.SQLITE_IOERR:
-                cure = "Free some disk space and try again."
+                hint = "Free some disk space and try again."
             case sqlite3.SQLITE_CANTOPEN | sqlite3.SQLITE_READONLY:
-                cure = "Check that you may write to its folder."
+                hint = "Check that you may write to its folder."
             case sqlite3.SQLITE_CORRUPT | sqlite3.SQLITE_NOTADB:
-                cure = "Move it away; the next command rebuilds the issues from the JSONL file."
+                hint = "Move it away; the next command rebuilds the issues from the JSONL file."
             case _ if re.match(r"no such (module: fts5|(table|function): json_)", str(error)):
-                cure = supported.how_to_upgrade("SQLite")
+                hint = supported.how_to_upgrade("SQLite")
             case _:
                 raise
-        raise DatabaseUnavailable(f"Cannot use {path}: {error}. {cure}") from error
+        raise DatabaseUnavailable(f"Cannot use {path}: {error}. {hint}") from error
 
 
 def with_lists(sql: str, parameters: Mapping[str, Any]) -> tuple[str, Mapping[str, Any]]:
+    """Pass each list for `IN :name` as JSON, which SQLite's limit on parameters does not count."""
     if " IN :" not in sql:
         return sql, parameters
     encoded = {

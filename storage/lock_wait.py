@@ -1,4 +1,4 @@
-"""Waiting for a lock: aloud, for a limited time, and only until Ctrl+C.
+"""Wait for a lock, with a message that names its holder, a time limit, and respect for Ctrl+C.
 
 A lock is never taken from its holder, so one that wakes from a suspension still has it alone.
 """
@@ -20,7 +20,7 @@ SUSPENDED_SECONDS = 15.0
 CANCELLED_SECONDS = 3.0  # a clean-up needs its locks too, and a healthy holder soon lets go
 QUIET_SECONDS = 2.0
 LOOK_SECONDS = 0.25
-ASLEEP_SECONDS = 5.0  # between two looks: we were suspended too, which is not time spent waiting
+ASLEEP_SECONDS = 5.0  # a longer gap between polls means that we were suspended, not waiting
 KERNEL_LOCKS = "/proc/locks"
 
 # Both belong to the process, as signals do. A wait that was given up keeps its start, so that
@@ -51,30 +51,30 @@ def wait_for(
     holders: Callable[[], list[Holder]],
     patience: float | None = None,
 ) -> T:
-    """Repeat `attempt` until it gives something, or raise `LockHeld`."""
-    started = looked = time.monotonic()
-    told = False
+    """Repeat `attempt` until its result is true and return that, or raise `LockHeld`."""
+    started = polled = time.monotonic()
+    warned = False
     while not (taken := attempt()):
         now = time.monotonic()
         time.sleep(min(0.001 + (now - started) / 10, 0.05))
-        if now - looked < LOOK_SECONDS:
+        if now - polled < LOOK_SECONDS:
             continue
-        was_asleep, looked = now - looked > ASLEEP_SECONDS, now
+        was_asleep, polled = now - polled > ASLEEP_SECONDS, now
         found = holders() or [Holder("another process")]
         if was_asleep or any(it.is_us for it in found):  # our own thread's waits end by themselves
             _waits.pop(what, None)
             continue
         wait = _waits.setdefault(what, _Wait(what, now))
         wait.give_up_if_due(found, now, patience or PATIENCE_SECONDS)
-        if now - wait.since > QUIET_SECONDS and not told:
-            told = True
-            _tell(f"Waiting for {what}, held by {_names(found)}.")
+        if now - wait.since > QUIET_SECONDS and not warned:
+            warned = True
+            _warn(f"Waiting for {what}, held by {_names(found)}.")
     _waits.pop(what, None)
     return taken
 
 
 def holders_of(files: Iterable[str | os.PathLike[str]]) -> list[Holder]:
-    """The processes with an exclusive lock on any of these files. Only Linux tells."""
+    """Return the processes with an exclusive lock on any of these files. Empty except on Linux."""
     if not os.path.exists(KERNEL_LOCKS):
         return []
     inodes = set()
@@ -104,27 +104,27 @@ class _Wait:
         self._what = what
         self.since = self._holder_awake_at = now
 
-    def give_up_if_due(self, holders: list[Holder], now: float, patience: float) -> None:
-        advice = "Continue it (`fg`, or `kill -CONT` and its id) or end it, and try again."
+    def give_up_if_due(self, holders: list[Holder], now: float, timeout: float) -> None:
+        hint = "Continue it (`fg`, or `kill -CONT` and its id) or end it, and try again."
         if not all(it.is_suspended for it in holders):
             self._holder_awake_at = now
-            advice = "Let it finish or end it, and try again."
+            hint = "Let it finish or end it, and try again."
         # Where Ctrl+C raises, this wait may belong to the clean-up after it.
         is_interrupted = isinstance(sys.exception(), KeyboardInterrupt)
-        limit = CANCELLED_SECONDS if _cancelled or is_interrupted else patience
+        limit = CANCELLED_SECONDS if _cancelled or is_interrupted else timeout
         if now - self.since <= limit and now - self._holder_awake_at <= SUSPENDED_SECONDS:
             return
         if is_interrupted:
             raise KeyboardInterrupt
-        raise LockHeld(f"Gave up waiting for {self._what}, held by {_names(holders)}. {advice}")
+        raise LockHeld(f"Gave up waiting for {self._what}, held by {_names(holders)}. {hint}")
 
 
 def _names(holders: list[Holder]) -> str:
     return " and ".join(it.name for it in holders)
 
 
-def _tell(words: str) -> None:
-    """On standard error, and in no event: the database may be the very thing that is locked."""
-    import logging
+def _warn(message: str) -> None:
+    """Warn on standard error, not in the event log: the database may be what is locked."""
+    import logging  # too slow for a `bd` that does not have to wait
 
-    logging.getLogger(__name__).warning(words)
+    logging.getLogger(__name__).warning(message)

@@ -18,6 +18,7 @@ MIGRATIONS = Path(__file__).parent.parent / "migrations"
 
 
 def migrate(path: str) -> None:
+    """Migrate SQLite in one transaction, leaving a backup of an older schema beside it."""
     with locked(f"{path}.lock"), database.explained_faults(path):
         version = database.schema_version(path)
         if _is_behind(path, version):
@@ -26,7 +27,7 @@ def migrate(path: str) -> None:
 
 
 def migrate_shared(shared: Database) -> None:
-    """Of machines that start at once, one migrates, and the others find it done."""
+    """Migrate PostgreSQL. Of machines that start at once, one does it and the others wait."""
     with shared.transaction(write=False) as db:
         if not _is_behind(str(shared), db.schema_version()):
             return
@@ -72,21 +73,21 @@ def _prepare(path: str, version: int) -> None:
 def _upgrade(path: str) -> None:
     from storage import engine
 
-    harmful = DatabaseUnavailable(
+    would_break = DatabaseUnavailable(
         f"Migrating {path} would break it, so it was left alone. "
         "Go back to the version of vc that you had, and report this."
     )
-    pool = engine.create_engine(path)
+    sqlite = engine.create_engine(path)
     try:
-        with engine.explained_faults(path), pool.begin() as connection:
+        with engine.explained_faults(path), sqlite.begin() as connection:
             # With foreign keys on, rebuilding a table deletes the rows that refer to it.
             connection.exec_driver_sql("PRAGMA foreign_keys = OFF")
             connection.exec_driver_sql(database.begin_statement(write=True))
             _run_migrations(connection)
             if connection.exec_driver_sql("PRAGMA foreign_key_check").first():
-                raise harmful
+                raise would_break
             connection.exec_driver_sql(f"PRAGMA user_version = {SCHEMA_VERSION}")
     except sqlite3.IntegrityError as error:
-        raise harmful from error
+        raise would_break from error
     finally:
-        pool.dispose()
+        sqlite.dispose()

@@ -1,4 +1,4 @@
-"""The first time that a shared database sees a clone."""
+"""Check a clone on its first use of a shared database."""
 
 import logging
 import os
@@ -27,7 +27,10 @@ log = logging.getLogger(__name__)
 
 
 def register_clone(shared: Database, workspace: Workspace, prefix: str | None = None) -> None:
-    """Before anything is made in the clone. `prefix` is one that it is about to be given."""
+    """Migrate the database, and refuse another repository's clone before it is changed.
+
+    `prefix` is one that the clone is about to be given.
+    """
     migrate_shared(shared)
     with shared.transaction(write=False) as db:
         require_same_repository(db, workspace, prefix)
@@ -36,8 +39,11 @@ def register_clone(shared: Database, workspace: Workspace, prefix: str | None = 
 def require_same_repository(
     db: Connection, workspace: Workspace, prefix: str | None = None
 ) -> None:
-    """The variable outlives a `cd`, and each of two trackers would take in the other's issues."""
-    if Clone(workspace).fingerprint(db) is None and _is_a_stranger(db, workspace, prefix):
+    """Raise if the database belongs to another repository's tracker.
+
+    The variable outlives a `cd`, and each of two trackers would import the other's issues.
+    """
+    if Clone(workspace).fingerprint(db) is None and _is_unrelated(db, workspace, prefix):
         theirs = ids.prefix(db)
         raise InvalidInput(
             f"{VARIABLE} names the database of another tracker, whose ids start with {theirs}-, "
@@ -47,6 +53,7 @@ def require_same_repository(
 
 
 def note_first_commit(db: Connection, workspace: Workspace) -> None:
+    """Store the repository's root commit, which identifies clones that have no id prefix yet."""
     if metadata.get(db, FIRST_COMMIT_FACT) is None and (git := _with_whole_history(workspace)):
         roots = git.attempt("rev-list", "--max-parents=0", "--first-parent", "HEAD", "--")
         if roots.output:
@@ -54,6 +61,7 @@ def note_first_commit(db: Connection, workspace: Workspace) -> None:
 
 
 def warn_of_unmoved_data(db: Connection, workspace: Workspace) -> None:
+    """Warn if the clone's SQLite file has runs or changes that the shared database lacks."""
     with closing(connect(workspace.database)) as local:
         runs = [run_id for (run_id,) in local.execute("SELECT id FROM runs")]
         changes = unexported_lines(local)
@@ -72,14 +80,14 @@ def unexported_lines(local: sqlite3.Connection) -> dict[str, str]:
 
 
 def unknown_lines(db: Connection, lines: Mapping[str, str]) -> dict[str, str]:
-    """Those that the database neither has nor ever had."""
+    """Return the lines that the database neither has nor ever had."""
     known = {*db.column("SELECT line FROM issues WHERE id IN :ids", ids=list(lines))}
     known |= rows.seen_before(db, lines.values())
     return {issue_id: line for issue_id, line in lines.items() if line not in known}
 
 
-def _is_a_stranger(db: Connection, workspace: Workspace, prefix: str | None) -> bool:
-    """It has prefixes, and none in common. With none to go by, its history is unrelated."""
+def _is_unrelated(db: Connection, workspace: Workspace, prefix: str | None) -> bool:
+    """Return whether the clone shares no id prefix or, if it has none, lacks the first commit."""
     theirs = set(map(prefix_of, db.column("SELECT id FROM issues")))
     theirs |= {chosen} if (chosen := metadata.get(db, ids.PREFIX_FACT)) else set()
     if not theirs:
@@ -92,8 +100,8 @@ def _is_a_stranger(db: Connection, workspace: Workspace, prefix: str | None) -> 
     return has_prefixes or _lacks_commit(workspace, metadata.get(db, FIRST_COMMIT_FACT))
 
 
-def _prefixes(workspace: Workspace, coming: str | None) -> Iterator[str]:
-    if chosen := (coming or settings.read_prefix(workspace)).rstrip("-"):
+def _prefixes(workspace: Workspace, new_prefix: str | None) -> Iterator[str]:
+    if chosen := (new_prefix or settings.read_prefix(workspace)).rstrip("-"):
         yield chosen
     file = workspace.issue_file
     lines = (line for _, line in numbered_lines(content_of(file), os.path.relpath(file)))

@@ -21,7 +21,7 @@ from sqlalchemy import (
 )
 
 metadata = MetaData()
-# 64 bits on both. SQLite numbers the rows only if the type is spelled INTEGER.
+# 64 bits on both. SQLite numbers the rows only if the type is written INTEGER.
 Serial = BigInteger().with_variant(Integer, "sqlite")
 
 
@@ -81,11 +81,12 @@ dependencies = Table(
     sqlite_with_rowid=False,
 )
 
-# Digests of lines that have been superseded. If one turns up in the file again, it is old news.
+# Digests of lines that have been superseded. If one turns up in the file again, it is stale.
 seen_lines = Table(
     "seen_lines", metadata, Column("digest", Text, primary_key=True), sqlite_with_rowid=False
 )
 
+# The tracker's key-value metadata.
 facts = Table(
     "facts",
     metadata,
@@ -97,7 +98,7 @@ executors = Table(
     "executors",
     metadata,
     Column("id", Text, primary_key=True),
-    Column("night", Text, nullable=False),  # the first of the executors that crashes have chained
+    Column("night", Text, nullable=False),  # the first executor in a chain of crashes and restarts
     Column("pid", Integer, nullable=False),
     Column("started_at", BigInteger, nullable=False),
     Column("ended_at", BigInteger),
@@ -128,7 +129,7 @@ runs = Table(
     Column("report", Text),
     Column("matches", Text),  # what each of the report's discoveries was found to resemble
     Column("session_id", Text),
-    Column("progress_at", BigInteger),  # when its agent last said anything
+    Column("progress_at", BigInteger),  # its agent's latest output
     Column("last_action", Text),
     Column("cost_usd", Float),
     Column("gates_passed", Boolean),  # the last verdict; null if the run never reached the gates
@@ -210,6 +211,7 @@ agent_calls = Table(
     Index("agent_calls_by_time", "at"),
 )
 
+# The supervisor's assessments.
 opinions = Table(
     "opinions",
     metadata,
@@ -223,6 +225,7 @@ opinions = Table(
     Index("opinions_by_run", "run_id"),
 )
 
+# The merge queue.
 queue = Table(
     "queue",
     metadata,
@@ -257,7 +260,7 @@ discoveries = Table(
     Index("discoveries_by_issue", "issue_id"),
 )
 
-# What only one executor at a time may do, and until when on the database's clock.
+# Locks across machines. `until` is on the database's clock.
 turns = Table(
     "turns",
     metadata,
@@ -276,7 +279,7 @@ clones = Table(
     Column("seen_at", BigInteger, nullable=False),
 )
 
-# The issues on which a clone's file was not level then, and the line last agreed on, if any.
+# The issues on which a clone's file differed at `level_at`, and the line last agreed on, if any.
 agreed_lines = Table(
     "agreed_lines",
     metadata,

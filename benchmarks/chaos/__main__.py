@@ -14,7 +14,7 @@ import alembic.command  # noqa: F401 - loaded once here, not in each new clone's
 
 from benchmarks.chaos.faults import FAULTS
 from benchmarks.chaos.night import night
-from benchmarks.chaos.shop import FILES, furnish
+from benchmarks.chaos.shop import FILES, populate
 from benchmarks.chaos.user import MOVES
 from benchmarks.support import scratch_repo
 from tests.support.forked import FORK
@@ -24,7 +24,7 @@ IN_NAMESPACE = "VC_CHAOS_HAS_ITS_OWN_MOUNTS"
 
 
 def enter_mount_namespace():
-    """There anyone may mount a small disk, which nobody else sees."""
+    """Enter a namespace in which any user may mount a small disk that nobody else sees."""
     if IN_NAMESPACE not in os.environ:
         unshare = ["unshare", "--map-root-user", "--mount"]
         if not shutil.which("unshare") or subprocess.run([*unshare, "true"]).returncode:
@@ -43,7 +43,7 @@ def main():
     shares = [min(FAULTS_A_NIGHT, left) for left in range(asked.faults, 0, -FAULTS_A_NIGHT)]
     started, totals, violations = time.monotonic(), Counter(), 0
     with scratch_repo(FILES) as template, ProcessPoolExecutor(asked.workers, FORK) as pool:
-        furnish(template)
+        populate(template)
         one_night = partial(night, template.path, asked.seed)
         for counts, found, story in pool.map(one_night, range(len(shares)), shares):
             totals += counts

@@ -20,7 +20,7 @@ def invariants(repo, before):
             yield f"{finding.problem}: {', '.join(finding.subjects)}"
 
 
-def issues_are_settled(repo, user):
+def issues_are_finished(repo, user):
     trailers = repo.git("log", "--format=%(trailers:key=Vc-Issue,valueonly)", "vc/landed").split()
     for issue in user.issues():
         status, landings = issue["status"], trailers.count(issue["id"])
@@ -56,8 +56,8 @@ def landings_pass_in_a_fresh_clone(repo):
         shutil.rmtree(clone)
 
 
-def end_escapees():
-    """Every process below us was started by this night."""
+def end_orphans():
+    """End every descendant process, all of which this night started."""
     escapees = list(filter(is_running, psutil.Process().children(recursive=True)))
     named = [f"a process is left: {process}" for process in escapees]
     send(escapees, signal.SIGKILL)

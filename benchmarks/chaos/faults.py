@@ -1,4 +1,4 @@
-"""What the machine does to an executor."""
+"""The faults that are injected into an executor."""
 
 import signal
 import subprocess
@@ -15,7 +15,7 @@ def kill(executor, _repo, _chance):
 
 
 def kill_everything(executor, _repo, _chance):
-    """Git and the shims too, as when a container is stopped."""
+    """Kill git and the shims too, as when a container is stopped."""
     send(executor.signal(signal.SIGSTOP, with_descendants=True)[::-1], signal.SIGSTOP)
     executor.signal(signal.SIGKILL, with_descendants=True)
 

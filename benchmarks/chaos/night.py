@@ -1,4 +1,4 @@
-"""One repository's faults and moves, then an undisturbed drain."""
+"""One night in one repository: faults and user actions, then an undisturbed drain."""
 
 import random
 import shutil
@@ -22,7 +22,7 @@ MOVES_TO_A_FAULT = 0.5
 
 
 def night(template, seed, number, faults):
-    """Returns counts of what happened, and the violations."""
+    """Return counts of what happened, and the violations."""
     adopt_orphans()  # so that whatever escapes is still found, below us
     with small_disk() as disk:
         repo = Repo(disk / "shop", INSTALLED)
@@ -52,7 +52,7 @@ class Night:
         except AssertionError as error:
             self.violations.append(str(error))
         finally:
-            self.violations += checks.end_escapees()
+            self.violations += checks.end_orphans()
         self.counts.update(self.dealt)
         self.counts.update(f"runs {run['outcome']}" for run in self._repo.runs())
 
@@ -62,7 +62,7 @@ class Night:
                 self._repo.create(title)
 
     def _disturb_an_executor(self):
-        """Start one, and deal it faults and moves until it ends."""
+        """Start an executor, and inject faults and user actions until it ends."""
         chance, faults = self._chance, []
         executor = self._start(chance.choice([1, 2]), repairs=chance.choice([0, 1]), attempts=2)
         while self._faults_left and executor.advance(chance.randint(1, MOST_STEPS)):
@@ -105,7 +105,7 @@ class Night:
     def _check(self):
         repo, user = self._repo, self._user
         self.violations += checks.invariants(repo, self._checkout)
-        self.violations += checks.issues_are_settled(repo, user)
+        self.violations += checks.issues_are_finished(repo, user)
         self.violations += checks.edits_are_kept(repo, user)
         self.violations += checks.landings_pass_in_a_fresh_clone(repo)
 
@@ -115,5 +115,5 @@ class Night:
 
 
 def tripped_the_breaker(executor):
-    """With so many bad agents that is the right way to end. A new start goes on from there."""
+    """Return whether the breaker ended it, as it should with so many bad agents."""
     return "circuit breaker" in (executor.error or "")

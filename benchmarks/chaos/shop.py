@@ -41,8 +41,8 @@ AGENT = by_run(**GOOD_AGENTS, **BAD_AGENTS)
 TITLES = [*GOOD_AGENTS, *GOOD_AGENTS, *BAD_AGENTS]  # a bad one costs three times as much
 
 
-def furnish(repo):
-    """A user in the middle of things: a stash, and staged, changed and untracked files."""
+def populate(repo):
+    """Set up the project, with a stash and with staged, changed and untracked files."""
     repo.bd("init")
     repo.git("add", ".beads")
     repo.git("commit", "-qm", "Add the tracker")

@@ -44,7 +44,7 @@ class User:
             self.issues()
 
     def pull(self):
-        """A colleague has commented, while this side has moved on too."""
+        """Pull a colleague's comment, after this side has changed too."""
         colleague = Repo(self._repo.scratch / "colleague", self._repo.commands)
         self.commit()
         colleague.git("clone", "-q", self._repo.path, ".")
@@ -53,20 +53,20 @@ class User:
         self.commit()
         with self._stashed():
             how = self._chance.choice(["--rebase", "--no-rebase"])
-            self._insist("pull", "-q", "--no-edit", how, colleague.path, "main")
+            self._retry_after_commit("pull", "-q", "--no-edit", how, colleague.path, "main")
         self.comments += comment
         shutil.rmtree(colleague.path)
 
     def switch(self):
-        """To a branch with an older tracker, and back after an edit there."""
+        """Switch to a branch with an older tracker, and back after an edit there."""
         with self._stashed():
-            self._insist("switch", "-q", "old")
+            self._retry_after_commit("switch", "-q", "old")
             self.comment()
             self._commit_the_tracker()
-            self._insist("switch", "-q", "main")
+            self._retry_after_commit("switch", "-q", "main")
 
     def gc(self):
-        """It gives up by itself if a ref or a worktree goes while it looks."""
+        """Run `git gc`, which gives up if a ref or a worktree disappears meanwhile."""
         self._repo.git("gc", "-q", "--prune=now", status=None)
 
     def comment(self):
@@ -94,10 +94,10 @@ class User:
     def _stashed(self):
         self._repo.git("stash", "-q")
         yield
-        self._insist("stash", "pop", "-q")
+        self._retry_after_commit("stash", "pop", "-q")
         self._repo.git("add", "staged")
 
-    def _insist(self, *arguments):
+    def _retry_after_commit(self, *arguments):
         """Do as git's refusal says: commit the changed issue file, and try again."""
         for _ in range(TRIES):
             done = self._repo.run("git", *arguments, status=None)

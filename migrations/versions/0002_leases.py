@@ -1,4 +1,4 @@
-"""Leases, fencing numbers and turns, for executors on several machines."""
+"""Leases, fencing numbers and locks, for executors on several machines."""
 
 import sqlalchemy as sa
 from alembic import op

@@ -1,4 +1,4 @@
-"""How the issue file of each clone stands to a shared database."""
+"""The sync state of each clone's issue file on a shared database."""
 
 import sqlalchemy as sa
 from alembic import op

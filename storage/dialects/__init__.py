@@ -1,7 +1,7 @@
 """What SQLite and PostgreSQL do differently. Every other statement is written once, for both.
 
-Locking and waking belong to the connection: `storage.database` has SQLite's way, since every
-command needs it, and `postgres` overrides it. The rest is a `Dialect`, loaded when first needed.
+Locks and notifications belong to the connection: `storage.database` has SQLite's, since every
+command needs them, and `postgres` overrides them. The rest is a `Dialect`, loaded on first use.
 """
 
 from collections.abc import Mapping, Sequence
@@ -12,28 +12,31 @@ from storage.database import Connection, Database, Row
 
 
 class Dialect(Protocol):
-    # Make `search_log (turn, id)`, in which each write of an issue gives it the highest turn.
+    """The SQL for search, bulk import and integrity checks, as one module for each database."""
+
+    # Make `search_log (turn, id)`, in which each write of an issue gives it the highest `turn`.
     START_LOGGING: Sequence[str]
     IS_LOGGING: str
 
     TEXT_TABLES: Sequence[str]
     TEXTS: str  # joins each issue `i` to its `t.name`, `t.title` and `t.body`
-    MATCHES: str  # whether `t` answers the parameter `query`
+    MATCHES: str  # whether `t` matches the parameter `query`
     RELEVANCE: str  # the order, best first
     EACH_WORD: str  # a table of `word.value`, from the JSON list in the parameter `words`
 
     WORD_TABLES: Sequence[str]  # with `search_spread (word, issues)`
 
-    def damage(self, db: Connection) -> list[str]: ...
+    def damage(self, db: Connection) -> list[str]:
+        """Return what the database's own integrity checks find."""
 
     def in_bulk(self, db: Connection) -> AbstractContextManager[None]:
-        """Around the arrival of most of the issues."""
+        """Speed up a block that inserts most of the issues."""
 
     def store_texts(self, db: Connection, texts: Mapping[str, Sequence[str]]) -> None:
         """Set the name, title and body of the issues with these ids."""
 
     def text_query(self, words: Sequence[tuple[str, bool]]) -> str:
-        """For all these words, each with whether its beginning is enough. None is syntax."""
+        """Return a query for all these (word, is_prefix) pairs. No word is read as syntax."""
 
     def take_words(self, db: Connection, ids: list[str]) -> list[str]:
         """Remove what `store_words` stored for these issues, and return it."""
@@ -41,7 +44,7 @@ class Dialect(Protocol):
     def store_words(self, db: Connection, words: Mapping[str, Sequence[str]]) -> None: ...
 
     def shortlist(self, db: Connection, weights: Mapping[str, float], size: int) -> list[Row]:
-        """The id and the words, between spaces, of the issues that have most of these."""
+        """Return the id and the space-separated words of the issues that match best."""
 
 
 def of(db: Connection | Database) -> Dialect:

@@ -44,7 +44,7 @@ def damage(db: Connection) -> list[str]:
 
 @contextmanager
 def in_bulk(db: Connection) -> Iterator[None]:
-    """Sorting each index once beats keeping it up."""
+    """Drop the indexes and rebuild them afterwards, which is faster than updating them."""
     indexes = db.rows(
         """SELECT name, sql FROM sqlite_master WHERE type = 'index' AND sql IS NOT NULL
            AND tbl_name IN ('issues', 'labels', 'dependencies')"""
@@ -83,7 +83,7 @@ def store_words(db: Connection, words: Mapping[str, Sequence[str]]) -> None:
 
 
 def shortlist(db: Connection, weights: Mapping[str, float], size: int) -> list[Row]:
-    """FTS5 weighs the words by itself."""
+    """Return the best matches. The weights are unused, since FTS5 computes its own."""
     return db.rows(
         """SELECT w.id, found.words FROM (
                SELECT rowid, words FROM search_words WHERE search_words MATCH :query
@@ -95,7 +95,7 @@ def shortlist(db: Connection, weights: Mapping[str, float], size: int) -> list[R
 
 
 def _numbered(db: Connection, table: str, ids: list[str]) -> list[Row]:
-    """FTS5 finds a row only by its number, so each id is given one."""
+    """Give each id a number, since FTS5 finds a row only by its number."""
     db.insert(table, ["id"], [(issue_id,) for issue_id in ids])
     return db.rows(f"SELECT entry, id FROM {table} WHERE id IN :ids ORDER BY entry", ids=ids)
 

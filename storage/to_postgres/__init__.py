@@ -1,1 +1,1 @@
-"""Moving a SQLite tracker into a shared database."""
+"""Move a SQLite tracker into a shared database."""

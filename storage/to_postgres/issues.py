@@ -1,4 +1,4 @@
-"""The issues' part of a move: copied as they are, or merged with those that are there."""
+"""Move the issues: copy them as they are, or merge them with those already there."""
 
 import os
 from collections.abc import Mapping
@@ -19,7 +19,7 @@ from storage.tracker import metadata
 
 
 def copy(session: Session, source: Connection, target: Connection) -> None:
-    """Into a database without issues. The clone's file stands to it as it stood to SQLite."""
+    """Copy into a database without issues, keeping the sync state of the clone's file."""
     names = source.column("SELECT name FROM facts")
     target.run("DELETE FROM facts WHERE name IN :names", names=names)  # first use has made some
     for table in tables.OF_ISSUES:
@@ -32,16 +32,16 @@ def copy(session: Session, source: Connection, target: Connection) -> None:
 
 
 def merge(session: Session, source: Connection, target: Connection) -> None:
-    """Each side takes in the file. What SQLite has beyond that follows, as from another clone."""
+    """Import the file on both sides, then SQLite's other changes as if from another clone."""
     session.import_file(target)
     file = session.workspace.issue_file
-    waiting = _lines(source, "WHERE unexported")
-    mark_exported(source, list(waiting.keys() - unknown_lines(target, waiting).keys()))
+    unexported = _lines(source, "WHERE unexported")
+    mark_exported(source, list(unexported.keys() - unknown_lines(target, unexported).keys()))
     import_lines(
         source, content_of(file), os.path.relpath(file), own=True, workspace=session.workspace
     )
-    if waiting := unknown_lines(target, _lines(source, "WHERE unexported")):
-        _bring_in(session, source, target, waiting)
+    if unexported := unknown_lines(target, _lines(source, "WHERE unexported")):
+        _import_changes(session, source, target, unexported)
     ours, theirs = _lines(source), _lines(target)
     displaced = (it for it in ours.keys() & theirs.keys() if are_different(ours[it], theirs[it]))
     moves = {issue_id: new_id(decode(ours[issue_id])) for issue_id in displaced}
@@ -50,17 +50,17 @@ def merge(session: Session, source: Connection, target: Connection) -> None:
         raise tables.incomplete("issues", len(lost))
 
 
-def _bring_in(
+def _import_changes(
     session: Session, source: Connection, target: Connection, lines: Mapping[str, str]
 ) -> None:
-    """Their bases go first: against a base that it never had, the target would seem to undo it."""
+    """Import the lines after their bases: a target without a base would seem to have undone it."""
     known = sync_states(source)
     bases = {issue_id: known[issue_id].base for issue_id in lines}
-    visitor = Clone(session.workspace, name=session.workspace.database)
+    as_clone = Clone(session.workspace, name=session.workspace.database)
     for version in (filter(None, bases.values()), lines.values()):
-        import_lines(target, "\n".join(version).encode(), visitor.name, own=True, clone=visitor)
-        visitor.level(target, but_for=bases)
-    clones.forget(target, [visitor.name])
+        import_lines(target, "\n".join(version).encode(), as_clone.name, own=True, clone=as_clone)
+        as_clone.level(target, but_for=bases)
+    clones.forget(target, [as_clone.name])
 
 
 def _lines(db: Connection, condition: str = "") -> dict[str, str]:

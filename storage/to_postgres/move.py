@@ -1,4 +1,4 @@
-"""The move as a whole, in one transaction. The original stays."""
+"""Move a tracker to PostgreSQL in one transaction. The SQLite file stays."""
 
 import os
 from collections.abc import Iterator
@@ -53,7 +53,7 @@ def _count_issues(db: Connection) -> int:
 
 
 def _require_no_executor(workspace: Workspace) -> None:
-    """It would go on writing history that is not moved. Asked before its schema is migrated."""
+    """Raise if an executor runs, whose later history would not be moved. Call before migrating."""
     path = workspace.database
     if not os.path.exists(path) or not schema_version(path):
         return
@@ -70,7 +70,7 @@ def _require_no_executor(workspace: Workspace) -> None:
 
 @contextmanager
 def _copy_of(path: str) -> Iterator[Connection]:
-    """One moment of the database, free to change, in a file that goes when this process does."""
+    """Yield a writable snapshot of the database, in a temporary file that SQLite deletes."""
     with explained_faults(path), closing(connect("")) as copy:
         with closing(connect(path)) as original:
             original.backup(copy)

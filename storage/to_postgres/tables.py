@@ -1,4 +1,4 @@
-"""Copying the declared tables row for row, beside whatever the shared database holds already."""
+"""Copy the declared tables row for row, beside whatever the shared database holds already."""
 
 import hashlib
 from collections import Counter
@@ -20,18 +20,21 @@ from storage.tracker import metadata
 Rows = list[tuple[Any, ...]]
 
 OF_ISSUES = (schema.issues, schema.labels, schema.dependencies)
-# These tell how things are now, so under a key that both sides have, the shared row stands.
+# These hold current state, so for a key that both sides have, the shared row wins.
 OF_THE_PRESENT = (schema.facts, schema.requests, schema.turns)
 # Each database has its own search indexes, and its own journal.
-_ONLY = {
+_WHERE = {
     schema.facts: "WHERE name NOT LIKE '%\\_index' ESCAPE '\\'",
     schema.past_lines: "WHERE FALSE",
 }
 
 
 def copy_history(source: Connection, target: Connection, progress: Progress) -> dict[str, int]:
-    """Every other table. One that was moved before as it is now is left out, or what has since
-    been answered or has expired would come back."""
+    """Copy every table but the issues', and return the number of rows added to each.
+
+    A table that is unchanged since an earlier move is skipped. Otherwise rows that have since been
+    answered or have expired would come back.
+    """
     copied = {}
     history = [table for table in schema.metadata.sorted_tables if table not in OF_ISSUES]
     receipts = {table: _receipt(source, table) for table in history}
@@ -46,20 +49,20 @@ def copy_history(source: Connection, target: Connection, progress: Progress) -> 
 
 
 def copy(source: Connection, target: Connection, table: Table, progress: Progress) -> int:
-    """Add the rows that the target lacks, read them back, and say how many they were."""
+    """Add the rows that the target lacks, read them back, and return their number."""
     columns, serial = table.columns.keys(), table.autoincrement_column
     held = _read(target, table, columns)
     if held and serial is not None:  # nothing refers to these numbers, so the rows get new ones
         columns.remove(serial.name)
         held = _read(target, table, columns)
-        new = _beyond(_read(source, table, columns), held)
+        new = _difference(_read(source, table, columns), held)
     else:
         new = _with_new_keys(table, _read(source, table, columns), held)
     try:
         target.insert(table.name, columns, progress(new, f"Moving {table.name}"))
     except (psycopg.IntegrityError, psycopg.DataError) as error:
-        raise _at_odds(table, error.diag.message_detail or error.diag.message_primary) from error
-    if lacking := _beyond([*held, *new], _read(target, table, columns)):
+        raise _conflict(table, error.diag.message_detail or error.diag.message_primary) from error
+    if lacking := _difference([*held, *new], _read(target, table, columns)):
         raise incomplete(table.name, len(lacking))
     if new and serial is not None:
         target.run(
@@ -78,7 +81,7 @@ def incomplete(table: str, lacking: int) -> InvalidInput:
     )
 
 
-def _at_odds(table: Table, what: str | None) -> InvalidInput:
+def _conflict(table: Table, what: str | None) -> InvalidInput:
     return InvalidInput(
         f"A row of `{table.name}` does not fit into the shared database ({what}), so nothing was "
         f"moved. If a run was cut short, end it with `{VARIABLE}= vc cleanup` and try again. "
@@ -88,20 +91,20 @@ def _at_odds(table: Table, what: str | None) -> InvalidInput:
 
 def _read(db: Connection, table: Table, columns: Sequence[str]) -> Rows:
     key = ", ".join(table.primary_key.columns.keys())
-    sql = f"SELECT {', '.join(columns)} FROM {table.name} {_ONLY.get(table, '')} ORDER BY {key}"
+    sql = f"SELECT {', '.join(columns)} FROM {table.name} {_WHERE.get(table, '')} ORDER BY {key}"
     return list(map(tuple, db.stream(sql)))
 
 
 def _receipt(source: Connection, table: Table) -> str | None:
-    """The name of the fact that says that these very rows were moved. None if there are none."""
+    """Return the metadata key that marks exactly these rows as moved, or None for no rows."""
     digest = hashlib.blake2b(digest_size=12)
     for row in (rows := _read(source, table, table.columns.keys())):
         digest.update(ascii(row).encode())
     return f"moved {table.name} {digest.hexdigest()}" if rows else None
 
 
-def _beyond(rows: Rows, others: Rows) -> Rows:
-    """In their order. Equal rows count one by one."""
+def _difference(rows: Rows, others: Rows) -> Rows:
+    """Return `rows` without `others`, in order. Equal rows count one by one."""
     unmatched, rest = Counter(others), []
     for row in rows:
         if unmatched[row]:
@@ -112,18 +115,18 @@ def _beyond(rows: Rows, others: Rows) -> Rows:
 
 
 def _with_new_keys(table: Table, rows: Rows, held: Rows) -> Rows:
-    """A row whose key is taken may be left out only if the one there says all that it says."""
+    """Return the rows whose key is free. Raise if another has a value that the target lacks."""
     key_of = itemgetter(*map(table.columns.keys().index, table.primary_key.columns.keys()))
     by_key = {key_of(row): row for row in held}
     for row in () if table in OF_THE_PRESENT else rows:
         there = by_key.get(key_of(row), row)
         if any(ours not in (None, theirs) for ours, theirs in zip(row, there, strict=True)):
-            raise _at_odds(table, f"it has another version of {key_of(row)!r}")
+            raise _conflict(table, f"it has another version of {key_of(row)!r}")
     return [row for row in rows if key_of(row) not in by_key]
 
 
 def _number_attempts_together(source: Connection, target: Connection) -> None:
-    """An issue that was worked on in both databases has two first attempts."""
+    """Renumber attempts by start time: an issue worked on in both databases has two firsts."""
     sql = "SELECT issue_id, started_at, attempt, id FROM runs"
     ours, theirs = source.rows(sql), target.rows(sql)
     shared = {run[0] for run in ours} & {run[0] for run in theirs}

@@ -1,4 +1,4 @@
-"""The database that several machines share. It needs psycopg, which is an extra."""
+"""PostgreSQL, the database that several machines share. It needs psycopg, an extra."""
 
 from storage.errors import DatabaseUnavailable
 from storage.location import VARIABLE

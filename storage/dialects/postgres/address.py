@@ -1,4 +1,4 @@
-"""The URL, taken apart so that everything but its password can be shown."""
+"""Parse the database's URL, so that everything but its password can be shown."""
 
 import re
 from typing import Any
@@ -13,7 +13,7 @@ from storage.location import VARIABLE
 _URL = re.compile(r"postgres(ql)?://([^@/?]*@)?[^@]*")
 _PORTS = re.compile(r"[0-9,]*")
 MALFORMED = (
-    f"{VARIABLE} is not a URL like postgresql://USER:PASSWORD@HOST:5432/DATABASE. Mend it; "
+    f"{VARIABLE} is not a URL like postgresql://USER:PASSWORD@HOST:5432/DATABASE. Correct it; "
     "within a name or a password, write @ / ? & % as %40 %2F %3F %26 %25."
 )
 
@@ -34,5 +34,8 @@ class Address:
 def _parts(url: str) -> dict[str, Any] | None:
     try:
         return conninfo_to_dict(url) if _URL.fullmatch(url) else None
-    except (psycopg.ProgrammingError, UnicodeError):  # these quote the URL, so they end here
+    except (
+        psycopg.ProgrammingError,
+        UnicodeError,
+    ):  # these quote the URL, so they must not propagate
         return None

@@ -26,7 +26,7 @@ class SharedConnection(Connection):
         return self._link.driver.execute(*bound(sql, parameters))
 
     def insert(self, table: str, columns: Sequence[str], rows: Iterable[Row]) -> None:
-        """As JSON, which the server reads by the columns' types: 1 will do for true."""
+        """Insert the rows as JSON, which the server converts to the columns' types (1 to true)."""
         names = ", ".join(columns)
         source = f"json_populate_recordset(NULL::{table}, %s)"
         records = (dict(zip(columns, storable(row), strict=True)) for row in rows)
@@ -50,5 +50,5 @@ class SharedConnection(Connection):
         return bool(self.value(ours, table=table))
 
     def commit(self) -> None:
-        notices = f"NOTIFY {self._link.channel}, %s;" * len(self._topics)
-        self._link.driver.execute(f"{notices} COMMIT", sorted(self._topics))
+        notifications = f"NOTIFY {self._link.channel}, %s;" * len(self._topics)
+        self._link.driver.execute(f"{notifications} COMMIT", sorted(self._topics))

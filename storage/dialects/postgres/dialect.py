@@ -12,7 +12,7 @@ MOST_WORDS, LONGEST_WORD = 5000, 40
 _TEXT = 'text COLLATE "C" NOT NULL'
 
 
-def _once(table: str, columns: str, *more: str) -> str:
+def _create_once(table: str, columns: str, *more: str) -> str:
     return f"""DO $once$ BEGIN
         IF to_regclass(quote_ident(current_schema) || '.{table}') IS NULL THEN
             {"; ".join([f"CREATE TABLE {table} ({columns})", *more])};
@@ -21,7 +21,7 @@ def _once(table: str, columns: str, *more: str) -> str:
 
 _LOG = "INSERT INTO search_log (id) SELECT id FROM {} ON CONFLICT (id) DO UPDATE SET turn = DEFAULT"
 START_LOGGING: Sequence[str] = (
-    _once("search_log", f"turn bigserial UNIQUE, id {_TEXT} PRIMARY KEY"),
+    _create_once("search_log", f"turn bigserial UNIQUE, id {_TEXT} PRIMARY KEY"),
     f"""CREATE OR REPLACE FUNCTION search_logging() RETURNS trigger LANGUAGE plpgsql
         SET search_path FROM CURRENT AS $$ BEGIN {_LOG.format("added")}; RETURN NULL; END $$""",
     """CREATE TRIGGER search_logging AFTER INSERT ON issues REFERENCING NEW TABLE AS added
@@ -37,7 +37,7 @@ _VECTOR = " || ".join(
     for place, weight in enumerate("ABD", start=1)
 )
 TEXT_TABLES: Sequence[str] = (
-    _once(
+    _create_once(
         "search_text",
         f"id {_TEXT} PRIMARY KEY, name {_TEXT}, title {_TEXT}, body {_TEXT}, plain text[]",
         # The built-in `english` drops words such as "not", which FTS5 keeps.
@@ -56,12 +56,12 @@ RELEVANCE = f"ts_rank('{{0.05, 0, 0.5, 1}}', t.vector, {_QUERY}, 1) DESC, i.id" 
 EACH_WORD = "json_array_elements_text(CAST(:words AS json)) word"
 
 WORD_TABLES: Sequence[str] = (
-    _once(
+    _create_once(
         "search_words",
         f"id {_TEXT} PRIMARY KEY, words {_TEXT}, vector tsvector NOT NULL",
         "CREATE INDEX ON search_words USING gin (vector) WITH (gin_pending_list_limit = 256)",
     ),
-    _once(
+    _create_once(
         "search_spread",
         f"word {_TEXT}, issues integer NOT NULL",
         "CREATE INDEX ON search_spread USING hash (word)",  # a B-tree limits a word's length
@@ -70,7 +70,7 @@ WORD_TABLES: Sequence[str] = (
 
 
 def damage(db: Connection) -> list[str]:
-    """What the server has stopped vouching for, as after a restore that was cut short."""
+    """Return invalid indexes and broken constraints, as after a restore that was cut short."""
     ours = "(SELECT oid FROM pg_namespace WHERE nspname = current_schema)"
     broken = db.column(
         f"""SELECT relname::text FROM pg_index JOIN pg_class c ON c.oid = indexrelid
@@ -92,7 +92,7 @@ def damage(db: Connection) -> list[str]:
 
 @contextmanager
 def in_bulk(db: Connection) -> Iterator[None]:
-    """The indexes stay, since dropping one would shut out every reader."""
+    """Update the statistics afterwards. The indexes stay: dropping one would block readers."""
     yield
     db.run("ANALYZE issues, labels, dependencies")
 
@@ -118,7 +118,7 @@ def store_words(db: Connection, words: Mapping[str, Sequence[str]]) -> None:
 
 
 def shortlist(db: Connection, weights: Mapping[str, float], size: int) -> list[Row]:
-    """`ts_rank` knows how often an issue has a word, but not how rare the word is."""
+    """Return the best matches by `weights`, since `ts_rank` does not know how rare a word is."""
     return db.rows(
         """SELECT id, words FROM search_words WHERE id IN (
                SELECT w.id
@@ -133,7 +133,7 @@ def shortlist(db: Connection, weights: Mapping[str, float], size: int) -> list[R
 
 
 def _plain(text: str) -> list[str]:
-    """Its words as FTS5 sees them. The server would keep accents, and paths and addresses whole."""
+    """Split into words as FTS5 does. The server would keep accents, and whole paths and URLs."""
     bare = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFD", text))
     return [word[:LONGEST_WORD] for word in re.findall(r"[^\W_]+", bare)[:MOST_WORDS]]
 

@@ -1,4 +1,4 @@
-"""Hearing what other machines have changed, without asking."""
+"""Receive other machines' change notifications, with LISTEN."""
 
 import threading
 from collections.abc import Callable, Iterator
@@ -17,6 +17,7 @@ BACKOFF = tenacity.wait_exponential(multiplier=0.05, max=1)
 
 @contextmanager
 def listening(connect: Callable[[], Link], hear: Callable[[str], None]) -> Iterator[None]:
+    """Call `hear` from a thread that reconnects as needed. Through a pooler, poll instead."""
     done = threading.Event()
 
     @tenacity.retry(
@@ -30,7 +31,7 @@ def listening(connect: Callable[[], Link], hear: Callable[[str], None]) -> Itera
         with closing(connect()) as link:
             if not link.is_pooled:
                 _relay(link, hear, done)
-        while not done.wait(POLL_SECONDS):  # through a pooler, notices would go to other clients
+        while not done.wait(POLL_SECONDS):  # a pooler would notify other clients
             hear(ANYTHING)
 
     listener = threading.Thread(target=listen, name="database-listener", daemon=True)
@@ -42,9 +43,9 @@ def listening(connect: Callable[[], Link], hear: Callable[[str], None]) -> Itera
         listener.join(10 * GLANCE_SECONDS)  # one that hangs in a connect ends when that does
 
 
-def _relay(link: Link, hear: Callable[[str], None], done: threading.Event) -> None:
+def _relay(link: Link, on_topic: Callable[[str], None], done: threading.Event) -> None:
     link.driver.execute(f"LISTEN {link.channel}")
-    hear(ANYTHING)  # whatever was said while nobody listened
+    on_topic(ANYTHING)  # for whatever was sent while nobody listened
     while not done.is_set():
         for notice in list(link.driver.notifies(timeout=GLANCE_SECONDS, stop_after=1)):
-            hear(notice.payload)
+            on_topic(notice.payload)
