@@ -1,4 +1,4 @@
-"""Any agent that speaks the Agent Client Protocol, through `acp_bridge.py`."""
+"""Drive any agent that speaks the Agent Client Protocol, through `acp_bridge.py`."""
 
 import re
 import signal
@@ -10,7 +10,7 @@ from pathlib import Path
 from executor.agents import faults
 from executor.agents.acp_presets import PRESETS
 from executor.agents.acp_usage import Meter
-from executor.agents.pricing import ITS_OWN_AFFAIR, billing_route
+from executor.agents.pricing import UNKNOWN_BILLING, billing_route
 from executor.agents.protocol import AgentCall, Reply, Request, action_in_words
 from executor.agents.stream import Action, Activity, Chunk, event_in
 from executor.configuration.settings import AgentSettings
@@ -32,8 +32,8 @@ class AcpAgent:
     def __init__(self, name: str, settings: AgentSettings) -> None:
         self.name, self.settings, self.preset = name, settings, PRESETS[settings.kind]
         self.variables: Sequence[str] = (*self.preset.variables, *settings.pass_env)
-        self.billing = billing_route(self.preset.billing, ITS_OWN_AFFAIR)
-        self.knows_cost = settings.prices is not None  # it may tell us, but need not
+        self.billing = billing_route(self.preset.billing, UNKNOWN_BILLING)
+        self.knows_cost = settings.prices is not None  # it may report a cost, but need not
 
     def begin(self, request: Request, sandbox: Sandbox) -> AgentCall:
         settings, flag, model = self.settings, self.preset.model_flag, self.settings.model
@@ -113,7 +113,7 @@ class _AcpCall(AgentCall):
             self.note_speech()
 
     def _on_tool_call(self, event: Json) -> None:
-        """A call counts once it is done, since opencode announces it by its tool's name alone."""
+        """Track a tool call. It counts once done, since opencode first gives only its name."""
         name = event["toolCallId"]
         # Gemini CLI announces no call that it refuses, and only updates it.
         if event["sessionUpdate"] == "tool_call" or name not in self._tool_calls:
@@ -123,7 +123,7 @@ class _AcpCall(AgentCall):
         if self._tool_calls[name].get("status") in DONE:
             return
         call = self._tool_calls[name] = self._tool_calls[name] | event
-        # Where the input is not told, only the result shows that two calls differ.
+        # Where the input is not reported, only the result shows that two calls differ.
         given = call.get("rawInput") or [
             call.get(it) for it in ("locations", "content", "rawOutput")
         ]

@@ -46,7 +46,7 @@ class Client:
             self._replaying = True
 
     async def wait_out_the_replay(self) -> None:
-        """Gemini CLI goes on replaying after it has said that the session is loaded."""
+        """Wait until updates stop. Gemini CLI still replays after it reports the session loaded."""
         self._replaying = True
         while self._replaying:
             self._replaying = False
@@ -59,7 +59,7 @@ class Client:
         options: list[schema.PermissionOption],
         **_: Any,
     ) -> schema.RequestPermissionResponse:
-        """Only ever once: an agent would remember "always" in the user's own settings."""
+        """Allow or reject one call. Never "always", which an agent saves in the user's settings."""
         refused = self._read_only and tool_call.kind not in HARMLESS
         wanted = "reject_once" if refused else "allow_once"
         option = next((it for it in options if it.kind == wanted), None)
@@ -109,6 +109,7 @@ async def put_prompt(agent: ClientSideConnection, session: str, prompt: str) -> 
 
 
 async def relay(stderr: asyncio.StreamReader, retry_line: str) -> None:
+    """Pass the agent's standard error on, and emit `retry` for each line that matches."""
     async for line in stderr:
         sys.stderr.buffer.write(line)
         sys.stderr.flush()
@@ -122,7 +123,9 @@ async def converse(options: argparse.Namespace, prompt: str) -> None:
     async with acp.spawn_agent_process(
         cast(acp.Client, client), *options.command, env=os.environ, transport_kwargs=pipes
     ) as (agent, process):
-        _kept = process.stderr and asyncio.create_task(relay(process.stderr, options.retry_line))
+        _relay_task = process.stderr and asyncio.create_task(
+            relay(process.stderr, options.retry_line)
+        )
         try:
             session, opened = await open_session(agent, options.session)
             if isinstance(opened, schema.LoadSessionResponse):

@@ -1,4 +1,4 @@
-"""What is particular to each program that speaks the Agent Client Protocol."""
+"""The flags, variables and quirks of each program that speaks the Agent Client Protocol."""
 
 from dataclasses import dataclass, field
 
@@ -28,7 +28,7 @@ PRESETS = {
             "OPENCODE_PERMISSION": '{"edit": "deny", "bash": "deny", "external_directory": "allow"}'
         },
         gives_totals=False,
-        # Nothing but its log tells that it is waiting out a `retry-after`.
+        # Only its log shows that it is waiting out a `retry-after`.
         retry_line=r'message="stream error".* small=false .*error\.error=(.*)',
     ),
     "gemini": Preset(

@@ -1,4 +1,4 @@
-"""The tokens and cost of an ACP agent's call. Programs differ in what their figures include."""
+"""Count an ACP agent's tokens and cost. Programs differ in what their figures include."""
 
 from typing import NamedTuple
 
@@ -28,7 +28,7 @@ class Meter:
             case {"sessionUpdate": "usage_update", "used": int(context)} if context:
                 self._contexts.append(context)
             case {"type": "result", "usage": {"inputTokens": 0, "outputTokens": 0}}:
-                pass  # opencode's word for a request that was cut off, whatever came before it
+                pass  # how opencode reports a request that was cut off, whatever came before it
             case {"type": "result", "usage": dict(usage)}:
                 self._tokens = _tokens_in(usage)
             case {"type": "result", "_meta": {"quota": {"token_count": dict(count)}}}:  # Gemini CLI
@@ -39,7 +39,7 @@ class Meter:
         return bool(self._prices and self._contexts and not (self._tokens or self._own_cost))
 
     def usage(self) -> Usage:
-        """So far in the session."""
+        """Return the session's usage so far."""
         if not (tokens := self._tokens or self._estimate()):
             return Usage(cost_usd=self._own_cost)
         cost = cost_of(self._prices, **tokens._asdict())
@@ -49,19 +49,25 @@ class Meter:
         return usage._replace(cost_usd=self._own_cost or usage.cost_usd)
 
     def _is_total(self, usage: Usage) -> bool:
-        """The protocol asks for the session's total. A figure that has not grown cannot be one."""
+        """Whether this is the session's total, as the protocol asks. A total must have grown."""
         pairs = zip(usage[:2], self._counted[:2], strict=True)
         return self._gives_totals and all((now or 0) > (before or 0) for now, before in pairs)
 
     def _estimate(self) -> Tokens | None:
-        """Each request sends the whole context, of which only the growth is not in the cache."""
+        """Estimate from context sizes.
+
+        Each request sends all of it; only its growth is uncached.
+        """
         if not self._contexts:
             return None
         return Tokens(max(self._contexts), sum(self._contexts) - max(self._contexts), 0)
 
 
 def _tokens_in(usage: Json) -> Tokens:
-    """Gemini CLI counts cached tokens among the input, and opencode beside it. The total tells."""
+    """Split the usage into fresh, cached and output tokens.
+
+    Gemini CLI counts cached tokens as input and opencode does not. The total shows which it is.
+    """
     given, output = usage["inputTokens"], usage["outputTokens"]
     cached, written = usage.get("cachedReadTokens", 0), usage.get("cachedWriteTokens", 0)
     thought = usage.get("thoughtTokens", 0)

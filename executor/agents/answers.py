@@ -19,8 +19,8 @@ class Answer(BaseModel):
         return {name: value for name, value in fields.items() if value is not None}
 
     @model_validator(mode="after")
-    def _says_something_of_its_own(self) -> Self:
-        """A model that has lost its way hands back the schema's words, or a placeholder."""
+    def _reject_placeholders(self) -> Self:
+        """Reject an answer that only repeats the schema's words or a placeholder."""
         for name, field in type(self).model_fields.items():
             said = str(getattr(self, name)).lower().rstrip(".") if field.is_required() else None
             if said is not None and (
@@ -34,10 +34,11 @@ A = TypeVar("A", bound=Answer)
 
 
 class InvalidAnswer(Exception):
-    """What is wrong with an answer, in words for the agent."""
+    """An answer cannot be used. The message is sent back to the agent."""
 
 
 def read_answer(shape: type[A], text: str | None) -> A:
+    """Parse the text as `shape`, or raise `InvalidAnswer`."""
     if not text or not text.strip():
         raise InvalidAnswer("there was none")
     if len(text) > MAX_ANSWER_BYTES:

@@ -23,6 +23,8 @@ class SessionLost(Exception):
 
 
 class CallRunner:
+    """Starts an agent's program for one request, and follows it until it exits."""
+
     def __init__(
         self,
         agent: Agent,
@@ -69,7 +71,7 @@ class CallRunner:
         return replace(reply, fault=fault), ended, call.session or request.session
 
     def _fault(self, call: AgentCall, reply: Reply, ended: Exit, log: Path) -> RunResult | None:
-        """Whatever an agent had said when we cut it off is unfinished, and never a result."""
+        """Return the call's fault, if any. What an agent said before we killed it is no result."""
         if ended.runaway:
             return failed(Cause.AGENT_ERROR, ended.runaway)
         if ended.cut is KillReason.STOPPED:

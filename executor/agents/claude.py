@@ -1,4 +1,4 @@
-"""Claude Code, through its stream-json output and its report schema."""
+"""Drive Claude Code, through its stream-json output and its report schema."""
 
 import json
 import os
@@ -61,7 +61,7 @@ class ClaudeAgent:
         self.variables: Sequence[str] = (
             "ANTHROPIC_*",
             "CLAUDE_*",
-            *_of_its_cloud(),
+            *_cloud_variables(),
             *settings.pass_env,
         )
         self.billing = billing_route(BILLING, "subscription login")
@@ -83,7 +83,7 @@ class ClaudeAgent:
         return ClaudeCall(argv, request.counted)
 
 
-def _of_its_cloud() -> list[str]:
+def _cloud_variables() -> list[str]:
     routes = (route for name, route in BILLING.items() if os.environ.get(name))
     return [name for route in routes for name in CLOUD_VARIABLES.get(route, ())]
 
@@ -133,7 +133,7 @@ class ClaudeCall(AgentCall):
                 self._folder = f"{event.get('cwd')}/"
             case {"type": "system", "subtype": "api_retry"}:
                 self._api_error = event.get("error")
-                self.retrying = self._fault_of_the_service(f"It was retrying: {self._api_error}")
+                self.retrying = self._service_fault(f"It was retrying: {self._api_error}")
                 # Left alone, it would try a bad key again for three minutes.
                 self.finished = self._api_error in LOGIN_ERRORS and event["attempt"] > 1
             case {"type": "assistant"}:
@@ -164,11 +164,11 @@ class ClaudeCall(AgentCall):
             self._answer = result.get("structured_output") or self._answer
 
     def _subject(self, given: Json) -> str:
-        """Without the worktree's long path, which would crowd out the file's name."""
+        """Return what a tool acts on, without the worktree's path, which would hide the name."""
         return _first_of(given, SUBJECTS).removeprefix(self._folder)
 
     def _fault(self, status: int) -> RunResult | None:
-        """Read from the events alone. The exit status misleads, and prose may be about anything."""
+        """Return the fault that the events show. The exit status and the prose both mislead."""
         result = self._result
         if not result and self.session is None:
             return faults.never_started(PROGRAM)
@@ -178,11 +178,11 @@ class ClaudeCall(AgentCall):
             return None  # an invalid report, which the caller deals with
         said = str(result.get("result") or " ".join(result.get("errors") or ())).strip()
         if self._api_error:
-            return self._fault_of_the_service(said)
+            return self._service_fault(said)
         ended = said or result.get("subtype") or f"exit status {status}, and no result"
         return faults.ended_with(PROGRAM, ended)
 
-    def _fault_of_the_service(self, said: str) -> RunResult:
+    def _service_fault(self, said: str) -> RunResult:
         is_refusal = 400 <= (self._result.get("api_error_status") or 0) < 500
         match self._api_error:
             case error if error in LOGIN_ERRORS:

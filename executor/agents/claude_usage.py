@@ -1,4 +1,4 @@
-"""The tokens and cost of a call of Claude Code."""
+"""Count the tokens and cost of a call of Claude Code."""
 
 import json
 
@@ -31,7 +31,7 @@ class Meter:
         return bool(self._requests) and not self._result
 
     def usage(self) -> Usage:
-        """On a resume, new versions give the session's totals, and older ones only this call's."""
+        """Return the session's usage so far. On a resume, older versions give only this call's."""
         if self.is_estimate:
             return self._estimate().after(self._counted)
         models = (self._result.get("modelUsage") or {}).values()
@@ -46,7 +46,7 @@ class Meter:
         return usage.after(self._counted)
 
     def _estimate(self) -> Usage:
-        """The stream has no prices, and counts a message's output only as it begins."""
+        """Estimate the usage. The stream has no prices, and counts output only as it begins."""
 
         def total(kind: str) -> int:
             return sum(usage.get(f"{kind}_tokens") or 0 for usage in self._requests.values())

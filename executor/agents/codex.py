@@ -1,4 +1,4 @@
-"""Codex, through `codex exec --json` and its output schema."""
+"""Drive Codex, through `codex exec --json` and its output schema."""
 
 import json
 from collections.abc import Sequence
@@ -55,7 +55,7 @@ class CodexAgent:
         return call
 
     def sandbox_refusal(self, project: Project) -> str | None:
-        """Why Codex could run no command on this machine, found out before any work starts."""
+        """Return why Codex could run no command on this machine, or None if it can."""
         mode = codex_sandbox.choose_mode(self._settings, project, read_only=False)
         variables = outside_a_sandbox(project.settings, self.variables)
         return codex_sandbox.refusal(self._settings, mode, variables)

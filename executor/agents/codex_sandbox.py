@@ -1,4 +1,4 @@
-"""Codex's own sandbox: left out inside our confinement, and made fit for work elsewhere.
+"""Configure Codex's own sandbox: off inside our confinement, and able to build outside it.
 
 Both are made with bubblewrap, and Ubuntu's AppArmor profile forbids one inside another.
 """
@@ -39,7 +39,7 @@ FIX = (
 
 
 def choose_mode(agent: AgentSettings, project: Project, *, read_only: bool) -> str | None:
-    """None if the user has chosen, since Codex refuses to be told twice."""
+    """Return the sandbox mode, or None if the user gave one, since Codex rejects a second."""
     words = [*agent.args, *(word for word in agent.argv if word.startswith("--"))]
     if any(map(CHOICE.fullmatch, words)):
         return None
@@ -49,14 +49,17 @@ def choose_mode(agent: AgentSettings, project: Project, *, read_only: bool) -> s
 
 
 def writable_folders(sandbox: Sandbox, variables: Mapping[str, str]) -> list[Path]:
-    """What git and package managers write to, beyond the worktree."""
+    """Return the folders outside the worktree that git and package managers write to."""
     stores = [sandbox.project.git_dir / name for name in ("objects", "lfs")]
     folders = [sandbox.worktree.git_dir, *stores, *_caches(variables)]
     return [folder.resolve() for folder in folders if os.path.isdir(folder)]
 
 
 def refusal(agent: AgentSettings, mode: str | None, variables: Mapping[str, str]) -> str | None:
-    """Why that sandbox cannot start. At work Codex tells only the model, and ends in success."""
+    """Return why Codex's sandbox cannot start, or None if it can.
+
+    We try it first, because in a real call Codex tells only the model, and exits with success.
+    """
     if mode in (None, NONE):
         return None
     trial = ["sandbox", "-c", f'sandbox_mode="{mode}"', *CONFIGURATION, "--", "/bin/sh", "-c", ":"]

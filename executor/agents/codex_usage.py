@@ -1,4 +1,4 @@
-"""The tokens of a Codex session whose turn did not complete, which only its own files hold."""
+"""Read the tokens of an unfinished Codex call from its session files, the only place with them."""
 
 import os
 from pathlib import Path
@@ -8,7 +8,7 @@ from storage.model import Json
 
 
 def recorded_tokens(session: str | None) -> Json:
-    """In the form of the `usage` of `turn.completed`. Empty if Codex has recorded none."""
+    """Return them in the form of `turn.completed`'s `usage`, or {} if none were recorded."""
     folder = Path(os.environ.get("CODEX_HOME") or Path.home() / ".codex", "sessions")
     tokens: Json = {}
     for path in folder.glob(f"*/*/*/rollout-*-{session}.jsonl"):

@@ -1,11 +1,11 @@
-"""Any shell command as an agent."""
+"""Run any shell command as an agent. Its result is a file or its exit status, never its output."""
 
 import json
 import re
 from collections.abc import Sequence
 
 from executor.agents.answers import MAX_ANSWER_BYTES
-from executor.agents.pricing import ITS_OWN_AFFAIR
+from executor.agents.pricing import UNKNOWN_BILLING
 from executor.agents.protocol import AgentCall, Reply, Request
 from executor.configuration.settings import AgentSettings
 from executor.outcome import Cause, failed, interrupted, out_of_quota
@@ -22,7 +22,7 @@ MODEL_VARIABLES = ("ANTHROPIC_*", "OPENAI_*", "OPENROUTER_*", "GEMINI_*", "OLLAM
 
 class CommandAgent:
     how_to_answer = "Write it as one JSON object to the file that $VC_REPORT_FILE names."
-    billing = ITS_OWN_AFFAIR
+    billing = UNKNOWN_BILLING
     knows_cost = True  # what it does not report, it has not spent
 
     def __init__(self, name: str, settings: AgentSettings) -> None:
@@ -40,7 +40,7 @@ class _CommandCall(AgentCall):
         remove(report_file)  # an earlier round's
         super().__init__(shell(command), {"VC_REPORT_FILE": str(report_file)})
         self._command, self._sandbox, self._report_file = command, sandbox, report_file
-        self.is_silent = False  # a command may well work without a word
+        self.is_silent = False  # a command may work without printing anything
 
     def reply(self, status: int) -> Reply:
         answer = self._read_report()
@@ -51,14 +51,14 @@ class _CommandCall(AgentCall):
         elif status == NOT_LOGGED_IN:
             fault = interrupted(Cause.LOGIN, "The agent is not logged in. Log it in, then restart.")
         elif status == NOT_FOUND and self._never_started():
-            cure = "Mend the agent's command, or install its program."
-            fault = interrupted(Cause.ENVIRONMENT, f"`{self._command}` cannot be started. {cure}")
+            hint = "Fix the agent's command, or install its program."
+            fault = interrupted(Cause.ENVIRONMENT, f"`{self._command}` cannot be started. {hint}")
         else:
             fault = failed(Cause.AGENT_ERROR, f"The agent exited with status {status}.")
         return Reply(answer, fault, _usage_in(answer))
 
     def _never_started(self) -> bool:
-        """A mistyped command would otherwise use up the attempts of every issue in the backlog."""
+        """Whether the program is missing. A typo must not use up every issue's attempts."""
         program = self._command.split()[0]
         is_plain = re.fullmatch(r"[\w./-]+", program) and program not in SHELL_WORDS
         return bool(is_plain) and not self._sandbox.has_program(program)
@@ -71,7 +71,7 @@ class _CommandCall(AgentCall):
 
 
 def _usage_in(answer: str | None) -> Usage:
-    """Money spent counts even when the rest of the report is no good."""
+    """Return the cost in a report. It counts even when the rest is invalid."""
     try:
         cost = float(json.loads(answer or "")["cost_usd"])
     except (ValueError, LookupError, TypeError, RecursionError, OverflowError):

@@ -1,4 +1,4 @@
-"""Asking an agent something in a sandbox, and putting the call in the ledger."""
+"""Ask an agent for a typed answer, resuming its session, and record each call in the ledger."""
 
 from dataclasses import dataclass
 from typing import Generic
@@ -46,9 +46,9 @@ class Conversation:
     def ask(
         self, phase: Phase, prompt: str, shape: type[A], *, if_resumed: str | None = None
     ) -> A | None:
-        """The agent's answer, or None from a command that just exited 0. A fault ends the run.
+        """Return the answer, or None for a command that only exited 0. A fault ends the run.
 
-        `prompt` stands alone. `if_resumed` is said instead to an agent that remembers the rest.
+        `prompt` must stand alone. `if_resumed` is sent instead when the session is resumed.
         """
         parsed = self._send(phase, prompt, if_resumed or prompt, shape)
         if parsed.problem:
@@ -62,7 +62,7 @@ class Conversation:
         return parsed.answer
 
     def consult(self, phase: Phase, prompt: str, shape: type[A]) -> A:
-        """As `ask`, where silence is no answer."""
+        """Like `ask`, but end the run if there is no answer."""
         if answer := self.ask(phase, prompt, shape):
             return answer
         raise EndRun(failed(Cause.INVALID_REPORT, f"{self.agent.name} gave no answer."))
@@ -107,7 +107,7 @@ class Conversation:
         return parsed
 
     def _budget(self) -> float | None:
-        """What is left of the run's own cap. With nothing left, the run fails."""
+        """Return what is left of `max_run_cost`. With nothing left, fail the run."""
         cap = self._project.settings.max_run_cost
         if cap is None or self._run is None:
             return cap
@@ -135,7 +135,7 @@ class Conversation:
 
 
 def _is_trivial(usage: Usage, ended: Exit) -> bool:
-    """An agent program's own events are bulky, so where tokens are known, those count instead."""
+    """Whether a call was suspiciously short. Events are bulky, so tokens count where known."""
     tokens = usage.output_tokens
     said = ended.output_bytes if tokens is None else tokens * BYTES_A_TOKEN
     return ended.seconds < TRIVIAL_SECONDS and said < TRIVIAL_BYTES

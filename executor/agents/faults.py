@@ -1,4 +1,4 @@
-"""Whose fault it is when an agent program ends badly."""
+"""Classify an agent program's errors: login, quota, outage, configuration or the agent's own."""
 
 import re
 
@@ -15,7 +15,7 @@ OUTAGE += r"|connect|fetch failed|reading the server response"
 
 
 def fault_in_error(program: str, error: str, log_in: str) -> RunResult:
-    """For programs whose error events carry no code. Never give this anything the model said."""
+    """Classify an error that has no code by its text. Never pass anything that the model said."""
 
     def says(pattern: str) -> bool:
         return re.search(pattern, error, re.IGNORECASE) is not None
@@ -34,7 +34,7 @@ def fault_in_error(program: str, error: str, log_in: str) -> RunResult:
 
 
 def transient_fault(program: str, error: str) -> RunResult:
-    """For an error that is known to pass, such as one that the program is itself retrying."""
+    """Classify an error that is known to be temporary, such as one that the program retries."""
     if re.search(NO_QUOTA, error, re.IGNORECASE):
         return out_of_quota(f"{program} is out of quota. {error}")
     return outage(f"{program} cannot reach its model. {error}")
@@ -49,8 +49,8 @@ def cannot_bill(program: str, said: str) -> RunResult:
 
 
 def no_such_model(program: str, said: str) -> RunResult:
-    cure = "Check its `model`, and its own configuration."
-    return interrupted(Cause.ENVIRONMENT, f"{program} cannot use its model. {cure} It said: {said}")
+    hint = "Check its `model`, and its own configuration."
+    return interrupted(Cause.ENVIRONMENT, f"{program} cannot use its model. {hint} It said: {said}")
 
 
 def ended_with(program: str, what: str) -> RunResult:
@@ -58,6 +58,6 @@ def ended_with(program: str, what: str) -> RunResult:
 
 
 def never_started(program: str) -> RunResult:
-    """A wrong flag would otherwise use up the attempts of every issue in the backlog."""
-    cure = "Check its `command`, `model` and `args`, and its own configuration."
-    return interrupted(Cause.ENVIRONMENT, f"{program} did not start. {cure}")
+    """Blame the environment, so that a wrong flag does not use up every issue's attempts."""
+    hint = "Check its `command`, `model` and `args`, and its own configuration."
+    return interrupted(Cause.ENVIRONMENT, f"{program} did not start. {hint}")

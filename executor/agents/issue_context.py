@@ -1,4 +1,4 @@
-"""An issue and its surroundings, as any agent is told of them."""
+"""Format an issue for a prompt, with its parents, closed dependencies and earlier attempts."""
 
 from collections.abc import Iterable
 
@@ -42,7 +42,7 @@ def issue_in_full(issue: Issue) -> str:
 
 
 def section(title: str, parts: Iterable[str], level: int = 1) -> str:
-    """Nothing at all, if there is nothing to put under the title."""
+    """Return a Markdown section, or "" if it would be empty."""
     body = paragraphs(*parts)
     return body and f"{'#' * level} {title}\n\n{body}"
 

@@ -1,4 +1,4 @@
-"""Trying a refused login again: agents that refresh one token at once get a passing 401."""
+"""Retry a refused login. Agents that refresh one token at the same time get a temporary 401."""
 
 from tenacity import (
     RetryCallState,
@@ -21,7 +21,7 @@ def retrying_login(policy: SilencePolicy) -> Retrying:
     project = policy.project
 
     def never_worked(state: RetryCallState) -> bool:
-        """Then it is set up wrongly, unless workers that started together have raced."""
+        """Whether the login is misconfigured. Workers that started together get one retry."""
         may_have_raced = project.settings.workers > 1 and state.attempt_number == 1
         return not (may_have_raced or policy.has_worked())
 

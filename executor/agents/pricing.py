@@ -1,15 +1,15 @@
-"""Who pays for an agent, and what its tokens cost."""
+"""Work out how an agent is billed, and what its tokens cost."""
 
 import os
 
 from executor.configuration.settings import Prices
 
-ITS_OWN_AFFAIR = "its own affair"
+UNKNOWN_BILLING = "set by the agent"
 BYTES_A_TOKEN = 4
 
 
 def billing_route(routes: dict[str, str], otherwise: str) -> str:
-    """`routes` says what each variable means, in the order in which the program heeds them."""
+    """Describe the first of `routes` whose variable is set. List them in the program's order."""
     named = (f"{route} ({name})" for name, route in routes.items() if os.environ.get(name))
     return next(named, otherwise)
 

@@ -47,8 +47,8 @@ class AgentCall(ABC):
         self.read_only = False  # for a program that leaves it to our confinement to forbid edits
         self.session: str | None = None  # once the program has said that it is open
         self.finished = False
-        self.stop_signal: int = signal.SIGTERM  # on which it ends best
-        self.is_silent = True  # its model has not been heard from, though the program may have
+        self.stop_signal: int = signal.SIGTERM  # the signal on which it shuts down cleanly
+        self.is_silent = True  # the model has said nothing, though the program may have
         self.retrying: RunResult | None = None  # a fault of the service that it is waiting out
         self.denied: list[str] = []  # the actions that it was refused permission for
         self.last_action: str | None = None
@@ -65,13 +65,13 @@ class AgentCall(ABC):
         return len(self.action_digests)
 
     def note_speech(self) -> None:
-        """The model has said, thought or asked for something."""
+        """Record that the model has said, thought or requested something."""
         self.is_silent, self.retrying = False, None
 
     def note_action(
         self, tool: str, subject: str, given: object = None, *, is_new: bool = True
     ) -> None:
-        """`given` is the tool's whole input, by which a loop is told from reading on."""
+        """Record a tool call. Its whole input, `given`, distinguishes a loop from progress."""
         if isinstance(given, dict) and "command" in given:
             given = given | {"description": None}  # a model words it anew each time
         self.last_action = action_in_words(tool, subject)
@@ -80,6 +80,7 @@ class AgentCall(ABC):
 
 
 def action_in_words(tool: str, subject: str) -> str:
+    """Format a tool call as one short, printable line."""
     said = f"{tool}: {subject}" if subject else tool
     return " ".join("".join(it if it.isprintable() else " " for it in said[:MAX_ACTION]).split())
 
@@ -89,6 +90,6 @@ class Agent(Protocol):
     variables: Sequence[str]  # what it needs from the user's environment, such as its key
     how_to_answer: str  # the prompt's last paragraph
     billing: str  # a few words on who pays, going by the environment
-    knows_cost: bool  # whether a limit on money can hold it
+    knows_cost: bool  # whether a cost limit can be enforced on it
 
     def begin(self, request: Request, sandbox: Sandbox) -> AgentCall: ...

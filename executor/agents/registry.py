@@ -1,4 +1,4 @@
-"""The agents that there are, and which of them gets an issue."""
+"""List the configured agents, and choose one for an issue."""
 
 import shutil
 from collections.abc import Callable
@@ -24,7 +24,7 @@ BUILT_IN: dict[str, AgentSettings] = {kind: AgentSettings(kind=kind) for kind in
 
 
 class AgentRegistry:
-    """Making one checks that every agent that might be needed can be started."""
+    """The usable agents. Creating it checks that each one that might be needed is installed."""
 
     def __init__(self, settings: Settings) -> None:
         self._known = BUILT_IN | settings.agents
@@ -43,13 +43,14 @@ class AgentRegistry:
             _require_known_costs(self.everyone)
 
     def worker_for(self, issue: Issue, failures: int = 0) -> Agent:
-        """The agent that the labels choose, and a rung further up the ladder for each failure."""
+        """Return the agent that the labels choose, or one further up `escalate` per failure."""
         routed = (agent for labels, agent in self._routes if labels.intersection(issue.labels))
         first, names = next(routed, self.default), [agent.name for agent in self._ladder]
         above = self._ladder[names.index(first.name) + 1 :] if first.name in names else self._ladder
         return [first, *above][min(failures, len(above))]
 
     def supervisor_for(self, worker: Agent) -> Agent | None:
+        """Return the agent that supervises this worker, or None if there is none."""
         if self._supervisor.agent is None:
             return None if self._known[worker.name].kind == "command" else worker
         return self.named(name) if (name := self._supervisor.named) else None
@@ -70,6 +71,7 @@ class AgentRegistry:
 
 
 def installed_agent() -> str | None:
+    """Return the name of the first built-in agent that is on PATH."""
     return next((name for name, agent in BUILT_IN.items() if _is_installed(agent)), None)
 
 
@@ -100,7 +102,7 @@ def _default_name(settings: Settings) -> str:
 
 
 def _is_installed(settings: AgentSettings) -> bool:
-    """A shell command may be anything, or use what set-up installs, so only running it tells."""
+    """Whether its program is on PATH. A shell command is assumed to be: set-up may install it."""
     return settings.kind == "command" or shutil.which(_program(settings)) is not None
 
 

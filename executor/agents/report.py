@@ -46,7 +46,7 @@ class Report(Answer):
         return any(found.relation == relation for found in self.discovered)
 
     def amended(self, later: "Report") -> "Report":
-        """This report after a repair round. A mended gate does not finish a partial job."""
+        """Merge in a repair round's report. Fixing a gate does not complete a partial job."""
         known = {found.title for found in self.discovered}
         new = [found for found in later.discovered if found.title not in known]
         update: dict[str, object] = {"discovered": self.discovered + new}

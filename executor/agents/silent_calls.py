@@ -1,4 +1,4 @@
-"""Whether a call that gave no result is charged to its issue, or to the environment."""
+"""Decide whether a call that gave no result is charged to its issue or to the environment."""
 
 from dataclasses import dataclass
 from itertools import takewhile
@@ -28,26 +28,29 @@ class SilencePolicy:
             return self.has_answered or calls.any_worked(db, self.project.executor_id)
 
     def for_limit(self, call: AgentCall, cut: KillReason) -> RunResult:
-        """The ending of a call that reached `timeout` or `idle_timeout`."""
+        """Return the result of a call that reached `timeout` or `idle_timeout`."""
         settings, timed_out = self.project.settings, cut is KillReason.TIMED_OUT
         limit = format_duration(settings.timeout if timed_out else settings.idle_timeout)
         if call.retrying:
             return call.retrying
         if call.is_silent and not self._is_often_silent():
-            return outage(f"{SILENCE} for {limit}. It may be out of quota, or out of reach.")
+            return outage(f"{SILENCE} for {limit}. It may be out of quota, or unreachable.")
         if timed_out:
             return failed(Cause.TIMEOUT, f"The agent was still working after {limit}.")
         return failed(Cause.STALLED, f"The agent printed and changed nothing for {limit}.")
 
     def for_empty_answer(self, used: Usage) -> RunResult | None:
-        """An expired login can look like this. None if it is only a bad answer."""
+        """Return a login fault, since expired logins look like this, or None for a bad answer."""
         if used.input_tokens and (self.has_worked() or self._is_often_silent()):
             return None
         advice = "Its login may have expired. Log in again, then restart."
         return interrupted(Cause.LOGIN, f"{SILENCE}, and the agent gave no error. {advice}")
 
     def _is_often_silent(self) -> bool:
-        """The issue itself may be the cause, and must not hold up the backlog for ever."""
+        """Whether this issue keeps getting silence.
+
+        It may be the cause, and must not block others.
+        """
         if self.run is None:
             return False
         with self.project.reading() as db:

@@ -1,4 +1,4 @@
-"""An answer's schema, in the subset that OpenAI's strict mode takes."""
+"""Convert an answer's schema to the subset that OpenAI's strict mode accepts."""
 
 from executor.agents.answers import Answer
 from storage.model import Json

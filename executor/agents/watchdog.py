@@ -1,4 +1,4 @@
-"""Following an agent's call as it happens: its progress, and whether it is going in circles."""
+"""Follow a live call: record its progress, and detect an agent that is stuck in a loop."""
 
 import time
 from collections import deque
@@ -6,17 +6,16 @@ from collections import deque
 from executor.agents.protocol import AgentCall
 from executor.process.running import changed_since, line_handler
 from executor.sandbox.sandbox import Sandbox
-from storage import times
-from storage.ledger import runs
+from storage.ledger import transitions
 from storage.ledger.runs import Run
 
 ACTIONS_IN_A_CIRCLE = 20
-KINDS_IN_A_CIRCLE = 2  # the same action, or two by turns
+KINDS_IN_A_CIRCLE = 2  # the same action, or two alternating
 RECORD_SECONDS = 1.0
 
 
 class Watchdog:
-    """Listens in the turn's place, and passes everything on to it."""
+    """A listener that wraps the call, and passes every line on to it."""
 
     def __init__(
         self, turn: AgentCall, sandbox: Sandbox, run: Run | None, *, is_worker: bool
@@ -34,7 +33,7 @@ class Watchdog:
         line_handler(call)(line)
         for digest in call.action_digests[actions_before:]:
             self._recent.append((time.time(), digest))
-            self.went_in_circles |= self._is_circling()
+            self.went_in_circles |= self._is_looping()
         self.finished = call.finished or self.went_in_circles
         if (
             call.session != self._recorded_session
@@ -42,7 +41,7 @@ class Watchdog:
         ):
             self._record()
 
-    def _is_circling(self) -> bool:
+    def _is_looping(self) -> bool:
         kinds = {digest for _, digest in self._recent}
         if len(self._recent) < ACTIONS_IN_A_CIRCLE or len(kinds) > KINDS_IN_A_CIRCLE:
             return False
@@ -52,11 +51,10 @@ class Watchdog:
         return not changed_since(self._sandbox.path, since, folders=False)
 
     def _record(self) -> None:
-        """The session at once, so that it can be resumed even after a crash."""
+        """Store the progress. A new session is stored at once, so that it survives a crash."""
         call = self._call
         self._recorded_at, self._recorded_session = time.monotonic(), call.session
         if self._run:
-            progress = {"progress_at": times.now(), "last_action": call.last_action}
-            session = {"session_id": call.session} if call.session and self._is_worker else {}
+            session = call.session if self._is_worker else None
             with self._sandbox.project.writing() as db:
-                runs.update(db, self._run.id, **progress, **session)
+                transitions.record_progress(db, self._run.id, call.last_action, session)

@@ -1,1 +1,1 @@
-"""Running and detecting gates. Returns verdicts and files nothing."""
+"""Detect and run gates. This package returns verdicts, and files no issues."""

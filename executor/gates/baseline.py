@@ -1,4 +1,4 @@
-"""Whether a commit passes the gates before any agent has touched it."""
+"""Check that a commit passes the gates before any agent has touched it."""
 
 from dataclasses import replace
 
@@ -14,7 +14,7 @@ from storage.tracker.ids import random_digits
 
 
 def check_baseline(project: Project, plan: GatePlan, commit: str) -> Failure | None:
-    """A failure counts only if a second sandbox has it too, since much is stopped for it."""
+    """Run the gates on the commit. A failure stops much, so a second sandbox must confirm it."""
     project.log_event(
         EventKind.BASELINE, f"Checking the gates on {commit[:8]}, in a sandbox.", commit=commit
     )

@@ -1,4 +1,4 @@
-"""Ignored files of the checkout that gates may need. Only their names are looked at."""
+"""Guess which of the checkout's ignored files a failed gate needs. Only their names are read."""
 
 import os
 import re
@@ -18,7 +18,7 @@ LOG_BYTES = 256 << 10
 
 
 def probably_missed(sandbox: Sandbox, failure: Failure) -> list[str]:
-    """Nothing once `copy` is set, even to nothing: the user has decided."""
+    """Return the files that the gate probably lacked, or none once the user has set `copy`."""
     project, gate = sandbox.project, failure.gate
     if project.settings.sandbox.copied is not None or not (gate and failure.log):
         return []
@@ -39,7 +39,7 @@ def probably_missed(sandbox: Sandbox, failure: Failure) -> list[str]:
 
 
 def ignored_env_files(git: Git) -> list[str]:
-    """A folder of such a name is a virtual environment."""
+    """Return ignored files such as `.env`. A folder of that name is a virtual environment."""
     return [path for path in _ignored(git) if is_env_file(path) and not path.endswith("/")]
 
 

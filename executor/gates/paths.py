@@ -1,4 +1,4 @@
-"""A gate's `paths`: when they let it be skipped."""
+"""Decide which gates can be skipped because none of their `paths` changed."""
 
 from pathlib import PurePosixPath
 
@@ -12,7 +12,7 @@ from storage.git import Git
 def concerned_by(
     git: Git, gates: list[GateSettings], since: str | None, commit: str
 ) -> list[GateSettings]:
-    """The gates that must run on the commit, given that they all passed on the commit `since`."""
+    """Return the gates that must run on `commit`, given that all passed on `since`."""
     if not (since and any(gate.paths for gate in gates)):
         return gates
     changes = trees.differences(git, "diff-tree", "-r", "--ignore-submodules=none", since, commit)
@@ -39,13 +39,13 @@ def path_warnings(git: Git, gates: list[GateSettings], commit: str) -> list[str]
 
 
 def _changes_other_files(change: trees.Difference) -> bool:
-    """A submodule's pin and an attribute each alter files that the diff does not name."""
+    """Whether it is a submodule's pin or an attribute, which alter files outside the diff."""
     is_pin = SUBMODULE_MODE in (change.old_mode, change.new_mode)
     return is_pin or PurePosixPath(change.path).name == ".gitattributes"
 
 
 def _matching_nothing(gate: GateSettings, tracked: list[str]) -> list[str]:
-    """Such a glob is probably mistyped, so the files that it was meant for are unknown."""
+    """Return the globs that match no file. They are probably typos, so the gate must run."""
     return [glob for glob in gate.paths if not any(matches(path, [glob]) for path in tracked)]
 
 

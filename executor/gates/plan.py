@@ -1,4 +1,4 @@
-"""Which gates and set-up apply: the configured ones, or else the detected ones."""
+"""Choose the gates and set-up: the configured ones, or else the detected ones."""
 
 import hashlib
 from dataclasses import dataclass

@@ -1,4 +1,4 @@
-"""Running the gates on one commit, in a sandbox."""
+"""Run the gates on one commit, in a sandbox."""
 
 import shlex
 from collections.abc import Callable, Iterator
@@ -40,6 +40,7 @@ class GateRunner:
 
     @contextmanager
     def cut_short_when(self, outdated: Callable[[], bool]) -> Iterator[None]:
+        """Within this block, kill a running gate and raise `Outdated` once `outdated()` is true."""
         self._stop = LinkedCancelToken(self._project.stop, outdated)
         try:
             yield
@@ -80,6 +81,7 @@ class GateRunner:
     def run_one(
         self, gate: GateSettings, key: str, *, control: str = "", again: bool = False
     ) -> Failure | None:
+        """Run one gate, and record its result under the tree's `key`."""
         remark = f"{'on a second try' if again else ''} {control}".strip()
         self._project.log_event(
             EventKind.STAGE, f"{gate.name} {remark}".strip(), self._run, stage="gates"
@@ -107,7 +109,10 @@ class GateRunner:
     def _run_in_order(
         self, gates: list[GateSettings], commit: str, control: str = ""
     ) -> Failure | None:
-        """Set-up and each gate get a second try, which costs less than a needless repair."""
+        """Run set-up and the gates.
+
+        Each gets one retry, which costs less than a needless repair.
+        """
         tried: list[GateSettings | None] = []
         while True:
             failure = self.prepare(commit) or self._run_each(gates, commit, control, tried)
@@ -118,7 +123,7 @@ class GateRunner:
     def _run_each(
         self, gates: list[GateSettings], commit: str, control: str, tried: list[GateSettings | None]
     ) -> Failure | None:
-        """A second try is made on the spot, unless the first one touched what set-up made."""
+        """Run the gates, retrying in place unless the first try changed set-up's output."""
         sandbox, key = self._sandbox, trees.code_key(self._project.git, commit)
         with gate_slot(self._project):
             for position, gate in enumerate(gates):

@@ -1,4 +1,4 @@
-"""`--gate-jobs`: how many sandboxes may run gates at once, over all executors on this machine."""
+"""Limit how many sandboxes run gates at once (`--gate-jobs`), across this machine's executors."""
 
 import math
 from collections.abc import Iterator
@@ -13,7 +13,7 @@ from storage.lock_wait import holders_of, wait_for
 
 @contextmanager
 def gate_slot(project: Project) -> Iterator[None]:
-    """Gates may take hours, so the wait is given up only if every holder is suspended."""
+    """Hold a slot. Gates may take hours, so give up waiting only if every holder is suspended."""
 
     def files() -> list[Path]:
         folder = project.state / "gate-jobs"

@@ -1,4 +1,4 @@
-"""What a gate can say."""
+"""The possible results of a gate, and the description of a failure."""
 
 from dataclasses import dataclass
 from enum import StrEnum, auto
@@ -11,7 +11,7 @@ from executor.process.running import Exit
 SHELL_COULD_NOT_RUN = (126, 127)
 PYTEST_FOUND_NO_TESTS = 5
 WENT_RED = """\
-A gate now fails on a commit that it passed before, so the fault is not in the code. Mend what the \
+A gate now fails on a commit that it passed before, so the fault is not in the code. Fix what the \
 gate needs, such as a service that has stopped.
 {explanation}"""
 

@@ -1,4 +1,4 @@
-"""Keeping the machine from dozing off, where it has a program for that."""
+"""Keep the machine from sleeping, where it has a program for that."""
 
 import shutil
 import subprocess

@@ -1,4 +1,4 @@
-"""Time as a running program feels it."""
+"""A clock that excludes suspended time, and a thread that detects suspensions."""
 
 import threading
 import time
@@ -31,7 +31,7 @@ class AwakeClock:
 
 @contextmanager
 def watching_for_gaps(tell: Callable[[float], None]) -> Iterator[None]:
-    """Tell the length of each sleep or stop. A thread watches, since all others may block."""
+    """Call `tell` with the length of each suspension, from a thread, since others may block."""
     done = threading.Event()
 
     def watch() -> None:

@@ -1,4 +1,4 @@
-"""Git commands that are still at work. Ours have their own session, and outlive a kill."""
+"""Find git commands that are still running. Ours have their own session, and survive a kill."""
 
 import os
 import time
@@ -9,17 +9,18 @@ from pathlib import Path
 import psutil
 
 from executor.concurrency.cancel import CancelToken
-from executor.process.orphans import OUT_OF_REACH, by_mark, is_running
+from executor.process.orphans import INACCESSIBLE, by_mark, is_running
 from storage.errors import GitError
 
 MARK = "VC_EXECUTOR"
 PATIENCE_SECONDS = 30
 # These may run for long, and change nothing that recovery judges by.
-UNHURRIED = {"fetch", "gc", "maintenance", "fsmonitor--daemon", "credential-cache--daemon"}
+LONG_RUNNING = {"fetch", "gc", "maintenance", "fsmonitor--daemon", "credential-cache--daemon"}
 
 
 @contextmanager
 def marked_as(executor_id: str) -> Iterator[None]:
+    """Mark the processes that we start with the executor's id, through the environment."""
     os.environ[MARK] = executor_id
     try:
         yield
@@ -28,7 +29,7 @@ def marked_as(executor_id: str) -> Iterator[None]:
 
 
 def wait_for_those_of(executor_ids: Collection[str], stop: CancelToken | None = None) -> None:
-    """They are never signalled, since that could tear a checkout or a ref update in half."""
+    """Wait for these executors' git commands. Killing one could leave an update half done."""
     deadline = time.monotonic() + PATIENCE_SECONDS
     marked = by_mark(MARK)
     for process in (process for each in executor_ids for process in marked.get(each, ())):
@@ -42,7 +43,7 @@ def wait_for_those_of(executor_ids: Collection[str], stop: CancelToken | None = 
 
 
 def any_at_work_in(folder: Path) -> bool:
-    """Anybody's, the user's included."""
+    """Whether any git command is running in the folder, the user's included."""
     return any(
         (process.info["name"] or "").startswith("git")
         and Path(process.info["cwd"] or "/").is_relative_to(folder)
@@ -51,6 +52,6 @@ def any_at_work_in(folder: Path) -> bool:
 
 
 def _is_brief_git(process: psutil.Process) -> bool:
-    with suppress(*OUT_OF_REACH):
-        return process.name() == "git" and UNHURRIED.isdisjoint(process.cmdline())
+    with suppress(*INACCESSIBLE):
+        return process.name() == "git" and LONG_RUNNING.isdisjoint(process.cmdline())
     return False

@@ -1,4 +1,4 @@
-"""Putting a short question to a helper program, which may hang, as version managers' shims do."""
+"""Run a helper program with a timeout. Some hang, such as version managers' shims."""
 
 import os
 import signal
@@ -18,6 +18,7 @@ class NoAnswer(ExecutorError):
 def ask(
     argv: Sequence[str], variables: Mapping[str, str] | None = None, *, cwd: AnyPath | None = None
 ) -> subprocess.CompletedProcess[str]:
+    """Run the program and capture its output. Raise `NoAnswer` if it takes too long."""
     with subprocess.Popen(
         argv,
         cwd=cwd,
@@ -36,6 +37,6 @@ def ask(
                 "Run it yourself to see what it waits for, or take it off PATH."
             ) from None
         finally:
-            if program.returncode is None:  # also after Ctrl+C, which its session does not hear
+            if program.returncode is None:  # also after Ctrl+C, which its session does not receive
                 os.killpg(program.pid, signal.SIGKILL)
     return subprocess.CompletedProcess(argv, program.returncode, output, error)

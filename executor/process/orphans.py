@@ -1,4 +1,4 @@
-"""The portable net under the shim: processes that a sandbox started, known by a mark."""
+"""Find and kill a sandbox's processes by an environment variable, in case the shim missed any."""
 
 import os
 import sys
@@ -13,13 +13,13 @@ from storage import sandbox_marker
 
 MARK = sandbox_marker.VARIABLE
 GRACE_SECONDS = 1.5
-OUT_OF_REACH = (psutil.Error, ProcessLookupError)  # it has ended, or is another user's
+INACCESSIBLE = (psutil.Error, ProcessLookupError)  # it has ended, or is another user's
 
 
 def by_mark(
     variable: str = MARK, wanted: Callable[[str], bool] = bool
 ) -> dict[str, list[psutil.Process]]:
-    """Never by name or folder: a person may have a shell, or an agent of their own, in there."""
+    """Group processes by the variable's value. Names and folders could match the user's own."""
     pids = defaultdict(list)
     for pid in psutil.pids():
         if mark := _mark_of(pid, variable):
@@ -27,21 +27,21 @@ def by_mark(
     found = defaultdict(list)
     for mark in filter(wanted, pids):
         for pid in pids[mark]:
-            with suppress(*OUT_OF_REACH):  # by now the pid may be another's
+            with suppress(*INACCESSIBLE):  # by now the pid may be another's
                 if (process := psutil.Process(pid)).environ().get(variable) == mark:
                     found[mark].append(process)
     return found
 
 
 def kill_orphans(sandbox: str) -> int:
-    """Ask, then kill, and say how many there were."""
+    """Terminate the sandbox's processes, kill those that remain, and return their number."""
     seen: set[psutil.Process] = set()
     started = time.monotonic()
     while alive := set(filter(is_running, seen | _of_sandbox(sandbox))):
         if (waited := time.monotonic() - started) > 4 * GRACE_SECONDS:
             break
         for process in alive:
-            with suppress(*OUT_OF_REACH):  # psutil checks the pid's start time
+            with suppress(*INACCESSIBLE):  # psutil checks the pid's start time
                 if waited > GRACE_SECONDS:
                     process.kill()
                 elif process not in seen:
@@ -52,14 +52,14 @@ def kill_orphans(sandbox: str) -> int:
 
 
 def is_running(process: psutil.Process) -> bool:
-    """A zombie is not: where nothing reaps orphans, as in many containers, it stays for ever."""
-    with suppress(*OUT_OF_REACH):
+    """Whether it is alive. A zombie is not: in many containers nothing ever reaps it."""
+    with suppress(*INACCESSIBLE):
         return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
     return False
 
 
 def _mark_of(pid: int, variable: str) -> str | None:
-    """Every run scans all processes twice, and /proc costs a fraction of asking psutil."""
+    """Read a process's variable. Each run scans all processes twice, and /proc beats psutil."""
     try:
         if sys.platform != "linux":
             return psutil.Process(pid).environ().get(variable)
@@ -71,10 +71,10 @@ def _mark_of(pid: int, variable: str) -> str | None:
 
 
 def _of_sandbox(sandbox: str) -> set[psutil.Process]:
-    """With their descendants, which may have cleared their environment."""
+    """Return its marked processes and their descendants, which may have lost the mark."""
     found: set[psutil.Process] = set()
     for process in by_mark(wanted=lambda mark: mark == sandbox).get(sandbox, ()):
         if process not in found:
-            with suppress(*OUT_OF_REACH):
+            with suppress(*INACCESSIBLE):
                 found |= {process, *process.children(recursive=True)}
     return found

@@ -1,4 +1,4 @@
-"""A process's output, on its way to a log file and to a listener, in bounded memory."""
+"""Send a process's output to a log file and to a listener, in bounded memory."""
 
 from collections.abc import Callable
 from pathlib import Path
@@ -55,7 +55,7 @@ class Lines:
 
 
 def end_of(log: Path, size: int = 4000) -> str:
-    """The last part of a log, which is where a failure is usually explained."""
+    """Return the last part of a log, which is where a failure is usually explained."""
     with log.open("rb") as file:
         file.seek(max(log.stat().st_size - size, 0))
         return file.read().decode(errors="replace").replace("\0", "").strip()

@@ -1,4 +1,4 @@
-"""Running one command under the shim, and watching it."""
+"""Run one command under the shim, and enforce its timeouts."""
 
 import os
 import selectors
@@ -24,7 +24,7 @@ LINGER_SECONDS = 3.0
 class Listener(Protocol):
     """Follows a command's standard output."""
 
-    finished: bool  # it has said its last word, though it may not exit
+    finished: bool  # it has given its result, though it may not exit
 
     def on_line(self, line: bytes) -> None: ...
 
@@ -71,8 +71,8 @@ class Exit:
 
 
 def run(command: Command, stop: CancelToken, listener: Listener | None = None) -> Exit:
-    """When this returns, nothing that the command started is still running."""
-    watch = _Watch(command, stop, listener)
+    """Run the command. When this returns, nothing that it started is still running."""
+    limits = _Limits(command, stop, listener)
     lines = Lines(line_handler(listener)) if listener else None
     cut = None
     with (
@@ -84,13 +84,15 @@ def run(command: Command, stop: CancelToken, listener: Listener | None = None) -
             log.write(chunk)
             if lines and is_stdout:
                 lines.feed(chunk)
-            if cut is None and (cut := watch.reason_to_cut(heard=bool(chunk))):
-                os.write(lifeline, bytes([command.stop_signal]))
+            if cut is None:
+                cut = limits.kill_reason(has_output=bool(chunk))
+                if cut:
+                    os.write(lifeline, bytes([command.stop_signal]))
             if cut:
-                shim.send_signal(signal.SIGCONT)  # a stopped shim would never hear it
+                shim.send_signal(signal.SIGCONT)  # a stopped shim would never read the lifeline
         if lines:
             lines.finish_line()
-        return Exit(shim.wait(), cut, watch.clock.read(), log.size, watch.clock.has_slept)
+        return Exit(shim.wait(), cut, limits.clock.read(), log.size, limits.clock.has_slept)
 
 
 @contextmanager
@@ -108,7 +110,7 @@ def _start(command: Command, *, apart: bool) -> Iterator[tuple[subprocess.Popen[
             stdout=subprocess.PIPE,
             stderr=subprocess.PIPE if apart else subprocess.STDOUT,
             pass_fds=[their_end],
-            start_new_session=True,  # Ctrl+C is for us; we decide what the command hears
+            start_new_session=True,  # Ctrl+C is for us; we decide which signal the command gets
         ) as shim,
         closing(lifeline),  # on an error this must come before the wait for the shim
     ):
@@ -116,7 +118,7 @@ def _start(command: Command, *, apart: bool) -> Iterator[tuple[subprocess.Popen[
 
 
 def _output(shim: subprocess.Popen[bytes]) -> Iterator[tuple[bytes, bool]]:
-    """Chunks as they come, and an empty one on each quiet heartbeat, until the shim has ended."""
+    """Yield chunks as they come, and an empty one on each poll, until the shim has exited."""
     with selectors.DefaultSelector() as selector:
         for stream in filter(None, (shim.stdout, shim.stderr)):
             selector.register(stream, selectors.EVENT_READ)
@@ -127,7 +129,7 @@ def _output(shim: subprocess.Popen[bytes]) -> Iterator[tuple[bytes, bool]]:
                     yield chunk, key.fileobj is shim.stdout
                 else:
                     selector.unregister(key.fileobj)
-            # A stray that outlived the shim may hold the pipes open for ever.
+            # An orphan that outlived the shim may hold the pipes open for ever.
             if shim.poll() is not None:
                 ended_at = ended_at or time.monotonic()
                 if time.monotonic() - ended_at > LINGER_SECONDS:
@@ -135,14 +137,14 @@ def _output(shim: subprocess.Popen[bytes]) -> Iterator[tuple[bytes, bool]]:
             yield b"", False
 
 
-class _Watch:
+class _Limits:
     def __init__(self, command: Command, stop: CancelToken, listener: Listener | None) -> None:
         self.clock = AwakeClock()
         self._command, self._stop, self._listener = command, stop, listener
         self._active_at, self._active_on_calendar = 0.0, time.time()
         self._working_at = 0.0
 
-    def reason_to_cut(self, *, heard: bool) -> KillReason | None:
+    def kill_reason(self, *, has_output: bool) -> KillReason | None:
         now = self.clock.read()
         if self._stop.is_cancelled():
             return KillReason.STOPPED
@@ -152,7 +154,7 @@ class _Watch:
         if now > self._command.timeout:
             return KillReason.TIMED_OUT
         quiet = now - self._active_at > (self._command.idle_timeout or self._command.timeout)
-        if heard or (quiet and changed_since(self._command.cwd, self._active_on_calendar)):
+        if has_output or (quiet and changed_since(self._command.cwd, self._active_on_calendar)):
             self._active_at, self._active_on_calendar = now, time.time()
         elif quiet:
             return KillReason.STALLED
@@ -160,6 +162,7 @@ class _Watch:
 
 
 def changed_since(folder: Path, moment: float, *, folders: bool = True) -> bool:
+    """Whether anything in the folder has changed since that time."""
     try:
         return any(
             os.lstat(os.path.join(parent, name)).st_ctime > moment  # an mtime may be any date

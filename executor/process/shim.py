@@ -46,7 +46,7 @@ def main() -> int:
 
 
 def adopt_orphans() -> None:
-    """On Linux, a double fork or a new session then still leaves a process below us."""
+    """On Linux, stay the ancestor of processes that double-fork or start a new session."""
     if sys.platform == "linux":
         import ctypes
 
@@ -73,7 +73,7 @@ def reap(statuses: dict[int, int]) -> bool:
 
 
 def wind_up(child: int, statuses: dict[int, int], number: int) -> None:
-    """Some programs give their last output only on a signal other than SIGTERM."""
+    """Send the stop signal and wait. Some programs give no last output on SIGTERM."""
     if number != signal.SIGTERM:
         send(child, number)
         deadline = time.monotonic() + WIND_UP_SECONDS
@@ -82,7 +82,7 @@ def wind_up(child: int, statuses: dict[int, int], number: int) -> None:
 
 
 def end_tree(child: int, statuses: dict[int, int]) -> None:
-    """Ask first, then kill. What is not ours to kill, such as a child of sudo, is given up."""
+    """Send SIGTERM, then SIGKILL. Give up on what we may not kill, such as a child of sudo."""
     started = time.monotonic()
     if reap(statuses):
         send(child, signal.SIGTERM)

@@ -1,4 +1,4 @@
-"""What a run's agents said and did, as lines that a person can read, from their logs."""
+"""Format the logs of a run's agents as readable lines."""
 
 from pathlib import Path
 from typing import get_args
@@ -15,7 +15,7 @@ MAX_ACTION = 200
 
 
 def transcript(project: Project, run: Run) -> list[str]:
-    """All of it so far. A call starts with `== phase`, and an action with `> `."""
+    """Return all lines so far. A call starts with `== phase`, and an action with `> `."""
     return Transcript(project, run).read_on(to_the_end=True)
 
 
@@ -30,7 +30,7 @@ class Transcript:
         self._unfinished = ""  # some agents speak a few letters at a time
 
     def read_on(self, *, to_the_end: bool = False) -> list[str]:
-        """The new lines. One that is still being written is kept back, unless `to_the_end`."""
+        """Return the new lines. An incomplete one is held back, unless `to_the_end`."""
         lines, self._preface = self._preface, []
         logs = sorted((it for it in self._folder.glob("*-*.log") if _phase(it)), key=_number)
         for log in logs[logs.index(self._log) if self._log in logs else 0 :]:
@@ -70,7 +70,7 @@ def _phase(log: Path) -> str | None:
 
 
 def _format_line(line: bytes) -> str:
-    """A log does not name its agent, so every parser sees the line. Their events do not overlap."""
+    """Format a line of a log. Logs name no agent, so each parser is tried; none overlap."""
     event = event_in(line)
     if "type" not in event and "sessionUpdate" not in event:
         return f"\n{line.decode(errors='replace')}"

@@ -1,4 +1,4 @@
-"""Telling what was copied in or made by set-up from what an agent adds beside it."""
+"""Distinguish artefacts, which were copied in or made by set-up, from files that an agent adds."""
 
 import os
 from collections.abc import Container, Iterable, Iterator
@@ -12,10 +12,10 @@ Stamps = dict[str, int]
 
 
 def itemise(worktree: Path, path: str) -> tuple[list[str], list[str]]:
-    """The artefacts at an untracked path, and the folders there that remain open to an agent.
+    """Return the artefacts at an untracked path, and the folders there that an agent may add to.
 
-    A folder is named file by file. Were it an artefact whole, a file that an agent put into it
-    would be missing from the commit.
+    A folder is listed file by file. If it were one artefact, a file that an agent put into it would
+    be missing from the commit.
     """
     artefacts: list[str] = []
     folders: list[str] = []
@@ -39,7 +39,7 @@ def is_within(path: str, tops: Container[str]) -> bool:
 
 
 def stamp_of(path: str | Path) -> int:
-    """A number that changes when anything at or below the path does. No program can set a ctime."""
+    """Return a number that changes when anything under the path does. A ctime cannot be faked."""
     return hash(tuple(_states(os.fspath(path))))
 
 

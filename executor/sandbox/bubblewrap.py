@@ -1,4 +1,4 @@
-"""Running a command under bubblewrap, with what is the user's mounted read-only."""
+"""Confine a command with bubblewrap, which mounts the user's repository read-only."""
 
 import shutil
 import tempfile
@@ -19,7 +19,7 @@ from executor.sandbox.worktree import Worktree
 
 # In a session of its own, a command that signals its whole group does not end bwrap. There is no
 # --die-with-parent or --unshare-pid: they would kill the command when the shim only asks it to end.
-AS_IT_IS = ("--dev-bind", "/", "/", "--new-session")
+BASE_OPTIONS = ("--dev-bind", "/", "/", "--new-session")
 # For a program that is not there, bwrap would exit with 1. A shell gives the usual 127.
 START = ("/bin/sh", "-c", 'exec "$@"', "sh")
 
@@ -49,25 +49,25 @@ def why_unavailable() -> str | None:
 def confined(
     argv: Sequence[str], project: Project, worktree: Worktree, *, read_only: bool = False
 ) -> list[str]:
-    """The same command, free to write anywhere but to the user's repository and other sandboxes."""
+    """Wrap `argv` so that it can write anywhere but the user's repository and other sandboxes."""
     folder = worktree.path.parent
-    mounts = [("--ro-bind-try", path, path) for path in _off_limits(project, folder.parent)]
+    mounts = [("--ro-bind-try", path, path) for path in _read_only_paths(project, folder.parent)]
     mounts += [("--bind", folder, folder), *private_git(project.git_dir, worktree)]
     if read_only:
         mounts.append(("--ro-bind", worktree.path, worktree.path))
     words = [str(word) for mount in mounts for word in mount]
-    return [shutil.which("bwrap") or "bwrap", *AS_IT_IS, *words, "--", *START, *argv]
+    return [shutil.which("bwrap") or "bwrap", *BASE_OPTIONS, *words, "--", *START, *argv]
 
 
 def covers_the_issue_file(project: Project) -> bool:
-    """Whether confinement keeps it read-only even after an export has replaced it."""
+    """Whether the issue file stays read-only even after an export has replaced it."""
     return not _must_stay_writable(issue_file(project).parent)
 
 
 @cache
 def _probe(program: str) -> str | None:
-    """Containers and some distributions have the program, and forbid what it does."""
-    trial = [program, *AS_IT_IS, "--ro-bind", "/", "/", "--", "/bin/sh", "-c", ":"]
+    """Try bubblewrap, and return its error. Containers and some distributions forbid it."""
+    trial = [program, *BASE_OPTIONS, "--ro-bind", "/", "/", "--", "/bin/sh", "-c", ":"]
     try:
         done = ask(trial)
     except NoAnswer:
@@ -75,7 +75,7 @@ def _probe(program: str) -> str | None:
     return f"bubblewrap cannot run here ({done.stderr.strip()})" if done.returncode else None
 
 
-def _off_limits(project: Project, sandbox_root: Path) -> list[Path]:
+def _read_only_paths(project: Project, sandbox_root: Path) -> list[Path]:
     paths = [project.root, project.git_dir, *linked_worktrees(project), *_tracker(project)]
     if not _must_stay_writable(sandbox_root):
         paths.append(sandbox_root)  # it covers every sandbox, even those that are yet to be made
@@ -84,7 +84,7 @@ def _off_limits(project: Project, sandbox_root: Path) -> list[Path]:
 
 
 def _tracker(project: Project) -> list[Path]:
-    """By folders where we can: a mount on a file lasts only until an export replaces the file."""
+    """Return the tracker's paths, with their folders: an export undoes a mount on a file."""
     parts = tracker_parts(project)
     folders = [tracker_folder(project), *(part.parent for part in parts if not part.is_dir())]
     return [*parts, *(folder for folder in folders if not _must_stay_writable(folder))]

@@ -37,18 +37,18 @@ class Checkout(LinkedWorktree):
             self._submodules = fill_submodules(self._project, self._record, self._git, first)
 
     def find_submodules(self, first_commit: str) -> None:
-        """For a worktree that another process filled."""
+        """Find the submodules of a worktree that another process filled."""
         self._submodules = filled_submodules(self._project, self._record, self._git, first_commit)
 
     def undo_edits(self, commit: str) -> None:
-        """As `fill` with the commit last filled, but what set-up changed stays changed."""
+        """Restore the tracked files to `commit`, the last one filled, but keep set-up's edits."""
         if not self.setup_edits:
             self.fill(commit)
         elif paths := [path for path in self.edited() if path not in self.setup_edits]:
             self._git("checkout-index", "--force", "-u", "-z", "--stdin", stdin="\0".join(paths))
 
     def edited(self) -> list[str]:
-        """The tracked files that were touched since the last checkout."""
+        """Return the tracked files that were touched since the last checkout."""
         return self._git.entries("diff-files", "--name-only", PINS_ONLY)
 
     def reset(self, commit: str, *, head: str | None = None, keep: Iterable[str] = ()) -> None:
@@ -68,7 +68,7 @@ class Checkout(LinkedWorktree):
                 folder.mkdir()
 
     def mark_artefacts(self) -> None:
-        """Whatever is untracked now stays through a reset, and is never committed."""
+        """Record all that is untracked now as artefacts, which survive a reset and never land."""
         self.forget_artefacts()
         for path in self._listed("--others", "--directory"):
             artefacts, folders = itemise(self.path, path)
@@ -76,16 +76,16 @@ class Checkout(LinkedWorktree):
             self._record.folders += folders
 
     def forget_artefacts(self) -> None:
-        """The next reset removes them."""
+        """Clear the list of artefacts, so that the next reset removes them."""
         self._record.artefacts, self._record.folders = [], []
 
     def untracked(self, *options: str) -> list[str]:
-        """Paths that are neither tracked nor artefacts. A whole folder counts as one."""
+        """Return the paths that are neither tracked nor artefacts. A whole folder counts as one."""
         kept, opened = set(self._record.artefacts), set(self._record.folders)
         return list(self._outside(self._listed("--others", "--directory", *options), kept, opened))
 
     def edited_artefacts(self) -> list[str]:
-        """Those that were changed since set-up, and that git does not ignore."""
+        """Return the artefacts that changed since set-up, and that git does not ignore."""
         if not self._record.artefacts:
             return []
         shown = {*self._listed("--others", "--exclude-standard")}.intersection(self.setup_stamps)
@@ -93,13 +93,13 @@ class Checkout(LinkedWorktree):
         return [path for path, stamp in now.items() if stamp != self.setup_stamps[path]]
 
     def new_files(self) -> list[Path]:
-        """Those that are neither tracked, ignored nor artefacts."""
+        """Return the files that are neither tracked, ignored nor artefacts."""
         artefacts = set(self._record.artefacts)
         listed = self._listed("--others", "--exclude-standard")
         return [self.path / path for path in listed if not is_within(path, artefacts)]
 
     def edits_in_submodules(self) -> list[str]:
-        """The changed files that the last snapshot could not hold."""
+        """Return the changed files inside submodules, which a snapshot cannot hold."""
         if not self._submodules:
             return []
         inside = tuple(f"{submodule.path}/" for submodule in self._submodules)
@@ -111,7 +111,7 @@ class Checkout(LinkedWorktree):
         return bool(self._git("diff-tree", "-r", "--name-only", old, new, "--", ATTRIBUTE_FILES))
 
     def _listed(self, *options: str) -> list[str]:
-        """What `ls-files` finds in the worktree and in its submodules."""
+        """Run `ls-files` in the worktree and in its submodules."""
         inner = [(f"{it.path}/", it.git) for it in self._submodules if it.exists]
         return [
             prefix + path
@@ -120,7 +120,7 @@ class Checkout(LinkedWorktree):
         ]
 
     def _outside(self, paths: list[str], kept: set[str], opened: set[str]) -> Iterator[str]:
-        """The paths that are not `kept`, with each `opened` folder replaced by what is in it."""
+        """Yield the paths that are not `kept`, replacing each `opened` folder by its entries."""
         while paths:
             path = paths.pop().rstrip("/")
             if path in opened and (file := self.path / path).is_dir() and not file.is_symlink():

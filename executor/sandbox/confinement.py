@@ -1,4 +1,4 @@
-"""How a sandbox's commands are kept from the user's files, and the choice among the ways.
+"""Choose how a sandbox's commands are kept from changing the user's files.
 
 A new level implements `Confinement`, and is chosen in `confinement_for`.
 """
@@ -44,7 +44,7 @@ def confinement_for(project: Project, record: Record) -> Confinement:
 
 
 def why_unconfined(project: Project) -> str | None:
-    """None if commands run confined. Refuses to do without where that is required."""
+    """Return why commands run unconfined, or None. Raise if confinement is required but missing."""
     if project.settings.confine == "none":
         return "confinement is turned off"
     problem = why_unavailable()

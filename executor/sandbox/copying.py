@@ -1,4 +1,4 @@
-"""Copying the ignored files that a project needs, such as `.env`, into a sandbox."""
+"""Copy the ignored files that a project needs, such as `.env`, into a sandbox."""
 
 import shutil
 from pathlib import Path
@@ -10,7 +10,7 @@ INCLUDE_FILE = ".worktreeinclude"
 
 
 def files_to_copy(project: Project) -> list[str]:
-    """The checkout's untracked files that the `copy` setting or `.worktreeinclude` names."""
+    """Return the checkout's untracked files that `copy` or `.worktreeinclude` names."""
     paths = []
     if globs := project.settings.sandbox.copied:
         specs = [f":(glob){glob.rstrip('/')}{below}" for glob in globs for below in ("", "/**")]

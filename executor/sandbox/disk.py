@@ -1,4 +1,4 @@
-"""Room on the disk, and ending a command whose files take all of it."""
+"""Check for free disk space, and kill a command whose files fill the disk."""
 
 import os
 import shutil
@@ -16,7 +16,7 @@ RUNAWAY = "It was ended for filling the disk with {what} ({megabytes:.0f} MB), n
 
 
 def room_needed(settings: Settings, folder: Path) -> int:
-    """With fewer bytes free than this, the folder's disk counts as full."""
+    """Return the number of free bytes below which the folder's disk counts as full."""
     if settings.min_free_mb is not None:
         return settings.min_free_mb * MEGABYTE
     return min(500 * MEGABYTE, shutil.disk_usage(folder).total // 20)
@@ -34,10 +34,10 @@ def remove_large_files(settings: Settings, folder: Path) -> None:
 
 
 class DiskWatch:
-    """Blames a full disk on a command only if its files took half of the room that it found.
+    """Kills a command that fills the disk, if its files took half of the space free at its start.
 
-    They are one file, or the new files of an agent. A build that needs more room than there is
-    remains a fault of the environment.
+    Only a single file counts, or an agent's new files together. A build that needs more space than
+    there is remains a fault of the environment.
     """
 
     def __init__(

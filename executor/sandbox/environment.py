@@ -1,4 +1,4 @@
-"""The variables that agents and gates get. The user's shell holds secrets, so we allow by name."""
+"""Choose the variables that agents and gates get, by allowlist: the user's shell holds secrets."""
 
 import os
 from collections.abc import Iterable
@@ -26,17 +26,17 @@ REFUSED = (
 
 
 def inherited(let_through: Iterable[str] = ()) -> dict[str, str]:
-    """`let_through` holds names or patterns that the user, or an agent's login, asks for."""
+    """Return the allowed variables, and those that match a name or pattern in `let_through`."""
     asked = tuple(let_through)
     return {
         name: value
         for name, value in os.environ.items()
-        if _is_allowed(name, asked) and name not in _ways_to_the_database()
+        if _is_allowed(name, asked) and name not in _database_variables()
     }
 
 
 def outside_a_sandbox(settings: Settings, let_through: Iterable[str]) -> dict[str, str]:
-    """For asking an agent's program about itself, as it would be at work."""
+    """Return an agent's usual variables, for querying its program outside a sandbox."""
     return inherited([*settings.sandbox.pass_env, *let_through]) | settings.sandbox.env
 
 
@@ -46,8 +46,8 @@ def _is_allowed(name: str, asked: Iterable[str]) -> bool:
     )
 
 
-def _ways_to_the_database() -> tuple[str, ...]:
-    """Not even when asked for: whoever has these can change the tracker."""
+def _database_variables() -> tuple[str, ...]:
+    """Return the variables that are never passed on, since they allow changing the tracker."""
     return (location.VARIABLE, "PGPASSWORD") if location.database_url() else ()
 
 

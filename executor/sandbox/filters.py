@@ -1,4 +1,4 @@
-"""Checkout filters, such as Git LFS: whether they can run, and doing without LFS content."""
+"""Check that git filters such as Git LFS can run, and support sandboxes without LFS content."""
 
 import re
 import shlex
@@ -15,7 +15,7 @@ _NO_LFS_FILTER = {"process": "", "smudge": "", "clean": "", "required": "false"}
 
 
 def require_filters(git: Git, *, except_for: Collection[str] = ()) -> None:
-    """Without its program, a required filter would break off every checkout half-way."""
+    """Raise if a required filter's program is missing, since every checkout would fail half-way."""
     listing = git.attempt("config", "-z", "--type=bool", "--get-regexp", r"^filter\..*\.required$")
     settings = dict(entry.split("\n") for entry in listing.output.split("\0") if entry)
     for key, required in settings.items():
@@ -43,7 +43,7 @@ def filter_warnings(project: Project) -> list[str]:
 
 
 def filter_variables(project: Project) -> dict[str, str]:
-    """What git needs in its environment to check files out in a sandbox."""
+    """Return the variables that git needs to check files out in a sandbox."""
     if project.settings.sandbox.lfs:
         return {}
     if shutil.which("git-lfs"):  # what an agent adds can still be stored in LFS

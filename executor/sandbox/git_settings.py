@@ -1,4 +1,4 @@
-"""Git as a fresh clone has it, whatever the user has set for their index and working files.
+"""Give a sandbox's git the settings of a fresh clone, in place of the user's.
 
 Settings such as `core.autocrlf` and `core.ignoreStat` describe the user's checkout. In a sandbox
 they would hide an edit, or show the gates other bytes than a clone gets.
@@ -31,7 +31,7 @@ SETTINGS_FILE = "vc.config"
 
 
 def sandbox_git(project: Project, record: Record, folder: Path, git_dir: Path, index: Path) -> Git:
-    """Git for a folder of the sandbox, with the repository and the index named outright."""
+    """Return git for a folder of the sandbox, with an explicit repository and index."""
     core = {f"core.{name}": value for name, value in _core_settings(record).items()}
     return Git(folder, filter_variables(project) | _as_variables(core)).with_env(
         GIT_DIR=str(git_dir), GIT_WORK_TREE=str(folder), GIT_INDEX_FILE=str(index)
@@ -39,7 +39,7 @@ def sandbox_git(project: Project, record: Record, folder: Path, git_dir: Path, i
 
 
 def without_personal_attributes(project: Project, record: Record, git: Git) -> Git:
-    """The same git, reading only the `.gitattributes` files that are committed."""
+    """Return the same git, but reading only the `.gitattributes` files that are committed."""
     settings = f"{git.env['GIT_CONFIG_PARAMETERS']} 'core.attributesFile'='{os.devnull}'"
     git = git.with_env(GIT_CONFIG_PARAMETERS=settings, GIT_ATTR_NOSYSTEM="1")
     if not (project.git_dir / "info/attributes").exists():
@@ -62,20 +62,20 @@ def write_for_commands(record: Record, git_dir: Path) -> None:
 
 
 def variables_for_commands(record: Record, git_dir: Path) -> dict[str, str]:
-    """They apply to the worktree alone, and not to a repository that a test makes."""
+    """Return variables that apply the settings to the worktree, not to a test's own repository."""
     condition = f"includeIf.gitdir:**/worktrees/{record.worktree_name}.path"
     return _as_variables({condition: str(git_dir / SETTINGS_FILE)})
 
 
 def _core_settings(record: Record) -> dict[str, str]:
-    """Two depend on the file system, and the sandbox's may not be the checkout's."""
+    """Return the `core.*` settings. Two depend on the sandbox's own file system."""
     keeps_modes = not os.stat(record.folder).st_mode & stat.S_IWOTH  # we made it private
     ignores_case = os.path.exists(record.worktree.with_name(record.worktree_name.upper()))
     return DEFAULTS | {"fileMode": str(keeps_modes), "ignoreCase": str(ignores_case)}
 
 
 def _as_variables(settings: Mapping[str, str]) -> dict[str, str]:
-    """As `git -c` passes them on. Codex would drop `GIT_CONFIG_KEY_0` for the word in its name."""
+    """Encode settings as `git -c` does. Codex would drop `GIT_CONFIG_KEY_0` as a secret."""
 
     def quoted(text: str) -> str:
         return "'" + text.replace("'", r"'\''") + "'"

@@ -1,4 +1,4 @@
-"""Which commit hooks a repository has, and whether a sandbox will have them too."""
+"""Find a repository's commit hooks, and warn of those that will not run in a sandbox."""
 
 import os
 from dataclasses import dataclass

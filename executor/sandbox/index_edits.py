@@ -1,4 +1,4 @@
-"""What was asked of git in a sandbox that the files alone do not show."""
+"""Find the changes that exist only in a sandbox's git index, such as `git add --force`."""
 
 import os
 from dataclasses import dataclass, field
@@ -17,7 +17,7 @@ class IndexEdits:
 
 
 def index_edits(project: Project, record: Record, ours: Git) -> IndexEdits:
-    """How the index of the sandbox's commands differs from `ours`, which is the last checkout's."""
+    """Compare the index of the sandbox's commands with `ours`, which is the last checkout's."""
     shared = project.git_dir / "worktrees" / record.worktree_name
     indexes = (folder / "index" for folder in (shared, record.private_git_dir))
     written = {index.stat().st_mtime_ns: index for index in indexes if index.is_file()}

@@ -1,4 +1,4 @@
-"""A sandbox from its making to its removal, by its owner or by whoever finds it abandoned."""
+"""Create and remove sandboxes, including those that a dead executor abandoned."""
 
 import hashlib
 import os
@@ -34,7 +34,7 @@ from storage.terminal import counted
 
 @contextmanager
 def open_sandbox(project: Project, name: str, commit: str, setup: str | None) -> Iterator[Sandbox]:
-    """A fresh worktree at `commit`, set up. On leaving, its work is saved and it is removed."""
+    """Create a sandbox at `commit` and set it up. On exit, save its work and remove it."""
     record = Record(name, str(sandbox_root(project) / name), repository=str(project.git_dir))
     with project.lock(Lock.SANDBOXES):
         ownership = try_lock(record_file(project, name, ".lock"))
@@ -45,8 +45,8 @@ def open_sandbox(project: Project, name: str, commit: str, setup: str | None) ->
             record.write(project)
             _populate(sandbox, commit)
             if problem := set_up(sandbox, setup, commit):
-                cure = "Mend it, or set `setup` under [sandbox] in vc.toml."
-                raise EndRun(interrupted(Cause.ENVIRONMENT, f"{problem}\n{cure}"))
+                hint = "Fix it, or set `setup` under [sandbox] in vc.toml."
+                raise EndRun(interrupted(Cause.ENVIRONMENT, f"{problem}\n{hint}"))
             if sandbox.worktree.setup_edits:  # they are not the agent's, and must not land
                 sandbox.worktree.fill(commit)
             yield sandbox
@@ -59,7 +59,7 @@ def open_sandbox(project: Project, name: str, commit: str, setup: str | None) ->
 
 
 def clear_abandoned(project: Project, names: Iterable[str]) -> list[str]:
-    """Save and remove those of the sandboxes that still have no owner, and name them."""
+    """Save and remove the named sandboxes that still have no owner, and return their names."""
     cleared = []
     for name in names:
         with project.lock(Lock.SANDBOXES):  # or we could take the lock of one that is being made
@@ -68,9 +68,9 @@ def clear_abandoned(project: Project, names: Iterable[str]) -> list[str]:
             with ownership:
                 if record := read_record(project, name):
                     cleared.append(name)
-                    strays = kill_orphans(record.folder)  # they may be writing
+                    orphans = kill_orphans(record.folder)  # they may be writing
                     Worktree(project, record).make_room()  # before anything is written
-                    log_orphans(project, name, strays)
+                    log_orphans(project, name, orphans)
                     _tear_down_abandoned(project, record)
                 _remove(project, name)
     return cleared
@@ -94,9 +94,9 @@ def log_orphans(project: Project, name: str, count: int) -> None:
 
 @contextmanager
 def _free_slot(project: Project) -> Iterator[int]:
-    lent = {record.teardown_slot for record in takeover_records(project)}
+    taken_over = {record.teardown_slot for record in takeover_records(project)}
     for slot in count(1):
-        if slot not in lent and (held := try_lock(_slot_file(project, slot))):
+        if slot not in taken_over and (held := try_lock(_slot_file(project, slot))):
             with held:
                 yield slot
             return
@@ -118,7 +118,7 @@ def _populate(sandbox: Sandbox, commit: str) -> None:
 
 
 def _tear_down_abandoned(project: Project, record: Record) -> None:
-    """Unless a live sandbox has taken over the slot, and with it what would be torn down."""
+    """Run the teardown, unless a live sandbox now has the slot and uses its resources."""
     slot = record.teardown_slot
     if slot and (held := try_lock(_slot_file(project, slot))):
         with held:
@@ -126,7 +126,7 @@ def _tear_down_abandoned(project: Project, record: Record) -> None:
 
 
 def _remove(project: Project, name: str) -> None:
-    """If the work cannot be saved this raises, and the sandbox stays for the next recovery."""
+    """Save the work and delete the sandbox. If saving fails, raise and leave it for recovery."""
     found = 0
     if record := read_record(project, name):
         found = kill_orphans(record.folder)
@@ -160,7 +160,7 @@ def _save(project: Project, record: Record) -> None:
 
 
 def _remove_or_warn(project: Project, folder: Path) -> None:
-    """Files that are not ours to delete, such as a container's, must not stop all further work."""
+    """Delete the folder. Files that we cannot delete, such as a container's, only warn."""
     try:
         remove(folder)
     except (OSError, RecursionError) as error:

@@ -35,12 +35,12 @@ class LinkedWorktree:
         git_settings.write_for_commands(self._record, self.git_dir)
 
     def unregister(self) -> None:
-        """Remove our own record only. `git worktree prune` would break a user's absent worktree."""
+        """Remove only our record. `git worktree prune` would break a user's absent worktree."""
         with self._project.lock(Lock.WORKTREES):
             remove(self.git_dir)
 
     def detach(self, commit: str) -> None:
-        """Make it a sound worktree again, on no branch, whatever was done to it."""
+        """Repair the worktree's link to the repository, and detach its HEAD at `commit`."""
         unlock(self.path)
         remove(self.path / ".git")
         (self.path / ".git").write_bytes(os.fsencode(f"gitdir: {self.git_dir}\n"))

@@ -1,4 +1,4 @@
-"""Where the user's checkouts and the tracker really are, with every link followed."""
+"""Find the real paths of the user's checkouts and of the tracker, following links."""
 
 import os
 from pathlib import Path
@@ -17,20 +17,20 @@ def issue_file(project: Project) -> Path:
 
 
 def tracker_parts(project: Project) -> list[Path]:
-    """Each may be a link out of the tracker's folder."""
+    """Return the tracker's files and folders. Each may be a link out of its folder."""
     workspace = project.session.workspace
     paths = (workspace.issue_file, workspace.database, workspace.logs, workspace.settings_file)
     return [Path(path).resolve() for path in paths]
 
 
 def tracker_in_the_tree(project: Project) -> set[str]:
-    """Its parts as git names them. Through a link or BEADS_DIR, they may lie outside `.beads/`."""
+    """Return the tracker's paths in the checkout. A link or BEADS_DIR can move them."""
     parts = (part for part in tracker_parts(project) if part.is_relative_to(project.root))
     return {str(part.relative_to(project.root)) for part in parts}
 
 
 def linked_worktrees(project: Project) -> dict[Path, Path]:
-    """Each one's folder, and git's record of it. Sandboxes are among them."""
+    """Map each linked worktree, sandboxes included, to git's record of it."""
     with project.lock(Lock.WORKTREES):
         pointers = list(project.git_dir.glob("worktrees/*/gitdir"))
         links = [(file.parent, os.fsdecode(file.read_bytes()).rstrip("\n")) for file in pointers]
@@ -38,5 +38,5 @@ def linked_worktrees(project: Project) -> dict[Path, Path]:
 
 
 def is_sandbox(worktree: Path) -> bool:
-    """By its name, since another executor may have another root, or be half-way to making it."""
+    """Whether it is named like a sandbox. Another executor's may be elsewhere, or half made."""
     return worktree == Record(worktree.parent.name, str(worktree.parent)).worktree

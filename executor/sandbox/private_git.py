@@ -1,4 +1,4 @@
-"""The parts of the repository that a confined command may write to: copies, and empty stores.
+"""Give a confined command private, writable copies of the parts of `.git` that it needs.
 
 We read an agent's files and never its commits, so all this lasts for one command. The worktree's
 record is among it, since a HEAD at a private commit would break the user's `git gc` and `fetch`.
@@ -16,7 +16,7 @@ SUBMODULES = "modules"
 
 
 def private_git(git_dir: Path, worktree: Worktree) -> list[Mount]:
-    """Make them anew, and say how to mount them over the real ones."""
+    """Recreate the copies, and return the mounts that put them over the real ones."""
     private, git_dir = worktree.path.parent / "git", git_dir.resolve()
     remove(private)
     real = private / "real"
@@ -28,7 +28,7 @@ def private_git(git_dir: Path, worktree: Worktree) -> list[Mount]:
 
 
 def _stores(git_dir: Path, private: Path, real: Path) -> list[Mount]:
-    """Git and LFS both look in the alternate for what the store lacks."""
+    """Create empty object and LFS stores. Both read what they lack from the alternate."""
     (private / "objects/info").mkdir(parents=True)
     (private / "objects/info/alternates").write_bytes(os.fsencode(f"{real / 'objects'}\n"))
     (private / "lfs").mkdir()
@@ -37,7 +37,7 @@ def _stores(git_dir: Path, private: Path, real: Path) -> list[Mount]:
 
 
 def _record(record: Path, copy: Path) -> list[Mount]:
-    """Submodules that set-up clones belong to this worktree alone, and must outlast the command."""
+    """Copy the worktree's record, except its submodules, which must outlast the command."""
     shutil.copytree(record, copy, symlinks=True, ignore=shutil.ignore_patterns(SUBMODULES))
     (modules := record / SUBMODULES).mkdir(exist_ok=True)
     return [("--bind", copy, record), ("--bind", modules, modules)]

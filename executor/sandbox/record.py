@@ -1,4 +1,4 @@
-"""What is known of a sandbox, written down before it exists, so that anyone can clear it away."""
+"""A sandbox's record on disk. It is written first, so that any process can clean up after it."""
 
 import json
 from dataclasses import asdict, dataclass, field
@@ -17,13 +17,13 @@ class Record:
     folder: str
     artefacts: list[str] = field(default_factory=list)  # copied in, or made by set-up
     folders: list[str] = field(default_factory=list)  # made by set-up, and kept even when empty
-    teardown_slot: int | None = None  # while a teardown is owed: the slot that was set up
+    teardown_slot: int | None = None  # until the teardown has run: the slot that was set up
     editing: str | None = None  # while an agent may be changing files: the commit it started from
     repository: str = ""  # the git directory of the project that made it
 
     @property
     def worktree_name(self) -> str:
-        """Git names its own record after the worktree's folder."""
+        """The name of the worktree's folder, which git also gives to its own record."""
         return f"vc-{self.name}"
 
     @property
@@ -63,7 +63,7 @@ def is_in_use(project: Project, name: str) -> bool:
 
 
 def is_taken_over(project: Project, name: str) -> bool:
-    """A person has it, so it outlives the process that made it."""
+    """Whether a person has taken the sandbox over, so that it outlives its executor."""
     return (
         record_file(project, name, TAKEOVER_SUFFIX).exists()
         and read_record(project, name) is not None
@@ -77,7 +77,7 @@ def takeover_records(project: Project) -> list[Record]:
 
 
 def read_record(project: Project, name: str) -> Record | None:
-    """None also in a copy of the project's folder, for a sandbox that the original made.
+    """Return the record, or None if there is none or this is a copy of the project that made it.
 
     A project that was moved leaves no original behind, and so keeps its sandboxes.
     """

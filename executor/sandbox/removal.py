@@ -1,4 +1,4 @@
-"""Deleting what an agent left, whatever it did to it. `git worktree remove` often cannot."""
+"""Delete an agent's files whatever their permissions, which `git worktree remove` often cannot."""
 
 import os
 import shutil
@@ -19,7 +19,7 @@ def remove(path: Path) -> None:
 
 
 def unlock(folder: Path) -> None:
-    """Give us back our rights to every folder from here down."""
+    """Restore our permissions on this folder and every folder below it."""
     grant(folder, stat.S_IRWXU)
     with os.scandir(folder) as entries:
         below = [Path(entry) for entry in entries if entry.is_dir(follow_symlinks=False)]

@@ -60,7 +60,7 @@ class Sandbox:
         read_only: bool = False,
         stop_signal: int = signal.SIGTERM,
     ) -> Exit:
-        """`read_only` is about the worktree, and holds only where commands are confined."""
+        """Run a command here. `read_only` protects the worktree, but only under confinement."""
         variables = self.variables(let_through) | dict(env or {})
         command = Command(
             argv, self.path / cwd, variables, log, timeout, idle_timeout, stdin, stop_signal
@@ -87,12 +87,12 @@ class Sandbox:
         return shutil.which(wanted, path=self.variables(())["PATH"]) is not None
 
     def open_for_editing(self, start: str | None) -> None:
-        """Say that the files now hold an agent's work on top of `start`, or with None no longer."""
+        """Record that the files hold an agent's work on top of `start`. None clears that."""
         self.record.editing = start
         self.record.write(self.project)
 
     def variables(self, let_through: Iterable[str]) -> dict[str, str]:
-        """The environment of its commands."""
+        """Return the environment of the sandbox's commands."""
         settings = self.project.settings.sandbox
         variables = environment.inherited([*settings.pass_env, *let_through])
         tools = [str(self.path / folder) for folder in TOOL_FOLDERS]

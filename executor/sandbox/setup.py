@@ -1,4 +1,4 @@
-"""Giving a sandbox what a fresh clone has after set-up, and tearing that down again.
+"""Run a sandbox's set-up and teardown commands.
 
 Set-up may read any file, or git itself, so its output is trusted for one commit only, and only
 until something changes it.
@@ -22,7 +22,7 @@ TEARDOWN_SECONDS = 120
 
 
 def set_up_afresh(sandbox: Sandbox, script: str | None, commit: str) -> str | None:
-    """Leave nothing but the commit and what set-up makes of it. Returns what went wrong."""
+    """Reset the sandbox to the commit and its set-up's output. Return the error, if any."""
     if sandbox.set_up_for == commit:
         sandbox.worktree.reset(commit)
         if is_as_set_up(sandbox):
@@ -36,10 +36,7 @@ def set_up_afresh(sandbox: Sandbox, script: str | None, commit: str) -> str | No
 
 
 def set_up(sandbox: Sandbox, script: str | None, commit: str) -> str | None:
-    """Copy files in, run the set-up command, and keep all that out of commits.
-
-    Returns what went wrong.
-    """
+    """Copy files in, run set-up, and keep the output out of commits. Return the error, if any."""
     worktree, problem = sandbox.worktree, None
     _install_overlay(sandbox)
     copied = _copy_ignored_files(sandbox)
@@ -62,7 +59,7 @@ def is_as_set_up(sandbox: Sandbox) -> bool:
 
 
 def tear_down(sandbox: Sandbox) -> None:
-    """Run the teardown command, if it is owed."""
+    """Run the teardown command, unless it has already run for this set-up."""
     project = sandbox.project
     script = project.settings.sandbox.teardown
     if not script or sandbox.record.teardown_slot is None:
@@ -76,7 +73,7 @@ def tear_down(sandbox: Sandbox) -> None:
     sandbox.record.teardown_slot = None
     sandbox.open_for_editing(None)
     log = sandbox.new_log("teardown")
-    # It has its own Stop, because it must run even when the executor is stopping.
+    # It has its own cancel token, because it must run even when the executor is stopping.
     if sandbox.run(shell(script), log=log, timeout=TEARDOWN_SECONDS, stop=CancelToken()).status:
         project.log_event(EventKind.WARNING, f"The teardown, `{script}`, failed. See {log}")
 
@@ -104,7 +101,7 @@ def _copy_ignored_files(sandbox: Sandbox) -> list[str]:
 
 
 def _empty_temp_folder(sandbox: Sandbox) -> None:
-    """What an agent left in `TMPDIR` is no part of its commit. Our own two files stay."""
+    """Empty `TMPDIR` except for our two files, since an agent's files there are not committed."""
     folder = sandbox.scratch
     if folder.is_symlink() or not folder.is_dir():
         remove(folder)

@@ -1,4 +1,4 @@
-"""Which of a sandbox's files make the agent's change."""
+"""Work out which of a sandbox's files belong to the agent's change, and stage them."""
 
 import os
 import shutil
@@ -37,7 +37,7 @@ class Staged:
 
 
 class Staging:
-    """Makes the change in a copy of the index that `git` has, which is the last checkout's."""
+    """Stages the change in a copy of `git`'s index, which is the last checkout's."""
 
     def __init__(
         self, project: Project, record: Record, git: Git, submodules: list[Submodule]
@@ -72,7 +72,7 @@ class Staging:
             self._as_user("update-index", "--force-remove", "-z", "--stdin", stdin="\0".join(paths))
 
     def _tracked_changes(self) -> tuple[list[str], list[str]]:
-        """The paths that changed, and those at which there is no longer anything git can store."""
+        """Return the tracked paths that changed, and those with nothing left for git to store."""
         changed: list[str] = []
         gone: list[str] = []
         for path, mode, *_ in trees.differences(self._git, "diff-files", PINS_ONLY):
@@ -87,7 +87,7 @@ class Staging:
         return changed, gone
 
     def _new_files(self, forced: set[str]) -> tuple[list[str], list[str]]:
-        """Those that count, and those that only the user's own ignore rules keep out."""
+        """Return the new files to stage, and those that only the user's own rules ignore."""
         never = {*(path.rstrip("/") for path in self._record.artefacts), *self._tracker}
 
         def untracked(rules: str) -> set[str]:
@@ -109,7 +109,7 @@ class Staging:
         }
 
     def _is_file(self, path: str) -> bool:
-        """A file or a link that is really in the worktree, and not behind a link."""
+        """Whether the path is a file or link in the worktree itself, and not behind a link."""
         file = self._path / path
         is_here = os.path.realpath(file.parent) == str(file.parent)
         return is_here and (os.path.islink(file) or os.path.isfile(file))
@@ -121,7 +121,7 @@ class Staging:
 
 
 def _may_be_work(path: str) -> bool:
-    """Editors and tools keep their files under hidden names, or in these folders."""
+    """Whether the path may be an agent's work, and not an editor's or a tool's file."""
     return not any(
         part[:1] == "." or part in ("__pycache__", *INSTALLED) for part in path.split("/")
     )

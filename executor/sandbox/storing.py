@@ -1,4 +1,4 @@
-"""Storing a sandbox's changed files in git, and refusing those that must not or cannot be."""
+"""Store a sandbox's changed files in git, and refuse those that are too large or unstorable."""
 
 import os
 import stat
@@ -19,7 +19,7 @@ _FAULTS_OF_THE_DISK = ("No space left", "quota exceeded", "Out of diskspace", "R
 
 
 def store(git: Git, paths: list[str]) -> Refusals:
-    """Put the files in git's index, and name those that git refuses."""
+    """Add the files to git's index, and return those that git refuses."""
     if not paths:
         return {}
     for path in paths:
@@ -41,7 +41,7 @@ def store(git: Git, paths: list[str]) -> Refusals:
 
 
 def oversize(git: Git, paths: list[str], settings: GuardSettings) -> Refusals:
-    """The files that are too large to land, found without reading them."""
+    """Return the files that are too large to land, without reading them."""
     limit = settings.max_file_mb * MEGABYTE
     sizes = {path: os.lstat(os.path.join(git.folder, path)).st_size for path in paths}
     if sum(sizes.values()) <= limit:
@@ -56,7 +56,8 @@ def oversize(git: Git, paths: list[str], settings: GuardSettings) -> Refusals:
     total, largest = sum(map(sizes.__getitem__, rest)), limit * LARGEST_CHANGE_IN_FILES
     if total > largest:
         while total > limit:  # keep only the small files, among which the real work will be
-            total -= sizes[path := rest.pop()]
+            path = rest.pop()
+            total -= sizes[path]
             refused[path] = f"brings the change over {largest / MEGABYTE:g} MB in all"
     return refused
 
@@ -79,7 +80,7 @@ def _without_exempt(git: Git, sizes: dict[str, int], settings: GuardSettings) ->
 
 
 def _stored_sizes(git: Git) -> list[tuple[str, int]]:
-    """Of the files in the index. It writes nothing, since the disk may be full."""
+    """Return the sizes of the files in the index. It writes nothing: the disk may be full."""
     entries = [entry.split("\t", 1) for entry in git.entries("ls-files", "--stage")]
     blobs = "".join(f"{details.split()[1]}\n" for details, _ in entries)
     sizes = git("cat-file", "--batch-check=%(objectsize)", stdin=blobs).splitlines()

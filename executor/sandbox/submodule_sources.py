@@ -1,4 +1,4 @@
-"""Where a submodule's pinned commit can be read: the user's own copy, or else a cache of ours."""
+"""Find a submodule's pinned commit: in the user's own copy, or else fetched into our cache."""
 
 import hashlib
 import os
@@ -24,12 +24,12 @@ class Declared(NamedTuple):
 
 
 def in_repository(git_dir: Path) -> Git:
-    """A submodule's own `core.worktree` may name a folder that is gone, so we override it."""
+    """Return git for a git directory, overriding `core.worktree`, whose folder may be gone."""
     return Git(git_dir).with_env(GIT_DIR=str(git_dir), GIT_WORK_TREE=str(git_dir))
 
 
 def declared_in(git_dir: Path, commit: str) -> dict[str, Declared]:
-    """The submodules that a commit asks for, by path. The user's own settings have precedence."""
+    """Return a commit's submodules, by path. The user's own settings take precedence."""
     git = in_repository(git_dir)
     wanted = _settings(git, "--blob", f"{commit}:.gitmodules")
     settings = wanted | _settings(git)
@@ -43,7 +43,7 @@ def declared_in(git_dir: Path, commit: str) -> dict[str, Declared]:
 
 
 def find_source(project: Project, path: str, pin: str, declared: Declared | None) -> Path | None:
-    """The repository that holds the commit. None for a submodule that nobody wants filled."""
+    """Return the repository that holds the commit, or None if the submodule should stay empty."""
     copies = [declared.users_copy] if declared else []
     if (project.root / path / ".git").exists():
         copies.append(Path(common_git_dir(str(project.root / path))))
@@ -82,7 +82,7 @@ def _settings(git: Git, *source: str) -> dict[str, str]:
 
 
 def _absolute(git: Git, url: str) -> str:
-    """A relative URL counts from that of the repository around it."""
+    """Resolve a relative URL against that of the enclosing repository."""
     if not url.startswith(("./", "../")):
         return url
     around = git.setting("remote.origin.url") or git.folder.removesuffix("/.git")

@@ -1,4 +1,4 @@
-"""A sandbox's submodules, filled at their pinned commits.
+"""Check a sandbox's submodules out at their pinned commits.
 
 As with the worktree, we read the source repository through an index of our own. The `.git` in a
 submodule is a throwaway clone for agents and gates, so nothing is written to the user's modules.
@@ -33,7 +33,7 @@ class Submodule:
         return self.folder.is_dir() and self.folder.resolve() == self.folder
 
     def adopt_moved_pin(self) -> bool:
-        """Follow an agent to another commit, unless that one would vanish with the sandbox."""
+        """Accept the commit that an agent checked out, unless it exists only in the sandbox."""
         theirs = self.folder / ".git"
         head = in_repository(theirs).resolve("HEAD") if theirs.is_dir() else None
         if not (head and self.git.resolve(head)):
@@ -43,7 +43,7 @@ class Submodule:
 
 
 def fill_submodules(project: Project, record: Record, git: Git, trusted: str) -> list[Submodule]:
-    """Fill those in `git`'s index, and theirs. URLs come from `trusted`, never from an agent."""
+    """Fill the submodules recursively. URLs come from the commit `trusted`, never an agent."""
     submodules = []
     for submodule, source, pin in _walk(project, record, git, project.git_dir, trusted):
         submodules.append(submodule)
@@ -57,14 +57,17 @@ def fill_submodules(project: Project, record: Record, git: Git, trusted: str) ->
 
 
 def filled_submodules(project: Project, record: Record, git: Git, trusted: str) -> list[Submodule]:
-    """Those that another process filled, with their files left as they are."""
+    """Return the submodules that another process filled, without touching their files."""
     return [submodule for submodule, _, _ in _walk(project, record, git, project.git_dir, trusted)]
 
 
 def _walk(
     project: Project, record: Record, around: Git, git_dir: Path, commit: str, prefix: str = ""
 ) -> Iterator[tuple[Submodule, Path | None, str]]:
-    """Each with its source and pin. Nested ones are read from its index once the caller resumes."""
+    """Yield each submodule, its source and its pin.
+
+    Nested ones are read after the caller resumes.
+    """
     entries = (entry.split("\t", 1) for entry in around.entries("ls-files", "--stage"))
     pins = {path: head.split()[1] for head, path in entries if head.startswith(SUBMODULE_MODE)}
     declared = declared_in(git_dir, commit) if pins else {}

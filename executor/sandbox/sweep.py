@@ -1,4 +1,4 @@
-"""Processes that have outlived their sandbox."""
+"""Find and kill processes that have outlived their sandbox."""
 
 from pathlib import Path
 
@@ -16,7 +16,7 @@ def sweep_orphans(project: Project) -> None:
 
 
 def find_orphans(project: Project) -> dict[str, list[psutil.Process]]:
-    """By the folder of the sandbox that started them."""
+    """Return the orphan processes, by the folder of the sandbox that started them."""
     root = sandbox_root(project)
 
     def is_over(mark: str) -> bool:

@@ -1,4 +1,4 @@
-"""Sandboxes that are lent to a person. Nothing clears one away until it is given back."""
+"""Hand a sandbox to a person. It is not cleaned up until the takeover ends."""
 
 import json
 from dataclasses import dataclass
@@ -31,9 +31,8 @@ class Takeover:
 def hand_to_user(sandbox: Sandbox, issue_id: str, start: str) -> Takeover:
     project, record = sandbox.project, sandbox.record
     record.write(project)
-    Path(record.folder, MARKER).unlink(
-        missing_ok=True
-    )  # a person's `vc` and `bd` reach the tracker
+    # Without the marker, the person's `vc` and `bd` reach the real tracker.
+    Path(record.folder, MARKER).unlink(missing_ok=True)
     terms = json.dumps({"issue_id": issue_id, "start": start})
     replace_atomically(record_file(project, record.name, TAKEOVER_SUFFIX), terms.encode())
     return Takeover(record, issue_id, start)
@@ -48,20 +47,20 @@ def takeover_of(project: Project, issue_id: str) -> Takeover | None:
 
 
 def work_in(project: Project, loan: Takeover, tip: str) -> str | None:
-    """All that the person changed, committed or not, as one commit. None if that is nothing."""
+    """Return all of the person's changes, committed or not, as one commit, or None if none."""
     worktree = Worktree(project, loan.record)
     if not worktree.exists:
         return None
     worktree.find_submodules(loan.start)
     _release_staged_artefacts(project, loan)
-    tree, parent = worktree.snapshot(), _footing(project, loan, tip)
+    tree, parent = worktree.snapshot(), _fork_point(project, loan, tip)
     if tree == trees.tree_of(project.git, parent):
         return None
     return trees.scratch_commit(project.git, tree, parent, f"Work on {loan.issue_id}")
 
 
 def end_takeover(project: Project, loan: Takeover, kept: str | None) -> None:
-    """Remove it. Whatever has changed since the commit `kept` was made of it is saved first."""
+    """Remove the sandbox, first saving whatever has changed since the commit `kept`."""
     name = loan.record.name
     loan.record.editing = kept
     loan.record.write(project)
@@ -73,14 +72,16 @@ def end_takeover(project: Project, loan: Takeover, kept: str | None) -> None:
         )
 
 
-def _release_staged_artefacts(project: Project, loan: Takeover) -> None:
-    """A file of set-up's that the person gave to git, such as a lock file, is their work."""
-    staged = set(Git(loan.path).attempt("ls-files", "-z").output.split("\0"))
+def _release_staged_artefacts(project: Project, takeover: Takeover) -> None:
+    """Count an artefact that the person added to git, such as a lock file, as their work."""
+    staged = set(Git(takeover.path).attempt("ls-files", "-z").output.split("\0"))
     staged -= set(files_to_copy(project))
-    loan.record.artefacts = [path for path in loan.record.artefacts if path not in staged]
+    takeover.record.artefacts = [path for path in takeover.record.artefacts if path not in staged]
 
 
-def _footing(project: Project, loan: Takeover, tip: str) -> str:
-    """Where it started, unless the person has since merged the target or rebased on it."""
-    shared = Git(loan.path).attempt("merge-base", "HEAD", tip).output
-    return shared if shared and not project.git.is_ancestor(shared, loan.start) else loan.start
+def _fork_point(project: Project, takeover: Takeover, tip: str) -> str:
+    """Return the starting commit, or a later one if the person merged or rebased on the target."""
+    shared = Git(takeover.path).attempt("merge-base", "HEAD", tip).output
+    return (
+        shared if shared and not project.git.is_ancestor(shared, takeover.start) else takeover.start
+    )

@@ -1,4 +1,4 @@
-"""The tracker as a sandbox meets it: a `bd` that knows its caller, and a watch on the files."""
+"""Give a sandbox's commands a `bd` that knows their role and issue."""
 
 import os
 import shlex
@@ -20,12 +20,12 @@ def programs_folder(record: Record) -> Path:
 
 
 def proposals_file(record: Record) -> Path:
-    """In the temp folder, where even an agent with a sandbox of its own may write."""
+    """Return the file for proposed issues. It is in `TMPDIR`, which any agent may write to."""
     return Path(record.folder, "tmp", "proposed-issues.jsonl")
 
 
 def provide_bd(project: Project, record: Record, env: Mapping[str, str]) -> None:
-    """Made anew for each command, whatever the last one did. `env` is what its caller adds."""
+    """Recreate the sandbox's `bd` and marker for one command, whose extra variables are `env`."""
     # Beside a shared database, an agent's bd has only the clone's file to read. And where only
     # the file itself can be mounted read-only, a later export of the claim would undo that.
     if env.get("VC_PHASE") and (project.is_shared or not covers_the_issue_file(project)):

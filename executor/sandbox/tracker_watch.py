@@ -1,4 +1,4 @@
-"""The tracker as a sandbox meets it: a `bd` that knows its caller, and a watch on the files."""
+"""Warn when a command changes the tracker's files directly."""
 
 import shlex
 from collections.abc import Iterator
@@ -33,7 +33,7 @@ def watching_the_tracker(project: Project, record: Record, log: Path) -> Iterato
 
 
 def _last_outside_edit(project: Project) -> object:
-    """None if there is no telling. The executor's loop reports both faults, and waits them out."""
+    """Identify the last outside edit, or return None if unknown. The scheduler reports faults."""
     try:
         return project.session.last_outside_edit() or ""
     except UnreadableFile:

@@ -1,4 +1,4 @@
-"""Without confinement: noticing that what is the user's changed while a command ran.
+"""Warn when the user's checkout changes while an unconfined command runs.
 
 Nothing is put back, since the user may have done it.
 """
@@ -46,7 +46,7 @@ def watching(project: Project, record: Record, log: Path) -> Iterator[None]:
 
 def warn(project: Project, record: Record, what: str, details: list[str]) -> None:
     with project.reading() as db:
-        run = next(iter(runs.select(db, "id = :id", id=record.name)), None)
+        run = runs.find(db, record.name)
     headline = f"{what} Nothing was put back, since you may have done it."
     project.log_event(EventKind.WARNING, "\n".join([headline, *details]), run)
 
@@ -76,7 +76,7 @@ def _refs(project: Project, worktree_records: Iterable[Path]) -> dict[str, str]:
 
 
 def _uncommitted(project: Project, checkout: Path, sandbox_root: Path) -> dict[str, object]:
-    """Only what git lists is looked at. An ignored folder is one entry, and is not entered."""
+    """Stamp the files that `git status` lists. An ignored folder is one entry."""
     ours = [str(part) for part in tracker_parts(project)]  # as prefixes, for `beads.db-wal`
     if not checkout.is_relative_to(sandbox_root):
         ours.append(f"{sandbox_root}/")
@@ -117,7 +117,7 @@ def _changes(before: _State, after: _State) -> Iterator[str]:
 
 
 def _config_change(project: Project, before: _State, after: _State, log: Path) -> Iterator[str]:
-    """Its values stay out of the warning: a remote's address may hold a token."""
+    """Report a change of git's config without its values: a remote's URL may hold a token."""
     if before.config != after.config:
         kept = log.with_suffix(".gitconfig")
         kept.touch(mode=0o600)

@@ -24,14 +24,14 @@ class Worktree(Checkout):
     """A sandbox's worktree: a checkout whose changes can be staged and saved."""
 
     def stage(self, *, only_adding: Collection[str] | None = None) -> Staged:
-        """The tree that the files make, and what had to be left out of it.
+        """Write the files as a tree, and return it with what had to be left out.
 
         Artefacts and the tracker never count. With `only_adding`, no other new file does.
         """
         return Staging(self._project, self._record, self._git, self._submodules).stage(only_adding)
 
     def snapshot(self, *, only_adding: Collection[str] | None = None) -> str:
-        """As `stage`, for a caller who can do nothing with a part of the files."""
+        """Like `stage`, but return only the tree, and raise if anything had to be left out."""
         staged = self.stage(only_adding=only_adding)
         inside = dict.fromkeys(self.edits_in_submodules(), IN_A_SUBMODULE)
         staged = replace(staged, refused=staged.refused | inside)
@@ -40,7 +40,7 @@ class Worktree(Checkout):
         return staged.tree
 
     def save(self) -> None:
-        """Keep under the sandbox's ref whatever an agent has changed and we have not committed."""
+        """Commit an agent's uncommitted changes to the sandbox's saved ref."""
         start = self._record.editing
         if start is None or not self.exists:
             return
@@ -58,7 +58,7 @@ class Worktree(Checkout):
             )
 
     def make_room(self) -> None:
-        """On a full disk, remove the files too large to save, which may keep the rest unsaved."""
+        """On a full disk, remove the files that are too large to save, so that the rest can be."""
         settings = self._project.settings
         if not (self.exists and is_full(settings, self._project.git_dir)):
             return
@@ -72,4 +72,5 @@ class Worktree(Checkout):
             remove(self.path / path)
 
     def keep(self, commit: str) -> None:
+        """Point the sandbox's saved ref at the commit."""
         self._project.git("update-ref", saved_ref(self._record.name), commit)

@@ -1,1 +1,1 @@
-"""An agent asked a read-only question: a prompt and a typed answer each."""
+"""The read-only questions that a supervisor is asked: a prompt and a typed answer for each."""

@@ -1,4 +1,4 @@
-"""Before the work: can this issue be done as it stands, and how?"""
+"""The prompt and answer for the assessment before work: can the issue be done, and how?"""
 
 import hashlib
 from typing import Annotated, Literal, Self
@@ -64,7 +64,7 @@ def assessment_prompt(briefing: str) -> str:
 
 
 def wording_of(issue: Issue) -> str:
-    """An assessment stands for as long as this is the same: all that people wrote of the issue."""
+    """Hash all that people wrote on the issue. An assessment is reused until this changes."""
     said = [comment.get("text") for comment in issue.comments if comment.get("author") != ACTOR]
     wording = ascii([issue.title, *map(issue.text, TEXT_FIELDS), *said])
     return hashlib.sha256(wording.encode()).hexdigest()[:16]

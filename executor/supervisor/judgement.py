@@ -1,4 +1,4 @@
-"""Is a discovery the same piece of work as one of its nearest neighbours?"""
+"""The prompt and answer for deciding whether a discovery duplicates a similar issue."""
 
 import re
 from collections.abc import Mapping, Sequence
@@ -48,7 +48,7 @@ class Judgement(Answer):
 
 
 def judgement_prompt(cases: Mapping[int, tuple[Item, Sequence[Item]]]) -> str:
-    """`cases` holds, under each report's number, the report and its candidates."""
+    """Build the prompt. `cases` maps each report's number to the report and its candidates."""
     reports = (
         section(f"Report {number}", [_text(report), *(_candidate(report, it) for it in candidates)])
         for number, (report, candidates) in cases.items()

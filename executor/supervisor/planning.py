@@ -1,4 +1,4 @@
-"""A goal becomes an epic, with children that depend on each other."""
+"""The prompt and answer for turning a goal into an epic with dependent tasks."""
 
 from typing import Annotated, Literal, Self
 

@@ -1,4 +1,4 @@
-"""After the gates: does the change do what the issue asks?"""
+"""The prompt and answer for the review after the gates: does the change do what was asked?"""
 
 from typing import Annotated, Literal, Self
 
@@ -29,7 +29,7 @@ QUESTION = """\
 Answer with these fields:
 - `verdict`, one of
   - `approve`: what it says is true.
-  - `revise`: it is wrong, or misses something small. Say in the summary exactly what to mend.
+  - `revise`: it is wrong, or misses something small. Say in the summary exactly what to fix.
   - `incomplete`: it is sound, but much of the issue is left. Name that in `remaining`, each part
     with a `title` and a `description`.
 - `summary`: your reason."""
@@ -50,7 +50,7 @@ class Review(Answer):
 
 
 def review_prompt(issue: Issue, report: Report, diff: str) -> str:
-    """`diff` should start with the list of files, which then survives a cut."""
+    """Build the prompt. `diff` should start with the list of files, which survives truncation."""
     cut = "[The diff is cut here. Read the other files yourself.]" if len(diff) > MAX_DIFF else ""
     claim = CLAIMS["completed" if diff and report.status == "already_done" else report.status]
     return paragraphs(

@@ -1,4 +1,4 @@
-"""Calls of an agent, and what each one cost."""
+"""Record each call of an agent, and its cost."""
 
 from typing import Any, NamedTuple
 
@@ -7,24 +7,25 @@ from storage.database import Connection
 
 
 class Usage(NamedTuple):
-    """What is unknown is None, never zero."""
+    """Tokens and cost. An unknown figure is None, never zero."""
 
     input_tokens: int | None = None
     output_tokens: int | None = None
     cost_usd: float | None = None
 
     def beyond(self, earlier: "Usage") -> "Usage":
-        """This running total, less the part that has been counted."""
+        """Return this running total minus the part that was already counted."""
         pairs: Any = zip(self, earlier, strict=True)
         return Usage(*(now and max(now - (before or 0), 0) for now, before in pairs))
 
     def after(self, earlier: "Usage") -> "Usage":
-        """The running total, of which this is the latest part."""
+        """Return the running total: this usage plus the earlier total."""
         pairs: Any = zip(self, earlier, strict=True)
         return Usage(*(now and now + (before or 0) for now, before in pairs))
 
 
 def record(db: Connection, run_id: str | None, usage: Usage, **details: Any) -> None:
+    """Store a call, and update its run's total cost."""
     db.add("agent_calls", at=times.now(), run_id=run_id, **usage._asdict(), **details)
     db.run(
         """UPDATE runs SET cost_usd = (SELECT sum(cost_usd) FROM agent_calls WHERE run_id = :id)

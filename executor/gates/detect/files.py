@@ -1,4 +1,4 @@
-"""Reading a project's files for evidence of how it is built."""
+"""Read a project's files for evidence of how it is built."""
 
 import json
 import os

@@ -1,4 +1,4 @@
-"""Go modules and workspaces."""
+"""Detect the gates of Go modules and workspaces."""
 
 from pathlib import Path
 

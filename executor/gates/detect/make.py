@@ -1,4 +1,4 @@
-"""A makefile's `test` or `check` target."""
+"""Detect a makefile's `test` or `check` target."""
 
 import re
 from pathlib import Path

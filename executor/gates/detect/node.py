@@ -1,4 +1,4 @@
-"""Node projects: npm, pnpm and yarn, with or without workspaces."""
+"""Detect the gates of Node projects: npm, pnpm and yarn, with or without workspaces."""
 
 import re
 from dataclasses import dataclass

@@ -1,4 +1,4 @@
-"""The members of an npm, pnpm or yarn workspace."""
+"""List the members of an npm, pnpm or yarn workspace."""
 
 import re
 from collections.abc import Iterator

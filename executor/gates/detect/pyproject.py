@@ -1,4 +1,4 @@
-"""What a Python project declares that its tests need."""
+"""Read the test dependencies that a Python project declares."""
 
 import re
 from collections.abc import Iterable

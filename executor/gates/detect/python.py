@@ -1,4 +1,4 @@
-"""Python projects: which checks and which test runner they use."""
+"""Detect a Python project's static checks and test runner."""
 
 import re
 from pathlib import Path
@@ -40,7 +40,7 @@ def _toolchain(root: Path) -> Toolchain:
 
 
 def _static_checks(root: Path, pyproject: Pyproject, env: Environment) -> dict[str, str]:
-    """A checker counts only if the project both configures and installs it."""
+    """Return the checkers that the project both configures and installs."""
     gates = {}
     ruff_files = (root / "ruff.toml", root / ".ruff.toml")
     if env.installs("ruff") and (pyproject.tool("ruff") or any(map(Path.is_file, ruff_files))):

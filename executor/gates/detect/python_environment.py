@@ -1,4 +1,4 @@
-"""Making a Python project's environment with uv, Poetry or pip.
+"""Choose the command that builds a Python project's environment: uv, Poetry or pip.
 
 It is always `.venv` in the worktree, whatever is active, so that gates import the worktree's code
 and the user's own environment keeps pointing at the user's checkout.
@@ -111,7 +111,7 @@ def _pip(root: Path, pyproject: Pyproject) -> Environment:
 
 
 def _is_package(root: Path, pyproject: Pyproject) -> bool:
-    """An application may list its dependencies under [project], yet be impossible to build."""
+    """Whether it can be installed. An application with a [project] table may not build."""
     if pyproject.table("build-system") or "setup(" in read_text(root / "setup.py"):
         return True
     laid_out = bool(pyproject.tool("setuptools")) or (root / "src").is_dir()

@@ -1,4 +1,4 @@
-"""Cargo packages and workspaces."""
+"""Detect the gates of Cargo packages and workspaces."""
 
 from pathlib import Path
 

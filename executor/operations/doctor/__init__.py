@@ -1,1 +1,1 @@
-"""Whether a night's work could start here, found out with no model call."""
+"""`vc doctor`: check that an executor could start here, without calling a model."""

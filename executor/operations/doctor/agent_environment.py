@@ -1,4 +1,4 @@
-"""What an agent's program is asked about itself with: the settings and variables of its work."""
+"""Look up the settings and variables that an agent runs with, so that checks use the same."""
 
 from executor.agents.protocol import Agent
 from executor.agents.registry import BUILT_IN

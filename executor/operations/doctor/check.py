@@ -1,4 +1,4 @@
-"""What one of the doctor's checks has to say."""
+"""The result of one of `vc doctor`'s checks."""
 
 from collections.abc import Callable, Sequence
 from typing import Literal, NamedTuple
@@ -31,7 +31,7 @@ class Check(NamedTuple):
 
 
 def attempt(name: str, cure: str, look: Callable[[], str]) -> Check:
-    """Passes with what `look` says, and fails with what it raises."""
+    """Run `look` as a check. It passes with the text returned, or fails with the error raised."""
     try:
         return Check(name, "ok", look())
     except (ExecutorError, EndRun, *ENVIRONMENT_FAULTS) as fault:

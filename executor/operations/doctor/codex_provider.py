@@ -1,4 +1,4 @@
-"""Codex's model provider. With one of the user's own it works, and says it is not logged in."""
+"""Find Codex's model provider. With a custom one, Codex works but says it is not logged in."""
 
 import argparse
 from pathlib import Path
@@ -11,7 +11,7 @@ KEY, USUAL = "model_provider", "openai"
 
 
 def own_provider(agent: AgentSettings, variables: dict[str, str]) -> str | None:
-    """A flag beats a profile, and a profile beats config.toml."""
+    """Return the custom provider, if any. A flag beats a profile, which beats config.toml."""
     flags = _flags(agent)
     if flags.oss:
         return flags.local_provider or "a local provider"
@@ -25,7 +25,7 @@ def own_provider(agent: AgentSettings, variables: dict[str, str]) -> str | None:
 
 
 def _profile(file: Path, base: Table, name: str | None) -> Table:
-    """A file of its own or, for older versions, a table in config.toml."""
+    """Read a profile from its own file or, for older versions, from a table in config.toml."""
     if not name:
         return {}
     return table(file, base, "profiles", name) | read_toml(file.parent / f"{name}.{file.name}")

@@ -1,4 +1,4 @@
-"""Whether an agent is logged in, going by variables' names and its own status command."""
+"""Check that an agent is logged in, by the names of its variables and its status command."""
 
 import re
 from typing import NamedTuple

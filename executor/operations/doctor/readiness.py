@@ -1,4 +1,4 @@
-"""The checks, in the order in which an executor would meet their faults."""
+"""Run the checks, in the order in which an executor would meet their faults."""
 
 from collections.abc import Iterator
 from contextlib import ExitStack
@@ -35,18 +35,21 @@ AGAIN = "Do as that says, and run `vc doctor` again."
 
 
 def examine(project: Project) -> Iterator[Check]:
-    yield (git := attempt("git", AGAIN, lambda: _git(project)))
+    git = attempt("git", AGAIN, lambda: _git(project))
+    yield git
     yield from _programs(project)
     if git.ok and project.settings.land == "pr":
         yield attempt("gh", AGAIN, lambda: _pull_requests(project))
-    yield (confinement := _confinement(project))
-    yield (disk := _disk(project))
+    confinement = _confinement(project)
+    yield confinement
+    disk = _disk(project)
+    yield disk
     yield from _tracker(project)
     if obstacles := [check.name for check in (git, confinement, disk) if not check.ok]:
         for name in ("sandbox", "gates"):
             yield Check(name, "skipped", f"Not tried, because of: {', '.join(obstacles)}.")
     else:
-        yield from _rehearsal(project)
+        yield from _trial_run(project)
 
 
 def _git(project: Project) -> str:
@@ -93,8 +96,8 @@ def _confinement(project: Project) -> Check:
     if why is None:
         return Check("confinement", "ok", "Agents and gates cannot write to your checkout.")
     turned_off = project.settings.confine == "none"
-    cure = "Use --confine auto." if turned_off else "Install `bubblewrap`, and allow it namespaces."
-    return Check("confinement", "warning", f"Agents can write to your checkout: {why}.", cure)
+    hint = "Use --confine auto." if turned_off else "Install `bubblewrap`, and allow it namespaces."
+    return Check("confinement", "warning", f"Agents can write to your checkout: {why}.", hint)
 
 
 def _disk(project: Project) -> Check:
@@ -113,8 +116,8 @@ def _tracker(project: Project) -> list[Check]:
     ] or [Check("tracker", "ok", "`bd doctor` finds nothing.")]
 
 
-def _rehearsal(project: Project) -> Iterator[Check]:
-    """Without gates, the sandbox and its set-up are still worth trying."""
+def _trial_run(project: Project) -> Iterator[Check]:
+    """Build a sandbox and run the gates. With no gates, set-up is still worth trying."""
     try:
         plan, no_plan = plan_gates(project), None
     except ExecutorError as fault:
@@ -144,14 +147,14 @@ def _gates(plan: GatePlan, sandbox: Sandbox, tip: str) -> Check:
         return Check("gates", "warning", "Work will land unverified.", "Give --gate 'COMMAND'.")
     try:
         failure = GateRunner(plan, sandbox).check(tip)
-    except EndRun as halt:
-        return Check("gates", "skipped", halt.ending.detail)
+    except EndRun as ended:
+        return Check("gates", "skipped", ended.ending.detail)
     if failure is None:
         return Check("gates", "ok", f"Passed: {', '.join(gate.name for gate in plan.gates)}.")
-    return Check("gates", "failed", failure.explanation, _cure(sandbox, failure))
+    return Check("gates", "failed", failure.explanation, _gate_hint(sandbox, failure))
 
 
-def _cure(sandbox: Sandbox, failure: Failure) -> str:
+def _gate_hint(sandbox: Sandbox, failure: Failure) -> str:
     if "Read-only file system" in failure.explanation and not why_unconfined(sandbox.project):
         return (
             "Gates cannot write to your checkout or repository. Aim that tool at a folder of the "
@@ -159,4 +162,4 @@ def _cure(sandbox: Sandbox, failure: Failure) -> str:
         )
     if missed := probably_missed(sandbox, failure):
         return f"It may need {', '.join(missed)}. Add that to `copy` under [sandbox] in vc.toml."
-    return "Mend the gate or the code, and commit: a sandbox has only what is committed."
+    return "Fix the gate or the code, and commit: a sandbox has only what is committed."

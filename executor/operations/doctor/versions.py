@@ -1,4 +1,4 @@
-"""Whether what this configuration runs on is new enough. The check of git covers git."""
+"""Check that Python, the database, `gh` and the agents are new enough. Git has its own check."""
 
 import platform
 import shutil
@@ -14,7 +14,7 @@ from storage.doctor.database_version import database_version
 
 
 def check_versions(project: Project, agents: Iterable[Agent]) -> list[Check]:
-    """One check for all that are fine, and one for each that is not."""
+    """Return one check for all that are new enough, and one for each that is not."""
     found = dict.fromkeys(_versions(project, agents))
     faults = {it: fault for it in found if (fault := _fault(*it))}
     fine = [f"{name} {version}" for name, version in found if (name, version) not in faults]
@@ -43,11 +43,11 @@ def _version_of(program: list[str], variables: dict[str, str] | None) -> str | N
 
 
 def _fault(name: str, version: str | None) -> Check | None:
-    cure = supported.how_to_upgrade(name)
+    hint = supported.how_to_upgrade(name)
     if version is None:
         oldest, _ = supported.OLDEST[name]
         unknown = f"{name} does not say its version, which must be {oldest} or newer."
-        return Check("versions", "warning", unknown, cure, [name])
+        return Check("versions", "warning", unknown, hint, [name])
     if problem := supported.too_old(name, version):
-        return Check("versions", "failed", problem, cure, [name])
+        return Check("versions", "failed", problem, hint, [name])
     return None

@@ -1,1 +1,1 @@
-"""Keeping editable installs of the checkout from standing in for a sandbox's code."""
+"""Make Python import the sandbox's code, even where the checkout is an editable install."""

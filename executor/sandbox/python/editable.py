@@ -1,4 +1,4 @@
-"""The files by which an environment points at a source tree, and how they read for another."""
+"""Find editable installs of the checkout, and rewrite their paths for another tree."""
 
 import os
 import re
@@ -19,7 +19,7 @@ LINK_FARM = "/build/__editable__."
 
 @dataclass(frozen=True)
 class Install:
-    """An environment, seen as pointing into the checkout at `root`."""
+    """A Python environment that may import from the checkout at `root`."""
 
     python: Interpreter
     root: Path
@@ -29,7 +29,7 @@ class Install:
         return sorted(file for file in found if not file.name.startswith("."))
 
     def import_folders(self) -> list[Path]:
-        """The checkout's folders that are put on `sys.path`, relative to its root."""
+        """Return the checkout's folders that are put on `sys.path`, relative to its root."""
         named = (
             file.parent / line
             for file in self.files(*PATH_LISTS)
@@ -39,7 +39,7 @@ class Install:
         return [folder for path in named if (folder := self._in_checkout(path))]
 
     def finders(self) -> list[Path]:
-        """The modules that map packages' names to places in the checkout."""
+        """Return the modules that map package names to paths in the checkout."""
         return [file for file in self.files(*FINDERS) if self._quotes_checkout(file)]
 
     def exists(self) -> bool:
@@ -47,7 +47,7 @@ class Install:
         return bool(self.import_folders()) or any(hooks)
 
     def redirected(self, file: Path, tree: Path) -> bytes:
-        """A path list or a finder, as it would be had `tree` been installed."""
+        """Return a path list or a finder as it would be if `tree` had been installed."""
 
         def moved(path: Path) -> str:
             inside = self._in_checkout(path)
@@ -66,7 +66,7 @@ class Install:
         return any(self._in_checkout(Path(path)) for path in paths)
 
     def _in_checkout(self, path: Path) -> Path | None:
-        """An environment that is kept in the checkout is no part of its code."""
+        """Return the path within the checkout's code, or None. An environment there is not code."""
         path, prefix = path.resolve(), self.python.prefix
         in_environment = self.root in prefix.parents and path.is_relative_to(prefix)
         is_code = path.is_relative_to(self.root) and not in_environment
@@ -78,7 +78,7 @@ def editable_installs(project: Project) -> list[Install]:
 
 
 def require_redirectable(project: Project) -> None:
-    """Setuptools' strict mode imports through a folder of links, which no sandbox has."""
+    """Refuse setuptools' strict mode, which imports through links that no sandbox has."""
     for install in editable_installs(project):
         if any(LINK_FARM in f"/{folder}" for folder in install.import_folders()):
             raise UsageError(
@@ -89,15 +89,18 @@ def require_redirectable(project: Project) -> None:
 
 
 def point_back(project: Project, tree: Path) -> list[Path]:
-    """Undo an install of `tree` by an installer named by its path. Returns the files mended."""
-    ours, theirs, mended = os.fsencode(tree), os.fsencode(project.root), []
+    """Point installs of `tree` back at the checkout, and return the files that were fixed.
+
+    An installer that is run by its full path can write to the user's environment.
+    """
+    ours, theirs, fixed = os.fsencode(tree), os.fsencode(project.root), []
     for install in _candidates(project):
         for file in install.files(*PATH_LISTS, *FINDERS):
             if ours in file.read_bytes():
                 with project.lock(Lock.INSTALLS):
                     replace_atomically(file, file.read_bytes().replace(ours, theirs))
-                mended.append(file)
-    return mended
+                fixed.append(file)
+    return fixed
 
 
 def _candidates(project: Project) -> list[Install]:

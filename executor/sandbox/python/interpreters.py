@@ -1,4 +1,4 @@
-"""The user's Python environments that a command in a sandbox might reach."""
+"""Find the user's Python environments that a command in a sandbox might use."""
 
 import json
 import os
@@ -34,7 +34,7 @@ class Interpreter:
 
 
 def interpreters(project: Project) -> list[Interpreter]:
-    """Each is asked about itself once, and none at all in a project without Python."""
+    """Return the environments. Each is queried once, and none in a project without Python."""
     settings = project.settings
     scripts = [settings.sandbox.setup or "", *(gate.run for gate in settings.gates or ())]
     active = os.environ.get("VIRTUAL_ENV")

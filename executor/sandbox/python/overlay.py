@@ -1,4 +1,4 @@
-"""A sandbox's stand-in for an environment in which the user's checkout is installed.
+"""A virtual environment that replaces, in a sandbox, one in which the checkout is installed.
 
 It sees the same packages, with the sandbox in the checkout's place, and takes new installs.
 """
@@ -25,7 +25,7 @@ class Overlay:
         self._finders = self.prefix / "finders"
 
     def create(self) -> None:
-        """Make it anew, without whatever was installed in it."""
+        """Recreate the environment, without whatever was installed in it."""
         remove(self.prefix)
         self._bin.mkdir(parents=True)
         version = self._python.versioned_name.removeprefix("python")
@@ -40,7 +40,7 @@ class Overlay:
                 (self._finders / file.name).write_bytes(install.redirected(file, self._tree))
 
     def variables(self, given: Mapping[str, str]) -> dict[str, str]:
-        """PYTHONPATH is for an interpreter that is named by its path, and so gets past PATH."""
+        """Return the variables that activate it. PYTHONPATH covers an interpreter run by path."""
         path = given["PATH"].split(os.pathsep)
         if self._python.reached_by in path:
             path.insert(path.index(self._python.reached_by), str(self._bin))

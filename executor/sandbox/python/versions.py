@@ -1,4 +1,4 @@
-"""Whether set-up would make its environment from another Python than the project's own has."""
+"""Warn if set-up would use a different Python version from the project's own environment."""
 
 import os
 import re
@@ -10,7 +10,7 @@ FROM_PATH = re.compile(r"(?<![\w./-])python3 -m venv\b")
 
 
 def version_warnings(project: Project, setup: str | None) -> list[str]:
-    """An environment that was active yesterday may not be in the shell that starts tonight."""
+    """Return the warnings. The usual cause is a shell in which the environment is not active."""
     if not FROM_PATH.search(setup or "") or "PATH" in project.settings.sandbox.env:
         return []
     on_path = (it for it in interpreters(project) if it.reached_by in os.get_exec_path())

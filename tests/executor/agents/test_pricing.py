@@ -17,8 +17,8 @@ PRICES = {"input": 1, "output": 2}
         ("codex", "CODEX_API_KEY", None, "API key (CODEX_API_KEY)", False),
         ("codex", "GEMINI_API_KEY", PRICES, "its own login or provider", True),
         ("gemini", "GEMINI_API_KEY", PRICES, "API key (GEMINI_API_KEY)", True),
-        ("opencode", "ANTHROPIC_API_KEY", None, "its own affair", False),
-        ("command", "ANTHROPIC_API_KEY", None, "its own affair", True),
+        ("opencode", "ANTHROPIC_API_KEY", None, "set by the agent", False),
+        ("command", "ANTHROPIC_API_KEY", None, "set by the agent", True),
     ],
 )
 def test_an_agent_says_who_pays_and_whether_it_can_count(
