@@ -59,7 +59,7 @@ def _resume_run(project: Project, key: str, message: str, *, as_json: bool) -> N
         issue_id = runs.named(db, key).issue_id
     if (flags := launch.flags_of_launch(project, issue_id)) is not None:
         project.disconnect()
-        context = build_context(open_project(flags))
+        context = build_context(open_project(flags, pooled=True))
         first = partial(launch.hand_back_and_claim, context, issue_id, message, flags)
         work(context, Filter(), Until.DRAINED, as_json=as_json, detached=True, first=first)
         return

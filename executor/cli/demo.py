@@ -91,14 +91,14 @@ def _heading(words: str) -> Text:
 
 def _show_issues(heading: str, project: Project) -> None:
     with project.reading() as db:
-        issues = queries.matching(db, Filter(), order="i.created_at, i.id")
+        issues = queries.matching(db, Filter(), order=queries.ORDERS["oldest"])
     rows = [(cell(it.id, "bold"), f"P{it.priority}", _state(it), it.title) for it in issues]
     show(_heading(heading), table(("", "", "", ""), rows, header=False))
 
 
 def _show_broken_tests(project: Project) -> None:
     with project.reading() as db:
-        stopped = runs.select(db, "cause = :cause", cause=Cause.GATE)
+        stopped = [run for run in runs.every(db) if run.cause == Cause.GATE]
     broken = {
         (run.issue_id, test) for run in stopped for test in BROKEN_TEST.findall(run.detail or "")
     }
@@ -130,7 +130,7 @@ def _shell_setup(project: Project) -> list[str]:
 def _next_steps(project: Project) -> dict[str, str]:
     steps = {f"git log -p main..{project.settings.into}": "what landed"}
     with project.reading() as db:
-        parked = runs.select(db, "parked")
+        parked = [run for run in runs.every(db) if run.parked]
     for run in parked[:1]:
         steps[f"bd show {run.issue_id}"] = "why it did not land"
     return steps | {"vc runs": "every attempt", "vc accept": "bring the landings into main"}

@@ -56,7 +56,7 @@ def execute(
     settings = flags.settings() | {"poll_interval": poll_interval}
     settings["land"] = settings["land"] or ("pr" if enable_auto_pr else None)
     settings["auto_accept"] = settings["auto_accept"] or enable_auto_commit or None
-    project = open_project(settings, parent_repo)
+    project = open_project(settings, parent_repo, pooled=not dry_run)
     scope = _scope(project, issue, label, epic)
     context = build_context(project)
     if dry_run:

@@ -90,9 +90,7 @@ def _polling_status(
                 finished.wait(SIGN_OF_LIFE_SECONDS)
                 continue
             show(now)
-            if (
-                active_tasks(now) or finished.is_set()
-            ):  # the last wake-up may have been cleared above
+            if active_tasks(now) or finished.is_set():  # we may have cleared the last wake-up
                 wakeup.set()
 
     project.listeners.append(lambda _: wakeup.set())

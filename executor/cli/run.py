@@ -25,7 +25,7 @@ def run(
 ) -> None:
     """File an issue and work on it at once, even beside a live executor."""
     settings = flags.settings()
-    context = build_context(open_project(settings))
+    context = build_context(open_project(settings, pooled=True))
     first = partial(launch.file_and_claim, context, text, name, settings)
     work(
         context,

@@ -23,7 +23,7 @@ def runs(
 ) -> None:
     """List every attempt, oldest first."""
     with open_project().reading() as db:
-        found = ledger.of_issue(db, lookup.get(db, issue).id) if issue else ledger.select(db)
+        found = ledger.of_issue(db, lookup.get(db, issue).id) if issue else ledger.every(db)
     if as_json:
         write_json([run.as_json() for run in found])
     elif found:

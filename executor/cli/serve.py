@@ -39,7 +39,7 @@ def serve(
     if not re.fullmatch(r"[!-~]*", given):
         raise UsageError("VC_TOKEN must be printable ASCII with no spaces. Change it, or unset it.")
     token = given or secrets.token_urlsafe(24)
-    project = open_project()
+    project = open_project(pooled=True)
     _log_to_stderr(token)
     with server.listen(port) as listener:
         address = "http://{}:{}/".format(*listener.getsockname())

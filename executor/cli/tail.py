@@ -56,12 +56,12 @@ def _lines_of_one(project: Project, run: Run, *, follow: bool) -> Iterator[str]:
         alive = is_alive(project, run.executor_id)
         with project.reading() as db:
             run = runs.get(db, run.id)
-        is_last_read = bool(run.ended_at) or not (follow and alive)
+        is_last_read = not (run.is_running and follow and alive)
         yield from transcript.read_on(to_the_end=is_last_read)
         if is_last_read:
             break
         time.sleep(LOOK_SECONDS)
-    if run.ended_at:
+    if not run.is_running:
         yield f"== {run.id} ended: {run.outcome}" + (f" ({run.cause})" if run.cause else "")
     elif not alive:
         yield f"== The executor of {run.id} has died. `vc cleanup` saves its work."

@@ -13,7 +13,6 @@ from executor.operations import triage as triaging
 from executor.project import Project, open_project
 from storage.cli.display import cell, show, table, text
 from storage.ledger import discoveries
-from storage.ledger.discoveries import Fate
 from storage.terminal import write_json
 from storage.tracker import lookup
 
@@ -106,7 +105,7 @@ def _ask_about(project: Project, proposal: Proposal, position: str) -> None:
 
 def _list_overflow(project: Project, as_json: bool) -> None:
     with project.reading() as db:
-        kept_out = discoveries.select(db, "fate = :fate", fate=Fate.OVER_LIMIT)
+        kept_out = discoveries.over_limit(db)
     if as_json:
         write_json([vars(row) for row in kept_out])
         return

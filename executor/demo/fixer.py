@@ -1,4 +1,4 @@
-"""ruff's fixer as an agent of vc. It applies the rule that the issue names, and does not think.
+"""An agent for the demo: it runs ruff's fixer for the rule that the issue names, with no model.
 
 Any command can be an agent: it reads $VC_ISSUE_FILE, edits files, and writes $VC_REPORT_FILE.
 """
@@ -30,7 +30,7 @@ def work_on(issue: Json) -> Json:
 
 
 def ruff(file: str, *flags: str) -> list[Json]:
-    """What ruff finds in the file, after any fixes."""
+    """Run ruff on the file, and return the findings that remain after any fixes."""
     check = [sys.executable, "-m", "ruff", "check", "--exit-zero", "--output-format=json"]
     findings: list[Json] = json.loads(subprocess.check_output([*check, *flags, "--", file]))
     return findings

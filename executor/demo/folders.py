@@ -1,4 +1,4 @@
-"""Where a demo lives, and when an old one goes."""
+"""Create the folder for a demo, and remove old ones."""
 
 import tempfile
 from collections.abc import Iterator
@@ -20,7 +20,7 @@ MARK = ".git/vc-demo"  # says that we made the folder, and is locked while its d
 
 @contextmanager
 def demo_folder(chosen: Path | None) -> Iterator[Path]:
-    """An empty folder outside every repository."""
+    """Yield an empty folder outside every repository, locked while the demo runs."""
     folder = _make_chosen(chosen.expanduser().resolve()) if chosen else _make_our_own()
     (folder / MARK).parent.mkdir()
     with locked(folder / MARK):
@@ -58,7 +58,7 @@ def _remove_if_ours(folder: Path) -> None:
 
 
 def _is_untouched(git: Git) -> bool:
-    """Once someone has edited, stashed or committed in a demo, it is theirs."""
+    """Whether nobody has edited, stashed or committed in the demo. If so, it may be removed."""
     edits = git.attempt("status", "--porcelain", "-unormal", "--", f":!{FOLDER}")
     by_hand = ("--branches", "--glob=refs/stas[h]", "HEAD", "--invert-grep", ANY_LANDING)
     commits = git.attempt("rev-list", "--min-parents=1", *by_hand)

@@ -1,4 +1,4 @@
-"""Making the sample: its files, its tracker and its first commit."""
+"""Create the sample project: its files, its tracker and its first commit."""
 
 import json
 import os
@@ -47,7 +47,7 @@ ONE_TRY = {"max_attempts": 1, "repairs": 0}
 
 
 def find_agent(name: str) -> str:
-    """The agent's proper name. Raises `UsageError` if it cannot be started."""
+    """Return the agent's canonical name. Raise `UsageError` if it cannot be started."""
     return AgentRegistry(Settings.model_validate(tomllib.loads(_config(name)))).default.name
 
 
@@ -64,7 +64,7 @@ def make_sample(folder: Path, agent: str) -> Project:
     git("add", "--all")
     git("commit", "--message", "Open the shop")
     # Asked again, ruff would only make the same change again.
-    return open_project(ONE_TRY if agent == FIXER else None, folder)
+    return open_project(ONE_TRY if agent == FIXER else None, folder, pooled=True)
 
 
 def _write(folder: Path, contents: dict[str, str]) -> None:

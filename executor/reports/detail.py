@@ -1,6 +1,5 @@
-"""Every attempt on an issue, with all that the ledger and the logs hold of it."""
+"""Every attempt on an issue, with its assessment, gates, warnings and discoveries."""
 
-import json
 from pathlib import Path
 
 from executor.process.output import end_of
@@ -9,7 +8,8 @@ from executor.reports.resolve_ref import find_subject
 from executor.reports.totals import cost_of
 from storage import times
 from storage.database import Connection
-from storage.ledger import discoveries, events
+from storage.ledger import discoveries, events, verdicts, views
+from storage.ledger.events import EventKind
 from storage.ledger.runs import Run
 from storage.model import Json
 
@@ -28,10 +28,9 @@ def detail(project: Project, ref: str) -> Json:
 
 
 def _attempt(db: Connection, run: Run) -> Json:
-    sql = "SELECT phase, answer FROM opinions WHERE run_id = :id ORDER BY id"
-    opinions = {phase: json.loads(answer) for phase, answer in db.rows(sql, id=run.id)}
-    found = discoveries.select(db, "run_id = :id", id=run.id)
-    of_issue = events.recent(db, issue_id=run.issue_id, kinds=["warning"])
+    answers = views.supervisor_answers(db, run.id)
+    found = discoveries.of_run(db, run.id)
+    of_issue = events.recent(db, issue_id=run.issue_id, kinds=[EventKind.WARNING])
     warnings = [it for it in of_issue if it.run_id == run.id]
     return run.as_json() | {
         "seconds": ((run.ended_at or times.now()) - run.started_at) / times.SECOND,
@@ -39,8 +38,8 @@ def _attempt(db: Connection, run: Run) -> Json:
         "errand": run.errand,
         "undone": bool(run.undone_at),
         "pull_request": run.pull_request,
-        "assessment": opinions.get("assess"),
-        "review": opinions.get("review"),
+        "assessment": answers.get("assess"),
+        "review": answers.get("review"),
         "gates": _gates(db, run),
         "warnings": [it.message for it in warnings],
         "permission_denials": [
@@ -51,8 +50,6 @@ def _attempt(db: Connection, run: Run) -> Json:
 
 
 def _gates(db: Connection, run: Run) -> list[Json]:
-    sql = """SELECT gate, result, seconds, log, control FROM gate_results
-             WHERE run_id = :id ORDER BY id"""
     return [
         {
             "gate": gate,
@@ -63,5 +60,5 @@ def _gates(db: Connection, run: Run) -> list[Json]:
             "log": log,
             "log_end": end_of(Path(log)) if Path(log).is_file() else None,
         }
-        for gate, result, seconds, log, control in db.rows(sql, id=run.id)
+        for gate, result, seconds, log, control in verdicts.results_of(db, run.id)
     ]

@@ -1,4 +1,4 @@
-"""What a run changed, with the changes to gates and tests first: they decide what passing means."""
+"""A run's diff. Changes to gates and tests come first, since they decide what passes."""
 
 import os
 from collections import defaultdict
@@ -6,15 +6,16 @@ from collections import defaultdict
 from executor.configuration.settings import GateSettings
 from executor.errors import ExecutorError
 from executor.gates.detect import detect
+from executor.landing.backends import recorded_backend
 from executor.landing.guard import Change, judge
 from executor.landing.guard.languages import is_test_material
 from executor.landing.message import find_landing
-from executor.landing.shared_remote import ref_of_target
 from executor.project import Project
 from executor.reports.fetch_remote import fetch_remote
 from executor.reports.resolve_ref import find_subject
 from executor.sandbox.worktree import saved_ref
 from storage.git import Git
+from storage.ledger import verdicts
 from storage.ledger.runs import Run
 from storage.model import Json
 from storage.refs import HEADS
@@ -23,12 +24,12 @@ KINDS = ("gate", "test", "code")
 
 
 def diff(project: Project, ref: str) -> Json:
-    """For an issue, of its latest run that has work to show."""
+    """Return the diff of a run, or of an issue's latest run that has landed or saved work."""
     stale = fetch_remote(project)
     with project.reading() as db:
         subject = find_subject(db, ref)
     for run in reversed(subject.runs):
-        if commit := commit_of(project.git, run, ref_of_target(project, run.target)):
+        if commit := commit_of(project.git, run, recorded_backend(project, run.target).ref):
             files = _files(project, commit)
             return {
                 "issue": subject.issue_id,
@@ -45,6 +46,7 @@ def diff(project: Project, ref: str) -> Json:
 
 
 def commit_of(git: Git, run: Run, target_ref: str | None = None) -> str | None:
+    """Return the commit with the run's landed or saved work, if it still exists."""
     if not run.commit_id:
         return git.resolve(saved_ref(run.id))
     # Once a landing has been replayed, git may collect the original.
@@ -52,7 +54,7 @@ def commit_of(git: Git, run: Run, target_ref: str | None = None) -> str | None:
 
 
 def changed_files(git: Git, commit: str) -> list[Json]:
-    """A binary file has no count of lines."""
+    """Return each changed path with its line counts, which are None for a binary file."""
     rows = git.entries("diff-tree", "-r", "--numstat", f"{commit}^", commit)
     return [
         {"path": path, "added": _lines(added), "removed": _lines(removed)}
@@ -85,9 +87,9 @@ def _files(project: Project, commit: str) -> list[Json]:
 
 
 def _gates(project: Project) -> list[GateSettings]:
-    """Today's, and those that were ever given by flags, whose names are their commands."""
+    """Return the current gates, and any that a flag once gave, whose name is its command."""
     with project.reading() as db:
-        ran = db.column("SELECT DISTINCT gate FROM gate_results")
+        ran = verdicts.gate_names(db)
     configured = project.settings.gates or []
     commands = {name: name for name in ran} | ({} if configured else detect(project.root).gates)
     return [*configured, *(GateSettings(name=name, run=it) for name, it in commands.items())]

@@ -1,4 +1,4 @@
-"""How each measure is called, and what it should come to."""
+"""Each measure's label, unit and goal."""
 
 import operator
 from typing import NamedTuple
@@ -16,6 +16,7 @@ class Measure(NamedTuple):
     goal: float | None = None
 
     def judged(self, value: float | None) -> Json:
+        """Return the measure as JSON, with its value and whether that meets the goal."""
         met = None
         if self.comparison and self.goal is not None and value is not None:
             met = _COMPARISONS[self.comparison](value, self.goal)

@@ -1,10 +1,10 @@
-"""All that waits for a person, each with the commands that settle it."""
+"""Everything that waits for a person, with the commands that resolve each item."""
 
 import shlex
 
-from executor.backlog import IN_A_PULL_REQUEST, NEEDS_HUMAN, PARKED
+from executor.backlog import NEEDS_HUMAN, PARKED
 from executor.discovery import untriaged
-from executor.outcome import Cause, ManualAction, Outcome, last_work
+from executor.outcome import Cause, Outcome, last_work
 from executor.project import Project
 from executor.sandbox.takeovers import takeover_of
 from storage import times
@@ -36,23 +36,23 @@ _ACTIONS = {
     "taken_over": ["submit", "release"],
     "pull_request": [],
 }
-_OTHERWISE = ["retry", "takeover", "close"]
+_DEFAULT_ACTIONS = ["retry", "takeover", "close"]
 
 
 def inbox(project: Project) -> list[Json]:
-    """Parked issues by priority, then takeovers, pull requests and proposals."""
+    """Return parked issues by priority, then takeovers, pull requests and proposals."""
     with project.reading() as db:
-        parked = queries.matching(db, PARKED, order="i.priority, i.created_at, i.id")
+        parked = queries.matching(db, PARKED, order=queries.WORK_ORDER)
         return [
             *(_parked(db, issue) for issue in parked),
             *(
-                _item(issue, "taken_over", f"Its sandbox is {loan.path}")
+                _item(issue, "taken_over", f"Its sandbox is {takeover.path}")
                 for issue in queries.matching(db, Filter(statuses=[IN_PROGRESS]))
-                if (loan := takeover_of(project, issue.id))
+                if (takeover := takeover_of(project, issue.id))
             ),
             *(
                 _item(issue, "pull_request", f"Merge or close {run.pull_request}", run)
-                for run in runs.select(db, IN_A_PULL_REQUEST)
+                for run in runs.awaiting_merge(db)
                 if (issue := lookup.find(db, run.issue_id))
             ),
             *map(_proposed, untriaged.waiting(db)),
@@ -62,8 +62,8 @@ def inbox(project: Project) -> list[Json]:
 def _parked(db: Connection, issue: Issue) -> Json:
     history = runs.of_issue(db, issue.id)
     if not history:  # parked in another clone, whose runs stayed there
-        said = [comment.get("text") for comment in issue.comments]
-        return _item(issue, "parked", str(said[-1]) if said else f"Labelled {NEEDS_HUMAN}.")
+        comments = [comment.get("text") for comment in issue.comments]
+        return _item(issue, "parked", str(comments[-1]) if comments else f"Labelled {NEEDS_HUMAN}.")
     last = history[-1]
     kind = _kind_of(last_work(history) or last)
     why = "Its landing was undone." if kind == "undone" else last.detail or last.outcome
@@ -71,7 +71,7 @@ def _parked(db: Connection, issue: Issue) -> Json:
 
 
 def _kind_of(run: Run) -> str:
-    if run.undone_at or run.errand == ManualAction.UNDO:
+    if run.undone_at or run.is_undo:
         return "undone"
     if run.cause == Cause.QUESTION:
         return "question"
@@ -93,7 +93,7 @@ def _proposed(proposal: untriaged.Proposal) -> Json:
 def _item(
     issue: Issue, kind: str, why: str, run: Run | None = None, also: tuple[str, ...] = ()
 ) -> Json:
-    actions = [*_ACTIONS.get(kind, _OTHERWISE), *also]
+    actions = [*_ACTIONS.get(kind, _DEFAULT_ACTIONS), *also]
     return {
         "issue": issue.id,
         "title": issue.title,

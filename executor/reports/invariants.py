@@ -1,6 +1,6 @@
-"""What must hold however executors were ended. Nothing is mended to find out.
+"""Check what must hold however an executor ended. The checks repair nothing.
 
-What a live executor is working on is no leftover, so this may be asked at any time.
+What a live executor is working on does not count as a leftover, so they can run at any time.
 """
 
 from collections import Counter, defaultdict
@@ -9,8 +9,8 @@ from pathlib import Path
 from executor import trees
 from executor.cluster import liveness
 from executor.concurrency.locks import Lock
+from executor.landing.backends import recorded_backend
 from executor.landing.message import ANY_LANDING, UNGATED
-from executor.landing.shared_remote import ref_of_target, shared_remote_of_target
 from executor.landing.target import Commit, commits
 from executor.maintenance.stale_locks import is_stale, ref_locks
 from executor.outcome import Outcome
@@ -32,7 +32,10 @@ UNVERIFIED = f"\n{UNGATED}"
 
 
 def examine(project: Project, before: Snapshot | None = None) -> list[Finding]:
-    """Every check; one with subjects is violated. `before` says that no person has acted since."""
+    """Run every check. A finding with subjects is a violation.
+
+    Pass `before` only if no person has acted since that snapshot.
+    """
     findings = [*_landings(project), *leftovers(project), *_remains(project), *_tracker(project)]
     if before is not None:
         changed = changes_since(project, before)
@@ -44,65 +47,66 @@ def examine(project: Project, before: Snapshot | None = None) -> list[Finding]:
 
 
 def leftovers(project: Project) -> list[Finding]:
-    """What recovery would clear away."""
+    """Return what recovery would clear away."""
     dead = liveness.dead(project)
     with project.reading() as db:
         claims = [run.issue_id for run in runs.running(db) if run.executor_id in dead]
         claims += [issue.id for issue in liveness.claims_without_a_run(project, db)]
-    strays = [str(it.pid) for processes in find_orphans(project).values() for it in processes]
+    orphans = [str(it.pid) for processes in find_orphans(project).values() for it in processes]
     locks = [str(lock) for lock in ref_locks(project) if is_stale(lock)]
     return [
         Finding("executors", "Executors have died", dead, CLEAN_UP),
         Finding("claims", "Issues are claimed by no live executor", claims, CLEAN_UP),
         Finding("sandboxes", "Sandboxes have no owner", abandoned_names(project), CLEAN_UP),
-        Finding("processes", "Processes have outlived their sandbox", strays, CLEAN_UP),
+        Finding("processes", "Processes have outlived their sandbox", orphans, CLEAN_UP),
         Finding("locks", "Git has left lock files on vc's refs", locks, CLEAN_UP),
     ]
 
 
 def _remains(project: Project) -> list[Finding]:
-    """Of sandboxes with no record. Recovery deletes only what a record proves to be ours."""
+    """Find the remains of sandboxes with no record, which recovery cannot prove to be ours."""
     with project.reading() as db:
-        names = {run.id for run in runs.select(db)}
+        names = {run.id for run in runs.every(db)}
     root = sandbox_root(project)
     with project.lock(Lock.SANDBOXES):
-        if not project.settings.sandbox.root:  # then all that is in there is ours
+        if not project.settings.sandbox.root:  # everything in the default root is ours
             names |= {folder.name for folder in root.glob("*")}
         gone = [Record(name, str(root / name)) for name in names - set(recorded_names(project))]
         folders = [record.folder for record in gone if Path(record.folder).exists()]
         records = [project.git_dir / "worktrees" / record.worktree_name for record in gone]
         found = sorted([*folders, *(str(record) for record in records if record.exists())])
-    cure = "Take from them what you want, and delete them."
-    return [Finding("folders", "Sandboxes' folders or worktree records remain", found, cure)]
+    hint = "Take from them what you want, and delete them."
+    return [Finding("folders", "Sandboxes' folders or worktree records remain", found, hint)]
 
 
 def _landings(project: Project) -> list[Finding]:
     lost, twice, unproven, unrecorded = [], [], [], []
     with project.lock(Lock.LANDING):
         with project.reading() as db:
-            history = runs.select(db, "ended_at IS NOT NULL AND accepted_at IS NULL")
-        targets = {run.target for run in history}
-        for target in targets:
-            if hub := shared_remote_of_target(project, target):
-                hub.fetch(target)
-        on_target = {target: _by_run(project, ref_of_target(project, target)) for target in targets}
+            history = runs.ended_unaccepted(db)
+        on_target = {}
+        for target in {run.target for run in history}:
+            backend = recorded_backend(project, target)
+            backend.fetch()
+            on_target[target] = _by_run(project, backend.ref)
         replaced = _by_run(project, f"--glob={OLD_TIPS}")
     for run in history:
         found = on_target[run.target][run.id]
         if not run.commit_id:
-            unrecorded += [run.id] * bool(found)
+            if found:
+                unrecorded.append(run.id)
         elif not found:
             lost.append(run.id)
         elif len(found) > 1:
             twice.append(run.id)
         elif not _has_passed(project, run, found[0], replaced[run.id]):
             unproven.append(run.id)
-    cure = "See `vc runs`, and `git reflog` of the target."
+    hint = "See `vc runs`, and `git reflog` of the target."
     return [
         Finding("landed", "Landed runs are neither on the target nor accepted", lost, PUT_BACK),
-        Finding("once", "Runs are on the target more than once", twice, cure),
-        Finding("proven", "Runs landed a tree on which no gates passed", unproven, cure),
-        Finding("recorded", "Runs are on the target, but not as landed", unrecorded, cure),
+        Finding("once", "Runs are on the target more than once", twice, hint),
+        Finding("proven", "Runs landed a tree on which no gates passed", unproven, hint),
+        Finding("recorded", "Runs are on the target, but not as landed", unrecorded, hint),
     ]
 
 
@@ -114,7 +118,7 @@ def _by_run(project: Project, tips: str) -> dict[str | None, list[Commit]]:
 
 
 def _has_passed(project: Project, run: Run, landing: Commit, earlier: list[Commit]) -> bool:
-    """It is the tree as it landed that counts. A replay is put to the gates as the baseline."""
+    """Whether gates passed on the tree as first landed. The baseline check covers a replay."""
     if UNVERIFIED in landing.message:
         return True
     for commit in (landing, *earlier):
@@ -127,7 +131,7 @@ def _has_passed(project: Project, run: Run, landing: Commit, earlier: list[Commi
 
 
 def _tracker(project: Project) -> list[Finding]:
-    with project.session.writing(export=False) as db:  # the lock keeps file and database as one
+    with project.session.writing(export=False) as db:  # the lock keeps file and database in step
         damage = dialects.of(db).damage(db)
         damage += [stored.issue.id for stored in agreement.misindexed(db)]
         # An executor exports only every few seconds, and another clone never writes our file.
@@ -145,7 +149,7 @@ def _tracker(project: Project) -> list[Finding]:
 def _redone(project: Project) -> list[str]:
     since_landing: Counter[str] = Counter()
     with project.reading() as db:
-        for run in runs.select(db):
+        for run in runs.every(db):
             if run.issue_id in since_landing or run.outcome == Outcome.LANDED:
                 since_landing[run.issue_id] += 1
     return [issue_id for issue_id, count in since_landing.items() if count > 1]

@@ -1,4 +1,4 @@
-"""Mission metrics, worked out from the runs. `docs/metrics.md` defines each one."""
+"""Compute the metrics from the runs. `docs/metrics.md` defines each one."""
 
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
@@ -38,7 +38,7 @@ def measure(db: Connection) -> Metrics:
 
 
 def metrics_report(db: Connection, since: int | None = None) -> Json:
-    """Each measure at the top level, and again in `measures` with its goal and its series."""
+    """Return each measure at the top level, and again in `measures` with its goal and series."""
     history = read_history(db, since or 0)
     values = _metrics_of(history)._asdict()
     points = _points(history)
@@ -57,7 +57,7 @@ def metrics_report(db: Connection, since: int | None = None) -> Json:
 
 
 def _points(history: History) -> list[History]:
-    """The history as it grew, in equal steps of runs: steps of time would mostly be idle."""
+    """Sample the history at equal numbers of runs. Equal times would mostly be idle."""
     starts = sorted({run.started_at for run in history.runs})
     steps = sorted({len(starts) * step // POINTS for step in range(POINTS)} - {0})
     return [*(history.before(starts[step]) for step in steps), history] if starts else []

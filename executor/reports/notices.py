@@ -1,4 +1,4 @@
-"""What the user should know before leaving the executor alone."""
+"""Warnings that the user should read before leaving the executor unattended."""
 
 from executor.gates.missing_files import is_env_file
 from executor.gates.paths import path_warnings
@@ -22,7 +22,7 @@ def notices(shift: ExecutorContext) -> list[str]:
 
 
 def repository_warnings(shift: ExecutorContext) -> list[str]:
-    """What to tell at start-up about the ways in which a sandbox differs from the checkout."""
+    """Return the ways in which a sandbox will differ from the checkout."""
     project = shift.project
     lines = hook_warnings(project, shift.hooks, shift.target.tip()) + filter_warnings(project)
     lines += version_warnings(project, shift.plan.setup)
@@ -37,7 +37,7 @@ def repository_warnings(shift: ExecutorContext) -> list[str]:
 
 
 def safety_lines(project: Project) -> list[str]:
-    """What to say at start-up about all that agents and gates can reach."""
+    """Return what agents and gates will be able to access."""
     lines = ["Confined: agents and gates cannot write to your checkout, repository or tracker."]
     if reason := why_unconfined(project):
         lines = [

@@ -10,6 +10,7 @@ from storage.tracker.queries import Filter
 
 
 def arrangements(shift: ExecutorContext) -> Json:
+    """Return the agents, gates, target, limits and notices that an executor starts with."""
     settings, target = shift.project.settings, shift.target
     supervisor = shift.agents.supervisor_for(shift.agents.default)
     return {
@@ -29,13 +30,14 @@ def arrangements(shift: ExecutorContext) -> Json:
 
 
 def preview(shift: ExecutorContext, scope: Filter) -> Json:
+    """Return the arrangements, with the issues that would be taken and skipped."""
     with shift.project.reading() as db:
         issues, skipped = backlog.in_order(db, scope), list(backlog.skipped(db, scope))
         agents = {issue.id: shift.agent_name_for(db, issue) for issue in issues}
     return arrangements(shift) | {
         "order": [issue.id for issue in issues],
         "issues": [
-            {"id": it.id, "priority": it.priority, "agent": agents[it.id]} | {"title": it.title}
+            {"id": it.id, "priority": it.priority, "agent": agents[it.id], "title": it.title}
             for it in issues
         ],
         "skipped": [{"id": it.id, "reason": why, "title": it.title} for it, why in skipped],

@@ -1,4 +1,4 @@
-"""What a person means by `RUN|ID`."""
+"""Resolve a `RUN|ID` argument to an issue and its runs."""
 
 from typing import NamedTuple
 
@@ -23,9 +23,9 @@ class Subject(NamedTuple):
 
 
 def find_subject(db: Connection, ref: str) -> Subject:
-    """A run's id means that run. A name or an issue's id means all of the issue's runs."""
+    """Return one run for a run's id, and all of the issue's runs for a name or an issue's id."""
     ref = well_formed(ref)
-    if found := runs.select(db, "id = :ref OR name = :ref OR issue_id = :ref", ref=ref):
+    if found := runs.matching(db, ref):
         issue_id = found[-1].issue_id
         chosen = [run for run in found if run.id == ref] or runs.of_issue(db, issue_id)
         return Subject(issue_id, lookup.find(db, issue_id), chosen)
@@ -34,3 +34,9 @@ def find_subject(db: Connection, ref: str) -> Subject:
     except UnknownIssue as unknown:
         raise UsageError(f"`vc runs` has no run {ref!r}, and {unknown}") from None
     return Subject(issue.id, issue, runs.of_issue(db, issue.id))
+
+
+def issue_title(db: Connection, run: Run) -> str:
+    """Return the title of a run's issue, which is empty once the issue has been deleted."""
+    issue = lookup.find(db, run.issue_id)
+    return issue.title if issue else ""

@@ -1,4 +1,4 @@
-"""A fingerprint of all that is the user's: files, index, stash, branches, hooks and config."""
+"""Fingerprint the user's files, index, stash, branches, hooks and config, to detect changes."""
 
 import hashlib
 import os

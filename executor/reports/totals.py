@@ -1,4 +1,4 @@
-"""Arithmetic that the views share. What is unknown is None, never zero."""
+"""Arithmetic that the reports share. An unknown value is None, never zero."""
 
 from collections.abc import Iterable
 
@@ -22,7 +22,7 @@ def pass_rate(runs: Iterable[Run]) -> float | None:
 
 
 def covered(spans: Iterable[Span]) -> int:
-    """The time inside at least one span: runs side by side count once."""
+    """Return the time inside at least one span, so that parallel runs count once."""
     total = reached = 0
     for start, end in sorted(spans):
         total += max(end - max(start, reached), 0)

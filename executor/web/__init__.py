@@ -1,1 +1,1 @@
-"""The dashboard, its JSON routes and the WebSocket. They call what the command line calls."""
+"""The dashboard, its JSON routes and the WebSocket, built on the same operations as the CLI."""

@@ -60,7 +60,7 @@ def accept_landings(project: FreshProject) -> Done:
 
 @router.post("/issues/{issue}/retry")
 def retry_issue(project: SharedProject, issue: str, message: Message = "") -> Done:
-    """Hand a parked issue back, with an answer, as `vc retry` does."""
+    """Reopen a parked issue, with an answer, as `vc retry` does."""
     reopened, obstacle = retry.retry(project, issue, message)
     caveat = f", but cannot be taken yet ({obstacle})" if obstacle else ""
     return Done(message=f"{reopened.id} is open again{caveat}.")
@@ -69,8 +69,8 @@ def retry_issue(project: SharedProject, issue: str, message: Message = "") -> Do
 @router.post("/issues/{issue}/approve")
 def approve_work(project: FreshProject, issue: str) -> Done:
     """Put held work through the gates and land it, as `vc approve` does."""
-    shift = build_context_without_agents(with_gates_of_issue(project, issue))
-    run = approve.approve(shift, issue)
+    context = build_context_without_agents(with_gates_of_issue(project, issue))
+    run = approve.approve(context, issue)
     require_landing(run, f"{run.issue_id} still waits for you.")
     return Done(message=f"{run.issue_id} is on {run.pull_request or run.target}.")
 
@@ -85,10 +85,10 @@ def reject_work(project: SharedProject, issue: str, message: Message = "") -> Do
 @router.post("/issues/{issue}/undo")
 def undo_landing(project: FreshProject, issue: str) -> Done:
     """Revert an issue's landing through the gates, as `vc undo` does."""
-    shift = build_context_without_agents(with_gates_of_issue(project, issue))
+    context = build_context_without_agents(with_gates_of_issue(project, issue))
     later = undo.built_on(project, issue)
     caveat = f" Built on it: {', '.join(later)}." if later else ""
-    run = undo.undo(shift, issue)
+    run = undo.undo(context, issue)
     require_landing(run, f"{run.issue_id} was not undone.{caveat}")
     return Done(message=f"Undid {run.issue_id} on {run.pull_request or run.target}.{caveat}")
 

@@ -1,4 +1,4 @@
-"""Putting the server together, and the one place where a failure becomes a response."""
+"""Build the web app, and turn every error into a JSON response."""
 
 from functools import partial
 from pathlib import Path
@@ -36,7 +36,7 @@ def make_app(project: Project, token: str) -> ASGIApp:
         version=VERSION,
         docs_url=None,  # both pages load their scripts from elsewhere
         redoc_url=None,
-        telemetry={"tracing": False, "metrics": False, "logs": False},  # addresses hold the token
+        telemetry={"tracing": False, "metrics": False, "logs": False},  # URLs hold the token
     )
     app.state.project = project
     for router in (views.router, actions.router):
@@ -49,18 +49,18 @@ def make_app(project: Project, token: str) -> ASGIApp:
         return FileResponse(STATIC / "index.html")
 
     @app.websocket("/ws")
-    async def converse(socket: WebSocket) -> None:
+    async def websocket(socket: WebSocket) -> None:
         await Channel(project, socket).converse()
 
     for kind, status in STATUSES.items():
-        app.add_exception_handler(kind, partial(_failure, status=status))
+        app.add_exception_handler(kind, partial(_error_response, status=status))
     app.exception_handler(RequestValidationError)(_bad_request)
     app.exception_handler(HTTPException)(_no_such_route)
-    app.add_exception_handler(Exception, _fault)
+    app.add_exception_handler(Exception, _internal_error)
     return Guard(app, token)
 
 
-def _failure(_: Request, error: Exception, status: int) -> JSONResponse:
+def _error_response(_: Request, error: Exception, status: int) -> JSONResponse:
     return JSONResponse({"error": str(error)}, status)
 
 
@@ -74,5 +74,5 @@ def _no_such_route(_: Request, error: HTTPException) -> JSONResponse:
     return JSONResponse({"error": f"{error.detail}. See /openapi.json."}, error.status_code)
 
 
-def _fault(_: Request, error: Exception) -> JSONResponse:
+def _internal_error(_: Request, error: Exception) -> JSONResponse:
     return JSONResponse({"error": f"vc failed: {error!r}. See the log of `vc serve`."}, 500)

@@ -1,4 +1,4 @@
-"""The one door to the server: every request and every socket passes here first."""
+"""Check the host, origin, token and size of every request and WebSocket."""
 
 import hashlib
 import hmac
@@ -36,9 +36,10 @@ class Refusal(NamedTuple):
 
 
 class Guard:
-    """A browser cannot put a token on a module's import, so the page's own files take a cookie.
+    """Middleware that refuses bad requests and adds the security headers.
 
-    Cookies go to every port of a host. So this one is not the token, and opens nothing else.
+    A browser cannot put a token on a module's import, so the page's own files accept a cookie.
+    Cookies go to every port of a host, so this one is not the token and opens nothing else.
     """
 
     def __init__(self, app: ASGIApp, token: str) -> None:
@@ -59,7 +60,7 @@ class Guard:
                     headers["Set-Cookie"] = cookie
             await send(message)
 
-        refusal = _stranger(request) or self._unauthorised(request) or _oversized(request)
+        refusal = _foreign_origin(request) or self._unauthorised(request) or _oversized(request)
         if not refusal:
             await self._app(scope, receive, send_with_headers)
         elif scope["type"] == "websocket":
@@ -79,7 +80,7 @@ class Guard:
         return Refusal(401, NO_TOKEN)
 
 
-def _stranger(request: HTTPConnection) -> Refusal | None:
+def _foreign_origin(request: HTTPConnection) -> Refusal | None:
     host = request.headers.get("host", "")
     if not OUR_HOST.fullmatch(host):
         return Refusal(403, "This server answers only as 127.0.0.1 or localhost. Use one of them.")

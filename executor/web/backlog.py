@@ -7,6 +7,7 @@ from storage.tracker.queries import EVERYTHING
 
 
 def outline(db: Connection, limit: int) -> Json:
+    """Return the unfinished issues, ready ones first, and the dependencies among them."""
     unfinished = [*((it, None) for it in in_order(db, EVERYTHING)), *skipped(db, EVERYTHING)]
     shown = {issue.id: (issue, why) for issue, why in unfinished[:limit]}
     return {

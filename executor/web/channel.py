@@ -1,4 +1,4 @@
-"""One client's conversation on the WebSocket. No message goes unanswered."""
+"""One client's WebSocket connection. Every message gets an answer."""
 
 import asyncio
 import itertools
@@ -24,23 +24,24 @@ _numbers = itertools.count(1)
 
 
 class Channel:
-    """It reads the ledger at its client's own pace, so a slow client holds up nobody else."""
+    """Answers a client and relays events at its own pace, so a slow one delays no other."""
 
     def __init__(self, project: Project, socket: WebSocket) -> None:
         self._project = project
         self._socket = socket
         self._name = f"client {next(_numbers)}"
         self._feed: Feed | None = None
-        self._turn = asyncio.Lock()  # keeps a task's news from overtaking its `accepted`
+        self._send_lock = asyncio.Lock()  # a task's events must follow its `accepted`
 
     async def converse(self) -> None:
+        """Serve the client until it disconnects."""
         await self._socket.accept()
         log.info("%s connected", self._name)
         relay = asyncio.create_task(self._relay())
         try:
             with suppress(WebSocketDisconnect):
                 while (frame := await self._socket.receive())["type"] == "websocket.receive":
-                    async with self._turn:
+                    async with self._send_lock:
                         await self._send(await asyncio.to_thread(self._answer, frame))
         finally:
             relay.cancel()
@@ -49,15 +50,15 @@ class Channel:
     async def _relay(self) -> None:
         with suppress(WebSocketDisconnect):
             while True:
-                async with self._turn:
+                async with self._send_lock:
                     try:
-                        news = await asyncio.to_thread(self._feed.news) if self._feed else []
-                    except Exception as error:  # noqa: BLE001 - silence would look like patience
+                        messages = await asyncio.to_thread(self._feed.news) if self._feed else []
+                    except Exception as error:  # noqa: BLE001 - or the client would wait forever
                         await self._send(self._error(error))
                         return await self._socket.close(1011)
-                    for message in news:
+                    for message in messages:
                         await self._send(message)
-                await asyncio.sleep(0 if news else LOOK_SECONDS)
+                await asyncio.sleep(0 if messages else LOOK_SECONDS)
 
     def _answer(self, frame: Message) -> Json:
         raw = frame.get("bytes") or (frame.get("text") or "").encode()

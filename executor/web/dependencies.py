@@ -1,4 +1,4 @@
-"""How a route gets the project."""
+"""FastAPI dependencies that give a route its project."""
 
 import threading
 from collections.abc import Iterator
@@ -9,24 +9,24 @@ from fastapi import Depends, Request
 from executor.errors import ExecutorError
 from executor.project import Project, open_project
 
-_errand = threading.Lock()  # a process can be only one executor at a time
+_manual_action = threading.Lock()  # a process can be only one executor at a time
 
 
-def _served(request: Request) -> Project:
+def _shared_project(request: Request) -> Project:
     project: Project = request.app.state.project
     project.session.refresh()
     return project
 
 
-def _anew(request: Request) -> Iterator[Project]:
-    """Whatever runs gates needs today's settings, and an executor id of its own."""
-    if not _errand.acquire(blocking=False):
+def _fresh_project(request: Request) -> Iterator[Project]:
+    """Reopen the project: running gates needs current settings and a new executor id."""
+    if not _manual_action.acquire(blocking=False):
         raise ExecutorError("Another approval, undo or accept is under way. Wait for it to end.")
     try:
         yield open_project(start=request.app.state.project.root)
     finally:
-        _errand.release()
+        _manual_action.release()
 
 
-SharedProject = Annotated[Project, Depends(_served)]
-FreshProject = Annotated[Project, Depends(_anew, scope="function")]
+SharedProject = Annotated[Project, Depends(_shared_project)]
+FreshProject = Annotated[Project, Depends(_fresh_project, scope="function")]

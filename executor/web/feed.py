@@ -1,4 +1,4 @@
-"""A client's tasks: filing them, and turning the ledger's events about them into messages."""
+"""File a client's tasks, and turn the events about them into messages."""
 
 from executor.backlog import is_parked
 from executor.errors import UsageError
@@ -8,16 +8,17 @@ from executor.project import Project
 from executor.web.messages import Init
 from storage.database import Connection
 from storage.ledger import events, runs
-from storage.ledger.events import Event, EventKind
+from storage.ledger.events import Event, EventKind, RunStage
 from storage.model import CLOSED, Issue, Json
 from storage.tracker import filing, lookup
 
-TASK_FILED = EventKind.TASK_FILED
 URGENT = 0  # someone is waiting for it, so it goes ahead of the backlog
 PAGE = 200
 
 
 class Feed:
+    """A client's position in the event log, and the issues whose results it awaits."""
+
     def __init__(self, project: Project, init: Init) -> None:
         self._project = project
         self._watching = init.watch
@@ -25,13 +26,13 @@ class Feed:
         with project.reading() as db:
             last = max((event.id or 0 for event in events.recent(db, limit=1)), default=0)
             self.position = last if init.after is None else min(init.after, last)
-            self.awaited = {_known(db, it) for it in init.issues or ()}
+            self.awaited = {_resolve_id(db, it) for it in init.issues or ()}
             if init.issues is None and init.after is not None:
                 self.awaited = _unanswered(db, self.position)
             for issue_id in self.awaited:
                 for event in events.recent(db, issue_id=issue_id):
                     if (event.id or 0) <= self.position:
-                        self._type_of(event)
+                        self._track_agent(event)
 
     def file(self, content: str) -> Issue:
         if not (text := content.strip()):
@@ -39,16 +40,21 @@ class Feed:
         title, person = title_of(text), self._project.user
         with self._project.session.writing() as db:
             issue = filing.file_issue(db, title, actor=person, description=text, priority=URGENT)
-            news = f"{person} filed: {issue.title}"
-            events.record(db, self._project.event(TASK_FILED, news, issue_id=issue.id))
+            message = f"{person} filed: {issue.title}"
+            events.record(db, self._project.event(EventKind.TASK_FILED, message, issue_id=issue.id))
         self.awaited.add(issue.id)
         return issue
 
     def news(self) -> list[Json]:
-        """The next messages. A result comes only after every event that led to it."""
+        """Return the next messages. A result comes only after every event that led to it."""
         with self._project.reading() as db:
             page = events.after(db, self.position, limit=PAGE)
-            messages = [message for event in page for message in self._tell(event)]
+            messages = []
+            for event in page:
+                self.position = event.id or self.position
+                if event.issue_id in self.awaited or self._watching:
+                    kind = self._track_agent(event) if event.issue_id in self.awaited else "event"
+                    messages.append(event.as_json() | {"type": kind, "event_id": event.id})
             if len(page) == PAGE:
                 return messages
             for issue_id in sorted(self.awaited):
@@ -57,34 +63,30 @@ class Feed:
                     messages.append(_result(db, issue_id, issue) | {"event_id": self.position})
         return messages
 
-    def _tell(self, event: Event) -> list[Json]:
-        self.position = event.id or self.position
-        if event.issue_id not in self.awaited and not self._watching:
-            return []
-        kind = self._type_of(event) if event.issue_id in self.awaited else "event"
-        return [event.as_json() | {"type": kind, "event_id": event.id}]
-
-    def _type_of(self, event: Event) -> str:
-        """An agent has completed once its run goes on to another stage, or ends."""
-        if event.kind == "repair" or event.data.get("phase") == "work":
+    def _track_agent(self, event: Event) -> str:
+        """Record whether the event starts or ends an agent's work, and return its message type."""
+        if event.stage in (RunStage.WORK, RunStage.REPAIR):
             self._at_work.add(event.run_id)
             return "agent_start"
-        if event.kind in ("stage", "run_ended") and event.run_id in self._at_work:
+        if event.kind in (EventKind.STAGE, EventKind.RUN_ENDED) and event.run_id in self._at_work:
             self._at_work.remove(event.run_id)
             return "agent_complete"
         return "progress"
 
 
-def _known(db: Connection, issue_id: str) -> str:
-    """A task that has been deleted is still owed its result."""
-    return (
-        issue_id if events.recent(db, issue_id=issue_id, limit=1) else lookup.get(db, issue_id).id
-    )
+def _resolve_id(db: Connection, issue_id: str) -> str:
+    """Return the issue's full id. A deleted issue that has events still gets a result."""
+    has_events = events.recent(db, issue_id=issue_id, limit=1)
+    return issue_id if has_events else lookup.get(db, issue_id).id
 
 
 def _unanswered(db: Connection, position: int) -> set[str]:
-    """The socket's tasks that have not ended, or had not when that event was the last."""
-    filed = {event.issue_id for event in events.recent(db, kinds=[TASK_FILED]) if event.issue_id}
+    """Return the tasks filed over a socket that had not ended at this position in the log."""
+    filed = {
+        event.issue_id
+        for event in events.recent(db, kinds=[EventKind.TASK_FILED])
+        if event.issue_id
+    }
     return {
         issue_id
         for issue_id in filed

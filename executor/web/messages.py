@@ -1,4 +1,4 @@
-"""What a client may say on the socket."""
+"""The messages that a client may send on the WebSocket."""
 
 from typing import Annotated, Literal
 

@@ -1,4 +1,4 @@
-"""Listening on loopback."""
+"""Run the web server on the loopback interface."""
 
 import logging
 import socket
@@ -34,7 +34,7 @@ def serve(project: Project, listener: socket.socket, token: str) -> None:
         proxy_headers=False,
         server_header=False,
         log_config=None,
-        # Below a warning, uvicorn logs addresses, and an address may hold the token.
+        # Below a warning, uvicorn logs URLs, which may hold the token.
         log_level=logging.WARNING,
         access_log=False,
     )

@@ -5,11 +5,11 @@ from typing import Annotated
 from fastapi import APIRouter, Query
 
 from executor.reports import detail, diff, inbox, metrics, report, status, transcript
+from executor.reports.resolve_ref import issue_title
 from executor.web import backlog
 from executor.web.dependencies import SharedProject
 from storage.ledger import events, runs
 from storage.model import Json
-from storage.tracker import lookup
 
 router = APIRouter(tags=["Reading"])
 Limit = Annotated[int, Query(ge=1, le=100_000)]
@@ -50,10 +50,8 @@ def get_activity(project: SharedProject, limit: Limit = 50) -> list[Json]:
 @router.get("/runs")
 def get_runs(project: SharedProject, limit: Limit = 200) -> list[Json]:
     """The last runs, oldest first, as in `vc runs`, with their issues' titles."""
-    last = "id IN (SELECT id FROM runs ORDER BY started_at DESC LIMIT :limit)"
     with project.reading() as db:
-        found = [(it, lookup.find(db, it.issue_id)) for it in runs.select(db, last, limit=limit)]
-    return [run.as_json() | {"title": issue.title if issue else ""} for run, issue in found]
+        return [run.as_json() | {"title": issue_title(db, run)} for run in runs.recent(db, limit)]
 
 
 @router.get("/runs/{run}/transcript")
