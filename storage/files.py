@@ -34,12 +34,10 @@ def try_lock(path: AnyPath) -> BinaryIO | None:
 
 def is_locked(path: AnyPath) -> bool:
     try:
-        with open(path, "rb") as file:
+        with suppress(FileNotFoundError), open(path, "rb") as file:
             fcntl.flock(file, fcntl.LOCK_SH | fcntl.LOCK_NB)
     except BlockingIOError:
         return True
-    except FileNotFoundError:
-        return False
     return False
 
 

@@ -103,8 +103,8 @@ class Sync:
 
     def waiting_landings(self) -> dict[str, int]:
         """Count, for each of the executor's targets, the landings that the checkout lacks."""
-        footings = self.git.lines("for-each-ref", "--format=%(refname)", FOOTINGS)
-        local = {DEFAULT_TARGET, *(ref.removeprefix(FOOTINGS) for ref in footings)}
+        fork_points = self.git.lines("for-each-ref", "--format=%(refname)", FOOTINGS)
+        local = {DEFAULT_TARGET, *(ref.removeprefix(FOOTINGS) for ref in fork_points)}
         waiting = {target: self._waiting_on(target) for target in local}
         waiting |= self._waiting_on_remotes()
         return {target: number for target, number in sorted(waiting.items()) if number}

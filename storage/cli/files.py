@@ -49,7 +49,7 @@ def import_(
     input_file: Annotated[Text, Option("--input", "-i", help="The same as FILE.")] = None,
     force: Annotated[bool, Option("--force", help="Let its lines win, even older ones.")] = False,
 ) -> None:
-    """Take in a JSONL file: all of it, or nothing."""
+    """Import a JSONL file: all of it, or nothing."""
     invocation = options.invocation_of(context)
     if (file and input_file) or (not file and not input_file and sys.stdin.isatty()):
         context.fail("Name one file to import, or pipe it in.")

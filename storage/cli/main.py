@@ -33,8 +33,8 @@ def run(arguments: list[str]) -> int:
         return _fail(invocation, str(error))
     except OSError as error:
         subject = error.filename or "the output"
-        cure = "Check the path, its permissions and the free disk space."
-        return _fail(invocation, f"Cannot use {subject}: {error.strerror}. {cure}")
+        hint = "Check the path, its permissions and the free disk space."
+        return _fail(invocation, f"Cannot use {subject}: {error.strerror}. {hint}")
     except UnicodeEncodeError as error:
         return _fail(invocation, f"{error.object!r} is not UTF-8. Give it as UTF-8.")
     except (MemoryError, RecursionError) as error:

@@ -41,7 +41,7 @@ def sync(
     commit = repository.commit(message)
     if pull:
         repository.pull()
-        commit = repository.commit(message) or commit  # taking in the pulled file may change it
+        commit = repository.commit(message) or commit  # importing the pulled file may change it
     if push:
         repository.push()
     waiting = repository.waiting_landings()

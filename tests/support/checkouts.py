@@ -48,7 +48,7 @@ class Checkout:
         return by_id(self.file.read_text())[f"shop-{name}"]
 
     def edit(self, name="a", **fields):
-        """As in an editor, which leaves `updated_at` and the other lines alone."""
+        """Edit an issue's line by hand, which leaves `updated_at` and the other lines alone."""
         lines = {json.loads(it)["id"]: it for it in self.file.read_text().splitlines()}
         lines[f"shop-{name}"] = compact(self.in_file(name) | fields)
         self.file.write_text("".join(f"{it}\n" for it in lines.values()))

@@ -1,4 +1,4 @@
-"""Running the executor with a shell script as its agent, and checking what it leaves."""
+"""Run the executor with a shell script as its agent, and check what it leaves behind."""
 
 import json
 import shlex
@@ -14,7 +14,7 @@ WRITE_A_FILE = 'echo "$VC_ISSUE_ID" > "$VC_ISSUE_ID.txt"'
 
 
 def report(status="completed", summary="Did it", *discovered, **fields):
-    """The shell command with which an agent gives this report."""
+    """Return the shell command with which an agent gives this report."""
     found = [{"title": each} if isinstance(each, str) else each for each in discovered]
     text = json.dumps({"status": status, "summary": summary, "discovered": found, **fields})
     return f'printf %s {shlex.quote(text)} > "$VC_REPORT_FILE"'
@@ -29,7 +29,7 @@ def subtask(title):
 
 
 def by_run(otherwise=WRITE_A_FILE, **scripts):
-    """An agent that picks its script by the issue's title and attempt: `Tidy_2="exit 1"`."""
+    """Return an agent that picks its script by issue title and attempt: `Tidy_2="exit 1"`."""
     title = """$(sed -E 's/.*"title": "([A-Za-z]*).*/\\1/' "$VC_ISSUE_FILE")"""
     cases = "".join(f"{key}|{key}_*)\n{script}\n;;\n" for key, script in scripts.items())
     return f'case "{title}_$VC_ATTEMPT" in\n{cases}*)\n{otherwise}\n;;\nesac'
@@ -68,7 +68,7 @@ def assert_nothing_left_behind(repo):
 
 
 def pause(repo):
-    """The shell command with which an agent or a gate waits for `while_paused` to end."""
+    """Return the shell command with which an agent or a gate waits for `while_paused` to end."""
     return f"touch {repo.scratch}/paused; until [ -e {repo.scratch}/go ]; do sleep 0.02; done"
 
 
@@ -81,7 +81,7 @@ def while_paused(repo):
 
 @contextmanager
 def between_locks(repo, session):
-    """For suspending an executor, which with one of these in hand would hold up everyone."""
+    """Hold the executor's locks, so that it can be suspended without blocking everyone else."""
     with ExitStack() as held:
         for name in ("recovery", "landing", "sandboxes", "worktrees"):
             held.enter_context(locked(repo.path / ".git" / "vc" / f"{name}.lock"))

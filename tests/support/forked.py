@@ -1,4 +1,4 @@
-"""The real `bd` in forked processes, which start at once: for races, and for killing it often."""
+"""Run the real `bd` in forked processes, which start fast enough for races and many kills."""
 
 import io
 import json
@@ -33,7 +33,7 @@ class Child:
             self.process.start()
 
     def result(self):
-        """What the job returned, or None if a signal ended it."""
+        """Return what the job returned, or None if a signal ended it."""
         with self._answers:
             assert self._answers.poll(PATIENCE), "gave up waiting for a child"
             try:
@@ -59,7 +59,7 @@ def issues_in_file(repo):
 
 
 def issues_in_database(repo):
-    """Read directly, since any command would first take in the file and so hide a loss."""
+    """Read the database directly: any command would import the file first, and hide a loss."""
     with repo.session().database.transaction(write=False) as db:
         assert dialects.of(db).damage(db) == []
         return {key: json.loads(line) for key, line in db.rows("SELECT id, line FROM issues")}

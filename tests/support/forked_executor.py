@@ -1,4 +1,4 @@
-"""The real executor in a forked process, which starts at once: for killing it often."""
+"""Run the real executor in a forked process, which starts fast enough to be killed many times."""
 
 import os
 import re
@@ -23,11 +23,11 @@ GAVE_UP = 3  # with a message, as `vc` does. A traceback exits with 1.
 
 
 class ForkedExecutor:
-    """Takes `open_context`'s arguments. It dies just before a command that matches `dies_at`."""
+    """Takes `open_context`'s arguments, and dies just before a command that matches `dies_at`."""
 
     def __init__(self, repo, *arguments, until=Until.DRAINED, dies_at=None, **settings):
         self._steps, stepper = os.pipe()
-        self._last_words, speaker = FORK.Pipe(duplex=False)
+        self._error_reader, error_writer = FORK.Pipe(duplex=False)
 
         def on_audit(event, details):
             if event == "subprocess.Popen":
@@ -41,23 +41,23 @@ class ForkedExecutor:
             os.environ.update(repo.env)
             sys.addaudithook(on_audit)
             try:
-                shift, _ = open_context(repo, *arguments, **settings)
-                shift.project.stop.listen_for_signals()
-                Executor(shift, Filter(), until, lambda: None).run()
+                context, _ = open_context(repo, *arguments, **settings)
+                context.project.stop.listen_for_signals()
+                Executor(context, Filter(), until, lambda: None).run()
             except (ExecutorError, *ENVIRONMENT_FAULTS) as error:
-                speaker.send(str(error))
+                error_writer.send(str(error))
                 sys.exit(GAVE_UP)
 
         self._process = FORK.Process(target=work)
         # The warning is about the test runner's own thread, whose locks the child never takes.
-        with speaker, warnings.catch_warnings(action="ignore", category=DeprecationWarning):
+        with error_writer, warnings.catch_warnings(action="ignore", category=DeprecationWarning):
             self._process.start()
         os.close(stepper)
         self.process = psutil.Process(self._process.pid)
         self.error = None
 
     def advance(self, steps):
-        """Wait until it has started so many more commands. False if it ends first."""
+        """Wait until it has started `steps` more commands. Return False if it ends first."""
         while steps:
             assert select.select([self._steps], [], [], PATIENCE)[0], "the executor hangs"
             if not (taken := os.read(self._steps, steps)):
@@ -69,7 +69,7 @@ class ForkedExecutor:
         return self._process.is_alive()
 
     def signal(self, number, *, with_descendants=False):
-        """Send it, and return the processes that it was sent to."""
+        """Send the signal, and return the processes that it was sent to."""
         family = [self.process]
         with suppress(psutil.NoSuchProcess):
             family += self.process.children(recursive=True) if with_descendants else []
@@ -77,25 +77,25 @@ class ForkedExecutor:
         return family
 
     def wait(self):
-        """Its exit status, or minus the signal that ended it."""
+        """Wait for its exit status, which is minus the signal's number if a signal ended it."""
         self._process.join(PATIENCE)
         status = self._process.exitcode
         if status == GAVE_UP:
-            self.error = self._last_words.recv()
+            self.error = self._error_reader.recv()
         self.close()
         assert status is not None, "the executor hangs"
         return status
 
     def close(self):
-        if not self._last_words.closed:
+        if not self._error_reader.closed:
             self._process.kill()
             self._process.join()
-            self._last_words.close()
+            self._error_reader.close()
             os.close(self._steps)
 
 
 def keep_off_the_system_bus(repo):
-    """So that the wake lock asks nothing of the machine that runs the tests."""
+    """Point D-Bus at nothing, so that the wake lock leaves the test machine alone."""
     repo.env["DBUS_SYSTEM_BUS_ADDRESS"] = f"unix:path={repo.scratch}/no-bus"
 
 
@@ -106,7 +106,7 @@ def send(processes, number):
 
 
 def ask(repo, question, *arguments):
-    """`question(project, ...)`, leaving open no connection that a later fork would inherit."""
+    """Call `question(project, ...)`, and leave no connection open for a later fork to inherit."""
     project = open_project(start=repo.path)
     try:
         return question(project, *arguments)

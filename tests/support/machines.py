@@ -11,7 +11,7 @@ TARGET = "vc/landed"
 
 
 class Team:
-    """`address` is how the clones reach the remote, if not by its path."""
+    """The clones and their remote. `address` is how they reach it, if not by its path."""
 
     def __init__(self, folder, commands, url=None, address=None):
         self.folder, self._commands, self._url = folder, commands, url
@@ -37,7 +37,7 @@ class Team:
             repo.close()
 
     def landings(self, branch=TARGET):
-        """The issue of each landing, oldest first."""
+        """Return the issue of each landing, oldest first."""
         trailers = "--format=%(trailers:key=Vc-Issue,valueonly)"
         return self.remote.git("log", "--reverse", trailers, branch).split()
 
@@ -59,7 +59,7 @@ def start(repo, agent=WRITE_A_FILE, *flags, gate="true"):
 
 
 def finish(process, status=0):
-    """What it printed, on one line, so that no wrapping hides a phrase."""
+    """Wait, and return the process's output on one line, so that no wrapping hides a phrase."""
     output, errors = process.communicate(timeout=PATIENCE)
     assert (process.returncode, "Traceback" in errors) == (status, False), output + errors
     return " ".join((output + errors).split())

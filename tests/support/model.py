@@ -22,7 +22,7 @@ class Model:
 
     @property
     def requests(self):
-        """Each request so far, oldest first, as {"time", "path", "turn", "body"}."""
+        """Return each request so far, oldest first, as {"time", "path", "turn", "body"}."""
         with self._server.lock:
             return [json.loads(line) for line in self._server.log.read_text().splitlines()]
 

@@ -17,11 +17,11 @@ class Network:
         self.name = name
 
     def on(self, host, *argv):
-        """The command line that runs a command on a host."""
+        """Return the command line that runs a command on a host."""
         return ["ip", "netns", "exec", f"{self.name}-{host}", *argv]
 
     def cut_off(self, host):
-        """Its packets vanish: no connection is refused or reset."""
+        """Drop a host's packets silently: no connection is refused or reset."""
         _ip("-n", f"{self.name}-hub", "link", "set", host, "nomaster")
 
     def let_back(self, host):
@@ -30,7 +30,7 @@ class Network:
 
 @contextmanager
 def network_of(hosts):
-    """These hosts, and one named `hub` for the servers."""
+    """Create a network of these hosts, and one named `hub` for the servers."""
     network = Network(f"vc{os.getpid()}")
     with ExitStack() as stack:
         for host in ("hub", *hosts):

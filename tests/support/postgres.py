@@ -25,7 +25,7 @@ SETTINGS = {
 
 
 def programs():
-    """The folder that holds the server, or None if it is not installed."""
+    """Return the folder of the server's programs, or None if it is not installed."""
     folders = sorted(Path("/usr/lib/postgresql").glob("*/bin"), reverse=True)
     if shutil.which("pg_config"):
         folders.insert(0, Path(subprocess.check_output(["pg_config", "--bindir"], text=True)[:-1]))
@@ -33,7 +33,7 @@ def programs():
 
 
 class Postgres:
-    """Runs from `with` to its end. Clients in the network `clients` may log in, by password."""
+    """A server that runs inside `with`. Clients in the network `clients` may log in by password."""
 
     def __init__(self, listen="127.0.0.1", clients="127.0.0.0/8"):
         self.host = listen
@@ -65,7 +65,7 @@ class Postgres:
             self._run("pg_ctl", "start", "--wait", "--log", self._folder / "log")
 
     def stop(self, mode="fast"):
-        """`immediate` is a crash."""
+        """Stop the server. The mode `immediate` simulates a crash."""
         if self._is_running():
             self._run("pg_ctl", "stop", "--wait", "--mode", mode)
 
@@ -77,7 +77,7 @@ class Postgres:
         return f"postgresql://{USER}:{self.password}@{self.host}:{self.port}/{database}"
 
     def url_of_new_database(self, *, migrated=False, options=""):
-        """An empty one, or to save time a copy of one that has the schema."""
+        """Create a database: empty or, to save time, a copy of one that has the schema."""
         name = f"tracker_{next(self._numbers)}"
         self.administer(f"CREATE DATABASE {name} TEMPLATE {self._template(migrated)} {options}")
         self._databases.append(name)
@@ -85,7 +85,7 @@ class Postgres:
 
     @contextmanager
     def dropping_new_databases(self):
-        """Each takes 8 MB of disk."""
+        """Drop the databases created inside the block, since each takes 8 MB of disk."""
         before = len(self._databases)
         yield
         while len(self._databases) > before:

@@ -14,7 +14,7 @@ HOUR = 3600 * 10**9
 
 
 def nanos(text):
-    """Nanoseconds since the epoch; 0 if the text is absent or unreadable."""
+    """Parse a time as nanoseconds since the epoch; 0 if the text is absent or unreadable."""
     m = STAMP.match(text or "")
     if not m:
         return 0

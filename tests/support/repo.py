@@ -33,7 +33,7 @@ UNCHECKED = {
 
 
 def shared(path):
-    """A file of the public data, which the tests do without when it is not there."""
+    """Return the path of a public data file, or skip the test if it is missing."""
     if not (SHARED / path).exists():
         pytest.skip(f"the public data has no {path}")
     return SHARED / path
@@ -61,7 +61,7 @@ def _script(name):
 
 
 def _can_start_warm(program, env):
-    """Only our own script, and with git at hand, which GitPython looks for as it is imported."""
+    """Whether it is our own script, with git on PATH, which GitPython looks for on import."""
     found = program in COMMANDS and shutil.which(program, path=env["PATH"])
     ours = found and Path(found).read_bytes() == _script(program)
     return ours and shutil.which("git", path=env["PATH"]) and would_start_alike(env)
@@ -98,7 +98,7 @@ class Repo:
         return self.path / ".beads" / "issues.jsonl"
 
     def session(self):
-        """The way into its tracker, on the database that its commands use."""
+        """Open a session on its tracker, with the database that its commands use."""
         workspace = find_workspace(self.path)
         if url := self.env.get(VARIABLE):
             from storage.dialects.postgres.database import SharedDatabase
@@ -107,7 +107,7 @@ class Repo:
         return Session(workspace, PlainDatabase(workspace.database))
 
     def sql(self, statement):
-        """Run it behind the product's back: no foreign key is checked, and no file taken in."""
+        """Run SQL directly, without checking foreign keys or importing the file."""
         with self.session().database.renewing() as db:
             if statement.startswith("SELECT"):
                 return [tuple(row) for row in db.rows(statement)]
@@ -122,7 +122,7 @@ class Repo:
             file.unlink()
 
     def enter(self, monkeypatch):
-        """Make this process stand where the repository's commands do."""
+        """Give this process the folder and environment of the repository's commands."""
         monkeypatch.chdir(self.path)
         for name, value in self.env.items():
             monkeypatch.setenv(name, value)
@@ -159,7 +159,7 @@ class Repo:
                 pass
 
     def only_on_path(self, *programs):
-        """A folder for PATH that holds our commands and these programs, and no agent."""
+        """Return a folder for PATH that holds our commands and these programs, and no agent."""
         folder = install_commands(self.scratch / "bare-path")
         for program in programs:
             (folder / program).symlink_to(shutil.which(program))
@@ -196,7 +196,7 @@ class Repo:
         return issue
 
     def runs(self, issue_id=None):
-        """What `vc runs --json` prints, without starting a process."""
+        """Return what `vc runs --json` prints, without starting a process."""
         with self.session().reading() as db:
             found = runs.of_issue(db, issue_id) if issue_id else runs.select(db)
         return [run.as_json() for run in found]

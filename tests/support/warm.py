@@ -1,4 +1,4 @@
-"""Starting `vc` and `bd` without the time that their imports take."""
+"""Start `vc` and `bd` from a preloaded server, to save the time of their imports."""
 
 import atexit
 import inspect
@@ -16,7 +16,7 @@ READ_AT_START_UP = ("LANG", "LC_", "TZ", "PYTHON", "GIT_PYTHON")
 
 
 def would_start_alike(env):
-    """Whether Python, started in this environment, would be as it is in the server."""
+    """Whether Python would start in this environment as it did in the server."""
     return all(
         env.get(name) == SERVER_ENV.get(name)
         for name in env | SERVER_ENV
