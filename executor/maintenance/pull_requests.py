@@ -13,7 +13,7 @@ from executor.run import messages
 from executor.run.context import ExecutorContext
 from executor.run.finish import finish_merged, finish_unmerged
 from executor.sandbox.worktree import saved_ref
-from storage.ledger import runs
+from storage.ledger import runs, transitions
 from storage.ledger.events import EventKind
 from storage.ledger.runs import Run
 from storage.model import OPEN
@@ -84,7 +84,7 @@ class PullRequestWatch:
     def _record_url(self, run: Run, url: str) -> None:
         if run.pull_request != url:
             with self._project.writing() as db:
-                runs.update(db, run.id, pull_request=url)
+                transitions.record_pull_request(db, run.id, url)
                 changes.comment(db, lookup.get(db, run.issue_id), f"Opened {url}", author=ACTOR)
             self._project.log_event(EventKind.PULL_REQUEST, f"Opened {url}", run, url=url)
 

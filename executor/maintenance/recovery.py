@@ -19,7 +19,7 @@ from executor.sandbox.record import abandoned_names
 from executor.sandbox.worktree import saved_ref
 from storage import times
 from storage.errors import DatabaseUnavailable, Unreachable
-from storage.ledger import executors, runs
+from storage.ledger import executors, runs, transitions
 from storage.ledger.events import EventKind
 from storage.ledger.runs import Run
 from storage.model import IN_PROGRESS, OPEN
@@ -112,8 +112,8 @@ def _record_cleared(project: Project, name: str) -> None:
         project.log_event(EventKind.RECOVERY, f"Cleared the leftover sandbox of {name}.")
         return
     with project.writing() as db:
-        for run in runs.select(db, "id = :id AND ended_at IS NOT NULL", id=name):
-            runs.update(db, run.id, saved_ref=ref)
+        if (run := runs.find(db, name)) and not run.is_running:
+            transitions.record_saved_ref(db, run.id, ref)
     project.log_event(
         EventKind.RECOVERY, f"Cleared the leftover sandbox of {name}. Its work: git show {ref}"
     )

@@ -16,31 +16,18 @@ from executor.concurrency.locks import Lock
 from executor.concurrency.wakeup import Wakeup
 from executor.configuration.load import load_settings
 from executor.configuration.saved_remote import with_saved_remote
-from executor.configuration.settings import Settings as Settings
 from executor.errors import UsageError
 from executor.project.repository import find_root
 from executor.project.store import Store
-from storage import supported as supported
 from storage import times, workspace
 from storage.database import Connection
 from storage.errors import NoTracker
-from storage.files import locked as locked
 from storage.git import Git
-from storage.git import user_settings as user_settings
-from storage.ledger import events as events
 from storage.ledger import locks
-from storage.ledger.events import Event as Event
-from storage.ledger.events import EventKind as EventKind
-from storage.ledger.runs import Run as Run
 from storage.location import open_database
 from storage.lock_wait import PATIENCE_SECONDS, Holder, wait_for
 from storage.model import Json
-from storage.refs import HEADS as HEADS
-from storage.refs import OURS as OURS
-from storage.refs import REMOTES as REMOTES
 from storage.session import Session
-from storage.terminal import well_formed as well_formed
-from storage.tracker.ids import random_digits as random_digits
 
 LOCK_RETRY_SECONDS = 0.2
 MOVED = """\
