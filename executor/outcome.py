@@ -1,4 +1,4 @@
-"""How a run can end, and the one rule for what then becomes of its issue."""
+"""How a run can end, and the rule for what then happens to its issue."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -24,8 +24,8 @@ class RunResult:
     outcome: Outcome
     cause: Cause | None = None
     detail: str = ""
-    passes: bool = False  # an interruption that will pass by itself, such as a quota or an outage
-    until: int | None = None  # and when, if that is known
+    passes: bool = False  # whether the interruption is temporary, such as a quota or an outage
+    until: int | None = None  # when it will be over, if that is known
 
 
 def held(cause: Cause, detail: str) -> RunResult:
@@ -63,18 +63,16 @@ def result_of_fault(fault: Exception) -> RunResult:
 
 
 def last_work(history: Sequence[Run]) -> Run | None:
-    """Of an issue's runs, oldest first. A person's errand that came to nothing does not count."""
+    """Return the latest of an issue's runs, skipping manual runs that delivered nothing."""
     for run in reversed(history):
-        is_offered = (
-            run.pull_request and run.errand != ManualAction.UNDO
-        )  # a revert is not its work
-        if run.agent != PERSON or run.commit_id or is_offered:
+        is_offered = run.pull_request and not run.is_undo  # a revert is not the issue's work
+        if not run.is_manual or run.commit_id or is_offered:
             return run
     return None
 
 
 class EndRun(Exception):
-    """A step ends the run here."""
+    """Raised by a step to end the run with this result."""
 
     def __init__(self, ending: RunResult) -> None:
         super().__init__(ending.detail)
@@ -85,12 +83,12 @@ class Next(Enum):
     CLOSE = auto()
     RELEASE = auto()  # open again: to be tried again, or to wait for its blockers and subtasks
     AWAIT_MERGE = auto()
-    RESTORE = auto()  # as it was before a person's errand that came to nothing
+    RESTORE = auto()  # as it was before a manual run that landed nothing
     PARK = auto()  # wait for a person
 
 
 def what_next(ending: RunResult, earlier: Sequence[Run], max_attempts: int) -> Next:
-    """`earlier` holds the issue's other runs, oldest first.
+    """Decide what happens to the issue. `earlier` holds its other runs, oldest first.
 
     Only a person can bring a parked issue back, so the counts start again after each parking.
     """
@@ -111,9 +109,9 @@ def what_next(ending: RunResult, earlier: Sequence[Run], max_attempts: int) -> N
 
 
 def special_next(run: Run) -> Next | None:
-    """For a pull request or a person's errand, whose issue's history does not matter."""
+    """Decide for a pull request or a manual run, where earlier runs do not matter. Else None."""
     if run.pull_request and not run.commit_id:
         return Next.AWAIT_MERGE
-    if run.agent == PERSON and not run.commit_id:
+    if run.is_manual and not run.commit_id:
         return Next.RESTORE
-    return Next.PARK if run.errand == ManualAction.UNDO else None
+    return Next.PARK if run.is_undo else None

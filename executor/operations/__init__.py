@@ -1,1 +1,1 @@
-"""What a person does to the work."""
+"""What a person's commands do. The command line and the web page both call these."""

@@ -1,4 +1,4 @@
-"""Letting in the work of a run that was held for a person."""
+"""`vc approve`: land the work of a run that was held for a person."""
 
 from functools import partial
 from itertools import takewhile
@@ -22,17 +22,17 @@ def approve(shift: ExecutorContext, issue_id: str) -> Run:
     return land_manual(shift, ManualAction.APPROVE, partial(_held_work, shift, issue_id))
 
 
-def _held_work(shift: ExecutorContext, issue_id: str, db: Connection) -> ManualChange:
+def _held_work(context: ExecutorContext, issue_id: str, db: Connection) -> ManualChange:
     issue = lookup.get(db, issue_id)
     run = held_run(db, issue)
-    if not (commit := run.saved_ref and shift.project.git.resolve(run.saved_ref)):
+    if not (commit := run.saved_ref and context.project.git.resolve(run.saved_ref)):
         raise ExecutorError(
             f"{run.id} saved no work to approve. Answer it with `vc retry {issue.id} -m TEXT`, "
             f"or end it with `bd close {issue.id}`."
         )
-    if run.target != shift.target.name and not shift.forge:
+    if run.target != context.target.name and not context.forge:
         raise ExecutorError(
-            f"{run.id} was made for {run.target}, not {shift.target.name}. "
+            f"{run.id} was made for {run.target}, not {context.target.name}. "
             "Give the --into, --base and --land that `vc execute` had."
         )
     if why := why_outdated(db, issue, run):
@@ -44,23 +44,24 @@ def _held_work(shift: ExecutorContext, issue_id: str, db: Connection) -> ManualC
 
 
 def held_run(db: Connection, issue: Issue) -> Run:
-    """An approval that came to nothing may be given again."""
+    """Return the issue's held run, or raise. An approval that failed may be given again."""
     if issue.status not in (BLOCKED, OPEN):
         raise ExecutorError(f"{issue.id} is {issue.status}, not waiting for you. See `vc runs`.")
     require_no_live_run(db, issue)
     run = last_work(runs.of_issue(db, issue.id))
     if run is None or run.outcome != Outcome.HELD:
         raise ExecutorError(f"{issue.id} has no held work. See `vc runs --issue {issue.id}`.")
-    if run.pull_request and not run.parked:
+    if run.is_awaiting_merge:
         raise ExecutorError(f"{issue.id} waits for its pull request. Merge {run.pull_request}.")
     return run
 
 
 def _report_of(db: Connection, run: Run) -> Report:
-    """Its discoveries were filed when it was held, and a question describes no change."""
+    """Return the report to land with. Discoveries are left out, as they are filed already."""
     report = Report.model_validate_json(run.report) if run.report else AS_IT_STOOD
+    # A question describes no change.
     summary = (AS_IT_STOOD if report.status in ("question", "blocked") else report).summary
-    is_a_part = report.status in ("partial", "decomposed")
+    is_partial = report.status in ("partial", "decomposed")
     unlanded = takewhile(lambda it: not it.commit_id, reversed(runs.of_issue(db, run.issue_id)))
-    is_a_part |= assessments.is_found_incomplete(db, [it.id for it in unlanded])
-    return Report(status="partial" if is_a_part else "completed", summary=summary)
+    is_partial |= assessments.is_found_incomplete(db, [it.id for it in unlanded])
+    return Report(status="partial" if is_partial else "completed", summary=summary)

@@ -1,4 +1,4 @@
-"""Asking the supervisor outside a run, in a sandbox on the target's tip."""
+"""Ask the supervisor outside a run, in a sandbox on the target's tip."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -15,8 +15,8 @@ from storage.tracker.ids import random_digits
 
 
 def require_supervisor(project: Project, job: str) -> Agent:
-    roster = AgentRegistry(project.settings)
-    if supervisor := roster.supervisor_for(roster.default):
+    registry = AgentRegistry(project.settings)
+    if supervisor := registry.supervisor_for(registry.default):
         return supervisor
     raise UsageError(f"{job} needs a supervisor. Name one under [supervisor] in vc.toml.")
 
@@ -29,5 +29,5 @@ def consulting(
     try:
         with open_sandbox(project, name, tip, setup=None) as sandbox:
             yield Conversation(supervisor, sandbox, None, {})
-    except EndRun as halt:
-        raise ExecutorError(f"{if_it_fails} {halt.ending.detail}") from halt
+    except EndRun as end:
+        raise ExecutorError(f"{if_it_fails} {end.ending.detail}") from end

@@ -1,4 +1,4 @@
-"""Recovery and expiry, by hand. Safe beside a running executor."""
+"""`vc cleanup`: recover crashed runs and delete expired data. Safe beside a running executor."""
 
 from executor.errors import ExecutorError
 from executor.maintenance.recovery import recover

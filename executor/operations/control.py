@@ -1,9 +1,8 @@
-"""Pausing and stopping executors, wherever they run, through rows in the database."""
+"""Pause and stop executors, wherever they run, through rows in the database."""
 
 from executor.cluster.liveness import living
 from executor.errors import ExecutorError
 from executor.maintenance.recovery import recover
-from executor.outcome import PERSON
 from executor.project import Project
 from storage.ledger import events, executors, requests, runs
 from storage.ledger.events import EventKind
@@ -12,7 +11,7 @@ from storage.ledger.runs import Run
 
 
 def pause(project: Project) -> bool:
-    """Let no executor claim more until `resume`. False if that was so already."""
+    """Keep all executors from claiming until `resume`. Return False if already paused."""
     person = project.user
     with project.writing() as db:
         if requests.find(db, Ask.PAUSE, EVERYONE):
@@ -23,7 +22,7 @@ def pause(project: Project) -> bool:
 
 
 def resume(project: Project) -> bool:
-    """False if nothing was paused."""
+    """Lift the pause. Return False if there was none."""
     person = project.user
     with project.writing() as db:
         if not requests.find(db, Ask.PAUSE, EVERYONE):
@@ -34,9 +33,10 @@ def resume(project: Project) -> bool:
 
 
 def stop(project: Project, run: str | None = None, after_current: bool = False) -> list[str]:
-    """Ask one run, by id or name, or else every executor. Returns the ids asked, without waiting.
+    """Ask one run (by id or name) or else every executor to stop, and return the ids asked.
 
-    With `after_current` no run is cut short: the executors, or the run's own, end after theirs.
+    It does not wait. With `after_current` no run is cut short: the executors, or the run's own,
+    end when their current runs do.
     """
     person, alive = project.user, living(project)
     with project.writing() as db:
@@ -44,8 +44,8 @@ def stop(project: Project, run: str | None = None, after_current: bool = False) 
         if chosen:
             subjects = [chosen.executor_id if after_current else chosen.id]
         else:
-            errands = {it.executor_id for it in runs.running(db) if it.agent == PERSON}
-            subjects = sorted({*alive} & {*executors.not_ended(db)} - errands)
+            manual = {it.executor_id for it in runs.running(db) if it.is_manual}
+            subjects = sorted({*alive} & {*executors.not_ended(db)} - manual)
         kind, when = (Ask.FINISH, " after its runs") if after_current else (Ask.STOP, "")
         for subject in subjects:
             requests.make(db, kind, subject, person)
@@ -53,14 +53,14 @@ def stop(project: Project, run: str | None = None, after_current: bool = False) 
             events.record(
                 db, project.event(EventKind.STOP_REQUESTED, message, chosen, subject=subject)
             )
-    if chosen and chosen.executor_id not in living(project):  # nobody is left to hear it
+    if chosen and chosen.executor_id not in living(project):  # its executor is dead
         recover(project)
         project.session.flush()
     return subjects
 
 
 def still_going(project: Project, subjects: list[str]) -> list[str]:
-    """Those of `stop`'s runs and executors that have not ended yet."""
+    """Return those of `stop`'s runs and executors that have not ended yet."""
     alive = living(project)
     with project.reading() as db:
         going = [*alive, *(run.id for run in runs.running(db) if run.executor_id in alive)]
@@ -70,6 +70,6 @@ def still_going(project: Project, subjects: list[str]) -> list[str]:
 def _stoppable(run: Run) -> Run:
     if run.ended_at:
         raise ExecutorError(f"{run.id} has already ended ({run.outcome}). See `vc status`.")
-    if run.agent == PERSON:
+    if run.is_manual:
         raise ExecutorError(f"{run.id} is a person's own command. Stop it there, with Ctrl+C.")
     return run

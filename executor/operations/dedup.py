@@ -1,4 +1,4 @@
-"""What would become of a discovery, worked out without filing anything."""
+"""`vc dedup`: work out what would become of a discovery, without filing it."""
 
 from executor.agents.report import Discovery
 from executor.discovery.decision import decide
@@ -36,7 +36,7 @@ def supervisor_as_judge(project: Project) -> Judge:
 
     def judge(prompt: str) -> Judgement:
         failure = "The supervisor did not judge."
-        with consulting(project, agent, "judge", if_it_fails=failure) as talk:
-            return talk.consult("judge", prompt, Judgement)
+        with consulting(project, agent, "judge", if_it_fails=failure) as conversation:
+            return conversation.consult("judge", prompt, Judgement)
 
     return judge

@@ -1,4 +1,4 @@
-"""Bringing the tracker into line with what tools report: file, update, reopen and close."""
+"""`vc discover`: file, update, reopen and close issues to match what tools report."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -46,10 +46,11 @@ class Step(NamedTuple):
 
 
 def plan(db: Connection, scans: Sequence[Scan], by: By, *, close_gone: bool) -> list[Step]:
+    """Return the steps that would make the tracker match the scans."""
     known = keyed_issues(db, FINDING)
     steps: list[Step] = []
     marks = {mark for issue in known.values() for mark in _marks_of(issue)}
-    for scan in _one_for_each_analysis(scans):
+    for scan in _merged_by_analysis(scans):
         grouping = by if scan.passed is None else By.FILE
         groups = {it.key: it for it in groups_of(as_already_filed(scan, marks), grouping)}
         for group in groups.values():
@@ -65,6 +66,7 @@ def plan(db: Connection, scans: Sequence[Scan], by: By, *, close_gone: bool) -> 
 
 
 def carry_out(db: Connection, step: Step, labels: Sequence[str]) -> Step:
+    """Apply a step, and return it with the resulting issue."""
     action, group, issue = step
     if group is None:
         assert issue is not None
@@ -80,7 +82,7 @@ def carry_out(db: Connection, step: Step, labels: Sequence[str]) -> Step:
 
 
 def _update(db: Connection, issue: Issue, fields: Json) -> Issue:
-    """A description that a person rewrote stays, and the findings go in a comment."""
+    """Update the findings. If a person rewrote the description, they go in a comment."""
     metadata, description = _metadata(issue), issue.text("description")
     if metadata.get(DIGEST) in (None, digest_of(description)):
         description = fields["description"]
@@ -96,7 +98,7 @@ def _update(db: Connection, issue: Issue, fields: Json) -> Issue:
 
 
 def _without_category(group: Group, known: dict[str, Issue]) -> Issue | None:
-    """The group's issue, if it was filed by a version that did not tell analyses apart."""
+    """Return the group's issue, if a version that did not tell analyses apart filed it."""
     issue = known.get(group.key_without_category)
     return issue if issue and CATEGORY not in _metadata(issue) else None
 
@@ -107,20 +109,20 @@ def _step(group: Group, issue: Issue | None) -> Step | None:
     if issue.status != CLOSED:
         is_current = (group.key, group.marks) == (issue.text("external_ref"), _marks_of(issue))
         return None if is_current else Step("update", group, issue)
-    # The same findings on a closed issue mean no more than that its fix is not accepted yet.
-    is_news = issue.text("close_reason") == GONE or not set(group.marks) <= set(_marks_of(issue))
-    return Step("reopen", group, issue) if is_news and not was_rejected(issue) else None
+    # The same findings on a closed issue only mean that its fix is not accepted yet.
+    is_new = issue.text("close_reason") == GONE or not set(group.marks) <= set(_marks_of(issue))
+    return Step("reopen", group, issue) if is_new and not was_rejected(issue) else None
 
 
 def _gone(scan: Scan, missing: Iterator[Issue]) -> list[Issue]:
-    """A failure has gone only when its test is seen to pass, not when it is skipped or left out."""
+    """Return the issues to close. A test's failure counts only if it passed, not if skipped."""
     passed = {mark_of(file, test) for file, test in scan.passed or ()}
     idle = filter(_is_idle, missing)
     return [it for it in idle if scan.passed is None or passed.issuperset(_marks_of(it))]
 
 
 def _is_idle(issue: Issue) -> bool:
-    """Open, or parked by the executor. One that a person blocked is theirs to close."""
+    """Whether it is open or parked. An issue that a person blocked is theirs to close."""
     return issue.status == OPEN or (issue.status == BLOCKED and NEEDS_HUMAN in issue.labels)
 
 
@@ -134,8 +136,11 @@ def _metadata(issue: Issue) -> Json:
     return metadata if isinstance(metadata, dict) else {}
 
 
-def _one_for_each_analysis(scans: Sequence[Scan]) -> Iterator[Scan]:
-    """Those with a category come first, to claim their issues before one without closes them."""
+def _merged_by_analysis(scans: Sequence[Scan]) -> Iterator[Scan]:
+    """Merge the scans of each tool and category.
+
+    Those with a category come first, to claim their issues before one without closes them.
+    """
     analysis = attrgetter("tool", "category")
     for _, same in groupby(sorted(scans, key=lambda it: (not it.category, analysis(it))), analysis):
         first, *others = parts = list(same)

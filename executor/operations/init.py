@@ -1,4 +1,4 @@
-"""Making a repository ready for `vc`: a tracker, and a `vc.toml` of what was detected."""
+"""`vc init`: create the tracker, and a `vc.toml` from what is detected."""
 
 import json
 from collections.abc import Sequence

@@ -1,4 +1,4 @@
-"""Starting a run by name: a new issue and its claim, or a stopped run's successor."""
+"""`vc run` and `vc resume`: claim a new issue, or one whose run was stopped."""
 
 import json
 import re
@@ -12,7 +12,7 @@ from executor.project import Project
 from executor.run.context import ExecutorContext
 from executor.scheduler import limits
 from storage.database import Connection
-from storage.ledger import events, runs
+from storage.ledger import events, runs, transitions
 from storage.ledger.events import EventKind
 from storage.model import BLOCKED, OPEN, Issue, Json
 from storage.tracker import changes, lookup
@@ -25,7 +25,7 @@ NAME = re.compile(r"(?!r-)\w[\w./-]{0,63}")
 def file_and_claim(
     shift: ExecutorContext, text: str, name: str | None, flags: Json, db: Connection
 ) -> Claim:
-    """In one transaction, so that no other executor can take the issue in between."""
+    """Create an issue and claim it in one transaction, so that no other executor takes it."""
     if not (text := text.strip()):
         raise UsageError("The task is empty. Say what to do: vc run 'Quote commas in CSV cells'")
     if name is not None:
@@ -34,7 +34,7 @@ def file_and_claim(
     description = "" if title == text else text
     issue = changes.create(db, title, actor=shift.project.user, description=description)
     run, issue = _claim(shift, db, issue, flags)
-    runs.update(db, run.id, name=name)
+    transitions.set_name(db, run.id, name)
     return Claim(replace(run, name=name), issue)
 
 
@@ -56,7 +56,7 @@ def hand_back_and_claim(
 
 
 def flags_of_launch(project: Project, issue_id: str) -> Json | None:
-    """The flags of the `vc run` that filed the issue, for as long as its logs are kept."""
+    """Return the flags of the `vc run` that filed the issue, while its logs are kept."""
     with project.reading() as db:
         files = [_flags_file(project, run.id) for run in reversed(runs.of_issue(db, issue_id))]
     return next((json.loads(file.read_bytes()) for file in files if file.exists()), None)
@@ -67,11 +67,13 @@ def title_of(task: str) -> str:
     return first if len(first) <= MAX_TITLE else f"{first[: MAX_TITLE - 1]}…"
 
 
-def _claim(shift: ExecutorContext, db: Connection, issue: Issue, flags: Json) -> Claim:
-    project = shift.project
+def _claim(context: ExecutorContext, db: Connection, issue: Issue, flags: Json) -> Claim:
+    project = context.project
     if reason := limits.daily_cap_reached(project) or limits.disk_nearly_full(project):
         raise ExecutorError(f"Nothing was started. {reason}")
-    claim = backlog.claim(db, issue, project.executor_id, shift.target.name, shift.agent_name_for)
+    claim = backlog.claim(
+        db, issue, project.executor_id, context.target.name, context.agent_name_for
+    )
     project.logs(claim.run.id)
     _flags_file(project, claim.run.id).write_text(json.dumps(flags))
     return claim

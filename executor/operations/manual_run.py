@@ -1,4 +1,4 @@
-"""Landing a commit for an issue on a person's word: a run with gates, and with no agent."""
+"""Land a commit on a person's command, in a run that has gates but no agent."""
 
 from collections.abc import Callable
 from functools import partial
@@ -13,14 +13,14 @@ from executor.landing.pins import pin_draft
 from executor.maintenance.pull_requests import PullRequestWatch
 from executor.maintenance.recovery import recover
 from executor.operations.accept import accept_if_possible
-from executor.outcome import PERSON, ManualAction
+from executor.outcome import ManualAction
 from executor.project import Project
-from executor.run.conduct import run_in_sandbox
 from executor.run.context import ExecutorContext
+from executor.run.pipeline import run_in_sandbox
 from executor.run.steps.manual import deliver_manual
 from executor.scheduler.notify import notifying
 from storage.database import Connection
-from storage.ledger import executors, issue_snapshots, runs
+from storage.ledger import executors, issue_snapshots, runs, transitions
 from storage.ledger.runs import Run
 from storage.model import Issue
 
@@ -34,9 +34,10 @@ class ManualChange(NamedTuple):
 def land_manual(
     shift: ExecutorContext, errand: ManualAction, choose: Callable[[Connection], ManualChange]
 ) -> Run:
-    """The ended run. One that lands nothing, a crash included, leaves the issue as it was.
+    """Gate and land the change that `choose` returns, and return the ended run.
 
-    `choose` shares the run's first transaction, so what it checks still holds. It raises to refuse.
+    A run that lands nothing, even by a crash, leaves the issue as it was. `choose` shares the
+    run's first transaction, so what it checks still holds. It raises to refuse.
     """
     project = shift.project
     with alive(project), notifying(project):
@@ -62,7 +63,7 @@ def land_manual(
 
 
 def require_landing(run: Run, cure: str) -> None:
-    """A pull request counts, unless it was refused or closed."""
+    """Raise unless the run landed, or made a pull request that was not refused or closed."""
     if not (run.commit_id or (run.pull_request and not run.parked)):
         raise ExecutorError(f"{cure}\n{run.detail}")
 
@@ -70,16 +71,16 @@ def require_landing(run: Run, cure: str) -> None:
 def begin_manual_run(
     db: Connection, project: Project, issue: Issue, errand: ManualAction, target: str
 ) -> Run:
-    """The issue is not touched: the run's row is enough to keep other runs away."""
+    """Begin a run without claiming the issue: the run's row is enough to keep others away."""
     require_no_live_run(db, issue)
     ours = project.executor_id
     executors.begin_manual(db, ours, **project.registration(db))
-    run = runs.begin(db, issue_id=issue.id, agent=PERSON, executor_id=ours, target=target)
-    runs.update(db, run.id, errand=errand)
+    run = runs.begin(db, issue_id=issue.id, agent=runs.PERSON, executor_id=ours, target=target)
+    transitions.mark_manual(db, run.id, errand)
     issue_snapshots.record(db, run.id, issue_snapshots.take(db, issue))
     return runs.get(db, run.id)
 
 
 def require_no_live_run(db: Connection, issue: Issue) -> None:
-    if live := [run.id for run in runs.of_issue(db, issue.id) if not run.ended_at]:
+    if live := [run.id for run in runs.of_issue(db, issue.id) if run.is_running]:
         raise ExecutorError(f"{issue.id} is being worked on. Let it end, or `vc stop {live[0]}`.")

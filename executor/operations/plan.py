@@ -1,4 +1,4 @@
-"""Asking for a plan. It is kept until it is filed or declined, so that it is paid for once."""
+"""`vc plan`: get a plan, and keep it until it is filed or declined so that it is paid for once."""
 
 import hashlib
 import os
@@ -40,9 +40,9 @@ def _ask(project: Project, goal: str) -> Plan:
         raise UsageError("The goal is empty. Say what you want, as in: vc plan 'Add CSV export'")
     require_usable_git(project.git)
     planner = require_supervisor(project, "Planning")
-    with consulting(project, planner, "plan", if_it_fails="No plan was made.") as talk:
+    with consulting(project, planner, "plan", if_it_fails="No plan was made.") as conversation:
         project.log_event(EventKind.AGENT, f"{planner.name} is reading the code")
-        return talk.consult("plan", planning_prompt(goal), Plan)
+        return conversation.consult("plan", planning_prompt(goal), Plan)
 
 
 def _kept_plan(project: Project, goal: str) -> Path:

@@ -1,4 +1,4 @@
-"""Handing a parked issue back to the executor."""
+"""`vc retry`: hand a parked issue back to the executor."""
 
 from executor.backlog import skipped
 from executor.errors import ExecutorError
@@ -11,7 +11,7 @@ from storage.tracker.queries import Filter
 
 
 def retry(project: Project, issue_id: str, answer: str = "") -> tuple[Issue, str | None]:
-    """The issue, and why it cannot be taken yet, if so.
+    """Reopen the issue. Return it, and why it cannot be claimed yet, if it cannot.
 
     The answer is a comment, so it is committed with the tracker and reaches every later run.
     """
@@ -19,10 +19,10 @@ def retry(project: Project, issue_id: str, answer: str = "") -> tuple[Issue, str
     with project.session.writing() as db:
         issue = lookup.get(db, issue_id)
         if issue.status not in (BLOCKED, OPEN):
-            cure = f"Use `bd reopen {issue.id}` first" if issue.time("closed_at") else "Let it end"
-            raise ExecutorError(f"{issue.id} is {issue.status}, not waiting for you. {cure}.")
+            hint = f"Use `bd reopen {issue.id}` first" if issue.time("closed_at") else "Let it end"
+            raise ExecutorError(f"{issue.id} is {issue.status}, not waiting for you. {hint}.")
         labels = hold_labels.without(issue.labels, *hold_labels.HOLDING)
-        news = f"{author} handed {issue.id} back."
-        events.record(db, project.event(EventKind.RETRY, news, issue_id=issue.id))
+        message = f"{author} handed {issue.id} back."
+        events.record(db, project.event(EventKind.RETRY, message, issue_id=issue.id))
         issue = changes.move(db, issue, OPEN, why=answer.strip(), actor=author, labels=labels)
         return issue, next((why for _, why in skipped(db, Filter(ids=[issue.id]))), None)

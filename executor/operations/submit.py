@@ -1,4 +1,4 @@
-"""Gating and landing what a person made of an issue that they took over."""
+"""`vc submit`: gate and land a person's work on an issue that they took over."""
 
 from functools import partial
 
@@ -20,33 +20,37 @@ from storage.workspace import is_midway
 
 
 def submit(shift: ExecutorContext, issue_id: str, summary: str = "") -> Run:
-    """The gates run in a fresh sandbox, so the person's own is as it was if they fail."""
+    """Land the work. The gates run in a new sandbox, so a failure leaves the person's intact."""
     project = shift.project
-    loan = require_takeover(project, issue_id)
-    work = _finished_work(shift, loan)
+    takeover = require_takeover(project, issue_id)
+    work = _finished_work(shift, takeover)
     words = well_formed(summary.strip()) or f"Finished by {project.user}."
     report = Report(status="completed", summary=words)
-    run = land_manual(shift, ManualAction.SUBMIT, partial(_vouch, loan, work, report))
+    run = land_manual(
+        shift, ManualAction.SUBMIT, partial(_submitted_change, takeover, work, report)
+    )
     if run.commit_id or run.pull_request:
-        end_takeover(project, loan, work)
+        end_takeover(project, takeover, work)
     return run
 
 
-def _finished_work(shift: ExecutorContext, loan: Takeover) -> str:
-    if loan.path.is_dir() and is_midway(str(loan.path)):
-        raise ExecutorError(f"A merge or rebase is under way in {loan.path}. Finish it first.")
-    if not (work := work_in(shift.project, loan, shift.target.tip())):
+def _finished_work(context: ExecutorContext, takeover: Takeover) -> str:
+    if takeover.path.is_dir() and is_midway(str(takeover.path)):
+        raise ExecutorError(f"A merge or rebase is under way in {takeover.path}. Finish it first.")
+    if not (work := work_in(context.project, takeover, context.target.tip())):
         raise ExecutorError(
-            f"There is no change to submit in {loan.path}. "
-            f"To give it up: vc takeover {loan.issue_id} --release"
+            f"There is no change to submit in {takeover.path}. "
+            f"To give it up: vc takeover {takeover.issue_id} --release"
         )
-    if marked := trees.with_conflict_markers(shift.project.git, f"{work}^", work):
+    if marked := trees.with_conflict_markers(context.project.git, f"{work}^", work):
         raise ExecutorError(f"Resolve the conflict markers first, in: {', '.join(marked)}")
     return work
 
 
-def _vouch(loan: Takeover, work: str, report: Report, db: Connection) -> ManualChange:
-    issue = lookup.get(db, loan.issue_id)
+def _submitted_change(
+    takeover: Takeover, work: str, report: Report, db: Connection
+) -> ManualChange:
+    issue = lookup.get(db, takeover.issue_id)
     if issue.status == CLOSED:
         raise ExecutorError(
             f"{issue.id} is closed. Use `bd reopen {issue.id}` first, or give the sandbox up "
@@ -58,9 +62,8 @@ def _vouch(loan: Takeover, work: str, report: Report, db: Connection) -> ManualC
 
 
 def _has_work_left(db: Connection, issue_id: str) -> bool:
-    """A review found it incomplete, and what remains is still open."""
+    """Whether a review found it incomplete, and what remains is still open."""
     parts = dependencies.dependents(db, issue_id, PARENT_CHILD)
     reviewed = [run.id for run in runs.of_issue(db, issue_id)]
-    return any(it.status != CLOSED for it in parts) and assessments.is_found_incomplete(
-        db, reviewed
-    )
+    has_open_parts = any(it.status != CLOSED for it in parts)
+    return has_open_parts and assessments.is_found_incomplete(db, reviewed)

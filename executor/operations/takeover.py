@@ -1,45 +1,47 @@
-"""Handing an issue and its saved work to a person, and taking them back unfinished."""
+"""`vc takeover`: hand an issue and its saved work to a person, or take them back unfinished."""
 
+from dataclasses import replace
 from itertools import takewhile
 
 from executor import trees
-from executor.backlog import park, without_parking
+from executor.backlog import without_parking
 from executor.concurrency.locks import Lock
 from executor.errors import ExecutorError
 from executor.landing.follow_base import follow_base
-from executor.landing.saved_work import push_saved_work
 from executor.landing.target import Target
 from executor.maintenance.recovery import recover
 from executor.operations.manual_run import begin_manual_run, require_no_live_run
-from executor.outcome import Cause, EndRun, ManualAction, Outcome
+from executor.outcome import EndRun, ManualAction
 from executor.project import Project
 from executor.run.context import ExecutorContext
+from executor.run.finish import finish_released
 from executor.sandbox.lifecycle import open_sandbox
 from executor.sandbox.sandbox import Sandbox
 from executor.sandbox.takeovers import Takeover, end_takeover, hand_to_user, takeover_of, work_in
 from executor.sandbox.worktree import saved_ref
-from storage import times
 from storage.database import Connection
 from storage.ledger import events, executors, runs
 from storage.ledger.events import EventKind
 from storage.ledger.runs import Run
-from storage.model import CLOSED, DEFERRED, IN_PROGRESS, PINNED, Issue, Json
+from storage.model import CLOSED, IN_PROGRESS, Issue
 from storage.tracker import changes, lookup
 from storage.tracker.ids import random_digits
 
 
 def take_over(shift: ExecutorContext, issue_id: str) -> Takeover:
-    """A sandbox on the target's tip, with the saved work uncommitted. Safe to repeat."""
+    """Give the user a sandbox on the target's tip, with saved work uncommitted. Safe to repeat."""
     project, target = shift.project, shift.target
     with project.lock(Lock.TAKEOVER):
         recover(project)
         with project.reading() as db:
             issue = _available(project, db, issue_id)
-        if loan := takeover_of(project, issue.id):
-            if not loan.path.is_dir():
-                raise ExecutorError(f"{loan.path} is gone. Run `vc takeover {issue.id} --release`.")
+        if takeover := takeover_of(project, issue.id):
+            if not takeover.path.is_dir():
+                raise ExecutorError(
+                    f"{takeover.path} is gone. Run `vc takeover {issue.id} --release`."
+                )
             _assign(project, issue.id)
-            return loan
+            return takeover
         follow_base(project, target)
         name, tip = f"takeover-{random_digits(6)}", target.tip()
         if shift.plan.setup:
@@ -49,32 +51,33 @@ def take_over(shift: ExecutorContext, issue_id: str) -> Takeover:
                 _assign(project, issue.id)
                 _bring_saved_work(sandbox, issue.id, tip)
                 return hand_to_user(sandbox, issue.id, tip)
-        except EndRun as halt:
-            raise ExecutorError(halt.ending.detail) from halt
+        except EndRun as end:
+            raise ExecutorError(end.ending.detail) from end
 
 
 def release(project: Project, target: Target, issue_id: str) -> Run:
     """Give the sandbox up. The work becomes that of a stopped run, and the issue is parked."""
     with project.lock(Lock.TAKEOVER):
-        loan = require_takeover(project, issue_id)
-        work = work_in(project, loan, target.tip())
+        takeover = require_takeover(project, issue_id)
+        work = work_in(project, takeover, target.tip())
         with project.session.writing() as db:
-            issue = lookup.get(db, loan.issue_id)
+            issue = lookup.get(db, takeover.issue_id)
             run = begin_manual_run(db, project, issue, ManualAction.SUBMIT, target.name)
             if work:
                 project.git("update-ref", saved_ref(run.id), work)
-            run = _end_unfinished(project, db, issue, run, saved_ref(run.id) if work else None)
-        end_takeover(project, loan, work)
-    if target.hub:
-        push_saved_work(target.hub, run)
+                run = replace(run, saved_ref=saved_ref(run.id))
+            run = finish_released(project, db, issue, run)
+            executors.end(db, project.executor_id, "Made one run.")
+        end_takeover(project, takeover, work)
+    target.backend.push_saved_work(run)
     return run
 
 
 def require_takeover(project: Project, issue_id: str) -> Takeover:
     with project.reading() as db:
         issue = lookup.get(db, issue_id)
-    if loan := takeover_of(project, issue.id):
-        return loan
+    if takeover := takeover_of(project, issue.id):
+        return takeover
     raise ExecutorError(f"{issue.id} is not taken over. Begin with `vc takeover {issue.id}`.")
 
 
@@ -84,27 +87,26 @@ def _available(project: Project, db: Connection, issue_id: str) -> Issue:
     if issue.status == CLOSED:
         raise ExecutorError(f"{issue.id} is closed. Use `bd reopen {issue.id}` first.")
     if issue.status == IN_PROGRESS and issue.assignee not in ("", project.user):
-        cure = f"bd update {issue.id} --status open"
-        raise ExecutorError(f"{issue.id} is in the hands of {issue.assignee}. To free it: {cure}")
+        hint = f"bd update {issue.id} --status open"
+        raise ExecutorError(f"{issue.id} is in the hands of {issue.assignee}. To free it: {hint}")
     return issue
 
 
 def _assign(project: Project, issue_id: str) -> None:
     with project.session.writing() as db:
         issue, user = _available(project, db, issue_id), project.user
-        if (issue.status, issue.assignee) != (IN_PROGRESS, user) or not takeover_of(
-            project, issue.id
-        ):
+        is_assigned = (issue.status, issue.assignee) == (IN_PROGRESS, user)
+        if not (is_assigned and takeover_of(project, issue.id)):
             changes.move(db, issue, IN_PROGRESS, assignee=user, labels=without_parking(issue))
-            news = f"{user} took over {issue.id}."
-            events.record(db, project.event(EventKind.TAKEOVER, news, issue_id=issue.id))
+            message = f"{user} took over {issue.id}."
+            events.record(db, project.event(EventKind.TAKEOVER, message, issue_id=issue.id))
 
 
 def _bring_saved_work(sandbox: Sandbox, issue_id: str, tip: str) -> None:
     project = sandbox.project
     with project.reading() as db:
         unlanded = takewhile(lambda run: not run.commit_id, reversed(runs.of_issue(db, issue_id)))
-    refs = (run.saved_ref for run in unlanded if run.errand != ManualAction.UNDO)
+    refs = (run.saved_ref for run in unlanded if not run.is_undo)
     if work := next(filter(None, map(project.git.resolve, filter(None, refs))), None):
         merge = trees.replay(project.git, work, tip)
         sandbox.worktree.fill(trees.scratch_commit(project.git, merge.tree, tip))
@@ -113,18 +115,3 @@ def _bring_saved_work(sandbox: Sandbox, issue_id: str, tip: str) -> None:
             project.log_event(
                 EventKind.WARNING, f"The saved work conflicts with what has landed, in: {files}"
             )
-
-
-def _end_unfinished(
-    project: Project, db: Connection, issue: Issue, run: Run, ref: str | None
-) -> Run:
-    account = f"{project.user} gave up the takeover."
-    if ref:
-        account += f" Their work is kept (git show {ref})."
-    if parked := issue.status not in (CLOSED, DEFERRED, PINNED):
-        park(db, issue, f"{account} To hand it back: vc retry {issue.id}", actor=project.user)
-    result: Json = {"outcome": Outcome.INTERRUPTED, "cause": Cause.STOPPED, "parked": parked}
-    runs.update(db, run.id, ended_at=times.now(), detail=account, saved_ref=ref, **result)
-    events.record(db, project.event(EventKind.RUN_ENDED, account, run, saved_ref=ref, **result))
-    executors.end(db, project.executor_id, "Made one run.")
-    return runs.get(db, run.id)

@@ -1,4 +1,4 @@
-"""Deciding on the issues that the executor filed and may not take unasked."""
+"""`vc triage`: accept, reject or merge the issues that the executor filed but may not claim."""
 
 from executor.backlog import NO_AUTO_CLAIM
 from executor.discovery.decision import REJECTED
@@ -16,7 +16,7 @@ def accept(db: Connection, issue_id: str) -> Issue:
 
 
 def reject(db: Connection, issue_id: str, reason: str = "") -> Issue:
-    """The label is what keeps the same finding from being filed again."""
+    """Close the issue, with a label that keeps the same finding from being filed again."""
     issue = _open(db, issue_id)
     why = f"Rejected: {reason}" if reason else "Rejected"
     return changes.move(db, issue, CLOSED, why=why, labels=[*issue.labels, REJECTED])

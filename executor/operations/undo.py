@@ -1,11 +1,11 @@
-"""Reverting a landing: one more commit on the target, which must pass the gates like any other."""
+"""`vc undo`: revert a landing with a new commit, which must pass the gates like any other."""
 
 from functools import partial
 
 from executor import trees
 from executor.agents.report import Report
 from executor.errors import ExecutorError
-from executor.landing.shared_remote import shared_remote_of
+from executor.landing.backends import configured_backend
 from executor.operations.manual_run import ManualChange, land_manual
 from executor.outcome import ManualAction
 from executor.project import Project
@@ -13,35 +13,30 @@ from executor.run.context import ExecutorContext
 from storage.database import Connection
 from storage.ledger import runs
 from storage.ledger.runs import Run
-from storage.model import IN_PROGRESS, Issue
-from storage.tracker import lookup
-
-STANDING_SINCE = """commit_id IS NOT NULL AND undone_at IS NULL AND ended_at > :since
-    AND issue_id != :issue AND coalesce(errand, '') != 'undo'"""
-WAITED_FOR_IT = "SELECT issue_id FROM dependencies WHERE depends_on_id = :id AND type = 'blocks'"
+from storage.model import BLOCKS, IN_PROGRESS, Issue
+from storage.tracker import dependencies, lookup
 
 
 def undo(shift: ExecutorContext, issue_id: str) -> Run:
-    """The ended run. It has a commit if the issue's latest landing is now reverted."""
+    """Revert the issue's latest landing. The returned run has a commit if that succeeded."""
     return land_manual(shift, ManualAction.UNDO, partial(_revert, shift, issue_id))
 
 
 def built_on(project: Project, issue_id: str) -> list[str]:
-    """The issues that landed later, and either waited for this one or changed the same files."""
-    if hub := shared_remote_of(project):  # another machine may have made the landing
-        hub.fetch(project.settings.into)
+    """Return the issues that landed later, and depended on this one or changed the same files."""
+    configured_backend(project).fetch()  # another machine may have made the landing
     with project.reading() as db:
         return _built_on(project, db, _landing(project, db, lookup.get(db, issue_id)))
 
 
-def _revert(shift: ExecutorContext, issue_id: str, db: Connection) -> ManualChange:
-    project, issue = shift.project, lookup.get(db, issue_id)
+def _revert(context: ExecutorContext, issue_id: str, db: Connection) -> ManualChange:
+    project, issue = context.project, lookup.get(db, issue_id)
     landing = _landing(project, db, issue)
     if issue.status == IN_PROGRESS:
         raise ExecutorError(f"{issue.id} is in the hands of {issue.assignee}. Let that end first.")
-    if not landing.accepted_at and landing.target != shift.target.name:
+    if not landing.accepted_at and landing.target != context.target.name:
         raise ExecutorError(
-            f"{landing.id} landed on {landing.target}, not {shift.target.name}. "
+            f"{landing.id} landed on {landing.target}, not {context.target.name}. "
             "Give the --into and --base that `vc execute` had."
         )
     commit = str(landing.commit_id)
@@ -64,13 +59,15 @@ def _landing(project: Project, db: Connection, issue: Issue) -> Run:
 
 
 def _built_on(project: Project, db: Connection, landing: Run) -> list[str]:
-    waited, paths = set(db.column(WAITED_FOR_IT, id=landing.issue_id)), _paths(project, landing)
-    later = runs.select(db, STANDING_SINCE, since=landing.ended_at, issue=landing.issue_id)
-    found = (run for run in later if run.issue_id in waited or paths & _paths(project, run))
+    dependents = {it.id for it in dependencies.dependents(db, landing.issue_id, BLOCKS)}
+    paths = _paths(project, landing)
+    later = (run for run in runs.ended_after(db, landing.ended_at or 0) if run.is_standing)
+    others = (run for run in later if run.issue_id != landing.issue_id)
+    found = (run for run in others if run.issue_id in dependents or paths & _paths(project, run))
     return list(dict.fromkeys(run.issue_id for run in found))
 
 
 def _paths(project: Project, landing: Run) -> set[str]:
-    """Empty if git has collected the commit, as it may long after a squash."""
+    """Return the paths it changed: none if git has pruned the commit, as after a squash."""
     commit = project.git.resolve(str(landing.commit_id))
     return set(trees.changed_paths(project.git, f"{commit}^", commit)) if commit else set()

@@ -1,4 +1,4 @@
-"""All that an executor works with, checked before it changes anything."""
+"""The project, target, gates and agents of an executor, validated before it changes anything."""
 
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -13,7 +13,7 @@ from executor.gates.plan import GatePlan, plan_gates
 from executor.landing.pull_requests import Forge, find_remote_target
 from executor.landing.ref_clash import require_room
 from executor.landing.target import Target, find_target
-from executor.outcome import PERSON, Outcome
+from executor.outcome import Outcome
 from executor.project import Project
 from executor.project.repository import require_usable_git
 from executor.sandbox.confinement import why_unconfined
@@ -40,17 +40,20 @@ class ExecutorContext:
         return replace(self, project=replace(self.project, stop=stop))
 
     def agent_name_for(self, db: Connection, issue: Issue) -> str:
-        attempts = (run for run in runs.of_issue(db, issue.id) if run.agent != PERSON)
+        """Choose the agent for the issue's next run, by how often agents have failed on it."""
+        attempts = (run for run in runs.of_issue(db, issue.id) if not run.is_manual)
         failures = sum(run.outcome == Outcome.FAILED for run in attempts)
         return self.agents.worker_for(issue, failures).name
 
 
 def build_context(project: Project) -> ExecutorContext:
-    shift = build_context_without_agents(project)
-    for agent in shift.agents.everyone:  # making it checks that every agent can be started
+    context = build_context_without_agents(project)
+    for (
+        agent
+    ) in context.agents.everyone:  # building the registry checks that every agent can be started
         if isinstance(agent, CodexAgent) and (refusal := agent.sandbox_refusal(project)):
             raise ExecutorError(f"{refusal} {codex_sandbox.FIX}")
-    return shift
+    return context
 
 
 def require_usable_repository(project: Project) -> None:
@@ -61,12 +64,14 @@ def require_usable_repository(project: Project) -> None:
 
 def build_context_without_agents(project: Project) -> ExecutorContext:
     require_usable_repository(project)
-    why_unconfined(project)  # refuses if confinement is required and not to be had
-    by_request = project.settings.land == "pr"
-    if by_request and project.settings.remote:
+    why_unconfined(project)  # refuses if confinement is required but unavailable
+    via_pull_request = project.settings.land == "pr"
+    if via_pull_request and project.settings.remote:
         raise UsageError(
             "--land pr works on one machine, and finds its remote by itself. Give `--remote none`."
         )
-    target, forge = find_remote_target(project) if by_request else (find_target(project), None)
+    target, forge = (
+        find_remote_target(project) if via_pull_request else (find_target(project), None)
+    )
     require_room(target)
     return ExecutorContext(project, target, plan_gates(project), find_hooks(project), forge)

@@ -1,6 +1,6 @@
-"""How a run ended, in words: for the terminal, and for the issue."""
+"""Describe a run's result, for the terminal and for the issue."""
 
-from executor.outcome import Cause, ManualAction, Outcome, RunResult
+from executor.outcome import Cause, Outcome, RunResult
 from storage.ledger.discoveries import DiscoveryRow, Fate
 from storage.ledger.runs import Run
 from storage.workspace import FOLDER, LOGS
@@ -19,7 +19,9 @@ _FATES = {
 
 
 def describe(run: Run, ending: RunResult) -> str:
-    lines = [f"{_result(run, ending)}: {ending.detail}" if ending.detail else _result(run, ending)]
+    lines = [
+        f"{_headline(run, ending)}: {ending.detail}" if ending.detail else _headline(run, ending)
+    ]
     if run.saved_ref:
         lines.append(f"Its work is kept: git show {run.saved_ref}")
     if ending.outcome is Outcome.FAILED:
@@ -28,12 +30,12 @@ def describe(run: Run, ending: RunResult) -> str:
 
 
 def summarize(run: Run, ending: RunResult) -> str:
-    """A question is given whole. Of anything else, the first line says enough."""
+    """Describe the result by its first line. A held run's question is given in full."""
     first, *rest = ending.detail.split("\n")
     if ending.outcome is Outcome.HELD:
         return describe(run, ending)
-    last_words = f" {rest[-1][:200]}" if rest and ending.cause is Cause.AGENT_ERROR else ""
-    return describe(run, RunResult(ending.outcome, ending.cause, first.rstrip(":") + last_words))
+    last_line = f" {rest[-1][:200]}" if rest and ending.cause is Cause.AGENT_ERROR else ""
+    return describe(run, RunResult(ending.outcome, ending.cause, first.rstrip(":") + last_line))
 
 
 def next_step_hint(issue_id: str, ending: RunResult) -> str:
@@ -52,19 +54,19 @@ def describe_discovery(sighting: DiscoveryRow) -> str:
 
 def describe_merge(run: Run, url: str, base: str) -> str:
     part = " in part" if run.intended_outcome == Outcome.PARTIAL else ""
-    doubt = "" if run.gates_passed else " (unverified)"
-    verb = "Undone" if run.errand == ManualAction.UNDO else "Landed"
-    return f"{verb} on {base}{part} by {run.id}{doubt}: {url} was merged."
+    caveat = "" if run.gates_passed else " (unverified)"
+    verb = "Undone" if run.is_undo else "Landed"
+    return f"{verb} on {base}{part} by {run.id}{caveat}: {url} was merged."
 
 
-def _result(run: Run, ending: RunResult) -> str:
-    doubt = "" if run.gates_passed else " (unverified)"
-    if run.commit_id and run.errand == ManualAction.UNDO:
-        return f"Undone on {run.target} by {run.id}{doubt}"
+def _headline(run: Run, result: RunResult) -> str:
+    caveat = "" if run.gates_passed else " (unverified)"
+    if run.commit_id and run.is_undo:
+        return f"Undone on {run.target} by {run.id}{caveat}"
     if run.commit_id:
-        part = " in part" if ending.outcome is Outcome.PARTIAL else ""
+        part = " in part" if result.outcome is Outcome.PARTIAL else ""
         proof = " (proven: its tests fail without the fix)" if run.proven else ""
-        return f"Landed on {run.target}{part} by {run.id}{doubt}{proof}"
-    if ending.outcome is Outcome.ALREADY_DONE:
-        return f"Already done, says {run.id}{doubt}"
-    return ending.outcome.capitalize() + (f" ({ending.cause})" if ending.cause else "")
+        return f"Landed on {run.target}{part} by {run.id}{caveat}{proof}"
+    if result.outcome is Outcome.ALREADY_DONE:
+        return f"Already done, says {run.id}{caveat}"
+    return result.outcome.capitalize() + (f" ({result.cause})" if result.cause else "")

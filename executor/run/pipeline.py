@@ -1,27 +1,41 @@
-"""One run, from its claim to its settlement."""
+"""One run from top to bottom.
 
-from functools import partial
+    assess, work, commit, guard, hooks, gates, regression check, review, land, finish
 
-from executor.outcome import EndRun, RunResult
-from executor.run.conduct import run_in_sandbox
+From the commit on, a step that raises `RepairNeeded` sends the change back to the agent, and
+delivery starts again. A step that raises `EndRun` skips to the finish.
+"""
+
+from collections.abc import Callable
+from contextlib import ExitStack
+from functools import cache
+
+from executor.concurrency.cancel import LinkedCancelToken
+from executor.concurrency.folder_watch import INSTALLATION, Moved
+from executor.errors import ENVIRONMENT_FAULTS, ExecutorError
+from executor.outcome import DATABASE_LOST, EndRun, RunResult, interrupted, result_of_fault
 from executor.run.context import ExecutorContext
-from executor.run.state import RepairNeeded, RunState
+from executor.run.finish import finish_run
+from executor.run.state import RepairNeeded, RunState, open_run
 from executor.run.steps.assess import assess
 from executor.run.steps.commit import commit_work
 from executor.run.steps.deduplicate import deduplicate_discoveries
-from executor.run.steps.gates import end_without_change
+from executor.run.steps.gates import run_gates_on_draft
 from executor.run.steps.guard import guard
-from executor.run.steps.hold_for_review import hold_for_review
+from executor.run.steps.hold_for_review import hold_when_verified
 from executor.run.steps.hooks import run_hooks
-from executor.run.steps.merge_queue import land_via_queue
+from executor.run.steps.merge_queue import land_when_verified
+from executor.run.steps.no_change import end_without_change
 from executor.run.steps.regression_check import check_regression_test
 from executor.run.steps.review import review
 from executor.run.steps.work import repair, work
+from storage.ledger.outcomes import Cause, Outcome
 from storage.ledger.runs import Run
 from storage.model import Issue
 
 
 def execute_run(shift: ExecutorContext, run: Run, issue: Issue) -> RunResult:
+    """Have an agent attempt a claimed issue, and finish the run."""
     return run_in_sandbox(shift, run, issue, _attempt)
 
 
@@ -30,32 +44,80 @@ def _attempt(job: RunState) -> RunResult:
         assess(job)
         job.check_claim()  # set-up and the assessment may have taken minutes
         work(job)
-        ending = _deliver_with_repairs(job)
-    except EndRun as halt:
-        ending = halt.ending
-    deduplicate_discoveries(job, ending)
-    return ending
+        result = _deliver_with_repairs(job)
+    except EndRun as end:
+        result = end.ending
+    deduplicate_discoveries(job, result)
+    return result
 
 
 def _deliver_with_repairs(job: RunState) -> RunResult:
     while True:
         try:
             return deliver(job)
-        except RepairNeeded as setback:
-            job.check_claim()  # no repair is paid for on an old text
-            repair(job, setback)
+        except RepairNeeded as problem:
+            job.check_claim()  # do not pay for a repair if the issue has changed
+            repair(job, problem)  # ends the run when no rounds are left
 
 
 def deliver(job: RunState) -> RunResult:
+    """Commit the agent's work, verify it, and land it or hold it for a person."""
     commit = commit_work(job)
     job.refresh_tracker()
-    job.check_claim()  # again at the commit point; here it spares the gates and the review
+    job.check_claim()  # checked again on landing; here it saves the gates and the review
     if commit is None:
         job.await_tracker()
         return end_without_change(job)
     guard(job, commit)
     change = run_hooks(job, commit)
-    finish = land_via_queue if job.project.settings.land == "commit" else hold_for_review
-    return finish(
-        job, change, after_gates=[partial(check_regression_test, job, change), partial(review, job)]
-    )
+
+    def verify(is_outdated: Callable[[], bool]) -> None:
+        """Called again whenever the merge queue moves the change onto another parent."""
+        run_gates_on_draft(job, is_outdated)
+        if objection := examine():
+            raise objection
+
+    @cache  # what these find holds on any parent
+    def examine() -> RepairNeeded | None:
+        try:
+            check_regression_test(job, change)
+            review(job)
+        except RepairNeeded as objection:
+            return objection
+        return None
+
+    if job.project.settings.land == "commit":
+        return land_when_verified(job, change, verify)
+    return hold_when_verified(job, change, verify)
+
+
+def run_in_sandbox(
+    shift: ExecutorContext, run: Run, issue: Issue, steps: Callable[[RunState], RunResult]
+) -> RunResult:
+    """Run `steps` in a new sandbox, and finish the run however they end."""
+    result = interrupted(Cause.CRASH, "vc itself failed.")
+    lease_lost = shift.project.lease.watch()
+    context = shift.with_cancel(LinkedCancelToken(shift.project.stop, lease_lost))
+    with ExitStack() as until_finished:
+        try:
+            with open_run(context, run, issue, until_finished) as job:
+                result = steps(job)
+        except EndRun as end:
+            result = end.ending
+        except (ExecutorError, ImportError, *ENVIRONMENT_FAULTS) as fault:
+            result = result_of_fault(fault)
+        finally:
+            if result.outcome is Outcome.INTERRUPTED and lease_lost():
+                result = DATABASE_LOST
+            result = finish_run(context.project, run.id, _unless_reinstalled(result))
+    return result
+
+
+def _unless_reinstalled(result: RunResult) -> RunResult:
+    """Do not count a failure if vc's own files, which start agents and gates, have moved."""
+    if result.outcome is Outcome.FAILED:
+        try:
+            INSTALLATION.check()
+        except Moved as moved:
+            return result_of_fault(moved)
+    return result

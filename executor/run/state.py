@@ -1,4 +1,4 @@
-"""A run in progress: what its steps share."""
+"""The mutable state that the steps of a run share."""
 
 import json
 from collections.abc import Iterator
@@ -14,7 +14,7 @@ from executor.agents.protocol import Agent, Phase
 from executor.agents.report import Report
 from executor.gates.runner import GateRunner
 from executor.gates.verdict import Failure
-from executor.outcome import PERSON, Cause, EndRun, Outcome, interrupted
+from executor.outcome import Cause, EndRun, Outcome, interrupted
 from executor.project import Project
 from executor.run.context import ExecutorContext
 from executor.sandbox.lifecycle import open_sandbox
@@ -24,7 +24,7 @@ from executor.supervisor.review import Review
 from executor.trees import Merge
 from storage.database import Connection
 from storage.errors import UnreadableFile
-from storage.ledger import assessments, runs
+from storage.ledger import assessments, runs, transitions
 from storage.ledger.events import EventKind
 from storage.ledger.runs import Run
 from storage.model import Issue
@@ -34,7 +34,7 @@ SILENT_SUCCESS = Report.model_construct(status="completed", summary="", discover
 
 
 class RepairNeeded(Exception):
-    """The change cannot land as it is, and its agent may be able to mend it."""
+    """The change cannot land as it is, and its agent may be able to fix it."""
 
     def __init__(self, cause: Cause, explanation: str, failure: Failure | None = None) -> None:
         super().__init__(explanation)
@@ -47,12 +47,12 @@ class RunState:
     run: Run
     issue: Issue
     sandbox: Sandbox
-    variables: dict[str, str]  # what every agent of this run is told
+    variables: dict[str, str]  # environment variables for every agent of this run
     gates: GateRunner
     parent: str  # the commit of the target that the change is built on
     draft: str  # a commit that holds the change so far
     repairs_left: int
-    until_settled: ExitStack  # for what must outlast the sandbox
+    until_settled: ExitStack  # closed after the run is finished, so it outlasts the sandbox
     report: Report = SILENT_SUCCESS
     advice: str = ""
     conflict: Merge | None = None  # the last one that was handed to the agent
@@ -63,8 +63,8 @@ class RunState:
 
     @property
     def is_manual(self) -> bool:
-        """Such a run has no agent, and none need be installed."""
-        return self.run.agent == PERSON
+        """Whether the run has no agent, so that none need be installed."""
+        return self.run.is_manual
 
     @property
     def intended_outcome(self) -> Outcome:
@@ -96,12 +96,14 @@ class RunState:
         self.record_report()
 
     def record_report(self) -> None:
-        """A report needs a summary to be read again, and an agent may have given none."""
+        """Store the report, with a stand-in if it lacks the summary that parsing requires."""
         summary = self.report.summary or "The agent gave no report."
-        self.record(report=self.report.model_copy(update={"summary": summary}).model_dump_json())
+        report = self.report.model_copy(update={"summary": summary})
+        with self.recording() as db:
+            transitions.record_report(db, self.run.id, report.model_dump_json())
 
     def consult(self, phase: Phase, prompt: str, shape: type[A]) -> A:
-        """Each question gets a session of its own, so that no answer is bound by an earlier one."""
+        """Ask the supervisor in a new session, so that no earlier answer sways this one."""
         assert self.supervisor is not None
         self.log_event(EventKind.AGENT, f"{self.supervisor.name} is asked to {phase}", phase=phase)
         conversation = Conversation(self.supervisor, self.sandbox, self.run, self.variables)
@@ -121,7 +123,7 @@ class RunState:
             raise EndRun(interrupted(Cause.SUPERSEDED, why))
 
     def refresh_tracker(self) -> str | None:
-        """Take in the issue file, which a pull may have changed, or say why it cannot be read."""
+        """Import the issue file, which a pull may have changed. Return why not, if unreadable."""
         try:
             self.project.session.refresh()
         except UnreadableFile as error:
@@ -131,10 +133,11 @@ class RunState:
 
     def await_tracker(self) -> None:
         """Wait out a conflict in the issue file, whose other side may change this very issue."""
-        told = None
+        logged = None
         while fault := self.refresh_tracker():
-            if fault != told:
-                self.log_event(EventKind.WAITING, f"The run waits. {(told := fault)}")
+            if fault != logged:
+                self.log_event(EventKind.WAITING, f"The run waits. {fault}")
+                logged = fault
             self.project.stop.sleep(WAIT_SECONDS)
 
     def log_event(self, kind: EventKind, message: str, **data: Any) -> None:
@@ -145,6 +148,7 @@ class RunState:
 def open_run(
     shift: ExecutorContext, run: Run, issue: Issue, until_settled: ExitStack
 ) -> Iterator[RunState]:
+    """Open the run's sandbox on the target's tip, and yield its state."""
     project, tip = shift.project, shift.target.fresh_tip()
     project.log_event(EventKind.RUN_STARTED, f"{issue.title} (attempt {run.attempt})", run)
     with open_sandbox(project, run.id, tip, shift.plan.setup) as sandbox:
@@ -157,7 +161,11 @@ def open_run(
             "VC_ISSUE_FILE": str(issue_file),
         }
         yield RunState(
-            *(shift, run, issue, sandbox, variables),
+            shift,
+            run,
+            issue,
+            sandbox,
+            variables,
             gates=GateRunner(shift.plan, sandbox, run),
             until_settled=until_settled,
             parent=tip,

@@ -1,11 +1,11 @@
-"""What the supervisor said: its assessments and its reviews."""
+"""The supervisor's stored assessments and reviews."""
 
 from storage import times
 from storage.database import Connection
 
 
 def record(db: Connection, run_id: str, phase: str, verdict: str, answer: str, about: str) -> None:
-    """`about` identifies what was judged: the issue's wording, or the commit."""
+    """Store an answer. `about` identifies what was judged: the issue's wording, or the commit."""
     columns = {"phase": phase, "verdict": verdict, "answer": answer, "about": about}
     db.add("opinions", at=times.now(), run_id=run_id, **columns)
 

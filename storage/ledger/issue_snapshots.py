@@ -1,6 +1,6 @@
-"""What an issue asked for when a run took it, so that a later change to it can be noticed.
+"""Snapshots of an issue as a run claimed it, by which later changes are detected.
 
-It is stored with the claim, and so serves recovery, an approval and a merge days later as well.
+Each is stored with the claim, and so serves recovery, an approval and a merge days later as well.
 """
 
 import hashlib
@@ -41,19 +41,19 @@ def record(db: Connection, run_id: str, brief: IssueSnapshot) -> None:
 
 
 def of(db: Connection, run_id: str) -> IssueSnapshot | None:
-    """None for a run that an earlier version began."""
+    """Return the run's snapshot, or None if an earlier version began the run."""
     stored = metadata.get(db, f"brief {run_id}")
     return IssueSnapshot(**json.loads(stored)) if stored else None
 
 
 def accept_obstacles(db: Connection, run_id: str, issue: Issue) -> None:
     """Count the issue's present obstacles as known: the run has filed them itself."""
-    if brief := of(db, run_id):
-        record(db, run_id, brief._replace(obstacles=take(db, issue).obstacles))
+    if snapshot := of(db, run_id):
+        record(db, run_id, snapshot._replace(obstacles=take(db, issue).obstacles))
 
 
 def changes_since(db: Connection, run_id: str, issue: Issue) -> str | None:
-    """In what way the run's work no longer answers the issue, if it does not."""
+    """Describe the edits and new obstacles since the run's snapshot, if there are any."""
     if not (then := of(db, run_id)):
         return None
     now = take(db, issue)

@@ -1,4 +1,4 @@
-"""Adding the history of one SQLite database to another's."""
+"""Add the history of one SQLite database to another's."""
 
 from storage import schema
 from storage.database import Connection
@@ -19,13 +19,13 @@ def is_in_use(db: Connection, git_dir: str) -> bool:
 
 
 def absorb(source: Connection, target: Connection) -> None:
-    """Rows are numbered anew, and an issue's attempts follow those that it has here."""
+    """Copy the history. Rows get new ids, and an issue's attempts follow those in `target`."""
     latest = target.stream("SELECT issue_id, max(attempt) FROM runs GROUP BY issue_id")
     attempts = {row[0]: row[1] for row in latest}
     for table in KEPT:
         columns = [it.name for it in table.columns if it is not table.autoincrement_column]
         names, values = ", ".join(columns), ", ".join(f":{name}" for name in columns)
-        # Of two runs that crashed on one issue only one can stay, and what hangs on the other goes.
+        # Of two runs that crashed on one issue only one can stay, and the other's rows are dropped.
         has_run = table in (schema.opinions, schema.discoveries)
         condition = "EXISTS (SELECT 1 FROM runs WHERE id = :run_id)" if has_run else "TRUE"
         insert = f"INSERT OR IGNORE INTO {table.name} ({names}) SELECT {values} WHERE {condition}"

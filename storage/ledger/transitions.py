@@ -9,7 +9,7 @@ from storage.terminal import well_formed
 # While the run is in progress
 
 
-def set_name(db: Connection, run_id: str, name: str) -> None:
+def set_name(db: Connection, run_id: str, name: str | None) -> None:
     update(db, run_id, name=name)
 
 
@@ -51,7 +51,7 @@ def request_merge(db: Connection, run_id: str, outcome: Outcome, branch: str) ->
     update(db, run_id, intended_outcome=outcome, pull_request=branch)
 
 
-# Ending it. Only executor/run/finish calls these.
+# Ending it. Called by executor/run/finish, and by executor/landing when a landing is lost.
 
 
 def finish(

@@ -1,4 +1,4 @@
-"""Ending a run: its row, its issue and its discoveries change together."""
+"""End a running run: update its row and its issue, and file its discoveries."""
 
 from contextlib import suppress
 from dataclasses import replace
@@ -15,97 +15,97 @@ from executor.project import Project
 from executor.run import messages
 from executor.run.finish import changed_issue, issue_update
 from executor.run.finish.reconcile import reconcile_with_git
-from storage import times
 from storage.database import Connection
 from storage.errors import UnreadableFile
-from storage.ledger import events, issue_snapshots, queue, requests, runs
+from storage.ledger import events, issue_snapshots, queue, requests, runs, transitions
 from storage.ledger.discoveries import DiscoveryRow, Fate
 from storage.ledger.events import Event, EventKind
 from storage.ledger.requests import Ask
-from storage.ledger.runs import RUNNING, Run
+from storage.ledger.runs import Run
 from storage.model import Json
-from storage.terminal import well_formed
 from storage.tracker import lookup
 
-_Settled = tuple[RunResult, list[Event]]
+_Finished = tuple[RunResult, list[Event]]
 _intent = attrgetter("outcome", "intended_outcome", "commit_id", "pull_request")
 
 
 def finish_run(project: Project, run_id: str, ending: RunResult) -> RunResult:
-    """End the run. Git, not `ending`, has the last word on whether it landed."""
-    with project.lock(Lock.LANDING):  # keeps the target from being rebuilt meanwhile, from here
-        while not (settled := _try_to_settle(project, run_id, ending)):
-            pass
-    ending, news = settled
-    for event in news:
+    """End the run and return its final result. Safe to repeat.
+
+    Git, not `ending`, decides whether it landed.
+    """
+    with project.lock(Lock.LANDING):  # keeps this clone from rebuilding the target meanwhile
+        finished = None
+        while finished is None:
+            finished = _try_to_finish(project, run_id, ending)
+    result, new_events = finished
+    for event in new_events:
         project.publish(event)
-    return ending
+    return result
 
 
-def _try_to_settle(project: Project, run_id: str, ending: RunResult) -> _Settled | None:
-    """None if another machine changed the run while git was asked about it."""
+def _try_to_finish(project: Project, run_id: str, result: RunResult) -> _Finished | None:
+    """Return None if another machine changed the run while git was asked about it."""
     with project.reading() as db:
         found = runs.get(db, run_id)
-    if found.outcome != RUNNING:
-        return ending, []
-    ending, run = reconcile_with_git(project, found, ending)
+    if not found.is_running:
+        return result, []
+    result, run = reconcile_with_git(project, found, result)
     with suppress(UnreadableFile):  # the loop reports that, and the run must end regardless
         project.session.refresh()
     with project.writing() as db:
         if _intent(runs.get(db, run_id)) != _intent(found):
             return None
-        ending, news = _apply(project, db, run, ending)
-        for event in news:
+        result, new_events = _apply(project, db, run, result)
+        for event in new_events:
             events.record(db, event)
-    return ending, news
+    return result, new_events
 
 
-def _apply(project: Project, db: Connection, run: Run, ending: RunResult) -> _Settled:
+def _apply(project: Project, db: Connection, run: Run, result: RunResult) -> _Finished:
     issue = lookup.find(db, run.issue_id)
     if change := changed_issue.why_overtaken(db, issue, run):
-        ending = changed_issue.as_it_counts(ending, issue, run, change)
-    if unseen := changed_issue.unseen_comments(db, issue, run, ending):
-        ending = replace(ending, detail=f"{ending.detail}\n{unseen}".strip())
-    filing = _file_discoveries(project, db, run, ending)
+        result = changed_issue.discount(result, issue, run, change)
+    if unseen := changed_issue.unseen_comments(db, issue, run, result):
+        result = replace(result, detail=f"{result.detail}\n{unseen}".strip())
+    filing = _file_discoveries(project, db, run, result)
     dead_ends = [] if change else filing.dead_ends
-    if dead_ends and ending.outcome is not Outcome.HELD:
-        ending = _as_question(ending, dead_ends)
-    if ending.cause is Cause.STOPPED and (asked := requests.find(db, Ask.STOP, run.id)):
-        ending = replace(ending, detail=f"{asked.person} stopped the run.")
+    if dead_ends and result.outcome is not Outcome.HELD:
+        result = _as_question(result, dead_ends)
+    if result.cause is Cause.STOPPED and (asked := requests.find(db, Ask.STOP, run.id)):
+        result = replace(result, detail=f"{asked.person} stopped the run.")
     queue.leave(db, run.id)  # if its executor died there
-    step = issue_update.next_step(project, db, run, ending)
+    step = issue_update.next_step(project, db, run, result)
     if dead_ends and step is not Next.AWAIT_MERGE:
         step = Next.PARK
     issue_update.mark_undone(db, run)
-    parked = _move_issue(project, db, run, step, messages.describe(run, ending))
-    result: Json = {"outcome": ending.outcome, "cause": ending.cause, "parked": parked}
-    result |= {"commit_id": run.commit_id, "saved_ref": run.saved_ref}
-    runs.update(db, run.id, ended_at=times.now(), detail=well_formed(ending.detail), **result)
-    if ending.outcome is Outcome.HELD and not change:
+    parked = _move_issue(project, db, run, step, messages.describe(run, result))
+    transitions.finish(db, run, result.outcome, result.cause, result.detail, parked=parked)
+    if result.outcome is Outcome.HELD and not change:
         issue_snapshots.accept_obstacles(db, run.id, lookup.get(db, run.issue_id))
-    news = [_event_of(project, run, sighting) for sighting in filing.sightings]
-    news += _news(project, db, run, ending, result)
-    return ending, news + ([project.event(EventKind.WARNING, unseen, run)] if unseen else [])
+    new_events = [_discovery_event(project, run, sighting) for sighting in filing.sightings]
+    new_events += _final_events(project, db, run, result, parked)
+    return result, new_events + ([project.event(EventKind.WARNING, unseen, run)] if unseen else [])
 
 
-def _move_issue(project: Project, db: Connection, run: Run, step: Next, account: str) -> bool:
-    """Says whether the issue now waits for a person."""
+def _move_issue(project: Project, db: Connection, run: Run, step: Next, message: str) -> bool:
+    """Apply `step` to the issue, and return whether it now waits for a person."""
     if not (issue := lookup.find(db, run.issue_id)):
         return False
     if step is Next.RESTORE:
         issue_update.restore(project, db, issue, run)
     elif changed_issue.may_move(db, issue, run):
-        issue_update.move(db, issue, run, step, account)
+        issue_update.move(db, issue, run, step, message)
     else:
-        issue_update.leave(db, issue, run, account)
+        issue_update.leave(db, issue, run, message)
         return False
     return backlog.is_parked(lookup.get(db, issue.id)) and step is not Next.AWAIT_MERGE
 
 
-def _file_discoveries(project: Project, db: Connection, run: Run, ending: RunResult) -> Filing:
-    outcome = run.intended_outcome if run.pull_request else ending.outcome
+def _file_discoveries(project: Project, db: Connection, run: Run, result: RunResult) -> Filing:
+    outcome = run.intended_outcome if run.pull_request else result.outcome
     filing = Filing(db, run, project.settings.discovery, source_waits=outcome not in CLOSING)
-    cut_short = ending.outcome is Outcome.INTERRUPTED or not lookup.find(db, run.issue_id)
+    cut_short = result.outcome is Outcome.INTERRUPTED or not lookup.find(db, run.issue_id)
     matches = iter(MATCHES.validate_json(run.matches or "[]"))  # none after a crash
     for found in Report.model_validate_json(run.report).discovered if run.report else ():
         if cut_short:
@@ -115,28 +115,34 @@ def _file_discoveries(project: Project, db: Connection, run: Run, ending: RunRes
     return filing
 
 
-def _as_question(ending: RunResult, dead_ends: list[str]) -> RunResult:
-    """No issue waits for ever in silence. A run that landed a part, or failed, still says so."""
-    detail = "\n".join([ending.detail, *dead_ends])
-    if ending.outcome in (Outcome.BLOCKED, Outcome.DECOMPOSED):
+def _as_question(result: RunResult, dead_ends: list[str]) -> RunResult:
+    """Tell a person of blockers that will never clear. A partial or failed outcome is kept."""
+    detail = "\n".join([result.detail, *dead_ends])
+    if result.outcome in (Outcome.BLOCKED, Outcome.DECOMPOSED):
         return held(Cause.QUESTION, detail)
-    return replace(ending, detail=detail)
+    return replace(result, detail=detail)
 
 
-def _news(
-    project: Project, db: Connection, run: Run, ending: RunResult, result: Json
+def _final_events(
+    project: Project, db: Connection, run: Run, result: RunResult, parked: bool
 ) -> list[Event]:
-    news = []
+    data: Json = {"outcome": result.outcome, "cause": result.cause, "parked": parked}
+    data |= {"commit_id": run.commit_id, "saved_ref": run.saved_ref}
+    new_events = []
     for flaky in file_flaky_gates(db, run.id):
-        news.append(project.event(EventKind.FLAKY_FILED, f"Filed {flaky.id}: {flaky.title}", run))
-    news.append(project.event(EventKind.RUN_ENDED, messages.summarize(run, ending), run, **result))
-    if result["parked"]:
-        advice = f"Needs you. {messages.next_step_hint(run.issue_id, ending)}"
-        news.append(project.event(EventKind.NEEDS_HUMAN, advice, run))
-    return news
+        new_events.append(
+            project.event(EventKind.FLAKY_FILED, f"Filed {flaky.id}: {flaky.title}", run)
+        )
+    new_events.append(
+        project.event(EventKind.RUN_ENDED, messages.summarize(run, result), run, **data)
+    )
+    if parked:
+        advice = f"Needs you. {messages.next_step_hint(run.issue_id, result)}"
+        new_events.append(project.event(EventKind.NEEDS_HUMAN, advice, run))
+    return new_events
 
 
-def _event_of(project: Project, run: Run, sighting: DiscoveryRow) -> Event:
+def _discovery_event(project: Project, run: Run, sighting: DiscoveryRow) -> Event:
     message = messages.describe_discovery(sighting)
     return project.event(
         EventKind.DISCOVERY, message, run, fate=sighting.fate, tracked_as=sighting.issue_id

@@ -1,1 +1,1 @@
-"""The steps of a run. Each returns a value, or ends the run with `Halt`."""
+"""The steps of a run. Each returns, or raises `RepairNeeded` or `EndRun`."""

@@ -1,11 +1,11 @@
-"""The supervisor looks at the issue before any money is spent on the work."""
+"""Have the supervisor assess the issue before money is spent on the work."""
 
 from executor.agents.issue_context import issue_context
 from executor.agents.report import Report
 from executor.gates.runner import is_green
 from executor.outcome import EndRun, Outcome
 from executor.run.state import RunState
-from executor.run.steps.gates import close_without_change
+from executor.run.steps.no_change import close_without_change
 from executor.run.steps.work import take_report
 from executor.supervisor.assessment import Assessment, assessment_prompt, wording_of
 from storage.ledger import assessments
@@ -18,7 +18,7 @@ def assess(job: RunState) -> None:
     """Leave advice for the worker, or end the run if there is no work to start."""
     if not (job.supervisor and job.project.settings.supervisor.assess):
         return
-    assessment = _standing(job) or _fresh(job)
+    assessment = _earlier_assessment(job) or _new_assessment(job)
     if assessment is None:
         return
     job.advice = assessment.as_advice()
@@ -32,7 +32,7 @@ def assess(job: RunState) -> None:
         raise EndRun(close_without_change(job))
 
 
-def _standing(job: RunState) -> Assessment | None:
+def _earlier_assessment(job: RunState) -> Assessment | None:
     with job.project.reading() as db:
         answer = assessments.latest(db, job.issue.id, "assess", wording_of(job.issue))
     earlier = Assessment.model_validate_json(answer) if answer else None
@@ -41,17 +41,17 @@ def _standing(job: RunState) -> Assessment | None:
     return earlier if earlier and earlier.verdict == "proceed" else None
 
 
-def _fresh(job: RunState) -> Assessment | None:
+def _new_assessment(job: RunState) -> Assessment | None:
     with job.project.reading() as db:
         prompt = assessment_prompt(issue_context(db, job.issue))
     try:
         assessment = job.consult("assess", prompt, Assessment)
-    except EndRun as halt:
-        if halt.ending.outcome is Outcome.INTERRUPTED:
+    except EndRun as end:
+        if end.ending.outcome is Outcome.INTERRUPTED:
             raise
         job.log_event(
             EventKind.WARNING,
-            f"The assessment failed, so work goes on without. {halt.ending.detail}",
+            f"The assessment failed, so work goes on without. {end.ending.detail}",
         )
         return None
     finally:

@@ -1,4 +1,4 @@
-"""Whatever the agent did to the files becomes one commit."""
+"""Turn the agent's changes into one commit, and move that commit onto other parents."""
 
 import shutil
 
@@ -6,7 +6,7 @@ from executor import trees
 from executor.landing.commits import message_of
 from executor.landing.message import UNDO_SUBJECT, commit_message
 from executor.landing.pins import pin_draft
-from executor.outcome import Cause, EndRun, ManualAction, failed
+from executor.outcome import Cause, EndRun, failed
 from executor.run.state import RepairNeeded, RunState
 from executor.sandbox.staging import Staged
 from storage.ledger.events import EventKind
@@ -28,7 +28,7 @@ MOST_LISTED = 20
 
 
 def commit_work(job: RunState) -> str | None:
-    """The commit to land, or None if the agent changed nothing that could land."""
+    """Commit the agent's changes. Return None if it changed nothing that could land."""
     job.log_event(EventKind.STAGE, "the guard and the hooks", stage="commit")
     git, worktree = job.project.git, job.sandbox.worktree
     if not worktree.exists:
@@ -53,8 +53,12 @@ def commit_work(job: RunState) -> str | None:
 
 
 def stack(job: RunState, change: str, onto: str) -> str:
-    """The same change on another parent. The run's ref stays on the original."""
-    git, job.parent = job.project.git, onto
+    """Replay the change on `onto`, and make those the run's draft and parent.
+
+    The run's saved ref stays on the original commit.
+    """
+    git = job.project.git
+    job.parent = onto
     if trees.parent_of(git, change) == onto:
         job.draft = change
         return change
@@ -81,13 +85,13 @@ def commit_draft(job: RunState, tree: str, message: str) -> str | None:
 
 def message_for(job: RunState) -> str:
     template, gated = job.project.settings.commit_subject, bool(job.shift.plan.gates)
-    if job.run.errand == ManualAction.UNDO:
+    if job.run.is_undo:
         template = UNDO_SUBJECT
     return commit_message(template, job.issue, job.run.id, job.report.summary, gated=gated)
 
 
 def _set_draft(job: RunState, tree: str) -> None:
-    """The next repair round starts from this tree."""
+    """Make the tree the starting point of the next repair round."""
     job.draft = trees.scratch_commit(job.project.git, tree, job.parent)
     pin_draft(job.project.git, job.run.id, job.draft)
 

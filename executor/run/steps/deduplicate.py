@@ -1,10 +1,11 @@
-"""Before the run is settled, its discoveries are compared with the whole tracker."""
+"""Match a run's discoveries against the tracker, so that finishing it files no duplicates."""
 
 from executor.concurrency.locks import Lock
 from executor.discovery.matching import MATCHES, find_matches
 from executor.outcome import EndRun, Outcome, RunResult
 from executor.run.state import RunState
 from executor.supervisor.judgement import Judgement
+from storage.ledger import transitions
 from storage.ledger.events import EventKind
 
 UNJUDGED = "The discoveries were not judged. {}"
@@ -18,19 +19,20 @@ def deduplicate_discoveries(job: RunState, ending: RunResult) -> None:
     job.sandbox.open_for_editing(None)
     try:  # held until they are filed, so that another worker's judge is shown them
         job.until_settled.enter_context(job.project.distributed_lock(Lock.DISCOVERY))
-    except EndRun as halt:
-        job.log_event(EventKind.WARNING, UNJUDGED.format(halt.ending.detail))
+    except EndRun as end:
+        job.log_event(EventKind.WARNING, UNJUDGED.format(end.ending.detail))
         return
     matches = find_matches(job.project.session.database, found, lambda prompt: _ask(job, prompt))
-    job.record(matches=MATCHES.dump_json(matches).decode())
+    with job.recording() as db:
+        transitions.record_matches(db, job.run.id, MATCHES.dump_json(matches).decode())
 
 
 def _ask(job: RunState, prompt: str) -> Judgement | None:
-    """The run's ending is settled by now, so nothing that befalls the judge may change it."""
+    """Ask the supervisor. Its failure must not change the run's result, which is already known."""
     if not (job.supervisor and job.sandbox.worktree.exists):
         return None
     try:
         return job.consult("judge", prompt, Judgement)
-    except EndRun as halt:
-        job.log_event(EventKind.WARNING, UNJUDGED.format(halt.ending.detail))
+    except EndRun as end:
+        job.log_event(EventKind.WARNING, UNJUDGED.format(end.ending.detail))
         return None

@@ -1,4 +1,4 @@
-"""Before any gate is believed, see that the change has left the gates as strong as they were."""
+"""Stop a change that weakens the gates, alters protected paths or holds forbidden files."""
 
 from executor.landing.guard import Change, judge
 from executor.outcome import Cause, EndRun, held

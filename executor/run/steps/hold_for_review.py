@@ -1,21 +1,22 @@
-"""Verified work is offered to a person, in place of being landed."""
+"""Hold a verified change for a person, or for a pull request, instead of landing it."""
 
 from executor.landing.pull_requests import branch_of
 from executor.outcome import AWAITS_MERGE, Cause, RunResult, held
 from executor.run.state import RunState
 from executor.run.steps.commit import stack
-from executor.run.steps.gates import run_gates
-from executor.run.steps.merge_queue import Checks
+from executor.run.steps.merge_queue import Verify
 from executor.run.steps.target_watch import watch_target
+from storage.ledger import transitions
 
 
-def hold_for_review(job: RunState, change: str, *, after_gates: Checks) -> RunResult:
-    """It takes no place in the queue, since nothing may be stacked on what may never land."""
+def hold_when_verified(job: RunState, change: str, verify: Verify) -> RunResult:
+    """Verify the change on the target's tip, and hold it.
+
+    It stays out of the merge queue, since nothing may be stacked on what may never land.
+    """
     commit = stack(job, change, job.shift.target.fresh_tip())
     with watch_target(job):
-        run_gates(job, commit)
-        for check in after_gates:
-            check()
+        verify(lambda: False)
     job.sandbox.worktree.keep(commit)
     job.await_tracker()
     job.check_claim()
@@ -23,5 +24,6 @@ def hold_for_review(job: RunState, change: str, *, after_gates: Checks) -> RunRe
         state = "It passed the gates" if job.shift.plan.gates else "It is unverified"
         return held(Cause.REVIEW, f"{state}, and waits for you: vc approve {job.issue.id}")
     # The commit point: from here on, some executor will open the pull request.
-    job.record(intended_outcome=job.intended_outcome, pull_request=branch_of(job.run.id))
+    with job.recording() as db:
+        transitions.request_merge(db, job.run.id, job.intended_outcome, branch_of(job.run.id))
     return AWAITS_MERGE

@@ -1,4 +1,4 @@
-"""The repository's commit hooks have their say, in the sandbox, before the gates."""
+"""Run the repository's commit hooks in the sandbox, before the gates."""
 
 import os
 import shlex
@@ -28,7 +28,7 @@ To gate it and land it: `vc approve {issue}`. To take it by hand: `git cherry-pi
 
 
 def run_hooks(job: RunState, commit: str) -> str:
-    """The commit as the hooks leave it. A repository without hooks costs no git call."""
+    """Return the commit as the hooks leave it. A repository without hooks costs no git call."""
     project, hooks = job.project, job.shift.hooks
     has_hooks = hooks.present(project.root) or hooks.present(job.sandbox.path)
     if not (project.settings.commit_hooks and has_hooks):
@@ -68,7 +68,7 @@ def _hold_if_hooks_change(job: RunState, commit: str) -> None:
 
 
 def _pre_commit(job: RunState, tree: str) -> str:
-    """Many formatters fail in order to say that they changed something, and pass a second time."""
+    """Return the tree after the hook. Formatters that fail on a change get a second try."""
     rejection, formatted = _format(job)
     if rejection and formatted != tree:
         job.sandbox.worktree.fill(formatted)
@@ -79,7 +79,7 @@ def _pre_commit(job: RunState, tree: str) -> str:
 
 
 def _format(job: RunState) -> tuple[str | None, str]:
-    """The hook's rejection, and the tree that it leaves. A new file counts if it was staged."""
+    """Return the hook's rejection and the tree that it leaves. A new file counts if staged."""
     staged = job.sandbox.scratch / "staged"
     staged.unlink(missing_ok=True)
     staged.touch()
@@ -111,7 +111,7 @@ def _commit_msg(job: RunState, message: str) -> str:
 
 
 def _run(job: RunState, name: str, *arguments: str, then: str = ":") -> str | None:
-    """Why the hook rejects the commit, if it does."""
+    """Run a hook, and return why it rejects the commit, if it does."""
     sandbox, timeout = job.sandbox, job.project.settings.sandbox.timeout
     folder = f"core.hooksPath={job.shift.hooks.folder}"
     hook = shlex.join(["git", "-c", folder, "hook", "run", name, "--", *arguments])
@@ -124,8 +124,8 @@ def _run(job: RunState, name: str, *arguments: str, then: str = ":") -> str | No
         sandbox.worktree.reset(job.parent)
         if sandbox.run_script(script, log=log, timeout=timeout).status in SHELL_COULD_NOT_RUN:
             why = f"The {name} hook cannot run in a sandbox, even without the change."
-            cure = f"Have `setup` under [sandbox] install what it needs, {OR_SKIP}."
-            raise EndRun(interrupted(Cause.ENVIRONMENT, f"{why} {cure}\n{end_of(log)}"))
+            hint = f"Have `setup` under [sandbox] install what it needs, {OR_SKIP}."
+            raise EndRun(interrupted(Cause.ENVIRONMENT, f"{why} {hint}\n{end_of(log)}"))
         sandbox.worktree.reset(job.draft, head=job.parent)
     how = f"ran over {format_duration(timeout)}" if ended.cut else "rejected the commit"
     return f"The repository's {name} hook {how}:\n{end_of(log)}"

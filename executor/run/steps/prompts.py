@@ -1,4 +1,4 @@
-"""What the working agent is told."""
+"""The prompts for the working agent."""
 
 from executor.agents.issue_context import paragraphs, section
 from executor.agents.report import SUMMARY_WANTED
@@ -48,6 +48,6 @@ def work_prompt(briefing: str, plan: GatePlan, *asides: str) -> str:
 def repair_prompt(explanation: str) -> str:
     return (
         f"# Your change cannot land yet\n\n{explanation}\n\n"
-        "Your change is still in the files; `git diff HEAD` shows it. Mend the cause, without "
-        "weakening any test or gate. Then report again; the summary need only say what you mended."
+        "Your change is still in the files; `git diff HEAD` shows it. Fix the cause, without "
+        "weakening any test or gate. Then report again; the summary need only say what you fixed."
     )

@@ -1,4 +1,4 @@
-"""The issues that an agent filed with `bd create` become discoveries of its run."""
+"""Turn the issues that an agent filed with `bd create` into discoveries of its run."""
 
 from collections.abc import Iterator, Sequence
 
@@ -10,7 +10,7 @@ from executor.sandbox.record import Record, read_record
 from executor.sandbox.tracker import proposals_file
 from storage.errors import UnreadableFile
 from storage.inputs import read_file
-from storage.ledger import runs
+from storage.ledger import transitions
 from storage.ledger.events import EventKind
 from storage.ledger.runs import Run
 from storage.model import title_key
@@ -20,24 +20,24 @@ CUT_SHORT = Report(status="completed", summary="The agent gave no report.")
 
 
 def take_proposals(job: RunState, report: Report | None) -> None:
-    """Add them to the run's report. Where `report` names the same title, it has the last word."""
+    """Add the proposals to the run's report, except for titles that `report` has itself."""
     named = [*job.report.discovered, *(report.discovered if report else ())]
     if new := _new_proposals(job.project, job.run, job.sandbox.record, named):
-        job.report = _with(job.report, new)
+        job.report = _with_discoveries(job.report, new)
         job.record_report()
 
 
 def rescue_proposals(project: Project, run: Run) -> None:
-    """The same for a run whose executor died, before its sandbox is removed. Safe to repeat."""
+    """Take the proposals of a crashed run before its sandbox is removed. Safe to repeat."""
     if not (record := read_record(project, run.id)):
         return
     report = Report.model_validate_json(run.report) if run.report else CUT_SHORT
     if new := _new_proposals(project, run, record, report.discovered):
         with project.writing() as db:
-            runs.update(db, run.id, report=_with(report, new).model_dump_json())
+            transitions.record_report(db, run.id, _with_discoveries(report, new).model_dump_json())
 
 
-def _with(report: Report, new: list[Discovery]) -> Report:
+def _with_discoveries(report: Report, new: list[Discovery]) -> Report:
     return report.model_copy(update={"discovered": report.discovered + new})
 
 
@@ -63,5 +63,5 @@ def _proposals(project: Project, run: Run, record: Record) -> Iterator[Discovery
         try:
             yield read_answer(Discovery, line.decode(errors="replace"))
         except InvalidAnswer as problem:
-            warning = f"An issue from the agent's `bd create` is no good: {problem}."
+            warning = f"An issue from the agent's `bd create` is invalid: {problem}."
             project.log_event(EventKind.WARNING, warning, run)

@@ -1,4 +1,4 @@
-"""A bug's fix is proven when the tests that come with it fail without it."""
+"""Check that the tests that come with a bug fix fail without the fix."""
 
 from executor import trees
 from executor.gates.runner import is_green
@@ -8,6 +8,7 @@ from executor.landing.guard import Change
 from executor.landing.guard.languages import is_test_material
 from executor.outcome import Cause
 from executor.run.state import RepairNeeded, RunState
+from storage.ledger import transitions
 
 UNPROVEN = """\
 The fix of a bug must come with a test that fails without it, and {lack}. Add such a test, in a \
@@ -15,7 +16,10 @@ test file apart from the fix."""
 
 
 def check_regression_test(job: RunState, commit: str) -> None:
-    """`commit` is the change on its own parent, not as it is stacked on others yet to land."""
+    """Record whether the fix is proven, and send it back if a required proof is missing.
+
+    `commit` is the change on its own parent, not stacked on others that have yet to land.
+    """
     if job.issue.type != "bug" or not job.shift.plan.gates:
         return
     parent = job.project.git("rev-parse", f"{commit}^")
@@ -23,20 +27,23 @@ def check_regression_test(job: RunState, commit: str) -> None:
     required = job.project.settings.guard.require_proof
     has_tests = any(map(is_test_material, change.written))
     if not (has_tests or required):
-        job.record(proven=None)
+        with job.recording() as db:
+            transitions.record_proof(db, job.run.id, proven=None)
         return
     proven = None
     # Where the gates fail already, as on a red baseline, their failing again shows nothing.
-    if sound := _is_sound(job, parent):
-        proven = _tests_fail_without_the_fix(job, change, parent) if has_tests else None
-    job.record(proven=proven)
+    parent_passes = _passes_gates(job, parent)
+    if parent_passes and has_tests:
+        proven = _tests_fail_without_the_fix(job, change, parent)
+    with job.recording() as db:
+        transitions.record_proof(db, job.run.id, proven=proven)
     job.sandbox.worktree.reset(job.draft)  # the reviewer reads these files
-    if required and sound and not proven:
+    if required and parent_passes and not proven:
         lack = "this one's tests do not" if has_tests else "this one has no test"
         raise RepairNeeded(Cause.REJECTED, UNPROVEN.format(lack=lack))
 
 
-def _is_sound(job: RunState, parent: str) -> bool:
+def _passes_gates(job: RunState, parent: str) -> bool:
     return is_green(job.project, job.shift.plan, parent) or not job.gates.check(parent)
 
 
@@ -56,7 +63,7 @@ def _tests_fail_without_the_fix(job: RunState, change: Change, parent: str) -> b
 
 
 def _only_the_tests(job: RunState, change: Change, parent: str) -> str:
-    """A commit of the parent plus what the change does to tests."""
+    """Return a commit of the parent plus what the change does to tests."""
     git = job.project.git.with_env(GIT_INDEX_FILE=str(job.sandbox.scratch.parent / "proof.index"))
     entries = []
     for path in filter(is_test_material, change.paths):

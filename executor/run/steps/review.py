@@ -1,4 +1,4 @@
-"""The supervisor compares work that has passed the gates with what the issue asks."""
+"""Have the supervisor compare work that has passed the gates with what the issue asks."""
 
 from executor.agents.report import Report
 from executor.outcome import Cause, EndRun, Outcome, held
@@ -9,18 +9,18 @@ from storage.model import title_key
 
 
 def review(job: RunState) -> None:
-    """Return only if the work may go ahead."""
+    """Review the draft, and raise unless it may land."""
     if not (job.supervisor and job.project.settings.supervisor.review):
         return
-    plainly = ("--no-color", "--no-ext-diff", "--no-textconv", "--stat", "--patch")
-    diff = job.project.git("diff", *plainly, job.parent, job.draft)
+    flags = ("--no-color", "--no-ext-diff", "--no-textconv", "--stat", "--patch")
+    diff = job.project.git("diff", *flags, job.parent, job.draft)
     try:
         found = job.consult("review", review_prompt(job.issue, job.report, diff), Review)
-    except EndRun as halt:
-        if halt.ending.outcome is Outcome.INTERRUPTED:
+    except EndRun as end:
+        if end.ending.outcome is Outcome.INTERRUPTED:
             raise
-        why = f"The review failed, so the work is not approved. {halt.ending.detail}"
-        raise EndRun(held(Cause.REVIEW, why)) from halt
+        why = f"The review failed, so the work is not approved. {end.ending.detail}"
+        raise EndRun(held(Cause.REVIEW, why)) from end
     job.record_opinion("review", found, about=job.draft)
     job.log_event(
         EventKind.REVIEW, f"Reviewed: {found.verdict}. {found.summary}", verdict=found.verdict
@@ -32,7 +32,7 @@ def review(job: RunState) -> None:
 
 
 def _keep_open(job: RunState, found: Review) -> None:
-    """What remains is a subtask, even if the agent had mentioned it as merely related."""
+    """Make the report partial, with what remains as subtasks, even if reported as related."""
     parts = [part.as_subtask() for part in found.remaining]
     titles = {title_key(part.title) for part in parts}
     others = [it for it in job.report.discovered if title_key(it.title) not in titles]

@@ -1,4 +1,4 @@
-"""The agent works, or repairs its work, and reports."""
+"""Have the agent do or repair the work, and take its report."""
 
 from itertools import takewhile
 
@@ -6,7 +6,7 @@ from executor import trees
 from executor.agents.issue_context import issue_context
 from executor.agents.protocol import Phase
 from executor.agents.report import Report
-from executor.outcome import PERSON, Cause, EndRun, ManualAction, Outcome, RunResult, failed, held
+from executor.outcome import Cause, EndRun, ManualAction, Outcome, RunResult, failed, held
 from executor.run.state import RepairNeeded, RunState
 from executor.run.steps import prompts
 from executor.run.steps.gates import rule_out_the_environment
@@ -22,7 +22,7 @@ def work(job: RunState) -> None:
     before = _unfinished_runs(job)
     saved = next((run.saved_ref for run in before if run.saved_ref), None)
     carried = saved is not None and _restore(job, saved)
-    if carried or not saved:  # else its session would remember changes that are not there
+    if carried or not saved:  # else its session would refer to changes that are not there
         sessions = (run.session_id for run in before if run.agent == job.run.agent)
         job.worker.session = next(filter(None, sessions), None)
     doing = "carries on from the saved work" if carried else "is at work"
@@ -32,7 +32,7 @@ def work(job: RunState) -> None:
 
 
 def repair(job: RunState, setback: RepairNeeded) -> None:
-    """Hand the setback to the agent or, with no rounds left, fail the run."""
+    """Ask the agent to fix the problem or, with no rounds left, fail the run."""
     rule_out_the_environment(job, setback)
     if job.repairs_left == 0:
         raise EndRun(failed(setback.cause, setback.explanation))
@@ -49,8 +49,8 @@ def repair(job: RunState, setback: RepairNeeded) -> None:
 def take_report(job: RunState, report: Report) -> None:
     """Record the report, and end the run if it leaves nothing to land."""
     job.amend_report(report)
-    if ending := _ending_without_landing(job.report):
-        raise EndRun(ending)
+    if result := _result_without_landing(job.report):
+        raise EndRun(result)
 
 
 def _work_prompt(job: RunState, *asides: str) -> str:
@@ -76,7 +76,7 @@ def _ask(job: RunState, phase: Phase, prompt: str, *, if_resumed: str) -> None:
         take_report(job, report)
 
 
-def _ending_without_landing(report: Report) -> RunResult | None:
+def _result_without_landing(report: Report) -> RunResult | None:
     if report.status == "decomposed":
         return RunResult(Outcome.DECOMPOSED, detail=report.summary)
     if report.status == "blocked" and report.names("blocker"):
@@ -98,7 +98,7 @@ def _restore(job: RunState, saved_ref: str) -> bool:
 
 
 def _unfinished_runs(job: RunState) -> list[Run]:
-    """The interrupted and held runs just before this one, latest first."""
+    """Return the interrupted and held runs just before this one, latest first."""
     with job.project.reading() as db:
         history = runs.of_issue(db, job.issue.id)
     earlier = [run for run in reversed(history) if run.ended_at and not _came_to_nothing(run)]
@@ -106,6 +106,6 @@ def _unfinished_runs(job: RunState) -> list[Run]:
 
 
 def _came_to_nothing(run: Run) -> bool:
-    """A person's errand that neither landed nor left work of their own changes nothing."""
+    """Whether it is a manual run that neither landed nor saved a person's own work."""
     released = run.errand == ManualAction.SUBMIT and run.cause == Cause.STOPPED
-    return run.agent == PERSON and not (run.commit_id or released)
+    return run.is_manual and not (run.commit_id or released)
