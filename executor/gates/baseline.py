@@ -9,7 +9,7 @@ from executor.gates.runner import GateRunner
 from executor.gates.verdict import Failure, Result
 from executor.project import Project
 from executor.sandbox.lifecycle import open_sandbox
-from storage.ledger.events import EventKind
+from storage.ledger.events import EventKind, RunStage
 from storage.tracker.ids import random_digits
 
 
@@ -37,4 +37,4 @@ def _check(project: Project, plan: GatePlan, commit: str) -> Failure | None:
             INSTALLATION.check()  # without our files, any gate fails
             return failure and replace(failure, missed=tuple(probably_missed(sandbox, failure)))
     finally:
-        project.log_event(EventKind.STAGE, "the check is over", stage="done")
+        project.log_event(EventKind.STAGE, "the check is over", stage=RunStage.DONE)

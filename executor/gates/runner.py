@@ -17,7 +17,7 @@ from executor.project import Project
 from executor.sandbox.sandbox import Sandbox
 from executor.sandbox.setup import is_as_set_up, set_up_afresh
 from storage.ledger import verdicts
-from storage.ledger.events import EventKind
+from storage.ledger.events import EventKind, RunStage
 from storage.ledger.runs import Run
 
 
@@ -74,7 +74,9 @@ class GateRunner:
     def prepare(self, commit: str) -> Failure | None:
         """Leave nothing in the sandbox but the commit and what set-up makes for it."""
         if self._plan.setup and self._sandbox.set_up_for != commit:
-            self._project.log_event(EventKind.STAGE, self._plan.setup, self._run, stage="set-up")
+            self._project.log_event(
+                EventKind.STAGE, self._plan.setup, self._run, stage=RunStage.SET_UP
+            )
         problem = set_up_afresh(self._sandbox, self._plan.setup, commit)
         return Failure(Result.COULD_NOT_RUN, problem) if problem else None
 
@@ -84,7 +86,7 @@ class GateRunner:
         """Run one gate, and record its result under the tree's `key`."""
         remark = f"{'on a second try' if again else ''} {control}".strip()
         self._project.log_event(
-            EventKind.STAGE, f"{gate.name} {remark}".strip(), self._run, stage="gates"
+            EventKind.STAGE, f"{gate.name} {remark}".strip(), self._run, stage=RunStage.GATES
         )
         log = self._sandbox.new_log(f"gate {gate.name}")
         # A missing folder is the gate's failure to start, not ours.

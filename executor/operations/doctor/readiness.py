@@ -28,7 +28,7 @@ from executor.sandbox.python.versions import version_warnings
 from executor.sandbox.sandbox import Sandbox
 from executor.scheduler import limits
 from storage.doctor import checkup
-from storage.ledger.events import EventKind
+from storage.ledger.events import EventKind, RunStage
 from storage.tracker.ids import random_digits
 
 AGAIN = "Do as that says, and run `vc doctor` again."
@@ -128,7 +128,7 @@ def _trial_run(project: Project) -> Iterator[Check]:
     for warning in version_warnings(project, plan.setup):
         yield Check("python", "warning", warning, AGAIN)
     if plan.setup:
-        project.publish(project.event(EventKind.STAGE, plan.setup, stage="set-up"))
+        project.publish(project.event(EventKind.STAGE, plan.setup, stage=RunStage.SET_UP))
     with ExitStack() as stack:
         try:
             name = f"doctor-{random_digits(6)}"
