@@ -79,7 +79,8 @@ def test_confined_commands_cannot_write_to_what_is_the_users(repo, root):
 
     assert endings(repo) == [LANDED]
     assert not (repo.home / "got-through").exists()
-    assert (repo.home / "read").read_text() == "A shop\n" * 5
+    # Set-up and the gate on the baseline; set-up and the agent; set-up and the gate on its commit.
+    assert (repo.home / "read").read_text() == "A shop\n" * 6
     assert repo.git("rev-parse", "refs/stash") == stash
     assert (repo.path / ".git/config").read_bytes() == config
 
