@@ -89,18 +89,18 @@ class Link:
         """Ping the server meanwhile, so that it does not take a busy client for a frozen one."""
         done = threading.Event()
 
-        def beat() -> None:
+        def ping() -> None:
             with suppress(psycopg.Error):  # the transaction's next statement meets it too
                 while not done.wait(SILENCE_SECONDS / 5):
                     self.driver.execute("")
 
-        heartbeat = threading.Thread(target=beat, name="database-heartbeat", daemon=True)
-        heartbeat.start()
+        thread = threading.Thread(target=ping, name="database-keepalive", daemon=True)
+        thread.start()
         try:
             yield
         finally:
             done.set()
-            heartbeat.join()
+            thread.join()
 
 
 def create_engine(address: Address, timeout: float) -> sa.Engine:
