@@ -9,7 +9,7 @@ from executor.landing.pins import pin_draft
 from executor.outcome import Cause, EndRun, failed
 from executor.run.state import RepairNeeded, RunState
 from executor.sandbox.staging import Staged
-from storage.ledger.events import EventKind
+from storage.ledger.events import EventKind, RunStage
 from storage.terminal import some_of
 
 CONFLICT = """\
@@ -29,7 +29,7 @@ MOST_LISTED = 20
 
 def commit_work(job: RunState) -> str | None:
     """Commit the agent's changes. Return None if it changed nothing that could land."""
-    job.log_event(EventKind.STAGE, "the guard and the hooks", stage="commit")
+    job.log_event(EventKind.STAGE, "the guard and the hooks", stage=RunStage.COMMIT)
     git, worktree = job.project.git, job.sandbox.worktree
     if not worktree.exists:
         raise EndRun(failed(Cause.AGENT_ERROR, "The agent removed its own working directory."))

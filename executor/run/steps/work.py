@@ -13,7 +13,7 @@ from executor.run.steps.gates import rule_out_the_environment
 from executor.run.steps.proposals import take_proposals
 from executor.run.steps.target_watch import watch_target
 from storage.ledger import runs
-from storage.ledger.events import EventKind
+from storage.ledger.events import EventKind, RunStage
 from storage.ledger.runs import Run
 
 
@@ -26,7 +26,7 @@ def work(job: RunState) -> None:
         sessions = (run.session_id for run in before if run.agent == job.run.agent)
         job.worker.session = next(filter(None, sessions), None)
     doing = "carries on from the saved work" if carried else "is at work"
-    job.log_event(EventKind.AGENT, f"{job.run.agent} {doing}", phase="work")
+    job.log_event(EventKind.AGENT, f"{job.run.agent} {doing}", phase=RunStage.WORK)
     prompt = _work_prompt(job, prompts.CARRIED_OVER if carried else "")
     _ask(job, "work", prompt, if_resumed=f"{prompts.MOVED}\n\n{prompt}")
 
