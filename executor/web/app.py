@@ -50,7 +50,7 @@ def make_app(project: Project, token: str) -> ASGIApp:
 
     @app.websocket("/ws")
     async def websocket(socket: WebSocket) -> None:
-        await Channel(project, socket).converse()
+        await Channel(project, socket).serve()
 
     for kind, status in STATUSES.items():
         app.add_exception_handler(kind, partial(_error_response, status=status))

@@ -33,7 +33,7 @@ class Channel:
         self._feed: Feed | None = None
         self._send_lock = asyncio.Lock()  # a task's events must follow its `accepted`
 
-    async def converse(self) -> None:
+    async def serve(self) -> None:
         """Serve the client until it disconnects."""
         await self._socket.accept()
         log.info("%s connected", self._name)
@@ -51,8 +51,9 @@ class Channel:
         with suppress(WebSocketDisconnect):
             while True:
                 async with self._send_lock:
+                    feed = self._feed
                     try:
-                        messages = await asyncio.to_thread(self._feed.news) if self._feed else []
+                        messages = await asyncio.to_thread(feed.next_messages) if feed else []
                     except Exception as error:  # noqa: BLE001 - or the client would wait forever
                         await self._send(self._error(error))
                         return await self._socket.close(1011)

@@ -45,7 +45,7 @@ class Feed:
         self.awaited.add(issue.id)
         return issue
 
-    def news(self) -> list[Json]:
+    def next_messages(self) -> list[Json]:
         """Return the next messages. A result comes only after every event that led to it."""
         with self._project.reading() as db:
             page = events.after(db, self.position, limit=PAGE)
