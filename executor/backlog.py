@@ -18,8 +18,6 @@ BASELINE_FAILURE = "baseline-failure"
 DISCOVERED_BLOCKER = "discovered:blocker"
 PARKED = Filter(statuses=[BLOCKED], labels=[NEEDS_HUMAN])
 
-IN_A_PULL_REQUEST = runs.AWAITING_MERGE
-
 
 class Claim(NamedTuple):
     run: Run
