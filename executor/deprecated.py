@@ -1,22 +1,24 @@
-"""Released functions that the executor no longer uses."""
+"""Released names that the executor no longer uses."""
 
 from collections.abc import Callable, Sequence
 
 from executor.outcome import RunResult
 from executor.run.state import RepairNeeded, RunState
 from executor.run.steps.gates import run_gates_on_draft
-from executor.run.steps.hold_for_review import hold_when_verified
-from executor.run.steps.merge_queue import Verify, land_when_verified
+from executor.run.steps.hold_for_review import hold_for_review
+from executor.run.steps.merge_queue import Verify, land_via_queue
+from storage.ledger.events import EventKind
 
+TASK_FILED = EventKind.TASK_FILED
 Checks = Sequence[Callable[[], None]]
 
 
 def land_in_turn(job: RunState, change: str, *, after_gates: Checks) -> RunResult:
-    return land_when_verified(job, change, _gates_then(job, after_gates))
+    return land_via_queue(job, change, _gates_then(job, after_gates))
 
 
 def offer(job: RunState, change: str, *, after_gates: Checks) -> RunResult:
-    return hold_when_verified(job, change, _gates_then(job, after_gates))
+    return hold_for_review(job, change, _gates_then(job, after_gates))
 
 
 def _gates_then(job: RunState, checks: Checks) -> Verify:

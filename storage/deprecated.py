@@ -1,6 +1,6 @@
-"""Released functions that nothing here calls any more. `vc_compat.py` gives them their old names.
+"""Released names that nothing here uses any more. `vc_compat.py` gives them their old paths.
 
-They chose a line's ancestor by `updated_at`, where `storage.jsonl.ancestry` now asks git's history.
+The functions chose a line's ancestor by `updated_at`, where `jsonl/ancestry.py` asks git's history.
 """
 
 import os
@@ -19,6 +19,11 @@ from storage.jsonl.sync_state import SyncState
 from storage.tracker import rows
 from storage.workspace import Workspace
 
+AWAITED = """pull_request IS NOT NULL AND outcome = 'held' AND NOT parked AND target = :target
+    AND issue_id IN (SELECT id FROM issues WHERE status IN ('open', 'blocked'))"""
+STANDING_SINCE = """commit_id IS NOT NULL AND undone_at IS NULL AND ended_at > :since
+    AND issue_id != :issue AND coalesce(errand, '') != 'undo'"""
+WAITED_FOR_IT = "SELECT issue_id FROM dependencies WHERE depends_on_id = :id AND type = 'blocks'"
 Known = dict[str, SyncState]
 
 

@@ -9,7 +9,7 @@ from storage.git import Git
 from storage.ledger import runs
 from storage.ledger.landings.survey import TargetRefs, expected_on, survey
 from storage.ledger.target_remotes import get_remote
-from storage.refs import DEFAULT_TARGET, FOOTINGS
+from storage.refs import DEFAULT_TARGET, FORK_POINTS
 from storage.session import Session
 from storage.workspace import common_git_dir, enclosing_checkout, git_dir
 from storage.workspace.checkouts import is_bare
@@ -103,8 +103,8 @@ class Sync:
 
     def waiting_landings(self) -> dict[str, int]:
         """Count, for each of the executor's targets, the landings that the checkout lacks."""
-        fork_points = self.git.lines("for-each-ref", "--format=%(refname)", FOOTINGS)
-        local = {DEFAULT_TARGET, *(ref.removeprefix(FOOTINGS) for ref in fork_points)}
+        fork_points = self.git.lines("for-each-ref", "--format=%(refname)", FORK_POINTS)
+        local = {DEFAULT_TARGET, *(ref.removeprefix(FORK_POINTS) for ref in fork_points)}
         waiting = {target: self._waiting_on(target) for target in local}
         waiting |= self._waiting_on_remotes()
         return {target: number for target, number in sorted(waiting.items()) if number}
@@ -120,9 +120,9 @@ class Sync:
             clone = self.session.workspace.clone if db.is_shared else None
             expected = expected_on(db, target, clone=clone)
         refs = TargetRefs.local(target)
-        if not self.git.resolve(refs.footing):  # as in a clone that only fetched the branch
+        if not self.git.resolve(refs.fork_point):  # as in a clone that only fetched the branch
             fork = self.git.attempt("merge-base", "HEAD", refs.tip).output
-            refs = refs._replace(footing=fork or refs.footing)
+            refs = refs._replace(fork_point=fork or refs.fork_point)
         return len(survey(self.git, refs, "HEAD", expected).waiting)
 
 

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from executor.configuration.settings import AgentSettings
 from executor.process.helpers import ask
-from executor.project import Project
+from executor.project.repository import Repository
 from executor.sandbox.confinement import why_unconfined
 from executor.sandbox.sandbox import Sandbox
 
@@ -38,7 +38,7 @@ FIX = (
 )
 
 
-def choose_mode(agent: AgentSettings, project: Project, *, read_only: bool) -> str | None:
+def choose_mode(agent: AgentSettings, project: Repository, *, read_only: bool) -> str | None:
     """Return the sandbox mode, or None if the user gave one, since Codex rejects a second."""
     words = [*agent.args, *(word for word in agent.argv if word.startswith("--"))]
     if any(map(CHOICE.fullmatch, words)):

@@ -15,7 +15,7 @@ import typer
 from executor.errors import ExecutorError
 from executor.maintenance.recovery import recover
 from executor.project import Project
-from executor.project.store import logs_of_executor
+from executor.project.store import Store, logs_of_executor
 from storage.cli.display import show
 from storage.ledger.events import EventKind
 from storage.ledger.runs import Run
@@ -44,7 +44,7 @@ def detach(project: Project, *, as_json: bool) -> None:
     _redirect(STDOUT, os.open(os.devnull, os.O_WRONLY))
 
 
-def report_started(project: Project, run: Run | None) -> None:
+def report_started(project: Store, run: Run | None) -> None:
     """Let the waiting parent exit, and send all further output to the executor's log."""
     log = _log_of(project)
     _redirect(STDOUT, os.open(log, os.O_WRONLY | os.O_CREAT | os.O_APPEND, 0o666))
@@ -83,7 +83,7 @@ def _show_started(it: Json) -> None:
         show("Watch it: vc activity -f    Stop it: vc stop")
 
 
-def _log_of(project: Project) -> Path:
+def _log_of(project: Store) -> Path:
     return project.logs(logs_of_executor(project.executor_id)) / "output.log"
 
 

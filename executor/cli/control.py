@@ -14,6 +14,7 @@ from executor.errors import UsageError
 from executor.operations import control, launch
 from executor.operations.retry import retry
 from executor.project import Project, open_project
+from executor.project.store import Store
 from executor.run.context import build_context
 from executor.scheduler.loop import Until
 from storage.cli.display import show
@@ -98,7 +99,7 @@ def stop(
         show(f"Stopped {', '.join(asked)}. `vc execute` carries on from any saved work.")
 
 
-def _describe_end(project: Project, key: str) -> str:
+def _describe_end(project: Store, key: str) -> str:
     with project.reading() as db:
         run = runs.named(db, key)
     saved = f" Its work: git show {run.saved_ref}" if run.saved_ref else ""

@@ -18,7 +18,8 @@ from executor.cli.options import AsJson
 from executor.demo.folders import KEPT, demo_folder
 from executor.demo.sample import FIXER, find_agent, make_sample
 from executor.outcome import Cause
-from executor.project import Project
+from executor.project.repository import Repository
+from executor.project.store import Store
 from executor.reports.metrics import measure
 from executor.run.context import build_context
 from executor.scheduler.loop import Until
@@ -55,7 +56,7 @@ def demo(
         (_summarize_as_json if as_json else _summarize)(project)
 
 
-def _introduce(project: Project, agent: str) -> None:
+def _introduce(project: Store, agent: str) -> None:
     show(text("vc demo", "bold"), OPENING, *[ABOUT_THE_FIXER] * (agent == FIXER))
     _show_issues("The backlog", project)
     show(_heading("The work"))
@@ -66,7 +67,7 @@ def _start_paragraph(event: Event) -> None:
         print()
 
 
-def _summarize(project: Project) -> None:
+def _summarize(project: Store) -> None:
     _show_issues("The backlog now", project)
     _show_broken_tests(project)
     show(_heading("The metrics"))
@@ -79,7 +80,7 @@ def _summarize(project: Project) -> None:
     show(table(("", ""), steps, header=False), "\nIn a repository of your own, start with: vc init")
 
 
-def _summarize_as_json(project: Project) -> None:
+def _summarize_as_json(project: Store) -> None:
     with project.reading() as db:
         summary = {"kind": "demo", "project": str(project.root), "metrics": measure(db)._asdict()}
     print(json.dumps(summary | {"next": [*_shell_setup(project), *_next_steps(project)]}))
@@ -89,14 +90,14 @@ def _heading(words: str) -> Text:
     return text(f"\n{words}", "bold underline")
 
 
-def _show_issues(heading: str, project: Project) -> None:
+def _show_issues(heading: str, project: Store) -> None:
     with project.reading() as db:
         issues = queries.matching(db, Filter(), order=queries.ORDERS["oldest"])
     rows = [(cell(it.id, "bold"), f"P{it.priority}", _state(it), it.title) for it in issues]
     show(_heading(heading), table(("", "", "", ""), rows, header=False))
 
 
-def _show_broken_tests(project: Project) -> None:
+def _show_broken_tests(project: Store) -> None:
     with project.reading() as db:
         stopped = [run for run in runs.every(db) if run.cause == Cause.GATE]
     broken = {
@@ -118,7 +119,7 @@ def _state(issue: Issue) -> Text:
     return cell(f"after {blockers}" if blockers else "ready")
 
 
-def _shell_setup(project: Project) -> list[str]:
+def _shell_setup(project: Repository) -> list[str]:
     """Return the commands that enter the sample. After `./vc demo`, PATH lacks vc and bd."""
     ours = Path(sys.argv[0]).resolve().parent
     found = (shutil.which(program) for program in ("vc", "bd"))
@@ -127,7 +128,7 @@ def _shell_setup(project: Project) -> list[str]:
     return [f"cd {shlex.quote(str(project.root))}", *[export] * (not on_path)]
 
 
-def _next_steps(project: Project) -> dict[str, str]:
+def _next_steps(project: Store) -> dict[str, str]:
     steps = {f"git log -p main..{project.settings.into}": "what landed"}
     with project.reading() as db:
         parked = [run for run in runs.every(db) if run.parked]

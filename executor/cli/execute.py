@@ -13,7 +13,8 @@ from executor.cli.run_flags import RunFlags, Text, with_run_flags
 from executor.cli.signals import exit_if_signalled
 from executor.errors import UsageError
 from executor.operations.accept import accept_if_possible
-from executor.project import Project, open_project
+from executor.project import open_project
+from executor.project.store import Store
 from executor.reports.preview import arrangements, preview
 from executor.run.context import ExecutorContext, build_context
 from executor.scheduler.loop import Executor, FirstClaim, Until
@@ -98,7 +99,7 @@ def work(
     exit_if_signalled(project)
 
 
-def _scope(project: Project, issues: Names, labels: Names, epics: Names) -> Filter:
+def _scope(project: Store, issues: Names, labels: Names, epics: Names) -> Filter:
     with project.reading() as db:
         ids = [issue.id for issue in lookup.get_all(db, issues or [])]
         parents = [epic.id for epic in lookup.get_all(db, epics or [])]

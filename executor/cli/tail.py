@@ -8,6 +8,7 @@ from executor.cli.options import LOOK_SECONDS, AsJson, Follow, RunKey
 from executor.cluster.liveness import is_alive
 from executor.errors import ExecutorError
 from executor.project import Project, open_project
+from executor.project.store import Store
 from executor.reports.transcript import Transcript
 from storage.cli.display import cell, show, text
 from storage.ledger import runs
@@ -32,7 +33,7 @@ def tail(run: RunKey = None, follow: Follow = False, as_json: AsJson = False) ->
             show(cell(line, "bold") if line.startswith("== ") else text(line))
 
 
-def _chosen(project: Project, key: str | None) -> Run:
+def _chosen(project: Store, key: str | None) -> Run:
     with project.reading() as db:
         if key is not None:
             return runs.named(db, key)

@@ -10,7 +10,8 @@ from executor.cli.options import AsJson
 from executor.discovery.untriaged import Proposal, waiting
 from executor.errors import UsageError
 from executor.operations import triage as triaging
-from executor.project import Project, open_project
+from executor.project import open_project
+from executor.project.store import Store
 from storage.cli.display import cell, show, table, text
 from storage.ledger import discoveries
 from storage.terminal import write_json
@@ -63,7 +64,7 @@ def triage(
         _review_proposals(project, as_json)
 
 
-def _review_proposals(project: Project, as_json: bool) -> None:
+def _review_proposals(project: Store, as_json: bool) -> None:
     with project.reading() as db:
         proposals = waiting(db)
     if as_json:
@@ -81,7 +82,7 @@ def _review_proposals(project: Project, as_json: bool) -> None:
         show(table(("ID", "Pri", "From", "Resembles", "Title"), rows), hint)
 
 
-def _ask_about(project: Project, proposal: Proposal, position: str) -> None:
+def _ask_about(project: Store, proposal: Proposal, position: str) -> None:
     issue, source, resembles = proposal
     facts = f"{position}, P{issue.priority} {issue.type}" + (f", from {source}" if source else "")
     show("", cell(f"{issue.id}  {issue.title}", "bold"), cell(facts, "dim"))
@@ -103,7 +104,7 @@ def _ask_about(project: Project, proposal: Proposal, position: str) -> None:
             triaging.merge(db, issue.id, None, actor=project.user)
 
 
-def _list_overflow(project: Project, as_json: bool) -> None:
+def _list_overflow(project: Store, as_json: bool) -> None:
     with project.reading() as db:
         kept_out = discoveries.over_limit(db)
     if as_json:

@@ -20,6 +20,8 @@ from executor.errors import ENVIRONMENT_FAULTS
 from executor.process import git_commands
 from executor.process.clock import watching_for_gaps
 from executor.project import Project
+from executor.project.repository import Repository
+from executor.project.store import Store
 from storage.database import Connection
 from storage.files import is_locked, locked
 from storage.ledger import candidates, executors
@@ -44,7 +46,7 @@ def alive(project: Project) -> Iterator[None]:
 
 
 @contextmanager
-def _removing(project: Project, lock: Path) -> Iterator[None]:
+def _removing(project: Store, lock: Path) -> Iterator[None]:
     """Remove the lock file on exit, unless a locked database may have kept us from deregistering.
 
     Without the file, our lease would make us seem alive until it ran out.
@@ -83,7 +85,7 @@ def claims_without_a_run(project: Project, db: Connection) -> list[Issue]:
     return [issue for issue in found if issue.assignee not in map(assignee_of, unseen)]
 
 
-def lock_of(project: Project, executor_id: str) -> Path:
+def lock_of(project: Repository, executor_id: str) -> Path:
     return Path(executor_lock(str(project.git_dir), executor_id))
 
 
@@ -95,12 +97,12 @@ def _living_elsewhere(project: Project) -> list[str]:
     return [each for each in leased if not lock_of(project, each).exists()]
 
 
-def _with_a_lock_file(project: Project) -> list[str]:
+def _with_a_lock_file(project: Repository) -> list[str]:
     any_lock = lock_of(project, "*")
     return [file.stem for file in any_lock.parent.glob(any_lock.name)]
 
 
-def _log_gap(project: Project, seconds: float) -> None:
+def _log_gap(project: Store, seconds: float) -> None:
     message = f"Asleep or stopped for {format_duration(seconds)}, which counts against no timeout."
     try:
         project.log_event(EventKind.GAP, message, seconds=round(seconds, 1))

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from executor.configuration.settings import GateSettings
 from executor.errors import UsageError
 from executor.gates.detect import detect
-from executor.project import Project
+from executor.project.repository import Repository
 from executor.sandbox.python.editable import require_redirectable
 
 
@@ -17,7 +17,7 @@ class GatePlan:
     fingerprint: str  # of all that a verdict depends on, besides the tree
 
 
-def plan_gates(project: Project) -> GatePlan:
+def plan_gates(project: Repository) -> GatePlan:
     gates, sandbox = project.settings.gates, project.settings.sandbox
     setup = sandbox.setup
     if gates is None or setup is None:

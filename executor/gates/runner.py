@@ -13,7 +13,7 @@ from executor.gates.plan import GatePlan
 from executor.gates.slots import gate_slot
 from executor.gates.verdict import Failure, Result, failure_of, result_of
 from executor.process.running import KillReason
-from executor.project import Project
+from executor.project.store import Store
 from executor.sandbox.sandbox import Sandbox
 from executor.sandbox.setup import is_as_set_up, set_up_afresh
 from storage.ledger import verdicts
@@ -21,7 +21,7 @@ from storage.ledger.events import EventKind, RunStage
 from storage.ledger.runs import Run
 
 
-def is_green(project: Project, plan: GatePlan, commit: str) -> bool:
+def is_green(project: Store, plan: GatePlan, commit: str) -> bool:
     """Whether these gates have passed on this commit's code before."""
     key = trees.code_key(project.git, commit)
     with project.reading() as db:

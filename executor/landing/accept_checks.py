@@ -13,6 +13,7 @@ from executor.landing.message import UNGATED
 from executor.landing.recorded_gates import RecordedGates, get_gates
 from executor.landing.target import Commit
 from executor.project import Project
+from executor.project.store import Store
 from storage.database import Connection
 from storage.ledger import runs, verdicts
 
@@ -81,7 +82,7 @@ def _current_check(project: Project, landing: Commit, fingerprints: tuple[str, .
     raise refusal
 
 
-def _passed_on(project: Project, commit: Commit) -> set[str]:
+def _passed_on(project: Store, commit: Commit) -> set[str]:
     key = trees.code_key(project.git, commit.id)
     with project.reading() as db:
         return set(verdicts.passed_on(db, key))

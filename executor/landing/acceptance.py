@@ -1,7 +1,7 @@
 """Report the landings that wait to be accepted. Nothing here moves a ref or reaches a remote."""
 
 from executor.landing.target import Commit, Target, base_last_followed, expected_landings
-from executor.project import Project
+from executor.project.store import Store
 from storage.ledger import runs
 from storage.ledger.landings.survey import Survey, TargetRefs, survey
 from storage.terminal import counted, some_of
@@ -9,7 +9,7 @@ from storage.terminal import counted, some_of
 MOST_LISTED = 5
 
 
-def look_at(project: Project, name: str, base_ref: str | None = None) -> Survey:
+def survey_local(project: Store, name: str, base_ref: str | None = None) -> Survey:
     """Survey a local target against `base_ref`, or else the base that it followed last."""
     base_ref = base_ref or base_last_followed(project, name)
     if project.settings.remote or not base_ref:
@@ -17,25 +17,25 @@ def look_at(project: Project, name: str, base_ref: str | None = None) -> Survey:
     return survey(project.git, TargetRefs.local(name), base_ref, expected_landings(project, name))
 
 
-def tally(project: Project, target: Target) -> tuple[int, str | None]:
+def tally(project: Store, target: Target) -> tuple[int, str | None]:
     """Return the number of unaccepted landings, and a warning if the target is damaged."""
     if target.is_remote:  # git knows only what was last fetched
         with project.reading() as db:
             return len(runs.unaccepted(db, target.name)), None
-    found = look_at(project, target.name, target.base_ref)
-    return len(found.waiting), damage_to(target.name, found)
+    found = survey_local(project, target.name, target.base_ref)
+    return len(found.waiting), describe_damage(target.name, found)
 
 
-def count_waiting(project: Project, target: Target) -> int:
+def count_waiting(project: Store, target: Target) -> int:
     return tally(project, target)[0]
 
 
-def taken_meanwhile(project: Project, name: str) -> set[Commit]:
+def taken_meanwhile(project: Store, name: str) -> set[Commit]:
     """Return what the base has taken, say by a squash, since this local target last followed it."""
-    return look_at(project, name).taken
+    return survey_local(project, name).taken
 
 
-def damage_to(name: str, found: Survey) -> str | None:
+def describe_damage(name: str, found: Survey) -> str | None:
     """Return a warning if the target has lost landings."""
     remedies = []
     if found.to_restore:

@@ -2,12 +2,12 @@
 
 from executor.errors import UsageError
 from executor.landing.shared_remote import SharedRemote
-from executor.project import Project
+from executor.project.repository import Repository
 from storage.git import Git
 from storage.refs import HEADS, REMOTES
 
 
-def find_base(project: Project, hub: SharedRemote | None, *, last: str | None) -> str:
+def find_base(project: Repository, hub: SharedRemote | None, *, last: str | None) -> str:
     """Return the base's full ref: the configured branch, or else the repository's default."""
     git, chosen = project.git, project.settings.base
     if hub:

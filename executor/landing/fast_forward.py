@@ -14,7 +14,7 @@ import psutil
 
 from executor import trees
 from executor.errors import ExecutorError
-from executor.project import Project
+from executor.project.repository import Repository
 from storage.files import replace_atomically
 from storage.git import Git
 from storage.workspace import git_dir, is_midway
@@ -37,11 +37,11 @@ class Journal:
     locks: dict[str, Stamp]
 
 
-def journal_file(project: Project) -> Path:
+def journal_file(project: Repository) -> Path:
     return project.state / "accepting.json"
 
 
-def advance(project: Project, folder: str, branch: str, new: str) -> None:
+def advance(project: Repository, folder: str, branch: str, new: str) -> None:
     """Fast-forward the branch that is checked out in `folder`, or restore its files and raise."""
     git = Git(folder)
     if not _is_idle_on(git, branch):
@@ -64,7 +64,7 @@ def advance(project: Project, folder: str, branch: str, new: str) -> None:
         )
 
 
-def finish_interrupted(project: Project) -> None:
+def finish_interrupted(project: Repository) -> None:
     """Complete a fast-forward that was cut short, unless the user has moved on since."""
     file = journal_file(project)
     if not file.exists():

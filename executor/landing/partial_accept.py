@@ -5,12 +5,12 @@ from collections.abc import Sequence
 from executor.errors import ExecutorError
 from executor.landing.replay import pick
 from executor.landing.target import Commit, Target
-from executor.project import Project
+from executor.project.store import Store
 from storage.tracker import lookup
 
 
 def choose(
-    project: Project, target: Target, waiting: list[Commit], ids: Sequence[str]
+    project: Store, target: Target, waiting: list[Commit], ids: Sequence[str]
 ) -> list[Commit]:
     """Return the landings of these issues or runs, replayed on the base; with no ids, all."""
     if not ids:
@@ -30,7 +30,7 @@ def choose(
     return target.only_in(picked.tip)
 
 
-def _named(project: Project, target: Target, waiting: list[Commit], name: str) -> list[Commit]:
+def _named(project: Store, target: Target, waiting: list[Commit], name: str) -> list[Commit]:
     if found := [it for it in waiting if name in (it.run_id, it.issue_id)]:
         return found
     with project.reading() as db:

@@ -1,7 +1,7 @@
 """Refs that protect commits from `git gc` for as long as they are needed."""
 
 from executor.landing.target import Target
-from executor.project import Project
+from executor.project.store import Store
 from storage import times
 from storage.git import Git
 from storage.ledger import runs
@@ -14,7 +14,7 @@ def pin_draft(git: Git, run_id: str, commit: str) -> None:
     git("update-ref", CANDIDATES + run_id, commit)
 
 
-def release_drafts(project: Project, ended: Run) -> None:
+def release_drafts(project: Store, ended: Run) -> None:
     """Unpin the commits of this run and of all ended ones. If git is busy, the next call does."""
     if not (pinned := project.git.refs(CANDIDATES)):
         return

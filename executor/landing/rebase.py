@@ -6,12 +6,13 @@ from executor.concurrency.locks import Lock
 from executor.landing.acceptance import MOST_LISTED
 from executor.landing.pins import back_up
 from executor.landing.remote import RemoteUnreachable
-from executor.landing.removal import Removal, kept_ref, removals, take_back
-from executor.landing.replay import Rebuild, carry_out, plan_rebuild
+from executor.landing.removal import Removal, kept_ref, record_removal, removals
+from executor.landing.replay import Rebuild, apply_rebuild, plan_rebuild
 from executor.landing.shared_remote import Rejected
 from executor.landing.target import Target
 from executor.outcome import DATABASE_LOST, EndRun
 from executor.project import Project
+from executor.project.store import Store
 from storage.database import Connection
 from storage.errors import GitError
 from storage.ledger import transitions
@@ -60,8 +61,8 @@ def _rebuild(project: Project, target: Target) -> None:
                 raise EndRun(DATABASE_LOST)
             _record(db, rebuild)
             for removal in (removed := removals(db, target, rebuild, project.clone)):
-                take_back(db, removal)
-        if carry_out(target, rebuild):
+                record_removal(db, removal)
+        if apply_rebuild(target, rebuild):
             _finish(project, target, rebuild, removed)
             return
 
@@ -83,7 +84,7 @@ def _record(db: Connection, rebuild: Rebuild) -> None:
             transitions.record_commit(db, landing.run_id, commit)
 
 
-def _finish(project: Project, target: Target, rebuild: Rebuild, removed: list[Removal]) -> None:
+def _finish(project: Store, target: Target, rebuild: Rebuild, removed: list[Removal]) -> None:
     if rebuild.cancelled:  # only after the refs move: a repeated rebuild must find the pairs
         with project.writing() as db:
             for run_id in rebuild.cancelled:

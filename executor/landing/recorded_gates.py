@@ -6,6 +6,7 @@ from typing import NamedTuple
 from executor.configuration.settings import GateSettings, SandboxSettings
 from executor.gates.plan import GatePlan, plan_gates
 from executor.project import Project
+from executor.project.store import Store
 from storage.database import Connection
 from storage.ledger import runs, verdicts
 from storage.model import Json
@@ -29,7 +30,7 @@ class RecordedGates(NamedTuple):
         return configured, plan
 
 
-def save_gates(db: Connection, project: Project, plan: GatePlan) -> None:
+def save_gates(db: Connection, project: Store, plan: GatePlan) -> None:
     record: Json = {
         "fingerprint": plan.fingerprint,
         "gates": [_as_written(gate) for gate in plan.gates],

@@ -12,6 +12,7 @@ from executor.process import running
 from executor.process.output import end_of
 from executor.process.running import Command
 from executor.project import Project
+from executor.project.repository import Repository
 from storage.errors import GitError, Unreachable
 from storage.git import NO_HOOKS, Git
 from storage.ledger.events import EventKind
@@ -58,7 +59,7 @@ class RemoteBranch:
 
 
 def over_the_network(
-    project: Project, arguments: Sequence[str], stop: CancelToken, seconds: float
+    project: Repository, arguments: Sequence[str], stop: CancelToken, seconds: float
 ) -> str | None:
     """Run a git command that uses the network, and return its error, if any. Hold `Lock.FETCH`.
 

@@ -38,7 +38,7 @@ def removals(db: Connection, target: Target, rebuild: Rebuild, clone: str) -> li
     ]
 
 
-def take_back(db: Connection, removal: Removal) -> None:
+def record_removal(db: Connection, removal: Removal) -> None:
     """Mark the run as not landed, and reopen its issue or comment on it. Safe to repeat.
 
     A commit names its issue, so this works even when the run's row is gone.

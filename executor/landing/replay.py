@@ -8,13 +8,13 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from executor import trees
-from executor.landing.ref_clash import require_room
+from executor.landing.ref_clash import require_free_name
 from executor.landing.target import Commit, Target
 from executor.landing.undone import key_of, undone_pairs
 from storage import times
 from storage.git import Git
 from storage.ledger.landings.survey import Survey
-from storage.refs import FOOTINGS, OLD_TIPS
+from storage.refs import FORK_POINTS, OLD_TIPS
 
 AUTHOR = ("GIT_AUTHOR_NAME", "GIT_AUTHOR_EMAIL", "GIT_AUTHOR_DATE")
 
@@ -49,7 +49,7 @@ def plan_rebuild(target: Target) -> Rebuild | None:
     """Build the commits of a new target, moving no ref. Return None if none is needed."""
     if target.stands_on_base():
         return None
-    require_room(target)
+    require_free_name(target)
     base, found, old_tip = target.base_tip(), target.survey(), target.git.resolve(target.ref)
     rebuild = _pick_without_undone(target, found, base)
     rebuild.old_tip, rebuild.found = old_tip, found
@@ -90,11 +90,11 @@ def pick(git: Git, landings: list[Commit], base: str) -> Rebuild:
     return rebuild
 
 
-def carry_out(target: Target, rebuild: Rebuild) -> bool:
+def apply_rebuild(target: Target, rebuild: Rebuild) -> bool:
     """Move the target to the rebuilt tip. Return False if another machine has landed meanwhile."""
     if rebuild.moved:  # a ref may point to a commit whose parent `git gc` has just taken
         target.git("rev-list", "--objects", "--quiet", rebuild.tip, f"^{rebuild.base}")
-    others = {FOOTINGS + target.name: rebuild.base}
+    others = {FORK_POINTS + target.name: rebuild.base}
     if rebuild.old_tip and (rebuild.moved or rebuild.dropped or rebuild.cancelled):
         others[f"{OLD_TIPS}{times.now()}"] = rebuild.old_tip
     return target.backend.replace(rebuild.old_tip, rebuild.tip, others)

@@ -17,11 +17,13 @@ from executor.landing.remote import RemoteBranch, remote_branch
 from executor.landing.shared_remote import SharedRemote, shared_remote_of
 from executor.landing.worktrees import checkout_of
 from executor.project import Project
+from executor.project.repository import Repository
+from executor.project.store import Store
 from storage.files import replace_atomically
 from storage.git import Git
 from storage.ledger.landings.survey import Survey, TargetRefs, expected_on, survey
 from storage.ledger.runs import Run
-from storage.refs import FOOTINGS, HEADS, backup_of
+from storage.refs import FORK_POINTS, HEADS, backup_of
 
 __all__ = ["HEADS", "Commit", "Target", "checkout_of", "commits", "find_target", "message_of"]
 
@@ -54,13 +56,13 @@ class Target:
         return self.backend.ref
 
     @property
-    def footing_ref(self) -> str:
+    def fork_point_ref(self) -> str:
         """The ref of the fork point: the commit of the base that the target was last built on."""
-        return self.backend.local_ref(FOOTINGS + self.name)
+        return self.backend.local_ref(FORK_POINTS + self.name)
 
     @property
     def refs(self) -> TargetRefs:
-        return TargetRefs(self.ref, self.footing_ref, backup_of(self.ref))
+        return TargetRefs(self.ref, self.fork_point_ref, backup_of(self.ref))
 
     @property
     def base_name(self) -> str:
@@ -143,7 +145,7 @@ class Target:
 
     def only_in(self, tip: str, *but_not: str) -> list[Commit]:
         """Return the commits of a tip that neither the base nor `but_not` has, oldest first."""
-        fork_point = self.git.resolve(self.footing_ref) or self.base_tip()
+        fork_point = self.git.resolve(self.fork_point_ref) or self.base_tip()
         return commits(
             self.git, "--first-parent", tip, "--not", fork_point, self.base_ref, *but_not
         )
@@ -170,7 +172,7 @@ def find_target(project: Project) -> Target:
             f"{name} cannot be both the base and the target. To have work arrive on it at once, "
             "leave --into out and use --auto-accept."
         )
-    if not git.resolve(target.footing_ref) and not all(c.run_id for c in target.waiting()):
+    if not git.resolve(target.fork_point_ref) and not all(c.run_id for c in target.waiting()):
         raise UsageError(
             f"The branch {name} has commits of its own, which following {target.base_name} would "
             "rewrite. Give --into a new branch, or make that one the base with --base."
@@ -178,17 +180,17 @@ def find_target(project: Project) -> Target:
     return target
 
 
-def expected_landings(project: Project, name: str, *, remote: bool = False) -> list[Run]:
+def expected_landings(project: Store, name: str, *, remote: bool = False) -> list[Run]:
     clone = project.clone if project.is_shared else None
     with project.reading() as db:
         return expected_on(db, name, clone=clone, remote=remote)
 
 
-def base_last_followed(project: Project, name: str) -> str | None:
+def base_last_followed(project: Repository, name: str) -> str | None:
     return _read_memo(_base_memo(project, name))
 
 
-def _base_memo(project: Project, name: str) -> Path:
+def _base_memo(project: Repository, name: str) -> Path:
     return project.state / f"{quote(name, safe='')}.base"
 
 

@@ -34,7 +34,7 @@ class QueueTicket:
         since, reported = time.monotonic(), False
         while True:
             self._project.stop.check()
-            seen = self._project.queue_bell.rings
+            seen = self._project.queue_bell.notifications
             self._poll()
             if (move := self._move()).action not in (Action.WAIT, Action.WAIT_FOR_GATES):
                 return move

@@ -1,7 +1,7 @@
 """Filing the epics of `vc plan`, and closing each when its last child closes."""
 
 from executor.backlog import ACTOR
-from executor.project import Project
+from executor.project.store import Store
 from executor.supervisor.planning import Plan
 from storage.database import Connection
 from storage.ledger import candidates, holds
@@ -32,7 +32,7 @@ def file_plan(db: Connection, plan: Plan, goal: str) -> list[Issue]:
     return filed
 
 
-def close_finished_plans(project: Project) -> None:
+def close_finished_plans(project: Store) -> None:
     """Close the planned epics whose children are all closed. A person's epics are left open."""
     with project.reading() as db:
         if not _finished(db):

@@ -12,6 +12,7 @@ from executor.maintenance.stale_locks import clear_stale_locks
 from executor.outcome import Cause, interrupted
 from executor.process import git_commands
 from executor.project import Project
+from executor.project.store import Store
 from executor.run.finish import finish_run
 from executor.run.steps.proposals import rescue_proposals
 from executor.sandbox.lifecycle import clear_abandoned
@@ -102,7 +103,7 @@ def _orphans(project: Project, under_way: Collection[str]) -> list[Run]:
     return [run for run in running if run.executor_id not in others]
 
 
-def _record_cleared(project: Project, name: str) -> None:
+def _record_cleared(project: Store, name: str) -> None:
     """Log a cleared sandbox, and link its saved work to a run that ended before saving it.
 
     That happens on a full disk, for example.

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from executor.concurrency.locks import Lock
 from executor.landing.backends import configured_backend
 from executor.project import Project
-from executor.project.store import logs_of_executor
+from executor.project.store import Store, logs_of_executor
 from executor.sandbox.record import recorded_names
 from executor.sandbox.removal import remove
 from executor.sandbox.worktree import saved_ref
@@ -21,7 +21,7 @@ class Expired(NamedTuple):
     refs: list[str]
 
 
-def find_expired(project: Project) -> Expired:
+def find_expired(project: Store) -> Expired:
     """Return what `expire` would delete."""
     keep = project.settings.keep
     with project.reading() as db:
@@ -46,7 +46,7 @@ def expire(project: Project) -> Expired:
     return expired
 
 
-def _logs(project: Project, moment: int) -> list[Path]:
+def _logs(project: Store, moment: int) -> list[Path]:
     with project.reading() as db:
         wanted = _still_wanted(project, moment) | set(
             map(logs_of_executor, executors.not_ended(db))
@@ -56,7 +56,7 @@ def _logs(project: Project, moment: int) -> list[Path]:
     return [folder for folder in unwanted if folder.lstat().st_mtime * times.SECOND < moment]
 
 
-def _refs(project: Project, moment: int) -> list[str]:
+def _refs(project: Store, moment: int) -> list[str]:
     wanted = set(map(saved_ref, _still_wanted(project, moment)))
     layout = "--format=%(refname) %(committerdate:unix)"
     expired = []
@@ -69,7 +69,7 @@ def _refs(project: Project, moment: int) -> list[str]:
     return expired
 
 
-def _still_wanted(project: Project, moment: int) -> set[str]:
+def _still_wanted(project: Store, moment: int) -> set[str]:
     """Name the existing sandboxes, the recent runs, and all runs of unfinished issues."""
     with project.reading() as db:
         return {*recorded_names(project), *(it.id for it in runs.to_retain(db, moment))}

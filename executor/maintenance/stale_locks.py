@@ -7,13 +7,13 @@ from pathlib import Path
 
 from executor.concurrency.locks import Lock
 from executor.process import git_commands
-from executor.project import Project
+from executor.project.repository import Repository
 from executor.sandbox.record import is_in_use
 
 STALE_SECONDS = 3.0  # git holds a ref's lock for milliseconds, and itself waits a tenth of a second
 
 
-def ref_locks(project: Project) -> list[Path]:
+def ref_locks(project: Repository) -> list[Path]:
     """Return git's lock files on our refs, except those of sandboxes in use."""
     refs = project.git_dir / "refs"
     # Git removes a folder with its last ref, which pathlib's own search takes for an error.
@@ -28,7 +28,7 @@ def is_stale(lock: Path) -> bool:
     return False
 
 
-def clear_stale_locks(project: Project, *, after_a_crash: bool) -> list[Path]:
+def clear_stale_locks(project: Repository, *, after_a_crash: bool) -> list[Path]:
     """Delete the lock files that no live git can be holding, and return them."""
     locks = ref_locks(project)
     # Deleting a ref of ours takes this one too. It is shared with the user, so more proof is asked.

@@ -16,6 +16,8 @@ from executor.landing.replay import plan_rebuild
 from executor.landing.target import Commit, Target
 from executor.outcome import EndRun
 from executor.project import Project
+from executor.project.repository import Repository
+from executor.project.store import Store
 from storage.git import Git
 from storage.ledger import transitions
 from storage.ledger.events import EventKind
@@ -87,7 +89,7 @@ def accept_and_export(
         project.session.flush()  # following the base may have reopened an issue
 
 
-def issue_file_is_uncommitted(project: Project) -> bool:
+def issue_file_is_uncommitted(project: Store) -> bool:
     """Return whether the issue file has uncommitted changes, which block `git pull --rebase`.
 
     Landings never commit that file.
@@ -96,7 +98,7 @@ def issue_file_is_uncommitted(project: Project) -> bool:
     return bool(Git(file.parent).attempt("status", "--porcelain", "--", file.name).output)
 
 
-def preview(project: Project, target: Target, ids: Sequence[str] = ()) -> list[Commit]:
+def preview(project: Store, target: Target, ids: Sequence[str] = ()) -> list[Commit]:
     """Return what `accept` would bring in. No ref moves, and no gate runs."""
     _require_the_same_base(project, target)
     target.fetch()
@@ -111,7 +113,7 @@ def accept_if_possible(project: Project, target: Target) -> None:
         project.log_event(EventKind.WARNING, f"Not accepted yet. {refusal}")
 
 
-def _require_the_same_base(project: Project, target: Target) -> None:
+def _require_the_same_base(project: Repository, target: Target) -> None:
     """Raise if a forgotten --base would put work that was made for one branch on another."""
     last = target.last_base_ref()
     is_guessed = last and last != target.base_ref and not project.settings.base

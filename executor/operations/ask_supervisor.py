@@ -10,11 +10,12 @@ from executor.errors import ExecutorError, UsageError
 from executor.landing.target import find_target
 from executor.outcome import EndRun
 from executor.project import Project
+from executor.project.repository import Repository
 from executor.sandbox.lifecycle import open_sandbox
 from storage.tracker.ids import random_digits
 
 
-def require_supervisor(project: Project, job: str) -> Agent:
+def require_supervisor(project: Repository, job: str) -> Agent:
     registry = AgentRegistry(project.settings)
     if supervisor := registry.supervisor_for(registry.default):
         return supervisor

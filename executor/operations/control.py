@@ -4,13 +4,14 @@ from executor.cluster.liveness import living
 from executor.errors import ExecutorError
 from executor.maintenance.recovery import recover
 from executor.project import Project
+from executor.project.store import Store
 from storage.ledger import events, executors, requests, runs
 from storage.ledger.events import EventKind
 from storage.ledger.requests import EVERYONE, Ask
 from storage.ledger.runs import Run
 
 
-def pause(project: Project) -> bool:
+def pause(project: Store) -> bool:
     """Keep all executors from claiming until `resume`. Return False if already paused."""
     person = project.user
     with project.writing() as db:
@@ -21,7 +22,7 @@ def pause(project: Project) -> bool:
     return True
 
 
-def resume(project: Project) -> bool:
+def resume(project: Store) -> bool:
     """Lift the pause. Return False if there was none."""
     person = project.user
     with project.writing() as db:

@@ -6,6 +6,7 @@ from executor.discovery.matching import CANDIDATES, Judge, find_matches
 from executor.errors import UsageError
 from executor.operations.ask_supervisor import consulting, require_supervisor
 from executor.project import Project
+from executor.project.store import Store
 from executor.supervisor.judgement import Judgement
 from storage import times
 from storage.ledger.discoveries import Fate
@@ -13,7 +14,7 @@ from storage.model import Json
 from storage.tracker import similarity
 
 
-def dedup(project: Project, title: str, description: str, judge: Judge | None = None) -> Json:
+def dedup(project: Store, title: str, description: str, judge: Judge | None = None) -> Json:
     if not title.strip():
         raise UsageError("The title is empty. Give one with --title.")
     found = Discovery.model_construct(title=title, description=description)

@@ -8,7 +8,7 @@ from pathlib import Path
 from executor import backlog
 from executor.backlog import Claim
 from executor.errors import ExecutorError, UsageError
-from executor.project import Project
+from executor.project.store import Store
 from executor.run.context import ExecutorContext
 from executor.scheduler import limits
 from storage.database import Connection
@@ -55,7 +55,7 @@ def hand_back_and_claim(
     return claim
 
 
-def flags_of_launch(project: Project, issue_id: str) -> Json | None:
+def flags_of_launch(project: Store, issue_id: str) -> Json | None:
     """Return the flags of the `vc run` that filed the issue, while its logs are kept."""
     with project.reading() as db:
         files = [_flags_file(project, run.id) for run in reversed(runs.of_issue(db, issue_id))]
@@ -79,7 +79,7 @@ def _claim(context: ExecutorContext, db: Connection, issue: Issue, flags: Json) 
     return claim
 
 
-def _flags_file(project: Project, run_id: str) -> Path:
+def _flags_file(project: Store, run_id: str) -> Path:
     return Path(project.session.workspace.logs, run_id, "flags.json")
 
 

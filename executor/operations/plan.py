@@ -8,7 +8,8 @@ from executor.errors import UsageError
 from executor.maintenance.epics import file_plan
 from executor.operations.ask_supervisor import consulting, require_supervisor
 from executor.project import Project
-from executor.project.repository import require_usable_git
+from executor.project.repository import Repository, require_usable_git
+from executor.project.store import Store
 from executor.supervisor.planning import Plan, planning_prompt
 from storage.files import replace_atomically
 from storage.ledger.events import EventKind
@@ -24,14 +25,14 @@ def propose(project: Project, goal: str) -> Plan:
     return Plan.model_validate_json(kept.read_bytes())
 
 
-def adopt(project: Project, goal: str, plan: Plan) -> list[Issue]:
+def adopt(project: Store, goal: str, plan: Plan) -> list[Issue]:
     with project.session.writing() as db:
         filed = file_plan(db, plan, goal)
     discard(project, goal)
     return filed
 
 
-def discard(project: Project, goal: str) -> None:
+def discard(project: Repository, goal: str) -> None:
     _kept_plan(project, goal).unlink(missing_ok=True)
 
 
@@ -45,5 +46,5 @@ def _ask(project: Project, goal: str) -> Plan:
         return conversation.consult("plan", planning_prompt(goal), Plan)
 
 
-def _kept_plan(project: Project, goal: str) -> Path:
+def _kept_plan(project: Repository, goal: str) -> Path:
     return project.state / "plans" / f"{hashlib.sha256(os.fsencode(goal)).hexdigest()[:16]}.json"

@@ -2,7 +2,7 @@
 
 from executor.backlog import skipped
 from executor.errors import ExecutorError
-from executor.project import Project
+from executor.project.store import Store
 from storage.ledger import events
 from storage.ledger.events import EventKind
 from storage.model import BLOCKED, OPEN, Issue
@@ -10,7 +10,7 @@ from storage.tracker import changes, hold_labels, lookup
 from storage.tracker.queries import Filter
 
 
-def retry(project: Project, issue_id: str, answer: str = "") -> tuple[Issue, str | None]:
+def retry(project: Store, issue_id: str, answer: str = "") -> tuple[Issue, str | None]:
     """Reopen the issue. Return it, and why it cannot be claimed yet, if it cannot.
 
     The answer is a comment, so it is committed with the tracker and reaches every later run.

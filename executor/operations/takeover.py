@@ -13,6 +13,8 @@ from executor.maintenance.recovery import recover
 from executor.operations.manual_run import begin_manual_run, require_no_live_run
 from executor.outcome import EndRun, ManualAction
 from executor.project import Project
+from executor.project.repository import Repository
+from executor.project.store import Store
 from executor.run.context import ExecutorContext
 from executor.run.finish import finish_released
 from executor.sandbox.lifecycle import open_sandbox
@@ -73,7 +75,7 @@ def release(project: Project, target: Target, issue_id: str) -> Run:
     return run
 
 
-def require_takeover(project: Project, issue_id: str) -> Takeover:
+def require_takeover(project: Store, issue_id: str) -> Takeover:
     with project.reading() as db:
         issue = lookup.get(db, issue_id)
     if takeover := takeover_of(project, issue.id):
@@ -81,7 +83,7 @@ def require_takeover(project: Project, issue_id: str) -> Takeover:
     raise ExecutorError(f"{issue.id} is not taken over. Begin with `vc takeover {issue.id}`.")
 
 
-def _available(project: Project, db: Connection, issue_id: str) -> Issue:
+def _available(project: Repository, db: Connection, issue_id: str) -> Issue:
     issue = lookup.get(db, issue_id)
     require_no_live_run(db, issue)
     if issue.status == CLOSED:
@@ -92,7 +94,7 @@ def _available(project: Project, db: Connection, issue_id: str) -> Issue:
     return issue
 
 
-def _assign(project: Project, issue_id: str) -> None:
+def _assign(project: Store, issue_id: str) -> None:
     with project.session.writing() as db:
         issue, user = _available(project, db, issue_id), project.user
         is_assigned = (issue.status, issue.assignee) == (IN_PROGRESS, user)

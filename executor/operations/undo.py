@@ -9,6 +9,7 @@ from executor.landing.backends import configured_backend
 from executor.operations.manual_run import ManualChange, land_manual
 from executor.outcome import ManualAction
 from executor.project import Project
+from executor.project.repository import Repository
 from executor.run.context import ExecutorContext
 from storage.database import Connection
 from storage.ledger import runs
@@ -47,7 +48,7 @@ def _revert(context: ExecutorContext, issue_id: str, db: Connection) -> ManualCh
     return ManualChange(issue, revert, Report(status="completed", summary=summary))
 
 
-def _landing(project: Project, db: Connection, issue: Issue) -> Run:
+def _landing(project: Repository, db: Connection, issue: Issue) -> Run:
     if not (landing := runs.standing_landing(db, issue.id)):
         raise ExecutorError(f"{issue.id} has no landing to undo. See `vc runs --issue {issue.id}`.")
     if not _paths(project, landing):
@@ -58,7 +59,7 @@ def _landing(project: Project, db: Connection, issue: Issue) -> Run:
     return landing
 
 
-def _built_on(project: Project, db: Connection, landing: Run) -> list[str]:
+def _built_on(project: Repository, db: Connection, landing: Run) -> list[str]:
     dependents = {it.id for it in dependencies.dependents(db, landing.issue_id, BLOCKS)}
     paths = _paths(project, landing)
     later = (run for run in runs.ended_after(db, landing.ended_at or 0) if run.is_standing)
@@ -67,7 +68,7 @@ def _built_on(project: Project, db: Connection, landing: Run) -> list[str]:
     return list(dict.fromkeys(run.issue_id for run in found))
 
 
-def _paths(project: Project, landing: Run) -> set[str]:
+def _paths(project: Repository, landing: Run) -> set[str]:
     """Return the paths it changed: none if git has pruned the commit, as after a squash."""
     commit = project.git.resolve(str(landing.commit_id))
     return set(trees.changed_paths(project.git, f"{commit}^", commit)) if commit else set()

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from executor.process.output import end_of
-from executor.project import Project
+from executor.project.store import Store
 from executor.reports.resolve_ref import find_subject
 from executor.reports.totals import cost_of
 from storage import times
@@ -14,7 +14,7 @@ from storage.ledger.runs import Run
 from storage.model import Json
 
 
-def detail(project: Project, ref: str) -> Json:
+def detail(project: Store, ref: str) -> Json:
     with project.reading() as db:
         subject = find_subject(db, ref)
         return {

@@ -11,6 +11,7 @@ from executor.landing.guard import Change, judge
 from executor.landing.guard.languages import is_test_material
 from executor.landing.message import find_landing
 from executor.project import Project
+from executor.project.store import Store
 from executor.reports.fetch_remote import fetch_remote
 from executor.reports.resolve_ref import find_subject
 from executor.sandbox.worktree import saved_ref
@@ -67,7 +68,7 @@ def diffstat(files: list[Json]) -> Json:
     return {"files": len(files), **lines}
 
 
-def _files(project: Project, commit: str) -> list[Json]:
+def _files(project: Store, commit: str) -> list[Json]:
     git = project.git.with_env(GIT_LITERAL_PATHSPECS="1")
     found = judge(Change(git, f"{commit}^", commit), _gates(project), project.settings.guard)
     protected = {finding.path for finding in found.protected}
@@ -86,7 +87,7 @@ def _files(project: Project, commit: str) -> list[Json]:
     return sorted(files, key=lambda file: KINDS.index(file["kind"]))
 
 
-def _gates(project: Project) -> list[GateSettings]:
+def _gates(project: Store) -> list[GateSettings]:
     """Return the current gates, and any that a flag once gave, whose name is its command."""
     with project.reading() as db:
         ran = verdicts.gate_names(db)

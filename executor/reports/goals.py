@@ -35,5 +35,5 @@ MEASURES = (
     Measure("lead_time_s", "Lead time (median)", "seconds"),
     Measure("cost_usd", "Cost", "usd"),
     Measure("cost_per_landed_usd", "Cost per landed issue", "usd"),
-    Measure("strays_found", "Stray processes ended", "count"),
+    Measure("strays_found", "Orphan processes ended", "count"),
 )

@@ -5,7 +5,7 @@ import shlex
 from executor.backlog import NEEDS_HUMAN, PARKED
 from executor.discovery import untriaged
 from executor.outcome import Cause, Outcome, last_work
-from executor.project import Project
+from executor.project.store import Store
 from executor.sandbox.takeovers import takeover_of
 from storage import times
 from storage.database import Connection
@@ -39,7 +39,7 @@ _ACTIONS = {
 _DEFAULT_ACTIONS = ["retry", "takeover", "close"]
 
 
-def inbox(project: Project) -> list[Json]:
+def inbox(project: Store) -> list[Json]:
     """Return parked issues by priority, then takeovers, pull requests and proposals."""
     with project.reading() as db:
         parked = queries.matching(db, PARKED, order=queries.WORK_ORDER)

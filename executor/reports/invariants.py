@@ -15,6 +15,8 @@ from executor.landing.target import Commit, commits
 from executor.maintenance.stale_locks import is_stale, ref_locks
 from executor.outcome import Outcome
 from executor.project import Project
+from executor.project.repository import Repository
+from executor.project.store import Store
 from executor.reports.snapshot import Snapshot, changes_since
 from executor.sandbox.lifecycle import sandbox_root
 from executor.sandbox.record import Record, abandoned_names, recorded_names
@@ -63,7 +65,7 @@ def leftovers(project: Project) -> list[Finding]:
     ]
 
 
-def _remains(project: Project) -> list[Finding]:
+def _remains(project: Store) -> list[Finding]:
     """Find the remains of sandboxes with no record, which recovery cannot prove to be ours."""
     with project.reading() as db:
         names = {run.id for run in runs.every(db)}
@@ -110,14 +112,14 @@ def _landings(project: Project) -> list[Finding]:
     ]
 
 
-def _by_run(project: Project, tips: str) -> dict[str | None, list[Commit]]:
+def _by_run(project: Repository, tips: str) -> dict[str | None, list[Commit]]:
     found = defaultdict(list)
     for commit in commits(project.git, ANY_LANDING, "--ignore-missing", tips, "--"):
         found[commit.run_id].append(commit)
     return found
 
 
-def _has_passed(project: Project, run: Run, landing: Commit, earlier: list[Commit]) -> bool:
+def _has_passed(project: Store, run: Run, landing: Commit, earlier: list[Commit]) -> bool:
     """Whether gates passed on the tree as first landed. The baseline check covers a replay."""
     if UNVERIFIED in landing.message:
         return True
@@ -146,7 +148,7 @@ def _tracker(project: Project) -> list[Finding]:
     ]
 
 
-def _redone(project: Project) -> list[str]:
+def _redone(project: Store) -> list[str]:
     since_landing: Counter[str] = Counter()
     with project.reading() as db:
         for run in runs.every(db):

@@ -3,7 +3,7 @@
 from executor.gates.missing_files import is_env_file
 from executor.gates.paths import path_warnings
 from executor.landing.fast_forward import journal_file
-from executor.project import Project
+from executor.project.repository import Repository
 from executor.run.context import ExecutorContext
 from executor.sandbox.confinement import why_unconfined
 from executor.sandbox.copying import files_to_copy
@@ -36,7 +36,7 @@ def repository_warnings(shift: ExecutorContext) -> list[str]:
     return lines
 
 
-def safety_lines(project: Project) -> list[str]:
+def safety_lines(project: Repository) -> list[str]:
     """Return what agents and gates will be able to access."""
     lines = ["Confined: agents and gates cannot write to your checkout, repository or tracker."]
     if reason := why_unconfined(project):

@@ -4,7 +4,7 @@ from collections import Counter
 
 from executor import backlog
 from executor.cluster.liveness import is_alive
-from executor.landing.acceptance import damage_to, look_at
+from executor.landing.acceptance import describe_damage, survey_local
 from executor.landing.backends import recorded_backend
 from executor.outcome import CLOSING, Outcome
 from executor.project import Project
@@ -29,7 +29,7 @@ DIED = "It died without saying why. `vc cleanup` saves its work."
 def report(project: Project) -> Json:
     """Return what `vc report --json` prints. `night` is None until an executor has run."""
     items, stale = inbox(project), fetch_remote(project)
-    found = look_at(project, project.settings.into)
+    found = survey_local(project, project.settings.into)
     accepted = found.accepted_runs
     gone = accepted | {run.id for run in found.lost}
     with project.reading() as db:
@@ -43,7 +43,7 @@ def report(project: Project) -> Json:
         return {
             "night": _night(project, db, rows, night_runs) if rows else None,
             "stale": stale,
-            "target_damage": damage_to(project.settings.into, found),
+            "target_damage": describe_damage(project.settings.into, found),
             "needs_you": [item for item in items if item["kind"] != PROPOSAL],
             "warnings": _warnings(db, rows) if rows else [],
             "running": [_with_title(db, run) for run in running],

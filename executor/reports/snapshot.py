@@ -4,14 +4,14 @@ import hashlib
 import os
 from pathlib import Path
 
-from executor.project import Project
+from executor.project.repository import Repository
 from storage.workspace import FOLDER
 
 Snapshot = dict[str, str]
 GIT_FILES = ("index", "config", "HEAD", "logs/refs/stash", "hooks/*")
 
 
-def take_snapshot(project: Project) -> Snapshot:
+def take_snapshot(project: Repository) -> Snapshot:
     listed = project.git.entries("ls-files", "--cached", "--others")
     files = [project.root / path for path in listed if Path(path).parts[0] != FOLDER]
     files += [file for pattern in GIT_FILES for file in project.git_dir.glob(pattern)]
@@ -19,7 +19,7 @@ def take_snapshot(project: Project) -> Snapshot:
     return snapshot | project.users_refs()
 
 
-def changes_since(project: Project, before: Snapshot) -> list[str]:
+def changes_since(project: Repository, before: Snapshot) -> list[str]:
     return sorted({name for name, _ in before.items() ^ take_snapshot(project).items()})
 
 

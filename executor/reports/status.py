@@ -8,6 +8,7 @@ from executor.landing.acceptance import tally
 from executor.landing.target import find_target
 from executor.outcome import Outcome
 from executor.project import Project
+from executor.project.store import Store
 from executor.reports.resolve_ref import issue_title
 from executor.reports.totals import cost_of
 from storage import times
@@ -70,7 +71,7 @@ def overview(project: Project) -> Json:
         }
 
 
-def _executor(project: Project, db: Connection, executor_id: str) -> Json | None:
+def _executor(project: Store, db: Connection, executor_id: str) -> Json | None:
     """Describe an executor, or return None if it holds its lock but has yet to write its row."""
     if not (process := views.executor_process(db, executor_id, project.clone)):
         return None

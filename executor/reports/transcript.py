@@ -7,6 +7,7 @@ from executor.agents import acp, claude, codex
 from executor.agents.protocol import Phase
 from executor.agents.stream import Action, Activity, Chunk, Error, Message, Retry, event_in
 from executor.project import Project
+from executor.project.store import Store
 from storage.ledger import executors
 from storage.ledger.runs import Run
 from storage.terminal import one_line, printable
@@ -54,7 +55,7 @@ class Transcript:
         return [printable(line.rstrip()) for line in lines if line.strip()]
 
 
-def _note_on_other_clone(project: Project, run: Run) -> list[str]:
+def _note_on_other_clone(project: Store, run: Run) -> list[str]:
     with project.reading() as db:
         clone = executors.clone_of(db, run.executor_id)
     return [] if clone in (None, project.clone) else [one_line(f"== Its logs are in {clone}")]

@@ -11,11 +11,11 @@ from executor.concurrency.cancel import CancelToken
 from executor.errors import ExecutorError, UsageError
 from executor.gates.plan import GatePlan, plan_gates
 from executor.landing.pull_requests import Forge, find_remote_target
-from executor.landing.ref_clash import require_room
+from executor.landing.ref_clash import require_free_name
 from executor.landing.target import Target, find_target
 from executor.outcome import Outcome
 from executor.project import Project
-from executor.project.repository import require_usable_git
+from executor.project.repository import Repository, require_usable_git
 from executor.sandbox.confinement import why_unconfined
 from executor.sandbox.filters import LFS, require_filters
 from executor.sandbox.hooks import Hooks, find_hooks
@@ -56,7 +56,7 @@ def build_context(project: Project) -> ExecutorContext:
     return context
 
 
-def require_usable_repository(project: Project) -> None:
+def require_usable_repository(project: Repository) -> None:
     require_usable_git(project.git)
     require_filters(project.git, except_for=() if project.settings.sandbox.lfs else (LFS,))
     trees.require_signer(project.git)
@@ -73,5 +73,5 @@ def build_context_without_agents(project: Project) -> ExecutorContext:
     target, forge = (
         find_remote_target(project) if via_pull_request else (find_target(project), None)
     )
-    require_room(target)
+    require_free_name(target)
     return ExecutorContext(project, target, plan_gates(project), find_hooks(project), forge)

@@ -22,9 +22,9 @@ from executor.run.steps.commit import commit_work
 from executor.run.steps.deduplicate import deduplicate_discoveries
 from executor.run.steps.gates import run_gates_on_draft
 from executor.run.steps.guard import guard
-from executor.run.steps.hold_for_review import hold_when_verified
+from executor.run.steps.hold_for_review import hold_for_review
 from executor.run.steps.hooks import run_hooks
-from executor.run.steps.merge_queue import land_when_verified
+from executor.run.steps.merge_queue import land_via_queue
 from executor.run.steps.no_change import end_without_change
 from executor.run.steps.regression_check import check_regression_test
 from executor.run.steps.review import review
@@ -87,8 +87,8 @@ def deliver(job: RunState) -> RunResult:
         return None
 
     if job.project.settings.land == "commit":
-        return land_when_verified(job, change, verify)
-    return hold_when_verified(job, change, verify)
+        return land_via_queue(job, change, verify)
+    return hold_for_review(job, change, verify)
 
 
 def run_in_sandbox(

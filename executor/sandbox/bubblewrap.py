@@ -11,6 +11,7 @@ from pathlib import Path
 from executor.process.helpers import NoAnswer, ask
 from executor.process.running import Command
 from executor.project import Project
+from executor.project.store import Store
 from executor.sandbox.locations import issue_file, linked_worktrees, tracker_folder, tracker_parts
 from executor.sandbox.private_git import private_git
 from executor.sandbox.record import Record
@@ -47,7 +48,7 @@ def why_unavailable() -> str | None:
 
 
 def confined(
-    argv: Sequence[str], project: Project, worktree: Worktree, *, read_only: bool = False
+    argv: Sequence[str], project: Store, worktree: Worktree, *, read_only: bool = False
 ) -> list[str]:
     """Wrap `argv` so that it can write anywhere but the user's repository and other sandboxes."""
     folder = worktree.path.parent
@@ -59,7 +60,7 @@ def confined(
     return [shutil.which("bwrap") or "bwrap", *BASE_OPTIONS, *words, "--", *START, *argv]
 
 
-def covers_the_issue_file(project: Project) -> bool:
+def covers_the_issue_file(project: Store) -> bool:
     """Whether the issue file stays read-only even after an export has replaced it."""
     return not _must_stay_writable(issue_file(project).parent)
 
@@ -75,7 +76,7 @@ def _probe(program: str) -> str | None:
     return f"bubblewrap cannot run here ({done.stderr.strip()})" if done.returncode else None
 
 
-def _read_only_paths(project: Project, sandbox_root: Path) -> list[Path]:
+def _read_only_paths(project: Store, sandbox_root: Path) -> list[Path]:
     paths = [project.root, project.git_dir, *linked_worktrees(project), *_tracker(project)]
     if not _must_stay_writable(sandbox_root):
         paths.append(sandbox_root)  # it covers every sandbox, even those that are yet to be made
@@ -83,7 +84,7 @@ def _read_only_paths(project: Project, sandbox_root: Path) -> list[Path]:
     return sorted(path for path in real if real.isdisjoint(path.parents))
 
 
-def _tracker(project: Project) -> list[Path]:
+def _tracker(project: Store) -> list[Path]:
     """Return the tracker's paths, with their folders: an export undoes a mount on a file."""
     parts = tracker_parts(project)
     folders = [tracker_folder(project), *(part.parent for part in parts if not part.is_dir())]

@@ -11,6 +11,7 @@ from typing import Protocol
 from executor.errors import UsageError
 from executor.process.running import Command
 from executor.project import Project
+from executor.project.repository import Repository
 from executor.sandbox.bubblewrap import Bubblewrap, why_unavailable
 from executor.sandbox.record import Record
 from executor.sandbox.tracker_watch import watching_the_tracker
@@ -43,7 +44,7 @@ def confinement_for(project: Project, record: Record) -> Confinement:
     return Unconfined(project, record) if why_unconfined(project) else Bubblewrap(project, record)
 
 
-def why_unconfined(project: Project) -> str | None:
+def why_unconfined(project: Repository) -> str | None:
     """Return why commands run unconfined, or None. Raise if confinement is required but missing."""
     if project.settings.confine == "none":
         return "confinement is turned off"

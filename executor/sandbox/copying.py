@@ -3,13 +3,13 @@
 import shutil
 from pathlib import Path
 
-from executor.project import Project
+from executor.project.repository import Repository
 from storage.workspace import FOLDER
 
 INCLUDE_FILE = ".worktreeinclude"
 
 
-def files_to_copy(project: Project) -> list[str]:
+def files_to_copy(project: Repository) -> list[str]:
     """Return the checkout's untracked files that `copy` or `.worktreeinclude` names."""
     paths = []
     if globs := project.settings.sandbox.copied:
@@ -21,7 +21,7 @@ def files_to_copy(project: Project) -> list[str]:
     return sorted({p for p in paths if FOLDER not in Path(p).parts and not p.endswith("/")})
 
 
-def copy_in(project: Project, paths: list[str], worktree: Path) -> None:
+def copy_in(project: Repository, paths: list[str], worktree: Path) -> None:
     for path in paths:
         copy = worktree / path
         # A landed change may have put a link where a folder was, leading out of the sandbox.

@@ -7,7 +7,7 @@ from collections.abc import Collection
 
 from executor.errors import UsageError
 from executor.process.helpers import ask
-from executor.project import Project
+from executor.project.repository import Repository
 from storage.git import Git
 
 LFS = "lfs"
@@ -31,7 +31,7 @@ def require_filters(git: Git, *, except_for: Collection[str] = ()) -> None:
             )
 
 
-def filter_warnings(project: Project) -> list[str]:
+def filter_warnings(project: Repository) -> list[str]:
     git = project.git
     if not _is_used(git, LFS):
         return []
@@ -42,7 +42,7 @@ def filter_warnings(project: Project) -> list[str]:
     return []
 
 
-def filter_variables(project: Project) -> dict[str, str]:
+def filter_variables(project: Repository) -> dict[str, str]:
     """Return the variables that git needs to check files out in a sandbox."""
     if project.settings.sandbox.lfs:
         return {}

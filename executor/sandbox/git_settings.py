@@ -9,7 +9,7 @@ import stat
 from collections.abc import Mapping
 from pathlib import Path
 
-from executor.project import Project
+from executor.project.repository import Repository
 from executor.sandbox.filters import filter_variables
 from executor.sandbox.record import Record, record_file
 from storage.git import Git
@@ -30,7 +30,9 @@ DEFAULTS = {
 SETTINGS_FILE = "vc.config"
 
 
-def sandbox_git(project: Project, record: Record, folder: Path, git_dir: Path, index: Path) -> Git:
+def sandbox_git(
+    project: Repository, record: Record, folder: Path, git_dir: Path, index: Path
+) -> Git:
     """Return git for a folder of the sandbox, with an explicit repository and index."""
     core = {f"core.{name}": value for name, value in _core_settings(record).items()}
     return Git(folder, filter_variables(project) | _as_variables(core)).with_env(
@@ -38,7 +40,7 @@ def sandbox_git(project: Project, record: Record, folder: Path, git_dir: Path, i
     )
 
 
-def without_personal_attributes(project: Project, record: Record, git: Git) -> Git:
+def without_personal_attributes(project: Repository, record: Record, git: Git) -> Git:
     """Return the same git, but reading only the `.gitattributes` files that are committed."""
     settings = f"{git.env['GIT_CONFIG_PARAMETERS']} 'core.attributesFile'='{os.devnull}'"
     git = git.with_env(GIT_CONFIG_PARAMETERS=settings, GIT_ATTR_NOSYSTEM="1")

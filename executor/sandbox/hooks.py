@@ -4,7 +4,7 @@ import os
 from dataclasses import dataclass
 from pathlib import Path
 
-from executor.project import Project
+from executor.project.repository import Repository
 from executor.sandbox.copying import files_to_copy
 
 PRE_COMMIT, COMMIT_MSG = "pre-commit", "commit-msg"
@@ -22,7 +22,7 @@ class Hooks:
         return [path for path in paths if Path(path).is_relative_to(self.folder)]
 
 
-def find_hooks(project: Project) -> Hooks:
+def find_hooks(project: Repository) -> Hooks:
     chosen = project.git.setting("core.hooksPath", "--type=path")
     folder = Path(os.path.normpath(chosen or project.git_dir / "hooks"))
     if folder.parts[:1] in [(".git",), ("..",)]:  # only the user's checkout has these nearby
@@ -30,7 +30,7 @@ def find_hooks(project: Project) -> Hooks:
     return Hooks(folder)
 
 
-def hook_warnings(project: Project, hooks: Hooks, commit: str) -> list[str]:
+def hook_warnings(project: Repository, hooks: Hooks, commit: str) -> list[str]:
     names = hooks.present(project.root)
     if names and not project.settings.commit_hooks:
         return [f"Your commit hooks ({', '.join(names)}) are skipped: `commit_hooks = false`."]

@@ -3,7 +3,7 @@
 import os
 from dataclasses import dataclass, field
 
-from executor.project import Project
+from executor.project.repository import Repository
 from executor.sandbox.record import Record
 from storage.git import Git
 
@@ -16,7 +16,7 @@ class IndexEdits:
     executable: set[str] = field(default_factory=set)  # such as by `git add --chmod=+x`
 
 
-def index_edits(project: Project, record: Record, ours: Git) -> IndexEdits:
+def index_edits(project: Repository, record: Record, ours: Git) -> IndexEdits:
     """Compare the index of the sandbox's commands with `ours`, which is the last checkout's."""
     shared = project.git_dir / "worktrees" / record.worktree_name
     indexes = (folder / "index" for folder in (shared, record.private_git_dir))

@@ -14,6 +14,8 @@ from executor.concurrency.locks import Lock
 from executor.outcome import Cause, EndRun, interrupted
 from executor.process.orphans import kill_orphans
 from executor.project import Project
+from executor.project.repository import Repository
+from executor.project.store import Store
 from executor.sandbox.python.editable import point_back
 from executor.sandbox.record import (
     Record,
@@ -76,7 +78,7 @@ def clear_abandoned(project: Project, names: Iterable[str]) -> list[str]:
     return cleared
 
 
-def sandbox_root(project: Project) -> Path:
+def sandbox_root(project: Repository) -> Path:
     if chosen := project.settings.sandbox.root:
         return (project.root / chosen.expanduser()).resolve()
     digest = hashlib.sha256(os.fsencode(project.root)).hexdigest()[:6]
@@ -85,7 +87,7 @@ def sandbox_root(project: Project) -> Path:
     return (Unix("vc").user_state_path / f"{name}-{digest}").resolve()
 
 
-def log_orphans(project: Project, name: str, count: int) -> None:
+def log_orphans(project: Store, name: str, count: int) -> None:
     if count:
         project.log_event(
             EventKind.STRAYS, f"Ended {counted(count, 'stray')} of {name}.", count=count
@@ -93,7 +95,7 @@ def log_orphans(project: Project, name: str, count: int) -> None:
 
 
 @contextmanager
-def _free_slot(project: Project) -> Iterator[int]:
+def _free_slot(project: Repository) -> Iterator[int]:
     taken_over = {record.teardown_slot for record in takeover_records(project)}
     for slot in count(1):
         if slot not in taken_over and (held := try_lock(_slot_file(project, slot))):
@@ -102,7 +104,7 @@ def _free_slot(project: Project) -> Iterator[int]:
             return
 
 
-def _slot_file(project: Project, slot: int) -> Path:
+def _slot_file(project: Repository, slot: int) -> Path:
     return project.state / "slots" / f"{slot}.lock"
 
 
@@ -159,7 +161,7 @@ def _save(project: Project, record: Record) -> None:
         ) from error
 
 
-def _remove_or_warn(project: Project, folder: Path) -> None:
+def _remove_or_warn(project: Store, folder: Path) -> None:
     """Delete the folder. Files that we cannot delete, such as a container's, only warn."""
     try:
         remove(folder)

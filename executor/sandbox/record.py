@@ -6,6 +6,7 @@ from pathlib import Path
 
 from executor.concurrency.locks import Lock
 from executor.project import Project
+from executor.project.repository import Repository
 from storage.files import is_locked, replace_atomically
 
 TAKEOVER_SUFFIX = ".lent"
@@ -44,25 +45,25 @@ class Record:
         replace_atomically(record_file(project, self.name), json.dumps(asdict(self)).encode())
 
 
-def record_file(project: Project, name: str, suffix: str = ".json") -> Path:
+def record_file(project: Repository, name: str, suffix: str = ".json") -> Path:
     return project.state / "sandboxes" / f"{name}{suffix}"
 
 
-def recorded_names(project: Project) -> list[str]:
+def recorded_names(project: Repository) -> list[str]:
     files = (project.state / "sandboxes").glob("*")
     return sorted({file.name.partition(".")[0] for file in files})
 
 
-def abandoned_names(project: Project) -> list[str]:
+def abandoned_names(project: Repository) -> list[str]:
     return [name for name in recorded_names(project) if not is_in_use(project, name)]
 
 
-def is_in_use(project: Project, name: str) -> bool:
+def is_in_use(project: Repository, name: str) -> bool:
     with project.lock(Lock.SANDBOXES):  # or our look could keep its maker from taking the lock
         return is_locked(record_file(project, name, ".lock")) or is_taken_over(project, name)
 
 
-def is_taken_over(project: Project, name: str) -> bool:
+def is_taken_over(project: Repository, name: str) -> bool:
     """Whether a person has taken the sandbox over, so that it outlives its executor."""
     return (
         record_file(project, name, TAKEOVER_SUFFIX).exists()
@@ -70,13 +71,13 @@ def is_taken_over(project: Project, name: str) -> bool:
     )
 
 
-def takeover_records(project: Project) -> list[Record]:
+def takeover_records(project: Repository) -> list[Record]:
     with project.lock(Lock.SANDBOXES):
         names = [name for name in recorded_names(project) if is_taken_over(project, name)]
         return [record for name in names if (record := read_record(project, name))]
 
 
-def read_record(project: Project, name: str) -> Record | None:
+def read_record(project: Repository, name: str) -> Record | None:
     """Return the record, or None if there is none or this is a copy of the project that made it.
 
     A project that was moved leaves no original behind, and so keeps its sandboxes.

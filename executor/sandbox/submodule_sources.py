@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from executor.concurrency.locks import Lock
 from executor.errors import ExecutorError
-from executor.project import Project
+from executor.project.repository import Repository
 from storage.git import Git
 from storage.workspace import common_git_dir
 
@@ -42,7 +42,7 @@ def declared_in(git_dir: Path, commit: str) -> dict[str, Declared]:
     return declared
 
 
-def find_source(project: Project, path: str, pin: str, declared: Declared | None) -> Path | None:
+def find_source(project: Repository, path: str, pin: str, declared: Declared | None) -> Path | None:
     """Return the repository that holds the commit, or None if the submodule should stay empty."""
     copies = [declared.users_copy] if declared else []
     if (project.root / path / ".git").exists():
@@ -53,7 +53,7 @@ def find_source(project: Project, path: str, pin: str, declared: Declared | None
     return _fetched(project, path, pin, declared.url) if declared else None
 
 
-def _fetched(project: Project, path: str, pin: str, url: str) -> Path:
+def _fetched(project: Repository, path: str, pin: str, url: str) -> Path:
     cache = project.state / "modules" / hashlib.sha256(os.fsencode(url)).hexdigest()[:16]
     # As for `git submodule`, a URL from a repository's files is held to `protocol.allow`.
     git = in_repository(cache).with_env(GIT_PROTOCOL_FROM_USER="0")

@@ -11,7 +11,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from executor.project import Project
+from executor.project.repository import Repository
 from executor.sandbox.git_settings import sandbox_git
 from executor.sandbox.record import Record, record_file
 from executor.sandbox.removal import remove
@@ -42,7 +42,7 @@ class Submodule:
         return True
 
 
-def fill_submodules(project: Project, record: Record, git: Git, trusted: str) -> list[Submodule]:
+def fill_submodules(project: Repository, record: Record, git: Git, trusted: str) -> list[Submodule]:
     """Fill the submodules recursively. URLs come from the commit `trusted`, never an agent."""
     submodules = []
     for submodule, source, pin in _walk(project, record, git, project.git_dir, trusted):
@@ -56,13 +56,15 @@ def fill_submodules(project: Project, record: Record, git: Git, trusted: str) ->
     return submodules
 
 
-def filled_submodules(project: Project, record: Record, git: Git, trusted: str) -> list[Submodule]:
+def filled_submodules(
+    project: Repository, record: Record, git: Git, trusted: str
+) -> list[Submodule]:
     """Return the submodules that another process filled, without touching their files."""
     return [submodule for submodule, _, _ in _walk(project, record, git, project.git_dir, trusted)]
 
 
 def _walk(
-    project: Project, record: Record, around: Git, git_dir: Path, commit: str, prefix: str = ""
+    project: Repository, record: Record, around: Git, git_dir: Path, commit: str, prefix: str = ""
 ) -> Iterator[tuple[Submodule, Path | None, str]]:
     """Yield each submodule, its source and its pin.
 
@@ -82,7 +84,7 @@ def _walk(
             yield from _walk(project, record, submodule.git, source, pin, f"{path}/")
 
 
-def _open(project: Project, record: Record, path: str, source: Path) -> Submodule:
+def _open(project: Repository, record: Record, path: str, source: Path) -> Submodule:
     folder = record.worktree / path
     digest = hashlib.sha256(os.fsencode(path)).hexdigest()[:16]
     index = record_file(project, record.name, f".{digest}.index")
@@ -90,7 +92,7 @@ def _open(project: Project, record: Record, path: str, source: Path) -> Submodul
     return Submodule(path, folder, git)
 
 
-def _give_a_repository(project: Project, submodule: Submodule, source: Path, pin: str) -> None:
+def _give_a_repository(project: Repository, submodule: Submodule, source: Path, pin: str) -> None:
     own = submodule.folder / ".git"
     remove(own)
     project.git("clone", "--quiet", "--bare", "--shared", "--template=", str(source), str(own))

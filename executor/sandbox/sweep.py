@@ -5,17 +5,18 @@ from pathlib import Path
 import psutil
 
 from executor.process.orphans import by_mark, kill_orphans
-from executor.project import Project
+from executor.project.repository import Repository
+from executor.project.store import Store
 from executor.sandbox.lifecycle import log_orphans, sandbox_root
 from executor.sandbox.record import is_in_use, read_record
 
 
-def sweep_orphans(project: Project) -> None:
+def sweep_orphans(project: Store) -> None:
     for folder in find_orphans(project):
         log_orphans(project, Path(folder).name, kill_orphans(folder))
 
 
-def find_orphans(project: Project) -> dict[str, list[psutil.Process]]:
+def find_orphans(project: Repository) -> dict[str, list[psutil.Process]]:
     """Return the orphan processes, by the folder of the sandbox that started them."""
     root = sandbox_root(project)
 

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from executor import trees
 from executor.project import Project
+from executor.project.repository import Repository
 from executor.sandbox.copying import files_to_copy
 from executor.sandbox.lifecycle import clear_abandoned
 from executor.sandbox.record import TAKEOVER_SUFFIX, Record, record_file, takeover_records
@@ -38,7 +39,7 @@ def hand_to_user(sandbox: Sandbox, issue_id: str, start: str) -> Takeover:
     return Takeover(record, issue_id, start)
 
 
-def takeover_of(project: Project, issue_id: str) -> Takeover | None:
+def takeover_of(project: Repository, issue_id: str) -> Takeover | None:
     for record in takeover_records(project):
         terms = json.loads(record_file(project, record.name, TAKEOVER_SUFFIX).read_bytes())
         if terms["issue_id"] == issue_id:
@@ -72,14 +73,14 @@ def end_takeover(project: Project, loan: Takeover, kept: str | None) -> None:
         )
 
 
-def _release_staged_artefacts(project: Project, takeover: Takeover) -> None:
+def _release_staged_artefacts(project: Repository, takeover: Takeover) -> None:
     """Count an artefact that the person added to git, such as a lock file, as their work."""
     staged = set(Git(takeover.path).attempt("ls-files", "-z").output.split("\0"))
     staged -= set(files_to_copy(project))
     takeover.record.artefacts = [path for path in takeover.record.artefacts if path not in staged]
 
 
-def _fork_point(project: Project, takeover: Takeover, tip: str) -> str:
+def _fork_point(project: Repository, takeover: Takeover, tip: str) -> str:
     """Return the starting commit, or a later one if the person merged or rebased on the target."""
     shared = Git(takeover.path).attempt("merge-base", "HEAD", tip).output
     return (

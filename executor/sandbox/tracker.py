@@ -5,7 +5,7 @@ import shlex
 from collections.abc import Mapping
 from pathlib import Path
 
-from executor.project import Project
+from executor.project.store import Store
 from executor.sandbox.bubblewrap import covers_the_issue_file
 from executor.sandbox.record import Record
 from executor.sandbox.removal import remove
@@ -24,7 +24,7 @@ def proposals_file(record: Record) -> Path:
     return Path(record.folder, "tmp", "proposed-issues.jsonl")
 
 
-def provide_bd(project: Project, record: Record, env: Mapping[str, str]) -> None:
+def provide_bd(project: Store, record: Record, env: Mapping[str, str]) -> None:
     """Recreate the sandbox's `bd` and marker for one command, whose extra variables are `env`."""
     # Beside a shared database, an agent's bd has only the clone's file to read. And where only
     # the file itself can be mounted read-only, a later export of the claim would undo that.

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from executor.project import Project
+from executor.project.store import Store
 from executor.sandbox.locations import issue_file
 from executor.sandbox.record import Record
 from executor.sandbox.watch import stamp, warn
@@ -14,7 +14,7 @@ from storage.files import content_of
 
 
 @contextmanager
-def watching_the_tracker(project: Project, record: Record, log: Path) -> Iterator[None]:
+def watching_the_tracker(project: Store, record: Record, log: Path) -> Iterator[None]:
     """Warn if anything but `bd` or `vc` changes its files. `log` is that of the command."""
     settings = Path(project.session.workspace.settings_file).resolve()
     issues = issue_file(project)
@@ -32,7 +32,7 @@ def watching_the_tracker(project: Project, record: Record, log: Path) -> Iterato
         warn(project, record, what, changes)
 
 
-def _last_outside_edit(project: Project) -> object:
+def _last_outside_edit(project: Store) -> object:
     """Identify the last outside edit, or return None if unknown. The scheduler reports faults."""
     try:
         return project.session.last_outside_edit() or ""

@@ -10,7 +10,8 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from executor.project import Project
+from executor.project.repository import Repository
+from executor.project.store import Store
 from executor.sandbox.locations import is_sandbox, linked_worktrees, tracker_parts
 from executor.sandbox.record import Record
 from storage.files import content_of
@@ -33,7 +34,7 @@ class _State:
 
 
 @contextmanager
-def watching(project: Project, record: Record, log: Path) -> Iterator[None]:
+def watching(project: Store, record: Record, log: Path) -> Iterator[None]:
     """Warn of any change, on the sandbox's run. `log` is that of the command."""
     sandbox_root = Path(record.folder).parent
     before = _look(project, sandbox_root)
@@ -44,14 +45,14 @@ def watching(project: Project, record: Record, log: Path) -> Iterator[None]:
         warn(project, record, what, changes)
 
 
-def warn(project: Project, record: Record, what: str, details: list[str]) -> None:
+def warn(project: Store, record: Record, what: str, details: list[str]) -> None:
     with project.reading() as db:
         run = runs.find(db, record.name)
     headline = f"{what} Nothing was put back, since you may have done it."
     project.log_event(EventKind.WARNING, "\n".join([headline, *details]), run)
 
 
-def _look(project: Project, sandbox_root: Path) -> _State:
+def _look(project: Store, sandbox_root: Path) -> _State:
     linked = {path: it for path, it in linked_worktrees(project).items() if not is_sandbox(path)}
     refs = _refs(project, linked.values())
     files: dict[str, object] = {}
@@ -67,7 +68,7 @@ def _look(project: Project, sandbox_root: Path) -> _State:
     )
 
 
-def _refs(project: Project, worktree_records: Iterable[Path]) -> dict[str, str]:
+def _refs(project: Repository, worktree_records: Iterable[Path]) -> dict[str, str]:
     heads = (folder / "HEAD" for folder in (project.git_dir, *worktree_records))
     return project.users_refs() | {
         str(head.relative_to(project.git_dir)): os.fsdecode(content_of(head)).strip()
@@ -75,7 +76,7 @@ def _refs(project: Project, worktree_records: Iterable[Path]) -> dict[str, str]:
     }
 
 
-def _uncommitted(project: Project, checkout: Path, sandbox_root: Path) -> dict[str, object]:
+def _uncommitted(project: Store, checkout: Path, sandbox_root: Path) -> dict[str, object]:
     """Stamp the files that `git status` lists. An ignored folder is one entry."""
     ours = [str(part) for part in tracker_parts(project)]  # as prefixes, for `beads.db-wal`
     if not checkout.is_relative_to(sandbox_root):
@@ -116,7 +117,7 @@ def _changes(before: _State, after: _State) -> Iterator[str]:
             yield f"A stash is gone. To get it back: {command}"
 
 
-def _config_change(project: Project, before: _State, after: _State, log: Path) -> Iterator[str]:
+def _config_change(project: Repository, before: _State, after: _State, log: Path) -> Iterator[str]:
     """Report a change of git's config without its values: a remote's URL may hold a token."""
     if before.config != after.config:
         kept = log.with_suffix(".gitconfig")

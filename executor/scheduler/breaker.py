@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from executor.project import Project
+from executor.project.store import Store
 from storage import times
 from storage.ledger import executors
 from storage.terminal import counted
@@ -16,7 +16,7 @@ class Tripped(NamedTuple):
     probe_at: int  # from then on, one run at a time may try
 
 
-def tripped(project: Project) -> Tripped | None:
+def tripped(project: Store) -> Tripped | None:
     """Return the open breaker, if the latest runs have all failed, on several issues."""
     with project.reading() as db:
         streak = executors.failures_in_a_row(db, project.executor_id)

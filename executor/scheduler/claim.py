@@ -2,7 +2,7 @@
 
 from executor import backlog
 from executor.backlog import Claim
-from executor.project import Project
+from executor.project.store import Store
 from executor.run.context import ExecutorContext
 from executor.scheduler.limits import limit_reached
 from storage.database import Connection
@@ -12,12 +12,12 @@ from storage.tracker import lookup, queries
 from storage.tracker.queries import Filter
 
 
-def has_work(project: Project, scope: Filter) -> bool:
+def has_work(project: Store, scope: Filter) -> bool:
     with project.reading() as db:
         return bool(backlog.in_order(db, scope, limit=1))
 
 
-def is_exhausted(project: Project, scope: Filter) -> bool:
+def is_exhausted(project: Store, scope: Filter) -> bool:
     """Whether the scope names its issues and all are closed, so that no more work can come."""
     if not scope.ids:
         return False
@@ -25,7 +25,7 @@ def is_exhausted(project: Project, scope: Filter) -> bool:
         return all(issue.status == CLOSED for issue in lookup.find_all(db, scope.ids).values())
 
 
-def others_are_running(project: Project, scope: Filter) -> bool:
+def others_are_running(project: Store, scope: Filter) -> bool:
     """Whether an executor in another clone is working on an issue in the scope."""
     with project.reading() as db:
         theirs = {run.issue_id for run in runs.running_elsewhere(db, project.clone)}
@@ -54,7 +54,7 @@ def claim_one(shift: ExecutorContext, scope: Filter) -> Claim | None:
         )
 
 
-def _is_withdrawn(db: Connection, project: Project, issue_id: str) -> bool:
+def _is_withdrawn(db: Connection, project: Store, issue_id: str) -> bool:
     """Whether `no-auto-claim` was set after work began, which naming the issue does not lift."""
     ours = (run for run in runs.of_issue(db, issue_id) if run.executor_id == project.executor_id)
     first = next((issue_snapshots.of(db, run.id) for run in ours), None)

@@ -6,7 +6,8 @@ from pathlib import Path
 
 from executor.configuration.durations import format_duration
 from executor.configuration.settings import MEGABYTE, Settings
-from executor.project import Project
+from executor.project.repository import Repository
+from executor.project.store import Store
 from executor.sandbox.disk import room_needed
 from executor.sandbox.lifecycle import sandbox_root
 from storage import times
@@ -16,7 +17,7 @@ from storage.terminal import counted
 from storage.times import DAY
 
 
-def limit_reached(project: Project) -> str | None:
+def limit_reached(project: Store) -> str | None:
     """Say which limit, if any, keeps this executor from ever starting another run."""
     settings = project.settings
     if settings.max_cost is None and not (settings.max_missions or settings.until):
@@ -32,7 +33,7 @@ def limit_reached(project: Project) -> str | None:
     return None
 
 
-def daily_cap_reached(project: Project) -> str | None:
+def daily_cap_reached(project: Store) -> str | None:
     """Say if the last 24 hours used up the cap. A calendar day would allow twice it a night."""
     cap = project.settings.max_daily_cost
     with project.reading() as db:
@@ -42,7 +43,7 @@ def daily_cap_reached(project: Project) -> str | None:
     return f"Spent ${cap:.2f} or more in the last 24 hours, which is `max_daily_cost`."
 
 
-def disk_nearly_full(project: Project) -> str | None:
+def disk_nearly_full(project: Repository) -> str | None:
     root = sandbox_root(project)
     lasting = root if project.settings.sandbox.root else root.parent  # our own comes and goes
     for folder in map(_nearest_existing, (lasting, project.git_dir)):

@@ -14,6 +14,8 @@ from executor.errors import ENVIRONMENT_FAULTS
 from executor.process import running
 from executor.process.output import end_of
 from executor.project import Project
+from executor.project.repository import Repository
+from executor.project.store import Store
 from executor.sandbox.sandbox import shell
 from storage.ledger.events import Event, EventKind
 
@@ -36,7 +38,7 @@ def notifying(project: Project) -> Iterator[None]:
             project.listeners.remove(listen)
 
 
-def _notify(project: Project, command: str, event: Event) -> None:
+def _notify(project: Store, command: str, event: Event) -> None:
     try:
         if problem := _run(project, command, event):
             project.log_event(EventKind.WARNING, f"The `notify` command of vc.toml {problem}")
@@ -46,7 +48,7 @@ def _notify(project: Project, command: str, event: Event) -> None:
         )
 
 
-def _run(project: Project, command: str, event: Event) -> str | None:
+def _run(project: Repository, command: str, event: Event) -> str | None:
     limit = project.settings.notify_timeout
     with TemporaryDirectory(prefix="vc-notify-") as folder:
         stdin, log = Path(folder, "event.json"), Path(folder, "output.log")

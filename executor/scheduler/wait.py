@@ -25,5 +25,5 @@ class ChangeWatch:
 
     def _state(self) -> object:
         file = self._project.session.workspace.issue_file
-        wakeups = self._workers.has_room and self._project.tracker_bell.rings
+        wakeups = self._workers.has_room and self._project.tracker_bell.notifications
         return os.path.exists(file) and os.stat(file).st_ctime_ns, self._control.requests, wakeups

@@ -15,7 +15,7 @@ def text(**lines):
 
 def taken(repo, landings, users):
     """The positions of the landings that were taken, and the number of git calls that it took."""
-    footing = repo.commit({"list": text()})
+    fork_point = repo.commit({"list": text()})
     repo.git("switch", "-qc", "landed")
     for files in landings:
         repo.commit(files)
@@ -24,8 +24,8 @@ def taken(repo, landings, users):
         repo.commit(files)
     trace = repo.scratch / "trace"
     with environment_of(repo):
-        line = commits(Git(repo.path), "landed", f"^{footing}")
-        found = taken_by_base(Git(repo.path, {"GIT_TRACE": str(trace)}), line, footing, "main")
+        line = commits(Git(repo.path), "landed", f"^{fork_point}")
+        found = taken_by_base(Git(repo.path, {"GIT_TRACE": str(trace)}), line, fork_point, "main")
     return sorted(map(line.index, found)), trace.read_text().count("built-in: git")
 
 

@@ -122,5 +122,5 @@ def test_a_second_signal_ends_a_teardown_that_hangs(repo):
 
     wait_until(press_again)
 
-    assert executor.returncode == 130
+    assert executor.returncode in (130, -signal.SIGINT)  # the last press may meet Python's exit
     assert "The teardown" in executor.stdout.read()

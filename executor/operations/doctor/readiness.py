@@ -13,7 +13,7 @@ from executor.gates.plan import GatePlan, plan_gates
 from executor.gates.runner import GateRunner
 from executor.gates.verdict import Failure
 from executor.landing.pull_requests import find_remote_target
-from executor.landing.ref_clash import require_room
+from executor.landing.ref_clash import require_free_name
 from executor.landing.replay import plan_rebuild
 from executor.landing.target import find_target
 from executor.operations.doctor.check import Check, attempt, of_finding
@@ -21,6 +21,8 @@ from executor.operations.doctor.login import check_login
 from executor.operations.doctor.versions import check_versions
 from executor.outcome import EndRun
 from executor.project import Project
+from executor.project.repository import Repository
+from executor.project.store import Store
 from executor.run.context import require_usable_repository
 from executor.sandbox.confinement import why_unconfined
 from executor.sandbox.lifecycle import open_sandbox
@@ -55,7 +57,7 @@ def examine(project: Project) -> Iterator[Check]:
 def _git(project: Project) -> str:
     require_usable_repository(project)
     target = find_target(project)
-    require_room(target)
+    require_free_name(target)
     if obstacle := target.move_blocker():
         raise ExecutorError(obstacle)
     version = project.git("version")
@@ -88,7 +90,7 @@ def _own_sandbox(project: Project, agent: CodexAgent) -> Check:
     return Check("commands", "ok", f"No sandbox keeps {agent.name} from running commands.")
 
 
-def _confinement(project: Project) -> Check:
+def _confinement(project: Repository) -> Check:
     try:
         why = why_unconfined(project)
     except ExecutorError as fault:
@@ -100,13 +102,13 @@ def _confinement(project: Project) -> Check:
     return Check("confinement", "warning", f"Agents can write to your checkout: {why}.", hint)
 
 
-def _disk(project: Project) -> Check:
+def _disk(project: Repository) -> Check:
     if problem := limits.disk_nearly_full(project):
         return Check("disk", "failed", problem, "Free some room, or lower `min_free_mb`.")
     return Check("disk", "ok", "There is room for sandboxes.")
 
 
-def _tracker(project: Project) -> list[Check]:
+def _tracker(project: Store) -> list[Check]:
     # The invariants compare file and database, allowing for an executor that has yet to export.
     found = [it for it in checkup.examine(project.session) if it.check != "unexported"]
     return [

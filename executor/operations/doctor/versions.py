@@ -8,12 +8,12 @@ from executor.agents.protocol import Agent
 from executor.operations.doctor.agent_environment import settings_of, variables_of
 from executor.operations.doctor.check import Check
 from executor.process.helpers import NoAnswer, ask
-from executor.project import Project
+from executor.project.store import Store
 from storage import supported
 from storage.doctor.database_version import database_version
 
 
-def check_versions(project: Project, agents: Iterable[Agent]) -> list[Check]:
+def check_versions(project: Store, agents: Iterable[Agent]) -> list[Check]:
     """Return one check for all that are new enough, and one for each that is not."""
     found = dict.fromkeys(_versions(project, agents))
     faults = {it: fault for it in found if (fault := _fault(*it))}
@@ -21,7 +21,7 @@ def check_versions(project: Project, agents: Iterable[Agent]) -> list[Check]:
     return [Check("versions", "ok", ", ".join(fine)), *faults.values()]
 
 
-def _versions(project: Project, agents: Iterable[Agent]) -> Iterator[tuple[str, str | None]]:
+def _versions(project: Store, agents: Iterable[Agent]) -> Iterator[tuple[str, str | None]]:
     yield "Python", supported.version_in(platform.python_version())
     with project.reading() as db:
         name, version = database_version(db)

@@ -1,7 +1,7 @@
 """End a run on a person's command: `vc reject`, or `vc takeover --release`."""
 
 from executor.backlog import park, without_parking
-from executor.project import Project
+from executor.project.store import Store
 from storage.database import Connection
 from storage.ledger import events, runs, transitions
 from storage.ledger.events import EventKind
@@ -13,7 +13,7 @@ from storage.tracker import changes
 
 
 def finish_rejected(
-    project: Project, db: Connection, issue: Issue, run: Run, why: str, *, close: bool
+    project: Store, db: Connection, issue: Issue, run: Run, why: str, *, close: bool
 ) -> Run:
     """Turn a held run into a failed one, and reopen or close its issue."""
     author = project.user
@@ -25,7 +25,7 @@ def finish_rejected(
     return runs.get(db, run.id)
 
 
-def finish_released(project: Project, db: Connection, issue: Issue, run: Run) -> Run:
+def finish_released(project: Store, db: Connection, issue: Issue, run: Run) -> Run:
     """End an abandoned takeover's run as stopped, keeping its `saved_ref`, and park the issue."""
     outcome, cause, ref = Outcome.INTERRUPTED, Cause.STOPPED, run.saved_ref
     message = f"{project.user} gave up the takeover."

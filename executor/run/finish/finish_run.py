@@ -12,6 +12,8 @@ from executor.discovery.filing import Filing
 from executor.discovery.matching import MATCHES, Match
 from executor.outcome import CLOSING, Cause, Next, Outcome, RunResult, held
 from executor.project import Project
+from executor.project.repository import Repository
+from executor.project.store import Store
 from executor.run import messages
 from executor.run.finish import changed_issue, issue_update
 from executor.run.finish.reconcile import reconcile_with_git
@@ -62,7 +64,7 @@ def _try_to_finish(project: Project, run_id: str, result: RunResult) -> _Finishe
     return result, new_events
 
 
-def _apply(project: Project, db: Connection, run: Run, result: RunResult) -> _Finished:
+def _apply(project: Store, db: Connection, run: Run, result: RunResult) -> _Finished:
     issue = lookup.find(db, run.issue_id)
     if change := changed_issue.why_overtaken(db, issue, run):
         result = changed_issue.discount(result, issue, run, change)
@@ -88,7 +90,7 @@ def _apply(project: Project, db: Connection, run: Run, result: RunResult) -> _Fi
     return result, new_events + ([project.event(EventKind.WARNING, unseen, run)] if unseen else [])
 
 
-def _move_issue(project: Project, db: Connection, run: Run, step: Next, message: str) -> bool:
+def _move_issue(project: Repository, db: Connection, run: Run, step: Next, message: str) -> bool:
     """Apply `step` to the issue, and return whether it now waits for a person."""
     if not (issue := lookup.find(db, run.issue_id)):
         return False
@@ -102,7 +104,7 @@ def _move_issue(project: Project, db: Connection, run: Run, step: Next, message:
     return backlog.is_parked(lookup.get(db, issue.id)) and step is not Next.AWAIT_MERGE
 
 
-def _file_discoveries(project: Project, db: Connection, run: Run, result: RunResult) -> Filing:
+def _file_discoveries(project: Repository, db: Connection, run: Run, result: RunResult) -> Filing:
     outcome = run.intended_outcome if run.pull_request else result.outcome
     filing = Filing(db, run, project.settings.discovery, source_waits=outcome not in CLOSING)
     cut_short = result.outcome is Outcome.INTERRUPTED or not lookup.find(db, run.issue_id)
@@ -124,7 +126,7 @@ def _as_question(result: RunResult, dead_ends: list[str]) -> RunResult:
 
 
 def _final_events(
-    project: Project, db: Connection, run: Run, result: RunResult, parked: bool
+    project: Store, db: Connection, run: Run, result: RunResult, parked: bool
 ) -> list[Event]:
     data: Json = {"outcome": result.outcome, "cause": result.cause, "parked": parked}
     data |= {"commit_id": run.commit_id, "saved_ref": run.saved_ref}
@@ -142,7 +144,7 @@ def _final_events(
     return new_events
 
 
-def _discovery_event(project: Project, run: Run, sighting: DiscoveryRow) -> Event:
+def _discovery_event(project: Store, run: Run, sighting: DiscoveryRow) -> Event:
     message = messages.describe_discovery(sighting)
     return project.event(
         EventKind.DISCOVERY, message, run, fate=sighting.fate, tracked_as=sighting.issue_id

@@ -12,7 +12,7 @@ from executor.outcome import (
     special_next,
     what_next,
 )
-from executor.project import Project
+from executor.project.repository import Repository
 from storage.database import Connection
 from storage.ledger import requests, runs, transitions
 from storage.ledger.requests import Ask
@@ -21,7 +21,7 @@ from storage.model import BLOCKED, CLOSED, IN_PROGRESS, OPEN, Issue
 from storage.tracker import changes
 
 
-def next_step(project: Project, db: Connection, run: Run, result: RunResult) -> Next:
+def next_step(project: Repository, db: Connection, run: Run, result: RunResult) -> Next:
     earlier = [other for other in runs.of_issue(db, run.issue_id) if other.id != run.id]
     was_stopped = result.outcome not in CLOSING and requests.find(db, Ask.STOP, run.id)
     usual = what_next(result, earlier, project.settings.max_attempts)
@@ -63,7 +63,7 @@ def leave(db: Connection, issue: Issue, run: Run, message: str) -> None:
         changes.comment(db, issue, message, author=ACTOR)
 
 
-def restore(project: Project, db: Connection, issue: Issue, run: Run) -> None:
+def restore(project: Repository, db: Connection, issue: Issue, run: Run) -> None:
     """Release the claim of a manual run. Only those begun by earlier versions have one."""
     if not backlog.is_claimed_by(issue, run):
         return

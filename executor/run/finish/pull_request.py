@@ -2,7 +2,7 @@
 
 from executor import backlog
 from executor.outcome import Cause, Next, Outcome, RunResult, held
-from executor.project import Project
+from executor.project.store import Store
 from executor.run import messages
 from executor.run.finish import issue_update
 from storage.database import Connection
@@ -13,7 +13,7 @@ from storage.model import BLOCKED, CLOSED, OPEN, Issue
 from storage.tracker import lookup
 
 
-def finish_merged(project: Project, run: Run, commit: str, account: str) -> None:
+def finish_merged(project: Store, run: Run, commit: str, account: str) -> None:
     """Record the run as landed and accepted, since its pull request was merged."""
     result = RunResult(run.intended_outcome or Outcome.LANDED, detail=account)
     with project.session.writing(export=False) as db:
@@ -31,7 +31,7 @@ def finish_merged(project: Project, run: Run, commit: str, account: str) -> None
     project.log_event(EventKind.MERGED, result.detail, run, commit_id=commit)
 
 
-def finish_unmerged(project: Project, run: Run, why: str) -> None:
+def finish_unmerged(project: Store, run: Run, why: str) -> None:
     """Park the run's issue, since its pull request will never be merged."""
     message = messages.describe(run, held(Cause.REVIEW, why))
     with project.session.writing(export=False) as db:

@@ -10,6 +10,7 @@ from executor.landing.pins import release_drafts
 from executor.landing.saved_work import ONLY_HERE
 from executor.outcome import AWAITS_MERGE, Cause, Outcome, RunResult, failed, interrupted
 from executor.project import Project
+from executor.project.store import Store
 from executor.sandbox.worktree import saved_ref
 from storage.errors import GitError
 from storage.ledger.events import EventKind
@@ -40,7 +41,7 @@ def reconcile_with_git(project: Project, run: Run, ending: RunResult) -> tuple[R
     return ending, replace(run, commit_id=None, saved_ref=ref if git.resolve(ref) else None)
 
 
-def _landed_as(project: Project, backend: Backend, run: Run) -> str | None:
+def _landed_as(project: Store, backend: Backend, run: Run) -> str | None:
     def is_on_target() -> bool:
         since = (backend.ref, f"^{run.commit_id}^")
         return bool(run.intended_outcome and find_landing(project.git, run.id, *since))

@@ -9,7 +9,7 @@ from executor.run.steps.target_watch import watch_target
 from storage.ledger import transitions
 
 
-def hold_when_verified(job: RunState, change: str, verify: Verify) -> RunResult:
+def hold_for_review(job: RunState, change: str, verify: Verify) -> RunResult:
     """Verify the change on the target's tip, and hold it.
 
     It stays out of the merge queue, since nothing may be stacked on what may never land.

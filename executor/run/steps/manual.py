@@ -9,9 +9,9 @@ from executor.run.state import RepairNeeded, RunState
 from executor.run.steps.commit import commit_draft, message_for, stack
 from executor.run.steps.gates import run_gates_on_draft
 from executor.run.steps.guard import guard
-from executor.run.steps.hold_for_review import hold_when_verified
+from executor.run.steps.hold_for_review import hold_for_review
 from executor.run.steps.hooks import run_hooks
-from executor.run.steps.merge_queue import land_when_verified
+from executor.run.steps.merge_queue import land_via_queue
 
 
 def deliver_manual(job: RunState, commit: str, report: Report) -> RunResult:
@@ -20,7 +20,7 @@ def deliver_manual(job: RunState, commit: str, report: Report) -> RunResult:
     try:
         change = _recommit(job, commit)
         guard(job, change)
-        deliver = hold_when_verified if job.shift.forge else land_when_verified
+        deliver = hold_for_review if job.shift.forge else land_via_queue
         return deliver(job, run_hooks(job, change), partial(run_gates_on_draft, job))
     except RepairNeeded as problem:
         conflict = problem.explanation.partition("\n")[0]  # the rest tells an agent what to do

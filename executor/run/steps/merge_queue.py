@@ -1,6 +1,6 @@
 """Take a change through the merge queue: stack it, verify it, land it."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 
 from executor.gates.runner import Outdated
 from executor.landing.queue import Action
@@ -10,37 +10,16 @@ from executor.landing.ticket import QueueTicket, join_queue
 from executor.outcome import Cause, EndRun, RunResult
 from executor.run.state import RepairNeeded, RunState
 from executor.run.steps.commit import stack
-from executor.run.steps.gates import run_gates
 from executor.run.steps.land import land
 from executor.run.steps.target_watch import watch_target
 from storage.ledger.events import EventKind
 from storage.ledger.queue import Stage
 
-Checks = Sequence[Callable[[], None]]
 # Checks `job.draft`, or raises RepairNeeded. Its argument says when the draft has become outdated.
 Verify = Callable[[Callable[[], bool]], None]
 
 
-def land_via_queue(job: RunState, change: str, *, after_gates: Checks) -> RunResult:
-    """Run the gates on each candidate, and each of `after_gates` once."""
-    checks, objections = iter(after_gates), list[RepairNeeded]()
-
-    def verify(is_outdated: Callable[[], bool]) -> None:
-        with job.gates.cut_short_when(is_outdated):
-            run_gates(job, job.draft)
-        if objections:
-            raise objections[0]
-        try:
-            for check in checks:
-                check()
-        except RepairNeeded as objection:
-            objections.append(objection)
-            raise
-
-    return land_when_verified(job, change, verify)
-
-
-def land_when_verified(job: RunState, change: str, verify: Verify) -> RunResult:
+def land_via_queue(job: RunState, change: str, verify: Verify) -> RunResult:
     """Stack the change on those ahead of it, verify it there, and land it when it is at the head.
 
     A failure is raised only once it has happened on the target's real tip.

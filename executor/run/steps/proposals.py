@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from executor.agents.answers import InvalidAnswer, read_answer
 from executor.agents.report import Discovery, Report
-from executor.project import Project
+from executor.project.store import Store
 from executor.run.state import RunState
 from executor.sandbox.record import Record, read_record
 from executor.sandbox.tracker import proposals_file
@@ -27,7 +27,7 @@ def take_proposals(job: RunState, report: Report | None) -> None:
         job.record_report()
 
 
-def rescue_proposals(project: Project, run: Run) -> None:
+def rescue_proposals(project: Store, run: Run) -> None:
     """Take the proposals of a crashed run before its sandbox is removed. Safe to repeat."""
     if not (record := read_record(project, run.id)):
         return
@@ -42,14 +42,14 @@ def _with_discoveries(report: Report, new: list[Discovery]) -> Report:
 
 
 def _new_proposals(
-    project: Project, run: Run, record: Record, named: Sequence[Discovery]
+    project: Store, run: Run, record: Record, named: Sequence[Discovery]
 ) -> list[Discovery]:
     known = {title_key(found.title) for found in named}
     proposed = {title_key(found.title): found for found in _proposals(project, run, record)}
     return [found for key, found in proposed.items() if key not in known]
 
 
-def _proposals(project: Project, run: Run, record: Record) -> Iterator[Discovery]:
+def _proposals(project: Store, run: Run, record: Record) -> Iterator[Discovery]:
     if not (path := proposals_file(record)).is_file():
         return
     try:

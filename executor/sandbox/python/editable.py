@@ -7,7 +7,7 @@ from pathlib import Path
 
 from executor.concurrency.locks import Lock
 from executor.errors import UsageError
-from executor.project import Project
+from executor.project.repository import Repository
 from executor.sandbox.python.interpreters import Interpreter, interpreters
 from storage.files import replace_atomically
 
@@ -73,11 +73,11 @@ class Install:
         return path.relative_to(self.root) if is_code else None
 
 
-def editable_installs(project: Project) -> list[Install]:
+def editable_installs(project: Repository) -> list[Install]:
     return [install for install in _candidates(project) if install.exists()]
 
 
-def require_redirectable(project: Project) -> None:
+def require_redirectable(project: Repository) -> None:
     """Refuse setuptools' strict mode, which imports through links that no sandbox has."""
     for install in editable_installs(project):
         if any(LINK_FARM in f"/{folder}" for folder in install.import_folders()):
@@ -88,7 +88,7 @@ def require_redirectable(project: Project) -> None:
             )
 
 
-def point_back(project: Project, tree: Path) -> list[Path]:
+def point_back(project: Repository, tree: Path) -> list[Path]:
     """Point installs of `tree` back at the checkout, and return the files that were fixed.
 
     An installer that is run by its full path can write to the user's environment.
@@ -103,7 +103,7 @@ def point_back(project: Project, tree: Path) -> list[Path]:
     return fixed
 
 
-def _candidates(project: Project) -> list[Install]:
+def _candidates(project: Repository) -> list[Install]:
     return [Install(python, project.root.resolve()) for python in interpreters(project)]
 
 

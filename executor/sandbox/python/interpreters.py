@@ -9,7 +9,7 @@ from functools import cache
 from pathlib import Path
 
 from executor.process.helpers import ask
-from executor.project import Project
+from executor.project.repository import Repository
 from storage.git import Git
 
 DESCRIBE = """\
@@ -33,7 +33,7 @@ class Interpreter:
     sites: list[Path]
 
 
-def interpreters(project: Project) -> list[Interpreter]:
+def interpreters(project: Repository) -> list[Interpreter]:
     """Return the environments. Each is queried once, and none in a project without Python."""
     settings = project.settings
     scripts = [settings.sandbox.setup or "", *(gate.run for gate in settings.gates or ())]

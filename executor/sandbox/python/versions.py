@@ -3,13 +3,13 @@
 import os
 import re
 
-from executor.project import Project
+from executor.project.repository import Repository
 from executor.sandbox.python.interpreters import interpreters
 
 FROM_PATH = re.compile(r"(?<![\w./-])python3 -m venv\b")
 
 
-def version_warnings(project: Project, setup: str | None) -> list[str]:
+def version_warnings(project: Repository, setup: str | None) -> list[str]:
     """Return the warnings. The usual cause is a shell in which the environment is not active."""
     if not FROM_PATH.search(setup or "") or "PATH" in project.settings.sandbox.env:
         return []

@@ -11,17 +11,17 @@ from storage.ledger.landings.acceptance import taken_by_base
 from storage.ledger.landings.commits import RUN, Commit, commits, runs_in
 from storage.ledger.runs import Run
 from storage.ledger.target_remotes import get_remote
-from storage.refs import FOOTINGS, HEADS, OLD_TIPS, backup_of
+from storage.refs import FORK_POINTS, HEADS, OLD_TIPS, backup_of
 
 
 class TargetRefs(NamedTuple):
     tip: str
-    footing: str
+    fork_point: str
     backup: str
 
     @classmethod
     def local(cls, name: str) -> "TargetRefs":
-        return cls(HEADS + name, FOOTINGS + name, backup_of(HEADS + name))
+        return cls(HEADS + name, FORK_POINTS + name, backup_of(HEADS + name))
 
 
 @dataclass
