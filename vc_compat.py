@@ -155,8 +155,8 @@ NAMES: dict[str, dict[str, object]] = {
     "executor.agents.registry": {"Roster": "AgentRegistry"},
     "executor.agents.watchdog": {"Watchdog.hear": "on_line"},
     "executor.backlog": {
-        "ASSIGNED_TO_US": "storage.ledger.candidates:ASSIGNED_TO_US",
-        "HAS_LIVE_RUN": "storage.ledger.candidates:HAS_LIVE_RUN",
+        "ASSIGNED_TO_US": "storage.ledger.claimable:ASSIGNED_TO_US",
+        "HAS_LIVE_RUN": "storage.ledger.claimable:HAS_LIVE_RUN",
         "IN_A_PULL_REQUEST": "storage.ledger.runs:AWAITING_MERGE",
         "labelled": "storage.tracker.queries:labelled",
     },
@@ -212,7 +212,7 @@ NAMES: dict[str, dict[str, object]] = {
     "executor.landing.acceptance": {
         "taken_by_base": "storage.ledger.landings.acceptance:taken_by_base"
     },
-    "executor.landing.fence": {"shut_out": "fence_off"},
+    "executor.landing.fence": {"lease_ref": "fence_ref", "shut_out": "fence_off"},
     "executor.landing.guard.junk_files": {"litter": "junk_files"},
     "executor.landing.guard.weakening": {"ALIKE": "executor.landing.guard.pairing:ALIKE"},
     "executor.landing.pull_requests": {"Unreachable": "ForgeUnreachable"},
@@ -264,6 +264,7 @@ NAMES: dict[str, dict[str, object]] = {
         "Ending": "RunResult",
         "Errand": "storage.ledger.outcomes:ManualAction",
         "Halt": "EndRun",
+        "TAKEN_OVER": "FAILED_OVER",
         "ending_after": "result_of_fault",
     },
     "executor.process.git_commands": {"UNHURRIED": "LONG_RUNNING"},
@@ -407,7 +408,7 @@ NAMES: dict[str, dict[str, object]] = {
         "recall_venue": "get_remote",
         "remember_venue": "save_remote",
     },
-    "storage.refs": {"FOOTINGS": "FORK_POINTS"},
+    "storage.refs": {"FOOTINGS": "FORK_POINTS", "LEASES": "FENCES"},
     "storage.register_clone": {
         "ask_to_join": "register_clone",
         "mention_what_was_not_moved": "warn_of_unmoved_data",

@@ -3,9 +3,10 @@
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
-from executor.outcome import TAKEN_OVER, EndRun
+from executor.outcome import FAILED_OVER, EndRun
 from storage.database import Connection
-from storage.ledger import candidates, holds, issue_snapshots, runs
+from storage.ledger import claimable as candidates
+from storage.ledger import holds, issue_snapshots, runs
 from storage.ledger.runs import Run
 from storage.model import BLOCKED, IN_PROGRESS, OPEN, Issue
 from storage.tracker import changes, hold_labels, lookup, queries, readiness
@@ -133,7 +134,7 @@ def why_outdated(db: Connection, issue: Issue, run: Run) -> str | None:
 def require_running(db: Connection, run: Run) -> None:
     """Raise `EndRun` if another executor has ended the run, so that it changes nothing more."""
     if not runs.is_running(db, run.id):
-        raise EndRun(TAKEN_OVER)
+        raise EndRun(FAILED_OVER)
 
 
 def why_not_ours(db: Connection, issue: Issue) -> str | None:

@@ -50,7 +50,7 @@ def outage(detail: str) -> RunResult:
 
 STOPPED = interrupted(Cause.STOPPED, "The executor was stopped.")
 DATABASE_LOST = outage("Its executor lost touch with the database.")
-TAKEN_OVER = interrupted(Cause.SUPERSEDED, "Its lease ran out, and another executor took over.")
+FAILED_OVER = interrupted(Cause.SUPERSEDED, "Its lease ran out, and another executor took over.")
 AWAITS_MERGE = held(Cause.REVIEW, "It goes into a pull request, and closes when that is merged.")
 
 

@@ -9,7 +9,7 @@ SAVED = f"{OURS}saved/"  # the work of each run that did not land
 OLD_TIPS = f"{OURS}old-tips/"  # replaced tips of targets, each named for the time of that
 BACKUPS = f"{OURS}backups/"  # for each target with landings waiting, its tip, in case it is deleted
 CANDIDATES = f"{OURS}queue/"
-LEASES = f"{OURS}leases/"
+FENCES = f"{OURS}leases/"
 COPIES = f"{OURS}remotes/"
 
 

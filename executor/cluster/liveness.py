@@ -24,7 +24,7 @@ from executor.project.repository import Repository
 from executor.project.store import Store
 from storage.database import Connection
 from storage.files import is_locked, locked
-from storage.ledger import candidates, executors
+from storage.ledger import claimable, executors
 from storage.ledger.events import EventKind
 from storage.lock_wait import LockHeld
 from storage.model import Issue
@@ -79,7 +79,7 @@ def claims_without_a_run(project: Project, db: Connection) -> list[Issue]:
 
     They come from an issue file that was committed in mid-run, or that outlived its database.
     """
-    found = candidates.claimed_without_a_run(db)
+    found = claimable.claimed_without_a_run(db)
     # One that is alive but has no row works from a database that was deleted under it.
     unseen = set(living(project)) - set(executors.not_ended(db))
     return [issue for issue in found if issue.assignee not in map(assignee_of, unseen)]

@@ -34,6 +34,10 @@ class RemoteBranch:
     due_at: float = 0.0
     failing: bool = False
 
+    def mark_due(self) -> None:
+        """Have the next `fetch_if_due` fetch."""
+        self.due_at = 0
+
     def fetch_if_due(self, project: Project, fetch: Callable[[], None] | None = None) -> None:
         """Fetch the branch, at most once a minute. On failure, warn once and keep the last commit.
 

@@ -67,5 +67,5 @@ def _spent_leases(remote: SharedRemote, before: int) -> list[str]:
     numbers = fence.numbers(remote)
     with remote.project.reading() as db:
         landed = runs.landed_with_fences(db, numbers.values())
-    by_landings = {(fence.lease_ref(run.issue_id), run.fence) for run in landed}
+    by_landings = {(fence.fence_ref(run.issue_id), run.fence) for run in landed}
     return [ref for ref, n in numbers.items() if (ref, n) in by_landings or n < before]

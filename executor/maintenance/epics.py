@@ -4,7 +4,7 @@ from executor.backlog import ACTOR
 from executor.project.store import Store
 from executor.supervisor.planning import Plan
 from storage.database import Connection
-from storage.ledger import candidates, holds
+from storage.ledger import claimable, holds
 from storage.ledger.events import EventKind
 from storage.model import BLOCKS, CLOSED, EPIC, OPEN, PARENT_CHILD, Issue
 from storage.tracker import changes, dependencies, ids
@@ -46,7 +46,7 @@ def close_finished_plans(project: Store) -> None:
 
 
 def _finished(db: Connection) -> list[Issue]:
-    ours = (it for it in candidates.finished_epics(db, PLANNED) if it.text("created_by") == ACTOR)
+    ours = (it for it in claimable.finished_epics(db, PLANNED) if it.text("created_by") == ACTOR)
     return [epic for epic in ours if _is_left_to_us(db, epic)]
 
 

@@ -68,7 +68,7 @@ class PullRequestWatch:
         elif found.state == "OPEN" and self._is_reopened(run):
             self._warn(run, STILL_AWAITED.format(request=found.url))
         elif found.state == "MERGED":
-            forge.base.due_at = 0  # its dependants must start from the merged work
+            forge.base.mark_due()  # its dependants must start from the merged work
             follow_base(project, target)
             if found.merge_commit and project.git.is_ancestor(found.merge_commit, target.ref):
                 account = messages.describe_merge(run, found.url, target.base_name)

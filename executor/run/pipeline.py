@@ -77,7 +77,7 @@ def deliver(job: RunState) -> RunResult:
         if objection := examine():
             raise objection
 
-    @cache  # what these find holds on any parent
+    @cache  # once is enough: the results do not depend on the parent
     def examine() -> RepairNeeded | None:
         try:
             check_regression_test(job, change)

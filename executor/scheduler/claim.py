@@ -55,7 +55,7 @@ def claim_one(shift: ExecutorContext, scope: Filter) -> Claim | None:
 
 
 def _is_withdrawn(db: Connection, project: Store, issue_id: str) -> bool:
-    """Whether `no-auto-claim` was set after work began, which naming the issue does not lift."""
+    """Whether `no-auto-claim` was added after our first run. Then even a named issue is skipped."""
     ours = (run for run in runs.of_issue(db, issue_id) if run.executor_id == project.executor_id)
     first = next((issue_snapshots.of(db, run.id) for run in ours), None)
     return first is not None and not first.was_named and backlog.is_untriaged(db, issue_id)

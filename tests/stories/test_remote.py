@@ -6,7 +6,7 @@ import pytest
 
 from executor.landing import fence
 from executor.landing.shared_remote import shared_remote_of
-from executor.outcome import TAKEN_OVER, EndRun
+from executor.outcome import FAILED_OVER, EndRun
 from executor.project import open_project
 from tests.support.executing import WRITE_A_FILE, command_line, endings, pause, while_paused
 from tests.support.in_process import environment_of, execute
@@ -106,9 +106,9 @@ def test_a_takeover_in_the_very_second_of_the_landing_still_shuts_the_run_out(re
         hub = shared_remote_of(open_project({"remote": "origin"}, start=repo.path))
         fence.fence_off(hub, run)
         # As on the run's own machine, which has not heard of that.
-        repo.git("update-ref", "-d", hub.copy_of(fence.lease_ref(run.issue_id)))
+        repo.git("update-ref", "-d", hub.copy_of(fence.fence_ref(run.issue_id)))
         with pytest.raises(EndRun) as halt:
             fence.land_fenced(hub, run, old, new)
 
-    assert halt.value.ending == TAKEN_OVER
+    assert halt.value.ending == FAILED_OVER
     assert repo.git("-C", remote, "rev-parse", "vc/landed") == old

@@ -7,7 +7,7 @@ import shutil
 import socket
 import subprocess
 import tempfile
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from itertools import count
 from pathlib import Path
 
@@ -102,7 +102,8 @@ class Postgres:
 
         if migrated and not self._has_template:
             self.administer(f"CREATE DATABASE {TEMPLATE}")
-            migrate_shared(SharedDatabase(self.url(TEMPLATE)))
+            with closing(SharedDatabase(self.url(TEMPLATE))) as template:
+                migrate_shared(template)
             self._has_template = True
         return TEMPLATE if migrated else "template0"
 

@@ -5,12 +5,12 @@ from executor.landing.rebase import keep_on_base
 from executor.outcome import RunResult
 from executor.run.state import WAIT_SECONDS, RunState
 from storage.ledger import transitions
-from storage.ledger.events import EventKind
+from storage.ledger.events import EventKind, RunStage
 
 
 def land(job: RunState, commit: str) -> RunResult | None:
     """Move the target to the commit. Return None if the target has left the commit's parent."""
-    job.log_event(EventKind.STAGE, f"onto {job.shift.target.name}", stage="landing")
+    job.log_event(EventKind.STAGE, f"onto {job.shift.target.name}", stage=RunStage.LANDING)
     reported = None
     while True:
         # Landed on a base that has moved, the change would be replayed with no gate and no agent.

@@ -12,7 +12,7 @@ from executor.run.state import RepairNeeded, RunState
 from executor.run.steps.commit import stack
 from executor.run.steps.land import land
 from executor.run.steps.target_watch import watch_target
-from storage.ledger.events import EventKind
+from storage.ledger.events import EventKind, RunStage
 from storage.ledger.queue import Stage
 
 # Checks `job.draft`, or raises RepairNeeded. Its argument says when the draft has become outdated.
@@ -50,7 +50,7 @@ class _Candidate:
         self._job, self._change, self._ticket = job, change, ticket
 
     def stack_onto(self, parent: str) -> None:
-        self._job.log_event(EventKind.STAGE, "waiting for a gate job", stage="queued")
+        self._job.log_event(EventKind.STAGE, "waiting for a gate job", stage=RunStage.QUEUED)
         try:
             self._ticket.record(Stage.STACKED, parent, stack(self._job, self._change, parent))
             return
