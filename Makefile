@@ -1,10 +1,14 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: test test-real bench soak chaos guards drill lint venv real
+.PHONY: test test-slow test-real bench soak chaos guards drill lint venv real
 
 test: venv
-	$(BIN)/pytest -n auto --ignore=tests/real --ignore=tests/storage/postgres
+	$(BIN)/pytest -n auto --ignore=tests/real --ignore=tests/storage/postgres \
+		--ignore=tests/stories/slow
+
+test-slow: venv
+	$(BIN)/pytest -n auto tests/stories/slow
 
 test-real: venv real
 	$(BIN)/pytest tests/real

@@ -1,6 +1,6 @@
 """What an agent files with `bd create`, when things go wrong."""
 
-from tests.stories.test_confinement import warnings_of_runs
+from tests.stories.slow.test_confinement import warnings_of_runs
 from tests.support.executing import by_run, command_line, endings, pause, while_paused
 from tests.support.in_process import environment_of, execute
 

@@ -32,7 +32,7 @@ def detect(root: Path) -> Toolchain:
 
 
 def is_dependency_file(path: str) -> bool:
-    """Say whether a change to this repository path calls for running set-up again."""
+    """Whether this repository path is a manifest or a lock file."""
     return any(PurePosixPath(path).match(pattern) for pattern in DEPENDENCY_FILES)
 
 

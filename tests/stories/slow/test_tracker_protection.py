@@ -9,7 +9,7 @@ import pytest
 from executor.project import open_project
 from executor.sandbox.lifecycle import open_sandbox
 from executor.sandbox.sandbox import shell
-from tests.stories.test_confinement import LANDED, needs_bubblewrap, warnings_of_runs
+from tests.stories.slow.test_confinement import LANDED, needs_bubblewrap, warnings_of_runs
 from tests.support.executing import command_line, endings, pause, while_paused
 from tests.support.in_process import environment_of, execute
 from tests.support.repo import PATIENCE, wait_until

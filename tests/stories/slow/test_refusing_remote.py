@@ -5,7 +5,7 @@ import pytest
 from executor.landing.remote import RemoteUnreachable
 from executor.landing.shared_remote import Rejected, shared_remote_of
 from executor.project import open_project
-from tests.stories.test_remote import hook
+from tests.stories.slow.test_remote import hook
 from tests.support.executing import WRITE_A_FILE, endings
 from tests.support.in_process import environment_of, execute
 
