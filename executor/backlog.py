@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from executor.outcome import FAILED_OVER, EndRun
 from storage.database import Connection
-from storage.ledger import claimable as candidates
+from storage.ledger import claimable
 from storage.ledger import holds, issue_snapshots, runs
 from storage.ledger.runs import Run
 from storage.model import BLOCKED, IN_PROGRESS, OPEN, Issue
@@ -36,7 +36,7 @@ def in_order(
 
     A red baseline comes first, then discovered blockers, then the rest by priority and age.
     """
-    return candidates.claimable(db, scope, [BASELINE_FAILURE, DISCOVERED_BLOCKER], limit, lock=lock)
+    return claimable.claimable(db, scope, [BASELINE_FAILURE, DISCOVERED_BLOCKER], limit, lock=lock)
 
 
 def claim_next(
@@ -87,7 +87,7 @@ def without_parking(issue: Issue) -> set[str]:
 
 def with_prerequisites(db: Connection, issue_id: str) -> list[str]:
     """Return the issue, and those of its blockers and children at any depth that need no triage."""
-    return [it for it in candidates.with_prerequisites(db, issue_id) if not is_untriaged(db, it)]
+    return [it for it in claimable.with_prerequisites(db, issue_id) if not is_untriaged(db, it)]
 
 
 def is_untriaged(db: Connection, issue_id: str) -> bool:
@@ -146,15 +146,15 @@ def why_not_ours(db: Connection, issue: Issue) -> str | None:
 def _why_for_a_person(db: Connection, issue: Issue) -> str | None:
     if issue.status not in (OPEN, IN_PROGRESS):
         return "waiting for a person" if NEEDS_HUMAN in issue.labels else issue.status
-    return candidates.permanent_exclusion(db, issue.id)
+    return claimable.permanent_exclusion(db, issue.id)
 
 
 def skipped(db: Connection, scope: Filter) -> Iterator[tuple[Issue, str]]:
     """Yield each unfinished issue in the scope that cannot be claimed, with the first reason."""
     blockers = {issue.id: ids for issue, ids in readiness.blocked(db, scope)}
-    reasons = candidates.exclusions(db, scope)
-    claimable = {issue.id for issue in in_order(db, scope)}
-    left = [it for it in readiness.unfinished_issues(db, scope) if it.id not in claimable]
+    reasons = claimable.exclusions(db, scope)
+    available = {issue.id for issue in in_order(db, scope)}
+    left = [it for it in readiness.unfinished_issues(db, scope) if it.id not in available]
     for issue_id, (first, *_) in holds.of_each(db, [it.id for it in left], scope).items():
         reasons.setdefault(issue_id, first.reason)
     for issue in left:
