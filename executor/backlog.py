@@ -5,8 +5,7 @@ from typing import NamedTuple
 
 from executor.outcome import FAILED_OVER, EndRun
 from storage.database import Connection
-from storage.ledger import claimable
-from storage.ledger import holds, issue_snapshots, runs
+from storage.ledger import claimable, holds, issue_snapshots, runs
 from storage.ledger.runs import Run
 from storage.model import BLOCKED, IN_PROGRESS, OPEN, Issue
 from storage.tracker import changes, hold_labels, lookup, queries, readiness
