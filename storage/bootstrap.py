@@ -39,13 +39,13 @@ def prepare(workspace: Workspace, database: Database | None = None) -> None:
     migrate(workspace.database)
     if workspace.state != workspace.folder and (checkout := enclosing_checkout(workspace.root)):
         checkouts.prefer(checkout)
-    if workspace.orphans:
-        _adopt_orphans(workspace)
+    if workspace.old_trackers:
+        _merge_old_trackers(workspace)
     if database and database.is_shared:
         migrate_shared(database)
 
 
-def _adopt_orphans(workspace: Workspace) -> None:
+def _merge_old_trackers(workspace: Workspace) -> None:
     """Take over the issues, history and logs of the trackers that worktrees had for themselves.
 
     Each database stays, under another name. One that an executor is using waits for it to end.
@@ -54,8 +54,8 @@ def _adopt_orphans(workspace: Workspace) -> None:
     from storage.ledger.merge_history import absorb, is_in_use
     from storage.migrate import migrate
 
-    git_dir = _git_dir(workspace) or _git_dir(Workspace(workspace.orphans[-1]))
-    for folder in workspace.orphans:
+    git_dir = _git_dir(workspace) or _git_dir(Workspace(workspace.old_trackers[-1]))
+    for folder in workspace.old_trackers:
         path = os.path.join(folder, DATABASE)
         with locked(f"{workspace.database}.adopting.lock"):
             if not os.path.exists(path) or not schema_version(path):  # 0 is another program's

@@ -150,7 +150,7 @@ class Session:
         """Whether set-up is done. Even a shared database needs the SQLite file: agents copy it."""
         path = self.workspace.database
         if (
-            self.workspace.orphans
+            self.workspace.old_trackers
             or not os.path.exists(path)
             or schema_version(path) != SCHEMA_VERSION
         ):

@@ -32,7 +32,7 @@ class Workspace:
         self.state = _state_folder(self.folder)
         self.database = join(self.state, DATABASE)
         self.logs = join(self.state, LOGS)
-        self.orphans: list[str] = []  # folders in which other checkouts had a database of their own
+        self.old_trackers: list[str] = []  # where other checkouts had a database of their own
         self.settings_file = join(self.folder, "config.yaml")
         files = [join(self.folder, name) for name in ISSUE_FILES]
         self.issue_file = next(filter(exists, files), files[0])
@@ -103,7 +103,7 @@ def _state_folder(folder: str) -> str:
 
 def _open_workspace(folder: str, start: str, others: Sequence[str] = ()) -> Workspace:
     workspace = Workspace(_redirected(folder))
-    workspace.orphans = [
+    workspace.old_trackers = [
         other
         for other in others
         if other != workspace.state

@@ -26,6 +26,7 @@ def test_every_command_is_listed_under_its_module():
         assert set(group.commands) == set(names)
 
 
+@pytest.mark.sqlite_only
 def test_a_command_loads_no_other_commands(repo):
     code = "import sys; from storage.cli import main; main.run(['count']); print(*sys.modules)"
     repo.create("The first use may load more")

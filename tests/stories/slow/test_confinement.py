@@ -210,13 +210,15 @@ def test_unconfined_an_agents_commit_on_the_target_is_no_landing(repo, session):
         Rewind="git log --format=%s vc/landed > ~/log; git branch -f vc/landed main; exit 1",
     )
 
-    execute(repo, agent, "test ! -e bad", confine="none", repairs=0, sandbox={"root": "boxes"})
+    settings = {"confine": "none", "repairs": 0, "sandbox": {"root": "boxes"}}
+
+    told = execute(repo, agent, "test ! -e bad", **settings)
 
     assert endings(repo) == [LANDED, ("failed", "gate"), ("failed", "agent_error")]
     assert "Mine" not in (repo.home / "log").read_text()
-    taken_off, lost = warnings_of_runs(session).split("\n")
-    assert re.search('did not land: .* "Mine".* taken off', taken_off)
-    assert repo.runs()[0]["commit"] in lost
+    assert re.search('did not land: .* "Mine".* taken off', warnings_of_runs(session))
+    assert re.search("(?i)put .*back", told)  # by the run or the scheduler, whichever looks first
+    assert repo.git("rev-parse", "vc/landed") == repo.runs()[0]["commit"]
 
 
 @either_way

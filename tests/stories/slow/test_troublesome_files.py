@@ -89,6 +89,7 @@ def test_an_agent_that_fills_the_disk_fails_its_run_and_the_next_one_lands(
     assert "ended for filling the disk" in done.stdout
 
 
+@pytest.mark.sqlite_only  # beside PostgreSQL, opening the clone's SQLite file needs 32 kB
 def test_work_is_saved_after_a_kill_though_the_temp_folder_fills_the_disk(repo, in_namespace):
     repo.create("One")
     (disk := repo.scratch / "disk").mkdir()
