@@ -82,7 +82,7 @@ def test_the_trackers_that_worktrees_had_for_themselves_are_merged(worktrees, mo
     workspace = worktrees[1].session().workspace
     with closing(sqlite3.connect(workspace.database)) as db:
         assert sorted(db.execute("SELECT attempt, id FROM runs")) == [(1, "main"), (2, "feature")]
-    assert not workspace.orphans
+    assert not workspace.old_trackers
     assert Path(workspace.logs, "feature").is_dir()
 
 
