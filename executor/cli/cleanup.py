@@ -4,17 +4,14 @@ from typing import Annotated
 
 import typer
 
-from executor.cli.options import (
-    AsJson,
-    Into,
-)
+from executor.cli.options import AsJson, Into
+from executor.cli.result import print_result
 from executor.maintenance.retention import Expired, find_expired
 from executor.operations.cleanup import clean_up
 from executor.operations.doctor.check import in_words
 from executor.project import open_project
 from executor.reports import invariants
-from storage.cli.display import show
-from storage.terminal import counted, write_json
+from storage.terminal import counted
 
 
 def cleanup(
@@ -28,20 +25,16 @@ def cleanup(
     done: list[str] = []
     project.listeners.append(lambda event: done.append(event.message))
     expired = find_expired(project) if dry_run else clean_up(project)
-    if as_json:
-        write_json(
-            {
-                "dry_run": dry_run,
-                "found": {finding.check: finding.subjects for finding in found},
-                "done": done,
-                "expired": expired._asdict() | {"logs": list(map(str, expired.logs))},
-            }
-        )
-        return
+    result = {
+        "dry_run": dry_run,
+        "found": {finding.check: finding.subjects for finding in found},
+        "done": done,
+        "expired": expired._asdict() | {"logs": list(map(str, expired.logs))},
+    }
     lines = [*map(in_words, found), *done]
     if any(expired):
         lines.append(f"{'Would expire' if dry_run else 'Expired'} {_amounts(expired)}.")
-    show(*lines or ["There is nothing to clean up."])
+    print_result(as_json, result, lines or "There is nothing to clean up.")
 
 
 def _amounts(expired: Expired) -> str:

@@ -8,6 +8,7 @@ import typer
 
 from executor.cli.execute import work
 from executor.cli.options import AsJson, RunKey
+from executor.cli.result import print_result
 from executor.cluster.liveness import living
 from executor.concurrency.cancel import POLL_SECONDS
 from executor.errors import UsageError
@@ -28,11 +29,9 @@ PATIENCE_SECONDS = 30.0
 def pause(as_json: AsJson = False) -> None:
     """Let the runs under way finish, and claim nothing more until `vc resume`."""
     changed = control.pause(open_project())
-    if as_json:
-        write_json({"paused": True, "changed": changed})
-    else:
-        state = "Paused" if changed else "Already paused"
-        show(f"{state}. Runs under way finish, and nothing more is claimed until `vc resume`.")
+    state = "Paused" if changed else "Already paused"
+    words = f"{state}. Runs under way finish, and nothing more is claimed until `vc resume`."
+    print_result(as_json, {"paused": True, "changed": changed}, words)
 
 
 def resume(
@@ -48,10 +47,8 @@ def resume(
         raise UsageError("-m is for one run's agent. Name the run: vc resume RUN -m TEXT")
     else:
         changed = control.resume(project)
-        if as_json:
-            write_json({"paused": False, "changed": changed})
-        else:
-            show("Resumed." if changed else "Nothing was paused.")
+        words = "Resumed." if changed else "Nothing was paused."
+        print_result(as_json, {"paused": False, "changed": changed}, words)
 
 
 def _resume_run(project: Project, key: str, message: str, *, as_json: bool) -> None:
@@ -67,11 +64,9 @@ def _resume_run(project: Project, key: str, message: str, *, as_json: bool) -> N
     _, obstacle = retry(project, issue_id, message)
     if not living(project):
         obstacle = obstacle or f"no executor is running: vc execute --issue {issue_id} --drain"
-    if as_json:
-        write_json({"issue": issue_id, "not_taken_because": obstacle})
-    else:
-        prospect = f"but not taken yet ({obstacle})" if obstacle else "and back in the backlog"
-        show(f"{issue_id} is open again, {prospect}. Its next run carries on from the saved work.")
+    prospect = f"but not taken yet ({obstacle})" if obstacle else "and back in the backlog"
+    words = f"{issue_id} is open again, {prospect}. Its next run carries on from the saved work."
+    print_result(as_json, {"issue": issue_id, "not_taken_because": obstacle}, words)
 
 
 def stop(

@@ -6,19 +6,9 @@ from typing import Annotated
 import typer
 from rich.table import Column, Table
 
-from executor.cli.options import (
-    Agent,
-    AgentCommand,
-    AsJson,
-    Base,
-    Gates,
-    Into,
-    NoGates,
-    agent_flags,
-    gate_flags,
-    option,
-)
-from executor.cli.signals import exit_if_signalled
+from executor.cli import options
+from executor.cli.options import Agent, AgentCommand, AsJson, Base, Gates, Into, NoGates, option
+from executor.cli.result import exit_if_signalled, print_result
 from executor.errors import ENVIRONMENT_FAULTS, ExecutorError
 from executor.operations.doctor import readiness
 from executor.operations.doctor.check import Check, of_finding
@@ -27,7 +17,7 @@ from executor.reports import invariants
 from storage.cli.display import show, text
 from storage.ledger.events import Event, EventKind
 from storage.model import Json
-from storage.terminal import counted, write_json
+from storage.terminal import counted
 
 
 def doctor(
@@ -43,17 +33,16 @@ def doctor(
     as_json: AsJson = False,
 ) -> None:
     """Check that work can start here, with a real sandbox and the gates, and no model call."""
-    flags = {"gates": gate_flags(gate, no_gates), "base": base, "into": into, "confine": confine}
+    gates = options.gate_flags(gate, no_gates)
+    flags = {"gates": gates, "base": base, "into": into, "confine": confine}
     checks = []
-    for check in _examine(flags | agent_flags(agent, agent_command), quietly=as_json):
+    for check in _examine(flags | options.agent_flags(agent, agent_command), quietly=as_json):
         checks.append(check)
         if check.detail and not as_json:
             show(_as_lines(check))
     failed = sum(not check.ok for check in checks)
-    if as_json:
-        write_json({"ok": not failed, "checks": [check.as_json() for check in checks]})
-    else:
-        show(f"{counted(failed, 'check')} failed." if failed else "All is well.")
+    verdict = f"{counted(failed, 'check')} failed." if failed else "All is well."
+    print_result(as_json, {"ok": not failed, "checks": [it.as_json() for it in checks]}, verdict)
     if failed:
         raise typer.Exit(1)
 

@@ -9,8 +9,8 @@ import typer
 from executor.cli import background, live, progress
 from executor.cli.options import option
 from executor.cli.preview import show_arrangements, show_preview
+from executor.cli.result import exit_if_signalled
 from executor.cli.run_flags import RunFlags, Text, with_run_flags
-from executor.cli.signals import exit_if_signalled
 from executor.errors import UsageError
 from executor.operations.accept import accept_if_possible
 from executor.project import open_project

@@ -2,7 +2,7 @@
 
 import os
 
-from executor.cli.signals import exit_if_signalled
+from executor.cli.result import exit_if_signalled
 from executor.landing.recorded_gates import with_gates_of_issue
 from executor.operations.manual_run import require_landing
 from executor.project import Project, open_project
@@ -13,7 +13,7 @@ from storage.model import Json
 from storage.terminal import write_json
 
 
-def open_context(issue_id: str, **flags: object) -> ExecutorContext:
+def open_context(issue_id: str, flags: Json) -> ExecutorContext:
     """Open the project with the issue's recorded gates, unless the flags give others."""
     os.chdir(find_root())  # the current directory may be a sandbox that is about to be removed
     project = open_project(flags)

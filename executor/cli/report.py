@@ -50,9 +50,8 @@ def _night(night: Json | None) -> Iterator[Text]:
     spent += f", {format_duration(night['asleep_s'])} asleep" if night["asleep_s"] else ""
     yield Text(f"{clock(night['started_at'])} to {until}: {spent}", "bold")
     restarts = f"Restarted after a crash ({night['restarts']}). " if night["restarts"] else ""
-    yield cell(
-        restarts + ("Still running." if night["alive"] else f"Ended: {night['stop_reason']}")
-    )
+    state = "Still running." if night["alive"] else f"Ended: {night['stop_reason']}"
+    yield cell(restarts + state)
     cost = "an unknown cost" if night["cost_usd"] is None else dollars(night["cost_usd"])
     cap = "" if night["max_cost_usd"] is None else f" (limit {dollars(night['max_cost_usd'])})"
     day = f"{dollars(night['daily_cost_usd'])} of the daily {dollars(night['max_daily_cost_usd'])}"
@@ -72,17 +71,13 @@ def _sections(found: Json) -> list[Section]:
         ("proposed", "bold cyan", "vc triage", lambda item: [issue_row(item)]),
         ("not_started", "bold", "", lambda left: [issue_row(left, cell(left["why"], "dim"))]),
     ]
-    return [
-        Section(
-            Text.assemble(
-                (f"{key.replace('_', ' ').capitalize()} ({len(found[key])})", style),
-                (hint and f"  {hint}", "cyan"),
-            ),
-            list(map(lines_of, found[key])),
-        )
-        for key, style, hint, lines_of in layout
-        if found[key] or (key == "landed" and hint)
-    ]
+    sections = []
+    for key, style, hint, lines_of in layout:
+        if found[key] or (key == "landed" and hint):
+            title = f"{key.replace('_', ' ').capitalize()} ({len(found[key])})"
+            heading = Text.assemble((title, style), (hint and f"  {hint}", "cyan"))
+            sections.append(Section(heading, list(map(lines_of, found[key]))))
+    return sections
 
 
 def _needing(item: Json) -> list[Text]:
@@ -97,10 +92,8 @@ def _needing(item: Json) -> list[Text]:
 
 def _warning(event: Json) -> list[Text]:
     first, *rest = map(cell, event["message"].split("\n"))
-    return [
-        Text("  ").join([cell(event["issue"], "bold"), first]),
-        *(Text("  ") + it for it in rest),
-    ]
+    headline = Text("  ").join([cell(event["issue"], "bold"), first])
+    return [headline, *(Text("  ") + it for it in rest)]
 
 
 def _landed(run: Json) -> list[Text]:

@@ -5,10 +5,9 @@ from typing import Annotated
 import typer
 
 from executor.cli.options import AsJson, IssueId
+from executor.cli.result import print_result
 from executor.operations import retry as retrying
 from executor.project import open_project
-from storage.cli.display import show
-from storage.terminal import write_json
 
 
 def retry(
@@ -18,12 +17,10 @@ def retry(
 ) -> None:
     """Reopen an issue that waits for you, with new attempts and your answer."""
     issue, obstacle = retrying.retry(open_project(), issue_id, message)
-    if as_json:
-        write_json(issue.fields | {"not_taken_because": obstacle})
-    elif obstacle:
-        show(
+    words = f"{issue.id} is open again. `vc execute` will take it."
+    if obstacle:
+        words = (
             f"{issue.id} is open again, but cannot be taken yet ({obstacle}). `vc retry OTHER` "
             f"frees an issue that it waits for; `bd dep remove {issue.id} OTHER` does without it."
         )
-    else:
-        show(f"{issue.id} is open again. `vc execute` will take it.")
+    print_result(as_json, issue.fields | {"not_taken_because": obstacle}, words)

@@ -27,11 +27,5 @@ def run(
     settings = flags.settings()
     context = build_context(open_project(settings, pooled=True))
     first = partial(launch.file_and_claim, context, text, name, settings)
-    work(
-        context,
-        Filter(),
-        Until.DRAINED,
-        as_json=flags.as_json,
-        detached=flags.background,
-        first=first,
-    )
+    as_json, detached = flags.as_json, flags.background
+    work(context, Filter(), Until.DRAINED, as_json=as_json, detached=detached, first=first)

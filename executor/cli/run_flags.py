@@ -4,25 +4,16 @@ import inspect
 import os
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import wraps
+from functools import partial, wraps
 from pathlib import Path
 from typing import Annotated, Any
 
-from executor.cli.options import (
-    Agent,
-    AgentCommand,
-    AsJson,
-    Base,
-    Gates,
-    Into,
-    NoGates,
-    agent_flags,
-    gate_flags,
-    option,
-)
+from executor.cli import options
+from executor.cli.options import Agent, AgentCommand, AsJson, Base, Gates, Into, NoGates, option
 from storage.model import Json
 
 AGENT, LANDING, LIMITS = "Agent", "Landing", "Limits"
+_agent, _landing, _limit = (partial(option, panel) for panel in (AGENT, LANDING, LIMITS))
 Text = str | None
 _NAMED_AS_SETTINGS = (
     *("confine", "workers", "gate_jobs", "base", "into", "remote", "lease", "land", "timeout"),
@@ -34,53 +25,45 @@ _NAMED_AS_SETTINGS = (
 class RunFlags:
     agent: Agent = None
     agent_command: AgentCommand = None
-    workers: Annotated[int | None, option(AGENT, "Agents at once: 1.")] = None
+    workers: Annotated[int | None, _agent("Agents at once: 1.")] = None
     gate_jobs: Annotated[int | None, option("Gates", "Sandboxes running gates at once: 1.")] = None
     gate: Gates = None
     no_gates: NoGates = False
     base: Base = None
     into: Into = None
     remote: Annotated[
-        Text, option(LANDING, "Land on this git remote, with other machines.", metavar="NAME")
+        Text, _landing("Land on this git remote, with other machines.", metavar="NAME")
     ] = None
     lease: Annotated[
-        Text, option(LIMITS, "Until a silent machine's work is taken over: 60s.", metavar="D")
+        Text, _limit("Until a silent machine's work is taken over: 60s.", metavar="D")
     ] = None
     land: Annotated[
-        Text, option(LANDING, "commit, review (wait for `vc approve`) or pr.", metavar="HOW")
+        Text, _landing("commit, review (wait for `vc approve`) or pr.", metavar="HOW")
     ] = None
-    auto_accept: Annotated[
-        bool, option(LANDING, "Accept each landing at once.", "--auto-accept")
-    ] = False
-    sandbox_root: Annotated[Path | None, option(AGENT, "Where sandboxes live.", metavar="DIR")] = (
+    auto_accept: Annotated[bool, _landing("Accept each landing at once.", "--auto-accept")] = False
+    sandbox_root: Annotated[Path | None, _agent("Where sandboxes live.", metavar="DIR")] = None
+    confine: Annotated[Text, _agent("Under bubblewrap: auto, none or required.", metavar="HOW")] = (
         None
     )
-    confine: Annotated[
-        Text, option(AGENT, "Under bubblewrap: auto, none or required.", metavar="HOW")
-    ] = None
-    timeout: Annotated[Text, option(LIMITS, "For one agent call: 30m.", metavar="D")] = None
-    idle_timeout: Annotated[
-        Text, option(LIMITS, "Without output or a changed file: 10m.", metavar="D")
-    ] = None
-    max_cost: Annotated[Text, option(LIMITS, "Start nothing more after this.", metavar="USD")] = (
+    timeout: Annotated[Text, _limit("For one agent call: 30m.", metavar="D")] = None
+    idle_timeout: Annotated[Text, _limit("Without output or a changed file: 10m.", metavar="D")] = (
         None
     )
-    max_missions: Annotated[int | None, option(LIMITS, "Or after this many issues.")] = None
-    until: Annotated[Text, option(LIMITS, "Or after this local time.", metavar="HH:MM")] = None
-    max_attempts: Annotated[int | None, option(LIMITS, "Failed runs an issue: 3.")] = None
-    repairs: Annotated[int | None, option(LIMITS, "Repair rounds a run: 2.")] = None
-    background: Annotated[bool, option(AGENT, "Detach, and return at once.", "--background")] = (
-        False
-    )
+    max_cost: Annotated[Text, _limit("Start nothing more after this.", metavar="USD")] = None
+    max_missions: Annotated[int | None, _limit("Or after this many issues.")] = None
+    until: Annotated[Text, _limit("Or after this local time.", metavar="HH:MM")] = None
+    max_attempts: Annotated[int | None, _limit("Failed runs an issue: 3.")] = None
+    repairs: Annotated[int | None, _limit("Repair rounds a run: 2.")] = None
+    background: Annotated[bool, _agent("Detach, and return at once.", "--background")] = False
     as_json: AsJson = False
 
     def settings(self) -> Json:
         """Return the settings that the flags override. None leaves a setting as it is."""
         root = self.sandbox_root and os.path.abspath(self.sandbox_root.expanduser())
         return {
-            **agent_flags(self.agent, self.agent_command),
+            **options.agent_flags(self.agent, self.agent_command),
             **{name: getattr(self, name) for name in _NAMED_AS_SETTINGS},
-            "gates": gate_flags(self.gate, self.no_gates),
+            "gates": options.gate_flags(self.gate, self.no_gates),
             "sandbox": root and {"root": root},
             "auto_accept": self.auto_accept or None,
         }

@@ -2,35 +2,37 @@
 
 from collections.abc import Iterator
 
+from rich.console import RenderableType
 from rich.text import Text
 
 from executor.cli.formatting import clock, dollars, percent
 from executor.cli.options import AsJson, Ref
 from executor.cli.progress import OUTCOME_STYLES
+from executor.cli.result import print_result
 from executor.configuration.durations import format_duration
 from executor.project import open_project
 from executor.reports.detail import detail
-from storage.cli import display
 from storage.cli.display import cell, table, text
 from storage.model import Json
-from storage.terminal import write_json
 
 LOG_LINES = 10
+LABELS = {"detail": "Ending", "commit": "Commit", "pull_request": "Request", "saved_ref": "Saved"}
 
 
 def show(ref: Ref, as_json: AsJson = False) -> None:
     """Show every attempt: its assessment, gates, result, cost and saved work."""
     found = detail(open_project(), ref)
-    if as_json:
-        write_json(found)
-        return
+    print_result(as_json, found, _layout(found))
+
+
+def _layout(found: Json) -> Iterator[RenderableType]:
     state = cell(f"({found['status']})", "dim")
-    display.show(Text("  ").join([cell(found["issue"], "bold"), cell(found["title"]), state]))
+    yield Text("  ").join([cell(found["issue"], "bold"), cell(found["title"]), state])
     for attempt in found["attempts"]:
         rows = [(cell(name, "dim"), value) for name, value in _facts(attempt)]
-        display.show("", _heading(attempt), table(("", ""), rows, header=False))
+        yield from ("", _heading(attempt), table(("", ""), rows, header=False))
     if not found["attempts"]:
-        display.show("It has had no run yet.")
+        yield "It has had no run yet."
 
 
 def _heading(run: Json) -> Text:
@@ -54,13 +56,7 @@ def _facts(run: Json) -> Iterator[tuple[str, Text]]:
     for it in run["discovered"]:
         yield "Found", cell(f"{it['title']} ({' '.join(filter(None, (it['fate'], it['issue'])))})")
     yield from (("Warning", text(it, "yellow")) for it in run["warnings"])
-    labels = {
-        "detail": "Ending",
-        "commit": "Commit",
-        "pull_request": "Request",
-        "saved_ref": "Saved",
-    }
-    yield from ((label, text(run[key])) for key, label in labels.items() if run[key])
+    yield from ((label, text(run[key])) for key, label in LABELS.items() if run[key])
 
 
 def _gates(gates: list[Json], run_detail: str) -> Iterator[tuple[str, Text]]:

@@ -22,8 +22,7 @@ def status(as_json: AsJson = False) -> None:
     if now["workers"]:
         headers = ("Run", "Issue", "Stage", "Time", "Progress", "Doing")
         show("", table(headers, map(_worker, now["workers"])), "")
-    if waiting := list(_what_waits(now)):
-        show(*waiting)
+    show(*_what_waits(now))
 
 
 def _executors(now: Json) -> Iterator[str]:

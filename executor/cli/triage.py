@@ -7,6 +7,7 @@ import typer
 from rich.prompt import Prompt
 
 from executor.cli.options import AsJson
+from executor.cli.result import print_result
 from executor.discovery.untriaged import Proposal, waiting
 from executor.errors import UsageError
 from executor.operations import triage as triaging
@@ -56,10 +57,7 @@ def triage(
             done["accepted"] += [triaging.accept(db, it).id for it in rest if accept_all]
             done["rejected"] += [triaging.reject(db, it, reason).id for it in rest if reject_all]
         lines = [f"{verb.capitalize()} {', '.join(ids)}." for verb, ids in done.items() if ids]
-        if as_json:
-            write_json(done)
-        else:
-            show(*lines or ["Nothing was waiting."])
+        print_result(as_json, done, lines or "Nothing was waiting.")
     else:
         _review_proposals(project, as_json)
 
@@ -107,10 +105,8 @@ def _ask_about(project: Store, proposal: Proposal, position: str) -> None:
 def _list_overflow(project: Store, as_json: bool) -> None:
     with project.reading() as db:
         kept_out = discoveries.over_limit(db)
-    if as_json:
-        write_json([vars(row) for row in kept_out])
-        return
     rows = [
         (it.run_id, cell(it.title) + text(f"\n{it.description}".rstrip(), "dim")) for it in kept_out
     ]
-    show(table(("Run", "Not filed"), rows) if rows else "No limit has kept anything out.")
+    words = [table(("Run", "Not filed"), rows)] if rows else "No limit has kept anything out."
+    print_result(as_json, [vars(row) for row in kept_out], words)

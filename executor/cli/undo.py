@@ -17,9 +17,8 @@ def undo(
     as_json: AsJson = False,
 ) -> None:
     """Revert an issue's landing through the gates, and park the issue."""
-    context = open_context(
-        issue_id, gates=gate_flags(gate, no_gates), base=base, into=into, land=land
-    )
+    flags = {"gates": gate_flags(gate, no_gates), "base": base, "into": into, "land": land}
+    context = open_context(issue_id, flags)
     later = undoing.built_on(context.project, issue_id)
     with live.unless_json(context.project, as_json):
         run = undoing.undo(context, issue_id)

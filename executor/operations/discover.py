@@ -9,18 +9,8 @@ from typing import Literal, NamedTuple
 from executor.backlog import ACTOR
 from executor.discovery.auto_issues import keyed_issues
 from executor.discovery.decision import was_rejected
-from executor.discovery.findings.grouping import (
-    CATEGORY,
-    DIGEST,
-    FINDING,
-    By,
-    Group,
-    as_already_filed,
-    digest_of,
-    groups_of,
-    key_prefix,
-    mark_of,
-)
+from executor.discovery.findings import grouping
+from executor.discovery.findings.grouping import CATEGORY, DIGEST, FINDING, By, Group
 from executor.discovery.findings.scan import Scan
 from storage.database import Connection
 from storage.model import BLOCKED, CLOSED, OPEN, Issue, Json
@@ -51,15 +41,17 @@ def plan(db: Connection, scans: Sequence[Scan], by: By, *, close_gone: bool) -> 
     steps: list[Step] = []
     marks = {mark for issue in known.values() for mark in _marks_of(issue)}
     for scan in _merged_by_analysis(scans):
-        grouping = by if scan.passed is None else By.FILE
-        groups = {it.key: it for it in groups_of(as_already_filed(scan, marks), grouping)}
+        unit = by if scan.passed is None else By.FILE
+        found = grouping.groups_of(grouping.as_already_filed(scan, marks), unit)
+        groups = {it.key: it for it in found}
         for group in groups.values():
             if step := _step(group, known.get(group.key) or _without_category(group, known)):
                 steps.append(step)
                 if step.issue:  # no other analysis may take it over, or close it
                     del known[step.issue.text("external_ref")]
         if close_gone and scan.is_complete:
-            ours = (it for key, it in known.items() if key.startswith(key_prefix(scan, grouping)))
+            prefix = grouping.key_prefix(scan, unit)
+            ours = (it for key, it in known.items() if key.startswith(prefix))
             missing = (issue for issue in ours if issue.text("external_ref") not in groups)
             steps += [Step("close", None, issue) for issue in _gone(scan, missing)]
     return steps
@@ -84,17 +76,12 @@ def carry_out(db: Connection, step: Step, labels: Sequence[str]) -> Step:
 def _update(db: Connection, issue: Issue, fields: Json) -> Issue:
     """Update the findings. If a person rewrote the description, they go in a comment."""
     metadata, description = _metadata(issue), issue.text("description")
-    if metadata.get(DIGEST) in (None, digest_of(description)):
+    if metadata.get(DIGEST) in (None, grouping.digest_of(description)):
         description = fields["description"]
     else:
         issue = changes.comment(db, issue, f"Now reported:\n{fields['description']}", author=ACTOR)
-    return changes.edit(
-        db,
-        issue,
-        description=description,
-        metadata=metadata | fields["metadata"],
-        external_ref=fields["external_ref"],
-    )
+    key, metadata = fields["external_ref"], metadata | fields["metadata"]
+    return changes.edit(db, issue, description=description, metadata=metadata, external_ref=key)
 
 
 def _without_category(group: Group, known: dict[str, Issue]) -> Issue | None:
@@ -116,7 +103,7 @@ def _step(group: Group, issue: Issue | None) -> Step | None:
 
 def _gone(scan: Scan, missing: Iterator[Issue]) -> list[Issue]:
     """Return the issues to close. A test's failure counts only if it passed, not if skipped."""
-    passed = {mark_of(file, test) for file, test in scan.passed or ()}
+    passed = {grouping.mark_of(file, test) for file, test in scan.passed or ()}
     idle = filter(_is_idle, missing)
     return [it for it in idle if scan.passed is None or passed.issuperset(_marks_of(it))]
 

@@ -59,13 +59,9 @@ def _config_text(agent: str | None, found: Toolchain, env_files: list[str]) -> s
     ]
     setup = f"setup = {_quoted(found.setup)}" if found.setup else '# setup = "make install"'
     copy = f"# copy = [{', '.join(map(_quoted, env_files or ['.env']))}]"
-    return "\n".join(
-        [
-            f"agent = {_quoted(agent)}\n" if agent else NO_AGENT,
-            *(gates or [NO_GATES]),
-            f"[sandbox]\n{setup}\n{copy}  # ignored files that the gates need\n",
-        ]
-    )
+    sandbox = f"[sandbox]\n{setup}\n{copy}  # ignored files that the gates need\n"
+    choice = f"agent = {_quoted(agent)}\n" if agent else NO_AGENT
+    return "\n".join([choice, *(gates or [NO_GATES]), sandbox])
 
 
 def _quoted(text: str) -> str:

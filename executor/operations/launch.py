@@ -49,9 +49,8 @@ def hand_back_and_claim(
     for _, why in backlog.skipped(db, Filter(ids=[issue.id])):
         raise ExecutorError(f"{issue.id} cannot be taken: {why}. See `bd show {issue.id}`.")
     claim = _claim(shift, db, issue, flags)
-    events.record(
-        db, project.event(EventKind.RETRY, f"{project.user} handed {issue.id} back.", claim.run)
-    )
+    message = f"{project.user} handed {issue.id} back."
+    events.record(db, project.event(EventKind.RETRY, message, claim.run))
     return claim
 
 
@@ -90,7 +89,6 @@ def _require_free(db: Connection, name: str) -> None:
             "and do not start with `r-`, as a run's id does."
         )
     if holders := runs.with_name(db, name):
-        holder = holders[-1]
-        raise UsageError(f"The name {name} is taken, by {holder.issue_id}. Choose another.")
+        raise UsageError(f"The name {name} is taken, by {holders[-1].issue_id}. Choose another.")
     if lookup.find(db, name):
         raise UsageError(f"The name {name} is an issue's id. Choose another.")

@@ -26,9 +26,7 @@ def submit(shift: ExecutorContext, issue_id: str, summary: str = "") -> Run:
     work = _finished_work(shift, takeover)
     words = well_formed(summary.strip()) or f"Finished by {project.user}."
     report = Report(status="completed", summary=words)
-    run = land_manual(
-        shift, ManualAction.SUBMIT, partial(_submitted_change, takeover, work, report)
-    )
+    run = land_manual(shift, ManualAction.SUBMIT, partial(_change, takeover, work, report))
     if run.commit_id or run.pull_request:
         end_takeover(project, takeover, work)
     return run
@@ -47,9 +45,7 @@ def _finished_work(context: ExecutorContext, takeover: Takeover) -> str:
     return work
 
 
-def _submitted_change(
-    takeover: Takeover, work: str, report: Report, db: Connection
-) -> ManualChange:
+def _change(takeover: Takeover, work: str, report: Report, db: Connection) -> ManualChange:
     issue = lookup.get(db, takeover.issue_id)
     if issue.status == CLOSED:
         raise ExecutorError(

@@ -114,6 +114,5 @@ def _bring_saved_work(sandbox: Sandbox, issue_id: str, tip: str) -> None:
         sandbox.worktree.fill(trees.scratch_commit(project.git, merge.tree, tip))
         if merge.conflicts:
             files = ", ".join(merge.conflicts)
-            project.log_event(
-                EventKind.WARNING, f"The saved work conflicts with what has landed, in: {files}"
-            )
+            message = f"The saved work conflicts with what has landed, in: {files}"
+            project.log_event(EventKind.WARNING, message)

@@ -9,11 +9,9 @@ LONGEST_WAIT = 10
 
 def fetch_remote(project: Project) -> str | None:
     """Fetch the shared remote, if there is one. Return a warning if that fails."""
-    remote = project.settings.remote
-    if not remote:
-        return None
     try:
-        SharedRemote(project, remote, LONGEST_WAIT).fetch(project.settings.into)
+        if remote := project.settings.remote:
+            SharedRemote(project, remote, LONGEST_WAIT).fetch(project.settings.into)
     except RemoteUnreachable as fault:
         return f"Other machines' commits may be missing here. {fault}"
     return None

@@ -50,8 +50,7 @@ class Transcript:
                     break
                 self._offset += len(line)
                 pieces.append(_format_line(line))
-        *lines, rest = "".join([*pieces, "\n" if is_complete else ""]).split("\n")
-        self._unfinished = rest
+        *lines, self._unfinished = "".join([*pieces, "\n" if is_complete else ""]).split("\n")
         return [printable(line.rstrip()) for line in lines if line.strip()]
 
 

@@ -82,11 +82,8 @@ def _resolve_id(db: Connection, issue_id: str) -> str:
 
 def _unanswered(db: Connection, position: int) -> set[str]:
     """Return the tasks filed over a socket that had not ended at this position in the log."""
-    filed = {
-        event.issue_id
-        for event in events.recent(db, kinds=[EventKind.TASK_FILED])
-        if event.issue_id
-    }
+    filings = events.recent(db, kinds=[EventKind.TASK_FILED])
+    filed = {event.issue_id for event in filings if event.issue_id}
     return {
         issue_id
         for issue_id in filed
