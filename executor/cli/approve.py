@@ -8,8 +8,7 @@ from executor.cli import live
 from executor.cli.manual_action import open_context, report_landing, saved_work_lines
 from executor.cli.options import AsJson, Base, Gates, Into, IssueId, Land, NoGates, gate_flags
 from executor.cli.result import print_result
-from executor.operations import approve as approving
-from executor.operations import reject as rejecting
+from executor.operations import approve as deciding
 from executor.project import open_project
 
 
@@ -26,7 +25,7 @@ def approve(
     flags = {"gates": gate_flags(gate, no_gates), "base": base, "into": into, "land": land}
     context = open_context(issue_id, flags)
     with live.unless_json(context.project, as_json):
-        run = approving.approve(context, issue_id)
+        run = deciding.approve(context, issue_id)
     hint = f"{run.issue_id} still waits for you: `vc retry {run.issue_id}` hands it to an agent."
     report_landing(context.project, run, hint, as_json)
 
@@ -38,7 +37,7 @@ def reject(
     as_json: AsJson = False,
 ) -> None:
     """Discard the work that was held for you. The next attempt starts afresh."""
-    run = rejecting.reject(open_project(), issue_id, message, close=close)
+    run = deciding.reject(open_project(), issue_id, message, close=close)
     fate = "closed" if close else "open again, and `vc execute` will start it afresh"
     done = f"Rejected the work of {run.id}. {run.issue_id} is {fate}."
     print_result(as_json, run.as_json(), [done, *saved_work_lines(run)])

@@ -5,10 +5,10 @@ from typing import Annotated
 import typer
 
 from executor.cli.options import AsJson
+from executor.cli.result import print_result
 from executor.operations import dedup as deciding
 from executor.project import open_project
-from storage.cli.display import cell, show, table
-from storage.terminal import write_json
+from storage.cli.display import cell, table
 
 DECISIONS = {
     "new": "New: it would be filed.",
@@ -34,12 +34,9 @@ def dedup(
     with project.stop.on_signals():
         judging = deciding.supervisor_as_judge(project) if judge else None
         result = deciding.dedup(project, title, description, judging)
-    if as_json:
-        write_json(result)
-        return
-    show(cell(DECISIONS[result["decision"]].format(result["duplicate_of"]), "bold"))
+    decision = cell(DECISIONS[result["decision"]].format(result["duplicate_of"]), "bold")
     rows = [
         (f"{it['score']:.2f}", it["id"], it["status"], it["title"]) for it in result["candidates"]
     ]
-    if rows:
-        show(table(("Score", "ID", "Status", "Title"), rows))
+    nearest = [table(("Score", "ID", "Status", "Title"), rows)] if rows else []
+    print_result(as_json, result, [decision, *nearest])

@@ -1,4 +1,4 @@
-"""`vc approve`: land the work of a run that was held for a person."""
+"""`vc approve` and `vc reject`: land or turn down the work of a run that was held for a person."""
 
 from functools import partial
 from itertools import takewhile
@@ -8,7 +8,9 @@ from executor.backlog import why_outdated
 from executor.errors import ExecutorError
 from executor.operations.manual_run import ManualChange, land_manual, require_no_live_run
 from executor.outcome import ManualAction, Outcome, last_work
+from executor.project import Project
 from executor.run.context import ExecutorContext
+from executor.run.finish import finish_rejected
 from storage.database import Connection
 from storage.ledger import assessments, runs
 from storage.ledger.runs import Run
@@ -20,6 +22,13 @@ AS_IT_STOOD = Report(status="completed", summary="Approved as it stood.")
 
 def approve(shift: ExecutorContext, issue_id: str) -> Run:
     return land_manual(shift, ManualAction.APPROVE, partial(_held_work, shift, issue_id))
+
+
+def reject(project: Project, issue_id: str, why: str = "", *, close: bool = False) -> Run:
+    """Fail the held run and return it. Its work keeps its ref, but no later run starts from it."""
+    with project.session.writing() as db:
+        issue = lookup.get(db, issue_id)
+        return finish_rejected(project, db, issue, held_run(db, issue), why, close=close)
 
 
 def _held_work(context: ExecutorContext, issue_id: str, db: Connection) -> ManualChange:

@@ -7,7 +7,7 @@ from pydantic import BaseModel
 
 from executor.landing.recorded_gates import with_gates_of_issue
 from executor.landing.target import find_target
-from executor.operations import accept, approve, control, reject, retry, triage, undo
+from executor.operations import accept, approve, control, retry, triage, undo
 from executor.operations.manual_run import require_landing
 from executor.project.repository import require_usable_git
 from executor.run.context import build_context_without_agents
@@ -78,7 +78,7 @@ def approve_work(project: FreshProject, issue: str) -> Done:
 @router.post("/issues/{issue}/reject")
 def reject_work(project: SharedProject, issue: str, message: Message = "") -> Done:
     """Discard held work, as `vc reject` does."""
-    run = reject.reject(project, issue, message)
+    run = approve.reject(project, issue, message)
     return Done(message=f"Rejected the work of {run.id}. {run.issue_id} is open again.")
 
 
