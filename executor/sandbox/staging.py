@@ -16,12 +16,15 @@ from executor.sandbox.locations import tracker_in_the_tree
 from executor.sandbox.record import Record, record_file
 from executor.sandbox.removal import grant, remove
 from executor.sandbox.submodules import SUBMODULE_MODE, Submodule
+from storage.errors import GitError
 from storage.git import Git
 from storage.terminal import bulleted
 from storage.workspace import FOLDER
 
 # To see whether a submodule is dirty, git would run inside it, with an agent's settings.
 PINS_ONLY = "--ignore-submodules=dirty"
+# `git check-ignore` fails if it inherits one of these.
+NO_PATHSPEC_MAGIC = {f"GIT_{it}_PATHSPECS": "0" for it in ("LITERAL", "GLOB", "NOGLOB", "ICASE")}
 MOST_LISTED = 20
 
 
@@ -89,19 +92,26 @@ class Staging:
     def _new_files(self, forced: set[str]) -> tuple[list[str], list[str]]:
         """Return the new files to stage, and those that only the user's own rules ignore."""
         never = {*(path.rstrip("/") for path in self._record.artefacts), *self._tracker}
-
-        def untracked(rules: str) -> set[str]:
-            paths = self._as_user.entries("ls-files", "--others", rules)
-            return {path for path in paths if not is_within(path, never)}
-
-        new = untracked("--exclude-standard")
-        while nested := [path for path in new if path.endswith("/")]:
+        listed = self._as_user.entries("ls-files", "--others", "--exclude-per-directory=.gitignore")
+        found = {path for path in listed if not is_within(path, never)}
+        ignored = self._ignored_by_the_user(found)
+        if nested := [path for path in found - ignored if path.endswith("/")]:
             for repository in nested:  # git would skip its files
                 remove(self._path / repository / ".git")
-            new = untracked("--exclude-standard")
-        new |= {path for path in forced if not is_within(path, never)}
-        ignored = untracked("--exclude-per-directory=.gitignore") - new
-        return sorted(new), sorted(filter(_may_be_work, ignored))
+            return self._new_files(forced)
+        new = (found - ignored) | {path for path in forced if not is_within(path, never)}
+        return sorted(new), sorted(filter(_may_be_work, ignored - new))
+
+    def _ignored_by_the_user(self, paths: set[str]) -> set[str]:
+        if not paths:
+            return set()
+        # They are read as pathspecs: `./` keeps a leading colon from being taken for magic.
+        asked = {f"./{path.rstrip('/')}": path for path in sorted(paths)}
+        git = self._as_user.with_env(**NO_PATHSPEC_MAGIC)
+        done = git.attempt("check-ignore", "--no-index", "-z", "--stdin", stdin="\0".join(asked))
+        if done.status not in (0, 1):  # 1: none is ignored
+            raise GitError(f"`git check-ignore` failed: {done.error}")
+        return {asked[name] for name in done.output.split("\0") if name}
 
     def _files_among(self, paths: set[str]) -> set[str]:
         return {
