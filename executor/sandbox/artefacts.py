@@ -38,13 +38,9 @@ def is_within(path: str, tops: Container[str]) -> bool:
     return bool(path)
 
 
-def stamp_of(path: str | Path) -> int:
-    """Return a number that changes when anything under the path does. A ctime cannot be faked."""
-    return hash(tuple(_states(os.fspath(path))))
-
-
 def stamps_of(worktree: Path, paths: Iterable[str]) -> Stamps:
-    return {path: stamp_of(os.path.join(worktree, path)) for path in paths}
+    """Give each path a number that changes when anything under it does. A ctime cannot be faked."""
+    return {path: hash(tuple(_states(os.path.join(worktree, path)))) for path in paths}
 
 
 def _is_open_folder(path: str) -> bool:

@@ -4,7 +4,7 @@ import shutil
 import tempfile
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, nullcontext
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
@@ -12,7 +12,7 @@ from executor.process.helpers import NoAnswer, ask
 from executor.process.running import Command
 from executor.project import Project
 from executor.project.store import Store
-from executor.sandbox.locations import issue_file, linked_worktrees, tracker_folder, tracker_parts
+from executor.sandbox.locations import issue_file, linked_worktrees, tracker_parts
 from executor.sandbox.private_git import private_git
 from executor.sandbox.record import Record
 from executor.sandbox.tracker_watch import watching_the_tracker
@@ -25,20 +25,15 @@ BASE_OPTIONS = ("--dev-bind", "/", "/", "--new-session")
 START = ("/bin/sh", "-c", 'exec "$@"', "sh")
 
 
-@dataclass(frozen=True)
-class Bubblewrap:
-    """Confines commands. The tracker is watched too, where a mount cannot protect its file."""
-
-    project: Project
-    record: Record
-
-    @contextmanager
-    def apply(self, command: Command, *, read_only: bool) -> Iterator[Command]:
-        project, record = self.project, self.record
-        is_covered = covers_the_issue_file(project)
-        with nullcontext() if is_covered else watching_the_tracker(project, record, command.log):
-            argv = confined(command.argv, project, Worktree(project, record), read_only=read_only)
-            yield replace(command, argv=argv)
+@contextmanager
+def in_bubblewrap(
+    project: Project, record: Record, command: Command, *, read_only: bool
+) -> Iterator[Command]:
+    """Confine the command. The tracker is watched too, where a mount cannot protect its file."""
+    is_covered = covers_the_issue_file(project)
+    with nullcontext() if is_covered else watching_the_tracker(project, record, command.log):
+        argv = confined(command.argv, project, Worktree(project, record), read_only=read_only)
+        yield replace(command, argv=argv)
 
 
 def why_unavailable() -> str | None:
@@ -87,7 +82,8 @@ def _read_only_paths(project: Store, sandbox_root: Path) -> list[Path]:
 def _tracker(project: Store) -> list[Path]:
     """Return the tracker's paths, with their folders: an export undoes a mount on a file."""
     parts = tracker_parts(project)
-    folders = [tracker_folder(project), *(part.parent for part in parts if not part.is_dir())]
+    own = Path(project.session.workspace.folder).resolve()
+    folders = [own, *(part.parent for part in parts if not part.is_dir())]
     return [*parts, *(folder for folder in folders if not _must_stay_writable(folder))]
 
 

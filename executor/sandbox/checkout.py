@@ -11,7 +11,7 @@ from executor.sandbox.linked_worktree import LinkedWorktree
 from executor.sandbox.record import Record
 from executor.sandbox.removal import remove
 from executor.sandbox.staging import PINS_ONLY
-from executor.sandbox.submodules import CHECK_OUT, Submodule, fill_submodules, filled_submodules
+from executor.sandbox.submodules import CHECK_OUT, Submodule, fill_submodules, walk
 
 ATTRIBUTE_FILES = ":(glob)**/.gitattributes"
 
@@ -37,8 +37,9 @@ class Checkout(LinkedWorktree):
             self._submodules = fill_submodules(self._project, self._record, self._git, first)
 
     def find_submodules(self, first_commit: str) -> None:
-        """Find the submodules of a worktree that another process filled."""
-        self._submodules = filled_submodules(self._project, self._record, self._git, first_commit)
+        """Find the submodules that another process filled, without touching their files."""
+        project, record = self._project, self._record
+        self._submodules = list(walk(project, record, self._git, project.git_dir, first_commit))
 
     def undo_edits(self, commit: str) -> None:
         """Restore the tracked files to `commit`, the last one filled, but keep set-up's edits."""
@@ -81,8 +82,8 @@ class Checkout(LinkedWorktree):
 
     def untracked(self, *options: str) -> list[str]:
         """Return the paths that are neither tracked nor artefacts. A whole folder counts as one."""
-        kept, opened = set(self._record.artefacts), set(self._record.folders)
-        return list(self._outside(self._listed("--others", "--directory", *options), kept, opened))
+        listed = self._listed("--others", "--directory", *options)
+        return list(self._outside(listed, set(self._record.artefacts)))
 
     def edited_artefacts(self) -> list[str]:
         """Return the artefacts that changed since set-up, and that git does not ignore."""
@@ -119,8 +120,9 @@ class Checkout(LinkedWorktree):
             for path in git.entries("ls-files", *options)
         ]
 
-    def _outside(self, paths: list[str], kept: set[str], opened: set[str]) -> Iterator[str]:
-        """Yield the paths that are not `kept`, replacing each `opened` folder by its entries."""
+    def _outside(self, paths: list[str], kept: set[str]) -> Iterator[str]:
+        """Yield the paths that are not `kept`, replacing set-up's folders by their entries."""
+        opened = set(self._record.folders)
         while paths:
             path = paths.pop().rstrip("/")
             if path in opened and (file := self.path / path).is_dir() and not file.is_symlink():
@@ -132,5 +134,5 @@ class Checkout(LinkedWorktree):
         """Remove what is untracked. `git clean` slows with each exception, and set-up has many."""
         kept = {path.rstrip("/") for path in (*self._record.artefacts, *keep)}
         untracked = self._listed("--others", "--directory")
-        for path in self._outside(untracked, kept, set(self._record.folders)):
+        for path in self._outside(untracked, kept):
             remove(self.path / path)

@@ -3,7 +3,8 @@
 import os
 import shutil
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -27,10 +28,13 @@ def is_full(settings: Settings, folder: Path) -> bool:
 
 
 def remove_large_files(settings: Settings, folder: Path) -> None:
-    for parent, _, names in () if folder.is_symlink() else os.walk(folder):
-        for file in (Path(parent, name) for name in names):
-            if file.lstat().st_size > settings.guard.max_file_mb * MEGABYTE:
-                file.unlink()
+    for file in () if folder.is_symlink() else _files_in(folder):
+        if file.lstat().st_size > settings.guard.max_file_mb * MEGABYTE:
+            file.unlink()
+
+
+def _files_in(folder: str | Path) -> Iterator[Path]:
+    return (Path(parent, name) for parent, _, names in os.walk(folder) for name in names)
 
 
 class DiskWatch:
@@ -82,13 +86,9 @@ class DiskWatch:
 
     def _written_files(self) -> dict[Path, int]:
         written = {}
-        for parent, _, names in os.walk(self._record.folder):
-            for file in (Path(parent, name) for name in names):
-                try:
-                    status = file.lstat()
-                except FileNotFoundError:  # the command is still at work
-                    continue
-                if status.st_ctime >= self._started:
+        for file in _files_in(self._record.folder):
+            with suppress(FileNotFoundError):  # the command is still at work
+                if (status := file.lstat()).st_ctime >= self._started:
                     written[file] = status.st_size
         return written
 

@@ -28,10 +28,12 @@ REFUSED = (
 def inherited(let_through: Iterable[str] = ()) -> dict[str, str]:
     """Return the allowed variables, and those that match a name or pattern in `let_through`."""
     asked = tuple(let_through)
+    # These are never passed on, since they allow changing the tracker.
+    withheld = (location.VARIABLE, "PGPASSWORD") if location.database_url() else ()
     return {
         name: value
         for name, value in os.environ.items()
-        if _is_allowed(name, asked) and name not in _database_variables()
+        if _is_allowed(name, asked) and name not in withheld
     }
 
 
@@ -41,14 +43,8 @@ def outside_a_sandbox(settings: Settings, let_through: Iterable[str]) -> dict[st
 
 
 def _is_allowed(name: str, asked: Iterable[str]) -> bool:
-    return _matches(name, asked) or (
-        _matches(name, ALLOWED) and not _matches(name.upper(), REFUSED)
-    )
-
-
-def _database_variables() -> tuple[str, ...]:
-    """Return the variables that are never passed on, since they allow changing the tracker."""
-    return (location.VARIABLE, "PGPASSWORD") if location.database_url() else ()
+    is_usual = _matches(name, ALLOWED) and not _matches(name.upper(), REFUSED)
+    return is_usual or _matches(name, asked)
 
 
 def _matches(name: str, patterns: Iterable[str]) -> bool:

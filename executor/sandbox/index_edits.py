@@ -1,11 +1,18 @@
-"""Find the changes that exist only in a sandbox's git index, such as `git add --force`."""
+"""Read a git index, and find the changes that exist only there, such as `git add --force`."""
 
 import os
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from executor.project.repository import Repository
 from executor.sandbox.record import Record
 from storage.git import Git
+
+
+class Entry(NamedTuple):
+    mode: str
+    id: str
+    stage: str
 
 
 @dataclass(frozen=True)
@@ -26,7 +33,7 @@ def index_edits(project: Repository, record: Record, ours: Git) -> IndexEdits:
     theirs = ours.with_env(GIT_INDEX_FILE=str(written[max(written)]))
     if theirs.attempt("ls-files").status:  # an agent may have broken it, and then it names nothing
         return IndexEdits()
-    before, after = _entries(ours), _entries(theirs)
+    before, after = index_entries(ours), index_entries(theirs)
     return IndexEdits(
         forced=_ignored(theirs).difference(before),
         untracked=_ignored(ours).difference(after),
@@ -35,13 +42,13 @@ def index_edits(project: Repository, record: Record, ours: Git) -> IndexEdits:
     )
 
 
-def _entries(git: Git) -> dict[str, str]:
+def index_entries(git: Git) -> dict[str, Entry]:
     entries = (entry.split("\t", 1) for entry in git.entries("ls-files", "--stage"))
-    return {path: details for details, path in entries}
+    return {path: Entry(*details.split()) for details, path in entries}
 
 
-def _executable(entries: dict[str, str]) -> set[str]:
-    return {path for path, details in entries.items() if details.startswith("100755")}
+def _executable(entries: dict[str, Entry]) -> set[str]:
+    return {path for path, entry in entries.items() if entry.mode == "100755"}
 
 
 def _ignored(git: Git) -> set[str]:

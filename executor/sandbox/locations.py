@@ -6,11 +6,6 @@ from pathlib import Path
 from executor.concurrency.locks import Lock
 from executor.project.repository import Repository
 from executor.project.store import Store
-from executor.sandbox.record import Record
-
-
-def tracker_folder(project: Store) -> Path:
-    return Path(project.session.workspace.folder).resolve()
 
 
 def issue_file(project: Store) -> Path:
@@ -36,8 +31,3 @@ def linked_worktrees(project: Repository) -> dict[Path, Path]:
         pointers = list(project.git_dir.glob("worktrees/*/gitdir"))
         links = [(file.parent, os.fsdecode(file.read_bytes()).rstrip("\n")) for file in pointers]
     return {(record / link).parent.resolve(): record for record, link in links if link}
-
-
-def is_sandbox(worktree: Path) -> bool:
-    """Whether it is named like a sandbox. Another executor's may be elsewhere, or half made."""
-    return worktree == Record(worktree.parent.name, str(worktree.parent)).worktree

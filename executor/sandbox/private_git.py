@@ -20,20 +20,16 @@ def private_git(git_dir: Path, worktree: Worktree) -> list[Mount]:
     private, git_dir = worktree.path.parent / "git", git_dir.resolve()
     remove(private)
     real = private / "real"
-    real.mkdir(parents=True)
-    mounts = [("--ro-bind", git_dir, real), *_stores(git_dir, private, real)]
+    for folder in (real, private / "objects/info", private / "lfs"):
+        folder.mkdir(parents=True)
+    # The object and LFS stores start empty. Both read what they lack from the alternate.
+    (private / "objects/info/alternates").write_bytes(os.fsencode(f"{real / 'objects'}\n"))
+    stores = [name for name in ("objects", "lfs") if (git_dir / name).is_dir()]
+    mounts = [("--ro-bind", git_dir, real)]
+    mounts += [("--bind", private / name, (git_dir / name).resolve()) for name in stores]
     if worktree.git_dir.is_dir():
         mounts += _record(worktree.git_dir.resolve(), private / "record")
     return mounts
-
-
-def _stores(git_dir: Path, private: Path, real: Path) -> list[Mount]:
-    """Create empty object and LFS stores. Both read what they lack from the alternate."""
-    (private / "objects/info").mkdir(parents=True)
-    (private / "objects/info/alternates").write_bytes(os.fsencode(f"{real / 'objects'}\n"))
-    (private / "lfs").mkdir()
-    stores = [name for name in ("objects", "lfs") if (git_dir / name).is_dir()]
-    return [("--bind", private / name, (git_dir / name).resolve()) for name in stores]
 
 
 def _record(record: Path, copy: Path) -> list[Mount]:

@@ -65,10 +65,8 @@ def is_in_use(project: Repository, name: str) -> bool:
 
 def is_taken_over(project: Repository, name: str) -> bool:
     """Whether a person has taken the sandbox over, so that it outlives its executor."""
-    return (
-        record_file(project, name, TAKEOVER_SUFFIX).exists()
-        and read_record(project, name) is not None
-    )
+    is_marked = record_file(project, name, TAKEOVER_SUFFIX).exists()
+    return is_marked and read_record(project, name) is not None
 
 
 def takeover_records(project: Repository) -> list[Record]:
@@ -87,7 +85,6 @@ def read_record(project: Repository, name: str) -> Record | None:
         return None
     record = Record(**json.loads(file.read_bytes()))
     owner = Path(record.repository or project.git_dir)
-    is_copy = (owner / file.relative_to(project.git_dir)).exists() and not owner.samefile(
-        project.git_dir
-    )
+    is_at_owner = (owner / file.relative_to(project.git_dir)).exists()
+    is_copy = is_at_owner and not owner.samefile(project.git_dir)
     return None if is_copy else record

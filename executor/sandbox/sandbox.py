@@ -66,8 +66,8 @@ class Sandbox:
             argv, self.path / cwd, variables, log, timeout, idle_timeout, stdin, stop_signal
         )
         provide_bd(self.project, self.record, env or {})
-        confinement = confinement_for(self.project, self.record)
-        with confinement.apply(command, read_only=read_only) as confined:
+        confine = confinement_for(self.project)
+        with confine(self.project, self.record, command, read_only=read_only) as confined:
             disk = DiskWatch(self.project.settings, self.record, self.worktree.new_files)
             start = partial(running.run, confined, listener=listener)
             return disk.run(start, stop or self.project.stop, log)

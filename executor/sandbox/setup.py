@@ -37,14 +37,15 @@ def set_up_afresh(sandbox: Sandbox, script: str | None, commit: str) -> str | No
 
 def set_up(sandbox: Sandbox, script: str | None, commit: str) -> str | None:
     """Copy files in, run set-up, and keep the output out of commits. Return the error, if any."""
-    worktree, problem = sandbox.worktree, None
-    _install_overlay(sandbox)
+    worktree = sandbox.worktree
+    if installs := editable_installs(sandbox.project):
+        sandbox.overlay = Overlay(installs, sandbox.path)
+        sandbox.overlay.create()
     copied = _copy_ignored_files(sandbox)
     sandbox.record.teardown_slot = sandbox.slot
     if sandbox.project.settings.sandbox.teardown:
         sandbox.record.write(sandbox.project)
-    if script:
-        problem = _run(sandbox, script)
+    problem = _run(sandbox, script) if script else None
     if script or copied:
         worktree.mark_artefacts()
     worktree.setup_edits = set(worktree.edited()) if script else set()
@@ -85,12 +86,6 @@ def _run(sandbox: Sandbox, script: str) -> str | None:
         return None
     how = f"ran over {format_duration(timeout)}" if ended.cut else f"exited with {ended.status}"
     return f"The sandbox's set-up, `{script}`, {how}:\n{end_of(log)}"
-
-
-def _install_overlay(sandbox: Sandbox) -> None:
-    if installs := editable_installs(sandbox.project):
-        sandbox.overlay = Overlay(installs, sandbox.path)
-        sandbox.overlay.create()
 
 
 def _copy_ignored_files(sandbox: Sandbox) -> list[str]:

@@ -7,6 +7,7 @@ from pathlib import Path
 from executor.configuration.globs import matches
 from executor.configuration.settings import MEGABYTE, GuardSettings
 from executor.sandbox.filters import LFS
+from executor.sandbox.index_edits import index_entries
 from executor.sandbox.removal import grant
 from storage.errors import GitError
 from storage.git import Git
@@ -66,10 +67,9 @@ def _without_exempt(git: Git, sizes: dict[str, int], settings: GuardSettings) ->
     """Leave out what is allowed, goes to LFS, or was large already and is edited or moved."""
     answers = git("check-attr", "-z", "--stdin", "filter", stdin="\0".join(sizes)).split("\0")
     filters = dict(zip(answers[::3], answers[2::3], strict=False))
-    large = {
-        path: size for path, size in _stored_sizes(git) if size > settings.max_file_mb * MEGABYTE
-    }
-    most_growth = settings.max_file_mb * MEGABYTE * LARGEST_CHANGE_IN_FILES
+    limit = settings.max_file_mb * MEGABYTE
+    large = {path: size for path, size in _stored_sizes(git) if size > limit}
+    most_growth = limit * LARGEST_CHANGE_IN_FILES
     edited = {path for path in large.keys() & sizes if sizes[path] - large[path] <= most_growth}
     return {
         path: size
@@ -81,8 +81,8 @@ def _without_exempt(git: Git, sizes: dict[str, int], settings: GuardSettings) ->
 
 def _stored_sizes(git: Git) -> list[tuple[str, int]]:
     """Return the sizes of the files in the index. It writes nothing: the disk may be full."""
-    entries = [entry.split("\t", 1) for entry in git.entries("ls-files", "--stage")]
-    blobs = "".join(f"{details.split()[1]}\n" for details, _ in entries)
+    entries = index_entries(git)
+    blobs = "".join(f"{entry.id}\n" for entry in entries.values())
     sizes = git("cat-file", "--batch-check=%(objectsize)", stdin=blobs).splitlines()
     pairs = zip(entries, sizes, strict=True)
-    return [(path, int(size)) for (_, path), size in pairs if size.isdigit()]  # else a submodule
+    return [(path, int(size)) for path, size in pairs if size.isdigit()]  # else a submodule

@@ -13,6 +13,7 @@ from pathlib import Path
 
 from executor.project.repository import Repository
 from executor.sandbox.git_settings import sandbox_git
+from executor.sandbox.index_edits import index_entries
 from executor.sandbox.record import Record, record_file
 from executor.sandbox.removal import remove
 from executor.sandbox.submodule_sources import declared_in, find_source, in_repository
@@ -27,6 +28,8 @@ class Submodule:
     path: str  # from the top of the sandbox
     folder: Path
     git: Git
+    pin: str = ""
+    source: Path | None = None  # the repository that holds the pin; with none, it stays empty
 
     @property
     def exists(self) -> bool:
@@ -45,54 +48,39 @@ class Submodule:
 def fill_submodules(project: Repository, record: Record, git: Git, trusted: str) -> list[Submodule]:
     """Fill the submodules recursively. URLs come from the commit `trusted`, never an agent."""
     submodules = []
-    for submodule, source, pin in _walk(project, record, git, project.git_dir, trusted):
+    for submodule in walk(project, record, git, project.git_dir, trusted):
         submodules.append(submodule)
         if submodule.folder.resolve() != submodule.folder:
             remove(submodule.folder)
         submodule.folder.mkdir(exist_ok=True)
-        if source:
-            submodule.git(*CHECK_OUT, pin)
-            _give_a_repository(project, submodule, source, pin)
+        if submodule.source:
+            submodule.git(*CHECK_OUT, submodule.pin)
+            _give_a_repository(project, submodule, submodule.source)
     return submodules
 
 
-def filled_submodules(
-    project: Repository, record: Record, git: Git, trusted: str
-) -> list[Submodule]:
-    """Return the submodules that another process filled, without touching their files."""
-    return [submodule for submodule, _, _ in _walk(project, record, git, project.git_dir, trusted)]
-
-
-def _walk(
+def walk(
     project: Repository, record: Record, around: Git, git_dir: Path, commit: str, prefix: str = ""
-) -> Iterator[tuple[Submodule, Path | None, str]]:
-    """Yield each submodule, its source and its pin.
-
-    Nested ones are read after the caller resumes.
-    """
-    entries = (entry.split("\t", 1) for entry in around.entries("ls-files", "--stage"))
-    pins = {path: head.split()[1] for head, path in entries if head.startswith(SUBMODULE_MODE)}
+) -> Iterator[Submodule]:
+    """Yield each submodule. Those nested in it are read after the caller resumes."""
+    pins = {path: it.id for path, it in index_entries(around).items() if it.mode == SUBMODULE_MODE}
     declared = declared_in(git_dir, commit) if pins else {}
     for inner, pin in pins.items():
         path, source = prefix + inner, None
         if project.settings.sandbox.submodules:
             source = find_source(project, path, pin, declared.get(inner))
+        digest = hashlib.sha256(os.fsencode(path)).hexdigest()[:16]
+        folder = record.worktree / path
+        index = record_file(project, record.name, f".{digest}.index")
         # One that stays empty is watched all the same: what is put there cannot land either.
-        submodule = _open(project, record, path, source or project.git_dir)
-        yield submodule, source, pin
+        git = sandbox_git(project, record, folder, source or project.git_dir, index)
+        submodule = Submodule(path, folder, git, pin, source)
+        yield submodule
         if source and submodule.exists:
-            yield from _walk(project, record, submodule.git, source, pin, f"{path}/")
+            yield from walk(project, record, git, source, pin, f"{path}/")
 
 
-def _open(project: Repository, record: Record, path: str, source: Path) -> Submodule:
-    folder = record.worktree / path
-    digest = hashlib.sha256(os.fsencode(path)).hexdigest()[:16]
-    index = record_file(project, record.name, f".{digest}.index")
-    git = sandbox_git(project, record, folder, source, index)
-    return Submodule(path, folder, git)
-
-
-def _give_a_repository(project: Repository, submodule: Submodule, source: Path, pin: str) -> None:
+def _give_a_repository(project: Repository, submodule: Submodule, source: Path) -> None:
     own = submodule.folder / ".git"
     remove(own)
     project.git("clone", "--quiet", "--bare", "--shared", "--template=", str(source), str(own))
@@ -101,5 +89,5 @@ def _give_a_repository(project: Repository, submodule: Submodule, source: Path, 
     git("remote", "remove", "origin")  # a push must not reach the user's copy
     # A clone of a shallow repository shares nothing, and may lack the pinned commit.
     (own / "objects/info/alternates").write_bytes(os.fsencode(f"{source / 'objects'}\n"))
-    git("update-ref", "--no-deref", "HEAD", pin)  # under reftable, the file is a decoy
+    git("update-ref", "--no-deref", "HEAD", submodule.pin)  # under reftable, the file is a decoy
     shutil.copy2(submodule.git.env["GIT_INDEX_FILE"], own / "index")

@@ -83,6 +83,5 @@ def _release_staged_artefacts(project: Repository, takeover: Takeover) -> None:
 def _fork_point(project: Repository, takeover: Takeover, tip: str) -> str:
     """Return the starting commit, or a later one if the person merged or rebased on the target."""
     shared = Git(takeover.path).attempt("merge-base", "HEAD", tip).output
-    return (
-        shared if shared and not project.git.is_ancestor(shared, takeover.start) else takeover.start
-    )
+    is_later = shared and not project.git.is_ancestor(shared, takeover.start)
+    return shared if is_later else takeover.start

@@ -21,7 +21,7 @@ def programs_folder(record: Record) -> Path:
 
 def proposals_file(record: Record) -> Path:
     """Return the file for proposed issues. It is in `TMPDIR`, which any agent may write to."""
-    return Path(record.folder, "tmp", "proposed-issues.jsonl")
+    return record.scratch / "proposed-issues.jsonl"
 
 
 def provide_bd(project: Store, record: Record, env: Mapping[str, str]) -> None:

@@ -12,7 +12,7 @@ from pathlib import Path
 
 from executor.project.repository import Repository
 from executor.project.store import Store
-from executor.sandbox.locations import is_sandbox, linked_worktrees, tracker_parts
+from executor.sandbox.locations import linked_worktrees, tracker_parts
 from executor.sandbox.record import Record
 from storage.files import content_of
 from storage.ledger import runs
@@ -53,7 +53,7 @@ def warn(project: Store, record: Record, what: str, details: list[str]) -> None:
 
 
 def _look(project: Store, sandbox_root: Path) -> _State:
-    linked = {path: it for path, it in linked_worktrees(project).items() if not is_sandbox(path)}
+    linked = {path: it for path, it in linked_worktrees(project).items() if not _is_sandbox(path)}
     refs = _refs(project, linked.values())
     files: dict[str, object] = {}
     for checkout in {project.root, *linked}:
@@ -66,6 +66,11 @@ def _look(project: Store, sandbox_root: Path) -> _State:
         stashes=dict(line.partition(" ")[::2] for line in stashes),
         config=(project.git_dir / "config").read_bytes(),
     )
+
+
+def _is_sandbox(worktree: Path) -> bool:
+    """Whether it is named like a sandbox. Another executor's may be elsewhere, or half made."""
+    return worktree == Record(worktree.parent.name, str(worktree.parent)).worktree
 
 
 def _refs(project: Repository, worktree_records: Iterable[Path]) -> dict[str, str]:

@@ -49,9 +49,8 @@ class Worktree(Checkout):
         git, staged, name = self._project.git, self.stage(), self._record.name
         tree = staged.tree
         if tree != trees.tree_of(git, start) and not trees.with_conflict_markers(git, start, tree):
-            self.keep(
-                trees.scratch_commit(git, tree, start, f"Unfinished work of {self.path.name}")
-            )
+            message = f"Unfinished work of {self.path.name}"
+            self.keep(trees.scratch_commit(git, tree, start, message))
         if staged.refused:
             self._project.log_event(
                 EventKind.WARNING, f"The saved work of {name} lacks:\n{staged.refusals}"
@@ -65,9 +64,8 @@ class Worktree(Checkout):
         unlock(self.path)
         remove_large_files(settings, self._record.scratch)
         files = (self.path / path for path in (*self._listed("--others"), *self.edited()))
-        paths = [
-            str(it.relative_to(self.path)) for it in files if it.is_file() and it.resolve() == it
-        ]
+        real = (file for file in files if file.is_file() and file.resolve() == file)
+        paths = [str(file.relative_to(self.path)) for file in real]
         for path in storing.oversize(self._git, paths, settings.guard):
             remove(self.path / path)
 

@@ -30,12 +30,8 @@ class Install:
 
     def import_folders(self) -> list[Path]:
         """Return the checkout's folders that are put on `sys.path`, relative to its root."""
-        named = (
-            file.parent / line
-            for file in self.files(*PATH_LISTS)
-            for line in _lines(file)
-            if _is_path(line)
-        )
+        lists = self.files(*PATH_LISTS)
+        named = (file.parent / line for file in lists for line in _lines(file) if _is_path(line))
         return [folder for path in named if (folder := self._in_checkout(path))]
 
     def finders(self) -> list[Path]:

@@ -14,12 +14,8 @@ def version_warnings(project: Repository, setup: str | None) -> list[str]:
     if not FROM_PATH.search(setup or "") or "PATH" in project.settings.sandbox.env:
         return []
     on_path = (it for it in interpreters(project) if it.reached_by in os.get_exec_path())
-    libraries = (
-        library
-        for marker in sorted(project.root.glob("*/pyvenv.cfg"))
-        for library in marker.parent.glob("lib/python3.*")
-    )
-    own = {library.name: library.parents[1].name for library in libraries}
+    environments = (marker.parent for marker in sorted(project.root.glob("*/pyvenv.cfg")))
+    own = {library.name: it.name for it in environments for library in it.glob("lib/python3.*")}
     if not (python := next(on_path, None)) or python.versioned_name in own:
         return []
     return [
