@@ -111,10 +111,7 @@ class GateRunner:
     def _run_in_order(
         self, gates: list[GateSettings], commit: str, control: str = ""
     ) -> Failure | None:
-        """Run set-up and the gates.
-
-        Each gets one retry, which costs less than a needless repair.
-        """
+        """Run set-up and the gates, with one retry each: that costs less than a needless repair."""
         tried: list[GateSettings | None] = []
         while True:
             failure = self.prepare(commit) or self._run_each(gates, commit, control, tried)

@@ -48,12 +48,11 @@ def result_of(gate: GateSettings, ended: Exit) -> Result:
         return Result.TIMED_OUT
     if ended.status == 0:
         return Result.PASSED
-    no_tests = ended.status == PYTEST_FOUND_NO_TESTS and (
-        "pytest" in gate.run or "unittest" in gate.run
-    )
-    return (
-        Result.COULD_NOT_RUN if no_tests or ended.status in SHELL_COULD_NOT_RUN else Result.FAILED
-    )
+    is_python = "pytest" in gate.run or "unittest" in gate.run
+    no_tests = is_python and ended.status == PYTEST_FOUND_NO_TESTS
+    if no_tests or ended.status in SHELL_COULD_NOT_RUN:
+        return Result.COULD_NOT_RUN
+    return Result.FAILED
 
 
 def failure_of(gate: GateSettings, result: Result, status: int, log: Path) -> Failure:

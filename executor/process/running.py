@@ -84,10 +84,8 @@ def run(command: Command, stop: CancelToken, listener: Listener | None = None) -
             log.write(chunk)
             if lines and is_stdout:
                 lines.feed(chunk)
-            if cut is None:
-                cut = limits.kill_reason(has_output=bool(chunk))
-                if cut:
-                    os.write(lifeline, bytes([command.stop_signal]))
+            if not cut and (cut := limits.kill_reason(has_output=bool(chunk))):
+                os.write(lifeline, bytes([command.stop_signal]))
             if cut:
                 shim.send_signal(signal.SIGCONT)  # a stopped shim would never read the lifeline
         if lines:

@@ -3,7 +3,7 @@
 A wrongly detected gate makes the baseline red, so each one needs evidence that the project uses it.
 """
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from pathlib import Path, PurePosixPath
 
 from executor.gates.detect import go, make, node, python, rust
@@ -56,11 +56,7 @@ def _combine(parts: dict[str, Toolchain]) -> Toolchain:
         for name, command in part.gates.items()
     ]
     return Toolchain(
-        gates=_tests_last(gates),
+        gates=dict(sorted(gates, key=lambda gate: gate[0].endswith("test"))),  # tests go last
         setup=chain(part.setup for part in parts.values()),
         locked_setup=chain(part.locked_setup for part in parts.values()),
     )
-
-
-def _tests_last(gates: Iterable[tuple[str, str]]) -> dict[str, str]:
-    return dict(sorted(gates, key=lambda gate: gate[0].endswith("test")))

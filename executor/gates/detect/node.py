@@ -42,10 +42,7 @@ NO_GATE = re.compile(
 
 
 def detect(root: Path) -> Toolchain:
-    if not (root / "package.json").is_file():
-        return Toolchain()
-    manager = _manager(root)
-    if manager is None:
+    if not (root / "package.json").is_file() or not (manager := _manager(root)):
         return Toolchain()
     gates = _gates(root, manager)
     if any(has_lock(root, lock) for lock in manager.locks):

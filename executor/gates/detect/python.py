@@ -15,19 +15,17 @@ DEFINES_A_TEST = re.compile(r"^\s*(async )?def test", re.MULTILINE)
 
 
 def detect(root: Path) -> Toolchain:
-    if any(any(root.glob(pattern)) for pattern in (*MANIFESTS, "manage.py")):
-        return _toolchain(root)
-    return Toolchain()
+    return _toolchain(root, signs=(*MANIFESTS, "manage.py"))
 
 
 def detect_loose_tests(root: Path) -> Toolchain:
     """Detect a project that is only scripts and their tests, with no manifest."""
-    if any(any(root.glob(pattern)) for pattern in ("test*.py", "test*/test*.py")):
-        return _toolchain(root)
-    return Toolchain()
+    return _toolchain(root, signs=("test*.py", "test*/test*.py"))
 
 
-def _toolchain(root: Path) -> Toolchain:
+def _toolchain(root: Path, signs: tuple[str, ...]) -> Toolchain:
+    if not any(any(root.glob(pattern)) for pattern in signs):
+        return Toolchain()
     pyproject = Pyproject(root)
     env = environment(root, pyproject)
     gates = _static_checks(root, pyproject, env)

@@ -7,6 +7,7 @@ and the user's own environment keeps pointing at the user's checkout.
 import re
 import shlex
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 from executor.gates.detect.files import has_lock, read_text
@@ -67,19 +68,14 @@ def _uv(pyproject: Pyproject, *, locked: bool) -> Environment:
 
 
 def _uv_default_groups(pyproject: Pyproject) -> list[str]:
-    match pyproject.tool("uv").get("default-groups"):
-        case None:
-            return ["dev"]
-        case "all":
-            return list(pyproject.groups)
-        case _:
-            return pyproject.array("tool", "uv", "default-groups")
+    chosen = pyproject.tool("uv").get("default-groups")
+    if chosen == "all":
+        return list(pyproject.groups)
+    return ["dev"] if chosen is None else pyproject.array("tool", "uv", "default-groups")
 
 
 def _poetry(pyproject: Pyproject, *, locked: bool) -> Environment:
-    def section(*keys: str) -> dict[str, object]:
-        return pyproject.table("tool", "poetry", *keys)
-
+    section = partial(pyproject.table, "tool", "poetry")
     optional = {name for name in section("group") if section("group", name).get("optional")}
     extras, chosen = for_testing([*pyproject.extras, *section("extras")]), for_testing(optional)
     groups = [*chosen, *({*section("group"), *pyproject.groups} - optional)]

@@ -7,12 +7,9 @@ from dataclasses import dataclass, field
 
 @dataclass(frozen=True)
 class Toolchain:
-    gates: dict[str, str] = field(default_factory=dict)
-    """Shell commands by name, cheap ones first."""
-    setup: str | None = None
-    """What the gates need. It is safe to repeat."""
-    locked_setup: str | None = None
-    """The part of `setup` that comes from lock files, and so suits any gates."""
+    gates: dict[str, str] = field(default_factory=dict)  # shell commands by name, cheap ones first
+    setup: str | None = None  # what the gates need; it is safe to repeat
+    locked_setup: str | None = None  # the part of `setup` from lock files, which suits any gates
 
     def inside(self, folder: str) -> "Toolchain":
         """Return the same commands for a project that lives in a subfolder."""
