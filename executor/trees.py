@@ -10,7 +10,7 @@ from typing import NamedTuple
 from executor.errors import UsageError
 from storage.errors import GitError
 from storage.git import Git
-from storage.ledger.landings.commits import NOBODY
+from storage.ledger.landings.commits import NOBODY, merge_change
 from storage.workspace import FOLDER
 
 LONGEST_SIGNING = 30
@@ -58,9 +58,7 @@ def tree_of(git: Git, commit: str) -> str:
 @_cached_by_hash
 def code_key(git: Git, commit: str) -> str:
     """Return a key that is equal for two commits exactly when only the tracker differs."""
-    entries = [
-        entry for entry in git.entries("ls-tree", commit) if entry.split("\t", 1)[1] != FOLDER
-    ]
+    entries = [it for it in git.entries("ls-tree", commit) if it.split("\t", 1)[1] != FOLDER]
     return hashlib.sha256(os.fsencode("\0".join(entries))).hexdigest()[:32]
 
 
@@ -106,15 +104,7 @@ def marker_commit(git: Git, message: str) -> str:
 
 def replay(git: Git, change: str, onto: str, *, since: str | None = None) -> Merge:
     """Merge into `onto` what `change` did since its parent, or since the ancestor `since`."""
-    # Before 2.40, merge-tree cannot be told the merge base. A stand-in with that parent fixes it.
-    stand_in = scratch_commit(git, f"{onto}^{{tree}}", since or f"{change}^")
-    result = git.attempt(
-        "merge-tree", "--write-tree", "--name-only", "--no-messages", "-z", stand_in, change
-    )
-    if result.status > 1 or not result.output:
-        raise GitError(f"`git merge-tree` failed: {result.error}")
-    tree, *conflicts = filter(None, result.output.split("\0"))
-    return Merge(tree, conflicts or ["(a renamed folder)"] * result.status)
+    return Merge(*merge_change(git, change, onto, since or f"{change}^"))
 
 
 def with_conflict_markers(git: Git, old: str, new: str) -> list[str]:
@@ -128,10 +118,8 @@ def _signs(git: Git) -> bool:
 
 def _signed_commit(git: Git, *arguments: str, message: str) -> str:
     """Sign with a timeout and no prompt: nobody is there to answer, and a key may lock itself."""
-    unattended = git.with_env(SSH_ASKPASS_REQUIRE="never")
-    made = unattended.attempt(
-        "commit-tree", "-S", *arguments, stdin=message, timeout=LONGEST_SIGNING
-    )
+    git = git.with_env(SSH_ASKPASS_REQUIRE="never")
+    made = git.attempt("commit-tree", "-S", *arguments, stdin=message, timeout=LONGEST_SIGNING)
     if made.status != 0:
         raise GitError(
             "Your commits are signed, and the signer failed or waits for a person. Unlock the key "

@@ -8,9 +8,8 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from storage.errors import GitError
 from storage.git import Git
-from storage.ledger.landings.commits import NOBODY, Commit, commits, runs_in
+from storage.ledger.landings.commits import Commit, commits, merge_change, runs_in
 from storage.ledger.landings.patches import Patch, patches
 
 
@@ -115,10 +114,5 @@ def _brought(git: Git, step: _Step, since: str, change: str) -> bool:
 
 
 def _adds_nothing(git: Git, commit: str, since: str, change: str) -> bool:
-    tree = git("rev-parse", f"{commit}^{{tree}}")
-    # Before 2.40, merge-tree cannot be told the merge base. A stand-in with that parent fixes it.
-    stand_in = git.with_env(**NOBODY)("commit-tree", "-p", since, tree)
-    merged = git.attempt("merge-tree", "--write-tree", "--no-messages", stand_in, change)
-    if merged.status > 1 or not merged.output:
-        raise GitError(f"`git merge-tree` failed: {merged.error}")
-    return (merged.status, merged.output) == (0, tree)
+    tree, conflicts = merge_change(git, change, commit, since)
+    return not conflicts and tree == git("rev-parse", f"{commit}^{{tree}}")

@@ -1,8 +1,9 @@
-"""Read commits, and the runs and issues that their trailers name."""
+"""Read commits and their trailers, and merge them with no checkout."""
 
 import re
 from typing import NamedTuple
 
+from storage.errors import GitError
 from storage.git import Git
 
 ISSUE, RUN = "Vc-Issue: ", "Vc-Run: "
@@ -46,3 +47,15 @@ def issues_named(message: str) -> list[str]:
 
 def runs_in(history: list[Commit]) -> set[str]:
     return {run_id for commit in history for run_id in runs_named(commit.message)}
+
+
+def merge_change(git: Git, change: str, onto: str, since: str) -> tuple[str, list[str]]:
+    """Merge into `onto` what `change` did since an ancestor. Return the tree and its conflicts."""
+    # Before 2.40, merge-tree cannot be told the merge base. A stand-in with that parent fixes it.
+    stand_in = git.with_env(**NOBODY)("commit-tree", "-p", since, f"{onto}^{{tree}}")
+    options = ("--write-tree", "--name-only", "--no-messages", "-z")
+    result = git.attempt("merge-tree", *options, stand_in, change)
+    if result.status > 1 or not result.output:
+        raise GitError(f"`git merge-tree` failed: {result.error}")
+    tree, *conflicts = filter(None, result.output.split("\0"))
+    return tree, conflicts or ["(a renamed folder)"] * result.status
