@@ -65,9 +65,8 @@ class Snapshot:
         """Return the `text` of any number of files, with two calls of git."""
         new = {it: self.files[it] for it in paths if it in self.files and it not in self._texts}
         sizes = _sizes(self._git, new.values())
-        contents = _contents(
-            self._git, [it for it in sizes if sizes[it] <= MAX_TEXT_MIB * MEBIBYTE]
-        )
+        readable = [blob for blob, size in sizes.items() if size <= MAX_TEXT_MIB * MEBIBYTE]
+        contents = _contents(self._git, readable)
         for path, file in new.items():
             if file.blob not in contents:
                 self.too_large.add(path)

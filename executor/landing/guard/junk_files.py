@@ -43,18 +43,15 @@ def copied_secrets(change: Change, copied: Sequence[str]) -> list[Finding]:
         blob = change.git("hash-object", "--no-filters", "--", name)
         if blob in change.old.blobs:  # `.env` may be `.env.example`
             continue
-        text = _text_of(root / name) if size in QUOTABLE_BYTES else ""
         copies = [path for path, file in change.written.items() if file.blob == blob]
-        for path in (*copies, *_newly_quoting(change, text)):
+        quoting = _newly_quoting(change, root / name) if size in QUOTABLE_BYTES else []
+        for path in copies + quoting:
             found[path] = f"holds a copy of {name}, which is private"
     return [Finding(*finding) for finding in found.items()]
 
 
-def _text_of(file: Path) -> str:
-    return file.read_text("utf-8-sig", errors="surrogateescape").strip()
-
-
-def _newly_quoting(change: Change, secret: str) -> list[str]:
+def _newly_quoting(change: Change, file: Path) -> list[str]:
+    secret = file.read_text("utf-8-sig", errors="surrogateescape").strip()
     if len(secret) not in QUOTABLE_BYTES:
         return []
     quoting = [path for path, text in change.new.texts(change.written).items() if secret in text]

@@ -56,10 +56,9 @@ class _Pool:
 
     def take(self, old: Case, least_likeness: float) -> Case | None:
         """Remove and return the test that is most like `old`, the earliest of equals."""
-        best = max(
-            self._candidates(old), key=lambda it: _likeness(old, self.left[it]), default=None
-        )
-        if best is None or _likeness(old, self.left[best]) < least_likeness:
+        likeness = {it: _likeness(old, self.left[it]) for it in self._candidates(old)}
+        best = max(likeness, key=likeness.__getitem__, default=None)
+        if best is None or likeness[best] < least_likeness:
             return None
         for word in self.left[best].words if self._by_word else ():
             del self._by_word[word][best]

@@ -77,10 +77,8 @@ class Reach:
         return True
 
     def _make(self, arguments: list[str], folder: str) -> None:
-        directory, chosen = (
-            option(arguments, "-C", "--directory"),
-            option(arguments, "-f", "--file"),
-        )
+        directory = option(arguments, "-C", "--directory")
+        chosen = option(arguments, "-f", "--file")
         folder = join(folder, directory or ".")
         paths = [normpath(join(folder, name)) for name in ([chosen] if chosen else MAKEFILES)]
         if not (path := next((it for it in paths if it in self._snapshot.files), None)):
