@@ -4,8 +4,6 @@ Each landing passed its gates on the tree that it made. A replay changes that tr
 gates must pass again, on the tip.
 """
 
-from typing import NamedTuple
-
 from executor import trees
 from executor.errors import ExecutorError, UsageError
 from executor.gates.plan import GatePlan, plan_gates
@@ -22,13 +20,7 @@ UNKNOWN = """\
 so nothing was accepted. Name them: `vc accept --gate 'COMMAND'`, or do without: \
 `vc accept --no-gates`."""
 Check = tuple[Project, GatePlan]
-
-
-class _Group(NamedTuple):
-    """Landings that had the same gates."""
-
-    last: Commit
-    recorded: RecordedGates | None
+_Group = tuple[Commit, RecordedGates | None]  # the last of the landings that had the same gates
 
 
 def checks_due(project: Project, landings: list[Commit]) -> list[Check]:
@@ -42,14 +34,14 @@ def checks_due(project: Project, landings: list[Commit]) -> list[Check]:
             continue
         passed = on_tip | _passed_on(project, last) if landings[-1].run_id else on_tip
         if passed.isdisjoint(fingerprints):
-            configured, plan = (
-                recorded.applied_to(project)
-                if recorded
-                else _current_check(project, last, fingerprints)
-            )
+            if recorded:
+                configured, plan = recorded.applied_to(project)
+            else:
+                configured, plan = _current_check(project, last, fingerprints)
             due[plan.fingerprint] = configured, plan
     if set(groups) == {()} and not on_tip:
-        return [_current_check(project, groups[()].last, ())]
+        last, _ = groups[()]
+        return [_current_check(project, last, ())]
     return list(due.values())
 
 
@@ -65,7 +57,7 @@ def _by_gates(db: Connection, landings: list[Commit]) -> dict[tuple[str, ...], _
             fingerprints = [recorded.fingerprint]
         else:
             fingerprints = verdicts.passed_in(db, run.id) if run else []
-        groups[tuple(fingerprints)] = _Group(landing, recorded)
+        groups[tuple(fingerprints)] = landing, recorded
     return groups
 
 

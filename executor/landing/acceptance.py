@@ -31,7 +31,6 @@ def count_waiting(project: Store, target: Target) -> int:
 
 
 def taken_meanwhile(project: Store, name: str) -> set[Commit]:
-    """Return what the base has taken, say by a squash, since this local target last followed it."""
     return survey_local(project, name).taken
 
 

@@ -45,13 +45,8 @@ def _default_base(git: Git, last: str | None) -> str:
     """Guess the base. The last base beats the current branch, so a switch moves no target."""
     default = git.attempt("symbolic-ref", "--short", f"{REMOTES}origin/HEAD").output
     current = git.attempt("symbolic-ref", "HEAD").output.removeprefix(HEADS)
-    usual = (git.setting("init.defaultBranch"), "main", "master")
-    for name in (
-        default.removeprefix("origin/"),
-        *usual,
-        last and last.removeprefix(HEADS),
-        current,
-    ):
+    usual = (default.removeprefix("origin/"), git.setting("init.defaultBranch"), "main", "master")
+    for name in (*usual, last and last.removeprefix(HEADS), current):
         if name and git.resolve(HEADS + name):
             return HEADS + name
     raise UsageError("No branch is checked out to serve as the base. Name one with --base.")

@@ -68,10 +68,8 @@ class Forge:
         probe = f"{branch}-probe"
         try:
             self._push(probe, f"{commit}^", "--no-verify")
-        except Refused as refusal:
-            raise ForgeUnreachable(
-                f"{self.base.remote} takes no new branch. {refusal}"
-            ) from refusal
+        except Refused as error:
+            raise ForgeUnreachable(f"{self.base.remote} takes no new branch. {error}") from error
         self._push(probe, "", "--no-verify")
 
     def _push(self, branch: str, commit: str, *options: str) -> None:
@@ -105,9 +103,8 @@ class Forge:
             raise ForgeUnreachable("gh is not logged in. Run `gh auth login`.")
         if done.returncode != 0:
             hint = f"Check `gh auth status`, and that {self.base.remote} is a repository on GitHub."
-            raise ForgeUnreachable(
-                f"`gh pr {command}` failed. {hint}\n{os.fsdecode(done.stderr)}".strip()
-            )
+            complaint = os.fsdecode(done.stderr)
+            raise ForgeUnreachable(f"`gh pr {command}` failed. {hint}\n{complaint}".strip())
         return os.fsdecode(done.stdout)
 
 

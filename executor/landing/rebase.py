@@ -20,6 +20,9 @@ from storage.ledger.events import EventKind
 from storage.terminal import counted, some_of
 
 REBUILD_ATTEMPTS = 3
+RESTORED = """\
+{target} was deleted or reset. Put back {landings} that you had not accepted. \
+`vc undo ID` takes one back."""
 PRESUMED = """\
 Git no longer has the commits that landed {issues}. They count as squashed into {base}. \
 If that work is not there: `bd reopen ID`."""
@@ -55,9 +58,7 @@ def _rebuild(project: Project, target: Target) -> None:
             return
         _save_dropped(target, rebuild)
         with project.writing() as db:
-            if not project.still_holds_lock(
-                db, Lock.REBUILD
-            ):  # another machine may have rebuilt it
+            if not project.still_holds_lock(db, Lock.REBUILD):  # another machine may have rebuilt
                 raise EndRun(DATABASE_LOST)
             _record(db, rebuild)
             for removal in (removed := removals(db, target, rebuild, project.clone)):
@@ -90,23 +91,18 @@ def _finish(project: Store, target: Target, rebuild: Rebuild, removed: list[Remo
             for run_id in rebuild.cancelled:
                 transitions.mark_accepted(db, run_id)
         pairs = counted(len(rebuild.cancelled) // 2, "undone landing")
-        project.log_event(
-            EventKind.TARGET, f"Took {pairs} off {target.name}, together with the undoing."
-        )
+        message = f"Took {pairs} off {target.name}, together with the undoing."
+        project.log_event(EventKind.TARGET, message)
     back_up(target, replaced=rebuild.old_tip)
     if rebuild.restored:
         restored = counted(len(rebuild.restored), "landing")
-        message = (
-            f"{target.name} was deleted or reset. Put back {restored} that you had not accepted."
-        )
-        project.log_event(EventKind.WARNING, f"{message} `vc undo ID` takes one back.")
+        project.log_event(EventKind.WARNING, RESTORED.format(target=target.name, landings=restored))
     if presumed := [run.issue_id for run in rebuild.found.presumed]:
         issues = some_of(presumed, MOST_LISTED)
         project.log_event(EventKind.WARNING, PRESUMED.format(issues=issues, base=target.base_name))
     if rebuild.moved:
         replayed = counted(len(rebuild.moved), "landing")
-        project.log_event(
-            EventKind.TARGET, f"{target.base_name} has moved. Replayed {replayed} on it."
-        )
+        message = f"{target.base_name} has moved. Replayed {replayed} on it."
+        project.log_event(EventKind.TARGET, message)
     for removal in removed:
         project.log_event(EventKind.WARNING, removal.result.detail, issue_id=removal.issue_id)

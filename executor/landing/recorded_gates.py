@@ -21,13 +21,10 @@ class RecordedGates(NamedTuple):
     def applied_to(self, project: Project) -> tuple[Project, GatePlan]:
         """Return the project and plan with these gates. The sandbox root stays this machine's."""
         own = {"root": project.settings.sandbox.root, "setup": self.sandbox.setup or ""}
-        configured = _with_settings(
-            project, gates=self.gates, sandbox=self.sandbox.model_copy(update=own)
-        )
-        plan = replace(
-            plan_gates(configured), setup=self.sandbox.setup, fingerprint=self.fingerprint
-        )
-        return configured, plan
+        sandbox = self.sandbox.model_copy(update=own)
+        configured = _with_settings(project, gates=self.gates, sandbox=sandbox)
+        plan = plan_gates(configured)
+        return configured, replace(plan, setup=self.sandbox.setup, fingerprint=self.fingerprint)
 
 
 def save_gates(db: Connection, project: Store, plan: GatePlan) -> None:

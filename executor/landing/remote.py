@@ -48,9 +48,8 @@ class RemoteBranch:
         problem = fetch() if fetch else self._fetch(project)
         self.due_at = time.monotonic() + SECONDS_BETWEEN_FETCHES
         if problem and not self.failing:
-            warning = (
-                f"Could not fetch {self.remote}/{self.branch}, so its last known commit serves."
-            )
+            name = f"{self.remote}/{self.branch}"
+            warning = f"Could not fetch {name}, so its last known commit serves."
             project.log_event(EventKind.WARNING, f"{warning}\n{problem}")
         self.failing = bool(problem)
 
@@ -71,9 +70,8 @@ def over_the_network(
     """
     log, argv = project.state / "fetch.log", ["git", *NO_HOOKS, *arguments]
     log.write_bytes(b"")
-    ended = running.run(
-        Command(argv, project.root, os.environ | project.git.env, log, seconds), stop
-    )
+    command = Command(argv, project.root, os.environ | project.git.env, log, seconds)
+    ended = running.run(command, stop)
     if ended.status == 0:
         return None
     if ended.cut:

@@ -5,24 +5,17 @@ The base is never merged in: that would bring back what the user amended away or
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from typing import NamedTuple
 
 from executor import trees
 from executor.landing.ref_clash import require_free_name
 from executor.landing.target import Commit, Target
-from executor.landing.undone import key_of, undone_pairs
 from storage import times
 from storage.git import Git
 from storage.ledger.landings.survey import Survey
+from storage.ledger.runs import Run
 from storage.refs import FORK_POINTS, OLD_TIPS
 
 AUTHOR = ("GIT_AUTHOR_NAME", "GIT_AUTHOR_EMAIL", "GIT_AUTHOR_DATE")
-
-
-class _Origin(NamedTuple):
-    parent: str
-    tree: str
-    author: dict[str, str]
 
 
 @dataclass
@@ -41,8 +34,8 @@ class Rebuild:
     @property
     def restored(self) -> list[Commit]:
         """The landings that the old target had lost, and the new one has."""
-        left_out = {*map(key_of, (*self.dropped, *self.accepted)), *self.cancelled}
-        return [it for it in self.found.missing if key_of(it) not in left_out]
+        left_out = {*map(_key, (*self.dropped, *self.accepted)), *self.cancelled}
+        return [it for it in self.found.missing if _key(it) not in left_out]
 
 
 def plan_rebuild(target: Target) -> Rebuild | None:
@@ -59,24 +52,42 @@ def plan_rebuild(target: Target) -> Rebuild | None:
 
 def _pick_without_undone(target: Target, found: Survey, base: str) -> Rebuild:
     """Drop a landing and its undo together: half of the pair would bring back unwanted work."""
-    pairs = undone_pairs(found.waiting, found.lost, target.expected())
+    pairs = _undone_pairs(found.waiting, found.lost, target.expected())
     cancelled: set[str] = set()
     while True:
-        wanted = [it for it in found.waiting if key_of(it) not in cancelled]
+        wanted = [it for it in found.waiting if _key(it) not in cancelled]
         rebuild = pick(target.git, wanted, base)
-        gone = {*map(key_of, rebuild.dropped), *(run.id for run in found.lost)} - cancelled
+        gone = {*map(_key, rebuild.dropped), *(run.id for run in found.lost)} - cancelled
         if not (broken := {key for pair in pairs if pair & gone for key in pair}):
             rebuild.cancelled = cancelled
             return rebuild
         cancelled |= broken
 
 
+def _undone_pairs(waiting: list[Commit], lost: list[Run], landed: list[Run]) -> list[set[str]]:
+    """Pair each unaccepted landing with its undo. A `git revert` is matched by its subject."""
+    undoers = {run.started_at: run.id for run in landed if run.is_undo}
+    pairs = [{run.id, undoers[run.undone_at]} for run in landed if run.undone_at in undoers]
+    standing: dict[str, Commit] = {}
+    for commit in waiting:
+        if commit.run_id:
+            standing[f'Revert "{commit.subject}"'] = commit
+        elif reverted := standing.pop(commit.subject, None):
+            pairs.append({_key(reverted), _key(commit)})
+    unaccepted = {*map(_key, waiting), *(run.id for run in lost)}
+    return [pair for pair in pairs if pair <= unaccepted]
+
+
+def _key(commit: Commit) -> str:
+    return commit.run_id or commit.id
+
+
 def pick(git: Git, landings: list[Commit], base: str) -> Rebuild:
     """Replay just these landings on the base."""
     rebuild, tree = Rebuild(None, base, base), trees.tree_of(git, base)
-    for landing, origin in zip(landings, _origins(git, landings), strict=True):
-        if origin.parent == rebuild.tip:
-            rebuild.tip, tree = landing.id, origin.tree
+    for landing, (parent, own_tree, author) in zip(landings, _origins(git, landings), strict=True):
+        if parent == rebuild.tip:
+            rebuild.tip, tree = landing.id, own_tree
             continue
         merge = trees.replay(git, landing.id, rebuild.tip)
         if merge.conflicts:
@@ -84,7 +95,7 @@ def pick(git: Git, landings: list[Commit], base: str) -> Rebuild:
         elif merge.tree == tree:
             rebuild.accepted.add(landing)
         else:
-            as_author, tree = git.with_env(**origin.author), merge.tree
+            as_author, tree = git.with_env(**author), merge.tree
             rebuild.tip = trees.commit_tree(as_author, tree, rebuild.tip, landing.message)
             rebuild.moved[landing] = rebuild.tip
     return rebuild
@@ -100,11 +111,12 @@ def apply_rebuild(target: Target, rebuild: Rebuild) -> bool:
     return target.backend.replace(rebuild.old_tip, rebuild.tip, others)
 
 
-def _origins(git: Git, landings: list[Commit]) -> Iterator[_Origin]:
+def _origins(git: Git, landings: list[Commit]) -> Iterator[tuple[str, str, dict[str, str]]]:
+    """Yield each commit's first parent, its tree, and its author as environment variables."""
     if not landings:
         return
     options = ("--no-walk=unsorted", "--no-show-signature", "--format=%P%n%T%n%an%n%ae%n%aI")
     listed = git("log", "-z", *options, "--stdin", stdin="".join(f"{it.id}\n" for it in landings))
     for entry in filter(None, listed.split("\0")):
         parents, tree, *author = entry.split("\n")
-        yield _Origin(parents.partition(" ")[0], tree, dict(zip(AUTHOR, author, strict=True)))
+        yield parents.partition(" ")[0], tree, dict(zip(AUTHOR, author, strict=True))

@@ -163,15 +163,11 @@ class SharedRemote:
         """Copy saved work to its usual ref, so `git show` finds it. Never overwrite our own."""
         if kept := self.known_under(SAVED) | self.known_under(OLD_TIPS):
             here = self.project.git.refs(SAVED, OLD_TIPS)
-            changed = {ref: commit for ref, commit in kept.items() if here.get(ref) != commit}
-            self._set(
-                {ref: changed[ref] for ref in changed if here.get(ref) in (None, before.get(ref))}
-            )
+            changed = [ref for ref in kept if here.get(ref) != kept[ref]]
+            self._set({it: kept[it] for it in changed if here.get(it) in (None, before.get(it))})
 
     def _set(self, refs: Refs) -> None:
-        commands = (
-            f"update {ref} {new}\n" if new else f"delete {ref}\n" for ref, new in refs.items()
-        )
+        commands = (f"update {it} {new}\n" if new else f"delete {it}\n" for it, new in refs.items())
         if script := "".join(commands):
             self.project.git("update-ref", "--stdin", stdin=script)
 
@@ -182,9 +178,8 @@ class SharedRemote:
         def should_cancel() -> bool:
             return time.monotonic() > grace_ends and (project.stop.is_cancelled() or has_lapsed())
 
-        return over_the_network(
-            project, arguments, LinkedCancelToken(CancelToken(), should_cancel), self.longest_call
-        )
+        stop = LinkedCancelToken(CancelToken(), should_cancel)
+        return over_the_network(project, arguments, stop, self.longest_call)
 
 
 def require_push_access(hub: SharedRemote) -> None:
@@ -211,7 +206,6 @@ def shared_remote_of_target(project: Project, name: str) -> SharedRemote | None:
 
 
 def ref_on(hub: SharedRemote | None, name: str) -> str:
-    """Return the ref under which this clone has a target's tip."""
     return hub.copy_of(HEADS + name) if hub else HEADS + name
 
 

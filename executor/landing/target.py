@@ -146,9 +146,8 @@ class Target:
     def only_in(self, tip: str, *but_not: str) -> list[Commit]:
         """Return the commits of a tip that neither the base nor `but_not` has, oldest first."""
         fork_point = self.git.resolve(self.fork_point_ref) or self.base_tip()
-        return commits(
-            self.git, "--first-parent", tip, "--not", fork_point, self.base_ref, *but_not
-        )
+        known = (fork_point, self.base_ref, *but_not)
+        return commits(self.git, "--first-parent", tip, "--not", *known)
 
     def move_blocker(self) -> str | None:
         return self.backend.move_blocker()

@@ -17,6 +17,7 @@ from storage.ledger.events import EventKind
 from storage.ledger.queue import Entry, Stage
 from storage.ledger.runs import Run
 from storage.lock_wait import holder
+from storage.refs import CANDIDATES
 
 # Our own workers, and a shared database, wake us at once. Anything else is noticed by polling.
 POLL_SECONDS = 0.2
@@ -38,11 +39,8 @@ class QueueTicket:
             self._poll()
             if (move := self._move()).action not in (Action.WAIT, Action.WAIT_FOR_GATES):
                 return move
-            if (
-                move.action is Action.WAIT_FOR_GATES
-                and time.monotonic() - since > 1
-                and not reported
-            ):
+            is_held_back = move.action is Action.WAIT_FOR_GATES and time.monotonic() - since > 1
+            if is_held_back and not reported:
                 reported = True
                 cause = "Waiting for the gates: --gate-jobs is what holds the workers back."
                 self._project.log_event(EventKind.GATE_JOBS, cause, self._run)
@@ -60,7 +58,7 @@ class QueueTicket:
     def record(self, stage: Stage, parent: str | None, commit: str | None) -> None:
         """Publish the run's candidate commit, then store its stage for the runs behind it."""
         if commit and commit != self.entry.commit_id:
-            self._target.backend.publish_candidate(self._run, commit)
+            self._target.backend.publish({CANDIDATES + self._run.id: commit}, retry=True)
         self.entry = self.entry._replace(stage=stage, parent=parent, commit_id=commit)
         with self._project.writing() as db:
             queue.update(db, self.entry)

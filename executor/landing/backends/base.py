@@ -68,11 +68,8 @@ class Backend:
         """Fetch a commit of the merge queue if need be. Return False if it was withdrawn."""
         return True
 
-    def publish_candidate(self, run: Run, commit: str) -> None:
-        """Let other machines stack their changes on a commit of the merge queue."""
-
-    def publish(self, refs: Mapping[str, str]) -> None:
-        """Let other machines see these refs."""
+    def publish(self, refs: Mapping[str, str], *, retry: bool = False) -> None:
+        """Let other machines see these refs, say to stack their changes on a queued commit."""
 
     def push_saved_work(self, run: Run) -> None:
         """Let other machines see the work of a run that ended without landing."""

@@ -1,6 +1,6 @@
 """A target on the shared remote. It moves by a push, and this clone has a copy of it."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass
 from functools import partial
 
@@ -11,7 +11,7 @@ from executor.landing.remote import LONGEST_FETCH, RemoteBranch
 from executor.landing.shared_remote import SharedRemote, require_push_access
 from executor.project import Project
 from storage.ledger.runs import Run
-from storage.refs import CANDIDATES, HEADS
+from storage.refs import HEADS
 
 
 @dataclass(frozen=True)
@@ -54,11 +54,7 @@ class RemoteBackend(Backend):
         self.fetch(base_branch)
 
     def fetch(self, *other_branches: str, retry: bool = False) -> bool:
-        fetch = partial(self.remote.fetch, self.name, *other_branches)
-        if retry:
-            self.remote.with_retry(fetch)
-        else:
-            fetch()
+        self._call(partial(self.remote.fetch, self.name, *other_branches), retry=retry)
         return True
 
     def fetch_commits(self, commits: list[str]) -> None:
@@ -71,11 +67,8 @@ class RemoteBackend(Backend):
         self.fetch(base_branch, retry=True)
         return bool(git.resolve(commit))
 
-    def publish_candidate(self, run: Run, commit: str) -> None:
-        self.remote.with_retry(partial(self.remote.push, {CANDIDATES + run.id: commit}))
-
-    def publish(self, refs: Mapping[str, str]) -> None:
-        self.remote.push(refs)
+    def publish(self, refs: Mapping[str, str], *, retry: bool = False) -> None:
+        self._call(partial(self.remote.push, refs), retry=retry)
 
     def push_saved_work(self, run: Run) -> None:
         saved_work.push_saved_work(self.remote, run)
@@ -95,3 +88,6 @@ class RemoteBackend(Backend):
 
     def require_recovery(self) -> None:
         self.remote.require_recovery()
+
+    def _call(self, call: Callable[[], object], *, retry: bool) -> object:
+        return self.remote.with_retry(call) if retry else call()
