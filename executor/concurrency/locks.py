@@ -1,8 +1,5 @@
-"""The executor's locks, in the order in which they are taken."""
+"""The executor's locks, in the order in which they are taken. The tests check that order."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
-from contextvars import ContextVar
 from enum import StrEnum, auto
 
 
@@ -24,20 +21,3 @@ class Lock(StrEnum):
     MODULES = auto()  # fetching a submodule
     INSTALLS = auto()  # rewriting an editable install
     WORKTREES = auto()  # git's records of worktrees
-
-
-_RANKS: dict[str, int] = {lock: rank for rank, lock in enumerate(Lock)}
-_held: ContextVar[tuple[str, ...]] = ContextVar("held", default=())
-
-
-@contextmanager
-def checking_order(name: str) -> Iterator[None]:
-    """Count the lock as held by this thread, and assert that it comes after those already held."""
-    for held in _held.get():
-        if held in _RANKS and name in _RANKS:  # a program that uses us may have locks of its own
-            assert _RANKS[held] < _RANKS[name], f"the lock {name} is taken while {held} is held"
-    token = _held.set((*_held.get(), name))
-    try:
-        yield
-    finally:
-        _held.reset(token)

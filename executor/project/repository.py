@@ -1,12 +1,11 @@
 """The git repository and its settings, for code that needs no database."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from executor.concurrency.folder_watch import FolderWatch
-from executor.concurrency.locks import Lock, checking_order
+from executor.concurrency.locks import Lock
 from executor.configuration.settings import Settings
 from executor.errors import UsageError
 from storage import supported, workspace
@@ -40,17 +39,13 @@ class Repository:
 
     def users_refs(self) -> dict[str, str]:
         """Return every ref but those that vc's own work moves."""
-        refs = {
-            ref: it for ref, it in self.git.refs().items() if not ref.startswith((OURS, REMOTES))
-        }
+        refs = self.git.refs()
         refs.pop(HEADS + self.settings.into, None)
-        return refs
+        return {ref: it for ref, it in refs.items() if not ref.startswith((OURS, REMOTES))}
 
-    @contextmanager
-    def lock(self, name: Lock) -> Iterator[None]:
+    def lock(self, name: Lock) -> AbstractContextManager[None]:
         """Hold a lock against the other threads and processes of this clone."""
-        with checking_order(name), locked(self.state / f"{name}.lock"):
-            yield
+        return locked(self.state / f"{name}.lock")
 
 
 def find_root(start: Path = Path()) -> Path:

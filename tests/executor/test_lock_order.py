@@ -1,4 +1,4 @@
-"""Locks nest only in the order of `Lock`. Every other test runs under the same check."""
+"""Locks nest only in the order of `Lock`. The other tests run under the same check."""
 
 from concurrent.futures import ThreadPoolExecutor
 

@@ -18,7 +18,7 @@ from pathlib import Path
 
 MODULES = {
     "bd": ["storage.cli.main", "storage.cli.app", "git"],
-    "vc": ["executor.cli.main", "git"],
+    "vc": ["executor.cli.main", "git", "tests.support.lock_order"],
 }
 
 
