@@ -70,6 +70,13 @@ class Store(Repository):
             events.record(db, event)
         self.publish(event)
 
+    def warn(self, message: str, run: Run | None = None) -> None:
+        self.log_event(EventKind.WARNING, message, run)
+
+    def publish_unstored(self, kind: EventKind, message: str) -> None:
+        """Publish a new event without the database, which may be what has failed."""
+        self.publish(self.event(kind, message))
+
     def publish(self, event: Event) -> None:
         """Pass an event to the listeners without storing it."""
         for listener in self.listeners:
