@@ -73,9 +73,9 @@ class _Heartbeat(threading.Thread):
         project.lease.extend(asked_at, project.settings.lease, was_taken=was_taken)
         if self._published:
             self._published.clear()
-            project.publish(project.event(EventKind.RECONNECTED, "The database answers again."))
+            project.publish_unstored(EventKind.RECONNECTED, "The database answers again.")
 
     def _publish_once(self, message: str) -> None:
         if message not in self._published:
             self._published.add(message)
-            self._project.publish(self._project.event(EventKind.WAITING, message))
+            self._project.publish_unstored(EventKind.WAITING, message)

@@ -49,9 +49,8 @@ def _require_every_landing(db: Connection, context: ExecutorContext) -> None:
     """Raise if landings wait in another clone: we would start issues without their blockers."""
     for run in runs.unaccepted(db, context.target.name):
         clone = executors.clone_of(db, run.executor_id)
-        if clone not in (None, context.project.clone) and not context.project.git.resolve(
-            str(run.commit_id)
-        ):
+        is_elsewhere = clone not in (None, context.project.clone)
+        if is_elsewhere and not context.project.git.resolve(str(run.commit_id)):
             raise UsageError(
                 f"Landings are waiting in another clone, {clone}. Run `vc accept` there, and "
                 "push. Then start each executor with `--remote origin`."

@@ -38,24 +38,18 @@ def alive(project: Project) -> Iterator[None]:
     with ExitStack() as stack:
         with project.lock(Lock.RECOVERY):  # recovery would take an unlocked file for a crash
             stack.enter_context(locked(lock))
-        stack.enter_context(_removing(project, lock))
-        stack.enter_context(heartbeat(project))
-        stack.enter_context(git_commands.marked_as(project.executor_id))
-        stack.enter_context(watching_for_gaps(partial(_log_gap, project)))
-        yield
-
-
-@contextmanager
-def _removing(project: Store, lock: Path) -> Iterator[None]:
-    """Remove the lock file on exit, unless a locked database may have kept us from deregistering.
-
-    Without the file, our lease would make us seem alive until it ran out.
-    """
-    try:
-        yield
-    finally:
-        if not (project.is_shared and isinstance(sys.exception(), LockHeld)):
-            lock.unlink(missing_ok=True)
+        try:
+            with (
+                heartbeat(project),
+                git_commands.marked_as(project.executor_id),
+                watching_for_gaps(partial(_log_gap, project)),
+            ):
+                yield
+        finally:
+            # A locked database may have kept us from deregistering. Without the file, our lease
+            # would then make us seem alive until it ran out.
+            if not (project.is_shared and isinstance(sys.exception(), LockHeld)):
+                lock.unlink(missing_ok=True)
 
 
 def is_alive(project: Project, executor_id: str) -> bool:
@@ -107,9 +101,7 @@ def _log_gap(project: Store, seconds: float) -> None:
     try:
         project.log_event(EventKind.GAP, message, seconds=round(seconds, 1))
     except ENVIRONMENT_FAULTS as fault:
-        project.publish(
-            project.event(EventKind.WARNING, f"{message} That was not recorded: {fault}")
-        )
+        project.publish_unstored(EventKind.WARNING, f"{message} That was not recorded: {fault}")
 
 
 def is_suspended(pid: int) -> bool:

@@ -10,6 +10,7 @@ from storage.model import BLOCKS, CLOSED, EPIC, OPEN, PARENT_CHILD, Issue
 from storage.tracker import changes, dependencies, ids
 
 PLANNED = "planned"
+_TASK_FIELDS = {"title", "description", "acceptance_criteria", "priority"}
 
 
 def file_plan(db: Connection, plan: Plan, goal: str) -> list[Issue]:
@@ -20,9 +21,7 @@ def file_plan(db: Connection, plan: Plan, goal: str) -> list[Issue]:
     )
     filed = [epic]
     for task in plan.tasks:
-        fields = task.model_dump(
-            include={"title", "description", "acceptance_criteria", "priority"}
-        )
+        fields = task.model_dump(include=_TASK_FIELDS)
         child_id = ids.new_child_id(db, epic.id)
         child = changes.create(db, actor=ACTOR, issue_id=child_id, issue_type=task.type, **fields)
         child = dependencies.add(db, child, epic.id, PARENT_CHILD, actor=ACTOR)

@@ -91,4 +91,4 @@ class PullRequestWatch:
     def _warn(self, run: Run, message: str) -> None:
         if self._last_warning.get(run.id) != message:
             self._last_warning[run.id] = message
-            self._project.log_event(EventKind.WARNING, message, run)
+            self._project.warn(message, run)

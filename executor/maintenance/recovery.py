@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
+from functools import partial
 
 from executor.backlog import park
 from executor.cluster import liveness
@@ -40,28 +41,28 @@ def recover(project: Project, under_way: Collection[str] = ()) -> list[str]:
 
     `under_way` names the runs that the caller is working on. Any other of its own is over.
     """
-    failures = _Failures(project)
+    failures: list[str] = []
+    isolating = partial(_isolating, project, failures)
     with project.lock(Lock.RECOVERY):
         # List the dead last, so that we wait for the git commands of every orphan's executor.
         orphans, abandoned = _orphans(project, under_way), abandoned_names(project)
         dead = liveness.dead(project)
         if died_here := [each for each in dead if liveness.lock_of(project, each).exists()]:
             git_commands.wait_for_those_of(died_here, project.stop)
-        with failures.isolating("remove git's stale lock files"):
+        with isolating("remove git's stale lock files"):
             for lock in clear_stale_locks(project, after_a_crash=bool(died_here)):
                 project.log_event(EventKind.RECOVERY, f"Removed the stale lock file {lock}.")
         for orphan in orphans:  # while its sandbox is still there
-            with failures.isolating(f"read the issues that {orphan.id} proposed"):
+            with isolating(f"read the issues that {orphan.id} proposed"):
                 rescue_proposals(project, orphan)
         for name in abandoned:
-            with failures.isolating(f"clear the sandbox of {name}"):
+            with isolating(f"clear the sandbox of {name}"):
                 if clear_abandoned(project, [name]):
                     _record_cleared(project, name)
         for run in orphans:
-            result = (
-                CRASHED if run.executor_id in died_here or not project.is_shared else FELL_SILENT
-            )
-            with failures.isolating(f"finish {run.id}"):
+            was_here = run.executor_id in died_here or not project.is_shared
+            result = CRASHED if was_here else FELL_SILENT
+            with isolating(f"finish {run.id}"):
                 finish_run(project, run.id, result if run.executor_id in dead else UNRECORDED)
         for executor_id in dead:
             with project.writing() as db:
@@ -69,31 +70,22 @@ def recover(project: Project, under_way: Collection[str] = ()) -> list[str]:
             liveness.lock_of(project, executor_id).unlink(missing_ok=True)
         _park_what_landed_unrecorded(project)
         _free_claims_without_a_run(project)
-    return failures.found
+    return failures
 
 
-class _Failures:
-    """Collects failures, so that one damaged run or sandbox does not block every command."""
-
-    def __init__(self, project: Project) -> None:
-        self._project = project
-        self.found: list[str] = []
-
-    @contextmanager
-    def isolating(self, task: str) -> Iterator[None]:
-        project = self._project
-        try:
-            yield
-        except Exception as error:
-            remote_is_down = isinstance(error, Unreachable) and project.settings.remote
-            if isinstance(error, DatabaseUnavailable) or remote_is_down or project.stop.requested:
-                raise  # the other tasks would fare no better
-            self.found.append(f"Could not {task}: {str(error) or type(error).__name__}")
-            if task not in project.warned_of:
-                project.log_event(
-                    EventKind.WARNING, f"{self.found[-1]}\nIt is left for `vc cleanup`."
-                )
-                project.warned_of.add(task)
+@contextmanager
+def _isolating(project: Project, failures: list[str], task: str) -> Iterator[None]:
+    """Collect a failure, so that one damaged run or sandbox does not block every command."""
+    try:
+        yield
+    except Exception as error:
+        remote_is_down = isinstance(error, Unreachable) and project.settings.remote
+        if isinstance(error, DatabaseUnavailable) or remote_is_down or project.stop.requested:
+            raise  # the other tasks would fare no better
+        failures.append(f"Could not {task}: {str(error) or type(error).__name__}")
+        if task not in project.warned_of:
+            project.warn(f"{failures[-1]}\nIt is left for `vc cleanup`.")
+            project.warned_of.add(task)
 
 
 def _orphans(project: Project, under_way: Collection[str]) -> list[Run]:
@@ -104,20 +96,14 @@ def _orphans(project: Project, under_way: Collection[str]) -> list[Run]:
 
 
 def _record_cleared(project: Store, name: str) -> None:
-    """Log a cleared sandbox, and link its saved work to a run that ended before saving it.
-
-    That happens on a full disk, for example.
-    """
-    ref = saved_ref(name)
-    if not project.git.resolve(ref):
-        project.log_event(EventKind.RECOVERY, f"Cleared the leftover sandbox of {name}.")
-        return
-    with project.writing() as db:
-        if (run := runs.find(db, name)) and not run.is_running:
-            transitions.record_saved_ref(db, run.id, ref)
-    project.log_event(
-        EventKind.RECOVERY, f"Cleared the leftover sandbox of {name}. Its work: git show {ref}"
-    )
+    """Log a cleared sandbox. Link its work to a run that ended without it, as on a full disk."""
+    ref, message = saved_ref(name), f"Cleared the leftover sandbox of {name}."
+    if project.git.resolve(ref):
+        message += f" Its work: git show {ref}"
+        with project.writing() as db:
+            if (run := runs.find(db, name)) and not run.is_running:
+                transitions.record_saved_ref(db, run.id, ref)
+    project.log_event(EventKind.RECOVERY, message)
 
 
 def _park_what_landed_unrecorded(project: Project) -> None:
@@ -128,12 +114,10 @@ def _park_what_landed_unrecorded(project: Project) -> None:
     with project.reading() as db:
         if executors.has_any(db):
             return
-    target = project.settings.into
+    target, ref = project.settings.into, configured_backend(project).ref
     recent = (f"--max-count={RECENT_LANDINGS}", f"--grep=^{ISSUE}", "--ignore-missing")
     layout = ("--no-show-signature", "--format=%h %at %B")
-    for entry in project.git.entries(
-        "log", *recent, *layout, configured_backend(project).ref, "--"
-    ):
+    for entry in project.git.entries("log", *recent, *layout, ref, "--"):
         commit, second, message = entry.split(" ", 2)
         with project.writing() as db:
             issue = lookup.find(db, issues_named(message)[-1])

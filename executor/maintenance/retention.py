@@ -40,17 +40,15 @@ def expire(project: Project) -> Expired:
             runs.forget_saved_refs(db, expired.refs)
         configured_backend(project).prune(expired.refs, _ago(project.settings.keep.refs))
         if expired.refs:
-            project.git(
-                "update-ref", "--stdin", stdin="".join(map("delete {}\n".format, expired.refs))
-            )
+            deletions = "".join(f"delete {ref}\n" for ref in expired.refs)
+            project.git("update-ref", "--stdin", stdin=deletions)
     return expired
 
 
 def _logs(project: Store, moment: int) -> list[Path]:
+    wanted = _still_wanted(project, moment)
     with project.reading() as db:
-        wanted = _still_wanted(project, moment) | set(
-            map(logs_of_executor, executors.not_ended(db))
-        )
+        wanted.update(map(logs_of_executor, executors.not_ended(db)))
     folders = sorted(Path(project.session.workspace.logs).glob("*"))
     unwanted = (folder for folder in folders if folder.name not in wanted)
     return [folder for folder in unwanted if folder.lstat().st_mtime * times.SECOND < moment]

@@ -11,7 +11,6 @@ from executor.maintenance.pull_requests import PullRequestWatch
 from executor.maintenance.recovery import recover
 from executor.maintenance.retention import expire
 from executor.run.context import ExecutorContext
-from storage.ledger.events import EventKind
 
 EXPORT_SECONDS = 5.0
 EXPIRY_SECONDS = 3600.0
@@ -59,6 +58,4 @@ class MaintenanceTasks:
         try:
             expire(self._project)
         except ENVIRONMENT_FAULTS as fault:  # no reason to hold up the work
-            self._project.log_event(
-                EventKind.WARNING, f"Old logs and refs could not be expired: {fault}"
-            )
+            self._project.warn(f"Old logs and refs could not be expired: {fault}")

@@ -48,9 +48,7 @@ class ExecutorContext:
 
 def build_context(project: Project) -> ExecutorContext:
     context = build_context_without_agents(project)
-    for (
-        agent
-    ) in context.agents.everyone:  # building the registry checks that every agent can be started
+    for agent in context.agents.everyone:  # building the registry checks that each can be started
         if isinstance(agent, CodexAgent) and (refusal := agent.sandbox_refusal(project)):
             raise ExecutorError(f"{refusal} {codex_sandbox.FIX}")
     return context
@@ -65,13 +63,11 @@ def require_usable_repository(project: Repository) -> None:
 def build_context_without_agents(project: Project) -> ExecutorContext:
     require_usable_repository(project)
     why_unconfined(project)  # refuses if confinement is required but unavailable
-    via_pull_request = project.settings.land == "pr"
-    if via_pull_request and project.settings.remote:
+    via_forge = project.settings.land == "pr"
+    if via_forge and project.settings.remote:
         raise UsageError(
             "--land pr works on one machine, and finds its remote by itself. Give `--remote none`."
         )
-    target, forge = (
-        find_remote_target(project) if via_pull_request else (find_target(project), None)
-    )
+    target, forge = find_remote_target(project) if via_forge else (find_target(project), None)
     require_free_name(target)
     return ExecutorContext(project, target, plan_gates(project), find_hooks(project), forge)

@@ -19,9 +19,7 @@ _FATES = {
 
 
 def describe(run: Run, ending: RunResult) -> str:
-    lines = [
-        f"{_headline(run, ending)}: {ending.detail}" if ending.detail else _headline(run, ending)
-    ]
+    lines = [_headline(run, ending) + (f": {ending.detail}" if ending.detail else "")]
     if run.saved_ref:
         lines.append(f"Its work is kept: git show {run.saved_ref}")
     if ending.outcome is Outcome.FAILED:

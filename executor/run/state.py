@@ -143,6 +143,9 @@ class RunState:
     def log_event(self, kind: EventKind, message: str, **data: Any) -> None:
         self.project.log_event(kind, message, self.run, **data)
 
+    def warn(self, message: str) -> None:
+        self.project.warn(message, self.run)
+
 
 @contextmanager
 def open_run(

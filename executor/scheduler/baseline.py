@@ -128,6 +128,7 @@ class Baseline:
         assert self.failure is not None
         assert self._red is not None
         checked = f"code {self._red.code[:12]}, gates {self._context.plan.fingerprint}"
+        description = DESCRIPTION.format(explanation=self.failure.explanation, checked=checked)
         with self._project.writing() as db:
             if known := _unfinished_issues(db) or _filed_for(db, checked):
                 return known[0]
@@ -135,9 +136,7 @@ class Baseline:
                 db,
                 TITLE,
                 actor=ACTOR,
-                description=DESCRIPTION.format(
-                    explanation=self.failure.explanation, checked=checked
-                ),
+                description=description,
                 issue_type="bug",
                 priority=0,
                 labels=[BASELINE_FAILURE],

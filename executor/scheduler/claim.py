@@ -46,9 +46,8 @@ def claim_one(shift: ExecutorContext, scope: Filter) -> Claim | None:
         if is_limited and limit_reached(project):
             return None
         if scope.ids:
-            scope = scope._replace(
-                ids=[it for it in scope.ids if not _is_withdrawn(db, project, it)]
-            )
+            still_wanted = [it for it in scope.ids if not _is_withdrawn(db, project, it)]
+            scope = scope._replace(ids=still_wanted)
         return backlog.claim_next(
             db, scope, project.executor_id, shift.target.name, shift.agent_name_for
         )

@@ -56,16 +56,15 @@ class ControlRequests:
         )
 
     def _listen(self, done: threading.Event) -> None:
-        project, was_failing = self._project, False
+        was_failing = False
         while not done.wait(LISTEN_SECONDS):
             try:
                 self.poll()
                 was_failing = False
             except ENVIRONMENT_FAULTS as fault:
                 if not was_failing:
-                    project.publish(
-                        project.event(EventKind.WARNING, f"Cannot check for `vc stop`. {fault}")
-                    )
+                    warning = f"Cannot check for `vc stop`. {fault}"
+                    self._project.publish_unstored(EventKind.WARNING, warning)
                 was_failing = True
 
     def poll(self) -> None:

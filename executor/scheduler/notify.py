@@ -41,11 +41,9 @@ def notifying(project: Project) -> Iterator[None]:
 def _notify(project: Store, command: str, event: Event) -> None:
     try:
         if problem := _run(project, command, event):
-            project.log_event(EventKind.WARNING, f"The `notify` command of vc.toml {problem}")
+            project.warn(f"The `notify` command of vc.toml {problem}")
     except ENVIRONMENT_FAULTS as fault:
-        project.publish(
-            project.event(EventKind.WARNING, f"Cannot run the `notify` command. {fault}")
-        )
+        project.publish_unstored(EventKind.WARNING, f"Cannot run the `notify` command. {fault}")
 
 
 def _run(project: Repository, command: str, event: Event) -> str | None:

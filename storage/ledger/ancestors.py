@@ -1,6 +1,6 @@
 """Loading issues and all their ancestors, with the holds that each carries.
 
-A link counts as the type that it was meant to have, however that was link_type when it was stored.
+A link counts as the type that it was meant to have, however that was spelled when it was stored.
 """
 
 from collections import defaultdict

@@ -12,12 +12,8 @@ def record(db: Connection, run_id: str, phase: str, verdict: str, answer: str, a
 
 def is_found_incomplete(db: Connection, run_ids: list[str]) -> bool:
     """Whether the latest review of these runs' work said that much of the issue is left."""
-    verdict = db.value(
-        """SELECT verdict FROM opinions WHERE run_id IN :ids AND phase = 'review'
-           ORDER BY id DESC LIMIT 1""",
-        ids=run_ids,
-    )
-    return bool(verdict == "incomplete")
+    sql = "SELECT verdict FROM opinions WHERE run_id IN :ids AND phase = 'review' ORDER BY id DESC"
+    return bool(db.value(sql, ids=run_ids) == "incomplete")
 
 
 def latest(db: Connection, issue_id: str, phase: str, about: str) -> str | None:

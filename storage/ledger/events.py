@@ -152,15 +152,10 @@ def _page(
     limit: int,
     order: str,
 ) -> list[Event]:
-    return _select(
-        db,
-        f"""id > :id {"AND issue_id = :issue" if issue_id else ""}
-            {"AND kind IN :kinds" if kinds else ""} ORDER BY {order} LIMIT :limit""",
-        id=event_id,
-        limit=limit,
-        **({"issue": issue_id} if issue_id else {}),
-        **({"kinds": list(kinds)} if kinds else {}),
-    )
+    of_issue = "issue_id = :issue" if issue_id else "TRUE"
+    of_kind = "kind IN :kinds" if kinds else "TRUE"
+    page = f"id > :id AND {of_issue} AND {of_kind} ORDER BY {order} LIMIT :limit"
+    return _select(db, page, id=event_id, issue=issue_id, kinds=list(kinds or ()), limit=limit)
 
 
 def _select(db: Connection, condition: str, /, **parameters: object) -> list[Event]:

@@ -44,7 +44,7 @@ class ExecutorRow(NamedTuple):
 def begin(db: Connection, executor_id: str, **columns: Any) -> None:
     """Record an executor's start. Call it after recovery, which marks the last one as crashed."""
     night = _night_elsewhere(db, columns.get("clone")) or _night_of_a_crash(db)
-    _add(db, executor_id, night or executor_id, **columns)
+    _add(db, id=executor_id, night=night or executor_id, **columns)
 
 
 def _night_elsewhere(db: Connection, clone: str | None) -> Any:
@@ -73,7 +73,7 @@ def _night_of_a_crash(db: Connection) -> Any:
 
 def begin_manual(db: Connection, executor_id: str, **columns: Any) -> None:
     """Record the executor of a manual action, which neither joins a night nor ends one."""
-    _add(db, executor_id, night="", **columns)
+    _add(db, id=executor_id, night="", **columns)
 
 
 def end(db: Connection, executor_id: str, reason: str, *, crashed: bool = False) -> None:
@@ -90,8 +90,7 @@ def end(db: Connection, executor_id: str, reason: str, *, crashed: bool = False)
 
 def renew(db: Connection, executor_id: str, until: int) -> bool:
     """Extend the executor's lease. Return whether another had declared it dead."""
-    ours = {"id": executor_id, "until": until}
-    db.run("UPDATE executors SET lease_until = :until WHERE id = :id", **ours)
+    db.run("UPDATE executors SET lease_until = :until WHERE id = :id", id=executor_id, until=until)
     revived = """UPDATE executors SET ended_at = NULL, stop_reason = NULL, crashed = NULL
                  WHERE id = :id AND crashed"""
     return bool(db.run(revived, id=executor_id))
@@ -156,7 +155,5 @@ def failures_in_a_row(db: Connection, executor_id: str) -> list[Run]:
     return runs.select(db, failed, id=executor_id, since=last_good or 0)
 
 
-def _add(db: Connection, executor_id: str, night: str, **columns: Any) -> None:
-    db.add(
-        "executors", id=executor_id, night=night, pid=os.getpid(), started_at=times.now(), **columns
-    )
+def _add(db: Connection, **columns: Any) -> None:
+    db.add("executors", pid=os.getpid(), started_at=times.now(), **columns)

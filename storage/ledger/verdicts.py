@@ -32,11 +32,8 @@ def gate_names(db: Connection) -> list[str]:
 
 
 def record_green(db: Connection, tree: str, gates: str) -> None:
-    db.run(
-        "INSERT INTO green_trees (tree, gates) VALUES (:tree, :gates) ON CONFLICT DO NOTHING",
-        tree=tree,
-        gates=gates,
-    )
+    sql = "INSERT INTO green_trees (tree, gates) VALUES (:tree, :gates) ON CONFLICT DO NOTHING"
+    db.run(sql, tree=tree, gates=gates)
 
 
 def passed_on(db: Connection, tree: str) -> list[str]:

@@ -46,7 +46,5 @@ def unseen_comments(db: Connection, issue: Issue | None, run: Run, result: RunRe
     """
     if not issue or result.outcome not in CLOSING or run.errand:
         return None
-    new = [
-        it for it in issue_snapshots.comments_since(db, run.id, issue) if it.get("author") != ACTOR
-    ]
-    return UNSEEN.format(comments=counted(len(new), "comment"), issue=issue.id) if new else None
+    new = sum(it.get("author") != ACTOR for it in issue_snapshots.comments_since(db, run.id, issue))
+    return UNSEEN.format(comments=counted(new, "comment"), issue=issue.id) if new else None

@@ -1,7 +1,9 @@
 """End a running run: update its row and its issue, and file its discoveries."""
 
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from operator import attrgetter
 
 from executor import backlog
@@ -20,7 +22,7 @@ from executor.run.finish.reconcile import reconcile_with_git
 from storage.database import Connection
 from storage.errors import UnreadableFile
 from storage.ledger import events, issue_snapshots, queue, requests, runs, transitions
-from storage.ledger.discoveries import DiscoveryRow, Fate
+from storage.ledger.discoveries import Fate
 from storage.ledger.events import Event, EventKind
 from storage.ledger.requests import Ask
 from storage.ledger.runs import Run
@@ -85,8 +87,7 @@ def _apply(project: Store, db: Connection, run: Run, result: RunResult) -> _Fini
     transitions.finish(db, run, result.outcome, result.cause, result.detail, parked=parked)
     if result.outcome is Outcome.HELD and not change:
         issue_snapshots.accept_obstacles(db, run.id, lookup.get(db, run.issue_id))
-    new_events = [_discovery_event(project, run, sighting) for sighting in filing.sightings]
-    new_events += _final_events(project, db, run, result, parked)
+    new_events = list(_final_events(project, db, run, result, filing, parked))
     return result, new_events + ([project.event(EventKind.WARNING, unseen, run)] if unseen else [])
 
 
@@ -126,26 +127,17 @@ def _as_question(result: RunResult, dead_ends: list[str]) -> RunResult:
 
 
 def _final_events(
-    project: Store, db: Connection, run: Run, result: RunResult, parked: bool
-) -> list[Event]:
+    project: Store, db: Connection, run: Run, result: RunResult, filing: Filing, parked: bool
+) -> Iterator[Event]:
+    event = partial(project.event, run=run)
+    for found in filing.sightings:
+        message = messages.describe_discovery(found)
+        yield event(EventKind.DISCOVERY, message, fate=found.fate, tracked_as=found.issue_id)
+    for flaky in file_flaky_gates(db, run.id):
+        yield event(EventKind.FLAKY_FILED, f"Filed {flaky.id}: {flaky.title}")
     data: Json = {"outcome": result.outcome, "cause": result.cause, "parked": parked}
     data |= {"commit_id": run.commit_id, "saved_ref": run.saved_ref}
-    new_events = []
-    for flaky in file_flaky_gates(db, run.id):
-        new_events.append(
-            project.event(EventKind.FLAKY_FILED, f"Filed {flaky.id}: {flaky.title}", run)
-        )
-    new_events.append(
-        project.event(EventKind.RUN_ENDED, messages.summarize(run, result), run, **data)
-    )
+    yield event(EventKind.RUN_ENDED, messages.summarize(run, result), **data)
     if parked:
-        advice = f"Needs you. {messages.next_step_hint(run.issue_id, result)}"
-        new_events.append(project.event(EventKind.NEEDS_HUMAN, advice, run))
-    return new_events
-
-
-def _discovery_event(project: Store, run: Run, sighting: DiscoveryRow) -> Event:
-    message = messages.describe_discovery(sighting)
-    return project.event(
-        EventKind.DISCOVERY, message, run, fate=sighting.fate, tracked_as=sighting.issue_id
-    )
+        hint = messages.next_step_hint(run.issue_id, result)
+        yield event(EventKind.NEEDS_HUMAN, f"Needs you. {hint}")

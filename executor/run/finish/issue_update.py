@@ -3,18 +3,11 @@
 from executor import backlog
 from executor.backlog import ACTOR
 from executor.discovery.decision import was_rejected
-from executor.outcome import (
-    CLOSING,
-    ManualAction,
-    Next,
-    Outcome,
-    RunResult,
-    special_next,
-    what_next,
-)
+from executor.outcome import CLOSING, Next, Outcome, RunResult, special_next, what_next
 from executor.project.repository import Repository
 from storage.database import Connection
 from storage.ledger import requests, runs, transitions
+from storage.ledger.outcomes import ManualAction
 from storage.ledger.requests import Ask
 from storage.ledger.runs import Run
 from storage.model import BLOCKED, CLOSED, IN_PROGRESS, OPEN, Issue
@@ -37,7 +30,7 @@ def as_partial(result: RunResult, why: str) -> RunResult:
 
 
 def move(db: Connection, issue: Issue, run: Run, step: Next, message: str) -> None:
-    if run.is_undo and step is Next.PARK and _is_turned_down(issue):
+    if run.is_undo and step is Next.PARK and issue.status == CLOSED and was_rejected(issue):
         changes.comment(db, issue, message, author=ACTOR)
         return
     if run.errand:  # the person has now dealt with it
@@ -79,7 +72,3 @@ def mark_undone(db: Connection, run: Run) -> None:
     """If this run landed a revert, mark the reverted landing as undone."""
     if run.is_undo and run.commit_id and (landing := runs.standing_landing(db, run.issue_id)):
         transitions.mark_undone(db, landing.id, by=run)
-
-
-def _is_turned_down(issue: Issue) -> bool:
-    return issue.status == CLOSED and was_rejected(issue)

@@ -13,7 +13,6 @@ from executor.project import Project
 from executor.project.store import Store
 from executor.sandbox.worktree import saved_ref
 from storage.errors import GitError
-from storage.ledger.events import EventKind
 from storage.ledger.runs import Run
 from storage.refs import backup_of
 
@@ -37,7 +36,7 @@ def reconcile_with_git(project: Project, run: Run, ending: RunResult) -> tuple[R
     try:
         backend.push_saved_work(run)
     except GitError as fault:  # no reason to lose the result; the push is tried again later
-        project.log_event(EventKind.WARNING, ONLY_HERE.format(fault), run)
+        project.warn(ONLY_HERE.format(fault), run)
     return ending, replace(run, commit_id=None, saved_ref=ref if git.resolve(ref) else None)
 
 

@@ -49,20 +49,14 @@ def _new_assessment(job: RunState) -> Assessment | None:
     except EndRun as end:
         if end.ending.outcome is Outcome.INTERRUPTED:
             raise
-        job.log_event(
-            EventKind.WARNING,
-            f"The assessment failed, so work goes on without. {end.ending.detail}",
-        )
+        job.warn(f"The assessment failed, so work goes on without. {end.ending.detail}")
         return None
     finally:
         job.sandbox.worktree.reset(job.parent)  # not every agent program can be made read-only
     job.record_opinion("assess", assessment, about=wording_of(job.issue))
     figures = f"{assessment.effort} effort, confidence {assessment.confidence:.0%}"
-    job.log_event(
-        EventKind.ASSESSMENT,
-        f"Assessed: {assessment.verdict} ({figures})",
-        **assessment.model_dump(),
-    )
+    message = f"Assessed: {assessment.verdict} ({figures})"
+    job.log_event(EventKind.ASSESSMENT, message, **assessment.model_dump())
     return assessment
 
 

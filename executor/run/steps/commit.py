@@ -99,15 +99,10 @@ def _set_draft(job: RunState, tree: str) -> None:
 def _warn_of_what_stays_out(job: RunState, staged: Staged) -> None:
     if staged.ignored:
         files = some_of(staged.ignored, MOST_LISTED)
-        job.log_event(
-            EventKind.WARNING, f"Not committed, since your own ignore rules cover them: {files}"
-        )
+        job.warn(f"Not committed, since your own ignore rules cover them: {files}")
     if edited := job.sandbox.worktree.edited_artefacts():
         files = some_of(edited, MOST_LISTED)
-        job.log_event(
-            EventKind.WARNING,
-            f"Edits to these are not committed, since set-up makes them: {files}",
-        )
+        job.warn(f"Edits to these are not committed, since set-up makes them: {files}")
 
 
 def _edited_submodules(job: RunState, tree: str, paths: list[str]) -> RepairNeeded:

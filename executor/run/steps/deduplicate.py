@@ -6,7 +6,6 @@ from executor.outcome import EndRun, Outcome, RunResult
 from executor.run.state import RunState
 from executor.supervisor.judgement import Judgement
 from storage.ledger import transitions
-from storage.ledger.events import EventKind
 
 UNJUDGED = "The discoveries were not judged. {}"
 
@@ -20,7 +19,7 @@ def deduplicate_discoveries(job: RunState, ending: RunResult) -> None:
     try:  # held until they are filed, so that another worker's judge is shown them
         job.until_settled.enter_context(job.project.distributed_lock(Lock.DISCOVERY))
     except EndRun as end:
-        job.log_event(EventKind.WARNING, UNJUDGED.format(end.ending.detail))
+        job.warn(UNJUDGED.format(end.ending.detail))
         return
     matches = find_matches(job.project.session.database, found, lambda prompt: _ask(job, prompt))
     with job.recording() as db:
@@ -34,5 +33,5 @@ def _ask(job: RunState, prompt: str) -> Judgement | None:
     try:
         return job.consult("judge", prompt, Judgement)
     except EndRun as end:
-        job.log_event(EventKind.WARNING, UNJUDGED.format(end.ending.detail))
+        job.warn(UNJUDGED.format(end.ending.detail))
         return None

@@ -24,10 +24,8 @@ def guard(job: RunState, commit: str) -> None:
     change = Change(project.git, job.parent, commit)
     found = judge(change, job.shift.plan.gates, project.settings.guard, files_to_copy(project))
     if found.unfit:  # first, so that what a person is asked to let in is clean
-        raise RepairNeeded(
-            Cause.REJECTED,
-            UNFIT.format(first=found.unfit[0].path, findings=bulleted(found.unfit, MOST_LISTED)),
-        )
+        why = UNFIT.format(first=found.unfit[0].path, findings=bulleted(found.unfit, MOST_LISTED))
+        raise RepairNeeded(Cause.REJECTED, why)
     if (doubts := found.weakened + found.protected) and not job.is_manual:
         cause = Cause.WEAKENED_TESTS if found.weakened else Cause.PROTECTED_PATH
         why = HELD.format(

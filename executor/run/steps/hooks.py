@@ -18,7 +18,6 @@ from executor.sandbox.hooks import COMMIT_MSG, PRE_COMMIT
 from executor.sandbox.worktree import saved_ref
 from storage.git import NO_HOOKS
 from storage.inputs import Limit, read_file
-from storage.ledger.events import EventKind
 
 LONGEST_MESSAGE = Limit(1, "Have the commit-msg hook write a shorter message.")
 OR_SKIP = "or set `commit_hooks = false` in vc.toml"
@@ -41,10 +40,7 @@ def run_hooks(job: RunState, commit: str) -> str:
     job.sandbox.worktree.detach(job.parent)  # so that the change is staged, as hooks expect
     present = hooks.present(job.sandbox.path)
     for name in sorted({*hooks.present(project.root)} - {*present}):
-        job.log_event(
-            EventKind.WARNING,
-            f"The {name} hook did not run: the sandbox has none in {hooks.folder}.",
-        )
+        job.warn(f"The {name} hook did not run: the sandbox has none in {hooks.folder}.")
     tree, message = before = trees.tree_of(project.git, commit), message_of(project.git, commit)
     if PRE_COMMIT in present:
         tree = _pre_commit(job, tree)
@@ -89,10 +85,8 @@ def _format(job: RunState) -> tuple[str | None, str]:
     paths = set(os.fsdecode(staged.read_bytes()).split("\0"))
     formatted = job.sandbox.worktree.stage(only_adding=paths)
     if formatted.refused:
-        raise RepairNeeded(
-            Cause.REJECTED,
-            f"The pre-commit hook's files cannot land:\n{formatted.refusals}",
-        )
+        why = f"The pre-commit hook's files cannot land:\n{formatted.refusals}"
+        raise RepairNeeded(Cause.REJECTED, why)
     return rejection, formatted.tree
 
 

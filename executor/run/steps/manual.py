@@ -23,10 +23,9 @@ def deliver_manual(job: RunState, commit: str, report: Report) -> RunResult:
         deliver = hold_for_review if job.shift.forge else land_via_queue
         return deliver(job, run_hooks(job, change), partial(run_gates_on_draft, job))
     except RepairNeeded as problem:
-        conflict = problem.explanation.partition("\n")[0]  # the rest tells an agent what to do
-        return failed(
-            problem.cause, conflict if problem.cause is Cause.CONFLICT else problem.explanation
-        )
+        if problem.cause is Cause.CONFLICT:  # the later lines tell an agent what to do
+            return failed(problem.cause, problem.explanation.partition("\n")[0])
+        return failed(problem.cause, problem.explanation)
 
 
 def _recommit(job: RunState, commit: str) -> str:

@@ -11,7 +11,6 @@ from executor.sandbox.tracker import proposals_file
 from storage.errors import UnreadableFile
 from storage.inputs import read_file
 from storage.ledger import transitions
-from storage.ledger.events import EventKind
 from storage.ledger.runs import Run
 from storage.model import title_key
 from storage.sandbox_marker import PROPOSALS
@@ -55,13 +54,10 @@ def _proposals(project: Store, run: Run, record: Record) -> Iterator[Discovery]:
     try:
         lines = read_file(path, PROPOSALS).splitlines()
     except (UnreadableFile, PermissionError) as problem:
-        project.log_event(
-            EventKind.WARNING, f"Nothing from the agent's `bd create` was taken: {problem}", run
-        )
+        project.warn(f"Nothing from the agent's `bd create` was taken: {problem}", run)
         return
     for line in lines:
         try:
             yield read_answer(Discovery, line.decode(errors="replace"))
         except InvalidAnswer as problem:
-            warning = f"An issue from the agent's `bd create` is invalid: {problem}."
-            project.log_event(EventKind.WARNING, warning, run)
+            project.warn(f"An issue from the agent's `bd create` is invalid: {problem}.", run)

@@ -26,18 +26,15 @@ def check_regression_test(job: RunState, commit: str) -> None:
     change = Change(job.project.git, parent, commit)
     required = job.project.settings.guard.require_proof
     has_tests = any(map(is_test_material, change.written))
-    if not (has_tests or required):
-        with job.recording() as db:
-            transitions.record_proof(db, job.run.id, proven=None)
-        return
-    proven = None
+    is_examined = has_tests or required
     # Where the gates fail already, as on a red baseline, their failing again shows nothing.
-    parent_passes = _passes_gates(job, parent)
-    if parent_passes and has_tests:
-        proven = _tests_fail_without_the_fix(job, change, parent)
+    parent_passes = is_examined and _passes_gates(job, parent)
+    can_be_proven = parent_passes and has_tests
+    proven = _tests_fail_without_the_fix(job, change, parent) if can_be_proven else None
     with job.recording() as db:
         transitions.record_proof(db, job.run.id, proven=proven)
-    job.sandbox.worktree.reset(job.draft)  # the reviewer reads these files
+    if is_examined:
+        job.sandbox.worktree.reset(job.draft)  # the reviewer reads these files
     if required and parent_passes and not proven:
         lack = "this one's tests do not" if has_tests else "this one has no test"
         raise RepairNeeded(Cause.REJECTED, UNPROVEN.format(lack=lack))

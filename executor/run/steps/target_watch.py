@@ -10,7 +10,6 @@ from executor.run.state import RunState
 from executor.sandbox.confinement import why_unconfined
 from storage.git import Git
 from storage.ledger import runs
-from storage.ledger.events import EventKind
 from storage.ledger.runs import Run
 
 
@@ -38,7 +37,7 @@ def _report_losses(job: RunState, gone: list[Commit]) -> None:
     for commit in gone:
         if commit.id in unaccepted:
             loss = f'{target.name} lost the landing "{commit.subject}"'
-            job.log_event(EventKind.WARNING, f"{loss}, {commit.id}. It will be put back.")
+            job.warn(f"{loss}, {commit.id}. It will be put back.")
 
 
 def _undo_additions(job: RunState, added: list[Commit]) -> None:
@@ -50,15 +49,11 @@ def _undo_additions(job: RunState, added: list[Commit]) -> None:
     warning = f"{target.name} got commits that vc did not land: {listing}."
     own = _made_in_the_sandbox(job, foreign)
     if not own:
-        job.log_event(EventKind.WARNING, f"{warning} They stay, since you may have made them.")
+        job.warn(f"{warning} They stay, since you may have made them.")
     elif own == added[-len(own) :] and target.swap(own[-1].id, f"{own[0].id}^"):
-        job.log_event(
-            EventKind.WARNING, f"{warning} Those made in the sandbox were taken off again."
-        )
+        job.warn(f"{warning} Those made in the sandbox were taken off again.")
     else:
-        job.log_event(
-            EventKind.WARNING, f"{warning} Others lie on top of them, so they stay. Revert them."
-        )
+        job.warn(f"{warning} Others lie on top of them, so they stay. Revert them.")
         raise EndRun(failed(Cause.AGENT_ERROR, f"It committed on {target.name} itself."))
 
 

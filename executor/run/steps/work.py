@@ -55,9 +55,8 @@ def take_report(job: RunState, report: Report) -> None:
 
 def _work_prompt(job: RunState, *asides: str) -> str:
     with job.project.reading() as db:
-        return prompts.work_prompt(
-            issue_context(db, job.issue), job.shift.plan, job.advice, *asides
-        )
+        context = issue_context(db, job.issue)
+    return prompts.work_prompt(context, job.shift.plan, job.advice, *asides)
 
 
 def _ask(job: RunState, phase: Phase, prompt: str, *, if_resumed: str) -> None:
