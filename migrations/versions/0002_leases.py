@@ -13,8 +13,7 @@ def upgrade() -> None:
     op.add_column("runs", sa.Column("fence", sa.BigInteger()))
     op.create_table(
         "turns",
-        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("name", sa.Text(), primary_key=True),
         sa.Column("holder", sa.Text(), nullable=False),
         sa.Column("until", sa.BigInteger(), nullable=False),
-        sa.PrimaryKeyConstraint("name"),
     )
