@@ -139,11 +139,10 @@ def _tidied(written: Json, known: set[str]) -> Json:
 
 def _repair_times(fields: Json) -> None:
     for name in TIME_FIELDS:
-        if name in fields:
-            if fields[name] == "":
-                del fields[name]
-            else:
-                fields[name] = _standard_time(name, fields[name])
+        if fields.get(name) == "":
+            del fields[name]
+        elif name in fields:
+            fields[name] = _standard_time(name, fields[name])
     if "created_at" not in fields:
         fields["created_at"] = fields.get("updated_at") or times.format_utc(0)
     fields.setdefault("updated_at", fields["created_at"])

@@ -44,6 +44,10 @@ class Connection(ABC):
     def column(self, sql: str, /, **parameters: Any) -> list[Any]:
         return [row[0] for row in self.stream(sql, **parameters)]
 
+    def mapping(self, sql: str, /, **parameters: Any) -> dict[Any, Any]:
+        """Return the second column by the first. Of a repeated key, the last row counts."""
+        return {row[0]: row[1] for row in self.stream(sql, **parameters)}
+
     def value(self, sql: str, /, **parameters: Any) -> Any:
         """Return the first value of the first row, or None."""
         return next(iter(self.column(sql, **parameters)), None)

@@ -47,7 +47,8 @@ def with_ancestors(
 ) -> Known:
     """Return the states, with the best base available, for lines the database has never had."""
     past = journal.past_of(db, lines)
-    committed = cache(lambda: _committed(workspace, {*lines.values(), *_lines_of(known)}))
+    held = {*lines.values(), *(state.line for state in known.values())}
+    committed = cache(lambda: _committed(workspace, held))
     found = {}
     for issue_id, line in lines.items():
         ours = known[issue_id]
@@ -78,10 +79,6 @@ def _committed(workspace: Workspace, leaving_out: set[str]) -> dict[str, str]:
     content = version_in_git(workspace, COMMITTED)
     lines = (line for _, line in numbered_lines(content, name) if line not in leaving_out)
     return {issue.id: line for issue, line in readable_issues(lines)}
-
-
-def _lines_of(known: Known) -> list[str]:
-    return [state.line for state in known.values()]
 
 
 def retraced(

@@ -67,8 +67,11 @@ def wait_for(
         wait = _waits.setdefault(what, _Wait(what, now))
         wait.give_up_if_due(found, now, patience or PATIENCE_SECONDS)
         if now - wait.since > QUIET_SECONDS and not warned:
+            import logging  # too slow for a `bd` that does not have to wait
+
+            # On standard error, not in the event log: the database may be what is locked.
+            logging.getLogger(__name__).warning(f"Waiting for {what}, held by {_names(found)}.")
             warned = True
-            _warn(f"Waiting for {what}, held by {_names(found)}.")
     _waits.pop(what, None)
     return taken
 
@@ -121,10 +124,3 @@ class _Wait:
 
 def _names(holders: list[Holder]) -> str:
     return " and ".join(it.name for it in holders)
-
-
-def _warn(message: str) -> None:
-    """Warn on standard error, not in the event log: the database may be what is locked."""
-    import logging  # too slow for a `bd` that does not have to wait
-
-    logging.getLogger(__name__).warning(message)

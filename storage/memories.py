@@ -72,14 +72,14 @@ def _editing(session: Session) -> Iterator[Memories]:
         for key, value in after.items() - known.items():
             edits.setdefault(key, [known.get(key)]).append(value)
         kept = {key: values for key, values in edits.items() if values[-1] == after.get(key)}
-        metadata.put(db, _metadata_key(session), json.dumps(kept))
+        metadata.put(db, session.own_key(UNCOMMITTED), json.dumps(kept))
         if after != before:
             changed = {key for key, _ in before.items() ^ after.items()}
             replace_atomically(workspace.issue_file, _rewritten(content, changed, after))
 
 
 def _uncommitted(db: Connection, session: Session) -> _Edits:
-    edits: _Edits = json.loads(metadata.get(db, _metadata_key(session)) or "{}")
+    edits: _Edits = json.loads(metadata.get(db, session.own_key(UNCOMMITTED)) or "{}")
     history = History(session.workspace)
     return {
         key: values
@@ -92,10 +92,6 @@ def _with_edits(in_file: Memories, edits: _Edits) -> Memories:
     """Reapply our uncommitted edits. A value that we never had is someone else's, and stays."""
     gone_back = (key for key, values in edits.items() if in_file.get(key) in (None, *values))
     return in_file | {key: str(edits[key][-1]) for key in gone_back}
-
-
-def _metadata_key(session: Session) -> str:
-    return metadata.of_clone(UNCOMMITTED, session.clone.name if session.clone else "")
 
 
 def _rewritten(content: bytes, changed: set[str], memories: Memories) -> bytes:

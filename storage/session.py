@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from storage import settings
 from storage.database import SCHEMA_VERSION, Connection, Database, schema_version
 from storage.errors import DatabaseUnavailable
+from storage.inputs import ISSUE_FILE, read_stream
 from storage.location import open_database
 from storage.tracker import ids, metadata
 from storage.tracker.metadata import Edits
@@ -118,7 +119,7 @@ class Session:
     def import_file(self, db: Connection) -> None:
         """Import the file if it has changed, in a write that is already open."""
         if self._file_has_changed(db):
-            metadata.put(db, self._outside_edit_key, self._import_own_file(db))
+            metadata.put(db, self.own_key(OUTSIDE_EDIT_FACT), self._import_own_file(db))
 
     def import_content(
         self, db: Connection, content: bytes, name: str, *, own: bool, force: bool = False
@@ -140,11 +141,11 @@ class Session:
     def last_outside_edit(self) -> str | None:
         """Return a value that changes whenever anything but `bd` or `vc` changes the file."""
         with self.reading() as db:
-            return metadata.get(db, self._outside_edit_key)
+            return metadata.get(db, self.own_key(OUTSIDE_EDIT_FACT))
 
-    @property
-    def _outside_edit_key(self) -> str:
-        return metadata.of_clone(OUTSIDE_EDIT_FACT, self.clone.name if self.clone else "")
+    def own_key(self, name: str) -> str:
+        """Return the metadata key of a value that this clone has for itself."""
+        return metadata.of_clone(name, self.clone.name if self.clone else "")
 
     def _is_prepared(self) -> bool:
         """Whether set-up is done. Even a shared database needs the SQLite file: agents copy it."""
@@ -238,8 +239,6 @@ class Session:
         return current != self._last_seen(db)
 
     def _read_file(self) -> tuple[bytes, str]:
-        from storage.inputs import ISSUE_FILE, read_stream
-
         try:
             with open(self.workspace.issue_file, "rb") as file:
                 fingerprint = _fingerprint(os.fstat(file.fileno()))

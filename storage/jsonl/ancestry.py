@@ -35,9 +35,8 @@ class Tracer:
     ) -> None:
         self._db, self._history, self._known = db, history, known
         self._heads_key = metadata.of_clone(HEADS_KEY, clone)
-        self._head, *heads = history.commits(
-            COMMITTED, *(metadata.get(db, self._heads_key) or "").split()
-        )
+        recorded = metadata.get(db, self._heads_key) or ""
+        self._head, *heads = history.commits(COMMITTED, *recorded.split())
         self._heads = list(filter(None, heads))
         self._seen: set[str] = set()
         self._steps: dict[str, list[Step]] = defaultdict(list)

@@ -23,9 +23,7 @@ class Clone:
 
     def fingerprint(self, db: Connection) -> str | None:
         """Return its file's fingerprint as last seen; None for a new or forgotten clone."""
-        seen: str | None = db.value(
-            "SELECT fingerprint FROM clones WHERE name = :name", name=self.name
-        )
+        seen: str | None = db.value("SELECT fingerprint FROM clones WHERE name = :it", it=self.name)
         return seen
 
     def note_fingerprint(self, db: Connection, fingerprint: str | None) -> None:
@@ -34,11 +32,11 @@ class Clone:
 
     def sync_states(self, db: Connection) -> dict[str, SyncState]:
         journal.catch_up(db)
-        lines = {row[0]: row[1] for row in db.stream("SELECT id, line FROM issues")}
+        lines = db.mapping("SELECT id, line FROM issues")
         if (level_at := self._level_at(db)) is None:
             return {issue_id: SyncState(line, True, None) for issue_id, line in lines.items()}
-        own = db.stream("SELECT issue_id, line FROM agreed_lines WHERE clone = :it", it=self.name)
-        behind = {**journal.lines_at(db, level_at), **{row[0]: row[1] for row in own}}
+        own = db.mapping("SELECT issue_id, line FROM agreed_lines WHERE clone = :it", it=self.name)
+        behind = {**journal.lines_at(db, level_at), **own}
         return {
             issue_id: SyncState(line, issue_id in behind, behind.get(issue_id))
             for issue_id, line in lines.items()

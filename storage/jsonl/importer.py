@@ -16,21 +16,14 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from storage.codec import decode, encode
 from storage.database import Connection
-from storage.jsonl import journal
+from storage.jsonl import journal, sync_state
 from storage.jsonl.ancestry import Tracer
 from storage.jsonl.collisions import Moves, are_different, moved, plan_moves
 from storage.jsonl.in_git import History
 from storage.jsonl.merge import is_same
 from storage.jsonl.reading import Progress, numbered_lines, read_line, unwatched
 from storage.jsonl.steps import apply_steps
-from storage.jsonl.sync_state import (
-    SyncState,
-    mark_behind,
-    mark_exported,
-    mark_unexported,
-    move_rows,
-    sync_states,
-)
+from storage.jsonl.sync_state import SyncState, sync_states
 from storage.model import Issue
 from storage.tracker import rows
 from storage.tracker.rows import Layout, Stored
@@ -52,7 +45,6 @@ class ImportResult(NamedTuple):
 class _Incoming(NamedTuple):
     """A line of the file that differs from the database's, or belongs to a new issue."""
 
-    number: int
     line: str
     in_own_file: bool
     layout: Layout
@@ -105,32 +97,30 @@ def import_lines(
         if key in known and not are_different(it.line, known[key].line)
     }
 
-    new = [entry.layout for issue_id, entry in incoming.items() if issue_id not in known]
+    new = {key: entry.layout for key, entry in incoming.items() if key not in known}
     contested = already_seen | {key: incoming[key] for key in incoming.keys() & known.keys()}
+    merged_rows = []
     if force:
         merged_rows = [_row_for(decode(it.line), known[key], it) for key, it in contested.items()]
     elif incoming_count or (own and known):  # `HEAD` may have moved under an unchanged file
         tracer = Tracer(db, History(workspace), clone.name if clone else "", known)
         merged_rows = _merge_contested(db, tracer, content, known, contested, unchanged)
-    else:
-        merged_rows = []
     with rows.in_bulk(db, len(new), held=len(known)):
-        rows.insert_layouts(db, progress(new, "Storing issues"))
+        rows.insert_layouts(db, progress(new.values(), "Storing issues"))
     rows.replace_imported(db, merged_rows)
     rows.mark_seen(db, (line for line, key in differing.items() if force or key not in contested))
 
     # Record which lines the file lacks, for the next export.
-    stored = (incoming.keys() - known.keys()) | {it.issue.id for it in merged_rows}
+    stored = new.keys() | {it.issue.id for it in merged_rows}
     updated = [it.issue.id for it in merged_rows if it.line != known[it.issue.id].line]
     behind = {key: it.line for key, it in contested.items() if it.in_own_file and key not in stored}
     if clone:
         known |= {key: SyncState(known[key].line, True, line) for key, line in behind.items()}
-        changed = [*(incoming.keys() - known.keys()), *updated]
-        clone.record_import(db, known, stored, changed, unchanged if own else None)
+        clone.record_import(db, known, stored, [*new, *updated], unchanged if own else None)
     elif own:
-        mark_exported(db, [key for key in unchanged - stored if known[key].unexported])
-        mark_unexported(db, list(known.keys() - unchanged - stored))
-        mark_behind(db, behind)
+        sync_state.mark_exported(db, [key for key in unchanged - stored if known[key].unexported])
+        sync_state.mark_unexported(db, list(known.keys() - unchanged - stored))
+        sync_state.mark_behind(db, behind)
     outdated = incoming_count - len(new) - len(contested.keys() & updated)
     return ImportResult(len(new), len(updated), len(unchanged), outdated), other_records
 
@@ -154,7 +144,7 @@ def _read(
             unchanged.add(issue_id)
         elif issue := read_line(line, name, number):
             stored = Stored(issue, line, not own, None, number if with_places else None)
-            incoming[issue.fields["id"]] = _Incoming(number, line, own, rows.lay_out(stored))
+            incoming[issue.fields["id"]] = _Incoming(line, own, rows.lay_out(stored))
         else:
             other_records.append(line)
     unchanged -= incoming.keys()
@@ -172,7 +162,7 @@ def _resolve_id_collisions(
     shared = incoming.keys() & known.keys()
     our_moves, their_moves = plan_moves((known[key].line, incoming[key].line) for key in shared)
     if our_moves:
-        move_rows(db, our_moves, {key: known[key] for key in known.keys() - unchanged})
+        sync_state.move_rows(db, our_moves, {key: known[key] for key in known.keys() - unchanged})
         known = read_states(db)
     if their_moves:
         incoming = {
@@ -185,7 +175,7 @@ def _resolve_id_collisions(
 def _moved(entry: _Incoming, moves: Moves) -> _Incoming:
     if (line := moved(entry.line, moves)) == entry.line:
         return entry
-    return _Incoming(entry.number, line, False, rows.lay_out(Stored(decode(line), line, True)))
+    return _Incoming(line, False, rows.lay_out(Stored(decode(line), line, True)))
 
 
 def _merge_contested(

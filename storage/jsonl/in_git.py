@@ -34,6 +34,7 @@ class History:
             folder, self._name = os.path.split(os.path.realpath(workspace.issue_file))
             if os.path.isdir(folder) and enclosing_checkout(folder) and shutil.which("git"):
                 self._git = Git(folder)
+        self._pathspec = f":(literal){self._name}"
 
     def commits(self, *revisions: str) -> list[str | None]:
         """Return each revision's commit id, or None for one that is unborn or was pruned."""
@@ -49,7 +50,7 @@ class History:
 
     def holder_of(self, content: bytes) -> str | None:
         """Return any branch's commit with exactly this file, or `STAGED` if the index has it."""
-        blob = self._run("hash-object", "--stdin", f"--path={self._name}", stdin=content)
+        blob = self._run("hash-object", "--stdin", "--path", self._name, stdin=os.fsdecode(content))
         # By the trees alone: a partial clone would fetch each version that it was asked about.
         commits = self._touching(f"--max-count={SEARCHED_COMMITS}", "--all")
         commit = None
@@ -79,29 +80,22 @@ class History:
         return found
 
     def _diffs(self, commits: list[str], *layout: str) -> str:
-        listing = "".join(f"{commit}\n" for commit in commits).encode()
-        command = ("diff-tree", "--stdin", "--root", "-r", "-m", *layout)
-        return (
-            self._run(*command, "--", f":(literal){self._name}", stdin=listing) if commits else ""
-        )
+        command = ("diff-tree", "--stdin", "--root", "-r", "-m", *layout, "--", self._pathspec)
+        return self._run(*command, stdin="\n".join([*commits, ""])) if commits else ""
 
     def _touching(self, *selection: str) -> list[str]:
-        return self._run("rev-list", *selection, "--", f":(literal){self._name}").split()
+        return self._run("rev-list", *selection, "--", self._pathspec).split()
 
     def _objects(self, names: list[str], field: str) -> list[str | None]:
-        asked = os.fsencode("".join(f"{name}\n" for name in names))
-        answers = self._run("cat-file", f"--batch-check=%({field})", stdin=asked, may_fail=True)
+        command = ("cat-file", f"--batch-check=%({field})")
+        answers = self._git and self._git.attempt(*command, stdin="\n".join([*names, ""])).output
         if not answers:  # git refuses the repository, such as one that another user owns
             self._git = None
             return [None] * len(names)
         return [None if it.endswith(" missing") else it for it in answers.split("\n")]
 
-    def _run(self, *arguments: str, stdin: bytes = b"", may_fail: bool = False) -> str:
-        if not self._git:
-            return ""
-        if may_fail:
-            return self._git.attempt(*arguments, stdin=os.fsdecode(stdin)).output
-        return self._git(*arguments, stdin=os.fsdecode(stdin))
+    def _run(self, *arguments: str, stdin: str = "") -> str:
+        return self._git(*arguments, stdin=stdin) if self._git else ""
 
 
 def version_in_git(workspace: Workspace, revision: str) -> bytes:

@@ -27,8 +27,7 @@ def take_marks(db: Connection) -> Lines:
     """Clear the `unexported` marks, and return the line that each marked issue had before."""
     if not has_marks(db):
         return {}
-    marked = db.stream("SELECT id, synced_line FROM issues WHERE unexported")
-    lines = {row[0]: row[1] for row in marked}
+    lines = db.mapping("SELECT id, synced_line FROM issues WHERE unexported")
     export.clear_marks(db)
     return lines
 
@@ -47,11 +46,10 @@ def catch_up(db: Connection) -> None:
 
 def lines_at(db: Connection, moment: int) -> Lines:
     """Return the lines, as of `moment`, of the issues that have changed since."""
-    entries = db.stream(
+    return db.mapping(
         "SELECT issue_id, line FROM past_lines WHERE changed_at > :moment ORDER BY changed_at DESC",
         moment=moment,
     )
-    return {row[0]: row[1] for row in entries}
 
 
 def past_of(db: Connection, ids: Iterable[str]) -> dict[str, list[str]]:
@@ -67,7 +65,5 @@ def past_of(db: Connection, ids: Iterable[str]) -> dict[str, list[str]]:
 
 
 def prune(db: Connection, *, needed_from: int) -> None:
-    db.run(
-        "DELETE FROM past_lines WHERE changed_at < :horizon",
-        horizon=min(needed_from, db.now() - KEPT_FOR),
-    )
+    horizon = min(needed_from, db.now() - KEPT_FOR)
+    db.run("DELETE FROM past_lines WHERE changed_at < :horizon", horizon=horizon)

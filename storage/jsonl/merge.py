@@ -41,7 +41,7 @@ def merge_issue(base: Issue | None, ours: Issue, theirs: Issue) -> Issue:
 
 def is_same(one: Issue, other: Issue) -> bool:
     """Whether the two differ at most in empty fields and the order of their labels."""
-    first, second = (_non_empty(it.fields | {"labels": sorted(it.labels)}) for it in (one, other))
+    first, second = (non_empty(it.fields | {"labels": sorted(it.labels)}) for it in (one, other))
     return first == second
 
 
@@ -53,7 +53,7 @@ def superseding(winner: Issue, loser: Issue, *, with_removals: bool = False) -> 
         kept = winner.fields.get(name, [])
         loser_fields[name] = [member for member in loser_fields.get(name, []) if member not in kept]
     removals = _removals(winner, loser) if with_removals else {}
-    notes = _comments_on_lost(loser, _non_empty(loser_fields) | removals, winner.fields)
+    notes = _comments_on_lost(loser, non_empty(loser_fields) | removals, winner.fields)
     return winner.changed(comments=all_comments(winner.comments, loser.comments, notes))
 
 
@@ -77,7 +77,7 @@ def remark(issue: Issue, text: str, moment: str) -> Json:
 
 
 def _removals(winner: Issue, loser: Issue) -> Json:
-    emptied = winner.fields.keys() - _non_empty(loser.fields).keys() - {*SETS, *STATUS_FIELDS}
+    emptied = winner.fields.keys() - non_empty(loser.fields).keys() - {*SETS, *STATUS_FIELDS}
     labels = [it for it in winner.labels if it not in loser.labels]
     kept = set(map(_edge_key, loser.dependencies))
     edges = [it for it in winner.dependencies if _edge_key(it) not in kept]
@@ -98,9 +98,9 @@ def _merge_fields(old: Issue, later: Issue, earlier: Issue) -> tuple[Json, list[
         if group is STATUS_FIELDS and _status_rank(earlier, old) > _status_rank(later, old):
             winner, loser = earlier, later
         was, won, lost = (_part(side, group) for side in (old, winner, loser))
-        if _non_empty(won) == _non_empty(was) != _non_empty(lost):
+        if non_empty(won) == non_empty(was) != non_empty(lost):
             won = lost
-        elif _non_empty(lost) != _non_empty(was):
+        elif non_empty(lost) != non_empty(was):
             notes += _comments_on_lost(loser, lost or dict.fromkeys(was, ""), won)
         fields |= won
     return fields, notes
@@ -116,7 +116,7 @@ def _part(issue: Issue, names: tuple[str, ...]) -> Json:
     return {name: issue.fields[name] for name in names if name in issue.fields}
 
 
-def _non_empty(fields: Json) -> Json:
+def non_empty(fields: Json) -> Json:
     """Drop empty fields, which some versions of Beads write and others leave out."""
     return {name: value for name, value in fields.items() if value not in ("", [])}
 

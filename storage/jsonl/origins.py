@@ -62,7 +62,6 @@ def _distance(version: str, line: str) -> int:
     """Count the parts in which the two differ. New comments count as one."""
     one, other = decode(version), decode(line)
     # Earlier versions are kept without their comments, so only the time tells which are new.
-    has_new_comments = any(
-        str(it.get("created_at")) > one.text("updated_at") for it in other.comments
-    )
+    since = one.text("updated_at")
+    has_new_comments = any(str(it.get("created_at")) > since for it in other.comments)
     return len(differing(parts_of(one), parts_of(other))) + has_new_comments

@@ -3,7 +3,7 @@
 from collections.abc import Hashable
 from typing import Any
 
-from storage.jsonl.merge import BOOKKEEPING, SETS
+from storage.jsonl.merge import BOOKKEEPING, SETS, non_empty
 from storage.model import STATUS_FIELDS, Issue, Json
 
 Parts = dict[Hashable, Any]
@@ -12,7 +12,7 @@ _NOT_PLAIN = {*BOOKKEEPING, *SETS, *STATUS_FIELDS}
 
 
 def parts_of(issue: Issue) -> Parts:
-    fields = {name: value for name, value in issue.fields.items() if value not in ("", [])}
+    fields = non_empty(issue.fields)
     return {
         **{name: value for name, value in fields.items() if name not in _NOT_PLAIN},
         STATUS: {name: fields[name] for name in STATUS_FIELDS if name in fields},

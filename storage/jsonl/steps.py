@@ -71,11 +71,8 @@ def _apply_step(step: Step, ours: Issue, held_since_fork: list[Parts]) -> Issue:
         if comments == theirs.comments:
             return theirs
     base = with_parts(base, _seen_changes(step, base, theirs, held_since_fork), of=theirs)
-    return (
-        _merge_undo(base, ours, theirs)
-        if step.kind is Kind.UNDO
-        else _merge_edit(base, ours, theirs)
-    )
+    merge = _merge_undo if step.kind is Kind.UNDO else _merge_edit
+    return merge(base, ours, theirs)
 
 
 def _seen_changes(

@@ -17,6 +17,9 @@ from storage.session import FILE_FACT, Session
 from storage.to_postgres import tables
 from storage.tracker import metadata
 
+_LINES = "SELECT id, line FROM issues"
+_UNEXPORTED = f"{_LINES} WHERE unexported"
+
 
 def copy(session: Session, source: Connection, target: Connection) -> None:
     """Copy into a database without issues, keeping the sync state of the clone's file."""
@@ -35,14 +38,14 @@ def merge(session: Session, source: Connection, target: Connection) -> None:
     """Import the file on both sides, then SQLite's other changes as if from another clone."""
     session.import_file(target)
     file = session.workspace.issue_file
-    unexported = _lines(source, "WHERE unexported")
+    unexported = source.mapping(_UNEXPORTED)
     mark_exported(source, list(unexported.keys() - unknown_lines(target, unexported).keys()))
     import_lines(
         source, content_of(file), os.path.relpath(file), own=True, workspace=session.workspace
     )
-    if unexported := unknown_lines(target, _lines(source, "WHERE unexported")):
+    if unexported := unknown_lines(target, source.mapping(_UNEXPORTED)):
         _import_changes(session, source, target, unexported)
-    ours, theirs = _lines(source), _lines(target)
+    ours, theirs = source.mapping(_LINES), target.mapping(_LINES)
     displaced = (it for it in ours.keys() & theirs.keys() if are_different(ours[it], theirs[it]))
     moves = {issue_id: new_id(decode(ours[issue_id])) for issue_id in displaced}
     move_history(source, moves)
@@ -61,7 +64,3 @@ def _import_changes(
         import_lines(target, "\n".join(version).encode(), as_clone.name, own=True, clone=as_clone)
         as_clone.level(target, but_for=bases)
     clones.forget(target, [as_clone.name])
-
-
-def _lines(db: Connection, condition: str = "") -> dict[str, str]:
-    return {row[0]: row[1] for row in db.stream(f"SELECT id, line FROM issues {condition}")}

@@ -5,14 +5,7 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from typing import NamedTuple
 
-from storage.database import (
-    Connection,
-    Database,
-    PlainConnection,
-    connect,
-    explained_faults,
-    schema_version,
-)
+from storage.database import Connection, Database, PlainConnection, connect, explained_faults
 from storage.errors import InvalidInput
 from storage.files import is_locked
 from storage.jsonl.reading import Progress, unwatched
@@ -21,6 +14,8 @@ from storage.register_clone import note_first_commit, require_same_repository
 from storage.session import Session
 from storage.to_postgres import issues, tables
 from storage.workspace import Workspace, common_git_dir, enclosing_checkout, executor_lock
+
+_COUNT = "SELECT count(*) FROM issues"
 
 
 class Moved(NamedTuple):
@@ -36,29 +31,25 @@ def move(workspace: Workspace, shared: Database, progress: Progress = unwatched)
     session.progress = progress
     with _copy_of(workspace.database) as source, shared.transaction(write=True) as target:
         require_same_repository(target, workspace)
-        had = _count_issues(target)
-        if had:
+        if had := target.value(_COUNT):
             issues.merge(session, source, target)
         else:
             issues.copy(session, source, target)
         rows = tables.copy_history(source, target, progress)
         session.import_file(target)
         note_first_commit(target, workspace)
-        has = _count_issues(target)
+        has = target.value(_COUNT)
     return Moved({"issues": has - had, **rows}, has)
-
-
-def _count_issues(db: Connection) -> int:
-    return int(db.value("SELECT count(*) FROM issues"))
 
 
 def _require_no_executor(workspace: Workspace) -> None:
     """Raise if an executor runs, whose later history would not be moved. Call before migrating."""
     path = workspace.database
-    if not os.path.exists(path) or not schema_version(path):
+    if not os.path.exists(path):
         return
     with explained_faults(path), closing(connect(path)) as connection:
-        unended = executors.not_ended(PlainConnection(connection))
+        db = PlainConnection(connection)
+        unended = executors.not_ended(db) if db.schema_version() else []
     checkouts = filter(None, map(enclosing_checkout, (workspace.root, os.curdir)))
     git_dirs = set(map(common_git_dir, checkouts))
     if any(is_locked(executor_lock(git_dir, it)) for git_dir in git_dirs for it in unended):

@@ -136,10 +136,9 @@ def _number_attempts_together(source: Connection, target: Connection) -> None:
     for issue_id, _, _, run_id in sorted(runs.values()):
         counts[issue_id] += 1
         numbers[run_id] = counts[issue_id]
+    renumber = "UPDATE runs SET attempt = :number WHERE id = :id"
     for db, own in ((source, ours), (target, theirs)):
         for _, _, attempt, run_id in own:
-            if (number := numbers.get(run_id, int(attempt))) != attempt:  # negative, to stay unique
-                db.run(
-                    "UPDATE runs SET attempt = :number WHERE id = :id", number=-number, id=run_id
-                )
+            if (number := numbers.get(run_id, int(attempt))) != attempt:
+                db.run(renumber, number=-number, id=run_id)  # negative, to stay unique
         db.run("UPDATE runs SET attempt = -attempt WHERE attempt < 0")

@@ -157,14 +157,9 @@ def _candidate_folders(start: str) -> Iterator[list[str]]:
         yield [chosen]
         return
     checkout, sandbox = enclosing_checkout(start), _sandbox_around(start)
-    if (
-        sandbox
-        and sandbox.role != "script"
-        and not checkout
-        and sandbox.worktree in _upwards(start)
-    ):
-        yield [sandbox.tracker]
     if not checkout:
+        if sandbox and sandbox.role != "script" and sandbox.worktree in _upwards(start):
+            yield [sandbox.tracker]
         yield from ([join(folder, FOLDER)] for folder in _upwards(start))
         return
     homes = _homes(checkout)

@@ -1,6 +1,7 @@
 """Parse the database's URL, so that everything but its password can be shown."""
 
 import re
+from contextlib import suppress
 from typing import Any
 
 import psycopg
@@ -20,10 +21,7 @@ MALFORMED = (
 
 class Address:
     def __init__(self, url: str) -> None:
-        parts = _parts(url)
-        if parts is None or not _PORTS.fullmatch(parts.get("port", "")):
-            raise DatabaseUnavailable(MALFORMED)
-        self.parts = parts
+        self.parts = _parts(url)
 
     def __repr__(self) -> str:
         marks = {"user": "{}@", "host": "{}", "port": ":{}", "dbname": "/{}"}
@@ -31,11 +29,10 @@ class Address:
         return f"postgresql://{''.join(shown)}"
 
 
-def _parts(url: str) -> dict[str, Any] | None:
-    try:
-        return conninfo_to_dict(url) if _URL.fullmatch(url) else None
-    except (
-        psycopg.ProgrammingError,
-        UnicodeError,
-    ):  # these quote the URL, so they must not propagate
-        return None
+def _parts(url: str) -> dict[str, Any]:
+    with suppress(psycopg.ProgrammingError, UnicodeError):  # these quote the URL, password and all
+        if _URL.fullmatch(url):
+            parts: dict[str, Any] = conninfo_to_dict(url)
+            if _PORTS.fullmatch(parts.get("port", "")):
+                return parts
+    raise DatabaseUnavailable(MALFORMED)
