@@ -8,13 +8,9 @@ import pytest
 from executor.process import running
 from tests.executor.agents.test_claude import STREAMS
 from tests.support.executing import endings
-from tests.support.in_process import environment_of, execute
+from tests.support.in_process import execute
 
-
-@pytest.fixture(autouse=True)
-def users_shell(repo):
-    with environment_of(repo):
-        yield
+pytestmark = pytest.mark.usefixtures("users_shell")
 
 
 def playing(name):

@@ -5,18 +5,14 @@ import re
 import pytest
 
 from tests.support.executing import by_run, endings
-from tests.support.in_process import environment_of, execute
+from tests.support.in_process import execute
+
+pytestmark = pytest.mark.usefixtures("users_shell")
 
 TEST = "def test_tax():\n    assert TAX == 20\n"
 SHELL_TESTS = 'for test in tests/*.sh; do sh "$test" || exit; done'
 FIX = "echo 20 > tax"
 TELLING_TEST = "echo 'grep -q 20 tax' > tests/tax.sh"
-
-
-@pytest.fixture(autouse=True)
-def _scratch_home(repo):
-    with environment_of(repo):
-        yield
 
 
 def landed(repo):

@@ -8,8 +8,10 @@ from executor.project import open_project
 from storage.tracker import readiness
 from storage.tracker.queries import Filter
 from tests.support.executing import by_run, endings, report, subtask
-from tests.support.in_process import environment_of, execute
+from tests.support.in_process import execute
 from tests.support.lines import FILE, edge, line
+
+pytestmark = pytest.mark.usefixtures("users_shell")
 
 HOLDS = {
     "deferred": {"status": "deferred"},
@@ -27,12 +29,6 @@ HOLDS = {
         for number, kind in enumerate(["blocked-by", "Depends_On", "blokcs"])
     },
 }
-
-
-@pytest.fixture(autouse=True)
-def _scratch_home(repo):
-    with environment_of(repo):
-        yield
 
 
 def child(name, parent, kind="parent-child", **fields):

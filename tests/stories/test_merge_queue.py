@@ -13,14 +13,10 @@ from tests.support.executing import (
     endings,
     pause,
 )
-from tests.support.in_process import environment_of, execute
+from tests.support.in_process import execute
 from tests.support.repo import wait_until
 
-
-@pytest.fixture(autouse=True)
-def _scratch_home(repo):
-    with environment_of(repo):
-        yield
+pytestmark = pytest.mark.usefixtures("users_shell")
 
 
 def meeting(repo, place, count):

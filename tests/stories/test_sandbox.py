@@ -19,16 +19,12 @@ from tests.support.executing import (
     sandbox_processes,
     while_paused,
 )
-from tests.support.in_process import environment_of, execute, open_context
+from tests.support.in_process import execute, open_context
 from tests.support.repo import PATIENCE, wait_until
 
+pytestmark = pytest.mark.usefixtures("users_shell")
+
 LANDED = ("landed", None)
-
-
-@pytest.fixture(autouse=True)
-def users_shell(repo):
-    with environment_of(repo):
-        yield
 
 
 def landed_files(repo):

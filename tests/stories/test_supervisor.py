@@ -6,7 +6,9 @@ import shlex
 import pytest
 
 from tests.support.executing import WRITE_A_FILE, by_run, endings, report
-from tests.support.in_process import environment_of, execute
+from tests.support.in_process import execute
+
+pytestmark = pytest.mark.usefixtures("users_shell")
 
 PROCEED = {"verdict": "proceed", "summary": "Small", "confidence": 0.9, "plan": ["Edit cart.py"]}
 APPROVE = {"verdict": "approve", "summary": "Meets the criteria"}
@@ -17,12 +19,6 @@ PLAN = {
         {"title": "Add the button", "acceptance_criteria": "It downloads", "after": [1]},
     ],
 }
-
-
-@pytest.fixture(autouse=True)
-def _scratch_home(repo):
-    with environment_of(repo):
-        yield
 
 
 def answer(value):

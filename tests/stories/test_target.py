@@ -17,14 +17,10 @@ from tests.support.executing import (
     pause,
     while_paused,
 )
-from tests.support.in_process import environment_of, execute, open_context
+from tests.support.in_process import execute, open_context
 from tests.support.repo import PATIENCE
 
-
-@pytest.fixture(autouse=True)
-def users_shell(repo):
-    with environment_of(repo):
-        yield
+pytestmark = pytest.mark.usefixtures("users_shell")
 
 
 def land(repo, gate="true", settings=None, **scripts):

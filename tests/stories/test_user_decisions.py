@@ -4,13 +4,8 @@ import pytest
 
 from tests.stories.test_target import accept_here, files, follow, land, waiting
 from tests.support.executing import endings
-from tests.support.in_process import environment_of
 
-
-@pytest.fixture(autouse=True)
-def users_shell(repo):
-    with environment_of(repo):
-        yield
+pytestmark = pytest.mark.usefixtures("users_shell")
 
 
 def test_a_landing_and_its_undo_leave_the_target_together(repo):

@@ -7,16 +7,11 @@ from executor.landing.target import find_target
 from executor.operations.accept import accept
 from executor.project import open_project
 from tests.stories.test_target import files, land
-from tests.support.in_process import environment_of
+
+pytestmark = pytest.mark.usefixtures("users_shell")
 
 CLASH = "test ! -e one || test ! -e mine"
 LENIENT = '[[gates]]\nname = "test"\nrun = "true"\n'
-
-
-@pytest.fixture(autouse=True)
-def users_shell(repo):
-    with environment_of(repo):
-        yield
 
 
 def accept_with_no_flag(repo, *ids):

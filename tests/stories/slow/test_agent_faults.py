@@ -9,9 +9,11 @@ from executor.agents import login_retry
 from executor.agents.silent_calls import FREE_SILENCES
 from executor.errors import ExecutorError
 from executor.scheduler.backoff import Backoff
-from tests.stories.test_agent_programs import playing, stand_in, users_shell  # noqa: F401
+from tests.stories.test_agent_programs import playing, stand_in
 from tests.support.executing import WRITE_A_FILE, by_run, endings
 from tests.support.in_process import execute
+
+pytestmark = pytest.mark.usefixtures("users_shell")
 
 LANDED, LOGIN = ("landed", None), ("interrupted", "login")
 START = {"type": "system", "subtype": "init", "session_id": "one"}

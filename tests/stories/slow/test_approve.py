@@ -11,14 +11,10 @@ from executor.reports.invariants import examine
 from executor.reports.metrics import measure
 from executor.run.context import build_context_without_agents
 from tests.support.executing import WRITE_A_FILE, assert_nothing_left_behind, endings, pause, report
-from tests.support.in_process import environment_of, execute
+from tests.support.in_process import execute
 from tests.support.repo import wait_until
 
-
-@pytest.fixture(autouse=True)
-def shell(repo):
-    with environment_of(repo):
-        yield
+pytestmark = pytest.mark.usefixtures("users_shell")
 
 
 def approved(repo, issue, gate="true"):

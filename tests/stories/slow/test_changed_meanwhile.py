@@ -20,9 +20,11 @@ from storage.ledger import executors, runs
 from storage.tracker import lookup
 from tests.stories.test_supervisor import answer, supervised
 from tests.support.executing import WRITE_A_FILE, command_line, endings, pause, report, while_paused
-from tests.support.in_process import environment_of, execute
+from tests.support.in_process import execute
 from tests.support.lines import FILE, by_id, edge, line
 from tests.support.repo import PATIENCE
+
+pytestmark = pytest.mark.usefixtures("users_shell")
 
 # Each takes an issue's name, and gives the fields to change on it and on other issues.
 CHANGES = [
@@ -39,12 +41,6 @@ CHANGES = [
     lambda it: {f"{it}up": {"labels": ["no-auto-claim"]}},
 ]
 REST = {"verdict": "incomplete", "summary": "Half", "remaining": [{"title": "The exporter"}]}
-
-
-@pytest.fixture(autouse=True)
-def _scratch_home(repo):
-    with environment_of(repo):
-        yield
 
 
 def claim_each(repo, count):

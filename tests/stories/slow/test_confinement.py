@@ -21,7 +21,9 @@ from tests.support.executing import (
     report,
     while_paused,
 )
-from tests.support.in_process import environment_of, execute, open_context
+from tests.support.in_process import execute, open_context
+
+pytestmark = pytest.mark.usefixtures("users_shell")
 
 LANDED = ("landed", None)
 TRIAL = ["bwrap", "--dev-bind", "/", "/", "true"]
@@ -30,12 +32,6 @@ needs_bubblewrap = pytest.mark.skipif(not WORKS, reason="bubblewrap cannot run h
 either_way = pytest.mark.parametrize(
     "confine", [pytest.param("required", marks=needs_bubblewrap), "none"]
 )
-
-
-@pytest.fixture(autouse=True)
-def users_shell(repo):
-    with environment_of(repo):
-        yield
 
 
 def stash_something(repo):

@@ -15,16 +15,12 @@ from storage.ledger import discoveries, executors, runs
 from storage.tracker import changes, queries, readiness
 from storage.tracker.queries import Filter
 from tests.support.executing import WRITE_A_FILE, blocker, by_run, endings, report
-from tests.support.in_process import environment_of, execute, open_context
+from tests.support.in_process import execute, open_context
+
+pytestmark = pytest.mark.usefixtures("users_shell")
 
 COMMAS = "CSV export does not quote commas in cells"
 REWORDED = {"title": "Quote commas in CSV cells", "description": "Seen in export.py", "priority": 0}
-
-
-@pytest.fixture(autouse=True)
-def _scratch_home(repo):
-    with environment_of(repo):
-        yield
 
 
 def finding(*found):

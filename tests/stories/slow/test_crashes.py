@@ -21,18 +21,19 @@ from executor.scheduler.loop import Until
 from tests.stories.test_sandbox import bound_by_permissions
 from tests.support.executing import WRITE_A_FILE, between_locks, by_run, endings
 from tests.support.forked_executor import ForkedExecutor, ask, keep_off_the_system_bus, send
-from tests.support.in_process import environment_of, execute
+from tests.support.in_process import execute
 from tests.support.repo import wait_until
+
+pytestmark = pytest.mark.usefixtures("users_shell")
 
 LANDED, CRASHED = ("landed", None), ("interrupted", "crash")
 HALF_THEN_HANG = "echo half > half; echo at work; sleep 300"
 
 
 @pytest.fixture(autouse=True)
-def users_shell(repo):
+def _no_system_bus(repo):
+    """Being autouse, this comes before `users_shell` copies the environment."""
     keep_off_the_system_bus(repo)
-    with environment_of(repo):
-        yield
 
 
 @pytest.fixture

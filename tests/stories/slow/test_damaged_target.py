@@ -9,16 +9,12 @@ from executor.reports.report import report
 from executor.reports.status import overview
 from tests.stories.test_target import accept_here, files, follow, land, waiting
 from tests.support.executing import command_line, endings, pause, while_paused
-from tests.support.in_process import environment_of, execute, open_context
+from tests.support.in_process import execute, open_context
 from tests.support.repo import PATIENCE, wait_until
 
+pytestmark = pytest.mark.usefixtures("users_shell")
+
 DELETE = "branch -D vc/landed"
-
-
-@pytest.fixture(autouse=True)
-def users_shell(repo):
-    with environment_of(repo):
-        yield
 
 
 def collect_garbage(repo):

@@ -5,16 +5,12 @@ from pathlib import Path
 import pytest
 
 from tests.support.executing import endings
-from tests.support.in_process import environment_of, execute
+from tests.support.in_process import execute
+
+pytestmark = pytest.mark.usefixtures("users_shell")
 
 LANDED, RED = ("landed", None), ("failed", "gate")
 PASS = ("--gate", "true")
-
-
-@pytest.fixture(autouse=True)
-def users_shell(repo):
-    with environment_of(repo):
-        yield
 
 
 @pytest.fixture

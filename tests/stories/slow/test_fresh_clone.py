@@ -10,7 +10,9 @@ from executor.reports.notices import notices
 from executor.sandbox.lifecycle import open_sandbox
 from executor.sandbox.setup import set_up_afresh
 from tests.support.executing import by_run, endings
-from tests.support.in_process import environment_of, execute, open_context
+from tests.support.in_process import execute, open_context
+
+pytestmark = pytest.mark.usefixtures("users_shell")
 
 LANDED, RED = ("landed", None), ("failed", "gate")
 USERS_SETTINGS = [
@@ -32,12 +34,6 @@ EDITS = [
     "mkdir empty; touch ignored.log",
     "rm -f gone",
 ]
-
-
-@pytest.fixture(autouse=True)
-def users_shell(repo):
-    with environment_of(repo):
-        yield
 
 
 def landed_files(repo):

@@ -11,17 +11,13 @@ from executor.errors import ExecutorError, UsageError
 from executor.operations.accept import accept
 from executor.reports.notices import repository_warnings
 from tests.support.executing import assert_nothing_left_behind, by_run, endings
-from tests.support.in_process import environment_of, execute, open_context
+from tests.support.in_process import execute, open_context
 from tests.support.repo import Repo, wait_until
+
+pytestmark = pytest.mark.usefixtures("users_shell")
 
 LANDED, REJECTED = ("landed", None), ("failed", "rejected")
 LIB = "vendor/my lïb"
-
-
-@pytest.fixture(autouse=True)
-def users_shell(repo):
-    with environment_of(repo):
-        yield
 
 
 def land(repo, agent="touch one", gate=None, **settings):

@@ -7,16 +7,12 @@ import pytest
 
 from executor.sandbox.lifecycle import sandbox_root
 from tests.support.executing import WRITE_A_FILE, by_run, command_line, endings, pause, while_paused
-from tests.support.in_process import environment_of, execute, open_context
+from tests.support.in_process import execute, open_context
 from tests.support.repo import PATIENCE, Repo
 
+pytestmark = pytest.mark.usefixtures("users_shell")
+
 LANDED = ("landed", None)
-
-
-@pytest.fixture(autouse=True)
-def users_shell(repo):
-    with environment_of(repo):
-        yield
 
 
 @pytest.fixture
