@@ -64,12 +64,11 @@ def parse_event(event: Json) -> Activity | None:
 
 class _AcpCall(AgentCall):
     def __init__(self, argv: list[str], agent: AcpAgent, request: Request) -> None:
-        super().__init__(argv, agent.preset.read_only_env if request.read_only else None)
+        preset, prices = agent.preset, agent.settings.prices
+        super().__init__(argv, preset.read_only_env if request.read_only else None)
         self.stop_signal = signal.SIGURG  # the bridge cancels the prompt, and others ignore it
         self._agent = agent
-        self._meter = Meter(
-            agent.settings.prices, request.counted, gives_totals=agent.preset.gives_totals
-        )
+        self._meter = Meter(prices, request.counted, gives_totals=preset.gives_totals)
         self._message: list[str] = []
         self._message_id: str | None = None
         self._tool_calls: dict[str, Json] = {}
@@ -123,12 +122,11 @@ class _AcpCall(AgentCall):
         if self._tool_calls[name].get("status") in DONE:
             return
         call = self._tool_calls[name] = self._tool_calls[name] | event
+        is_done = call.get("status") in DONE
         # Where the input is not reported, only the result shows that two calls differ.
-        given = call.get("rawInput") or [
-            call.get(it) for it in ("locations", "content", "rawOutput")
-        ]
-        self.note_action(*_tool_and_subject(call), given, is_new=call.get("status") in DONE)
-        if call.get("status") in DONE:
+        result = [call.get(it) for it in ("locations", "content", "rawOutput")]
+        self.note_action(*_tool_and_subject(call), call.get("rawInput") or result, is_new=is_done)
+        if is_done:
             self._tool_calls[name] = {"status": call["status"]}
 
     def _fault(self) -> RunResult:

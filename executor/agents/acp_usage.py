@@ -54,10 +54,7 @@ class Meter:
         return self._gives_totals and all((now or 0) > (before or 0) for now, before in pairs)
 
     def _estimate(self) -> Tokens | None:
-        """Estimate from context sizes.
-
-        Each request sends all of it; only its growth is uncached.
-        """
+        """Estimate from context sizes. Each request sends it all, and only growth is uncached."""
         if not self._contexts:
             return None
         return Tokens(max(self._contexts), sum(self._contexts) - max(self._contexts), 0)

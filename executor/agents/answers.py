@@ -22,10 +22,8 @@ class Answer(BaseModel):
     def _reject_placeholders(self) -> Self:
         """Reject an answer that only repeats the schema's words or a placeholder."""
         for name, field in type(self).model_fields.items():
-            said = str(getattr(self, name)).lower().rstrip(".") if field.is_required() else None
-            if said is not None and (
-                said in ("", "…", "string", name, f"<{name}>", field.description)
-            ):
+            echoes = ("", "…", "string", name, f"<{name}>", field.description)
+            if field.is_required() and str(getattr(self, name)).lower().rstrip(".") in echoes:
                 raise ValueError(f"`{name}` only echoes the instructions")
         return self
 
@@ -46,10 +44,6 @@ def read_answer(shape: type[A], text: str | None) -> A:
     try:
         return shape.model_validate_json(text)
     except ValidationError as error:
-        problems = [
-            f"{'.'.join(map(str, problem['loc']))}: {problem['msg']}".removeprefix(": ").replace(
-                "Value error, ", ""
-            )
-            for problem in error.errors()[:5]
-        ]
+        said = (f"{'.'.join(map(str, it['loc']))}: {it['msg']}" for it in error.errors()[:5])
+        problems = (it.removeprefix(": ").replace("Value error, ", "") for it in said)
         raise InvalidAnswer("; ".join(problems)) from None

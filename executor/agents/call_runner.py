@@ -1,6 +1,6 @@
 """Run one call of an agent in its sandbox, and work out whether it ended in a fault."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from executor.agents.protocol import Agent, AgentCall, Reply, Request
@@ -22,36 +22,32 @@ class SessionLost(Exception):
     """The program no longer has the session that it was asked to resume, or cannot resume."""
 
 
+@dataclass
 class CallRunner:
     """Starts an agent's program for one request, and follows it until it exits."""
 
-    def __init__(
-        self,
-        agent: Agent,
-        sandbox: Sandbox,
-        run: Run | None,
-        env: dict[str, str],
-        silence: SilencePolicy,
-    ) -> None:
-        self._agent, self._sandbox, self._run, self._env = agent, sandbox, run, env
-        self._project, self._silence = sandbox.project, silence
+    agent: Agent
+    sandbox: Sandbox
+    env: dict[str, str]
+    silence: SilencePolicy
+    for_run: Run | None
 
     def run(self, request: Request) -> tuple[Reply, Exit, str | None]:
         """Return the reply, with this call's usage alone, the exit, and the session to resume."""
-        sandbox, settings = self._sandbox, self._project.settings
+        sandbox, settings = self.sandbox, self.sandbox.project.settings
         log = sandbox.new_log(request.phase)
         prompt_file = log.with_suffix(".prompt")
         prompt_file.write_text(request.prompt, encoding="utf-8", errors="replace")
-        sweep_orphans(self._project)
-        call = self._agent.begin(request, sandbox)
-        watchdog = Watchdog(call, sandbox, self._run, is_worker=not request.read_only)
+        sweep_orphans(sandbox.project)
+        call = self.agent.begin(request, sandbox)
+        watchdog = Watchdog(call, sandbox, self.for_run, is_worker=not request.read_only)
         ended = sandbox.run(
             call.argv,
             log=log,
             timeout=settings.timeout,
             idle_timeout=settings.idle_timeout,
-            env=self._env | call.env | {"VC_PHASE": request.phase},
-            let_through=self._agent.variables,
+            env=self.env | call.env | {"VC_PHASE": request.phase},
+            let_through=self.agent.variables,
             stdin=prompt_file,
             listener=watchdog,
             read_only=call.read_only,
@@ -77,9 +73,9 @@ class CallRunner:
         if ended.cut is KillReason.STOPPED:
             return STOPPED
         if ended.cut in (KillReason.TIMED_OUT, KillReason.STALLED):
-            return self._silence.for_limit(call, ended.cut)
+            return self.silence.for_limit(call, ended.cut)
         if call.is_silent and not (reply.fault or (reply.answer or "").strip()):
-            return self._silence.for_empty_answer(reply.usage)
+            return self.silence.for_empty_answer(reply.usage)
         if reply.fault is None or reply.fault.passes or reply.fault.cause is Cause.LOGIN:
             return reply.fault
         if ended.slept and ended.by_signal and not ended.cut:
@@ -87,11 +83,11 @@ class CallRunner:
         return replace(reply.fault, detail=f"{reply.fault.detail}\n{end_of(log, 1000)}".strip())
 
     def _warn(self, call: AgentCall, reply: Reply) -> None:
-        name = self._agent.name
+        name, project = self.agent.name, self.sandbox.project
         if denied := list(dict.fromkeys(call.denied)):
             more = f" and {len(denied) - DENIALS_SHOWN} more" if denied[DENIALS_SHOWN:] else ""
             words = f"{name} was denied permission for {'; '.join(denied[:DENIALS_SHOWN])}{more}"
-            self._project.log_event(EventKind.WARNING, words, self._run, permission_denials=denied)
+            project.log_event(EventKind.WARNING, words, self.for_run, permission_denials=denied)
         if reply.cost_is_estimate:
             words = f"{name} ended without giving its cost, which is estimated from its tokens."
-            self._project.log_event(EventKind.WARNING, words, self._run)
+            project.log_event(EventKind.WARNING, words, self.for_run)

@@ -58,12 +58,7 @@ class ClaudeAgent:
 
     def __init__(self, name: str, settings: AgentSettings) -> None:
         self.name = name
-        self.variables: Sequence[str] = (
-            "ANTHROPIC_*",
-            "CLAUDE_*",
-            *_cloud_variables(),
-            *settings.pass_env,
-        )
+        self.variables: Sequence[str] = (*_variables(), *settings.pass_env)
         self.billing = billing_route(BILLING, "subscription login")
         self._settings = settings
 
@@ -83,9 +78,10 @@ class ClaudeAgent:
         return ClaudeCall(argv, request.counted)
 
 
-def _cloud_variables() -> list[str]:
+def _variables() -> list[str]:
     routes = (route for name, route in BILLING.items() if os.environ.get(name))
-    return [name for route in routes for name in CLOUD_VARIABLES.get(route, ())]
+    cloud = (name for route in routes for name in CLOUD_VARIABLES.get(route, ()))
+    return ["ANTHROPIC_*", "CLAUDE_*", *cloud]
 
 
 def parse_event(event: Json) -> Iterator[Activity]:

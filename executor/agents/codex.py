@@ -65,12 +65,9 @@ class CodexAgent:
         mode = codex_sandbox.choose_mode(settings, sandbox.project, read_only=request.read_only)
         if refusal := codex_sandbox.refusal(settings, mode, variables):
             raise EndRun(interrupted(Cause.ENVIRONMENT, f"{refusal} {codex_sandbox.FIX}"))
-        flags = ["--sandbox", mode] if mode else []
-        if mode == codex_sandbox.FOR_WORK:
-            flags += [
-                f"--add-dir={it}" for it in codex_sandbox.writable_folders(sandbox, variables)
-            ]
-        return flags
+        is_work = mode == codex_sandbox.FOR_WORK
+        folders = codex_sandbox.writable_folders(sandbox, variables) if is_work else []
+        return ["--sandbox", mode, *(f"--add-dir={it}" for it in folders)] if mode else []
 
 
 def parse_event(event: Json) -> Activity | None:

@@ -19,10 +19,8 @@ NONE, FOR_WORK, FOR_READING = "danger-full-access", "workspace-write", "read-onl
 CHOICE = re.compile(r"-s.*|--sandbox(=.*)?|--yolo|--dangerously-bypass-approvals-and-sandbox")
 REFUSAL = re.compile(r"bwrap|bubblewrap|namespace|sandbox-exec")
 CONFIGURATION = (
-    "-c",
-    "sandbox_workspace_write.network_access=true",  # tests open ports, and installs fetch
-    "-c",
-    "sandbox_workspace_write.exclude_slash_tmp=true",  # the sandbox has its own TMPDIR
+    *("-c", "sandbox_workspace_write.network_access=true"),  # tests open ports, and installs fetch
+    *("-c", "sandbox_workspace_write.exclude_slash_tmp=true"),  # the sandbox has its own TMPDIR
 )
 USUAL_CACHES = (".cache", ".npm")
 OTHER_CACHES = (

@@ -1,8 +1,5 @@
 """Ask an agent for a typed answer, resuming its session, and record each call in the ledger."""
 
-from dataclasses import dataclass
-from typing import Generic
-
 from executor.agents.answers import A, Answer, InvalidAnswer, read_answer
 from executor.agents.call_runner import CallRunner, SessionLost
 from executor.agents.login_retry import retrying_login
@@ -23,12 +20,6 @@ Your answer could not be used: {problem}.
 Do no more work. Give the answer again, about what you really did and found."""
 
 
-@dataclass(frozen=True)
-class _Parsed(Generic[A]):
-    answer: A | None
-    problem: str | None = None
-
-
 class Conversation:
     """The calls of one agent in one sandbox. Each call resumes the session of the one before."""
 
@@ -41,7 +32,7 @@ class Conversation:
         self.answer_before_fault: Answer | None = None  # no result, but it may hold discoveries
         self._project, self._run = sandbox.project, run
         self._silence = SilencePolicy(sandbox.project, run)
-        self._runner = CallRunner(agent, sandbox, run, env, self._silence)
+        self._runner = CallRunner(agent, sandbox, env, self._silence, run)
 
     def ask(
         self, phase: Phase, prompt: str, shape: type[A], *, if_resumed: str | None = None
@@ -50,16 +41,18 @@ class Conversation:
 
         `prompt` must stand alone. `if_resumed` is sent instead when the session is resumed.
         """
-        parsed = self._send(phase, prompt, if_resumed or prompt, shape)
-        if parsed.problem:
-            self._project.log_event(EventKind.AGENT, f"Asking again: {parsed.problem}", self._run)
-            again = ASK_AGAIN.format(problem=parsed.problem)
-            first_problem = parsed.problem
-            parsed = self._send(phase, f"{prompt}\n\n{again}", again, shape)
-            if parsed.answer is None:
-                problem = parsed.problem or first_problem
-                raise EndRun(failed(Cause.INVALID_REPORT, f"The report is invalid: {problem}."))
-        return parsed.answer
+        try:
+            return self._send(phase, prompt, if_resumed or prompt, shape)
+        except InvalidAnswer as invalid:
+            problem = str(invalid)
+        self._project.log_event(EventKind.AGENT, f"Asking again: {problem}", self._run)
+        again = ASK_AGAIN.format(problem=problem)
+        try:
+            if answer := self._send(phase, f"{prompt}\n\n{again}", again, shape):
+                return answer
+        except InvalidAnswer as invalid:
+            problem = str(invalid)
+        raise EndRun(failed(Cause.INVALID_REPORT, f"The report is invalid: {problem}."))
 
     def consult(self, phase: Phase, prompt: str, shape: type[A]) -> A:
         """Like `ask`, but end the run if there is no answer."""
@@ -67,15 +60,14 @@ class Conversation:
             return answer
         raise EndRun(failed(Cause.INVALID_REPORT, f"{self.agent.name} gave no answer."))
 
-    def _send(self, phase: Phase, prompt: str, if_resumed: str, shape: type[A]) -> _Parsed[A]:
+    def _send(self, phase: Phase, prompt: str, if_resumed: str, shape: type[A]) -> A | None:
         if_resumed = if_resumed if self.session else prompt  # a refused call may open a session
-        return retrying_login(self._silence)(
-            self._resume_or_begin, phase, prompt, if_resumed, shape
-        )
+        retrying = retrying_login(self._silence)
+        return retrying(self._resume_or_begin, phase, prompt, if_resumed, shape)
 
     def _resume_or_begin(
         self, phase: Phase, prompt: str, if_resumed: str, shape: type[A]
-    ) -> _Parsed[A]:
+    ) -> A | None:
         if self.session:
             try:
                 return self._call(phase, if_resumed, shape)
@@ -85,26 +77,28 @@ class Conversation:
                 self.session = None
         return self._call(phase, prompt, shape)
 
-    def _call(self, phase: Phase, prompt: str, shape: type[A]) -> _Parsed[A]:
+    def _call(self, phase: Phase, prompt: str, shape: type[A]) -> A | None:
         self._project.stop.check()
         with self._project.reading() as db:
             counted = calls.usage_of_session(db, self.session)
         prompt = f"{prompt.rstrip()} {self.agent.how_to_answer}\n"
         request = Request(phase, prompt, shape, self.session, counted, self._budget())
         reply, ended, self.session = self._runner.run(request)
-        parsed: _Parsed[A] = _Parsed(None)
+        answer, problem = None, None
         if not reply.by_exit_status and ended.cut in (None, KillReason.LINGERED):
             try:
-                parsed = _Parsed(read_answer(shape, reply.answer))
-            except InvalidAnswer as problem:
-                parsed = _Parsed(None, str(problem))
+                answer = read_answer(shape, reply.answer)
+            except InvalidAnswer as invalid:
+                problem = invalid
         self.was_trivial = _is_trivial(reply.usage.after(counted), ended)
-        self._record(request, reply, ended, valid=parsed.answer is not None)
+        self._record(request, reply, ended, valid=answer is not None)
         self._silence.has_answered |= reply.fault is None
         if reply.fault:
-            self.answer_before_fault = parsed.answer
+            self.answer_before_fault = answer
             raise EndRun(reply.fault)
-        return parsed
+        if problem:
+            raise problem
+        return answer
 
     def _budget(self) -> float | None:
         """Return what is left of `max_run_cost`. With nothing left, fail the run."""

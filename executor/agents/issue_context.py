@@ -30,13 +30,11 @@ def issue_context(db: Connection, issue: Issue) -> str:
 
 def issue_in_full(issue: Issue) -> str:
     said = [f"{it.get('author')}: {it.get('text')}" for it in issue.comments[-MAX_COMMENTS:]]
+    fields = {name.replace("_", " ").capitalize(): issue.text(name) for name in TEXT_FIELDS}
     return paragraphs(
         f"# Issue {issue.id}: {issue.title}",
         f"Type: {issue.type}. Priority: {issue.priority}.",
-        *(
-            section(name.replace("_", " ").capitalize(), [issue.text(name)], 2)
-            for name in TEXT_FIELDS
-        ),
+        *(section(title, [text], 2) for title, text in fields.items()),
         section("Comments", said, 2),
     )
 

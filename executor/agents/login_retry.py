@@ -1,12 +1,6 @@
 """Retry a refused login. Agents that refresh one token at the same time get a temporary 401."""
 
-from tenacity import (
-    RetryCallState,
-    Retrying,
-    retry_if_exception,
-    stop_after_attempt,
-    wait_exponential,
-)
+from tenacity import RetryCallState, Retrying, retry_if_exception, wait_exponential
 
 from executor.agents.silent_calls import SilencePolicy
 from executor.configuration.durations import format_duration
@@ -20,6 +14,9 @@ FIRST_WAIT_SECONDS = 3.0
 def retrying_login(policy: SilencePolicy) -> Retrying:
     project = policy.project
 
+    def is_refusal(error: BaseException) -> bool:
+        return isinstance(error, EndRun) and error.ending.cause is Cause.LOGIN
+
     def never_worked(state: RetryCallState) -> bool:
         """Whether the login is misconfigured. Workers that started together get one retry."""
         may_have_raced = project.settings.workers > 1 and state.attempt_number == 1
@@ -27,15 +24,12 @@ def retrying_login(policy: SilencePolicy) -> Retrying:
 
     def log_retry(state: RetryCallState) -> None:
         wait = format_duration(state.upcoming_sleep)
-        project.log_event(
-            EventKind.AGENT, f"The agent's login was refused. Trying again in {wait}", policy.run
-        )
+        words = f"The agent's login was refused. Trying again in {wait}"
+        project.log_event(EventKind.AGENT, words, policy.run)
 
     return Retrying(
-        retry=retry_if_exception(
-            lambda it: isinstance(it, EndRun) and it.ending.cause is Cause.LOGIN
-        ),
-        stop=lambda state: stop_after_attempt(1 + RETRIES)(state) or never_worked(state),
+        retry=retry_if_exception(is_refusal),
+        stop=lambda state: state.attempt_number > RETRIES or never_worked(state),
         wait=wait_exponential(FIRST_WAIT_SECONDS, exp_base=4),
         before_sleep=log_retry,
         sleep=project.stop.sleep,

@@ -47,10 +47,7 @@ class SilencePolicy:
         return interrupted(Cause.LOGIN, f"{SILENCE}, and the agent gave no error. {advice}")
 
     def _is_often_silent(self) -> bool:
-        """Whether this issue keeps getting silence.
-
-        It may be the cause, and must not block others.
-        """
+        """Whether this issue keeps getting silence. It may be the cause, so must block no other."""
         if self.run is None:
             return False
         with self.project.reading() as db:

@@ -35,10 +35,8 @@ class Watchdog:
             self._recent.append((time.time(), digest))
             self.went_in_circles |= self._is_looping()
         self.finished = call.finished or self.went_in_circles
-        if (
-            call.session != self._recorded_session
-            or time.monotonic() > self._recorded_at + RECORD_SECONDS
-        ):
+        is_due = time.monotonic() > self._recorded_at + RECORD_SECONDS
+        if is_due or call.session != self._recorded_session:
             self._record()
 
     def _is_looping(self) -> bool:

@@ -52,8 +52,8 @@ def _with_flags(settings: Settings, flags: Json) -> Settings:
         given = Settings.model_validate({k: v for k, v in flags.items() if v is not None})
     except ValidationError as error:
         problem = error.errors()[0]
-        flag = {"gates": "gate", "agents": "agent_command"}.get(str(problem["loc"][0]))
-        flag = (flag or str(problem["loc"][0])).replace("_", "-")
+        key = str(problem["loc"][0])
+        flag = {"gates": "gate", "agents": "agent_command"}.get(key, key).replace("_", "-")
         raise UsageError(f"--{flag}: {_explain(problem)}") from None
     overlaid: Settings = _overlay(settings, given)
     return overlaid
@@ -64,10 +64,8 @@ def _overlay(below: Any, above: Any) -> Any:
         return below | above
     if not isinstance(above, Section):
         return above
-    names = above.model_fields_set
-    return below.model_copy(
-        update={name: _overlay(getattr(below, name), getattr(above, name)) for name in names}
-    )
+    given = {it: _overlay(getattr(below, it), getattr(above, it)) for it in above.model_fields_set}
+    return below.model_copy(update=given)
 
 
 def _key_of(problem: ErrorDetails) -> str:

@@ -103,13 +103,9 @@ class AgentSettings(Section):
         return shlex.split(self.command or self.kind)
 
     @model_validator(mode="after")
-    def _has_something_to_run(self) -> Self:
+    def _suits_its_kind(self) -> Self:
         if self.kind in ("acp", "command") and not self.command:
             raise ValueError(f"an agent of the kind {self.kind!r} needs a `command`")
-        return self
-
-    @model_validator(mode="after")
-    def _has_a_use_for_its_prices(self) -> Self:
         if self.prices and self.kind in ("claude", "command"):
             raise ValueError(f"the kind {self.kind!r} gives its own cost, so leave out `prices`")
         return self
@@ -117,16 +113,13 @@ class AgentSettings(Section):
 
 def _kinds_from_names(agents: Any) -> Any:
     """`[agents.codex]` adjusts the built-in agent, unless it gives a `kind` or a `command`."""
-
-    def completed(name: str, table: Any) -> Any:
-        adjusts = name in PROGRAMS and isinstance(table, dict)
-        if adjusts and {"kind", "command"}.isdisjoint(map(str.lower, table)):
-            return table | {"kind": name}
-        return table
-
     if not isinstance(agents, dict):
         return agents
-    return {name: completed(name, table) for name, table in agents.items()}
+    for name in PROGRAMS:
+        table = agents.get(name)
+        if isinstance(table, dict) and {"kind", "command"}.isdisjoint(map(str.lower, table)):
+            agents = agents | {name: table | {"kind": name}}
+    return agents
 
 
 class GateSettings(Section):
@@ -218,7 +211,7 @@ class Settings(Section):
     max_daily_cost: Dollars = 50
     max_missions: Count | None = None
     until: Annotated[str, BeforeValidator(_time_of_day)] | None = None
-    min_free_mb: Annotated[int, Field(ge=0)] | None = None
+    min_free_mb: Allowance | None = None
     breaker_cooldown: Duration = 15 * 60
     max_attempts: Count = 3
-    repairs: Annotated[int, Field(ge=0)] = 2
+    repairs: Allowance = 2

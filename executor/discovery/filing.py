@@ -41,10 +41,9 @@ class Filing:
         """File the discovery, or note it on the issue that it matches, and record its fate."""
         fate, issue = decision = self._decide(found, match)
         if fate in FILING_FATES:
-            limit = budget.exceeded(
+            if limit := budget.exceeded(
                 self.db, self.limits, found.relation, self._generation(), self.sightings
-            )
-            if limit:
+            ):
                 self.record(found, Fate.OVER_LIMIT, reason=limit)
                 self._note_dead_end(found, f"is over {limit}")
                 return

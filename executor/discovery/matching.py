@@ -35,10 +35,7 @@ class _Candidate(NamedTuple):
 
 
 def find_matches(database: Database, found: Sequence[Discovery], judge: Judge) -> list[Match]:
-    """Return a match for each discovery, with one call of the judge for all of them.
-
-    Equal titles need no judge, and are checked at filing.
-    """
+    """Match each discovery, in one call of the judge. Equal titles are left to the filing."""
     similarity.update_index(database)
     with database.transaction(write=False) as db:
         shortlists = [_shortlist(db, found, position) for position in range(len(found))]

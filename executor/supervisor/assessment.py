@@ -49,14 +49,10 @@ class Assessment(Answer):
         return self
 
     def as_advice(self) -> str:
-        return section(
-            "An assessment, by an agent that only read the code",
-            [
-                self.summary,
-                section("Plan", ["\n".join(f"- {step}" for step in self.plan)], 2),
-                section("Risks", ["\n".join(f"- {risk}" for risk in self.risks)], 2),
-            ],
-        )
+        plan = section("Plan", ["\n".join(f"- {step}" for step in self.plan)], 2)
+        risks = section("Risks", ["\n".join(f"- {risk}" for risk in self.risks)], 2)
+        title = "An assessment, by an agent that only read the code"
+        return section(title, [self.summary, plan, risks])
 
 
 def assessment_prompt(briefing: str) -> str:

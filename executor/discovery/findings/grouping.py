@@ -95,8 +95,7 @@ def key_prefix(scan: Scan, by: By) -> str:
 
 def as_already_filed(scan: Scan, filed: set[str]) -> Scan:
     """Leave each finding that an earlier version filed, by these marks, in the place it had."""
-    current = {_mark(scan, finding) for finding in scan.findings}
-    unexplained = filed - current
+    unexplained = filed - {_mark(scan, finding) for finding in scan.findings}
 
     def placed(finding: Finding) -> Finding:
         former = replace(finding, file=finding.former_file)

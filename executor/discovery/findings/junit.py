@@ -22,9 +22,8 @@ def read_junit(report: Element, root: Path) -> list[Scan]:
     for suite in report.iter():
         for case in suite.findall("testcase"):
             name = case.get("name", "unnamed")
-            place, former = (
-                in_repository(it, root) for it in (_place(suite, case), _owner(suite, case))
-            )
+            place = in_repository(_place(suite, case), root)
+            former = in_repository(_owner(suite, case), root)
             if problems := [*case.findall("failure"), *case.findall("error")]:
                 account = _account(problems[0])
                 findings.append(Finding(name, place, account, is_severe=True, former_file=former))

@@ -36,9 +36,8 @@ def _category(automation_id: str) -> str:
 
 
 def _is_problem(result: Json) -> bool:
-    waived = any(
-        it.get("status", "accepted") == "accepted" for it in result.get("suppressions") or ()
-    )
+    suppressions = result.get("suppressions") or ()
+    waived = any(it.get("status", "accepted") == "accepted" for it in suppressions)
     gone = result.get("baselineState") == "absent"
     return result.get("kind") not in NOT_PROBLEMS and not waived and not gone
 
@@ -84,8 +83,7 @@ def _path(artifact: Json) -> str:
 
 
 def _message(message: Json, rule: Json) -> str:
-    template = message.get("text") or rule.get("messageStrings", {}).get(message.get("id"), {}).get(
-        "text", ""
-    )
+    templates = rule.get("messageStrings", {})
+    template = message.get("text") or templates.get(message.get("id"), {}).get("text", "")
     arguments = {str(place): str(it) for place, it in enumerate(message.get("arguments", ()))}
     return re.sub(r"\{(\d+)\}", lambda slot: arguments.get(slot[1], slot[0]), template)
