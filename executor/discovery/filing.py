@@ -113,9 +113,9 @@ class Filing:
         """Comment on the matching issue, unless an earlier attempt has said the same."""
         text = f"while working on {self.run.issue_id}: {_title(found)}\n\n{_description(found)}"
         said = [str(comment.get("text")) for comment in match.comments]
-        if match.id == self.run.issue_id or any(text.endswith(text.strip()) for text in said):
+        if match.id == self.run.issue_id or any(it.endswith(text.strip()) for it in said):
             return match
-        number = 2 + sum(text.startswith(SEEN_AGAIN) for text in said)
+        number = 2 + sum(it.startswith(SEEN_AGAIN) for it in said)
         note = f"{SEEN_AGAIN} (sighting {number}) {text.strip()}"
         return changes.comment(self.db, match, note, author=ACTOR)
 

@@ -57,6 +57,19 @@ def test_a_score_alone_merges_nothing(repo, supervisor):
     assert (known, "related") in [(it["id"], it["dependency_type"]) for it in filed["dependencies"]]
 
 
+def test_a_sighting_is_noted_on_an_issue_that_has_other_comments(repo):
+    known = repo.create(COMMAS, "-l", "no-auto-claim")
+    repo.bd("comments", "add", known, "Customers have noticed")
+    source = repo.create("Source")
+
+    execute(repo, finding(COMMAS))
+
+    assert [comment["text"] for comment in repo.show(known)["comments"]] == [
+        "Customers have noticed",
+        f"Found again (sighting 2) while working on {source}: {COMMAS}",
+    ]
+
+
 def test_one_call_judges_a_report_against_the_tracker_and_itself(repo):
     known = repo.create(COMMAS, "-l", "no-auto-claim", "-d", "In writer.py")
     repo.create("Source")
