@@ -169,6 +169,20 @@ def test_every_edit_lands_or_is_named(repo):
     assert "set-up makes them: lock\n" in told
 
 
+def test_the_users_ignore_rules_hold_for_odd_names_and_nested_repositories(repo, monkeypatch):
+    repo.commit({".gitignore": "!kept.sql\n"})
+    repo.write({".git/info/exclude": "*.sql\ninner/*\n!inner/code\nvendored/\n"})
+    repo.create("One")
+    monkeypatch.setenv("GIT_NOGLOB_PATHSPECS", "1")
+    agent = """git init -q inner; git init -q vendored
+        touch inner/code inner/notes vendored/x kept.sql ':(odd' ':!odd.sql' '*'"""
+
+    told = execute(repo, agent)
+
+    assert landed_files(repo) == {"inner/code", "kept.sql", ":(odd", "*"}
+    assert "your own ignore rules cover them: :!odd.sql, inner/notes, vendored/\n" in told
+
+
 def test_an_edit_to_another_tracker_is_held_and_not_dropped(repo):
     repo.commit({"sample/.beads/issues.jsonl": ""})
     repo.create("One")
