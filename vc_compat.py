@@ -79,6 +79,7 @@ MODULES: dict[str, str | None] = {
     "executor.notifying": "executor.scheduler.notify",
     "executor.operations.consulting": "executor.operations.ask_supervisor",
     "executor.operations.doctor.asking": "executor.operations.doctor.agent_environment",
+    "executor.operations.reject": "executor.operations.approve",
     "executor.operations.steering": "executor.operations.control",
     "executor.operations.vouching": "executor.operations.manual_run",
     "executor.orders": "executor.scheduler.control",
@@ -162,8 +163,7 @@ NAMES: dict[str, dict[str, object]] = {
     },
     "executor.cli.accept": {"retry": "executor.cli.retry:retry"},
     "executor.cli.approve": {
-        "reject": "executor.cli.reject:reject",
-        "submit": "executor.cli.submit:submit",
+        "submit": "executor.cli.takeover:submit",
         "takeover": "executor.cli.takeover:takeover",
         "undo": "executor.cli.undo:undo",
     },
