@@ -1,6 +1,6 @@
 """Store issues as table rows. Every write of an issue goes through here."""
 
-import hashlib
+from _blake2 import blake2b  # hashlib's own; importing hashlib loads OpenSSL, 5% of a write
 from collections.abc import Iterable, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from itertools import islice
@@ -120,7 +120,7 @@ def seen_before(db: Connection, lines: Iterable[str]) -> set[str]:
 
 
 def _digest(line: str) -> str:
-    return hashlib.blake2b(line.encode(), digest_size=12).hexdigest()
+    return blake2b(line.encode(), digest_size=12).hexdigest()
 
 
 def _issue_row(stored: Stored) -> Row:
