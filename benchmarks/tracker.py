@@ -8,23 +8,20 @@ ROUNDS = 25
 FLOOR = (sys.executable, "-c", "import sqlite3, json")
 PARSE = (sys.executable, "-c", "import json\nfor l in open('.beads/issues.jsonl'): json.loads(l)")
 READS = ["ready --limit 10 --json", "show shop-005000 --json", "list --limit 50 --json"]
-WRITES = [
-    "create Task{round}",
-    "update shop-005000 --notes {round}",
-    "close --force shop-0070{round:02}",
-]
+# None earns a warning: each note holds the last, and the newest issue left has no open children.
+WRITES = ["create Task{round}", "update shop-005000 --notes {dots}", "close --force {newest}"]
 VIEWS = ["ready --limit 10", "show shop-005000", "list --limit 50", "stats"]
 
 
 def main():
     imports = {}
-    for size, limits in {10_000: (1.5, 4), 100_000: (1.5, None)}.items():
+    for size, (reads, others) in {10_000: (1.5, 4), 100_000: (1.5, None)}.items():
         with scratch_repo() as repo:
             print(f"bd at {size:,} issues: least wall time of interleaved rounds")
             write_tracker(repo, size)
             imports[size] = _first_import(repo, judged=size == 100_000)
-            reads, others = limits
-            _commands(repo, dict.fromkeys(READS, reads) | dict.fromkeys(WRITES + VIEWS, others))
+            limits = dict.fromkeys(READS, reads) | dict.fromkeys(WRITES + VIEWS, others)
+            _commands(repo, size, limits)
     growth = imports[100_000] / imports[10_000]
     row("first import, ten times the issues", f"{growth:.1f}x the time", "<= 12x", growth <= 12)
 
@@ -43,17 +40,18 @@ def _first_import(repo, *, judged):
     return best.wall
 
 
-def _commands(repo, limits):
+def _commands(repo, size, limits):
     costs = {command: [] for command in ("floor", *limits)}
     for round_number in range(ROUNDS if all(limits.values()) else ROUNDS // 2):
         # Twice: straight after a heavy command, the floor is slow, which would flatter the rest.
         costs["floor"] += [cost_of(repo, *FLOOR) for _ in range(2)]
+        dots, newest = "." * (round_number + 1), f"shop-{size - 1 - round_number:06}"
         for command in limits:
-            costs[command].append(cost_of(repo, "bd", *command.format(round=round_number).split()))
+            words = command.format(round=round_number, dots=dots, newest=newest).split()
+            costs[command].append(cost_of(repo, "bd", *words))
     floor = min(costs["floor"]).wall
     row("python -c 'import sqlite3, json'", f"{floor * 1000:.0f} ms")
     for command, limit in limits.items():
         wall = min(costs[command]).wall
         judgement = (f"<= {limit}x", wall <= limit * floor) if limit else ()
-        name = command.partition("{")[0] if "{" in command else command
-        row(name, f"{wall * 1000:.0f} ms, {wall / floor:.2f}x", *judgement)
+        row(command.partition("{")[0], f"{wall * 1000:.0f} ms, {wall / floor:.2f}x", *judgement)
