@@ -8,16 +8,8 @@ from typer import Argument, Option
 from storage import model
 from storage.cli import options, replies, shapes
 from storage.terminal import counted
-from storage.tracker import (
-    dependencies,
-    filing,
-    graph,
-    link_types,
-    lookup,
-    parse,
-    relations,
-    write_warnings,
-)
+from storage.tracker import dependencies, filing, graph, link_types, lookup, parse, write_warnings
+from storage.tracker.relations import details
 
 commands = typer.Typer()
 dep = typer.Typer(help="Say, and see, which issue waits for which.")
@@ -77,7 +69,7 @@ def list_(
     """List what an issue depends on."""
     invocation, side = options.invocation_of(context), _side(direction)
     with invocation.reading() as db:
-        [detail] = relations.details(db, [lookup.get(db, issue_id)])
+        [detail] = details(db, [lookup.get(db, issue_id)])
     wanted = kind and (model.keyword(kind), link_types.intended(kind))
     links = [link for link in side(detail) if not wanted or link.kind in wanted]
     lines = [f"{replies.headline(link.issue)} ({link.kind})" for link in links]
@@ -106,11 +98,8 @@ def cycles(context: typer.Context) -> None:
     with invocation.reading() as db:
         found = graph.cycles(db)
     lines = [" → ".join(issue.id for issue in (*cycle, cycle[0])) for cycle in found]
-    replies.answer(
-        invocation,
-        [list(map(shapes.plain, cycle)) for cycle in found],
-        [*lines, "Break each with `bd dep remove`."] if found else ["No cycles."],
-    )
+    lines.append("Break each with `bd dep remove`." if found else "No cycles.")
+    replies.answer(invocation, [list(map(shapes.plain, cycle)) for cycle in found], lines)
 
 
 @commands.command()
@@ -126,15 +115,9 @@ def repair_deps(
     lines = [f"{edge.issue_id} depends on {edge.depends_on_id}, which is gone" for edge in orphans]
     total = counted(len(orphans), "dangling link")
     hint = " `bd repair-deps --fix` removes them." if orphans else ""
-    replies.answer(
-        invocation,
-        {
-            "orphans_found": len(orphans),
-            "orphans": [edge._asdict() for edge in orphans],
-            "fixed": len(orphans) if fix else 0,
-        },
-        [*lines, f"✓ Removed {total}." if fix else f"Found {total}.{hint}"],
-    )
+    lines.append(f"✓ Removed {total}." if fix else f"Found {total}.{hint}")
+    found = {"orphans_found": len(orphans), "orphans": [edge._asdict() for edge in orphans]}
+    replies.answer(invocation, found | {"fixed": len(orphans) if fix else 0}, lines)
 
 
 def _side(direction: str) -> graph.Side:

@@ -50,9 +50,8 @@ def show(*parts: RenderableType) -> None:
     screen = console()
     renderables = (text(part) if isinstance(part, str) else part for part in parts)
     lines = (line for each in renderables for line in screen.render_lines(each, pad=False))
-    screen.print(
-        Segments([piece for line in lines for piece in _trimmed(line)]), crop=False, end=""
-    )
+    pieces = [piece for line in lines for piece in _trimmed(line)]
+    screen.print(Segments(pieces), crop=False, end="")
 
 
 def _trimmed(line: list[Segment]) -> list[Segment]:

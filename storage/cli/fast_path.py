@@ -83,14 +83,13 @@ def answer(invocation: Invocation, arguments: list[str]) -> bool:
 def _parse(arguments: list[str]) -> tuple[str, dict[str, Any]]:
     plain: list[str] = []
     given: dict[str, Any] = {}
-    words = iter(arguments)
+    words, known = iter(arguments), GLOBAL_FLAGS
     for word in words:
         if word.startswith("-"):
-            _read_flag(
-                word, words, GLOBAL_FLAGS | (FLAGS.get(plain[0], {}) if plain else {}), given
-            )
+            _read_flag(word, words, known, given)
         else:
             plain.append(word)
+            known = GLOBAL_FLAGS | FLAGS.get(plain[0], {})
     match plain:
         case ["ready" | "list" | "create" as command]:
             return command, given

@@ -76,12 +76,9 @@ def _validate(invocation: Invocation, *, fix: bool) -> None:
         lines.append(f"  Now `git add {session.workspace.issue_file}` and let git continue.")
     lines += [line for finding in left.values() for line in _described(finding)]
     usable = not any(finding.fatal for finding in left.values())
+    checks = list(map(_as_json, findings))
     invocation.confirm(
-        {
-            "overall_ok": usable,
-            "checks": list(map(_as_json, findings)),
-            "fixed": [finding.check for finding in fixed],
-        },
+        {"overall_ok": usable, "checks": checks, "fixed": [finding.check for finding in fixed]},
         *lines,
         *([] if left else [f"✓ All {len(findings)} checks pass."]),
     )
@@ -96,12 +93,9 @@ def _pollution(invocation: Invocation, *, clean: bool) -> None:
     actor = invocation.who() if clean else ""
     with invocation.writing() if clean else invocation.reading() as db:
         issues = pollution.clean(db, actor) if clean else pollution.suspects(db)
+    found = [{"id": issue.id, "title": issue.title} for issue in issues]
     invocation.confirm(
-        {
-            "polluted_count": len(issues),
-            "issues": [{"id": issue.id, "title": issue.title} for issue in issues],
-            "cleaned": clean,
-        },
+        {"polluted_count": len(issues), "issues": found, "cleaned": clean},
         f"{'Deleted' if clean else 'Found'} {counted(len(issues), 'trial issue')}.",
         *(f"  {issue.id}  {one_line(issue.title)}" for issue in issues),
     )

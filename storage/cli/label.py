@@ -44,11 +44,9 @@ def list_all(context: typer.Context) -> None:
     with invocation.reading() as db:
         counts = queries.count_by(db, "label")
     counts.pop(queries.UNLABELLED, None)
-    replies.answer(
-        invocation,
-        [{"label": name, "count": number} for name, number in counts.items()],
-        [one_line(f"{name}: {number}") for name, number in counts.items()] or ["No labels."],
-    )
+    found = [{"label": name, "count": number} for name, number in counts.items()]
+    lines = [one_line(f"{name}: {number}") for name, number in counts.items()]
+    replies.answer(invocation, found, lines or ["No labels."])
 
 
 def _relabel(context: typer.Context, ids: list[str], text: str, *, adding: bool) -> None:

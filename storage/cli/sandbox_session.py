@@ -65,9 +65,8 @@ class SandboxSession(Session):
         """Pass an issue created in the copy to the executor, which decides whether to file it."""
         if self._sandbox.role != "worker":
             self.decline()
-        line = json.dumps(
-            issue.fields | {"type": issue.type, "relation": self._relation(db, issue)}
-        )
+        relation = self._relation(db, issue)
+        line = json.dumps(issue.fields | {"type": issue.type, "relation": relation})
         path = self._sandbox.proposals
         with locked(path), open(path, "a") as file:
             if len(self._proposals()) >= MOST_PROPOSALS:

@@ -13,6 +13,8 @@ from storage.model import Issue
 from storage.tracker import metadata
 
 BATCH = 5000
+_CHANGED = """SELECT log.turn, i.line FROM search_log log CROSS JOIN issues i
+              WHERE i.id = log.id AND log.turn > :position ORDER BY log.turn LIMIT :size"""
 
 
 def catch_up(
@@ -31,12 +33,7 @@ def catch_up(
         for statement in (*tables, *start):
             db.run(statement)
         position = int(metadata.get(db, name) or 0)
-        while batch := db.rows(
-            """SELECT log.turn, i.line FROM search_log log CROSS JOIN issues i
-               WHERE i.id = log.id AND log.turn > :position ORDER BY log.turn LIMIT :size""",
-            position=position,
-            size=BATCH,
-        ):
+        while batch := db.rows(_CHANGED, position=position, size=BATCH):
             index(db, [decode(line) for _, line in batch])
             position = batch[-1][0]
         metadata.put(db, name, _last_position(db))

@@ -60,39 +60,26 @@ def waits_for(db: Connection, issue_id: str, other_id: str) -> bool:
 
     An issue waits for its blockers and its children. Of a parent it inherits only the blockers.
     """
-    return bool(
-        db.value(
-            f"""WITH RECURSIVE awaited (id, whole) AS (
-                    SELECT :issue, TRUE
-                    UNION
-                    SELECT next.id, d.type != 'parent-child' OR d.issue_id = next.id FROM awaited
-                    JOIN dependencies d
-                      ON d.issue_id = awaited.id AND d.type IN :upwards
-                      OR d.depends_on_id = awaited.id AND d.type = 'parent-child' AND awaited.whole
-                    JOIN issues next ON {unfinished("next")} AND next.id =
-                         CASE WHEN d.issue_id = awaited.id THEN d.depends_on_id ELSE d.issue_id END)
-                SELECT 1 FROM awaited WHERE id = :other""",
-            issue=issue_id,
-            other=other_id,
-            upwards=link_types.ORDERING,
-        )
-    )
+    sql = f"""WITH RECURSIVE awaited (id, whole) AS (
+            SELECT :issue, TRUE
+            UNION
+            SELECT next.id, d.type != 'parent-child' OR d.issue_id = next.id FROM awaited
+            JOIN dependencies d
+              ON d.issue_id = awaited.id AND d.type IN :upwards
+              OR d.depends_on_id = awaited.id AND d.type = 'parent-child' AND awaited.whole
+            JOIN issues next ON {unfinished("next")} AND next.id =
+                 CASE WHEN d.issue_id = awaited.id THEN d.depends_on_id ELSE d.issue_id END)
+        SELECT 1 FROM awaited WHERE id = :other"""
+    return bool(db.value(sql, issue=issue_id, other=other_id, upwards=link_types.ORDERING))
 
 
 def _leads_to(db: Connection, start_id: str, goal_id: str, kind: str) -> bool:
     """Whether links of this kind lead from start to goal. Only blocking and parent links count."""
-    if kind not in (*BLOCKING_TYPES, PARENT_CHILD):
-        return False
-    return bool(
-        db.value(
-            """WITH RECURSIVE reached (id) AS (
-                   SELECT :start
-                   UNION
-                   SELECT d.depends_on_id FROM reached
-                   JOIN dependencies d ON d.issue_id = reached.id AND d.type IN :kinds)
-               SELECT 1 FROM reached WHERE id = :goal""",
-            start=start_id,
-            goal=goal_id,
-            kinds=[kind] if kind == PARENT_CHILD else BLOCKING_TYPES,
-        )
-    )
+    sql = """WITH RECURSIVE reached (id) AS (
+            SELECT :start
+            UNION
+            SELECT d.depends_on_id FROM reached
+            JOIN dependencies d ON d.issue_id = reached.id AND d.type IN :kinds)
+        SELECT 1 FROM reached WHERE id = :goal"""
+    kinds = [PARENT_CHILD] if kind == PARENT_CHILD else BLOCKING_TYPES
+    return kind in kinds and bool(db.value(sql, start=start_id, goal=goal_id, kinds=kinds))

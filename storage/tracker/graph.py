@@ -78,13 +78,10 @@ def cut(db: Connection, edges: Sequence[Edge]) -> None:
 
 
 def _edges(db: Connection, condition: str, /, **parameters: object) -> list[Edge]:
-    found = db.stream(
-        f"""SELECT DISTINCT d.issue_id, d.depends_on_id
-            FROM dependencies d JOIN issues i ON i.id = d.issue_id
-            WHERE {lookup.EXISTS} AND {condition} ORDER BY 1, 2""",
-        **parameters,
-    )
-    return [Edge(*row) for row in found]
+    sql = f"""SELECT DISTINCT d.issue_id, d.depends_on_id
+              FROM dependencies d JOIN issues i ON i.id = d.issue_id
+              WHERE {lookup.EXISTS} AND {condition} ORDER BY 1, 2"""
+    return [Edge(*row) for row in db.stream(sql, **parameters)]
 
 
 def _top_down(root: Node, below: dict[str, list[Node]]) -> Iterator[Node]:

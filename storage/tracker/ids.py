@@ -51,10 +51,7 @@ def new_id(db: Connection) -> str:
 
 def new_child_id(db: Connection, parent_id: str) -> str:
     # "/" is the character after ".", so the range is every id that starts with "PARENT."
-    below = db.column(
-        "SELECT id FROM issues WHERE id > :low AND id < :high",
-        low=f"{parent_id}.",
-        high=f"{parent_id}/",
-    )
+    sql = "SELECT id FROM issues WHERE id > :low AND id < :high"
+    below = db.column(sql, low=f"{parent_id}.", high=f"{parent_id}/")
     endings = (issue_id[len(parent_id) + 1 :] for issue_id in below)
     return f"{parent_id}.{max((int(end) for end in endings if end.isdecimal()), default=0) + 1}"

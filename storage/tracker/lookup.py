@@ -31,12 +31,9 @@ def get(db: Connection, issue_id: str) -> Issue:
     if issue := find(db, issue_id):
         return issue
     ending = f"-{issue_id.strip().lower()}"
-    matches = db.column(
-        f"""SELECT i.id FROM issues i WHERE {EXISTS}
-            AND substr('-' || lower(i.id), length(i.id) + 2 - :size) = :ending LIMIT 5""",
-        ending=ending,
-        size=len(ending),
-    )
+    sql = f"""SELECT i.id FROM issues i WHERE {EXISTS}
+              AND substr('-' || lower(i.id), length(i.id) + 2 - :size) = :ending LIMIT 5"""
+    matches = db.column(sql, ending=ending, size=len(ending))
     if len(matches) == 1:
         return get(db, matches[0])
     if matches:

@@ -9,12 +9,9 @@ def get(db: Connection, name: str) -> str | None:
 
 
 def put(db: Connection, name: str, value: str) -> None:
-    db.run(
-        """INSERT INTO facts (name, value) VALUES (:name, :value)
-           ON CONFLICT (name) DO UPDATE SET value = excluded.value""",
-        name=name,
-        value=value,
-    )
+    sql = """INSERT INTO facts (name, value) VALUES (:name, :value)
+             ON CONFLICT (name) DO UPDATE SET value = excluded.value"""
+    db.run(sql, name=name, value=value)
 
 
 def of_clone(name: str, clone: str) -> str:

@@ -101,12 +101,9 @@ def page_of_ids(
 ) -> list[str]:
     """Like `matching`, but only the ids, and only these rows of the result."""
     condition, filter_parameters = keep.as_sql()
-    return db.column(
-        f"""SELECT i.id FROM issues i WHERE {condition} AND {where}
-            ORDER BY {order} LIMIT {len(rows):d} OFFSET {rows.start:d}""",
-        **filter_parameters,
-        **parameters,
-    )
+    sql = f"""SELECT i.id FROM issues i WHERE {condition} AND {where}
+              ORDER BY {order} LIMIT {len(rows):d} OFFSET {rows.start:d}"""
+    return db.column(sql, **filter_parameters, **parameters)
 
 
 def count(
@@ -120,19 +117,13 @@ def count(
 def count_by(db: Connection, grouping: str, keep: Filter = EVERYTHING) -> dict[str, int]:
     value, join = GROUPINGS[grouping]
     condition, parameters = keep.as_sql()
-    counts = db.stream(
-        f"""SELECT {value}, count(*) FROM issues i {join}
-            WHERE {lookup.EXISTS} AND {condition} GROUP BY 1 ORDER BY 1""",
-        **parameters,
-    )
-    return {row[0]: row[1] for row in counts}
+    sql = f"""SELECT {value}, count(*) FROM issues i {join}
+              WHERE {lookup.EXISTS} AND {condition} GROUP BY 1 ORDER BY 1"""
+    return {row[0]: row[1] for row in db.stream(sql, **parameters)}
 
 
 def ids_starting(db: Connection, start: str) -> list[str]:
     """Return the ids with this prefix that need no quoting, for shell completion."""
-    found = db.column(
-        f"""SELECT i.id FROM issues i
-            WHERE {lookup.EXISTS} AND substr(i.id, 1, length(:start)) = :start ORDER BY i.id""",
-        start=start,
-    )
-    return [issue_id for issue_id in found if re.fullmatch(r"[\w.-]+", issue_id)]
+    sql = f"""SELECT i.id FROM issues i
+              WHERE {lookup.EXISTS} AND substr(i.id, 1, length(:start)) = :start ORDER BY i.id"""
+    return [it for it in db.column(sql, start=start) if re.fullmatch(r"[\w.-]+", it)]

@@ -93,13 +93,11 @@ def tally(db: Connection) -> tuple[int, int]:
 
 
 def _targets(db: Connection, ids: list[str], alias: str, condition: str) -> dict[str, list[str]]:
+    sql = f"""SELECT DISTINCT edge.issue_id, edge.depends_on_id FROM (
+        SELECT d.issue_id, d.depends_on_id
+        FROM dependencies d JOIN issues {alias} ON {alias}.id = d.depends_on_id
+        WHERE d.issue_id IN :ids AND {condition}) edge ORDER BY 1, 2"""
     targets = defaultdict(list)
-    for issue_id, target in db.stream(
-        f"""SELECT DISTINCT edge.issue_id, edge.depends_on_id FROM (
-                SELECT d.issue_id, d.depends_on_id
-                FROM dependencies d JOIN issues {alias} ON {alias}.id = d.depends_on_id
-                WHERE d.issue_id IN :ids AND {condition}) edge ORDER BY 1, 2""",
-        ids=ids,
-    ):
+    for issue_id, target in db.stream(sql, ids=ids):
         targets[issue_id].append(target)
     return targets

@@ -32,18 +32,12 @@ def search(db: Connection, text: str, keep: Filter, limit: int) -> list[Issue]:
     ranked = _select(db, keep, dialect.MATCHES, dialect.RELEVANCE, query=query, **asked)
     if 0 < limit == len(ranked):
         return ranked
-    has_every_word = f"""NOT EXISTS (
+    inside_words = f"""NOT EXISTS (
         SELECT 1 FROM {dialect.EACH_WORD} WHERE instr(t.name, word.value) = 0
-        AND instr(t.title, word.value) = 0 AND instr(t.body, word.value) = 0)"""
-    partial = _select(
-        db,
-        keep,
-        f"{has_every_word} AND i.id NOT IN :ranked",
-        ORDERS["priority"],
-        words=json.dumps(words, ensure_ascii=False),
-        ranked=[issue.id for issue in ranked],
-        **asked,
-    )
+        AND instr(t.title, word.value) = 0 AND instr(t.body, word.value) = 0)
+        AND i.id NOT IN :ranked"""
+    asked |= {"words": json.dumps(words, ensure_ascii=False), "ranked": [it.id for it in ranked]}
+    partial = _select(db, keep, inside_words, ORDERS["priority"], **asked)
     return [*ranked, *partial][: limit or None]
 
 
@@ -51,13 +45,10 @@ def _select(
     db: Connection, keep: Filter, match: str, order: str, /, **parameters: object
 ) -> list[Issue]:
     condition, filter_parameters = keep.as_sql()
-    ids = db.column(
-        f"""SELECT i.id FROM {dialects.of(db).TEXTS}
-            WHERE {match} AND {lookup.EXISTS} AND {condition}
-            ORDER BY {_IS_THE_ID} DESC, instr(t.title, :text) = 0, {order} LIMIT :limit""",
-        **filter_parameters,
-        **parameters,
-    )
+    sql = f"""SELECT i.id FROM {dialects.of(db).TEXTS}
+              WHERE {match} AND {lookup.EXISTS} AND {condition}
+              ORDER BY {_IS_THE_ID} DESC, instr(t.title, :text) = 0, {order} LIMIT :limit"""
+    ids = db.column(sql, **filter_parameters, **parameters)
     issues = lookup.find_all(db, ids)
     return [issues[issue_id] for issue_id in ids]
 

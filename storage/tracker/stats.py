@@ -26,9 +26,8 @@ class Summary(NamedTuple):
 
 
 def summary(db: Connection) -> Summary:
-    by_status = {
-        row[0]: row[1] for row in db.stream("SELECT status, count(*) FROM issues GROUP BY status")
-    }
+    counts = db.stream("SELECT status, count(*) FROM issues GROUP BY status")
+    by_status = {row[0]: row[1] for row in counts}
     deleted = by_status.pop(model.TOMBSTONE, 0)
     lead_time = db.value("SELECT avg(closed_at - created_at) FROM issues") or 0
     ready, blocked = tally(db)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from storage.database import Connection
 from storage.errors import InvalidInput, LostRace
 from storage.model import BLOCKED, CLOSED, DEFERRED, EPIC, OPEN, TOMBSTONE, Issue, Json
-from storage.tracker import changes, filing, graph, hold_labels, lookup, queries, readiness
+from storage.tracker import changes, filing, graph, hold_labels, lookup, readiness
 from storage.tracker.queries import Filter
 
 DEFAULT_CLOSE_REASON = "Closed"
@@ -84,10 +84,8 @@ def delete(db: Connection, issues: Sequence[Issue], reason: str, *, actor: str) 
 
 def ready_after(db: Connection, closed: Sequence[Issue]) -> list[Issue]:
     """Return the ready issues that were waiting for one of these."""
-    waiting = db.column(
-        "SELECT issue_id FROM dependencies WHERE depends_on_id IN :ids AND type = 'blocks'",
-        ids=[issue.id for issue in closed],
-    )
+    sql = "SELECT issue_id FROM dependencies WHERE depends_on_id IN :ids AND type = 'blocks'"
+    waiting = db.column(sql, ids=[issue.id for issue in closed])
     return readiness.ready(db, Filter(ids=waiting))
 
 
@@ -118,15 +116,11 @@ def _check_blockers(db: Connection, issues: Sequence[Issue]) -> None:
 
 
 def _check_children(db: Connection, issues: Sequence[Issue]) -> None:
+    closing = {issue.id for issue in issues}
     for epic in (issue for issue in issues if issue.type == EPIC and issue.status != CLOSED):
-        children = queries.matching(
-            db,
-            Filter(children_of=[epic.id]),
-            where=f"{readiness.unfinished('i')} AND i.id NOT IN :closing",
-            closing=[issue.id for issue in issues],
-        )
-        if children:
+        children = readiness.unfinished_issues(db, Filter(children_of=[epic.id]))
+        if others := [child.id for child in children if child.id not in closing]:
             raise InvalidInput(
                 f"cannot close epic {epic.id}: it has open children "
-                f"({', '.join(child.id for child in children)}). Close them first, or add --force."
+                f"({', '.join(others)}). Close them first, or add --force."
             )
