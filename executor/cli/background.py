@@ -17,7 +17,6 @@ from executor.maintenance.recovery import recover
 from executor.project import Project
 from executor.project.store import Store, logs_of_executor
 from storage.cli.display import show
-from storage.ledger.events import EventKind
 from storage.ledger.runs import Run
 from storage.model import Json
 from storage.terminal import write_json
@@ -52,9 +51,7 @@ def report_started(project: Store, run: Run | None) -> None:
     try:
         os.write(STDERR, STARTED + json.dumps((run.as_json() if run else {}) | process).encode())
     except BrokenPipeError:
-        project.log_event(
-            EventKind.WARNING, "The command that started this executor did not wait for it."
-        )
+        project.warn("The command that started this executor did not wait for it.")
     os.dup2(STDOUT, STDERR)
 
 

@@ -85,8 +85,7 @@ def _polling_status(
             try:
                 now = status(project, scope, project.executor_id)
             except ENVIRONMENT_FAULTS as fault:
-                message = f"Cannot show the status. {fault}"
-                project.publish(project.event(EventKind.WARNING, message))
+                project.publish_unstored(EventKind.WARNING, f"Cannot show the status. {fault}")
                 finished.wait(SIGN_OF_LIFE_SECONDS)
                 continue
             show(now)

@@ -110,7 +110,7 @@ def accept_if_possible(project: Project, target: Target) -> None:
     try:
         accept(project, target)
     except (ExecutorError, *ENVIRONMENT_FAULTS) as refusal:
-        project.log_event(EventKind.WARNING, f"Not accepted yet. {refusal}")
+        project.warn(f"Not accepted yet. {refusal}")
 
 
 def _require_the_same_base(project: Repository, target: Target) -> None:

@@ -114,5 +114,4 @@ def _bring_saved_work(sandbox: Sandbox, issue_id: str, tip: str) -> None:
         sandbox.worktree.fill(trees.scratch_commit(project.git, merge.tree, tip))
         if merge.conflicts:
             files = ", ".join(merge.conflicts)
-            message = f"The saved work conflicts with what has landed, in: {files}"
-            project.log_event(EventKind.WARNING, message)
+            project.warn(f"The saved work conflicts with what has landed, in: {files}")
