@@ -138,9 +138,7 @@ def _remove(project: Project, name: str) -> None:
             record.write(project)
         _remove_or_warn(project, Path(record.folder))
         for file in point_back(project, record.worktree):
-            project.log_event(
-                EventKind.WARNING, f"{file} was aimed at a sandbox. It now names your checkout."
-            )
+            project.warn(f"{file} was aimed at a sandbox. It now names your checkout.")
     Worktree(project, record or Record(name, "")).unregister()  # a copy of the project has one too
     with project.lock(Lock.SANDBOXES):
         if not project.settings.sandbox.root:  # a chosen root is the user's own folder
@@ -166,6 +164,4 @@ def _remove_or_warn(project: Store, folder: Path) -> None:
     try:
         remove(folder)
     except (OSError, RecursionError) as error:
-        project.log_event(
-            EventKind.WARNING, f"Could not remove {folder} ({error}). Delete it yourself."
-        )
+        project.warn(f"Could not remove {folder} ({error}). Delete it yourself.")

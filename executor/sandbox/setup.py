@@ -16,7 +16,6 @@ from executor.sandbox.python.overlay import Overlay
 from executor.sandbox.removal import remove
 from executor.sandbox.sandbox import Sandbox, shell
 from executor.sandbox.tracker import proposals_file
-from storage.ledger.events import EventKind
 
 TEARDOWN_SECONDS = 120
 
@@ -66,9 +65,7 @@ def tear_down(sandbox: Sandbox) -> None:
     if not script or sandbox.record.teardown_slot is None:
         return
     if not sandbox.worktree.exists:
-        project.log_event(
-            EventKind.WARNING, f"The teardown, `{script}`, was not run: its sandbox is gone."
-        )
+        project.warn(f"The teardown, `{script}`, was not run: its sandbox is gone.")
         return
     sandbox.worktree.save()
     sandbox.record.teardown_slot = None
@@ -76,7 +73,7 @@ def tear_down(sandbox: Sandbox) -> None:
     log = sandbox.new_log("teardown")
     # It has its own cancel token, because it must run even when the executor is stopping.
     if sandbox.run(shell(script), log=log, timeout=TEARDOWN_SECONDS, stop=CancelToken()).status:
-        project.log_event(EventKind.WARNING, f"The teardown, `{script}`, failed. See {log}")
+        project.warn(f"The teardown, `{script}`, failed. See {log}")
 
 
 def _run(sandbox: Sandbox, script: str) -> str | None:

@@ -14,7 +14,6 @@ from executor.sandbox.sandbox import Sandbox
 from executor.sandbox.worktree import Worktree, saved_ref
 from storage.files import replace_atomically
 from storage.git import Git
-from storage.ledger.events import EventKind
 from storage.sandbox_marker import MARKER
 
 
@@ -68,9 +67,7 @@ def end_takeover(project: Project, loan: Takeover, kept: str | None) -> None:
     record_file(project, name, TAKEOVER_SUFFIX).unlink()
     clear_abandoned(project, [name])
     if project.git.resolve(saved_ref(name)):
-        project.log_event(
-            EventKind.WARNING, f"Your latest edits came too late: git show {saved_ref(name)}"
-        )
+        project.warn(f"Your latest edits came too late: git show {saved_ref(name)}")
 
 
 def _release_staged_artefacts(project: Repository, takeover: Takeover) -> None:

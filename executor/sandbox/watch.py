@@ -16,7 +16,6 @@ from executor.sandbox.locations import linked_worktrees, tracker_parts
 from executor.sandbox.record import Record
 from storage.files import content_of
 from storage.ledger import runs
-from storage.ledger.events import EventKind
 from storage.terminal import some_of
 
 MOST_NAMED = 10
@@ -49,7 +48,7 @@ def warn(project: Store, record: Record, what: str, details: list[str]) -> None:
     with project.reading() as db:
         run = runs.find(db, record.name)
     headline = f"{what} Nothing was put back, since you may have done it."
-    project.log_event(EventKind.WARNING, "\n".join([headline, *details]), run)
+    project.warn("\n".join([headline, *details]), run)
 
 
 def _look(project: Store, sandbox_root: Path) -> _State:

@@ -10,7 +10,6 @@ from executor.sandbox.disk import is_full, remove_large_files
 from executor.sandbox.removal import remove, unlock
 from executor.sandbox.staging import Staged, Staging
 from storage.errors import GitError
-from storage.ledger.events import EventKind
 from storage.refs import SAVED
 
 IN_A_SUBMODULE = "is inside a submodule, of which a commit holds only the pin"
@@ -52,9 +51,7 @@ class Worktree(Checkout):
             message = f"Unfinished work of {self.path.name}"
             self.keep(trees.scratch_commit(git, tree, start, message))
         if staged.refused:
-            self._project.log_event(
-                EventKind.WARNING, f"The saved work of {name} lacks:\n{staged.refusals}"
-            )
+            self._project.warn(f"The saved work of {name} lacks:\n{staged.refusals}")
 
     def make_room(self) -> None:
         """On a full disk, remove the files that are too large to save, so that the rest can be."""
