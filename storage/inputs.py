@@ -29,8 +29,9 @@ def read_file(path: str | os.PathLike[str], limit: Limit) -> bytes:
 
 def read_stream(file: BinaryIO, limit: Limit, name: str) -> bytes:
     """Read to the end. A file is refused by its size, and a pipe once it passes the limit."""
-    limit.check(os.fstat(file.fileno()).st_size, name)
-    content = BytesIO()
+    limit.check(size := os.fstat(file.fileno()).st_size, name)
+    content = BytesIO(file.read(size))  # a file comes in one read, and is never copied
+    content.seek(0, os.SEEK_END)
     while chunk := file.read(MEBIBYTE):  # one read of the whole limit would reserve all of it
         content.write(chunk)
         limit.check(content.tell(), name)
