@@ -13,6 +13,8 @@ from pydantic import (
     ConfigDict,
     Field,
     StringConstraints,
+    TypeAdapter,
+    ValidationError,
     model_validator,
 )
 
@@ -49,6 +51,15 @@ def _time_of_day(value: Any) -> str:
     if not (clock := re.fullmatch(r"([01]?\d|2[0-3]):([0-5]\d)(:00)?", str(value).strip())):
         raise ValueError(f"{value!r} is not a time of day such as 07:30 or 23:00")
     return f"{clock[1]:0>2}:{clock[2]}"
+
+
+def _switch_or_auto(value: Any) -> bool | Literal["auto"]:
+    if _in_lower_case(value) == "auto":
+        return "auto"
+    try:
+        return TypeAdapter(bool).validate_python(value)
+    except ValidationError:
+        raise ValueError(f'{value!r} is not true, false or "auto"') from None
 
 
 AnyCase = BeforeValidator(_in_lower_case)
@@ -156,7 +167,7 @@ class DiscoverySettings(Section):
 
 class SupervisorSettings(Section):
     agent: Words | None = None  # None: the working agent, unless that is a command
-    assess: bool = True
+    assess: Annotated[bool | Literal["auto"], BeforeValidator(_switch_or_auto)] = True
     review: bool = True
 
     @property
@@ -182,6 +193,7 @@ class Settings(Section):
     agent: Words | None = None
     agents: Annotated[dict[str, AgentSettings], BeforeValidator(_kinds_from_names)] = {}
     escalate: Names = []
+    instructions: Annotated[str, StringConstraints(strip_whitespace=True)] = ""  # for every prompt
     discovery: DiscoverySettings = DiscoverySettings()
     supervisor: SupervisorSettings = SupervisorSettings()
     gates: list[GateSettings] | None = None  # None: detect them. Empty: land unverified.
