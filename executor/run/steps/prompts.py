@@ -1,8 +1,14 @@
-"""The prompts for the working agent."""
+"""The prompts of a run."""
 
-from executor.agents.issue_context import paragraphs, section
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from executor.agents.issue_context import issue_context, paragraphs, section
 from executor.agents.report import SUMMARY_WANTED
 from executor.gates.plan import GatePlan
+from executor.run.state import RunState
+from executor.supervisor.assessment import assessment_prompt
+from executor.supervisor.review import review_prompt
 
 OPENING = """\
 You are working, unattended, on one issue of the repository in your current directory. It is a
@@ -33,6 +39,11 @@ MOVED = "This is a new attempt, in a new directory. The paths that you used befo
 CARRIED_OVER = "The files already hold the unfinished work of the last attempt. Carry on from it."
 
 
+class Prompt(NamedTuple):
+    whole: str
+    if_resumed: str  # what a session that has had an earlier prompt is sent instead
+
+
 def work_prompt(briefing: str, plan: GatePlan, *asides: str) -> str:
     commands = "\n".join(f"- `{gate.run}`" for gate in plan.gates)
     return paragraphs(
@@ -51,3 +62,31 @@ def repair_prompt(explanation: str) -> str:
         "Your change is still in the files; `git diff HEAD` shows it. Fix the cause, without "
         "weakening any test or gate. Then report again; the summary need only say what you fixed."
     )
+
+
+def for_assessment(job: RunState) -> str:
+    with job.project.reading() as db:
+        return assessment_prompt(issue_context(db, job.issue))
+
+
+def for_work(job: RunState, *, carried: bool) -> Prompt:
+    """`carried` says that the files hold an earlier run's change."""
+    whole = _whole(job, CARRIED_OVER if carried else "")
+    return Prompt(whole, f"{MOVED}\n\n{whole}")
+
+
+def for_repair(job: RunState, explanation: str) -> Prompt:
+    request = repair_prompt(explanation)
+    return Prompt(_whole(job, request), request)
+
+
+def for_review(
+    job: RunState, diff: str, *, message: str, findings: Sequence[str] = (), gate_failure: str = ""
+) -> str:
+    """`message` is the commit's, and `findings` are what the guard holds the change for."""
+    return review_prompt(job.issue, job.report, diff)
+
+
+def _whole(job: RunState, aside: str) -> str:
+    with job.project.reading() as db:
+        return work_prompt(issue_context(db, job.issue), job.shift.plan, job.advice, aside)
