@@ -37,6 +37,7 @@ class Reply:
     usage: Usage = field(default_factory=Usage)  # so far in the session, or of this call if none
     by_exit_status: bool = False  # it gave no answer, and for its kind that means "completed"
     cost_is_estimate: bool = False
+    model: str | None = None  # the one that answered, if the program says
 
 
 class AgentCall(ABC):

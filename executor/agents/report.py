@@ -2,7 +2,7 @@
 
 from typing import Annotated, Literal, Self
 
-from pydantic import BeforeValidator, Field, model_validator
+from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 from pydantic.json_schema import SkipJsonSchema
 
 from executor.agents.answers import Answer, Text
@@ -13,6 +13,17 @@ Status = Literal["completed", "already_done", "partial", "decomposed", "blocked"
 Relation = Literal["related", "blocker", "subtask"]
 Priority = Annotated[int, BeforeValidator(read_priority), Field(description="0 (most urgent) to 4")]
 SUMMARY_WANTED = "what you changed and why, for the commit message"
+SUBJECT_WANTED = "the commit's subject: one imperative line about the whole change"
+DUPLICATE_WANTED = "with `already_done`, the id of the issue that this one repeats; else empty"
+PLACEHOLDERS = ("", "…", "string", "subject", "none", "null", "n/a", SUBJECT_WANTED)
+
+
+def _unless_placeholder(text: str) -> str:
+    """A strict schema requires every field, so a model fills in those that it has no use for."""
+    return "" if text.lower().strip("<>. \n") in PLACEHOLDERS else text.strip()
+
+
+OptionalText = Annotated[str, AfterValidator(_unless_placeholder)]
 
 
 class Discovery(Answer):
@@ -32,7 +43,9 @@ class Report(Answer):
     """The result of the work on one issue."""
 
     status: Annotated[Status, AnyCase]
+    subject: OptionalText = Field(default="", description=SUBJECT_WANTED)
     summary: Text = Field(description=SUMMARY_WANTED)
+    duplicate_of: OptionalText = Field(default="", description=DUPLICATE_WANTED)
     discovered: list[Discovery] = Field(default=[])
     cost_usd: SkipJsonSchema[Annotated[float, Field(ge=0)] | None] = None
 
@@ -50,6 +63,7 @@ class Report(Answer):
         known = {found.title for found in self.discovered}
         new = [found for found in later.discovered if found.title not in known]
         update: dict[str, object] = {"discovered": self.discovered + new}
+        update["subject"] = later.subject or self.subject
         if later.status in ("completed", "already_done", "partial"):
             update["status"] = "partial" if self.status == "partial" else later.status
             addition = "" if later.summary in self.summary else later.summary
