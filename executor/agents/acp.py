@@ -10,6 +10,7 @@ from pathlib import Path
 from executor.agents import faults
 from executor.agents.acp_presets import PRESETS
 from executor.agents.acp_usage import Meter
+from executor.agents.answer_format import JSON_FORMAT
 from executor.agents.pricing import UNKNOWN_BILLING, billing_route
 from executor.agents.protocol import AgentCall, Reply, Request, action_in_words
 from executor.agents.stream import Action, Activity, Chunk, event_in
@@ -27,7 +28,7 @@ DONE = ("completed", "failed")
 
 
 class AcpAgent:
-    how_to_answer = "Give it as your last message: one JSON object, and nothing else."
+    how_to_answer = f"Make your last message one JSON object, and nothing else.\n\n{JSON_FORMAT}"
 
     def __init__(self, name: str, settings: AgentSettings) -> None:
         self.name, self.settings, self.preset = name, settings, PRESETS[settings.kind]

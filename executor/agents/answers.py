@@ -8,6 +8,11 @@ MAX_ANSWER_BYTES = 1 << 20
 Text = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
 
 
+def placeholder(name: str) -> str:
+    """Return what stands for a field's text in an example. No answer may keep it."""
+    return f"<{name}>"
+
+
 class Answer(BaseModel):
     model_config = ConfigDict(frozen=True, allow_inf_nan=False)
 
@@ -22,8 +27,10 @@ class Answer(BaseModel):
     def _reject_placeholders(self) -> Self:
         """Reject an answer that only repeats the schema's words or a placeholder."""
         for name, field in type(self).model_fields.items():
-            echoes = ("", "…", "string", name, f"<{name}>", field.description)
-            if field.is_required() and str(getattr(self, name)).lower().rstrip(".") in echoes:
+            value, echoes = getattr(self, name), ("", "…", "string", name, field.description)
+            said = str(value).lower().rstrip(".")
+            is_unfilled = placeholder(name) in (value if isinstance(value, list) else [said])
+            if is_unfilled or (field.is_required() and said in echoes):
                 raise ValueError(f"`{name}` only echoes the instructions")
         return self
 

@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Sequence
 
+from executor.agents.answer_format import JSON_FORMAT
 from executor.agents.answers import MAX_ANSWER_BYTES
 from executor.agents.pricing import UNKNOWN_BILLING
 from executor.agents.protocol import AgentCall, Reply, Request
@@ -21,7 +22,9 @@ MODEL_VARIABLES = ("ANTHROPIC_*", "OPENAI_*", "OPENROUTER_*", "GEMINI_*", "OLLAM
 
 
 class CommandAgent:
-    how_to_answer = "Write it as one JSON object to the file that $VC_REPORT_FILE names."
+    how_to_answer = (
+        f"Write one JSON object to the file that $VC_REPORT_FILE names.\n\n{JSON_FORMAT}"
+    )
     billing = UNKNOWN_BILLING
     knows_cost = True  # what it does not report, it has not spent
 

@@ -1,8 +1,10 @@
 """Ask an agent for a typed answer, resuming its session, and record each call in the ledger."""
 
+from executor.agents.answer_format import JSON_FORMAT, json_format
 from executor.agents.answers import A, Answer, InvalidAnswer, read_answer
 from executor.agents.call_runner import CallRunner, SessionLost
 from executor.agents.login_retry import retrying_login
+from executor.agents.markup import paragraphs, section
 from executor.agents.pricing import BYTES_A_TOKEN
 from executor.agents.protocol import Agent, Phase, Reply, Request
 from executor.agents.silent_calls import SilencePolicy
@@ -16,6 +18,8 @@ from storage.ledger.runs import Run
 
 TRIVIAL_SECONDS, TRIVIAL_BYTES = 30, 1000
 ASK_AGAIN = """\
+# Answer again
+
 Your answer could not be used: {problem}.
 Do no more work. Give the answer again, about what you really did and found."""
 
@@ -81,7 +85,7 @@ class Conversation:
         self._project.stop.check()
         with self._project.reading() as db:
             counted = calls.usage_of_session(db, self.session)
-        prompt = f"{prompt.rstrip()} {self.agent.how_to_answer}\n"
+        prompt = self._completed(prompt, shape)
         request = Request(phase, prompt, shape, self.session, counted, self._budget())
         reply, ended, self.session = self._runner.run(request)
         answer, problem = None, None
@@ -99,6 +103,13 @@ class Conversation:
         if problem:
             raise problem
         return answer
+
+    def _completed(self, prompt: str, shape: type[A]) -> str:
+        """Add what every prompt ends with: `instructions` from vc.toml, and how to answer."""
+        instructions = self._project.settings.instructions
+        how = self.agent.how_to_answer.replace(JSON_FORMAT, json_format(shape))
+        standing = section("The maintainer's standing instructions", [instructions])
+        return paragraphs(prompt.rstrip(), standing, section("Your answer", [how])) + "\n"
 
     def _budget(self) -> float | None:
         """Return what is left of `max_run_cost`. With nothing left, fail the run."""

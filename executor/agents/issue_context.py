@@ -1,7 +1,8 @@
 """Format an issue for a prompt, with its parents, closed dependencies and earlier attempts."""
 
-from collections.abc import Iterable
-
+from executor.agents.markup import paragraphs as paragraphs
+from executor.agents.markup import quoted as quoted
+from executor.agents.markup import section as section
 from storage.database import Connection
 from storage.ledger import runs
 from storage.ledger.runs import Run
@@ -37,16 +38,6 @@ def issue_in_full(issue: Issue) -> str:
         *(section(title, [text], 2) for title, text in fields.items()),
         section("Comments", said, 2),
     )
-
-
-def section(title: str, parts: Iterable[str], level: int = 1) -> str:
-    """Return a Markdown section, or "" if it would be empty."""
-    body = paragraphs(*parts)
-    return body and f"{'#' * level} {title}\n\n{body}"
-
-
-def paragraphs(*parts: str) -> str:
-    return "\n\n".join(filter(None, parts))
 
 
 def _in_brief(issue: Issue, field: str) -> str:

@@ -1,0 +1,75 @@
+"""What a project tells its contributors: its instruction files, its habits and its memories."""
+
+import re
+from dataclasses import dataclass
+from functools import cached_property
+
+from executor.agents.markup import bullets, captioned, paragraphs, section, shortened
+from executor.project.store import Store
+from storage import memories
+from storage.terminal import one_line
+
+MAX_INSTRUCTIONS = 12_000  # characters, of all the files together
+MAX_MEMORIES = 4_000
+FOLDERS = (".", ".claude/", ".github/", "doc/", "docs/")
+_PROSE = r"(\.(md|markdown|rst|txt|adoc))?"
+INSTRUCTION_FILES = rf"(agents|claude)\.md|contributing{_PROSE}"
+CHANGELOGS = rf"(changelog|changes|history|news){_PROSE}|changelog\.d|\.changeset|newsfragments"
+FORMATTER_SETTINGS = (
+    r"\.pre-commit-config\.yaml|\.prettierrc[.\w]*|prettier\.config\.\w+|biome\.jsonc?"
+    r"|\.?(ruff|rustfmt)\.toml|\.clang-format"
+)
+
+
+@dataclass
+class ProjectContext:
+    """Reads from a commit, never from a sandbox, so that a change cannot instruct its reviewer."""
+
+    project: Store
+    commit: str
+
+    def briefing(self) -> str:
+        files = section("The project's own instructions", self._instructions())
+        return paragraphs(files, section("What the project has learned", [self._memories()]))
+
+    @property
+    def changelogs(self) -> list[str]:
+        return self._named(CHANGELOGS)
+
+    @property
+    def formatter_settings(self) -> list[str]:
+        return self._named(FORMATTER_SETTINGS)
+
+    def _instructions(self) -> list[str]:
+        """Quote each file once. What the short ones leave of the allowance goes to the long."""
+        paths: dict[str, str] = {}
+        for path in self._named(INSTRUCTION_FILES):
+            paths.setdefault(self._text(path), path)  # one is often a link to another
+        sizes: dict[str, int] = {}
+        left = MAX_INSTRUCTIONS
+        for text in sorted(paths, key=len):
+            sizes[text] = min(len(text), left // (len(paths) - len(sizes)))
+            left -= sizes[text]
+        return [
+            captioned(f"{path}:", shortened(text, sizes[text], f"[Read the rest in {path}.]"))
+            for text, path in paths.items()
+        ]
+
+    def _memories(self) -> str:
+        facts = bullets(map(one_line, memories.recall(self.project.session).values()))
+        return shortened(facts, MAX_MEMORIES, "[`bd memories` lists the rest.]")
+
+    def _named(self, pattern: str) -> list[str]:
+        """Return the paths whose file name matches in any letter case, those at the root first."""
+        found = (it for it in self._paths if re.fullmatch(pattern, it.rpartition("/")[2], re.I))
+        return sorted(found, key=lambda path: ("/" in path, path.lower()))
+
+    @cached_property
+    def _paths(self) -> list[str]:
+        return self.project.git.entries("ls-tree", "--name-only", self.commit, "--", *FOLDERS)
+
+    def _text(self, path: str) -> str:
+        """Return "" for a folder, or for a link that leads to no file of the commit."""
+        command = ("cat-file", "--batch=%(objecttype)", "--follow-symlinks")
+        kind, _, text = self.project.git(*command, stdin=f"{self.commit}:{path}\n").partition("\n")
+        return text if kind == "blob" else ""
