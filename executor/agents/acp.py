@@ -74,6 +74,7 @@ class _AcpCall(AgentCall):
         self._message_id: str | None = None
         self._tool_calls: dict[str, Json] = {}
         self._result: Json = {}
+        self._model: str | None = None
 
     def on_line(self, line: bytes) -> None:
         event = event_in(line)
@@ -82,7 +83,7 @@ class _AcpCall(AgentCall):
             self._on_message(chunk.text, chunk.message_id)
         match event:
             case {"type": "session", "id": str(session)}:
-                self.session = session
+                self.session, self._model = session, event.get("model")
             case {"type": "result" | "error"}:
                 self._result, self.finished = event, event.get("stopReason") != "cancelled"
             case {"type": "retry", "error": str(error)}:
@@ -98,7 +99,8 @@ class _AcpCall(AgentCall):
                 self._on_tool_call(event)
 
     def reply(self, status: int) -> Reply:
-        reply = Reply(usage=self._meter.usage(), cost_is_estimate=self._meter.is_estimate)
+        meter = self._meter
+        reply = Reply(usage=meter.usage(), cost_is_estimate=meter.is_estimate, model=self._model)
         if self._result.get("stopReason") != "end_turn":
             return replace(reply, fault=self._fault())
         said = "".join(self._message)

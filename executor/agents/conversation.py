@@ -32,6 +32,7 @@ class Conversation:
     ) -> None:
         self.agent = agent
         self.session: str | None = None
+        self.model: str | None = None  # the one that last answered, if its program says
         self.was_trivial = False
         self.answer_before_fault: Answer | None = None  # no result, but it may hold discoveries
         self._project, self._run = sandbox.project, run
@@ -88,6 +89,7 @@ class Conversation:
         prompt = self._completed(prompt, shape)
         request = Request(phase, prompt, shape, self.session, counted, self._budget())
         reply, ended, self.session = self._runner.run(request)
+        self.model = reply.model or self.model
         answer, problem = None, None
         if not reply.by_exit_status and ended.cut in (None, KillReason.LINGERED):
             try:
