@@ -142,11 +142,16 @@ runs = Table(
     Column("errand", Text),  # for a run with no agent: approve, undo or submit
     Column("saved_ref", Text),
     Column("fence", BigInteger),  # rises with each claim on its issue
+    Column("revised_at", BigInteger),  # when a person last sent its work back
+    Column("change_requests", Text),  # what they asked for, as JSON
+    Column("withdrawn_at", BigInteger),  # when a revision had its landing leave the target
+    Column("withdrawn_for", Text),  # the revised issue: its own, or one that it built on
     CheckConstraint("(outcome = 'running') = (ended_at IS NULL)", name="ended_has_ended_at"),
     Index("runs_by_issue", "issue_id", "attempt", unique=True),
     Index("runs_by_executor", "executor_id", "ended_at"),
     Index("runs_by_start", "started_at"),
     Index("runs_by_end", "ended_at"),
+    Index("runs_withdrawn", "withdrawn_for", **_only("withdrawn_for IS NOT NULL")),
     Index("one_live_run", "issue_id", unique=True, **_only("outcome = 'running'")),
 )
 

@@ -47,7 +47,7 @@ HELP = {
     "dedup": _help("See whether an issue is known already", "vc dedup --title 'CSV loses commas'"),
     "status": _help("What is running, and what waits", "vc status", "vc status --json"),
     "activity": _help("The latest events", "vc activity -f", "vc activity --issue shop-a1b2"),
-    "tail": _help("What an agent says and does", "vc tail", "vc tail tsv -f"),
+    "tail": _help("What an agent says and does", "vc tail", "vc tail shop-a1b2", "vc tail tsv -f"),
     "pause": _help("Start no more runs", "vc pause"),
     "resume": _help(
         "End a pause, or carry on a stopped run",
@@ -61,11 +61,11 @@ HELP = {
         "vc stop tsv",
     ),
     "serve": _help("Serve the dashboard and the API", "vc serve", "vc serve --port 0"),
-    "report": _help("The latest night on one screen", "vc report", "vc report --all"),
+    "report": _help("The night, and all that waits, on one screen", "vc report", "vc report --all"),
     "inbox": _help("All that waits for you", "vc inbox"),
     "runs": _help("Every attempt", "vc runs", "vc runs --issue shop-a1b2 --json"),
     "show": _help("How a run went, and why", "vc show shop-a1b2", "vc show r-0kod38e5"),
-    "diff": _help("What a run changed", "vc diff shop-a1b2"),
+    "diff": _help("What a run changed", "vc diff", "vc diff shop-a1b2"),
     "metrics": _help("Each measure beside its goal", "vc metrics", "vc metrics --since 7d"),
     "accept": _help(
         "Bring landed work into your branch",

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from storage import times
 from storage.database import Connection
-from storage.ledger import holds
+from storage.ledger import holds, revisions
 from storage.ledger.runs import AWAITING_MERGE
 from storage.model import EPIC, Issue
 from storage.tracker import queries, readiness
@@ -28,6 +28,8 @@ _EXCLUSIONS = _NOT_OURS | {
     "has open children": readiness.has_child("i"),
     "being worked on": HAS_LIVE_RUN,
     "in a pull request": _HAS_RUN(AWAITING_MERGE),
+    "its landing has yet to leave the target": _HAS_RUN(revisions.LEAVING),
+    "waits for the revision of work that it built on": revisions.AWAITS_REVISION,
 }
 _CANDIDATE = " AND ".join([readiness.DUE, *(f"NOT ({sql})" for sql in _EXCLUSIONS.values())])
 

@@ -51,6 +51,7 @@ class EventKind(StrEnum):
     RESUMED = auto()
     STOP_REQUESTED = auto()
     RETRY = auto()
+    REVISED = auto()
     REJECTED = auto()
     TAKEOVER = auto()
     SANDBOX = auto()
@@ -82,7 +83,7 @@ _IMPLIED_STAGES: dict[str, RunStage] = {
 _STAGE_KINDS = (*_IMPLIED_STAGES, EventKind.STAGE, EventKind.AGENT)
 FILINGS = (EventKind.BASELINE_FILED, EventKind.FLAKY_FILED)
 # Events that a metric counts never expire.
-_KEPT = (*FILINGS, EventKind.STRAYS, EventKind.TAKEOVER)
+_KEPT = (*FILINGS, EventKind.STRAYS, EventKind.TAKEOVER, EventKind.REVISED)
 _EXPIRED = f"at < :moment AND kind NOT IN {tuple(map(str, _KEPT))}"
 
 

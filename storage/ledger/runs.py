@@ -50,6 +50,10 @@ class Run:
     errand: ManualAction | None
     saved_ref: str | None
     fence: int | None = None
+    revised_at: int | None = None
+    change_requests: str | None = None
+    withdrawn_at: int | None = None
+    withdrawn_for: str | None = None
 
     @property
     def is_running(self) -> bool:
@@ -74,6 +78,11 @@ class Run:
         return self.has_landed and not self.undone_at and not self.is_undo
 
     @property
+    def is_sent_back(self) -> bool:
+        """Whether a person asked for changes to its work, or to work that it built on."""
+        return bool(self.revised_at or self.withdrawn_at)
+
+    @property
     def is_awaiting_merge(self) -> bool:
         """Whether it ended in a pull request that is not yet merged or given up."""
         return bool(self.pull_request) and self.outcome == Outcome.HELD and not self.parked
@@ -93,6 +102,7 @@ class Run:
             "commit": self.commit_id if self.ended_at else None,
             "verified": bool(self.gates_passed),
             "proven": self.proven,
+            "revised": bool(self.revised_at),
             "saved_ref": self.saved_ref,
             "cost_usd": self.cost_usd,
         }

@@ -16,6 +16,7 @@ from storage import migrate, schema
 from storage.database import SCHEMA_VERSION, schema_version
 from storage.errors import DatabaseUnavailable
 from tests.support.in_process import execute
+from tests.support.old_schemas import BACK_TO_SCHEMA_3
 
 pytestmark = pytest.mark.sqlite_only
 
@@ -112,6 +113,18 @@ def test_a_database_of_the_first_release_opens_whole(bd, database):
     for table, [row] in before.items():
         [after] = query(database, f"SELECT * FROM {table}")
         assert (after[: len(row)], set(after[len(row) :])) == (row, {None})
+
+
+def test_a_database_of_schema_3_keeps_its_runs(repo, database, history):
+    before = repo.runs()
+    for statement in BACK_TO_SCHEMA_3:
+        repo.sql(statement)
+    query(database, "PRAGMA user_version = 3")
+
+    assert repo.vc("runs") == before
+
+    assert schema_version(str(database)) == SCHEMA_VERSION
+    assert all_rows(database)["runs"] == history["runs"]
 
 
 def test_the_first_migration_still_makes_what_was_released(tmp_path):

@@ -11,7 +11,9 @@ from storage.dialects.postgres import migrating  # noqa: F401 - it says how text
 from storage.dialects.postgres.database import SharedDatabase
 from storage.location import VARIABLE
 from storage.migrate import migrate_shared
+from tests.support.executing import drain
 from tests.support.forked import FORK, Child
+from tests.support.old_schemas import BACK_TO_SCHEMA_3
 from tests.support.repo import PATIENCE
 
 DEFINITIONS = """SELECT * FROM (
@@ -46,6 +48,18 @@ def test_three_machines_may_be_first_at_once(url, postgres, repo):
 
     assert [machine.result() for machine in machines] == ["ready"] * 3
     assert postgres.administer("SELECT * FROM vc_schema", empty) == [(SCHEMA_VERSION,)]
+
+
+def test_a_database_of_schema_3_keeps_its_runs(url, bd, repo, postgres):
+    bd.create("a")
+    drain(repo)
+    before, declared = repo.runs(), set(postgres.administer(DEFINITIONS, url))
+    for statement in (*BACK_TO_SCHEMA_3, "UPDATE vc_schema SET version = 3"):
+        repo.sql(statement)
+
+    assert repo.vc("runs") == before != []
+
+    assert set(postgres.administer(DEFINITIONS, url)) == declared
 
 
 def test_a_newer_schema_is_refused_and_left_alone(url, bd, repo, postgres):

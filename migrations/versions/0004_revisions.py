@@ -1,0 +1,22 @@
+"""Requests for changes, and the landings that leave the target because of one."""
+
+import sqlalchemy as sa
+from alembic import op
+
+revision = "0004"
+down_revision = "0003"
+
+
+def upgrade() -> None:
+    op.add_column("runs", sa.Column("revised_at", sa.BigInteger()))
+    op.add_column("runs", sa.Column("change_requests", sa.Text()))
+    op.add_column("runs", sa.Column("withdrawn_at", sa.BigInteger()))
+    op.add_column("runs", sa.Column("withdrawn_for", sa.Text()))
+    withdrawn = sa.text("withdrawn_for IS NOT NULL")
+    op.create_index(
+        "runs_withdrawn",
+        "runs",
+        ["withdrawn_for"],
+        sqlite_where=withdrawn,
+        postgresql_where=withdrawn,
+    )
