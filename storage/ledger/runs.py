@@ -6,9 +6,10 @@ from typing import Any
 
 from storage import times
 from storage.database import Connection, Row
-from storage.errors import InvalidInput
+from storage.errors import InvalidInput, UnknownIssue
 from storage.ledger.outcomes import Cause, ManualAction, Outcome
 from storage.model import Json
+from storage.tracker import lookup
 from storage.tracker.ids import random_digits
 from storage.tracker.readiness import unfinished
 
@@ -178,10 +179,19 @@ def matching(db: Connection, key: str) -> list[Run]:
 
 
 def named(db: Connection, id_or_name: str) -> Run:
-    """Return the run with this id, or the latest with this name, which retries inherit."""
-    if found := select(db, "id = :key", key=id_or_name) or with_name(db, id_or_name):
+    """Return the run with this id, or else the latest with this name, or of this issue."""
+    key = id_or_name
+    if found := select(db, "id = :key", key=key) or with_name(db, key) or of_issue(db, key):
         return found[-1]
-    raise InvalidInput(f"No run has the id or name {id_or_name!r}. `vc runs` lists them.")
+    try:
+        issue = lookup.get(db, key)
+    except UnknownIssue as unknown:
+        raise InvalidInput(
+            f"No run has the id or name {key!r} (`vc runs` lists them), and {unknown}"
+        ) from None
+    if found := of_issue(db, issue.id):
+        return found[-1]
+    raise InvalidInput(f"{issue.id} has had no run yet. Start one: vc execute --issue {issue.id}")
 
 
 def with_name(db: Connection, name: str) -> list[Run]:
