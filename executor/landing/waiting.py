@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field, replace
 
-from executor.landing.replay import plan_rebuild
+from executor.landing.replay import Rebuild, plan_rebuild
 from executor.landing.target import Commit, Target
 from storage.ledger.landings.commits import NOBODY
 from storage.ledger.landings.survey import Survey
@@ -25,6 +25,12 @@ class Waiting:
     cancelled: list[Commit] = field(default_factory=list)  # left out along with their undos
     accepted_runs: set[str] = field(default_factory=set)  # in the base, unknown to the ledger
     found: Survey = field(default_factory=Survey)  # empty if the target stands on the base
+    rebuild: Rebuild | None = None
+
+
+def on_trial(target: Target) -> Target:
+    """Return the target for making commits that will be thrown away."""
+    return replace(target, git=target.git.with_env(**_TRIAL))
 
 
 def what_waits(target: Target) -> Waiting:
@@ -32,15 +38,16 @@ def what_waits(target: Target) -> Waiting:
 
     Fetch a remote target first.
     """
-    if not (rebuild := plan_rebuild(replace(target, git=target.git.with_env(**_TRIAL)))):
+    if not (rebuild := plan_rebuild(on_trial(target))):
         return Waiting(target.waiting())
     found = rebuild.found
     cancelled = [it for it in found.waiting if (it.run_id or it.id) in rebuild.cancelled]
-    left_out = {*rebuild.dropped, *rebuild.accepted, *cancelled}
+    staying = {*target.only_in(rebuild.tip), *rebuild.moved}
     return Waiting(
-        landings=[it for it in found.waiting if it not in left_out],
+        landings=[it for it in found.waiting if it in staying],
         dropped=rebuild.dropped,
         cancelled=cancelled,
         accepted_runs=found.accepted_runs | {it.run_id for it in rebuild.accepted if it.run_id},
         found=found,
+        rebuild=rebuild,
     )

@@ -98,7 +98,8 @@ def _landings(project: Project) -> list[Finding]:
             if found:
                 unrecorded.append(run.id)
         elif not found:
-            lost.append(run.id)
+            if not run.withdrawn_at:  # else the next rebuild records that it has left
+                lost.append(run.id)
         elif len(found) > 1:
             twice.append(run.id)
         elif not _has_passed(project, run, found[0], replaced[run.id]):
@@ -152,6 +153,8 @@ def _redone(project: Store) -> list[str]:
     since_landing: Counter[str] = Counter()
     with project.reading() as db:
         for run in runs.every(db):
-            if run.issue_id in since_landing or run.outcome == Outcome.LANDED:
+            if run.is_sent_back:
+                since_landing.pop(run.issue_id, None)
+            elif run.issue_id in since_landing or run.outcome == Outcome.LANDED:
                 since_landing[run.issue_id] += 1
     return [issue_id for issue_id, count in since_landing.items() if count > 1]
