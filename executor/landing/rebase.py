@@ -1,4 +1,4 @@
-"""Rebuild the target when its base moves or it loses landings, and update the tracker to match."""
+"""Rebuild the target when its base moves or its landings change, and update the tracker."""
 
 from tenacity import retry, retry_if_exception, stop_after_attempt
 
@@ -6,7 +6,7 @@ from executor.concurrency.locks import Lock
 from executor.landing.acceptance import MOST_LISTED
 from executor.landing.pins import back_up
 from executor.landing.remote import RemoteUnreachable
-from executor.landing.removal import Removal, kept_ref, record_removal, removals
+from executor.landing.removal import Removal, kept_ref, record_removal, record_withdrawals, removals
 from executor.landing.replay import Rebuild, apply_rebuild, plan_rebuild
 from executor.landing.shared_remote import Rejected
 from executor.landing.target import Target
@@ -28,15 +28,15 @@ Git no longer has the commits that landed {issues}. They count as squashed into 
 If that work is not there: `bd reopen ID`."""
 
 
-def keep_on_base(project: Project, target: Target) -> None:
-    """Rebuild the target unless it is on the base's tip and has every landing."""
+def keep_on_base(project: Project, target: Target) -> Rebuild | None:
+    """Rebuild the target unless it stands on the base. Return the rebuild, if one was applied."""
     with project.lock(Lock.LANDING):
         target.save_base()
         if target.stands_on_base():
             back_up(target)
-            return
+            return None
         with project.distributed_lock(Lock.REBUILD):
-            _rebuild(project, target)
+            return _rebuild(project, target)
 
 
 def _is_local_fault(fault: BaseException) -> bool:
@@ -49,13 +49,13 @@ def _is_local_fault(fault: BaseException) -> bool:
     stop=stop_after_attempt(REBUILD_ATTEMPTS),
     reraise=True,
 )
-def _rebuild(project: Project, target: Target) -> None:
+def _rebuild(project: Project, target: Target) -> Rebuild | None:
     """Rebuild the target. The refs move last, so after a kill the rebuild is simply repeated."""
     target.backend.require_whole_history()
     target.fetch()
     while rebuild := plan_rebuild(target):
         if rebuild.tip != rebuild.old_tip and target.move_blocker():
-            return
+            return None
         _save_dropped(target, rebuild)
         with project.writing() as db:
             if not project.still_holds_lock(db, Lock.REBUILD):  # another machine may have rebuilt
@@ -65,11 +65,12 @@ def _rebuild(project: Project, target: Target) -> None:
                 record_removal(db, removal)
         if apply_rebuild(target, rebuild):
             _finish(project, target, rebuild, removed)
-            return
+            return rebuild
+    return None
 
 
 def _save_dropped(target: Target, rebuild: Rebuild) -> None:
-    dropped = {kept_ref(landing): landing.id for landing in rebuild.dropped}
+    dropped = {kept_ref(landing): landing.id for landing in (*rebuild.dropped, *rebuild.withdrawn)}
     for ref, commit in dropped.items():
         target.git("update-ref", ref, commit)
     if dropped:
@@ -93,6 +94,11 @@ def _finish(project: Store, target: Target, rebuild: Rebuild, removed: list[Remo
         pairs = counted(len(rebuild.cancelled) // 2, "undone landing")
         message = f"Took {pairs} off {target.name}, together with the undoing."
         project.log_event(EventKind.TARGET, message)
+    if (
+        rebuild.withdrawn or rebuild.unwithdrawn
+    ):  # likewise: until now, no run may take their issues
+        with project.writing() as db:
+            record_withdrawals(db, target, rebuild)
     back_up(target, replaced=rebuild.old_tip)
     if rebuild.restored:
         restored = counted(len(rebuild.restored), "landing")
@@ -100,8 +106,12 @@ def _finish(project: Store, target: Target, rebuild: Rebuild, removed: list[Remo
     if presumed := [run.issue_id for run in rebuild.found.presumed]:
         issues = some_of(presumed, MOST_LISTED)
         project.log_event(EventKind.WARNING, PRESUMED.format(issues=issues, base=target.base_name))
-    if rebuild.moved:
-        replayed = counted(len(rebuild.moved), "landing")
+    replayed = counted(len(rebuild.moved), "landing")
+    if rebuild.withdrawn:
+        taken = f"Took {counted(len(rebuild.withdrawn), 'landing')} off {target.name}"
+        rest = f", and replayed {replayed}" if rebuild.moved else ""
+        project.log_event(EventKind.TARGET, f"{taken} for a revision{rest}.")
+    elif rebuild.moved:
         message = f"{target.base_name} has moved. Replayed {replayed} on it."
         project.log_event(EventKind.TARGET, message)
     for removal in removed:

@@ -1,4 +1,4 @@
-"""Update a run and its issue when a rebuild drops or loses its landing."""
+"""Update a run and its issue when a rebuild drops, loses or withdraws its landing."""
 
 import re
 from typing import NamedTuple
@@ -9,9 +9,9 @@ from executor.landing.target import Commit, Target
 from executor.outcome import Cause, RunResult, failed, interrupted
 from executor.sandbox.worktree import saved_ref
 from storage.database import Connection
-from storage.ledger import executors, runs, transitions
+from storage.ledger import executors, revisions, runs, transitions
 from storage.ledger.runs import Run
-from storage.model import CLOSED, OPEN, Issue
+from storage.model import BLOCKED, CLOSED, OPEN, Issue
 from storage.tracker import changes, lookup
 
 OUR_CLOSE_REASON = re.compile(r"(Landed on \S+( in part)? by|Already done, says) r-")
@@ -57,6 +57,22 @@ def record_removal(db: Connection, removal: Removal) -> None:
         changes.comment(db, issue, result.detail, author=ACTOR)
 
 
+def record_withdrawals(db: Connection, target: Target, rebuild: Rebuild) -> None:
+    """Record that the withdrawn landings have left the target.
+
+    One that was accepted first, or squashed into another commit, stays. A further commit follows.
+    """
+    for run_id in rebuild.unwithdrawn:
+        revisions.cancel_withdrawal(db, run_id)
+    for landing in rebuild.withdrawn:
+        record_removal(db, _withdrawn(target, runs.get(db, str(landing.run_id))))
+
+
+def reopens(issue: Issue) -> bool:
+    """Return whether the issue would be worked on again if its landing were removed."""
+    return issue.status in (OPEN, BLOCKED) or _was_closed_by_us(issue)
+
+
 def kept_ref(landing: Commit) -> str:
     return saved_ref(landing.run_id or landing.id[:12])
 
@@ -68,6 +84,18 @@ def _dropped(target: Target, landing: Commit, files: list[str]) -> Removal:
         f"It is kept: git show {kept_ref(landing)}"
     )
     return Removal(landing.run_id, landing.issue_id, failed(Cause.CONFLICT, why), kept_ref(landing))
+
+
+def _withdrawn(target: Target, run: Run) -> Removal:
+    ref = saved_ref(run.id)
+    if run.withdrawn_for == run.issue_id:  # the issue already has the person's words, and is open
+        why = f"It landed, and was taken off {target.name} to be revised."
+        return Removal(run.id, None, interrupted(Cause.SUPERSEDED, why), ref)
+    why = (
+        f"The landing of {run.id} builds on {run.withdrawn_for}, which is being revised, so it was "
+        f"taken off {target.name}. It returns once that is closed, and is kept: git show {ref}"
+    )
+    return Removal(run.id, run.issue_id, interrupted(Cause.SUPERSEDED, why), ref)
 
 
 def _lost(target: Target, run: Run) -> Removal:

@@ -4,7 +4,7 @@ The base is never merged in: that would bring back what the user amended away or
 """
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from executor import trees
 from executor.landing.ref_clash import require_free_name
@@ -30,11 +30,13 @@ class Rebuild:
     dropped: dict[Commit, list[str]] = field(default_factory=dict)  # with the files in conflict
     found: Survey = field(default_factory=Survey)
     cancelled: set[str] = field(default_factory=set)  # landings left out along with their undos
+    withdrawn: list[Commit] = field(default_factory=list)  # left out because of a revision
+    unwithdrawn: set[str] = field(default_factory=set)  # runs that were to be, and no longer can be
 
     @property
     def restored(self) -> list[Commit]:
         """The landings that the old target had lost, and the new one has."""
-        left_out = {*map(_key, (*self.dropped, *self.accepted)), *self.cancelled}
+        left_out = {*map(_key, (*self.dropped, *self.accepted, *self.withdrawn)), *self.cancelled}
         return [it for it in self.found.missing if _key(it) not in left_out]
 
 
@@ -43,14 +45,17 @@ def plan_rebuild(target: Target) -> Rebuild | None:
     if target.stands_on_base():
         return None
     require_free_name(target)
+    leaving = target.leaving()
     base, found, old_tip = target.base_tip(), target.survey(), target.git.resolve(target.ref)
-    rebuild = _pick_without_undone(target, found, base)
+    withdrawn = [it for it in found.waiting if it.run_id in leaving]
+    rebuild = pick_without_undone(target, replace(found, taken={*found.taken, *withdrawn}), base)
     rebuild.old_tip, rebuild.found = old_tip, found
+    rebuild.withdrawn, rebuild.unwithdrawn = withdrawn, leaving - set(map(_key, withdrawn))
     rebuild.accepted |= found.taken
     return rebuild
 
 
-def _pick_without_undone(target: Target, found: Survey, base: str) -> Rebuild:
+def pick_without_undone(target: Target, found: Survey, base: str) -> Rebuild:
     """Drop a landing and its undo together: half of the pair would bring back unwanted work."""
     pairs = _undone_pairs(found.waiting, found.lost, target.expected())
     cancelled: set[str] = set()
@@ -106,7 +111,8 @@ def apply_rebuild(target: Target, rebuild: Rebuild) -> bool:
     if rebuild.moved:  # a ref may point to a commit whose parent `git gc` has just taken
         target.git("rev-list", "--objects", "--quiet", rebuild.tip, f"^{rebuild.base}")
     others = {FORK_POINTS + target.name: rebuild.base}
-    if rebuild.old_tip and (rebuild.moved or rebuild.dropped or rebuild.cancelled):
+    is_rewritten = rebuild.moved or rebuild.dropped or rebuild.cancelled or rebuild.withdrawn
+    if rebuild.old_tip and is_rewritten:
         others[f"{OLD_TIPS}{times.now()}"] = rebuild.old_tip
     return target.backend.replace(rebuild.old_tip, rebuild.tip, others)
 

@@ -21,6 +21,7 @@ from executor.project.repository import Repository
 from executor.project.store import Store
 from storage.files import replace_atomically
 from storage.git import Git
+from storage.ledger import revisions
 from storage.ledger.landings.survey import Survey, TargetRefs, expected_on, survey
 from storage.ledger.runs import Run
 from storage.refs import FORK_POINTS, HEADS, backup_of
@@ -42,6 +43,7 @@ class Target:
     _descendant: dict[str, str] = field(default_factory=dict, compare=False)
     hub: SharedRemote | None = None  # the remote that it lives on; None for a local branch
     expected: Callable[[], list[Run]] = list  # the landings that the ledger says it has
+    leaving: Callable[[], set[str]] = set  # the runs of those that a revision has withdrawn
 
     @cached_property
     def backend(self) -> Backend:
@@ -102,12 +104,12 @@ class Target:
         return self.git.resolve(self.ref) or self.base_tip()
 
     def stands_on_base(self) -> bool:
-        """Return whether the target is built on the base's tip and has every landing.
+        """Return whether the target is built on the base's tip, with just the right landings.
 
         While the tip only advances, just its new commits are walked.
         """
         base, tip, fork_point, backup = self.git.resolve_each(self.base_ref, *self.refs)
-        if not (base and tip and fork_point == base):
+        if not (base and tip and fork_point == base) or self.leaving():
             return False
         seen = self._descendant.get(base)
         earlier = filter(None, {seen, backup} - {tip})
@@ -165,7 +167,18 @@ def find_target(project: Project) -> Target:
     base_ref = find_base(project, shared, last=_read_memo(memo))
     remote = remote_branch(git, base_ref)
     expected = partial(expected_landings, project, name, remote=bool(shared))
-    target = Target(git, name, base_ref, remote, memo, project.lock, hub=shared, expected=expected)
+    leaving = partial(_leaving, project, expected)
+    target = Target(
+        git,
+        name,
+        base_ref,
+        remote,
+        memo,
+        project.lock,
+        hub=shared,
+        expected=expected,
+        leaving=leaving,
+    )
     if target.ref == target.base_ref:
         raise UsageError(
             f"{name} cannot be both the base and the target. To have work arrive on it at once, "
@@ -183,6 +196,13 @@ def expected_landings(project: Store, name: str, *, remote: bool = False) -> lis
     clone = project.clone if project.is_shared else None
     with project.reading() as db:
         return expected_on(db, name, clone=clone, remote=remote)
+
+
+def _leaving(project: Store, expected: Callable[[], list[Run]]) -> set[str]:
+    """Ask the cheap question first: this is called on every tick, and there are seldom any."""
+    with project.reading() as db:
+        anywhere = {run.id for run in revisions.leaving(db)}
+    return anywhere and anywhere & {run.id for run in expected()}
 
 
 def base_last_followed(project: Repository, name: str) -> str | None:

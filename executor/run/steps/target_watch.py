@@ -33,7 +33,8 @@ def watch_target(job: RunState) -> Iterator[None]:
 def _report_losses(job: RunState, gone: list[Commit]) -> None:
     """Warn of lost landings. One that was accepted, replayed or removed by us is not lost."""
     target = job.shift.target
-    unaccepted = {run.commit_id for run in _runs_of(job, gone) if not run.accepted_at}
+    wanted = (run for run in _runs_of(job, gone) if not (run.accepted_at or run.withdrawn_at))
+    unaccepted = {run.commit_id for run in wanted}
     for commit in gone:
         if commit.id in unaccepted:
             loss = f'{target.name} lost the landing "{commit.subject}"'
