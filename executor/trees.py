@@ -8,6 +8,7 @@ from functools import lru_cache, wraps
 from typing import NamedTuple
 
 from executor.errors import UsageError
+from executor.merging.conflicts import MARKERS, rework
 from storage.errors import GitError
 from storage.git import Git
 from storage.ledger.landings.commits import NOBODY, merge_change
@@ -16,8 +17,6 @@ from storage.workspace import FOLDER
 LONGEST_SIGNING = 30
 CACHED_COMMITS = 256
 _FULL_HASH = re.compile(r"[0-9a-f]{40}|[0-9a-f]{64}")
-# Git labels a conflict with the names that it was given, and `replay` gives it hashes.
-_OUR_MARKERS = r"^(<{7,}|>{7,}) [0-9a-f]{40}"
 
 
 class Merge(NamedTuple):
@@ -103,13 +102,18 @@ def marker_commit(git: Git, message: str) -> str:
 
 
 def replay(git: Git, change: str, onto: str, *, since: str | None = None) -> Merge:
-    """Merge into `onto` what `change` did since its parent, or since the ancestor `since`."""
-    return Merge(*merge_change(git, change, onto, since or f"{change}^"))
+    """Merge into `onto` what `change` did since its parent, or since the ancestor `since`.
+
+    New entries side by side in a changelog are no conflict.
+    """
+    since = since or f"{change}^"
+    tree, conflicts = merge_change(git, change, onto, since)
+    return Merge(*rework(git, tree, conflicts, change=change, onto=onto, since=since))
 
 
 def with_conflict_markers(git: Git, old: str, new: str) -> list[str]:
     """Return the files in which a conflict that `replay` marked is still unresolved."""
-    return changed_paths(git, old, new, "--diff-filter=AM", f"-G{_OUR_MARKERS}")
+    return changed_paths(git, old, new, "--diff-filter=AM", f"-G{MARKERS}")
 
 
 def _signs(git: Git) -> bool:

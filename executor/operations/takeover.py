@@ -17,6 +17,7 @@ from executor.project.repository import Repository
 from executor.project.store import Store
 from executor.run.context import ExecutorContext
 from executor.run.finish import finish_released
+from executor.run.steps.conflicts import explain_conflict
 from executor.sandbox.lifecycle import open_sandbox
 from executor.sandbox.sandbox import Sandbox
 from executor.sandbox.takeovers import Takeover, end_takeover, hand_to_user, takeover_of, work_in
@@ -113,5 +114,4 @@ def _bring_saved_work(sandbox: Sandbox, issue_id: str, tip: str) -> None:
         merge = trees.replay(project.git, work, tip)
         sandbox.worktree.fill(trees.scratch_commit(project.git, merge.tree, tip))
         if merge.conflicts:
-            files = ", ".join(merge.conflicts)
-            project.warn(f"The saved work conflicts with what has landed, in: {files}")
+            project.warn(explain_conflict(project, merge.conflicts, tip, work))
