@@ -1,5 +1,7 @@
 """Match a run's discoveries against the tracker, so that finishing it files no duplicates."""
 
+from functools import partial
+
 from executor.concurrency.locks import Lock
 from executor.discovery.matching import MATCHES, find_matches
 from executor.outcome import EndRun, Outcome, RunResult
@@ -21,7 +23,7 @@ def deduplicate_discoveries(job: RunState, ending: RunResult) -> None:
     except EndRun as end:
         job.warn(UNJUDGED.format(end.ending.detail))
         return
-    matches = find_matches(job.project.session.database, found, lambda prompt: _ask(job, prompt))
+    matches = find_matches(job.project.session.database, found, partial(_ask, job), job.issue.id)
     with job.recording() as db:
         transitions.record_matches(db, job.run.id, MATCHES.dump_json(matches).decode())
 
