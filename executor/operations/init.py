@@ -20,6 +20,11 @@ NO_AGENT = """\
 # kind = "command"
 # command = "./my-agent.sh"
 """
+INSTRUCTIONS = '# instructions = "Add a line to the changelog."  # text for every prompt\n'
+SUPERVISOR = """\
+[supervisor]
+assess = "auto"  # skip the assessment of a task or bug with a description and no failed run
+"""
 NO_GATES = """\
 # No gates were detected. Give the command that tests this project:
 # [[gates]]
@@ -60,8 +65,8 @@ def _config_text(agent: str | None, found: Toolchain, env_files: list[str]) -> s
     setup = f"setup = {_quoted(found.setup)}" if found.setup else '# setup = "make install"'
     copy = f"# copy = [{', '.join(map(_quoted, env_files or ['.env']))}]"
     sandbox = f"[sandbox]\n{setup}\n{copy}  # ignored files that the gates need\n"
-    choice = f"agent = {_quoted(agent)}\n" if agent else NO_AGENT
-    return "\n".join([choice, *(gates or [NO_GATES]), sandbox])
+    top = f"agent = {_quoted(agent)}\n{INSTRUCTIONS}" if agent else f"{INSTRUCTIONS}\n{NO_AGENT}"
+    return "\n".join([top, *(gates or [NO_GATES]), SUPERVISOR, sandbox])
 
 
 def _quoted(text: str) -> str:
