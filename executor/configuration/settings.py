@@ -23,7 +23,7 @@ from storage.refs import DEFAULT_TARGET
 
 DAY = UNITS["d"]
 MEGABYTE = 1_000_000
-SUBJECT_FIELDS = ("id", "title", "type", "kind", "summary")
+SUBJECT_FIELDS = ("id", "title", "type", "kind", "summary", "subject")
 
 
 def _in_lower_case(value: Any) -> Any:
