@@ -26,6 +26,8 @@ class RunResult:
     detail: str = ""
     passes: bool = False  # whether the interruption is temporary, such as a quota or an outage
     until: int | None = None  # when it will be over, if that is known
+    duplicate_of: str | None = None  # the issue that makes this one `already_done`
+    is_merged: bool = False  # whether that issue is unfinished, and takes this one's text
 
 
 def held(cause: Cause, detail: str) -> RunResult:

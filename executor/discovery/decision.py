@@ -16,7 +16,7 @@ REJECTING_LABELS = {REJECTED, "wontfix", "wont-fix"}
 _REJECTING_REASON = re.compile(
     r"^\W*(closed\W+(as )?)?(reject(ed)?|declined|invalid\s*($|[.:,;-])|not (planned|needed|a bug)"
     r"|by design|out of scope|works as (intended|designed))"
-    r"|^(?!landed on|already done).*\b(won.?t|will not)[ _-]?(fix|do)\b",
+    r"|^(?!landed on|already done|duplicate of .* says r-).*\b(won.?t|will not)[ _-]?(fix|do)\b",
     re.IGNORECASE,
 )
 _DUPLICATE_OF = re.compile(
@@ -41,11 +41,11 @@ def decide(
     matches = with_equal_title(db, title)
     if not matches and (similar := lookup.find(db, match_id or "")):
         if not sure:
-            return Decision(Fate.POSSIBLE_DUPLICATE, _original_of(db, similar))
+            return Decision(Fate.POSSIBLE_DUPLICATE, original_of(db, similar))
         matches = [similar]
     if not matches:
         return Decision(Fate.FILED)
-    originals = [_original_of(db, match) for match in matches]
+    originals = [original_of(db, match) for match in matches]
     originals += [later for each in originals for later in _regressions_of(db, each)]
     if unfinished := [issue for issue in originals if issue.status != CLOSED]:
         return Decision(Fate.DUPLICATE, unfinished[0])
@@ -62,7 +62,7 @@ def was_rejected(issue: Issue) -> bool:
     return labelled or _REJECTING_REASON.search(issue.text("close_reason")[:500]) is not None
 
 
-def _original_of(db: Connection, issue: Issue) -> Issue:
+def original_of(db: Connection, issue: Issue) -> Issue:
     """Follow closed duplicates to the issue that they duplicate."""
     passed = set()
     while issue.status == CLOSED and issue.id not in passed:

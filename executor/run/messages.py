@@ -1,5 +1,8 @@
 """Describe a run's result, for the terminal and for the issue."""
 
+from dataclasses import replace
+
+from executor.landing.duplicates import MERGED_INTO, SETTLED_BY
 from executor.outcome import Cause, Outcome, RunResult
 from storage.ledger.discoveries import DiscoveryRow, Fate
 from storage.ledger.runs import Run
@@ -33,7 +36,7 @@ def summarize(run: Run, ending: RunResult) -> str:
     if ending.outcome is Outcome.HELD:
         return describe(run, ending)
     last_line = f" {rest[-1][:200]}" if rest and ending.cause is Cause.AGENT_ERROR else ""
-    return describe(run, RunResult(ending.outcome, ending.cause, first.rstrip(":") + last_line))
+    return describe(run, replace(ending, detail=first.rstrip(":") + last_line))
 
 
 def next_step_hint(issue_id: str, ending: RunResult) -> str:
@@ -65,6 +68,9 @@ def _headline(run: Run, result: RunResult) -> str:
         part = " in part" if result.outcome is Outcome.PARTIAL else ""
         proof = " (proven: its tests fail without the fix)" if run.proven else ""
         return f"Landed on {run.target}{part} by {run.id}{caveat}{proof}"
+    if result.duplicate_of:
+        opening = MERGED_INTO if result.is_merged else SETTLED_BY
+        return f"{opening.format(id=result.duplicate_of)}{run.id}{caveat}"
     if result.outcome is Outcome.ALREADY_DONE:
         return f"Already done, says {run.id}{caveat}"
     return result.outcome.capitalize() + (f" ({result.cause})" if result.cause else "")

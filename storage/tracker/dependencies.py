@@ -34,6 +34,19 @@ def add(db: Connection, issue: Issue, target_id: str, kind: str, *, actor: str) 
     return changes.edit(db, issue, dependencies=[*issue.dependencies, edge])
 
 
+def add_unless_circular(
+    db: Connection, issue: Issue, target_id: str, kind: str, actor: str
+) -> Issue:
+    """Add an edge in place of one that holds nothing up, unless the two would wait for ever."""
+    existing = edge_type(issue, target_id)
+    is_circular = waits_for(db, target_id, issue.id) or _leads_to(db, target_id, issue.id, kind)
+    if is_circular or existing in link_types.ORDERING:
+        return issue
+    return add(
+        db, remove(db, issue, target_id) if existing else issue, target_id, kind, actor=actor
+    )
+
+
 def remove(db: Connection, issue: Issue, target_id: str) -> Issue:
     if not edge_type(issue, target_id):
         raise InvalidInput(f"{issue.id} does not depend on {target_id}. See `bd show {issue.id}`.")

@@ -14,18 +14,22 @@ def merge_into(db: Connection, duplicate: Issue, original: Issue, *, actor: str)
         )
     if original.id in duplicate.depends_on(DUPLICATES):
         return duplicate
-    wording = "\n\n".join(filter(None, map(duplicate.text, TEXT_FIELDS)))
-    changes.comment(db, original, f"Merged from {duplicate.id}: {wording}", author=actor)
+    copy_text(db, duplicate, original, actor)
     for kind in (BLOCKS, PARENT_CHILD):
         for waiter in dependencies.dependents(db, duplicate.id, kind):
             relieved = dependencies.remove(db, waiter, duplicate.id)
             if waiter.id != original.id and waiter.status != CLOSED:
-                _link(db, relieved, original.id, kind, actor)
-    duplicate = _link(db, lookup.get(db, duplicate.id), original.id, DUPLICATES, actor)
+                link(db, relieved, original.id, kind, actor)
+    duplicate = link(db, lookup.get(db, duplicate.id), original.id, DUPLICATES, actor)
     return changes.move(db, duplicate, CLOSED, why=f"Duplicate of {original.id}")
 
 
-def _link(db: Connection, issue: Issue, target_id: str, kind: str, actor: str) -> Issue:
+def copy_text(db: Connection, duplicate: Issue, original: Issue, actor: str) -> Issue:
+    wording = "\n\n".join(filter(None, map(duplicate.text, TEXT_FIELDS)))
+    return changes.comment(db, original, f"Merged from {duplicate.id}: {wording}", author=actor)
+
+
+def link(db: Connection, issue: Issue, target_id: str, kind: str, actor: str) -> Issue:
     """Add a link, replacing the pair's existing one. Only `duplicates` replaces a parent link."""
     existing = dependencies.edge_type(issue, target_id)
     if existing == PARENT_CHILD and kind != DUPLICATES:

@@ -18,6 +18,7 @@ from executor.project.repository import Repository
 from executor.project.store import Store
 from executor.run import messages
 from executor.run.finish import changed_issue, issue_update
+from executor.run.finish.duplicate import link_duplicate
 from executor.run.finish.reconcile import reconcile_with_git
 from storage.database import Connection
 from storage.errors import UnreadableFile
@@ -70,6 +71,8 @@ def _apply(project: Store, db: Connection, run: Run, result: RunResult) -> _Fini
     issue = lookup.find(db, run.issue_id)
     if change := changed_issue.why_overtaken(db, issue, run):
         result = changed_issue.discount(result, issue, run, change)
+    elif issue:
+        result = link_duplicate(db, issue, run, result)
     if unseen := changed_issue.unseen_comments(db, issue, run, result):
         result = replace(result, detail=f"{result.detail}\n{unseen}".strip())
     filing = _file_discoveries(project, db, run, result)

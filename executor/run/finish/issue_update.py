@@ -3,6 +3,7 @@
 from executor import backlog
 from executor.backlog import ACTOR
 from executor.discovery.decision import was_rejected
+from executor.landing.duplicates import reopen_duplicates
 from executor.outcome import CLOSING, Next, Outcome, RunResult, special_next, what_next
 from executor.project.repository import Repository
 from storage.database import Connection
@@ -72,3 +73,4 @@ def mark_undone(db: Connection, run: Run) -> None:
     """If this run landed a revert, mark the reverted landing as undone."""
     if run.is_undo and run.commit_id and (landing := runs.standing_landing(db, run.issue_id)):
         transitions.mark_undone(db, landing.id, by=run)
+        reopen_duplicates(db, run.issue_id)
