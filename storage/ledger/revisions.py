@@ -85,6 +85,12 @@ def since_delivery(history: Sequence[Run]) -> Iterator[Run]:
                 return
 
 
+def saved_refs(history: Sequence[Run], run: Run) -> list[str]:
+    """Return the refs of a run's saved work, after those of the parts withdrawn along with it."""
+    parts = [it for it in history if it.withdrawn_at == run.withdrawn_at]
+    return [it.saved_ref for it in (parts if run.withdrawn_at else [run]) if it.saved_ref]
+
+
 def requests_on(run: Run) -> list[ChangeRequest]:
     return [
         ChangeRequest(person, at, text, [LineComment(*it) for it in comments])

@@ -1,0 +1,93 @@
+"""Start a run from the files and the session that the issue's earlier runs left."""
+
+from collections.abc import Iterable
+from itertools import takewhile
+from typing import NamedTuple
+
+from executor import trees
+from executor.agents.report import Report
+from executor.backlog import ACTOR
+from executor.outcome import Cause, ManualAction, Outcome
+from executor.run.state import RunState
+from storage.ledger import issue_snapshots, revisions, runs
+from storage.ledger.runs import Run
+
+
+class CarriedWork(NamedTuple):
+    source: Run  # the latest run whose work the files now hold
+    conflicts: list[str]
+
+
+def carry_over(job: RunState) -> CarriedWork | None:
+    """Restore the work of an interrupted, answered or sent-back run, and resume its session.
+
+    Unfinished work that conflicts is left behind. Work that was sent back is restored even so, and
+    even after a failed attempt, since it was good enough to land.
+    """
+    with job.project.reading() as db:
+        history = runs.of_issue(db, job.issue.id)
+    sent_back = [run for run in revisions.since_delivery(history) if run.is_sent_back]
+    before = [*_unfinished(history), *(run for run in sent_back if run.outcome != Outcome.FAILED)]
+    carried = None
+    if source := next((run for run in before if run.saved_ref and not run.commit_id), None):
+        merge = _merged(job, revisions.saved_refs(history, source))
+        if not merge or (merge.conflicts and not sent_back):
+            return None  # its session would refer to changes that are not there
+        job.draft = trees.scratch_commit(job.project.git, merge.tree, job.parent)
+        job.sandbox.worktree.reset(job.draft, head=job.parent)
+        job.conflict = merge if merge.conflicts else None
+        carried = CarriedWork(source, merge.conflicts)
+    # Work that a person approved was landed by a run that has no session.
+    job.worker.session = _session(job, [*before, *(reversed(history) if sent_back else ())])
+    return carried
+
+
+def report_to_return_with(job: RunState, carried: CarriedWork) -> Report | None:
+    """Return the report of a landing that can land again as it was, so that no agent is needed.
+
+    It left only because it built on a revised issue, and nobody has asked for anything since.
+    """
+    run, git = carried.source, job.project.git
+    if carried.conflicts or run.withdrawn_for in (None, run.issue_id) or not run.report:
+        return None
+    if trees.tree_of(git, job.draft) == trees.tree_of(git, job.parent):
+        return None  # the revision may have taken its place, which an agent must judge
+    with job.project.reading() as db:
+        later = revisions.since_delivery(runs.of_issue(db, run.issue_id))
+        has_failed = any(it.outcome == Outcome.FAILED for it in later)
+        comments = issue_snapshots.comments_since(db, run.id, job.issue)
+        is_edited = issue_snapshots.changes_since(db, run.id, job.issue)
+    if has_failed or is_edited or any(it.get("author") != ACTOR for it in comments):
+        return None
+    report = Report.model_validate_json(run.report)
+    return report.model_copy(update={"discovered": [], "cost_usd": None})
+
+
+def _merged(job: RunState, refs: list[str]) -> trees.Merge | None:
+    """Replay the saved changes on the run's parent, in turn. Return None if git has lost one."""
+    git, onto = job.project.git, job.parent
+    conflicts: list[str] = []
+    for ref in refs:
+        if not (saved := git.resolve(ref)):
+            return None
+        merge = trees.replay(git, saved, onto)
+        onto = trees.scratch_commit(git, merge.tree, onto)
+        conflicts += [path for path in merge.conflicts if path not in conflicts]
+    return trees.Merge(trees.tree_of(git, onto), conflicts)
+
+
+def _session(job: RunState, earlier: Iterable[Run]) -> str | None:
+    sessions = (run.session_id for run in earlier if run.agent == job.run.agent)
+    return next(filter(None, sessions), None)
+
+
+def _unfinished(history: list[Run]) -> list[Run]:
+    """Return the interrupted and held runs just before this one, latest first."""
+    earlier = [run for run in reversed(history) if run.ended_at and not _came_to_nothing(run)]
+    return list(takewhile(lambda run: run.outcome in (Outcome.INTERRUPTED, Outcome.HELD), earlier))
+
+
+def _came_to_nothing(run: Run) -> bool:
+    """Whether it is a manual run that neither landed nor saved a person's own work."""
+    released = run.errand == ManualAction.SUBMIT and run.cause == Cause.STOPPED
+    return run.is_manual and not (run.commit_id or run.is_sent_back or released)
