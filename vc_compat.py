@@ -150,7 +150,11 @@ NAMES: dict[str, dict[str, object]] = {
         "SLIGHT_BYTES": "TRIVIAL_BYTES",
         "SLIGHT_SECONDS": "TRIVIAL_SECONDS",
     },
-    "executor.agents.issue_context": {"briefing": "issue_context"},
+    "executor.agents.issue_context": {
+        "MAX_COMMENTS": "executor.agents.history:MAX_COMMENTS",
+        "MAX_EARLIER_RUNS": "executor.agents.history:MAX_EARLIER_RUNS",
+        "briefing": "issue_context",
+    },
     "executor.agents.pricing": {"ITS_OWN_AFFAIR": "UNKNOWN_BILLING"},
     "executor.agents.protocol": {"AgentCall.hear": "on_line", "Turn": "AgentCall"},
     "executor.agents.registry": {"Roster": "AgentRegistry"},
@@ -326,6 +330,10 @@ NAMES: dict[str, dict[str, object]] = {
     "executor.run.steps.merge_queue": {
         "Checks": "executor.deprecated:Checks",
         "land_in_turn": "executor.deprecated:land_in_turn",
+    },
+    "executor.run.steps.prompts": {
+        name: f"executor.agents.work_prompt:{name}"
+        for name in ("CARRIED_OVER", "MOVED", "OPENING", "REPORT", "RULES", "repair_prompt")
     },
     "executor.run.steps.regression_check": {"prove": "check_regression_test"},
     "executor.run.steps.target_watch": {"minding_the_target": "watch_target"},

@@ -1,50 +1,53 @@
-"""Format an issue for a prompt, with its parents, closed dependencies and earlier attempts."""
+"""Format an issue for a prompt, with its parents, closed dependencies and history."""
 
-from executor.agents.markup import paragraphs as paragraphs
-from executor.agents.markup import quoted as quoted
-from executor.agents.markup import section as section
+from executor.agents.history import history
+from executor.agents.markup import captioned, paragraphs, quoted, section, shortened
 from storage.database import Connection
-from storage.ledger import runs
-from storage.ledger.runs import Run
+from storage.ledger import revisions, runs
 from storage.model import BLOCKS, CLOSED, PARENT_CHILD, Issue
+from storage.terminal import one_line
 from storage.tracker import dependencies
 
-MAX_COMMENTS = 20
-MAX_EARLIER_RUNS = 5
 MAX_ASIDE = 4000
 TEXT_FIELDS = ("description", "design", "acceptance_criteria", "notes")
 
 
-def issue_context(db: Connection, issue: Issue) -> str:
+def issue_context(db: Connection, issue: Issue, *asides: str) -> str:
+    """Format all that is known of the issue. People's newest words come after the `asides`."""
+    past, newest = history(issue, runs.of_issue(db, issue.id), revisions.pending(db, issue.id))
     parents = dependencies.targets(db, issue, PARENT_CHILD)
     awaited = dependencies.targets(db, issue, BLOCKS)
     awaited += dependencies.dependents(db, issue.id, PARENT_CHILD)
     done = [each for each in awaited if each.status == CLOSED]
-    earlier = [run for run in runs.of_issue(db, issue.id) if run.ended_at][-MAX_EARLIER_RUNS:]
     return paragraphs(
-        issue_in_full(issue),
-        section("It is part of", [_in_brief(parent, "description") for parent in parents]),
-        section("What it waited for, now closed", [_in_brief(it, "close_reason") for it in done]),
-        section("Earlier attempts", map(_attempt, earlier)),
+        _own_text(issue),
+        section("It is part of", [_in_brief(it, "description") for it in parents], 2),
+        section("It waited for these", [_in_brief(it, "close_reason") for it in done], 2),
+        past,
+        *asides,
+        newest,
     )
 
 
 def issue_in_full(issue: Issue) -> str:
-    said = [f"{it.get('author')}: {it.get('text')}" for it in issue.comments[-MAX_COMMENTS:]]
+    """Format the issue and its comments, without anything that needs the database."""
+    return paragraphs(_own_text(issue), history(issue).past)
+
+
+def _own_text(issue: Issue) -> str:
+    source = one_line(issue.text("external_ref"))
+    facts = f"Type: {one_line(issue.type)}. Priority: {issue.priority}."
     fields = {name.replace("_", " ").capitalize(): issue.text(name) for name in TEXT_FIELDS}
     return paragraphs(
-        f"# Issue {issue.id}: {issue.title}",
-        f"Type: {issue.type}. Priority: {issue.priority}.",
-        *(section(title, [text], 2) for title, text in fields.items()),
-        section("Comments", said, 2),
+        f"# Issue {_name(issue)}",
+        f"{facts} Reported at: {source}" if source else facts,
+        *(section(title, [quoted(text)], 2) for title, text in fields.items()),
     )
 
 
 def _in_brief(issue: Issue, field: str) -> str:
-    return f"{issue.id}: {issue.title}\n{issue.text(field)[:MAX_ASIDE]}".strip()
+    return captioned(_name(issue), shortened(issue.text(field), MAX_ASIDE)) or _name(issue)
 
 
-def _attempt(run: Run) -> str:
-    cause = f" ({run.cause})" if run.cause else ""
-    kept = f"\nIts change: `git show {run.saved_ref}`" if run.saved_ref else ""
-    return f"Attempt {run.attempt}: {run.outcome}{cause}. {run.detail or ''}{kept}"
+def _name(issue: Issue) -> str:
+    return one_line(f"{issue.id}: {issue.title}")

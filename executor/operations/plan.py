@@ -4,7 +4,9 @@ import hashlib
 import os
 from pathlib import Path
 
+from executor.agents.project_context import ProjectContext
 from executor.errors import UsageError
+from executor.landing.target import find_target
 from executor.maintenance.epics import file_plan
 from executor.operations.ask_supervisor import consulting, require_supervisor
 from executor.project import Project
@@ -43,7 +45,8 @@ def _ask(project: Project, goal: str) -> Plan:
     planner = require_supervisor(project, "Planning")
     with consulting(project, planner, "plan", if_it_fails="No plan was made.") as conversation:
         project.log_event(EventKind.AGENT, f"{planner.name} is reading the code")
-        return conversation.consult("plan", planning_prompt(goal), Plan)
+        briefing = ProjectContext(project, find_target(project).tip()).briefing()
+        return conversation.consult("plan", planning_prompt(goal, briefing=briefing), Plan)
 
 
 def _kept_plan(project: Repository, goal: str) -> Path:

@@ -5,7 +5,7 @@ from typing import Annotated, Literal, Self
 from pydantic import Field, StringConstraints, model_validator
 
 from executor.agents.answers import Answer, Text
-from executor.agents.issue_context import paragraphs, section
+from executor.agents.markup import paragraphs, quoted, section
 from executor.agents.report import Priority
 from executor.configuration.settings import AnyCase
 from storage.model import DEFAULT_PRIORITY
@@ -18,10 +18,11 @@ nothing. Agents will carry out the plan unattended, one task at a time, each kno
 task. So make each task small, testable and complete in itself, and make no more than needed."""
 
 QUESTION = """\
-Answer with a `title` and a `description` for the whole, and `tasks`, in order. Each task has
-- `title`, and a `description` that names the files;
+Give a `title` and a `description` for the whole, and `tasks`, in order. Each task lands as one \
+commit that must pass the project's tests, so it includes its own tests and documentation. It has
+- a `title`, and a `description` that names the files;
 - `acceptance_criteria`: what can be checked when it is done;
-- `type` (`feature`, `task`, `bug` or `chore`) and `priority` (0, most urgent, to 4);
+- a `type`, and a `priority` from 0 (urgent) to 4;
 - `after`: the numbers of the earlier tasks that it needs, counting from 1."""
 
 
@@ -51,5 +52,7 @@ class Plan(Answer):
         return self
 
 
-def planning_prompt(goal: str) -> str:
-    return paragraphs(OPENING, section("The goal", [goal]), section("Your plan", [QUESTION]))
+def planning_prompt(goal: str, *, briefing: str = "") -> str:
+    """`briefing` is what the project tells its contributors."""
+    question = section("What to decide", [QUESTION])
+    return paragraphs(OPENING, briefing, section("The goal", [quoted(goal)]), question)
