@@ -1,5 +1,6 @@
 """Time `vc execute` as a whole process, with shell scripts as its agent and its gate."""
 
+import json
 import sqlite3
 import time
 from contextlib import closing, contextmanager
@@ -24,6 +25,7 @@ for number in $(seq {MISSIONS}); do
 done"""
 WORKERS, ISSUES, AGENT_SECONDS, GATE_SECONDS = 16, 64, 8, 3
 IDEAL = GATE_SECONDS + ISSUES // WORKERS * (AGENT_SECONDS + GATE_SECONDS)
+REVIEWERS, REVIEWED, REVIEW_SECONDS, QUICK_GATE_SECONDS = 8, 16, 8, 1
 WAKINGS, IDLE_SECONDS = 10, 30
 STORED_ISSUES, STORED_EVENTS = 100_000, 1_000_000
 
@@ -61,6 +63,30 @@ def failures():
     row("a serial queue: one gate job", f"{serial:.1f} s")
     stacked = _seconds_to_drain(titles, gate_jobs=WORKERS)
     row(f"{WORKERS} gate jobs", f"{stacked:.1f} s, {serial / stacked:.1f}x as fast")
+
+
+def reviews():
+    print(
+        f"{REVIEWED} issues on {REVIEWERS} workers and one gate job: agent {AGENT_SECONDS} s, "
+        f"gate {QUICK_GATE_SECONDS} s, review {REVIEW_SECONDS} s"
+    )
+    one_run = AGENT_SECONDS + QUICK_GATE_SECONDS + REVIEW_SECONDS
+    stagger = (REVIEWERS - 1) * QUICK_GATE_SECONDS  # the first round reaches the gate all at once
+    ideal = QUICK_GATE_SECONDS + stagger + REVIEWED // REVIEWERS * one_run
+    approve = """echo '{"verdict": "approve", "summary": "Good"}' > "$VC_REPORT_FILE\""""
+    reviewer = json.dumps(f"sleep {REVIEW_SECONDS}; {approve}")
+    settings = f"agents.boss.command = {reviewer}\nsupervisor = {{agent = 'boss', assess = false}}"
+    agent = f"sleep {AGENT_SECONDS}; {WRITE_A_FILE}"
+    flags = f"--drain --workers {REVIEWERS} --gate-jobs 1".split()
+    with scratch_repo({"vc.toml": settings}) as repo:
+        add_tasks(repo, ["Task"] * REVIEWED)
+        wall = cost_of(repo, *command_line(agent, *flags, gate=f"sleep {QUICK_GATE_SECONDS}")).wall
+        assert [run["outcome"] for run in repo.runs()] == ["landed"] * REVIEWED
+        assert repo.sql("SELECT phase FROM opinions") == [("review",)] * REVIEWED
+        [(gated,)] = repo.sql("SELECT count(*) FROM gate_results WHERE run_id IS NOT NULL")
+    row("ideal: the best that one gate job allows", f"{ideal} s")
+    figure = f"{wall:.1f} s, {ideal / wall:.0%} of ideal, {gated} gate runs"
+    row("vc execute", figure, ">= 85%", ideal / wall >= 0.85)
 
 
 def waking():
@@ -169,4 +195,4 @@ def _store_events(repo):
         )
 
 
-MEASURES = {it.__name__: it for it in (mission, workers, failures, waking, idle, history)}
+MEASURES = {it.__name__: it for it in (mission, workers, failures, reviews, waking, idle, history)}

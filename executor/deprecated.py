@@ -2,8 +2,9 @@
 
 from collections.abc import Callable, Sequence
 
-from executor.outcome import RunResult
+from executor.outcome import EndRun, RunResult
 from executor.run.state import RepairNeeded, RunState
+from executor.run.steps.findings import held_by_guard
 from executor.run.steps.gates import run_gates_on_draft
 from executor.run.steps.hold_for_review import hold_for_review
 from executor.run.steps.merge_queue import Verify, land_via_queue
@@ -14,6 +15,8 @@ Checks = Sequence[Callable[[], None]]
 
 
 def land_in_turn(job: RunState, change: str, *, after_gates: Checks) -> RunResult:
+    if job.findings:
+        raise EndRun(held_by_guard(job))
     return land_via_queue(job, change, _gates_then(job, after_gates))
 
 

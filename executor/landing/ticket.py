@@ -1,18 +1,18 @@
 """One run's position in the merge queue."""
 
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from functools import partial
+from functools import cache
 from itertools import takewhile
 
 import psutil
 
 from executor.backlog import require_running
-from executor.landing.queue import Action, Move, next_move
+from executor.landing.queue import Action, Move, next_move, patience
 from executor.landing.target import Target
 from executor.project import Project
-from storage.ledger import queue
+from storage.ledger import queue, runs
 from storage.ledger.events import EventKind
 from storage.ledger.queue import Entry, Stage
 from storage.ledger.runs import Run
@@ -21,14 +21,18 @@ from storage.refs import CANDIDATES
 
 # Our own workers, and a shared database, wake us at once. Anything else is noticed by polling.
 POLL_SECONDS = 0.2
+OVERTAKEN = "Others in the merge queue go first. It joins again when its review ends."
 
 
 class QueueTicket:
     def __init__(self, project: Project, target: Target, run: Run) -> None:
         self._project, self._target, self._run = project, target, run
         self.entry = Entry(run.id, clone=project.clone)
+        self.gate_seconds = 0.0  # the longest that its set-up and gates have taken
         self._ahead: list[Entry] = []
-        self._polled_at = 0.0
+        self._length = 0
+        self._polled_at = self._head_since = 0.0
+        self._tip_under_head: Callable[[], str] = self._tip
 
     def await_move(self) -> Move:
         """Wait until the run has something to do in the queue, and return that."""
@@ -37,7 +41,11 @@ class QueueTicket:
             self._project.stop.check()
             seen = self._project.queue_bell.notifications
             self._poll()
-            if (move := self._move()).action not in (Action.WAIT, Action.WAIT_FOR_GATES):
+            move = self._move(is_overdue=self._is_overdue(since))
+            if move.action is Action.OVERTAKE:
+                self._overtake(move.onto)
+                continue
+            if move.action not in (Action.WAIT, Action.WAIT_FOR_GATES):
                 return move
             is_held_back = move.action is Action.WAIT_FOR_GATES and time.monotonic() - since > 1
             if is_held_back and not reported:
@@ -53,7 +61,7 @@ class QueueTicket:
             return False
         before = self._ahead
         self._poll()
-        return self._ahead != before and self._move().action is Action.STACK
+        return self._ahead != before and self._move().action in (Action.STACK, Action.OVERTAKE)
 
     def record(self, stage: Stage, parent: str | None, commit: str | None) -> None:
         """Publish the run's candidate commit, then store its stage for the runs behind it."""
@@ -63,6 +71,18 @@ class QueueTicket:
         with self._project.writing() as db:
             queue.update(db, self.entry)
         self._project.queue_bell.notify()
+
+    def _is_overdue(self, since: float) -> bool:
+        """Whether the run has waited out its patience for the one entry that is now at the head."""
+        waited = time.monotonic() - max(since, self._head_since)
+        return waited > patience(self._length, self.gate_seconds, self._project.settings.gate_jobs)
+
+    def _overtake(self, run_id: str) -> None:
+        with self._project.writing() as db:
+            overtaken = runs.get(db, run_id) if queue.overtake(db, run_id) else None
+        if overtaken:
+            self._project.queue_bell.notify()
+            self._project.log_event(EventKind.WAITING, OVERTAKEN, overtaken)
 
     def _evict_the_suspended(self) -> None:
         """Evict the runs of suspended executors. They keep their claims, and rejoin on waking."""
@@ -74,10 +94,13 @@ class QueueTicket:
                 with project.writing() as db:
                     queue.leave(db, run_id)
 
-    def _move(self) -> Move:
-        target = self._target
-        tip = partial(target.fresh_tip, unless=self.entry.parent)
-        move = next_move(self._ahead, self.entry, tip, self._project.settings.gate_jobs)
+    def _tip(self) -> str:
+        return self._target.fresh_tip(unless=[*self._ahead, self.entry][0].parent)
+
+    def _move(self, *, is_overdue: bool = False) -> Move:
+        target, gate_jobs = self._target, self._project.settings.gate_jobs
+        tip = self._tip_under_head if self._ahead else self._tip
+        move = next_move(self._ahead, self.entry, tip, gate_jobs, is_overdue=is_overdue)
         if move.action is not Action.STACK:
             return move
         is_here = target.backend.fetch_candidate(move.onto, target.base_branch)
@@ -93,8 +116,11 @@ class QueueTicket:
                 queue.join(db, self._run.id, self._target.name)
                 queue.update(db, self.entry)
                 entries = queue.entries(db, self._target.name)
-        self._ahead = list(takewhile(lambda entry: entry.run_id != self._run.id, entries))
+        ahead = list(takewhile(lambda entry: entry.run_id != self._run.id, entries))
         self._polled_at = time.monotonic()
+        if ahead[:1] != self._ahead[:1]:  # git is asked once for each head, not at every poll
+            self._head_since, self._tip_under_head = self._polled_at, cache(self._tip)
+        self._ahead, self._length = ahead, len(entries)
 
 
 @contextmanager

@@ -3,12 +3,13 @@
     assess, work, commit, guard, hooks, gates, regression check, review, land, finish
 
 From the commit on, a step that raises `RepairNeeded` sends the change back to the agent, and
-delivery starts again. A step that raises `EndRun` skips to the finish.
+delivery starts again. A step that raises `EndRun` skips to the finish. A change that the guard
+holds takes the same steps, but outside the merge queue, and waits for a person instead of landing.
 """
 
 from collections.abc import Callable
 from contextlib import ExitStack
-from functools import cache
+from functools import partial
 
 from executor.concurrency.cancel import LinkedCancelToken
 from executor.concurrency.folder_watch import INSTALLATION, Moved
@@ -20,6 +21,7 @@ from executor.run.state import RepairNeeded, RunState, open_run
 from executor.run.steps.assess import assess
 from executor.run.steps.commit import commit_work
 from executor.run.steps.deduplicate import deduplicate_discoveries
+from executor.run.steps.findings import clear_findings, with_findings
 from executor.run.steps.gates import run_gates_on_draft
 from executor.run.steps.guard import guard
 from executor.run.steps.hold_for_review import hold_for_review
@@ -46,7 +48,7 @@ def _attempt(job: RunState) -> RunResult:
         work(job)
         result = _deliver_with_repairs(job)
     except EndRun as end:
-        result = end.ending
+        result = with_findings(job, end.ending)
     deduplicate_discoveries(job, result)
     return result
 
@@ -63,6 +65,7 @@ def _deliver_with_repairs(job: RunState) -> RunResult:
 def deliver(job: RunState) -> RunResult:
     """Commit the agent's work, verify it, and land it or hold it for a person."""
     commit = commit_work(job)
+    clear_findings(job)
     job.refresh_tracker()
     job.check_claim()  # checked again on landing; here it saves the gates and the review
     if commit is None:
@@ -70,25 +73,19 @@ def deliver(job: RunState) -> RunResult:
         return end_without_change(job)
     guard(job, commit)
     change = run_hooks(job, commit)
+    gates, then = partial(run_gates_on_draft, job), partial(_examine, job, change)
+    if job.findings or job.project.settings.land != "commit":
+        return hold_for_review(job, change, gates, then)
+    return land_via_queue(job, change, gates, then)
 
-    def verify(is_outdated: Callable[[], bool]) -> None:
-        """Called again whenever the merge queue moves the change onto another parent."""
-        run_gates_on_draft(job, is_outdated)
-        if objection := examine():
-            raise objection
 
-    @cache  # once is enough: the results do not depend on the parent
-    def examine() -> RepairNeeded | None:
-        try:
-            check_regression_test(job, change)
-            review(job)
-        except RepairNeeded as objection:
-            return objection
-        return None
+def _examine(job: RunState, change: str) -> None:
+    """Gather evidence on a change that has passed the gates, and have it reviewed.
 
-    if job.project.settings.land == "commit":
-        return land_via_queue(job, change, verify)
-    return hold_for_review(job, change, verify)
+    This happens once, whereas the gates run again on each new parent.
+    """
+    check_regression_test(job, change)
+    review(job)
 
 
 def run_in_sandbox(

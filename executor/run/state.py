@@ -3,7 +3,7 @@
 import json
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
@@ -56,6 +56,8 @@ class RunState:
     report: Report = SILENT_SUCCESS
     advice: str = ""
     conflict: Merge | None = None  # the last one that was handed to the agent
+    # Why the guard holds the latest commit for a person, each reason with its cause.
+    findings: dict[str, Cause] = field(default_factory=dict)
 
     @property
     def project(self) -> Project:
@@ -65,6 +67,14 @@ class RunState:
     def is_manual(self) -> bool:
         """Whether the run has no agent, so that none need be installed."""
         return self.run.is_manual
+
+    @property
+    def is_reviewed(self) -> bool:
+        return bool(self.supervisor and self.project.settings.supervisor.review)
+
+    @property
+    def has_change(self) -> bool:
+        return self.draft != self.parent
 
     @property
     def intended_outcome(self) -> Outcome:

@@ -5,7 +5,7 @@ from storage.database import Connection
 
 
 def record(db: Connection, run_id: str, phase: str, verdict: str, answer: str, about: str) -> None:
-    """Store an answer. `about` identifies what was judged: the issue's wording, or the commit."""
+    """Store an answer. `about` identifies what was judged: a wording, or a review's subject."""
     columns = {"phase": phase, "verdict": verdict, "answer": answer, "about": about}
     db.add("opinions", at=times.now(), run_id=run_id, **columns)
 

@@ -12,8 +12,9 @@ _WITH_EXECUTORS = "queue q JOIN runs r ON r.id = q.run_id JOIN executors e ON e.
 class Stage(StrEnum):
     JOINED = auto()
     STACKED = auto()  # waiting for the gates, or in them
+    IN_REVIEW = auto()  # it passed the gates
     PASSED = auto()
-    FAILED = auto()  # a gate, a review, or with no commit a conflict
+    FAILED = auto()  # a gate, or with no commit a conflict
 
 
 class Entry(NamedTuple):
@@ -40,6 +41,14 @@ def update(db: Connection, entry: Entry) -> None:
 def leave(db: Connection, run_id: str) -> None:
     if db.run("DELETE FROM queue WHERE run_id = :id", id=run_id):
         db.notify(TOPIC)
+
+
+def overtake(db: Connection, run_id: str) -> bool:
+    """Take a run out of the queue, unless its review has ended meanwhile."""
+    sql = "DELETE FROM queue WHERE run_id = :id AND stage = :stage"
+    if is_out := bool(db.run(sql, id=run_id, stage=Stage.IN_REVIEW)):
+        db.notify(TOPIC)
+    return is_out
 
 
 def entries(db: Connection, target: str) -> list[Entry]:

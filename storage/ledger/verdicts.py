@@ -26,6 +26,12 @@ def results_of(db: Connection, run_id: str) -> list[GateResultRow]:
     return [GateResultRow(*row) for row in db.rows(f"{sql} ORDER BY id", id=run_id)]
 
 
+def results_on(db: Connection, tree: str) -> dict[str, str]:
+    """Return each gate's last verdict on this tree."""
+    sql = "SELECT gate, result FROM gate_results WHERE tree = :tree AND control IS NULL ORDER BY id"
+    return {row[0]: row[1] for row in db.rows(sql, tree=tree)}
+
+
 def gate_names(db: Connection) -> list[str]:
     """Return the name of every gate that has ever run."""
     return db.column("SELECT DISTINCT gate FROM gate_results")

@@ -4,22 +4,29 @@ from executor.landing.pull_requests import branch_of
 from executor.outcome import AWAITS_MERGE, Cause, RunResult, held
 from executor.run.state import RunState
 from executor.run.steps.commit import stack
-from executor.run.steps.merge_queue import Verify
+from executor.run.steps.findings import held_by_guard
+from executor.run.steps.merge_queue import Examine, Verify
 from executor.run.steps.target_watch import watch_target
 from storage.ledger import transitions
 
 
-def hold_for_review(job: RunState, change: str, verify: Verify) -> RunResult:
-    """Verify the change on the target's tip, and hold it.
+def hold_for_review(
+    job: RunState, change: str, verify: Verify, examine: Examine | None = None
+) -> RunResult:
+    """Verify and examine the change on the target's tip, and hold it.
 
     It stays out of the merge queue, since nothing may be stacked on what may never land.
     """
     commit = stack(job, change, job.shift.target.fresh_tip())
     with watch_target(job):
         verify(lambda: False)
+        if examine:
+            examine()
     job.sandbox.worktree.keep(commit)
     job.await_tracker()
     job.check_claim()
+    if job.findings:  # not even a pull request, whose CI would run the change outside the sandbox
+        return held_by_guard(job)
     if not job.shift.forge:
         state = "It passed the gates" if job.shift.plan.gates else "It is unverified"
         return held(Cause.REVIEW, f"{state}, and waits for you: vc approve {job.issue.id}")

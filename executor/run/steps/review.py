@@ -1,34 +1,80 @@
 """Have the supervisor compare work that has passed the gates with what the issue asks."""
 
+import hashlib
+
 from executor.agents.report import Report
+from executor.landing.commits import message_of
+from executor.landing.fingerprint import fingerprint, is_replay_of
 from executor.outcome import Cause, EndRun, Outcome, held
 from executor.run.state import RepairNeeded, RunState
-from executor.supervisor.review import Review, review_prompt
+from executor.run.steps import prompts
+from executor.supervisor.assessment import wording_of
+from executor.supervisor.review import Review
+from storage.ledger import reviews, revisions, runs
 from storage.ledger.events import EventKind
+from storage.ledger.reviews import Subject
 from storage.model import title_key
 
 
 def review(job: RunState) -> None:
-    """Review the draft, and raise unless it may land."""
-    if not (job.supervisor and job.project.settings.supervisor.review):
+    """Review the draft, if its change was not found sound before. Raise unless it may land."""
+    if not job.is_reviewed:
         return
+    subject = _subject(job)
+    earlier = _earlier_review(job, subject)
+    found = earlier or _new_review(job)
+    job.record_opinion("review", found, about=str(subject))
+    how = "The same change was reviewed before" if earlier else "Reviewed"
+    message = f"{how}: {found.verdict}. {found.summary}"
+    job.log_event(EventKind.REVIEW, message, verdict=found.verdict, reused=bool(earlier))
+    if found.verdict == "revise" or (found.verdict == "incomplete" and not job.has_change):
+        raise RepairNeeded(Cause.REJECTED, f"A reviewer sent it back: {found.summary}")
+    if found.verdict == "incomplete":
+        _keep_open(job, found)
+
+
+def _subject(job: RunState) -> Subject:
+    """Identify the draft, and what it is judged against: all that people asked, and its claim."""
+    with job.project.reading() as db:
+        history = runs.of_issue(db, job.issue.id)
+    requests = [request for run in history for request in revisions.requests_on(run)]
+    task = ascii([wording_of(job.issue), requests, job.intended_outcome])
+    change = fingerprint(job.project.git, job.parent, job.draft)
+    return Subject(change, hashlib.sha256(task.encode()).hexdigest()[:16], job.draft)
+
+
+def _earlier_review(job: RunState, subject: Subject) -> Review | None:
+    """Return the review that still stands, if any.
+
+    A `revise` does not: the agent may have answered it in words. Nor does a review of no change,
+    which was about the code as it then was.
+    """
+    with job.project.reading() as db:
+        earlier = reviews.latest(db, job.issue.id, subject.change)
+    if not (earlier and job.has_change):
+        return None
+    if earlier.verdict == "revise" or earlier.subject.task != subject.task:
+        return None
+    # The fingerprint cannot tell apart two places between the same lines. The commit can, if here.
+    git, reviewed = job.project.git, earlier.subject.commit
+    if git.resolve(reviewed) and not is_replay_of(git, job.draft, reviewed):
+        return None
+    return Review.model_validate_json(earlier.answer)
+
+
+def _new_review(job: RunState) -> Review:
+    git = job.project.git
     flags = ("--no-color", "--no-ext-diff", "--no-textconv", "--stat", "--patch")
-    diff = job.project.git("diff", *flags, job.parent, job.draft)
+    diff = git("diff", *flags, job.parent, job.draft)
+    message = message_of(git, job.draft) if job.has_change else ""
+    prompt = prompts.for_review(job, diff, message=message, findings=list(job.findings))
     try:
-        found = job.consult("review", review_prompt(job.issue, job.report, diff), Review)
+        return job.consult("review", prompt, Review)
     except EndRun as end:
         if end.ending.outcome is Outcome.INTERRUPTED:
             raise
         why = f"The review failed, so the work is not approved. {end.ending.detail}"
         raise EndRun(held(Cause.REVIEW, why)) from end
-    job.record_opinion("review", found, about=job.draft)
-    job.log_event(
-        EventKind.REVIEW, f"Reviewed: {found.verdict}. {found.summary}", verdict=found.verdict
-    )
-    if found.verdict == "revise" or (found.verdict == "incomplete" and not diff):
-        raise RepairNeeded(Cause.REJECTED, f"A reviewer sent it back: {found.summary}")
-    if found.verdict == "incomplete":
-        _keep_open(job, found)
 
 
 def _keep_open(job: RunState, found: Review) -> None:
