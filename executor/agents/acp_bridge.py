@@ -87,11 +87,14 @@ async def open_session(agent: ClientSideConnection, session: str | None) -> tupl
     return session, await reopen(session_id=session, cwd=os.getcwd(), mcp_servers=[])
 
 
+def model_option(opened: Opened) -> Any:
+    return next((it for it in opened.config_options or () if it.category == "model"), None)
+
+
 async def choose_model(
     agent: ClientSideConnection, session: str, opened: Opened, model: str
 ) -> None:
-    choice = next((it for it in opened.config_options or () if it.category == "model"), None)
-    if choice is None:
+    if (choice := model_option(opened)) is None:
         raise acp.RequestError(UNABLE, "It offers no choice of model. Name the model in `args`.")
     await agent.set_config_option(config_id=choice.id, session_id=session, value=model)
 
@@ -132,7 +135,8 @@ async def converse(options: argparse.Namespace, prompt: str) -> None:
                 await client.wait_out_the_replay()
             if options.model:
                 await choose_model(agent, session, opened, options.model)
-            emit("session", {"id": session})
+            model = options.model or ((choice := model_option(opened)) and choice.current_value)
+            emit("session", {"id": session, "model": model})
             client.prompted = True
             await put_prompt(agent, session, prompt)
         except acp.RequestError as error:

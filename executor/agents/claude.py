@@ -5,6 +5,7 @@ import os
 import signal
 import uuid
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from executor.agents import faults
 from executor.agents.claude_usage import Meter
@@ -115,6 +116,7 @@ class ClaudeCall(AgentCall):
         self.stop_signal = signal.SIGINT  # on SIGTERM it gives no cost
         self._meter = Meter(counted or Usage())
         self._folder = ""
+        self._model: str | None = None
         self._result: Json = {}
         self._answer: Json | None = None
         self._api_error: str | None = None
@@ -126,7 +128,7 @@ class ClaudeCall(AgentCall):
         match event:
             case {"type": "system", "subtype": "init", "session_id": str(session)}:
                 self.session, self.finished = session, False
-                self._folder = f"{event.get('cwd')}/"
+                self._folder, self._model = f"{event.get('cwd')}/", event.get("model")
             case {"type": "system", "subtype": "api_retry"}:
                 self._api_error = event.get("error")
                 self.retrying = self._service_fault(f"It was retrying: {self._api_error}")
@@ -143,7 +145,8 @@ class ClaudeCall(AgentCall):
 
     def reply(self, status: int) -> Reply:
         answer, meter = json.dumps(self._answer) if self._answer else None, self._meter
-        return Reply(answer, self._fault(status), meter.usage(), cost_is_estimate=meter.is_estimate)
+        reply = Reply(answer, self._fault(status), meter.usage(), model=self._model)
+        return replace(reply, cost_is_estimate=meter.is_estimate)
 
     def _on_activity(self, activity: Activity, subagent: str | None) -> None:
         if not isinstance(activity, Message) or activity.text.strip():

@@ -4,7 +4,7 @@ import json
 from collections.abc import Sequence
 
 from executor.agents import codex_sandbox, faults
-from executor.agents.codex_usage import recorded_tokens
+from executor.agents.codex_usage import recorded_model, recorded_tokens
 from executor.agents.pricing import billing_route, cost_of
 from executor.agents.protocol import AgentCall, Reply, Request
 from executor.agents.stream import Action, Activity, Error, Message, event_in
@@ -112,7 +112,8 @@ class CodexCall(AgentCall):
     def reply(self, status: int) -> Reply:
         match self._result:
             case {"type": "turn.completed"}:
-                return Reply(self._last_message, usage=self._usage())
+                model = recorded_model(self.session)
+                return Reply(self._last_message, usage=self._usage(), model=model)
             case {"error": {"message": str(error)}}:
                 fault = faults.fault_in_error(PROGRAM, error, LOG_IN)
             case _ if self.session is None:

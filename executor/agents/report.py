@@ -6,6 +6,7 @@ from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 from pydantic.json_schema import SkipJsonSchema
 
 from executor.agents.answers import Answer, Text
+from executor.agents.chatter import is_about_a_repair, without_chatter
 from executor.configuration.settings import AnyCase
 from storage.model import DEFAULT_PRIORITY, read_priority
 
@@ -15,6 +16,7 @@ Priority = Annotated[int, BeforeValidator(read_priority), Field(description="0 (
 SUMMARY_WANTED = "what you changed and why, for the commit message"
 SUBJECT_WANTED = "the commit's subject: one imperative line about the whole change"
 DUPLICATE_WANTED = "with `already_done`, the id of the issue that this one repeats; else empty"
+NOTHING_TO_LAND = ("decomposed", "blocked", "question")
 PLACEHOLDERS = ("", "…", "string", "subject", "none", "null", "n/a", SUBJECT_WANTED)
 
 
@@ -24,6 +26,8 @@ def _unless_placeholder(text: str) -> str:
 
 
 OptionalText = Annotated[str, AfterValidator(_unless_placeholder)]
+# No agent is asked for these, so whatever else a command gives under their names is ignored.
+Unasked = BeforeValidator(lambda value: value if isinstance(value, str) else "")
 
 
 class Discovery(Answer):
@@ -48,6 +52,10 @@ class Report(Answer):
     duplicate_of: OptionalText = Field(default="", description=DUPLICATE_WANTED)
     discovered: list[Discovery] = Field(default=[])
     cost_usd: SkipJsonSchema[Annotated[float, Field(ge=0)] | None] = None
+    model: SkipJsonSchema[Annotated[OptionalText, Unasked]] = ""  # a command may name its own
+    # vc's own notes on a stored report: whose work it is, unless a person's, and `commit_body`.
+    agent: SkipJsonSchema[Annotated[str, Unasked]] = ""
+    body: SkipJsonSchema[Annotated[str, Unasked] | None] = None
 
     @model_validator(mode="after")
     def _decomposed_has_parts(self) -> Self:
@@ -58,14 +66,47 @@ class Report(Answer):
     def names(self, relation: Relation) -> bool:
         return any(found.relation == relation for found in self.discovered)
 
+    @property
+    def commit_body(self) -> str:
+        """What was said about the change itself: never a question, or a reviewer's words."""
+        if self.body is not None:
+            return self.body
+        return "" if self.status in NOTHING_TO_LAND else self.summary
+
     def amended(self, later: "Report") -> "Report":
         """Merge in a repair round's report. Fixing a gate does not complete a partial job."""
         known = {found.title for found in self.discovered}
         new = [found for found in later.discovered if found.title not in known]
-        update: dict[str, object] = {"discovered": self.discovered + new}
-        update["subject"] = later.subject or self.subject
-        if later.status in ("completed", "already_done", "partial"):
+        subject, body = self._message_after(later)
+        update = {"discovered": self.discovered + new, "subject": subject, "body": body}
+        update |= {"agent": self.agent, "model": later.model or self.model}
+        if later.status not in NOTHING_TO_LAND:
             update["status"] = "partial" if self.status == "partial" else later.status
-            addition = "" if later.summary in self.summary else later.summary
-            update["summary"] = f"{self.summary}\n\n{addition}".strip()
+            if not (later.subject and body != self.commit_body):
+                update["summary"] = _joined(self.summary, later.summary)
         return later.model_copy(update=update)
+
+    def continuing(self, earlier: "Report") -> "Report":
+        """Start from the message of a run whose work is carried on, in case no better comes."""
+        message = {"subject": earlier.subject, "body": earlier.commit_body}
+        return self.model_copy(update=message if earlier.subject else {})
+
+    def found_incomplete(self, why: str, remaining: list[Discovery]) -> "Report":
+        """Add a reviewer's finding, and leave the commit's message as it is."""
+        finding = Report(status="partial", summary=why, discovered=remaining)
+        return self.amended(finding).model_copy(update={"body": self.commit_body})
+
+    def _message_after(self, later: "Report") -> tuple[str, str]:
+        """Return the commit's subject and body. Only a whole new message replaces an old one."""
+        subject, body = self.subject, self.commit_body
+        if later.status in NOTHING_TO_LAND:
+            return subject or later.subject, body
+        is_repair = bool(subject or body) and not is_about_a_repair(subject)
+        if not later.subject or (is_repair and is_about_a_repair(later.subject)):
+            return subject, body if subject or later.subject else _joined(body, later.summary)
+        new_body = without_chatter(later.summary, after_repair=is_repair)
+        return later.subject, new_body or (body if later.subject == subject else "")
+
+
+def _joined(earlier: str, later: str) -> str:
+    return earlier if later in earlier else f"{earlier}\n\n{later}".strip()

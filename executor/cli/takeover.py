@@ -52,7 +52,9 @@ def takeover(
 
 def submit(
     issue_id: IssueId,
-    message: Annotated[str, typer.Option("--message", "-m", help="The commit's body.")] = "",
+    message: Annotated[
+        str, typer.Option("--message", "-m", help="The commit's subject, and any body below it.")
+    ] = "",
     gate: Gates = None,
     no_gates: NoGates = False,
     base: Base = None,

@@ -49,19 +49,33 @@ class Forge:
         found = TypeAdapter(list[PullRequest]).validate_json(listed)
         return next((each for each in found if not each.from_a_fork), None)
 
-    def open(self, branch: str, commit: str) -> str:
+    def open(self, branch: str, commit: str, link: str = "") -> str:
         """Push the commit as the branch, open a pull request from it, and return its address."""
         try:
             self._push(branch, commit)
         except Refused:
             self._require_pushes_to_work(branch, commit)
             raise
-        title, _, body = message_of(self.project.git, commit).partition("\n")
-        # As a code block, an agent's words mention nobody and close nothing.
-        quoted = textwrap.indent(body.strip(), " " * 4)
         branches = (f"--head={branch}", f"--base={self.base.branch}")
-        text = (f"--title={title[:LONGEST_TITLE]}", "--body-file=-")
-        return self._gh("create", *branches, *text, stdin=quoted).strip()
+        return self._describe(commit, link, "create", *branches)
+
+    def update(self, url: str, branch: str, commit: str, replacing: str, link: str = "") -> None:
+        """Put the commit and its message in an open pull request, unless somebody has pushed."""
+        self._push(branch, commit, f"--force-with-lease={HEADS}{branch}:{replacing}")
+        self._describe(commit, link, "edit", url)
+
+    def _describe(self, commit: str, link: str, *command: str) -> str:
+        """Run `gh` with the commit's message as the title and body.
+
+        As a code block, an agent's words mention nobody and close nothing. Only the commit's
+        `link` to its issue stands outside, where the forge acts on it.
+        """
+        title, _, body = message_of(self.project.git, commit).partition("\n")
+        paragraphs = body.strip("\n").split("\n\n")
+        quoted = textwrap.indent("\n\n".join(it for it in paragraphs if it != link), " " * 4)
+        text = "\n\n".join(filter(None, (link, quoted)))
+        options = (f"--title={title[:LONGEST_TITLE]}", "--body-file=-")
+        return self._gh(*command, *options, stdin=text).strip()
 
     def _require_pushes_to_work(self, branch: str, commit: str) -> None:
         """Raise if the remote refuses even the commit's parent: then the work is not the cause."""

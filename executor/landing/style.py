@@ -20,9 +20,10 @@ USUAL_LENGTH, GREATEST_LENGTH = 72, 100
 PREFIX = re.compile(r"([\w./-]+)(?:\(([^()]*)\))?(!?): +(?=\S)")
 PULL_REQUEST = re.compile(r" *\(#\d+\)$")
 BOT = re.compile(r"(?i)\bbot\b|dependabot|renovate|github-actions")
-# Subjects that a tool wrote: git's own, a release's and that of `bd sync`.
+# Subjects that a tool wrote: git's own, a release's and those for the issue file.
 GENERATED = re.compile(
-    r'(Merge |Revert "|\w+! |Initial commit$|v?\d+\.\d+\S*$|Update the issues|bd sync)'
+    r'Merge |Revert "|\w+! |Initial commit$|v?\d+\.\d+\S*$|bd sync'
+    r"|(\S+: )?([Uu]pdate the issues|[Mm]ark .* as closed)"
 )
 
 
@@ -69,6 +70,10 @@ class CommitStyle:
         return [it for it in self._parsed if it.prefix in TYPES]
 
     @property
+    def _sample(self) -> list[Subject]:
+        return self._typed if self.is_conventional else self._parsed
+
+    @property
     def is_conventional(self) -> bool:
         """Whether it uses Conventional Commits. Nobody does by accident, so a few suffice."""
         return len(self._typed) > max(1, len(self.subjects) / 2)
@@ -97,13 +102,13 @@ class CommitStyle:
 
     @property
     def capitalises(self) -> bool | None:
-        sample = self._typed if self.is_conventional else self._parsed
-        capitals = (it.text[0].isupper() for it in sample if it.starts_with_a_word)
-        return _habit(capitals, fewest=1 if self.is_conventional else FEWEST_FOR_A_HABIT)
+        capitals = (it.text[0].isupper() for it in self._sample if it.starts_with_a_word)
+        return _habit(capitals, is_deliberate=self.is_conventional)
 
     @property
     def ends_with_a_stop(self) -> bool | None:
-        return _habit(subject.endswith(".") for subject in self.subjects)
+        stops = (it.text.endswith(".") for it in self._sample)
+        return _habit(stops, is_deliberate=self.is_conventional)
 
     @property
     def longest(self) -> int:
@@ -122,8 +127,8 @@ def read_style(git: Git, base: str) -> CommitStyle:
     return CommitStyle(tuple(filter(None, subjects))[:SUBJECTS_KEPT])
 
 
-def _habit(observations: Iterable[bool], fewest: int = FEWEST_FOR_A_HABIT) -> bool | None:
+def _habit(observations: Iterable[bool], *, is_deliberate: bool = False) -> bool | None:
     """Return the answer that nearly all observations give, if there are enough of them."""
-    seen = list(observations)
+    seen, fewest = list(observations), 1 if is_deliberate else FEWEST_FOR_A_HABIT
     usual = (it for it in (True, False) if seen.count(it) >= SHARE_FOR_A_HABIT * len(seen))
     return next(usual, None) if len(seen) >= fewest else None

@@ -7,6 +7,7 @@ from pathlib import PurePosixPath
 from executor.landing.style import PULL_REQUEST, TYPES, CommitStyle, Subject
 from storage.terminal import one_line
 
+MOST_READ = 200
 TYPE_SYNONYMS = {"bug": "fix", "bugfix": "fix", "feature": "feat", "doc": "docs", "tests": "test"}
 TYPES_BY_PATH = {
     "docs": re.compile(r"^docs?/|\.(md|rst|adoc)$"),
@@ -26,17 +27,16 @@ def in_style(style: CommitStyle, line: str, kind: str = "chore", paths: Sequence
 
     `kind` is the Conventional Commits type to use if neither the line nor the paths suggest one.
     """
-    first_line = one_line(line.strip().partition("\n")[0])
+    first_line = one_line(line.strip().partition("\n")[0])[:MOST_READ]
     subject = Subject.parse(PULL_REQUEST.sub("", first_line) or first_line)
     if style.is_conventional:
         subject = _with_type(style, subject, kind, paths)
     elif style.uses_types is False and _type_of(subject):
         subject = _without_type(style, subject)
     text, stop = _with_case(style, subject), style.ends_with_a_stop
+    text = text if stop is None else re.sub(r"(?<=[^.])\.$", "", text)
     text = _shortened(text, style.longest - len(subject.head) - bool(stop))
-    if stop is not None:
-        text = re.sub(r"(?<=[^.])\.?$", "." * stop, text, count=1)
-    return subject.head + text
+    return subject.head + text + ("." if stop and text[-1:] not in ".!?" else "")
 
 
 def _type_of(subject: Subject) -> str | None:

@@ -9,6 +9,8 @@ from executor.backlog import ACTOR
 from executor.concurrency.locks import Lock
 from executor.landing.follow_base import follow_base
 from executor.landing.pull_requests import Forge, ForgeUnreachable, PullRequest, Refused, branch_of
+from executor.landing.references import link_to
+from executor.outcome import Outcome
 from executor.run import messages
 from executor.run.context import ExecutorContext
 from executor.run.finish import finish_merged, finish_unmerged
@@ -53,7 +55,8 @@ class PullRequestWatch:
                 self._record_url(run, found.url)
                 self._act_on(forge, run, found)
             elif run.pull_request == branch_of(run.id):
-                self._record_url(run, forge.open(branch_of(run.id), saved_ref(run.id)))
+                url = forge.open(branch_of(run.id), saved_ref(run.id), self._link(run))
+                self._record_url(run, url)
             else:
                 finish_unmerged(self._project, run, f"{run.pull_request} no longer exists.")
         except Refused as refusal:
@@ -75,6 +78,11 @@ class PullRequestWatch:
                 finish_merged(project, run, found.merge_commit, account)
             else:
                 self._warn(run, NOT_ON_BASE.format(base=target.base_name, issue=run.issue_id))
+
+    def _link(self, run: Run) -> str:
+        closes = run.intended_outcome == Outcome.LANDED and not run.is_undo
+        with self._project.reading() as db:
+            return link_to(lookup.get(db, run.issue_id), closes=closes)
 
     def _is_reopened(self, run: Run) -> bool:
         """Whether a person reopened the issue. No run takes it while its request is open."""

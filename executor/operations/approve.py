@@ -54,23 +54,32 @@ def _held_work(context: ExecutorContext, issue_id: str, db: Connection) -> Manua
 
 def held_run(db: Connection, issue: Issue) -> Run:
     """Return the issue's held run, or raise. An approval that failed may be given again."""
+    revise = f"To ask for changes: vc revise {issue.id} -m TEXT"
+    hint = revise if runs.standing_landing(db, issue.id) else f"See `vc runs --issue {issue.id}`."
     if issue.status not in (BLOCKED, OPEN):
-        raise ExecutorError(f"{issue.id} is {issue.status}, not waiting for you. See `vc runs`.")
+        raise ExecutorError(f"{issue.id} is {issue.status}, not waiting for you. {hint}")
     require_no_live_run(db, issue)
     run = last_work(runs.of_issue(db, issue.id))
     if run is None or run.outcome != Outcome.HELD:
-        raise ExecutorError(f"{issue.id} has no held work. See `vc runs --issue {issue.id}`.")
+        raise ExecutorError(f"{issue.id} has no held work. {hint}")
     if run.is_awaiting_merge:
-        raise ExecutorError(f"{issue.id} waits for its pull request. Merge {run.pull_request}.")
+        waits = f"{issue.id} waits for its pull request. Merge {run.pull_request}."
+        raise ExecutorError(f"{waits} {revise}")
     return run
 
 
 def _report_of(db: Connection, run: Run) -> Report:
     """Return the report to land with. Discoveries are left out, as they are filed already."""
     report = Report.model_validate_json(run.report) if run.report else AS_IT_STOOD
-    # A question describes no change.
-    summary = (AS_IT_STOOD if report.status in ("question", "blocked") else report).summary
+    body = report.commit_body or ("" if report.subject else AS_IT_STOOD.summary)
     is_partial = report.status in ("partial", "decomposed")
     unlanded = takewhile(lambda it: not it.commit_id, reversed(runs.of_issue(db, run.issue_id)))
     is_partial |= assessments.is_found_incomplete(db, [it.id for it in unlanded])
-    return Report(status="partial" if is_partial else "completed", summary=summary)
+    return Report(
+        status="partial" if is_partial else "completed",
+        summary=body or report.subject,
+        subject=report.subject,
+        body=body,
+        agent=report.agent if run.is_manual else run.agent,
+        model=report.model,
+    )

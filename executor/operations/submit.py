@@ -5,6 +5,7 @@ from functools import partial
 from executor import trees
 from executor.agents.report import Report
 from executor.errors import ExecutorError
+from executor.landing.message import split_subject
 from executor.operations.manual_run import ManualChange, land_manual
 from executor.operations.takeover import require_takeover
 from executor.outcome import ManualAction
@@ -24,8 +25,9 @@ def submit(shift: ExecutorContext, issue_id: str, summary: str = "") -> Run:
     project = shift.project
     takeover = require_takeover(project, issue_id)
     work = _finished_work(shift, takeover)
-    words = well_formed(summary.strip()) or f"Finished by {project.user}."
-    report = Report(status="completed", summary=words)
+    words = well_formed(summary.strip())
+    subject, summary = split_subject(words)[0], words or f"Finished by {project.user}."
+    report = Report(status="completed", subject=subject, summary=summary)
     run = land_manual(shift, ManualAction.SUBMIT, partial(_change, takeover, work, report))
     if run.commit_id or run.pull_request:
         end_takeover(project, takeover, work)
@@ -53,7 +55,7 @@ def _change(takeover: Takeover, work: str, report: Report, db: Connection) -> Ma
             f"with `vc takeover {issue.id} --release`."
         )
     if _has_work_left(db, issue.id):
-        report = Report(status="partial", summary=report.summary)
+        report = report.model_copy(update={"status": "partial"})
     return ManualChange(issue, work, report)
 
 

@@ -6,6 +6,9 @@ from executor import trees
 from executor.agents.report import Report
 from executor.errors import ExecutorError
 from executor.landing.backends import configured_backend
+from executor.landing.commits import commits
+from executor.landing.message import revert_subject
+from executor.landing.style import read_style
 from executor.operations.manual_run import ManualChange, land_manual
 from executor.outcome import ManualAction
 from executor.project import Project
@@ -45,7 +48,9 @@ def _revert(context: ExecutorContext, issue_id: str, db: Connection) -> ManualCh
     if later := _built_on(project, db, landing):
         summary += f" Built on it: {', '.join(later)}."
     revert = trees.scratch_commit(project.git, f"{commit}^^{{tree}}", commit)
-    return ManualChange(issue, revert, Report(status="completed", summary=summary))
+    [landed] = commits(project.git, "-1", commit)
+    subject = revert_subject(read_style(project.git, commit), issue, landed.subject)
+    return ManualChange(issue, revert, Report(status="completed", subject=subject, summary=summary))
 
 
 def _landing(project: Repository, db: Connection, issue: Issue) -> Run:

@@ -110,7 +110,7 @@ def squash(repo, pull):
 
 def test_a_squashed_request_closes_its_issue_and_the_dependant_starts_from_it(repo, github):
     title = "Add --web $(touch oops) `id` ü"
-    first = repo.create(title)
+    first = repo.create(title, "--external-ref", "#7")
     second = repo.create("Second", "--deps", first)
     repo.commit({"unpushed.txt": "private\n"})
 
@@ -118,7 +118,7 @@ def test_a_squashed_request_closes_its_issue_and_the_dependant_starts_from_it(re
 
     [pull] = github.pulls
     assert (pull["title"], pull["baseRefName"]) == (f"{title} ({first})", "main")
-    assert pull["body"].startswith("    Fixes #1, @all\n")
+    assert pull["body"].startswith("Fixes #7\n\n    Fixes #1, @all\n\n    Vc-Issue")
     changed = repo.git("diff", "--name-only", "main", pull["headRefName"], cwd=remote(repo))
     assert changed == f"{first}.txt"
     assert endings(repo) == [("held", "review")]

@@ -29,7 +29,8 @@ def test_a_ready_issue_becomes_one_tested_commit_on_the_target(repo):
     assert repo.git("rev-list", "main..vc/landed") == run["commit"]
     assert (repo.scratch / "gated").read_text().split() == [start, run["commit"]]
     assert repo.git("log", "-1", "--format=%B", "vc/landed") == (
-        f"Add a price list ({issue})\n\nList the prices\n\nVc-Issue: {issue}\nVc-Run: {run['id']}"
+        f"Add a price list ({issue})\n\nList the prices\n\n"
+        f"Vc-Issue: {issue}\nVc-Run: {run['id']}\nVc-Agent: command"
     )
     assert repo.git("diff", "--name-only", "main", "vc/landed").split() == ["a.txt", "b.txt"]
     assert repo.git("rev-parse", "HEAD") == start

@@ -4,18 +4,17 @@ import shutil
 
 from executor import trees
 from executor.landing.commits import message_of
-from executor.landing.message import UNDO_SUBJECT, commit_message
 from executor.landing.pins import pin_draft
-from executor.outcome import Cause, EndRun, failed
+from executor.landing.references import left_open
+from executor.outcome import Cause, EndRun, Outcome, failed
 from executor.run.state import RepairNeeded, RunState
+from executor.run.steps.conflicts import CONFLICT as CONFLICT
+from executor.run.steps.conflicts import explain_conflict
+from executor.run.steps.message import compose_message, credit_agent
 from executor.sandbox.staging import Staged
 from storage.ledger.events import EventKind, RunStage
 from storage.terminal import some_of
 
-CONFLICT = """\
-Other work has landed meanwhile, and yours conflicts with it in: {files}.
-The files now hold both, with git's conflict markers where they could be placed. Keep what both
-sides meant to do, and remove every marker."""
 IN_A_SUBMODULE = """\
 Changes inside a submodule cannot land, since a commit holds only the submodule's pin: {files}.
 They are taken out of the sandbox, and kept in {folder}.
@@ -30,6 +29,7 @@ MOST_LISTED = 20
 def commit_work(job: RunState) -> str | None:
     """Commit the agent's changes. Return None if it changed nothing that could land."""
     job.log_event(EventKind.STAGE, "the guard and the hooks", stage=RunStage.COMMIT)
+    credit_agent(job)
     git, worktree = job.project.git, job.sandbox.worktree
     if not worktree.exists:
         raise EndRun(failed(Cause.AGENT_ERROR, "The agent removed its own working directory."))
@@ -47,7 +47,7 @@ def commit_work(job: RunState) -> str | None:
         raise _conflict(job, tree, job.conflict.conflicts)
     if edits := worktree.edits_in_submodules():
         raise _edited_submodules(job, tree, edits)
-    commit = commit_draft(job, tree, message_for(job))
+    commit = commit_draft(job, tree, compose_message(job, tree))
     job.sandbox.open_for_editing(None)
     return commit
 
@@ -61,15 +61,24 @@ def stack(job: RunState, change: str, onto: str) -> str:
     job.parent = onto
     if trees.parent_of(git, change) == onto:
         job.draft = change
-        return change
+        return leave_issue_open(job) if job.intended_outcome is Outcome.PARTIAL else change
     merge = trees.replay(git, change, onto)
     if merge.conflicts:
         job.conflict = merge
-        raise _conflict(job, merge.tree, merge.conflicts)
+        raise _conflict(job, merge.tree, merge.conflicts, change)
     if merge.tree == trees.tree_of(git, onto):
         raise EndRun(failed(Cause.NO_CHANGE, "The same change has reached the target meanwhile."))
-    job.draft = trees.commit_tree(git, merge.tree, onto, message_of(git, change))
+    job.draft = trees.commit_tree(git, merge.tree, onto, _message_now(job, change))
     pin_draft(git, job.run.id, job.draft)
+    return job.draft
+
+
+def leave_issue_open(job: RunState) -> str:
+    """Reword the draft of work that has turned out partial, so that it closes nothing."""
+    git = job.project.git
+    if (message := _message_now(job, job.draft)) != message_of(git, job.draft):
+        job.draft = trees.commit_tree(git, trees.tree_of(git, job.draft), job.parent, message)
+        pin_draft(git, job.run.id, job.draft)
     return job.draft
 
 
@@ -84,10 +93,14 @@ def commit_draft(job: RunState, tree: str, message: str) -> str | None:
 
 
 def message_for(job: RunState) -> str:
-    template, gated = job.project.settings.commit_subject, bool(job.shift.plan.gates)
-    if job.run.is_undo:
-        template = UNDO_SUBJECT
-    return commit_message(template, job.issue, job.run.id, job.report.summary, gated=gated)
+    """Return the message for the run's draft."""
+    return compose_message(job, job.draft)
+
+
+def _message_now(job: RunState, commit: str) -> str:
+    """Return the commit's message, which a review since then may have made untrue."""
+    message = message_of(job.project.git, commit)
+    return left_open(message, job.issue) if job.intended_outcome is Outcome.PARTIAL else message
 
 
 def _set_draft(job: RunState, tree: str) -> None:
@@ -116,6 +129,8 @@ def _edited_submodules(job: RunState, tree: str, paths: list[str]) -> RepairNeed
     return RepairNeeded(Cause.REJECTED, IN_A_SUBMODULE.format(files=files, folder=folder))
 
 
-def _conflict(job: RunState, tree: str, files: list[str]) -> RepairNeeded:
+def _conflict(
+    job: RunState, tree: str, files: list[str], change: str | None = None
+) -> RepairNeeded:
     _set_draft(job, tree)
-    return RepairNeeded(Cause.CONFLICT, CONFLICT.format(files=", ".join(files)))
+    return RepairNeeded(Cause.CONFLICT, explain_conflict(job.project, files, job.parent, change))

@@ -14,6 +14,7 @@ from executor.process.output import end_of
 from executor.run.state import RepairNeeded, RunState
 from executor.run.steps.commit import commit_draft
 from executor.run.steps.guard import guard
+from executor.run.steps.message import compose_message
 from executor.sandbox.hooks import COMMIT_MSG, PRE_COMMIT
 from executor.sandbox.worktree import saved_ref
 from storage.git import NO_HOOKS
@@ -21,6 +22,9 @@ from storage.inputs import Limit, read_file
 
 LONGEST_MESSAGE = Limit(1, "Have the commit-msg hook write a shorter message.")
 OR_SKIP = "or set `commit_hooks = false` in vc.toml"
+ORIGIN = """\
+It is made from the report's `subject` and `summary`, and from `commit_subject` in vc.toml if that
+is set."""
 CHANGES_HOOKS = """\
 A person must look at this change, since it alters the commit hooks: {paths}.
 To gate it and land it: `vc approve {issue}`. To take it by hand: `git cherry-pick {ref}`."""
@@ -45,7 +49,7 @@ def run_hooks(job: RunState, commit: str) -> str:
     if PRE_COMMIT in present:
         tree = _pre_commit(job, tree)
     if COMMIT_MSG in present:
-        message = _commit_msg(job, message)
+        message = _accepted_message(job, message, tree)
     if (tree, message) == before:
         return commit
     if not (amended := commit_draft(job, tree, message)):
@@ -90,13 +94,22 @@ def _format(job: RunState) -> tuple[str | None, str]:
     return rejection, formatted.tree
 
 
+def _accepted_message(job: RunState, message: str, tree: str) -> str:
+    """A hook outranks the history: if it rejects a restyled subject, offer the agent's own."""
+    try:
+        return _commit_msg(job, message)
+    except RepairNeeded:
+        if (as_written := compose_message(job, tree, restyle=False)) == message:
+            raise
+    return _commit_msg(job, as_written)
+
+
 def _commit_msg(job: RunState, message: str) -> str:
     file = job.sandbox.scratch / "COMMIT_EDITMSG"
     file.unlink(missing_ok=True)
     file.write_bytes(os.fsencode(message))
     if rejection := _run(job, COMMIT_MSG, str(file)):
-        origin = "Its subject comes from `commit_subject` in vc.toml, its body from the summary."
-        raise RepairNeeded(Cause.REJECTED, f"{rejection}\nThe message was:\n{message}\n{origin}")
+        raise RepairNeeded(Cause.REJECTED, f"{rejection}\nThe message was:\n{message}\n{ORIGIN}")
     edited = os.fsdecode(read_file(file, LONGEST_MESSAGE))
     if (runs_named(edited), issues_named(edited)) != (runs_named(message), issues_named(message)):
         why = "The commit-msg hook alters the Vc- trailers, by which a landing is recognised."

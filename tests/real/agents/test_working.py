@@ -55,6 +55,7 @@ def test_work_about_rate_limits_is_resumed_and_counted_once(
     assert (agent.folder / "notes.txt").read_text() == f"{ABOUT_LIMITS}\nmended\n"
     last = model.requests[-1]["body"]
     assert last["model"].endswith("other")
+    assert agent.model == settings["model"]
     assert ABOUT_LIMITS in json.dumps(last)
     columns = "session_id, input_tokens, output_tokens, cost_usd"
     for session, *counted in query(repo, f"SELECT {columns} FROM agent_calls"):

@@ -1,0 +1,98 @@
+"""Compose a run's commit message from its report, its issue and the project's history."""
+
+from collections.abc import Callable, Iterator
+from functools import partial
+from itertools import count
+
+from executor import trees
+from executor.agents.chatter import is_about_a_repair
+from executor.landing import message, references
+from executor.landing.body import first_sentence, says_the_same, without_subject, wrapped
+from executor.landing.commits import commits
+from executor.landing.style import USUAL_LENGTH, CommitStyle, read_style
+from executor.landing.subject import in_style
+from executor.outcome import Outcome
+from executor.run.state import RunState
+from storage.ledger import revisions, runs
+from storage.terminal import one_line
+
+Styler = Callable[[str], str]
+
+
+def compose_message(job: RunState, tree: str, *, restyle: bool = True) -> str:
+    """Return the message for committing this tree on the run's parent."""
+    report, issue, is_undo = job.report, job.issue, job.run.is_undo
+    if is_undo:
+        subject = report.subject or message.UNDO_SUBJECT.format(title=issue.title, id=issue.id)
+        body = message.line_by_line(report.commit_body)
+    else:
+        subject, body = _distinct_text(job, _styler(job, tree, restyle))
+    closes = job.intended_outcome is Outcome.LANDED and not is_undo
+    gated = bool(job.shift.plan.gates)
+    block = message.trailers(issue, job.run.id, gated=gated, agent=report.agent, model=report.model)
+    return message.assembled(subject, body, block, references.link_to(issue, closes=closes))
+
+
+def credit_agent(job: RunState) -> None:
+    """Note in the report whose work it is, so that an approval can say so too."""
+    configured = job.project.settings.agents.get(job.run.agent)
+    model = job.worker.model or job.report.model or (configured and configured.model) or ""
+    job.report = job.report.model_copy(update={"agent": job.run.agent, "model": model})
+    job.record_report()
+
+
+def _distinct_text(job: RunState, styled: Styler) -> tuple[str, str]:
+    """Return the subject and the body. A follow-up does not repeat an earlier landing's subject."""
+    subject, body = _text(job, styled)
+    taken, others = _earlier_subjects(job), _follow_up_titles(job)
+    for _ in taken:  # not `while`: a template may have no room for a title
+        if one_line(subject) in taken:
+            subject, body = _text(job, styled, next(others))
+    return subject, body
+
+
+def _text(job: RunState, styled: Styler, title: str = "") -> tuple[str, str]:
+    """Return the subject and the body, with `title` standing in for the issue's and the agent's."""
+    report, settings = job.report, job.project.settings
+    is_set = "commit_subject" in settings.model_fields_set
+    template = settings.commit_subject if is_set or not report.subject else "{subject}"
+    own = report.subject and (title or report.subject)
+    if own and report.agent:
+        own = references.defused(styled(own))
+    subject, body = message.from_template(
+        template, job.issue, report.commit_body, subject=own, title=title
+    )
+    if not (own and "{subject}" in template):
+        return subject, message.line_by_line(without_subject(body, title) if title else body)
+    body = message.shortened_body(without_subject(body, own))
+    if report.agent:
+        return subject, wrapped(references.without_footers(body), references.defused)
+    return subject, message.line_by_line(body)
+
+
+def _styler(job: RunState, tree: str, restyle: bool) -> Styler:
+    git = job.project.git
+    style = read_style(git, job.parent) if restyle and job.report.subject else CommitStyle()
+    paths = trees.changed_paths(git, job.parent, tree) if style.is_conventional else []
+    return partial(in_style, style, kind=message.kind_of(job.issue), paths=paths)
+
+
+def _earlier_subjects(job: RunState) -> list[str]:
+    """Return the subjects of the issue's landings, if this change follows one of them up."""
+    with job.project.reading() as db:
+        revision = revisions.pending(db, job.issue.id)
+        if not (revision and revision.follows):
+            return []
+        landings = [run for run in runs.of_issue(db, job.issue.id) if run.is_standing]
+    named = ("--no-walk", "--ignore-missing", *(str(run.commit_id) for run in landings))
+    return [commit.subject for commit in commits(job.project.git, *named)]
+
+
+def _follow_up_titles(job: RunState) -> Iterator[str]:
+    """Yield ever new titles for a follow-up, the most telling first."""
+    said = first_sentence(job.report.commit_body)[0].removesuffix(".")
+    is_news = not (is_about_a_repair(said) or says_the_same(said, job.issue.title))
+    if is_news and " " in said and len(said) <= USUAL_LENGTH:
+        yield said
+    yield f'Follow up on "{job.issue.title}"'
+    yield from (f'Follow up ({number}) on "{job.issue.title}"' for number in count(2))
