@@ -9,14 +9,13 @@ from executor.configuration.globs import matches
 from executor.gates.verdict import SHELL_COULD_NOT_RUN
 from executor.landing.message import issues_named, runs_named
 from executor.landing.target import message_of
-from executor.outcome import Cause, EndRun, failed, held, interrupted
+from executor.outcome import Cause, EndRun, failed, interrupted
 from executor.process.output import end_of
 from executor.run.state import RepairNeeded, RunState
 from executor.run.steps.commit import commit_draft
 from executor.run.steps.guard import guard
 from executor.run.steps.message import compose_message
 from executor.sandbox.hooks import COMMIT_MSG, PRE_COMMIT
-from executor.sandbox.worktree import saved_ref
 from storage.git import NO_HOOKS
 from storage.inputs import Limit, read_file
 
@@ -25,9 +24,7 @@ OR_SKIP = "or set `commit_hooks = false` in vc.toml"
 ORIGIN = """\
 It is made from the report's `subject` and `summary`, and from `commit_subject` in vc.toml if that
 is set."""
-CHANGES_HOOKS = """\
-A person must look at this change, since it alters the commit hooks: {paths}.
-To gate it and land it: `vc approve {issue}`. To take it by hand: `git cherry-pick {ref}`."""
+CHANGES_HOOKS = "{path}: alters the commit hooks"
 
 
 def run_hooks(job: RunState, commit: str) -> str:
@@ -36,8 +33,9 @@ def run_hooks(job: RunState, commit: str) -> str:
     has_hooks = hooks.present(project.root) or hooks.present(job.sandbox.path)
     if not (project.settings.commit_hooks and has_hooks):
         return commit
-    if not job.is_manual:
-        _hold_if_hooks_change(job, commit)
+    if not job.is_manual and (altered := _altered_hooks(job, commit)):
+        job.findings |= {CHANGES_HOOKS.format(path=it): Cause.PROTECTED_PATH for it in altered}
+        return commit  # a hook that the agent rewrote has no say
     if failure := job.gates.prepare(commit):
         raise RepairNeeded(Cause.GATE, failure.explanation, failure)
     job.sandbox.worktree.fill(commit)  # or what set-up changed would pass for the hook's doing
@@ -58,13 +56,9 @@ def run_hooks(job: RunState, commit: str) -> str:
     return amended
 
 
-def _hold_if_hooks_change(job: RunState, commit: str) -> None:
+def _altered_hooks(job: RunState, commit: str) -> list[str]:
     changed = job.shift.hooks.among(trees.changed_paths(job.project.git, job.parent, commit))
-    if paths := [path for path in changed if not matches(path, job.project.settings.guard.allow)]:
-        why = CHANGES_HOOKS.format(
-            paths=", ".join(paths), ref=saved_ref(job.run.id), issue=job.issue.id
-        )
-        raise EndRun(held(Cause.PROTECTED_PATH, why))
+    return [path for path in changed if not matches(path, job.project.settings.guard.allow)]
 
 
 def _pre_commit(job: RunState, tree: str) -> str:
