@@ -4,8 +4,8 @@ from bisect import bisect_right
 from collections import defaultdict
 from statistics import mean
 
-from executor.outcome import Outcome
-from executor.reports.history import History, is_success
+from executor.outcome import Cause, Outcome
+from executor.reports.history import History, final_runs, is_success
 from executor.reports.totals import cost_of, pass_rate, ratio
 from storage.database import Connection
 from storage.ledger import statistics
@@ -27,11 +27,12 @@ def agents(history: History) -> list[Json]:
     by_agent: dict[str, list[Run]] = defaultdict(list)
     for run in history.by_agents:
         by_agent[run.agent].append(run)
+    final = final_runs(history)
     return [
         {
             "agent": agent,
             "runs": len(runs),
-            "successful": sum(map(is_success, runs)),
+            "successful": sum(is_success(final[run.id]) for run in runs),
             "failed": sum(run.outcome == Outcome.FAILED for run in runs),
             "gate_pass_rate": pass_rate(runs),
             "cost_usd": cost_of(runs),
@@ -43,10 +44,9 @@ def agents(history: History) -> list[Json]:
 def confidence(db: Connection, history: History) -> list[Json]:
     """Compare assessed confidence with actual success, in bands.
 
-    An assessment predicts a single attempt, so it is judged by its own run alone.
+    An assessment predicts a single attempt, so it is judged by that run, or by its approval.
     """
-    unfinished = (Outcome.RUNNING, Outcome.INTERRUPTED)
-    finished = {run.id: run for run in history.runs if run.outcome not in unfinished}
+    finished = {key: run for key, run in final_runs(history).items() if _is_decided(run)}
     bands: dict[int, list[tuple[float, bool]]] = defaultdict(list)
     for run_id, chance in statistics.assessed_confidences(db):
         if run_id in finished:
@@ -61,3 +61,10 @@ def confidence(db: Connection, history: History) -> list[Json]:
         }
         for band, results in sorted(bands.items())
     ]
+
+
+def _is_decided(run: Run) -> bool:
+    """Whether the work has been judged. Held work has not, nor has work that was cut short."""
+    if run.revised_at or run.cause == Cause.QUESTION:
+        return True
+    return run.outcome not in (Outcome.RUNNING, Outcome.INTERRUPTED, Outcome.HELD)

@@ -40,19 +40,42 @@ class History:
 
 
 def is_success(run: Run) -> bool:
-    return run.outcome in CLOSING and not run.undone_at and not run.is_undo
+    return run.outcome in CLOSING and not (run.undone_at or run.is_undo or run.is_sent_back)
+
+
+def successful_missions(history: History) -> dict[str, Run]:
+    """Return the run that made each mission a success. A revision puts it in question again."""
+    found = {}
+    for run in history.runs:
+        if is_success(run):
+            found[run.issue_id] = run
+        elif run.revised_at:
+            found.pop(run.issue_id, None)
+    return found
+
+
+def final_runs(history: History) -> dict[str, Run]:
+    """Return, by id, the run that decided each agent's run: its approval, or else itself."""
+    final, latest = {}, {}
+    for run in history.runs:
+        has_landed = run.commit_id or run.is_sent_back
+        if not run.is_manual:
+            final[run.id], latest[run.issue_id] = run, run.id
+        elif run.errand == ManualAction.APPROVE and has_landed and run.issue_id in latest:
+            final[latest[run.issue_id]] = run
+    return final
 
 
 def read_history(db: Connection, since: int = 0) -> History:
     found = runs.started_since(db, since)
     for_gates = events.of_kinds(db, events.FILINGS, since)
-    takeovers = events.of_kinds(db, [EventKind.TAKEOVER], since)
+    steps_in = events.of_kinds(db, [EventKind.TAKEOVER, EventKind.REVISED], since)
     orphans = events.of_kinds(db, [EventKind.STRAYS], since)
     return History(
         runs=found,
         interventions=[
             *(Intervention(at, run.issue_id) for run in found for at in _intervened_at(run) if at),
-            *(Intervention(event.at, event.issue_id) for event in takeovers),
+            *(Intervention(event.at, event.issue_id) for event in steps_in),
         ],
         filings=[*statistics.filing_times(db, since), *(event.at for event in for_gates)],
         strays=[(event.at, event.data["count"]) for event in orphans],

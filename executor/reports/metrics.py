@@ -9,7 +9,7 @@ from typing import NamedTuple
 from executor.outcome import Outcome
 from executor.reports import breakdowns
 from executor.reports.goals import MEASURES
-from executor.reports.history import History, is_success, read_history
+from executor.reports.history import History, read_history, successful_missions
 from executor.reports.totals import Span, cost_of, covered, pass_rate, ratio
 from storage import times
 from storage.database import Connection
@@ -65,7 +65,7 @@ def _points(history: History) -> list[History]:
 
 def _metrics_of(history: History) -> Metrics:
     missions = {run.issue_id for run in history.runs}
-    successes = {run.issue_id: run for run in history.runs if is_success(run)}
+    successes = successful_missions(history)
     helped = missions & {each.issue_id for each in history.interventions}
     landed = sum(run.outcome == Outcome.LANDED for run in successes.values())
     lead_times = [

@@ -11,7 +11,7 @@ import pytest
 from executor.outcome import PERSON
 from executor.reports.metrics import metrics_report
 from storage import times
-from storage.ledger import events
+from storage.ledger import events, runs
 from storage.ledger.events import Event
 
 START = times.parse("2026-03-01T00:00:00Z")
@@ -161,3 +161,19 @@ def test_the_table_and_the_markdown_give_goals_and_keep_text_as_text(repo, sessi
     assert r"| \<b\>\|slow | 1 | 1 | 0 | 100% | \$2.00 |" in markdown
     assert repo.vc("metrics", "--since", "1s")["runs_total"] == 0
     assert "such as 8h" in repo.run("vc", "metrics", "--since", "2026-13", status=2).stderr
+
+
+@pytest.mark.parametrize("outcome", ["landed", "interrupted"])  # accepted, or taken off the target
+def test_a_revision_is_an_intervention_and_no_success_until_it_lands_again(db, outcome):
+    runs.update(db, "a1", revised_at=at(3), outcome=outcome)
+    events.record(db, Event("revised", "", run_id="a1", issue_id="a", at=at(3)))
+
+    waiting = metrics_report(db)
+    again = {"id": "a2", "issue_id": "a", "attempt": 2, "agent": "quick", "executor_id": "e2"}
+    db.add("runs", **again, target="t", started_at=at(15), ended_at=at(16), outcome="landed")
+    landed = metrics_report(db)
+
+    assert [it["missions_successful"] for it in (waiting, landed)] == [3, 4]
+    assert [it["agents"][1]["successful"] for it in (waiting, landed)] == [1, 2]
+    assert [it["human_intervention_rate"] for it in (waiting, landed)] == [4 / 6] * 2
+    assert rows(waiting, "confidence")[1] == (0.9, 1, 2, 0.95, 0)
