@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from rich.text import Text
 
 from executor.configuration.durations import format_duration
+from executor.reports.landings import REASSURING
 from storage import times
 from storage.model import Json
 from storage.terminal import counted
@@ -45,6 +46,10 @@ def lines_changed(added: int | None, removed: int | None) -> Text:
     if added is None:
         return Text("binary", "dim")
     return Text.assemble((f"+{added}", "green"), " ", (f"-{removed}", "red"))
+
+
+def remarks(words: Sequence[str]) -> list[Text]:
+    return [Text(it, "green" if it in REASSURING else "yellow") for it in words]
 
 
 def diffstat(stat: Json) -> Text:

@@ -9,11 +9,13 @@ from rich.text import Text
 from executor.cli.options import AsJson
 from executor.project import open_project
 from executor.reports.inbox import inbox as waiting_items
-from storage.cli.display import cell, console, show, text
+from storage.cli.display import cell, console, show, table, text
 from storage.model import Json
 from storage.terminal import write_json
 
 WHY_LINES = 12
+DESCRIPTION_LINES = 8
+GATE_VERDICTS = {True: ("passed", "green"), False: ("failed", "red"), None: ("not run", "yellow")}
 
 
 def inbox(as_json: AsJson = False) -> None:
@@ -31,8 +33,34 @@ def _in_full(item: Json) -> Iterator[RenderableType]:
     if len(why) > WHY_LINES and item["kind"] != "question":
         why = [why[0], "…", *why[2 - WHY_LINES :]]
     yield issue_row(item, kind_label(item))
-    yield Padding(text("\n".join(why)), (0, 0, 0, 2))
+    if description := item["description"].strip():
+        yield _indented(text(_beginning(description, item["issue"]), "dim"))
+    yield _indented(text("\n".join(why)))
+    if item["kind"] in ("held", "pull_request"):
+        rows = [(cell(name, "dim"), value) for name, value in _evidence(item)]
+        yield _indented(table(("", ""), rows, header=False))
     yield from (text(f"  $ {command}", "cyan") for command in item["commands"])
+
+
+def _indented(part: RenderableType) -> Padding:
+    return Padding(part, (0, 0, 0, 2))
+
+
+def _beginning(description: str, issue_id: str) -> str:
+    lines = description.split("\n")
+    if len(lines) > DESCRIPTION_LINES:
+        lines = [*lines[: DESCRIPTION_LINES - 1], f"… `bd show {issue_id}` has the rest."]
+    return "\n".join(lines)
+
+
+def _evidence(item: Json) -> Iterator[tuple[str, Text]]:
+    yield "Agent", text(item["summary"] or "gave no reason")
+    last = {it["gate"]: it["result"].replace("_", " ") for it in item["gates"] if it["verdict"]}
+    results = ", ".join(f"{gate}: {result}" for gate, result in last.items())
+    verdict, style = GATE_VERDICTS[item["gates_passed"]]
+    yield "Gates", cell(results or verdict, style)
+    review = item["review"]
+    yield "Review", text(f"{review['verdict']}: {review['summary']}" if review else "none")
 
 
 def kind_label(item: Json) -> Text:

@@ -18,7 +18,9 @@ AsJson = Annotated[bool, typer.Option("--json", help="Print JSON, and nothing el
 Follow = Annotated[bool, typer.Option("--follow", "-f", help="Keep printing new output.")]
 IssueId = Annotated[str, typer.Argument(metavar="ID")]
 Ref = Annotated[str, typer.Argument(metavar="RUN|ID", help="A run's id or name, or an issue.")]
-RunKey = Annotated[str | None, typer.Argument(metavar="[RUN]", help="A run's id or name.")]
+RunKey = Annotated[
+    str | None, typer.Argument(metavar="[RUN]", help="A run's id or name, or an issue's id.")
+]
 Agent = Annotated[str | None, option("Agent", "Default: the one on PATH.", metavar="NAME")]
 AgentCommand = Annotated[str | None, option("Agent", "Any shell command.", metavar="CMD")]
 Gates = Annotated[

@@ -4,12 +4,13 @@ import sys
 from typing import Annotated
 
 import typer
+from rich.text import Text
 
 from executor.cli import progress
 from executor.cli.options import Agent, AgentCommand, AsJson, agent_flags
 from executor.operations import plan as planning
 from executor.project import open_project
-from executor.supervisor.planning import Plan
+from executor.supervisor.planning import Plan, Task
 from storage.cli.display import cell, show, table, text
 from storage.terminal import counted, write_json
 
@@ -52,9 +53,15 @@ def _show(proposal: Plan) -> None:
             str(number),
             f"P{task.priority}",
             ", ".join(map(str, task.after)),
-            cell(task.title) + text(f"\nDone when: {task.acceptance_criteria}", "dim"),
+            _task(task),
         )
         for number, task in enumerate(proposal.tasks, 1)
     ]
     tasks = table(("", "Pri", "After", "Task"), rows)
     show(cell(proposal.title, "bold"), text(proposal.description), "", tasks, "")
+
+
+def _task(task: Task) -> Text:
+    description = [text(task.description.strip())] if task.description.strip() else []
+    done_when = text(f"Done when: {task.acceptance_criteria}", "dim")
+    return Text("\n").join([cell(task.title, "bold"), *description, done_when])

@@ -1,15 +1,16 @@
 """`vc report`."""
 
+import shlex
 from collections.abc import Callable, Iterator
 from typing import Annotated, NamedTuple
 
 import typer
 from rich.text import Text
 
-from executor.cli.formatting import clock, diffstat, dollars
+from executor.cli.formatting import diffstat, dollars, remarks
 from executor.cli.inbox import issue_row, kind_label
-from executor.cli.options import AsJson
-from executor.configuration.durations import format_duration
+from executor.cli.night import night_lines, other_endings
+from executor.cli.options import AsJson, Into
 from executor.project import open_project
 from executor.reports.report import report as night_report
 from storage.cli.display import cell, console, show
@@ -17,76 +18,69 @@ from storage.model import Json
 from storage.terminal import counted, write_json
 
 SCREEN = 23  # lines, which leaves one of 24 for the prompt
+MOST_ENDINGS = 2
 
 
 class Section(NamedTuple):
     heading: Text
     entries: list[list[Text]]  # the lines of each
+    footer: Text | None = None
 
 
 def report(
     everything: Annotated[bool, typer.Option("--all", help="Leave nothing out to fit.")] = False,
     as_json: AsJson = False,
+    into: Into = None,
 ) -> None:
-    """Show the latest night on one screen: what needs you, what landed and what it cost."""
-    found = night_report(open_project())
+    """Show on one screen what needs you, what waits to be accepted and what the night cost."""
+    found = night_report(open_project({"into": into}))
     if as_json:
         write_json(found)
         return
-    top, sections = list(_night(found["night"])), _sections(found)
+    sections = _sections(found, f" --into {shlex.quote(into)}" if into else "")
+    endings = other_endings(found["night"])
+    top = [*night_lines(found["night"]), *(endings if everything else endings[:MOST_ENDINGS])]
     top += [cell(found[key], "yellow") for key in ("stale", "target_damage") if found[key]]
     shown = [len(it.entries) for it in sections] if everything else _fitting(sections, len(top))
     lines = [*top, *_lines(sections, shown)]
     show(*(lines if everything else map(_clipped, lines)))
 
 
-def _night(night: Json | None) -> Iterator[Text]:
-    if night is None:
-        yield Text("No executor has run yet. Start one with `vc execute --drain`.")
-        return
-    until = clock(night["ended_at"]) if night["ended_at"] else "now"
-    spent, waited = format_duration(night["seconds"]), format_duration(night["waiting_s"])
-    spent += f", {waited} of it waiting"
-    spent += f", {format_duration(night['asleep_s'])} asleep" if night["asleep_s"] else ""
-    yield Text(f"{clock(night['started_at'])} to {until}: {spent}", "bold")
-    restarts = f"Restarted after a crash ({night['restarts']}). " if night["restarts"] else ""
-    state = "Still running." if night["alive"] else f"Ended: {night['stop_reason']}"
-    yield cell(restarts + state)
-    cost = "an unknown cost" if night["cost_usd"] is None else dollars(night["cost_usd"])
-    cap = "" if night["max_cost_usd"] is None else f" (limit {dollars(night['max_cost_usd'])})"
-    day = f"{dollars(night['daily_cost_usd'])} of the daily {dollars(night['max_daily_cost_usd'])}"
-    failed = night["outcomes"].get("failed", 0)
-    runs = counted(night["runs"], "run") + (f" ({failed} failed)" if failed else "")
-    runs += f" on {len(night['clones'])} machines" if len(night["clones"]) > 1 else ""
-    yield Text(f"{runs} for {cost}{cap}" + (f"; {day}" if night["daily_cost_usd"] else ""))
-
-
-def _sections(found: Json) -> list[Section]:
+def _sections(found: Json, flags: str) -> list[Section]:
     accept = f"vc accept brings in {counted(found['to_accept'], 'landing')}"
-    layout: list[tuple[str, str, str, Callable[[Json], list[Text]]]] = [
-        ("needs_you", "bold yellow", "vc inbox", _needing),
-        ("warnings", "bold yellow", "", _warning),
-        ("running", "bold", "vc status", lambda run: [issue_row(run)]),
-        ("landed", "bold green", accept if found["to_accept"] else "", _landed),
-        ("proposed", "bold cyan", "vc triage", lambda item: [issue_row(item)]),
-        ("not_started", "bold", "", lambda left: [issue_row(left, cell(left["why"], "dim"))]),
+    layout: list[tuple[str, str, str, str, Callable[[Json], list[Text]]]] = [
+        ("needs_you", "Needs you", "yellow", "vc inbox", _needing),
+        ("warnings", "Warnings", "yellow", "", _warning),
+        ("running", "Running", "", "vc status", lambda run: [issue_row(run)]),
+        ("landed", "Landed", "green", accept, _landed),
+        ("would_drop", "Would be dropped", "yellow", "by vc accept", _dropped),
+        ("accepted", "Already accepted", "green", "", _landed),
+        ("elsewhere", "Waiting elsewhere", "yellow", "vc report --into BRANCH", _elsewhere),
+        ("closed", "Closed without a commit", "", "", _closed),
+        ("proposed", "Proposed", "cyan", "vc triage", lambda item: [issue_row(item)]),
+        ("not_started", "Not started", "", "", lambda it: [issue_row(it, cell(it["why"], "dim"))]),
     ]
+    steps = ("vc diff", "vc revise ID -m TEXT", "vc accept --sync")
+    footers = {"landed": _commands([step + flags for step in steps])}
     sections = []
-    for key, style, hint, lines_of in layout:
-        if found[key] or (key == "landed" and hint):
-            title = f"{key.replace('_', ' ').capitalize()} ({len(found[key])})"
-            heading = Text.assemble((title, style), (hint and f"  {hint}", "cyan"))
-            sections.append(Section(heading, list(map(lines_of, found[key]))))
+    for key, title, colour, hint, lines_of in layout:
+        if entries := found[key]:
+            heading = Text(f"{title} ({len(entries)})", f"bold {colour}")
+            heading = Text.assemble(heading, (hint and f"  {hint}", "cyan"))
+            sections.append(Section(heading, list(map(lines_of, entries)), footers.get(key)))
     return sections
+
+
+def _commands(commands: list[str]) -> Text:
+    return Text("   ").join(cell(f"$ {command}", "cyan") for command in commands)
 
 
 def _needing(item: Json) -> list[Text]:
     why = item["why"].partition("\n")[0].rstrip(":")
-    commands = [cell(f"$ {command}", "cyan") for command in item["commands"][:2]]
     return [
         issue_row(item, kind_label(item)),
         Text("  ") + cell(why),
-        *([Text("  ") + Text("   ").join(commands)] if commands else []),
+        *([Text("  ") + _commands(item["commands"][:2])] if item["commands"] else []),
     ]
 
 
@@ -96,17 +90,34 @@ def _warning(event: Json) -> list[Text]:
     return [headline, *(Text("  ") + it for it in rest)]
 
 
-def _landed(run: Json) -> list[Text]:
-    marks = {
-        ("undone", "yellow"): run["undone"],
-        ("unverified", "yellow"): not run["verified"],
-        ("in part", "yellow"): run["outcome"] == "partial",
-        ("proven", "green"): run["proven"],
-        ("not proven", "yellow"): run["proven"] is False,
-    }
-    stat = diffstat(run["diffstat"]) if run["diffstat"] else cell(run["outcome"].replace("_", " "))
-    cost = [] if run["cost_usd"] is None else [Text(dollars(run["cost_usd"]))]
-    return [issue_row(run, stat, *cost, *(Text(*mark) for mark, holds in marks.items() if holds))]
+def _landed(landing: Json, *more: Text) -> list[Text]:
+    stat = [diffstat(landing["diffstat"])] if landing["diffstat"] else []
+    return [_commit_row(landing, *stat, *_cost(landing), *remarks(landing["remarks"]), *more)]
+
+
+def _elsewhere(landing: Json) -> list[Text]:
+    return _landed(landing, cell(f"on {landing['target']}"))
+
+
+def _dropped(landing: Json) -> list[Text]:
+    return [_commit_row(landing), Text("  ") + cell(landing["detail"])]
+
+
+def _commit_row(landing: Json, *facts: Text) -> Text:
+    """Lay out a commit by its subject, less the issue's id, with which the row begins."""
+    name = landing["issue"] or landing["commit"][:8]
+    subject = (landing["subject"] or landing.get("title", "")).removesuffix(f" ({name})")
+    return issue_row({"issue": name, "title": subject}, *facts)
+
+
+def _closed(run: Json) -> list[Text]:
+    why = f"duplicate of {run['duplicate_of']}" if run["duplicate_of"] else "already done"
+    unverified = remarks([] if run["verified"] else ["unverified"])
+    return [issue_row(run, cell(why), *_cost(run), *unverified)]
+
+
+def _cost(run: Json) -> list[Text]:
+    return [] if run["cost_usd"] is None else [Text(dollars(run["cost_usd"]))]
 
 
 def _fitting(sections: list[Section], taken: int) -> list[int]:
@@ -127,6 +138,8 @@ def _lines(sections: list[Section], shown: list[int]) -> Iterator[Text]:
         yield Text()
         yield section.heading + Text(f"  {left_out} more with --all" if left_out else "", "dim")
         yield from (Text("  ") + line for entry in section.entries[:count] for line in entry)
+        if section.footer:
+            yield Text("  ") + section.footer
 
 
 def _clipped(line: Text) -> Text:

@@ -6,6 +6,7 @@ from rich.console import RenderableType
 from rich.text import Text
 
 from executor.cli.formatting import clock, dollars, percent
+from executor.cli.inbox import GATE_VERDICTS
 from executor.cli.options import AsJson, Ref
 from executor.cli.progress import OUTCOME_STYLES
 from executor.cli.result import print_result
@@ -28,6 +29,8 @@ def show(ref: Ref, as_json: AsJson = False) -> None:
 def _layout(found: Json) -> Iterator[RenderableType]:
     state = cell(f"({found['status']})", "dim")
     yield Text("  ").join([cell(found["issue"], "bold"), cell(found["title"]), state])
+    if description := found["description"].strip():
+        yield text(description, "dim")
     for attempt in found["attempts"]:
         rows = [(cell(name, "dim"), value) for name, value in _facts(attempt)]
         yield from ("", _heading(attempt), table(("", ""), rows, header=False))
@@ -36,7 +39,7 @@ def _layout(found: Json) -> Iterator[RenderableType]:
 
 
 def _heading(run: Json) -> Text:
-    marks = [mark for mark in ("parked", "undone", "proven") if run[mark]]
+    marks = [mark for mark in ("parked", "undone", "revised", "proven") if run[mark]]
     marks += ["unverified"] if run["commit"] and not run["verified"] else []
     result = ", ".join([run["outcome"] + (f" ({run['cause']})" if run["cause"] else ""), *marks])
     style = OUTCOME_STYLES.get(run["outcome"], "")
@@ -50,13 +53,19 @@ def _facts(run: Json) -> Iterator[tuple[str, Text]]:
     if it := run["assessment"]:
         figures = f"{it['effort']} effort, confidence {percent(it['confidence'])}"
         yield "Assessed", text(f"{it['verdict']} ({figures}): {it['summary']}")
+    if run["summary"] and run["summary"] not in (run["detail"] or ""):
+        yield "Agent", text(run["summary"])
     yield from _gates(run["gates"], run["detail"] or "")
+    if run["outcome"] == "held" and run["saved_ref"] and not run["gates"]:
+        yield "Gates", cell(*GATE_VERDICTS[run["gates_passed"]])
     if it := run["review"]:
         yield "Reviewed", text(f"{it['verdict']}: {it['summary']}")
     for it in run["discovered"]:
         yield "Found", cell(f"{it['title']} ({' '.join(filter(None, (it['fate'], it['issue'])))})")
     yield from (("Warning", text(it, "yellow")) for it in run["warnings"])
     yield from ((label, text(run[key])) for key, label in LABELS.items() if run[key])
+    for it in run["changes_requested"]:
+        yield "Sent back", text(f"by {it['person']}, {clock(it['at'])}: {it['words']}", "yellow")
 
 
 def _gates(gates: list[Json], run_detail: str) -> Iterator[tuple[str, Text]]:

@@ -26,7 +26,9 @@ def tail(run: RunKey = None, follow: Follow = False, as_json: AsJson = False) ->
         lines = Transcript(project, chosen).read_on(to_the_end=True)
         write_json(chosen.as_json() | {"lines": lines})
         return
-    for run_id, line in _lines(project, chosen, follow=follow, by_name=run == chosen.name):
+    for run_id, line in _lines(
+        project, chosen, follow=follow, by_name=run not in (None, chosen.id)
+    ):
         if as_json:
             print(json.dumps({"run": run_id, "line": line}))
         else:
@@ -36,17 +38,20 @@ def tail(run: RunKey = None, follow: Follow = False, as_json: AsJson = False) ->
 def _chosen(project: Store, key: str | None) -> Run:
     with project.reading() as db:
         if key is not None:
-            return runs.named(db, key)
+            named = runs.named(db, key)
+            # A person's approval or undo has no agent, and so nothing to show.
+            by_agents = [it for it in runs.of_issue(db, named.issue_id) if not it.is_manual]
+            return named if key == named.id or not by_agents else by_agents[-1]
         if run := next(reversed(runs.running(db)), None) or runs.latest(db):
             return run
     raise ExecutorError("There has been no run yet. Start one with `vc run TEXT` or `vc execute`.")
 
 
 def _lines(project: Project, run: Run, *, follow: bool, by_name: bool) -> Iterator[tuple[str, str]]:
-    """Yield each line with its run's id. A name follows retries while the executor lives."""
+    """Yield each line with its run's id. A name or an issue follows its executor's retries."""
     while True:
         yield from ((run.id, line) for line in _lines_of_one(project, run, follow=follow))
-        if not (follow and by_name and run.name and (successor := _await_successor(project, run))):
+        if not (follow and by_name and (successor := _await_successor(project, run))):
             return
         run = successor
 

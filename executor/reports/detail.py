@@ -1,14 +1,12 @@
 """Every attempt on an issue, with its assessment, gates, warnings and discoveries."""
 
-from pathlib import Path
-
-from executor.process.output import end_of
 from executor.project.store import Store
+from executor.reports.evidence import evidence
 from executor.reports.resolve_ref import find_subject
 from executor.reports.totals import cost_of
 from storage import times
 from storage.database import Connection
-from storage.ledger import discoveries, events, verdicts, views
+from storage.ledger import discoveries, events, revisions, views
 from storage.ledger.events import EventKind
 from storage.ledger.runs import Run
 from storage.model import Json
@@ -37,28 +35,16 @@ def _attempt(db: Connection, run: Run) -> Json:
         "parked": bool(run.parked),
         "errand": run.errand,
         "undone": bool(run.undone_at),
+        "changes_requested": [
+            {"person": it.person, "at": times.format_utc(it.at), "words": it.words}
+            for it in revisions.requests_on(run)
+        ],
         "pull_request": run.pull_request,
         "assessment": answers.get("assess"),
-        "review": answers.get("review"),
-        "gates": _gates(db, run),
+        **evidence(db, run),
         "warnings": [it.message for it in warnings],
         "permission_denials": [
             action for it in warnings for action in it.data.get("permission_denials", ())
         ],
         "discovered": [{"title": it.title, "fate": it.fate, "issue": it.issue_id} for it in found],
     }
-
-
-def _gates(db: Connection, run: Run) -> list[Json]:
-    return [
-        {
-            "gate": gate,
-            "result": result,
-            "verdict": control is None,
-            "remark": control,
-            "seconds": seconds,
-            "log": log,
-            "log_end": end_of(Path(log)) if Path(log).is_file() else None,
-        }
-        for gate, result, seconds, log, control in verdicts.results_of(db, run.id)
-    ]

@@ -2,6 +2,7 @@
 
 import os
 from collections import defaultdict
+from collections.abc import Iterator, Sequence
 
 from executor.configuration.settings import GateSettings
 from executor.errors import ExecutorError
@@ -13,10 +14,12 @@ from executor.landing.message import find_landing
 from executor.project import Project
 from executor.project.store import Store
 from executor.reports.fetch_remote import fetch_remote
+from executor.reports.landings import Landing, Work, for_review, with_runs
 from executor.reports.resolve_ref import find_subject
 from executor.sandbox.worktree import saved_ref
 from storage.git import Git
 from storage.ledger import verdicts
+from storage.ledger.landings.commits import Commit, commits
 from storage.ledger.runs import Run
 from storage.model import Json
 from storage.refs import HEADS
@@ -31,19 +34,46 @@ def diff(project: Project, ref: str) -> Json:
         subject = find_subject(db, ref)
     for run in reversed(subject.runs):
         if commit := commit_of(project.git, run, recorded_backend(project, run.target).ref):
-            files = _files(project, commit)
-            return {
-                "issue": subject.issue_id,
-                "title": subject.title,
-                "run": run.id,
-                "outcome": run.outcome,
-                "commit": commit,
-                "diffstat": diffstat(files),
-                "files": files,
-            }
+            work = [(it, run) for it in commits(project.git, "--no-walk", commit)]
+            with project.reading() as db:
+                [landing] = for_review(db, work)
+            return _diff(project, landing, _gates(project))
     raise ExecutorError(
         f"{ref} has no landed or saved work. " + (stale or f"`vc show {ref}` tells what happened.")
     )
+
+
+def diffs(project: Store, landings: Sequence[Commit]) -> Iterator[Json]:
+    """Yield the diff of each landing, one at a time, so that a pager can start at once."""
+    gates = _gates(project)
+    with project.reading() as db:
+        ordered = for_review(db, with_runs(db, landings))
+    return (_diff(project, landing, gates) for landing in ordered)
+
+
+def _diff(project: Store, landing: Landing, gates: list[GateSettings]) -> Json:
+    assert landing.commit
+    files = _files(project, landing.commit.id, gates)
+    return landing.as_json() | {
+        "description": landing.issue.text("description") if landing.issue else "",
+        "message": _as_text(landing.commit.message.strip()),
+        "diffstat": diffstat(files),
+        "files": files,
+    }
+
+
+def landed_commits(project: Project, landed: list[Run]) -> list[Work]:
+    """Pair each run with its commit, if git still has it."""
+    if not landed:
+        return []
+    git = project.git
+    recorded = git.resolve_each(*(str(run.commit_id) for run in landed))
+    ids = [
+        commit or commit_of(git, run, recorded_backend(project, run.target).ref)
+        for commit, run in zip(recorded, landed, strict=True)
+    ]
+    known = {it.id: it for it in commits(git, "--no-walk", *filter(None, ids))} if any(ids) else {}
+    return [(known.get(commit or ""), run) for commit, run in zip(ids, landed, strict=True)]
 
 
 def commit_of(git: Git, run: Run, target_ref: str | None = None) -> str | None:
@@ -57,10 +87,25 @@ def commit_of(git: Git, run: Run, target_ref: str | None = None) -> str | None:
 def changed_files(git: Git, commit: str) -> list[Json]:
     """Return each changed path with its line counts, which are None for a binary file."""
     rows = git.entries("diff-tree", "-r", "--numstat", f"{commit}^", commit)
-    return [
-        {"path": path, "added": _lines(added), "removed": _lines(removed)}
-        for added, removed, path in (row.split("\t", 2) for row in rows)
-    ]
+    return list(map(_changed_file, rows))
+
+
+def diffstats(git: Git, commit_ids: list[str]) -> dict[str, Json]:
+    """Return each commit's diffstat, in one git call however many there are."""
+    options = ("--stdin", "--always", "--root", "-r", "--numstat", "--diff-merges=first-parent")
+    files: dict[str, list[Json]] = {}
+    listed = git("diff-tree", *options, stdin="".join(f"{it}\n" for it in commit_ids))
+    for row in listed.split("\n"):
+        if "\t" not in row:
+            files[row] = changed = []
+        else:
+            changed.append(_changed_file(row))
+    return {commit: diffstat(files[commit]) for commit in commit_ids}
+
+
+def _changed_file(row: str) -> Json:
+    added, removed, path = row.split("\t", 2)
+    return {"path": path, "added": _lines(added), "removed": _lines(removed)}
 
 
 def diffstat(files: list[Json]) -> Json:
@@ -68,9 +113,9 @@ def diffstat(files: list[Json]) -> Json:
     return {"files": len(files), **lines}
 
 
-def _files(project: Store, commit: str) -> list[Json]:
+def _files(project: Store, commit: str, gates: list[GateSettings]) -> list[Json]:
     git = project.git.with_env(GIT_LITERAL_PATHSPECS="1")
-    found = judge(Change(git, f"{commit}^", commit), _gates(project), project.settings.guard)
+    found = judge(Change(git, f"{commit}^", commit), gates, project.settings.guard)
     protected = {finding.path for finding in found.protected}
     notes = defaultdict(list)
     for finding in (*found.protected, *found.weakened):

@@ -6,6 +6,7 @@ from executor.backlog import NEEDS_HUMAN, PARKED
 from executor.discovery import untriaged
 from executor.outcome import Cause, Outcome, last_work
 from executor.project.store import Store
+from executor.reports.evidence import NO_EVIDENCE, evidence
 from executor.sandbox.takeovers import takeover_of
 from storage import times
 from storage.database import Connection
@@ -52,6 +53,7 @@ def inbox(project: Store) -> list[Json]:
             ),
             *(
                 _item(issue, "pull_request", f"Merge or close {run.pull_request}", run)
+                | evidence(db, run)
                 for run in runs.awaiting_merge(db)
                 if (issue := lookup.find(db, run.issue_id))
             ),
@@ -65,9 +67,10 @@ def _parked(db: Connection, issue: Issue) -> Json:
         comments = [comment.get("text") for comment in issue.comments]
         return _item(issue, "parked", str(comments[-1]) if comments else f"Labelled {NEEDS_HUMAN}.")
     last = history[-1]
-    kind = _kind_of(last_work(history) or last)
+    work = last_work(history) or last
+    kind = _kind_of(work)
     why = "Its landing was undone." if kind == "undone" else last.detail or last.outcome
-    return _item(issue, kind, why, last)
+    return _item(issue, kind, why, last) | (evidence(db, work) if kind == "held" else {})
 
 
 def _kind_of(run: Run) -> str:
@@ -97,6 +100,7 @@ def _item(
     return {
         "issue": issue.id,
         "title": issue.title,
+        "description": issue.text("description"),
         "priority": issue.priority,
         "kind": kind,
         "why": why,
@@ -105,4 +109,5 @@ def _item(
         "since": times.format_utc(run.ended_at) if run and run.ended_at else None,
         "actions": actions,
         "commands": [_COMMANDS[action].format(shlex.quote(issue.id)) for action in actions],
+        **NO_EVIDENCE,
     }

@@ -1,102 +1,126 @@
 """The morning report: the latest night, and everything that is waiting."""
 
-from collections import Counter
+from collections.abc import Iterator
+from itertools import takewhile
 
 from executor import backlog
-from executor.cluster.liveness import is_alive
-from executor.landing.acceptance import describe_damage, survey_local
-from executor.landing.backends import recorded_backend
-from executor.outcome import CLOSING, Outcome
+from executor.landing.acceptance import survey_local
+from executor.landing.dropped import dropped_by
+from executor.outcome import Outcome
 from executor.project import Project
-from executor.reports.diff import changed_files, commit_of, diffstat
-from executor.reports.fetch_remote import fetch_remote
+from executor.reports.diff import diffstats, landed_commits
 from executor.reports.inbox import PROPOSAL, inbox
+from executor.reports.landings import Landing, Work, for_review, with_runs
+from executor.reports.night import DIED as DIED
+from executor.reports.night import describe, latest_night
+from executor.reports.outlook import outlook
 from executor.reports.resolve_ref import issue_title
-from executor.reports.totals import cost_of, covered
-from storage import times
+from executor.reports.totals import cost_of
 from storage.database import Connection
 from storage.git import Git
-from storage.ledger import calls, events, executors, runs
+from storage.ledger import events, runs
 from storage.ledger.events import EventKind
-from storage.ledger.executors import ExecutorRow
 from storage.ledger.runs import Run
-from storage.model import Json
+from storage.model import CLOSED, DUPLICATES, Json
+from storage.tracker import lookup
 from storage.tracker.queries import EVERYTHING
 
-DIED = "It died without saying why. `vc cleanup` saves its work."
+_NO_RUN = {
+    **dict.fromkeys(("id", "name", "attempt", "agent", "cause", "detail", "started_at")),
+    **dict.fromkeys(("ended_at", "verified", "proven", "revised", "saved_ref")),
+}
 
 
 def report(project: Project) -> Json:
     """Return what `vc report --json` prints. `night` is None until an executor has run."""
-    items, stale = inbox(project), fetch_remote(project)
-    found = survey_local(project, project.settings.into)
-    accepted = found.accepted_runs
-    gone = accepted | {run.id for run in found.lost}
+    items = inbox(project)
     with project.reading() as db:
-        rows = executors.latest_night(db)
-        night_runs = runs.of_executors(db, [row.id for row in rows])
-        done = [it for it in night_runs if it.outcome in (*CLOSING, Outcome.PARTIAL)]
-        running = [run for run in night_runs if run.is_running]
+        night = latest_night(project, db)
+        night_runs = night.runs if night else []
         listed = {item["issue"] for item in items} | {run.issue_id for run in runs.running(db)}
-        targets = {run.target for run in done if run.commit_id}
-        refs = {target: recorded_backend(project, target).ref for target in targets}
-        return {
-            "night": _night(project, db, rows, night_runs) if rows else None,
-            "stale": stale,
-            "target_damage": describe_damage(project.settings.into, found),
+        found = {
+            "night": describe(project, db, night) if night else None,
             "needs_you": [item for item in items if item["kind"] != PROPOSAL],
-            "warnings": _warnings(db, rows) if rows else [],
-            "running": [_with_title(db, run) for run in running],
-            "landed": [
-                _with_title(db, run) | _landing(project.git, run, refs, night_runs, accepted)
-                for run in done
-            ],
-            "to_accept": sum(run.id not in gone for run in runs.unaccepted(db)),
+            "warnings": _warnings(db, night.started_at) if night else [],
+            "running": [_with_title(db, run) for run in night_runs if run.is_running],
+            "closed": list(_closed(db, night_runs)),
             "proposed": [item for item in items if item["kind"] == PROPOSAL],
             "not_started": [it for it in _not_started(db, night_runs) if it["issue"] not in listed],
         }
+        tonight = runs.ended_after(db, night.started_at) if night else []
+        unaccepted = runs.unaccepted(db)
+    return found | _landings(project, {run.id for run in tonight}, unaccepted)
 
 
-def _night(
-    project: Project, db: Connection, rows: list[ExecutorRow], night_runs: list[Run]
-) -> Json:
-    now, clones = times.now(), sorted({it.clone or project.clone for it in rows})
-    alive = [it.id for it in rows if not it.ended_at and is_alive(project, it.id)]
-    # For a crashed executor, `ended_at` is only when the crash was noticed.
-    ends = {it.id: it.last_seen if it.crashed or not it.ended_at else it.ended_at for it in rows}
-    ends |= dict.fromkeys(alive, now)
-    last = max(reversed(rows), key=lambda row: ends[row.id])
-    up = covered((row.started_at, ends[row.id]) for row in rows)
-    cut = ((it.started_at, min(it.ended_at or now, ends[it.executor_id])) for it in night_runs)
-    return {
-        "started_at": times.format_utc(rows[0].started_at),
-        "ended_at": None if alive else times.format_utc(ends[last.id]),
-        "alive": bool(alive),
-        "clones": clones,
-        "stop_reason": None if alive else last.stop_reason or DIED,
-        "restarts": len(rows) - len(clones),
-        "seconds": (ends[last.id] - rows[0].started_at) / times.SECOND,
-        "waiting_s": max(up - covered(cut), 0) / times.SECOND,
-        "asleep_s": _seconds_asleep(db, rows),
-        "runs": len(night_runs),
-        "outcomes": dict(Counter(run.outcome for run in night_runs)),
-        "cost_usd": cost_of(night_runs),
-        "max_cost_usd": last.max_cost,
-        "daily_cost_usd": calls.spent_since(db, now - times.DAY),
-        "max_daily_cost_usd": last.max_daily_cost or project.settings.max_daily_cost,
+def _landings(project: Project, tonight: set[str], unaccepted: list[Run]) -> Json:
+    """Sort the landings by their fate.
+
+    The runs were listed before git is asked, and are read again after it. So one that lands or is
+    accepted meanwhile does not seem to be elsewhere.
+    """
+    waiting, target, stale, damage = outlook(project)
+    dropped = dropped_by(project, target, waiting.rebuild) if target else []
+    placed = {it.run_id for it in waiting.landings} | {it.run_id for it in dropped}
+    others = {run.target for run in unaccepted} - {project.settings.into}
+    taken = waiting.accepted_runs.union(*(survey_local(project, it).accepted_runs for it in others))
+    with project.reading() as db:
+        ids = (tonight | {run.id for run in unaccepted}) - placed
+        rest = [run for run in runs.with_ids(db, ids) if run.has_landed and not run.withdrawn_at]
+    taken |= {run.id for run in rest if run.accepted_at}
+    accepted = landed_commits(project, [it for it in rest if it.id in taken and it.id in tonight])
+    elsewhere = landed_commits(project, [it for it in rest if it.id not in taken])
+    with project.reading() as db:
+        return {
+            "stale": stale,
+            "target": project.settings.into,
+            "target_damage": damage,
+            "landed": _entries(project.git, db, with_runs(db, waiting.landings), accepted=False),
+            "to_accept": len(waiting.landings),
+            "would_drop": [it.as_json() for it in dropped],
+            "accepted": _entries(project.git, db, accepted, accepted=True),
+            "elsewhere": _entries(project.git, db, elsewhere, accepted=False),
+        }
+
+
+def _entries(git: Git, db: Connection, work: list[Work], *, accepted: bool) -> list[Json]:
+    stats = diffstats(git, [commit.id for commit, _ in work if commit])
+    return [
+        _entry(db, it) | {"accepted": accepted, "diffstat": it.commit and stats[it.commit.id]}
+        for it in for_review(db, work)
+    ]
+
+
+def _entry(db: Connection, landing: Landing) -> Json:
+    run = landing.run
+    more = {
+        "cost_usd": run and _cost_with_earlier_attempts(db, run),
+        "undone": bool(run and run.undone_at),
+        "errand": run and run.errand,
+        "target": run and run.target,
     }
+    return (run.as_json() if run else _NO_RUN) | landing.as_json() | more
 
 
-def _seconds_asleep(db: Connection, rows: list[ExecutorRow]) -> float:
-    """Total the time asleep. Overlaps count once, as executors on one machine sleep together."""
-    gaps = events.of_kinds(db, [EventKind.GAP], rows[0].started_at)
-    spans = ((gap.at - int(gap.data["seconds"] * times.SECOND), gap.at) for gap in gaps)
-    return covered(spans) / times.SECOND
+def _cost_with_earlier_attempts(db: Connection, run: Run) -> float | None:
+    """Return the cost of the run, and of those that led to it since the issue last landed."""
+    earlier = [it for it in runs.of_issue(db, run.issue_id) if it.attempt < run.attempt]
+    return cost_of([run, *takewhile(lambda it: not it.commit_id, reversed(earlier))])
 
 
-def _warnings(db: Connection, rows: list[ExecutorRow]) -> list[Json]:
+def _closed(db: Connection, night_runs: list[Run]) -> Iterator[Json]:
+    """Yield the runs that closed their issues without a commit, unless those were reopened."""
+    for run in {run.issue_id: run for run in night_runs}.values():
+        issue = lookup.find(db, run.issue_id) if run.outcome == Outcome.ALREADY_DONE else None
+        if issue and issue.status == CLOSED:
+            yield _with_title(db, run) | {
+                "duplicate_of": next(iter(issue.depends_on(DUPLICATES)), None),
+                "cost_usd": _cost_with_earlier_attempts(db, run),
+            }
+
+
+def _warnings(db: Connection, since: int) -> list[Json]:
     """Return the warnings about runs, such as that the user's checkout changed during one."""
-    found = events.of_kinds(db, [EventKind.WARNING], rows[0].started_at)
+    found = events.of_kinds(db, [EventKind.WARNING], since)
     return [event.as_json() for event in found if event.issue_id]
 
 
@@ -104,23 +128,11 @@ def _with_title(db: Connection, run: Run) -> Json:
     return run.as_json() | {"run": run.id, "title": issue_title(db, run)}
 
 
-def _landing(
-    git: Git, run: Run, refs: dict[str, str], night_runs: list[Run], accepted: set[str]
-) -> Json:
-    """Describe a run's landing. Its cost includes the night's failed attempts before it."""
-    commit = run.commit_id and commit_of(git, run, refs[run.target])
-    earlier = [it for it in night_runs if it.issue_id == run.issue_id and it.attempt < run.attempt]
-    counted = max((it.attempt for it in earlier if it.commit_id), default=0)
-    return {
-        "diffstat": diffstat(changed_files(git, commit)) if commit else None,
-        "cost_usd": cost_of([*(it for it in earlier if it.attempt > counted), run]),
-        "accepted": run.id in accepted or bool(run.accepted_at),
-        "undone": bool(run.undone_at),
-    }
-
-
 def _not_started(db: Connection, night_runs: list[Run]) -> list[Json]:
-    last = {run.issue_id: f"{run.outcome}, to be tried again" for run in night_runs}
+    last = {
+        run.issue_id: f"{'sent back' if run.is_sent_back else run.outcome}, to be tried again"
+        for run in night_runs
+    }
     ready = [(it, last.get(it.id, "ready, not reached")) for it in backlog.in_order(db, EVERYTHING)]
     return [
         {"issue": issue.id, "title": issue.title, "why": why}

@@ -1,7 +1,8 @@
 """Executors: one row for each start of `vc execute`.
 
 Limits apply to a *night*, which is a group of executors. One that starts soon after another
-crashed, or after one in another clone began, joins that one's night.
+crashed, or after one in another clone began, joins that one's night. `vc report` takes a
+wider view, in `executor/reports/night.py`.
 """
 
 import os
@@ -37,8 +38,9 @@ class ExecutorRow(NamedTuple):
     crashed: bool | None
     max_cost: float | None
     max_daily_cost: float | None
-    last_seen: int
+    last_seen: int  # its end, or its last event if it crashed or has not ended
     clone: str | None = None
+    night: str = ""
 
 
 def begin(db: Connection, executor_id: str, **columns: Any) -> None:
@@ -119,16 +121,28 @@ def not_ended(db: Connection) -> list[str]:
 
 
 def latest_night(db: Connection) -> list[ExecutorRow]:
-    """Return the executors of the latest night, oldest first."""
+    """Return the executors that share their limits with the latest one, oldest first."""
+    latest = "SELECT night FROM executors WHERE night != '' ORDER BY started_at DESC LIMIT 1"
+    return _select(db, f", executors first WHERE {_IN_ITS_NIGHT} AND first.id = ({latest})")
+
+
+def not_ended_before(db: Connection, moment: int) -> list[ExecutorRow]:
+    """Return the executors that had not ended by then, oldest first, but no manual action's."""
+    wanted = "WHERE e.night != '' AND coalesce(e.ended_at, :moment) >= :moment"
+    return _select(db, wanted, moment=moment)
+
+
+def _select(db: Connection, clauses: str, /, **parameters: Any) -> list[ExecutorRow]:
+    """Read executors `e`. The events have no index by executor, so they are read only at need."""
     rows = db.rows(
         f"""SELECT e.id, e.started_at, e.ended_at, e.stop_reason, e.crashed,
                    e.max_cost, e.max_daily_cost,
-                   coalesce((SELECT max(at) FROM events WHERE executor_id = e.id), e.started_at),
-                   e.clone
-            FROM executors e, executors first
-            WHERE {_IN_ITS_NIGHT} AND first.id = (
-                SELECT night FROM executors WHERE night != '' ORDER BY started_at DESC LIMIT 1)
-            ORDER BY e.started_at"""
+                   CASE WHEN e.ended_at IS NOT NULL AND NOT e.crashed THEN e.ended_at ELSE
+                   coalesce((SELECT max(at) FROM events WHERE executor_id = e.id), e.started_at)
+                   END,
+                   e.clone, e.night
+            FROM executors e {clauses} ORDER BY e.started_at""",
+        **parameters,
     )
     return [ExecutorRow(*row) for row in rows]
 

@@ -121,7 +121,7 @@ def test_a_squashed_landing_no_longer_counts_as_waiting_before_anything_has_run_
 
     report = repo.vc("report")
 
-    assert [it["accepted"] for it in report["landed"]] == [True, False]
+    assert [it["accepted"] for it in (*report["accepted"], *report["landed"])] == [True, False]
     assert (report["to_accept"], repo.vc("status")["landings_waiting"]) == (1, 1)
     assert repo.git("rev-parse", "vc/landed") == tip
 

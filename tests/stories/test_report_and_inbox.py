@@ -148,7 +148,7 @@ def test_an_undo_and_a_takeover_show_in_the_report_and_the_metrics(repo):
     found, measured = repo.vc("report"), repo.vc("metrics")
     repo.run("vc", "takeover", issue, "--gate", "true")
 
-    assert [it["undone"] for it in found["landed"]] == [True]
+    assert [it["remarks"] for it in found["landed"]] == [["undone"], ["revert"]]
     assert [it["kind"] for it in found["needs_you"]] == ["undone"]
     assert (measured["missions_successful"], measured["human_intervention_rate"]) == (0, 1)
     assert [it["commands"][0] for it in repo.vc("inbox")] == [f"vc submit {issue}"]

@@ -17,32 +17,51 @@ const BUTTONS = {
   triage_merge: actions.merge,
 };
 
-export async function load(_, status) {
+export async function load() {
   const { night, ...report } = await get("report");
-  const ended = night && !night.alive ? night : null;
-  return { ...report, ended, waiting: status.landings_waiting };
+  return { ...report, ended: night && !night.alive ? night : null };
 }
 
-export const render = ({ ended, needs_you, landed, proposed, waiting }) => [
-  ended && facts(`The last executor made ${counted(ended.runs, "run")} in ${duration(ended.seconds)}.`,
-    ended.cost_usd != null && `It spent ${money(ended.cost_usd)}.`),
+export const render = ({ ended, needs_you, landed, to_accept, proposed, ...rest }) => [
+  ended && facts(`The latest night had ${counted(ended.runs, "run")} in ${duration(ended.seconds)}.`,
+    ended.cost_usd != null && `It cost ${money(ended.cost_usd)}.`),
+  [rest.stale, rest.target_damage].map((warning) => warning && h("p.problem", warning)),
   card("Needs you", list(needs_you, item, "Nothing needs you.")),
-  card("Landed", list(landed, landing, "The last executor landed nothing."),
-    waiting > 0 && [facts(`${waiting} to accept`), actions.accept()]),
+  card("Landed", list(landed, landing, "Nothing waits to be accepted."),
+    to_accept > 0 && [facts(`${to_accept} to accept`), actions.accept()]),
+  ifAny("Would be dropped", rest.would_drop, (it) => row(it.subject, facts(it.issue && link(it.issue), it.detail))),
+  ifAny("Already accepted", rest.accepted, landing),
+  ifAny("Waiting elsewhere", rest.elsewhere, (it) => row(it.subject ?? it.title, facts(link(it.issue), `on ${it.target}`))),
+  ifAny("Closed without a commit", rest.closed, closed),
   card("Proposed", list(proposed, item, "Nothing is proposed.")),
 ];
 
+const ifAny = (title, items, render) => items.length > 0 && card(title, list(items, render));
+
 const item = (it) => [
-  row(it.title, [facts(link(it.issue), `P${it.priority}`), it.why.length <= LONG && h("p.prose.muted", it.why)],
+  row(it.title,
+    [facts(link(it.issue), `P${it.priority}`), it.description && h("p.prose.muted", beginning(it.description)),
+      it.why.length <= LONG && h("p.prose.muted", it.why), ["held", "pull_request"].includes(it.kind) && evidence(it)],
     it.kind !== "proposal" && badge("needs_you", it.kind.replace("_", " ")),
     it.actions.map((name) => BUTTONS[name]?.(it.issue))),
   it.why.length > LONG && log(it.why),
 ];
 
-const landing = (it) =>
-  row(it.title,
-    facts(link(it.issue), it.diffstat && diffstat(it.diffstat), it.cost_usd != null && money(it.cost_usd), it.accepted && "accepted"),
-    badge(standing(it)), it.commit && !it.undone && actions.undo(it.issue));
+const beginning = (text) => (text.length > LONG ? `${text.slice(0, LONG)}…` : text);
 
-const standing = (it) => (it.undone ? "undone" : it.proven ? "proven" : it.verified ? it.outcome : "unverified");
+const evidence = ({ summary, gates_passed, review }) => [
+  summary && h("p.prose", `Agent: ${summary}`),
+  h("p.prose", `Gates: ${gates_passed == null ? "not run" : gates_passed ? "passed" : "failed"}`),
+  review && h("p.prose", `Review, ${review.verdict}: ${review.summary}`),
+];
+
+const landing = (it) =>
+  row(it.subject ?? it.title,
+    facts(it.issue && link(it.issue), it.diffstat && diffstat(it.diffstat), it.cost_usd != null && money(it.cost_usd)),
+    (it.remarks.length ? it.remarks : ["landed"]).map((remark) => badge(remark)),
+    it.id && !it.undone && it.errand !== "undo" && actions.undo(it.issue));
+
+const closed = (it) =>
+  row(it.title, facts(link(it.issue), it.duplicate_of ? ["duplicate of ", link(it.duplicate_of)] : "already done"));
+
 const diffstat = ({ files, added, removed }) => `${counted(files, "file")}, +${added} −${removed}`;
