@@ -73,6 +73,11 @@ HELP = {
         "vc accept",
         "vc accept shop-a1b2",
     ),
+    "revise": _help(
+        "Send work back to its agent, with your words",
+        "vc revise shop-a1b2 -m 'Use the csv module'",
+        "vc revise shop-a1b2 -m 'export.py:42: this drops the header'",
+    ),
     "approve": _help("Gate and land work that was held", "vc approve shop-a1b2"),
     "reject": _help(
         "Discard work that was held",

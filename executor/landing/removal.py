@@ -4,6 +4,7 @@ import re
 from typing import NamedTuple
 
 from executor.backlog import ACTOR
+from executor.landing.duplicates import reopen_duplicates
 from executor.landing.replay import Rebuild
 from executor.landing.target import Commit, Target
 from executor.outcome import Cause, RunResult, failed, interrupted
@@ -14,7 +15,9 @@ from storage.ledger.runs import Run
 from storage.model import BLOCKED, CLOSED, OPEN, Issue
 from storage.tracker import changes, lookup
 
-OUR_CLOSE_REASON = re.compile(r"(Landed on \S+( in part)? by|Already done, says) r-")
+OUR_CLOSE_REASON = re.compile(
+    r"(Landed on \S+( in part)? by|(Already done|Duplicate of \S+( and merged into it)?), says) r-"
+)
 
 
 class Removal(NamedTuple):
@@ -47,6 +50,8 @@ def record_removal(db: Connection, removal: Removal) -> None:
     if run := runs.find(db, removal.run_id):
         is_wanted = not (run.undone_at or run.is_undo)
         transitions.clear_landing(db, run, removal.saved_ref)
+        if is_wanted:
+            reopen_duplicates(db, run.issue_id)
         if not run.is_running:
             transitions.revise_result(db, run.id, result.outcome, result.cause, result.detail)
     if not (issue := lookup.find(db, removal.issue_id or "")):

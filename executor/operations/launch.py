@@ -8,6 +8,7 @@ from pathlib import Path
 from executor import backlog
 from executor.backlog import Claim
 from executor.errors import ExecutorError, UsageError
+from executor.operations.refusals import revise_hint
 from executor.project.store import Store
 from executor.run.context import ExecutorContext
 from executor.scheduler import limits
@@ -43,7 +44,8 @@ def hand_back_and_claim(
 ) -> Claim:
     project, issue = shift.project, lookup.get(db, issue_id)
     if issue.status not in (BLOCKED, OPEN):
-        raise ExecutorError(f"{issue.id} is {issue.status}, so nothing waits to be resumed.")
+        hint = revise_hint(db, issue)
+        raise ExecutorError(f"{issue.id} is {issue.status}, so nothing waits to be resumed.{hint}")
     labels = backlog.without_parking(issue)
     issue = changes.move(db, issue, OPEN, why=answer.strip(), actor=project.user, labels=labels)
     for _, why in backlog.skipped(db, Filter(ids=[issue.id])):

@@ -2,6 +2,7 @@
 
 from executor.backlog import skipped
 from executor.errors import ExecutorError
+from executor.operations.refusals import revise_hint
 from executor.project.store import Store
 from storage.ledger import events
 from storage.ledger.events import EventKind
@@ -20,7 +21,8 @@ def retry(project: Store, issue_id: str, answer: str = "") -> tuple[Issue, str |
         issue = lookup.get(db, issue_id)
         if issue.status not in (BLOCKED, OPEN):
             hint = f"Use `bd reopen {issue.id}` first" if issue.time("closed_at") else "Let it end"
-            raise ExecutorError(f"{issue.id} is {issue.status}, not waiting for you. {hint}.")
+            cure = f"{hint}.{revise_hint(db, issue)}"
+            raise ExecutorError(f"{issue.id} is {issue.status}, not waiting for you. {cure}")
         labels = hold_labels.without(issue.labels, *hold_labels.HOLDING)
         message = f"{author} handed {issue.id} back."
         events.record(db, project.event(EventKind.RETRY, message, issue_id=issue.id))

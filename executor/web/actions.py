@@ -3,15 +3,16 @@
 from typing import Annotated
 
 from fastapi import APIRouter, Body
-from pydantic import BaseModel
+from pydantic import BaseModel, PositiveInt
 
 from executor.landing.recorded_gates import with_gates_of_issue
 from executor.landing.target import find_target
-from executor.operations import accept, approve, control, retry, triage, undo
+from executor.operations import accept, approve, control, line_comments, retry, revise, triage, undo
 from executor.operations.manual_run import require_landing
 from executor.project.repository import require_usable_git
 from executor.run.context import build_context_without_agents
 from executor.web.dependencies import FreshProject, SharedProject
+from storage.ledger.revisions import LineComment
 from storage.terminal import counted
 
 router = APIRouter(tags=["Acting"])
@@ -20,6 +21,12 @@ Message = Annotated[str, Body(embed=True)]
 
 class Done(BaseModel):
     message: str
+
+
+class CommentOnLine(BaseModel):
+    path: str
+    line: PositiveInt
+    text: str
 
 
 @router.post("/pause")
@@ -64,6 +71,20 @@ def retry_issue(project: SharedProject, issue: str, message: Message = "") -> Do
     reopened, obstacle = retry.retry(project, issue, message)
     caveat = f", but cannot be taken yet ({obstacle})" if obstacle else ""
     return Done(message=f"{reopened.id} is open again{caveat}.")
+
+
+@router.post("/issues/{issue}/revise")
+def revise_work(
+    project: FreshProject,
+    issue: str,
+    message: Message = "",
+    comments: Annotated[list[CommentOnLine] | None, Body()] = None,
+) -> Done:
+    """Send work back to its agent with a message and comments on lines, as `vc revise` does."""
+    require_usable_git(project.git)
+    text, written = line_comments.parse([message])
+    given = [LineComment(it.path, it.line, it.text) for it in comments or ()]
+    return Done(message=revise.revise(project, issue, text, [*written, *given]).describe())
 
 
 @router.post("/issues/{issue}/approve")

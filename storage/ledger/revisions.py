@@ -114,6 +114,12 @@ def cancel_withdrawal(db: Connection, run_id: str) -> None:
     runs.update(db, run_id, withdrawn_at=None, withdrawn_for=None)
 
 
+def withdrawn_with(db: Connection, run: Run) -> list[Run]:
+    """Return the landings that were withdrawn for this run's issue at the same time as its own."""
+    together = "withdrawn_for = :issue AND withdrawn_at = :moment"
+    return runs.select(db, together, issue=run.issue_id, moment=run.withdrawn_at or 0)
+
+
 def leaving(db: Connection) -> list[Run]:
     """Return the withdrawn landings that are still on their targets."""
     return runs.select(db, f"id IN (SELECT id FROM runs WHERE {LEAVING})")

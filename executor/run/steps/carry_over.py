@@ -27,7 +27,7 @@ def carry_over(job: RunState) -> CarriedWork | None:
     with job.project.reading() as db:
         history = runs.of_issue(db, job.issue.id)
     sent_back = [run for run in revisions.since_delivery(history) if run.is_sent_back]
-    before = [*_unfinished(history), *(run for run in sent_back if run.outcome != Outcome.FAILED)]
+    before = [*_unfinished(history), *(run for run in sent_back if run.cause != Cause.REJECTED)]
     carried = None
     if source := next((run for run in before if run.saved_ref and not run.commit_id), None):
         merge = _merged(job, revisions.saved_refs(history, source))
@@ -57,7 +57,8 @@ def report_to_return_with(job: RunState, carried: CarriedWork) -> Report | None:
         has_failed = any(it.outcome == Outcome.FAILED for it in later)
         comments = issue_snapshots.comments_since(db, run.id, job.issue)
         is_edited = issue_snapshots.changes_since(db, run.id, job.issue)
-    if has_failed or is_edited or any(it.get("author") != ACTOR for it in comments):
+    is_commented = run.revised_at or any(it.get("author") != ACTOR for it in comments)
+    if has_failed or is_edited or is_commented:
         return None
     report = Report.model_validate_json(run.report)
     return report.model_copy(update={"discovered": [], "cost_usd": None})

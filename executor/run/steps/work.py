@@ -25,7 +25,9 @@ def work(job: RunState) -> None:
         return
     doing = "carries on from the saved work" if carried else "is at work"
     job.log_event(EventKind.AGENT, f"{job.run.agent} {doing}", phase=RunStage.WORK)
-    prompt = prompts.for_work(job, carried=bool(carried))
+    prompt = prompts.for_work(
+        job, carried=bool(carried), conflicts=carried.conflicts if carried else ()
+    )
     _ask(job, "work", prompt.whole, if_resumed=prompt.if_resumed)
 
 
