@@ -21,8 +21,8 @@ def issue_context(db: Connection, issue: Issue, *asides: str) -> str:
     done = [each for each in awaited if each.status == CLOSED]
     return paragraphs(
         _own_text(issue),
-        section("It is part of", [_in_brief(it, "description") for it in parents], 2),
-        section("It waited for these", [_in_brief(it, "close_reason") for it in done], 2),
+        section("It is part of", [in_brief(it, "description") for it in parents], 2),
+        section("It waited for these", [in_brief(it, "close_reason") for it in done], 2),
         past,
         *asides,
         newest,
@@ -45,7 +45,8 @@ def _own_text(issue: Issue) -> str:
     )
 
 
-def _in_brief(issue: Issue, field: str) -> str:
+def in_brief(issue: Issue, field: str) -> str:
+    """Format another issue: its name, and the start of one field."""
     return captioned(_name(issue), shortened(issue.text(field), MAX_ASIDE)) or _name(issue)
 
 

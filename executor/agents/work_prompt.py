@@ -36,8 +36,8 @@ TRACKER = "`bd search WORDS` and `bd show ID` read the tracker. Search before yo
 REPORT = """\
 - `status`:
   - `completed`: your change settles the issue.
-  - `already_done`: it needs no change. Give the evidence in the summary. If it repeats another \
-issue, give that id as `duplicate_of`.
+  - `already_done`: it needs no change. Give the evidence in the summary. If another issue, open \
+or closed, asks for the same thing or has settled it, give that id as `duplicate_of`.
   - `partial`: your change is a sound part of it. Name what remains as subtasks.
   - `decomposed`: it is too big for one go. Change nothing, and name its parts as subtasks.
   - `blocked`: something else must be done first. Name that as a blocker.

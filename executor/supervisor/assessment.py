@@ -8,7 +8,7 @@ from pydantic import Field, model_validator
 from executor.agents.answers import Answer, Text
 from executor.agents.issue_context import TEXT_FIELDS
 from executor.agents.markup import bullets, captioned, paragraphs, quoted, section
-from executor.agents.report import Discovery
+from executor.agents.report import DUPLICATE_WANTED, Discovery, OptionalText
 from executor.backlog import ACTOR
 from executor.configuration.settings import AnyCase
 from storage.model import Issue
@@ -22,7 +22,8 @@ QUESTION = """\
 - `verdict`:
   - `proceed`: it can be done in one go. This is the usual answer.
   - `already_done`: the code does all that it asks, later comments included. This closes the \
-issue, so give the evidence in the summary.
+issue, so give the evidence in the summary. It is also the verdict if another issue, open or \
+closed, asks for the same thing: give that id as `duplicate_of`.
   - `question`: it is too vague for any reasonable guess. The summary is your question.
   - `decompose`: it is too big for one go. Name its parts in `subtasks`, each with a `title` and a \
 `description` that stands alone.
@@ -37,6 +38,7 @@ class Assessment(Answer):
 
     verdict: Annotated[Literal["proceed", "already_done", "question", "decompose"], AnyCase]
     summary: Text
+    duplicate_of: OptionalText = Field(default="", description=DUPLICATE_WANTED)
     confidence: float = Field(ge=0, le=1)
     effort: Annotated[Literal["small", "medium", "large"], AnyCase] = "medium"
     plan: list[str] = Field(default=[])

@@ -6,7 +6,7 @@ from typing import Annotated, Literal, NamedTuple, Self
 from pydantic import Field, model_validator
 
 from executor.agents.answers import Answer, Text
-from executor.agents.issue_context import issue_in_full
+from executor.agents.issue_context import in_brief, issue_in_full
 from executor.agents.markup import bullets, captioned, paragraphs, quoted, section, shortened
 from executor.agents.report import Discovery, Report
 from executor.configuration.settings import AnyCase
@@ -27,6 +27,9 @@ CLAIMS = {
     "partial": "It says that this is only a part, and has said what remains. Judge only whether "
     "this part is sound.",
 }
+DUPLICATE = """\
+It changed nothing, and says that this repeats the issue below, which is {status}. Judge only \
+that: approve if doing the other would settle, or has settled, all of this one."""
 PROOFS = {
     True: "Its tests were also run without the fix, and failed, as they should.",
     False: "Its tests were not shown to fail without the fix.",
@@ -53,16 +56,15 @@ class Evidence(NamedTuple):
     """What the run knows about a change, besides its diff and its author's report."""
 
     message: str = ""  # of the commit
-    gates: str = ""  # their commands
-    gate_failure: str = ""
+    gates: str = ""  # the commands of those that it has passed
     proven: bool | None = None
     findings: Sequence[str] = ()  # what the guard holds it for
     risks: Sequence[str] = ()  # that the assessor saw
+    original: Issue | None = None  # the issue that the report says this one repeats
 
     def checks(self) -> list[str]:
-        failed = captioned("The gates failed:", self.gate_failure)
         return [
-            failed or captioned("These gates passed:", self.gates) or "No gates were run.",
+            captioned("These gates passed:", self.gates) or "No gates were run.",
             "" if self.proven is None else PROOFS[self.proven],
             captioned(HELD, bullets(self.findings)),
             captioned("An assessor saw these risks before the work:", bullets(self.risks)),
@@ -90,7 +92,7 @@ def review_prompt(
 
     `briefing` takes the place of the issue's own text, and so must hold it.
     """
-    claim = CLAIMS["completed" if diff and report.status == "already_done" else report.status]
+    claim = _claim(report, diff, evidence.original if evidence else None)
     message = evidence.message if evidence else ""
     summary = "" if one_line(report.summary) in one_line(message) else report.summary
     said = [claim, quoted(summary), captioned("The commit message:", message)]
@@ -102,3 +104,12 @@ def review_prompt(
         section("Checks so far", evidence.checks() if evidence else []),
         section("What to decide", [QUESTION]),
     )
+
+
+def _claim(report: Report, diff: str, original: Issue | None) -> str:
+    if report.status != "already_done":
+        return CLAIMS[report.status]
+    if original and not diff:
+        duplicate = DUPLICATE.format(status=one_line(original.status))
+        return paragraphs(duplicate, in_brief(original, "description"))
+    return CLAIMS["completed" if diff else "already_done"]

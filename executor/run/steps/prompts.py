@@ -14,8 +14,7 @@ from executor.run.state import RunState
 from executor.supervisor.assessment import Assessment, assessment_prompt, wording_of
 from executor.supervisor.review import Evidence, review_prompt
 from storage.ledger import assessments, revisions, runs
-
-CARRIED_OVER, MOVED, repair_prompt = words.CARRIED_OVER, words.MOVED, words.repair_prompt
+from storage.tracker import lookup
 
 
 class Prompt(NamedTuple):
@@ -41,20 +40,19 @@ def for_repair(job: RunState, explanation: str) -> Prompt:
     return Prompt(_for_worker(job, task), paragraphs(requested, words.repair_prompt(explanation)))
 
 
-def for_review(
-    job: RunState, diff: str, *, message: str, findings: Sequence[str] = (), gate_failure: str = ""
-) -> str:
+def for_review(job: RunState, diff: str, *, message: str, findings: Sequence[str] = ()) -> str:
     """`message` is the commit's, and `findings` are what the guard holds the change for."""
     with job.project.reading() as db:
         proven = runs.get(db, job.run.id).proven
         assessed = assessments.latest(db, job.issue.id, "assess", wording_of(job.issue))
+        original = lookup.find(db, job.report.duplicate_of) if job.report.duplicate_of else None
     evidence = Evidence(
         message=message,
         gates=words.commands(job.shift.plan.gates),
-        gate_failure=gate_failure,
         proven=proven,
         findings=findings,
         risks=Assessment.model_validate_json(assessed).risks if assessed else (),
+        original=original,
     )
     briefing = paragraphs(_context(job).briefing(), _issue(job))
     return review_prompt(job.issue, job.report, diff, briefing=briefing, evidence=evidence)
