@@ -29,16 +29,16 @@ def compose_message(job: RunState, tree: str, *, restyle: bool = True) -> str:
         subject, body = _distinct_text(job, _styler(job, tree, restyle))
     closes = job.intended_outcome is Outcome.LANDED and not is_undo
     gated = bool(job.shift.plan.gates)
-    block = message.trailers(issue, job.run.id, gated=gated, agent=report.agent, model=report.model)
+    configured = job.project.settings.agents.get(report.agent)
+    model = report.model or (configured and configured.model) or ""
+    block = message.trailers(issue, job.run.id, gated=gated, agent=report.agent, model=model)
     return message.assembled(subject, body, block, references.link_to(issue, closes=closes))
 
 
 def credit_agent(job: RunState) -> None:
     """Note in the report whose work it is, so that an approval can say so too."""
-    configured = job.project.settings.agents.get(job.run.agent)
-    model = job.worker.model or job.report.model or (configured and configured.model) or ""
+    model = job.worker.model or job.report.model
     job.report = job.report.model_copy(update={"agent": job.run.agent, "model": model})
-    job.record_report()
 
 
 def _distinct_text(job: RunState, styled: Styler) -> tuple[str, str]:
