@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from pathlib import PurePosixPath
 
-from executor.landing.style import PULL_REQUEST, TYPES, CommitStyle, Subject
+from executor.landing.style import GREATEST_LENGTH, PULL_REQUEST, TYPES, CommitStyle, Subject
 from storage.terminal import one_line
 
 MOST_READ = 200
@@ -15,8 +15,12 @@ TYPES_BY_PATH = {
     "ci": re.compile(r"^\.github/workflows/|^\.gitlab-ci\.yml$"),
 }
 # After `fix:`, these name the fault. Without the type, they would seem to be what the commit adds.
-FAULT = re.compile(r"(?i)(an?|the|crash|typos?|wrong|missing|broken|incorrect|regression|race)\b")
-CLAUSE = re.compile(r"[,;.] | [-—(]| (?=(and|but|so|because|by|when|while|which|instead|rather) )")
+FAULT = re.compile(
+    r"(?i)(an?|the|crash|typos?|wrong|missing|broken|incorrect|regression|race|unhandled)\b"
+)
+CLAUSE = re.compile(r"[,;.] | [-—] | (?=\(|(so|because|by|which|instead|rather) )")
+PHRASE = re.compile(r" (?=(and|but|when|while|if|that|for|with|in|on|from|to) )")
+WORD = re.compile(" ")
 DANGLING = re.compile(
     r"(?i)(\s+(an?|the|and|or|of|to|in|on|at|by|for|from|with|as|is|are|that|when|if)|[\s,;:-])+$"
 )
@@ -35,7 +39,8 @@ def in_style(style: CommitStyle, line: str, kind: str = "chore", paths: Sequence
         subject = _without_type(style, subject)
     text, stop = _with_case(style, subject), style.ends_with_a_stop
     text = text if stop is None else re.sub(r"(?<=[^.])\.$", "", text)
-    text = _shortened(text, style.longest - len(subject.head) - bool(stop))
+    taken = len(subject.head) + bool(stop)
+    text = _shortened(text, style.longest - taken, GREATEST_LENGTH - taken)
     return subject.head + text + ("." if stop and text[-1:] not in ".!?" else "")
 
 
@@ -79,20 +84,21 @@ def _area(known: set[str], paths: Sequence[str]) -> str:
 
 def _with_case(style: CommitStyle, subject: Subject) -> str:
     text = subject.text
-    if style.capitalises is None or not subject.starts_with_a_word:
+    has_odd_prefix = subject.prefix and style.uses_prefixes is False
+    if style.capitalises is None or has_odd_prefix or not subject.starts_with_a_word:
         return text
     return (text[0].upper() if style.capitalises else text[0].lower()) + text[1:]
 
 
-def _shortened(text: str, room: int) -> str:
-    """Cut after the last clause that fits, unless that leaves too little, or else after a word."""
+def _shortened(text: str, room: int, most: int) -> str:
+    """Cut after the last clause that fits. Only a text over `most` is cut at a worse place."""
     if len(text) <= room:
         return text
-    spaces = [found.start() for found in re.finditer(" ", text)]
-    clauses = [found.start() for found in CLAUSE.finditer(text) if found.start() >= room // 3]
-    ends = (end for end in reversed([*spaces, *clauses]) if end <= room)
-    whole = (text[:end] for end in ends if _is_balanced(text[:end]))
-    return DANGLING.sub("", next(whole, text.partition(" ")[0]))
+    for place in (CLAUSE, PHRASE, WORD) if len(text) > most else (CLAUSE,):
+        ends = [it.start() for it in place.finditer(text) if room // 3 <= it.start() <= room]
+        if whole := [end for end in ends if _is_balanced(text[:end])]:
+            return DANGLING.sub("", text[: whole[-1]])
+    return text
 
 
 def _is_balanced(text: str) -> bool:

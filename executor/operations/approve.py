@@ -7,6 +7,7 @@ from executor.agents.report import Report
 from executor.backlog import why_outdated
 from executor.errors import ExecutorError
 from executor.operations.manual_run import ManualChange, land_manual, require_no_live_run
+from executor.operations.refusals import revise_hint
 from executor.outcome import ManualAction, Outcome, last_work
 from executor.project import Project
 from executor.run.context import ExecutorContext
@@ -54,17 +55,16 @@ def _held_work(context: ExecutorContext, issue_id: str, db: Connection) -> Manua
 
 def held_run(db: Connection, issue: Issue) -> Run:
     """Return the issue's held run, or raise. An approval that failed may be given again."""
-    revise = f"To ask for changes: vc revise {issue.id} -m TEXT"
-    hint = revise if runs.standing_landing(db, issue.id) else f"See `vc runs --issue {issue.id}`."
     if issue.status not in (BLOCKED, OPEN):
-        raise ExecutorError(f"{issue.id} is {issue.status}, not waiting for you. {hint}")
+        refusal = f"{issue.id} is {issue.status}, not waiting for you. See `vc runs`."
+        raise ExecutorError(refusal + revise_hint(db, issue))
     require_no_live_run(db, issue)
     run = last_work(runs.of_issue(db, issue.id))
     if run is None or run.outcome != Outcome.HELD:
-        raise ExecutorError(f"{issue.id} has no held work. {hint}")
+        raise ExecutorError(f"{issue.id} has no held work. See `vc runs --issue {issue.id}`.")
     if run.is_awaiting_merge:
         waits = f"{issue.id} waits for its pull request. Merge {run.pull_request}."
-        raise ExecutorError(f"{waits} {revise}")
+        raise ExecutorError(f"{waits} To ask for changes: vc revise {issue.id} -m TEXT")
     return run
 
 

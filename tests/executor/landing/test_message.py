@@ -10,7 +10,7 @@ from executor.agents.report import Report
 from executor.landing.body import WIDTH, without_subject, wrapped
 from executor.landing.message import commit_message, from_template
 from executor.landing.references import defused, link_to, without_footers
-from executor.landing.style import CommitStyle, read_style
+from executor.landing.style import GREATEST_LENGTH, CommitStyle, read_style
 from executor.landing.subject import in_style
 from storage.git import Git
 from storage.model import Issue
@@ -41,6 +41,8 @@ def issue(**fields):
         (SCOPED, "Quote commas", "feat(csv): quote commas"),
         (SCOPED, "cart: Round half up", "feat(cart): round half up"),
         (AREAS, "fix(csv): Quote commas", "csv: quote commas"),
+        (PLAIN, "Quote " + "long " * 15 + "cells", "Quote " + "long " * 15 + "cells"),
+        (PLAIN, "Quote " + "long " * 25 + "cells", "Quote " + "long " * 12 + "long"),
         (YOUNG, "Fix: Quote commas.", "Fix: Quote commas."),
         (
             PLAIN,
@@ -92,7 +94,7 @@ def test_styling_and_wrapping_keep_words_whole_and_settle_at_once():
         style = chance.choice([PLAIN, QUIET, TYPED, SCOPED, AREAS, YOUNG])
         subject, body = in_style(style, text), wrapped(text)
 
-        assert len(subject) <= style.longest
+        assert len(subject) <= GREATEST_LENGTH
         assert in_style(style, subject) == subject
         kept = re.findall(r"\w+", subject.lower().rpartition(": ")[2])
         assert kept == re.findall(r"\w+", text.lower())[: len(kept)]
