@@ -20,7 +20,7 @@ _AGENT_FAULTS = (Cause.AGENT_ERROR, Cause.TIMEOUT, Cause.STALLED, Cause.INVALID_
 
 def held_by_guard(job: RunState, problem: str = "") -> RunResult:
     """Hold the draft. `problem` is what else is wrong with it, and was not repaired."""
-    reason = job.report.summary and f"The agent says: {job.report.summary}"
+    reason = job.report.commit_body and f"The agent says: {job.report.commit_body}"
     parts = [_listed(job), reason, f"Gates: {_gates(job)}.", _review(job, problem), problem]
     found = "\n".join(filter(None, parts))
     is_weakened = Cause.WEAKENED_TESTS in job.findings.values()

@@ -17,12 +17,12 @@ def hold_for_review(
 
     It stays out of the merge queue, since nothing may be stacked on what may never land.
     """
-    commit = stack(job, change, job.shift.target.fresh_tip())
+    stack(job, change, job.shift.target.fresh_tip())
     with watch_target(job):
         verify(lambda: False)
         if examine:
             examine()
-    job.sandbox.worktree.keep(commit)
+    job.sandbox.worktree.keep(job.draft)
     job.await_tracker()
     job.check_claim()
     if job.findings:  # not even a pull request, whose CI would run the change outside the sandbox

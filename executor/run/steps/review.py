@@ -2,12 +2,12 @@
 
 import hashlib
 
-from executor.agents.report import Report
 from executor.landing.commits import message_of
 from executor.landing.fingerprint import fingerprint, is_replay_of
 from executor.outcome import Cause, EndRun, Outcome, held
 from executor.run.state import RepairNeeded, RunState
 from executor.run.steps import prompts
+from executor.run.steps.commit import leave_issue_open
 from executor.supervisor.assessment import wording_of
 from executor.supervisor.review import Review
 from storage.ledger import reviews, revisions, runs
@@ -83,4 +83,6 @@ def _keep_open(job: RunState, found: Review) -> None:
     titles = {title_key(part.title) for part in parts}
     others = [it for it in job.report.discovered if title_key(it.title) not in titles]
     job.report = job.report.model_copy(update={"discovered": others})
-    job.amend_report(Report(status="partial", summary=found.summary, discovered=parts))
+    job.report = job.report.found_incomplete(found.summary, parts)
+    job.record_report()
+    leave_issue_open(job)

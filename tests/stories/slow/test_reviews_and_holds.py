@@ -1,8 +1,20 @@
 """More of reviews in the merge queue, of reviews that still stand, and of what the guard holds."""
 
+import json
+
 import pytest
 
-from tests.support.executing import WRITE_A_FILE, by_run, endings, report
+from tests.support.executing import (
+    WRITE_A_FILE,
+    by_run,
+    command_line,
+    drain,
+    endings,
+    pause,
+    report,
+    while_paused,
+)
+from tests.support.repo import wait_until
 from tests.support.reviewing import APPROVE, REVISE, TEST, await_mark, lines, reviewed
 
 pytestmark = pytest.mark.usefixtures("users_shell")
@@ -83,10 +95,45 @@ def test_a_later_run_keeps_the_review_of_the_very_same_change_and_task(repo, the
     assert repo.vc("show", issue)["attempts"][-1]["review"]["verdict"] == "approve"
 
 
+def test_work_that_is_killed_after_its_review_is_not_reviewed_again(repo):
+    issue = repo.create("Add")
+    review = json.dumps(f"echo $VC_ISSUE_ID >> {repo.scratch}/reviews; {pause(repo)}; {APPROVE}")
+    settings = f"agents.boss.command = {review}\nsupervisor = {{agent = 'boss', assess = false}}"
+    repo.write({"vc.toml": settings})
+    gate = f"test -e later && test -e {issue}.txt || exit 0; touch {repo.scratch}/again; sleep 60"
+    executor = repo.start(*command_line(WRITE_A_FILE, "--drain", gate=gate))
+    with while_paused(repo):
+        repo.commit({"later": "later\n"})
+    wait_until((repo.scratch / "again").exists, "the gate on the new base")
+    executor.kill()
+    executor.wait()
+
+    drain(repo, "true")
+
+    assert endings(repo) == [("interrupted", "crash"), LANDED]
+    assert lines(repo, "reviews") == [issue]
+
+
+def test_a_change_to_the_hooks_is_gated_and_reviewed_but_its_hook_does_not_run(repo):
+    repo.commit({"hooks/pre-commit": "#!/bin/sh\n"})
+    repo.git("config", "core.hooksPath", "hooks")
+    (repo.path / "hooks/pre-commit").chmod(0o755)
+    repo.git("commit", "-qam", "Make the hook executable")
+    issue = repo.create("Rewrite")
+
+    reviewed(repo, f"echo 'touch {repo.scratch}/ran' >> hooks/pre-commit")
+
+    [run] = repo.runs()
+    assert (run["outcome"], run["cause"], run["verified"]) == ("held", "protected_path", True)
+    assert "hooks/pre-commit: alters the commit hooks" in run["detail"]
+    assert lines(repo, "reviews") == [issue]
+    assert not (repo.scratch / "ran").exists()
+
+
 def test_a_review_outlasts_the_loss_of_the_commit_that_it_was_about(repo):
     issue = repo.create("Add")
     reviewed(repo, land="review")
-    repo.run("vc", "reject", issue)
+    repo.run("vc", "retry", issue)
     repo.git("update-ref", "-d", repo.runs()[0]["saved_ref"])
     repo.git("gc", "-q", "--prune=now")
     repo.commit({"other": "other\n"})
