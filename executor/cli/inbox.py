@@ -30,13 +30,14 @@ def inbox(as_json: AsJson = False) -> None:
 
 def _in_full(item: Json) -> Iterator[RenderableType]:
     why = item["why"].split("\n")
-    if len(why) > WHY_LINES and item["kind"] != "question":
+    if len(why) > WHY_LINES and item["kind"] not in ("question", "held"):
         why = [why[0], "…", *why[2 - WHY_LINES :]]
     yield issue_row(item, kind_label(item))
     if description := item["description"].strip():
         yield _indented(text(_beginning(description, item["issue"]), "dim"))
     yield _indented(text("\n".join(why)))
-    if item["kind"] in ("held", "pull_request"):
+    is_told = "\nGates: " in item["why"]  # the guard gives the evidence with its reason
+    if item["kind"] in ("held", "pull_request") and not is_told:
         rows = [(cell(name, "dim"), value) for name, value in _evidence(item)]
         yield _indented(table(("", ""), rows, header=False))
     yield from (text(f"  $ {command}", "cyan") for command in item["commands"])

@@ -41,13 +41,16 @@ const ifAny = (title, items, render) => items.length > 0 && card(title, list(ite
 const item = (it) => [
   row(it.title,
     [facts(link(it.issue), `P${it.priority}`), it.description && h("p.prose.muted", beginning(it.description)),
-      it.why.length <= LONG && h("p.prose.muted", it.why), ["held", "pull_request"].includes(it.kind) && evidence(it)],
+      it.why.length <= LONG && h("p.prose.muted", it.why), needsEvidence(it) && evidence(it)],
     it.kind !== "proposal" && badge("needs_you", it.kind.replace("_", " ")),
     it.actions.map((name) => BUTTONS[name]?.(it.issue))),
   it.why.length > LONG && log(it.why),
 ];
 
 const beginning = (text) => (text.length > LONG ? `${text.slice(0, LONG)}…` : text);
+
+// The guard gives the evidence with its reason.
+const needsEvidence = ({ kind, why }) => ["held", "pull_request"].includes(kind) && !why.includes("\nGates: ");
 
 const evidence = ({ summary, gates_passed, review }) => [
   summary && h("p.prose", `Agent: ${summary}`),
