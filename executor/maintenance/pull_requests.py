@@ -23,6 +23,7 @@ from storage.tracker import changes, lookup
 
 POLL_INTERVAL_SECONDS = 60
 STILL_AWAITED = "It still waits for {request}. Merge that, or close it and then retry."
+NOT_UPDATED = "Could not update {request}, so a new one replaces it. Close that one. {refusal}"
 NOT_ON_BASE = "It was merged, but {base} does not have it yet. If it never will: bd close {issue}"
 
 
@@ -51,18 +52,43 @@ class PullRequestWatch:
     def _poll_one(self, forge: Forge, run: Run) -> None:
         self._polled_at[run.id] = time.monotonic()
         try:
-            if found := forge.find(branch_of(run.id)):
+            if found := forge.find(self._branch(run)):
                 self._record_url(run, found.url)
                 self._act_on(forge, run, found)
             elif run.pull_request == branch_of(run.id):
-                url = forge.open(branch_of(run.id), saved_ref(run.id), self._link(run))
-                self._record_url(run, url)
+                self._open(forge, run)
             else:
                 finish_unmerged(self._project, run, f"{run.pull_request} no longer exists.")
         except Refused as refusal:
             finish_unmerged(self._project, run, str(refusal))
         except ForgeUnreachable as fault:
             self._warn(run, f"Its pull request has to wait, and will be tried again. {fault}")
+
+    def _branch(self, run: Run) -> str:
+        """A pull request stays on the branch of the run that opened it, whoever revises it."""
+        return branch_of(
+            next(it.id for it in self._history(run) if it.pull_request == run.pull_request)
+        )
+
+    def _open(self, forge: Forge, run: Run) -> None:
+        """Put the work in the pull request that it revises, if that is open, or in a new one."""
+        work, link = saved_ref(run.id), self._link(run)
+        offered = [it for it in self._history(run) if it.pull_request and it.id != run.id]
+        if offered and (revised := offered[-1]).revised_at and not revised.commit_id:
+            branch = self._branch(revised)
+            if (found := forge.find(branch)) and found.state == "OPEN":
+                try:
+                    forge.update(found.url, branch, work, saved_ref(revised.id), link)
+                except Refused as refusal:
+                    self._warn(run, NOT_UPDATED.format(request=found.url, refusal=refusal))
+                else:
+                    self._record_url(run, found.url, "Updated")
+                    return
+        self._record_url(run, forge.open(branch_of(run.id), work, link))
+
+    def _history(self, run: Run) -> list[Run]:
+        with self._project.reading() as db:
+            return runs.of_issue(db, run.issue_id)
 
     def _act_on(self, forge: Forge, run: Run, found: PullRequest) -> None:
         project, target = self._project, self._context.target
@@ -89,12 +115,12 @@ class PullRequestWatch:
         with self._project.reading() as db:
             return lookup.get(db, run.issue_id).status == OPEN
 
-    def _record_url(self, run: Run, url: str) -> None:
+    def _record_url(self, run: Run, url: str, verb: str = "Opened") -> None:
         if run.pull_request != url:
             with self._project.writing() as db:
                 transitions.record_pull_request(db, run.id, url)
-                changes.comment(db, lookup.get(db, run.issue_id), f"Opened {url}", author=ACTOR)
-            self._project.log_event(EventKind.PULL_REQUEST, f"Opened {url}", run, url=url)
+                changes.comment(db, lookup.get(db, run.issue_id), f"{verb} {url}", author=ACTOR)
+            self._project.log_event(EventKind.PULL_REQUEST, f"{verb} {url}", run, url=url)
 
     def _warn(self, run: Run, message: str) -> None:
         if self._last_warning.get(run.id) != message:

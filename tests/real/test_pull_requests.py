@@ -32,6 +32,13 @@ class GitHub(HTTPServer):
     def answer(self, query, variables):
         if "createPullRequest" in query:
             return self.create(variables["input"])
+        if "updatePullRequest" in query:
+            [pull] = [it for it in self.pulls if it["id"] == variables["input"]["pullRequestId"]]
+            pull |= variables["input"]
+            return {"data": {"updatePullRequest": {}}}
+        if "pullRequest(number" in query:
+            pull = self.pulls[variables["pr_number"] - 1]
+            return {"data": {"repository": {"pullRequest": pull}}}
         if "pullRequests(" in query:
             head = variables.get("headBranch") or variables["headRefName"]
             states = (
@@ -252,3 +259,36 @@ def test_the_inbox_offers_to_approve_a_persons_request_that_was_refused(repo):
     repo.run("vc", "approve", issue, "--land", "pr", "--no-gates", status=1)
 
     assert [item["kind"] for item in repo.vc("inbox")] == ["held"]
+
+
+def test_a_revision_goes_into_the_same_pull_request(repo, github):
+    issue = repo.create("One")
+    night(repo, "echo first > a.txt")
+
+    for word in ("second", "third"):
+        repo.vc("revise", issue, "-m", f"Add a {word} line")
+        night(repo, f"echo {word} >> a.txt; {report(subject=f'Count to the {word}')}")
+
+    [pull] = github.pulls
+    branch = pull["headRefName"]
+    assert pull["title"] == "Count to the third"
+    assert repo.git("show", f"{branch}:a.txt", cwd=remote(repo)) == "first\nsecond\nthird"
+    assert repo.git("rev-list", "--count", f"main..{branch}", cwd=remote(repo)) == "1"
+    squash(repo, pull)
+    night(repo)
+    assert endings(repo) == [("interrupted", "superseded")] * 2 + [("landed", None)]
+    assert repo.show(issue)["status"] == "closed"
+
+
+def test_a_revision_spares_what_somebody_pushed_to_the_pull_request(repo, github):
+    issue = repo.create("One")
+    night(repo)
+    branch = github.pulls[0]["headRefName"]
+    theirs = repo.git("commit-tree", "-p", branch, "-m", "Mine", "main^{tree}", cwd=remote(repo))
+    repo.git("update-ref", f"refs/heads/{branch}", theirs, cwd=remote(repo))
+    repo.vc("revise", issue, "-m", "Add more")
+
+    said = " ".join(night(repo, "echo more > more.txt").stdout.split())
+
+    assert repo.git("rev-parse", branch, cwd=remote(repo)) == theirs
+    assert (len(github.pulls), "a new one replaces it" in said) == (2, True)

@@ -8,7 +8,8 @@ from executor import trees
 from executor.agents.report import Report
 from executor.backlog import ACTOR
 from executor.outcome import Cause, ManualAction, Outcome
-from executor.run.state import RunState
+from executor.run.state import SILENT_SUCCESS, RunState
+from executor.run.steps.proposals import CUT_SHORT
 from storage.ledger import issue_snapshots, revisions, runs
 from storage.ledger.runs import Run
 
@@ -16,6 +17,15 @@ from storage.ledger.runs import Run
 class CarriedWork(NamedTuple):
     source: Run  # the latest run whose work the files now hold
     conflicts: list[str]
+
+    @property
+    def report(self) -> Report:
+        """What its agent reported, less the discoveries and the cost, which are recorded."""
+        if not self.source.report:
+            return SILENT_SUCCESS
+        stored = Report.model_validate_json(self.source.report)
+        summary = "" if stored.summary == CUT_SHORT.summary else stored.summary
+        return stored.model_copy(update={"summary": summary, "discovered": [], "cost_usd": None})
 
 
 def carry_over(job: RunState) -> CarriedWork | None:
@@ -48,7 +58,7 @@ def report_to_return_with(job: RunState, carried: CarriedWork) -> Report | None:
     It left only because it built on a revised issue, and nobody has asked for anything since.
     """
     run, git = carried.source, job.project.git
-    if carried.conflicts or run.withdrawn_for in (None, run.issue_id) or not run.report:
+    if carried.conflicts or run.withdrawn_for in (None, run.issue_id):
         return None
     if trees.tree_of(git, job.draft) == trees.tree_of(git, job.parent):
         return None  # the revision may have taken its place, which an agent must judge
@@ -58,10 +68,7 @@ def report_to_return_with(job: RunState, carried: CarriedWork) -> Report | None:
         comments = issue_snapshots.comments_since(db, run.id, job.issue)
         is_edited = issue_snapshots.changes_since(db, run.id, job.issue)
     is_commented = run.revised_at or any(it.get("author") != ACTOR for it in comments)
-    if has_failed or is_edited or is_commented:
-        return None
-    report = Report.model_validate_json(run.report)
-    return report.model_copy(update={"discovered": [], "cost_usd": None})
+    return None if has_failed or is_edited or is_commented else carried.report
 
 
 def _merged(job: RunState, refs: list[str]) -> trees.Merge | None:

@@ -7,6 +7,7 @@ from executor.run.state import RepairNeeded, RunState
 from executor.run.steps import prompts
 from executor.run.steps.carry_over import carry_over, report_to_return_with
 from executor.run.steps.gates import rule_out_the_environment
+from executor.run.steps.message import credit_agent
 from executor.run.steps.proposals import take_proposals
 from executor.run.steps.target_watch import watch_target
 from storage.ledger import revisions
@@ -21,13 +22,15 @@ def work(job: RunState) -> None:
     if carried and (report := report_to_return_with(job, carried)):
         returning = f"the work of {carried.source.id} returns as it was"
         job.log_event(EventKind.STAGE, returning, stage=RunStage.WORK)
-        take_report(job, report)
+        job.report = report
+        job.record_report()
         return
+    if carried:
+        job.report = job.report.continuing(carried.report)
     doing = "carries on from the saved work" if carried else "is at work"
     job.log_event(EventKind.AGENT, f"{job.run.agent} {doing}", phase=RunStage.WORK)
-    prompt = prompts.for_work(
-        job, carried=bool(carried), conflicts=carried.conflicts if carried else ()
-    )
+    conflicts = carried.conflicts if carried else ()
+    prompt = prompts.for_work(job, carried=bool(carried), conflicts=conflicts)
     _ask(job, "work", prompt.whole, if_resumed=prompt.if_resumed)
 
 
@@ -68,8 +71,7 @@ def _overrules_a_person(job: RunState, report: Report) -> bool:
         return False
     with job.project.reading() as db:
         revision = revisions.pending(db, job.issue.id)
-    is_reviewed = job.supervisor and job.project.settings.supervisor.review
-    return revision is not None and not (revision.follows and is_reviewed)
+    return revision is not None and not (revision.follows and job.is_reviewed)
 
 
 def _ask(job: RunState, phase: Phase, prompt: str, *, if_resumed: str) -> None:
@@ -84,6 +86,7 @@ def _ask(job: RunState, phase: Phase, prompt: str, *, if_resumed: str) -> None:
         raise
     finally:
         take_proposals(job, report)
+    credit_agent(job)
     if report:
         take_report(job, report)
 
