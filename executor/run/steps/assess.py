@@ -36,7 +36,8 @@ def assess(job: RunState) -> None:
         parts = [part.as_subtask() for part in assessment.subtasks]
         take_report(job, Report(status="decomposed", summary=assessment.summary, discovered=parts))
     elif assessment.verdict == "already_done" and is_green(job.project, job.shift.plan, job.parent):
-        take_report(job, Report(status="already_done", summary=assessment.summary))
+        claim = assessment.model_dump(include={"summary", "duplicate_of"})
+        take_report(job, Report(status="already_done", **claim))
         raise EndRun(close_without_change(job))
 
 
