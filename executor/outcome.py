@@ -68,7 +68,7 @@ def last_work(history: Sequence[Run]) -> Run | None:
     """Return the latest of an issue's runs, skipping manual runs that delivered nothing."""
     for run in reversed(history):
         is_offered = run.pull_request and not run.is_undo  # a revert is not the issue's work
-        if not run.is_manual or run.commit_id or is_offered:
+        if not run.is_manual or run.commit_id or is_offered or run.is_sent_back:
             return run
     return None
 
@@ -92,9 +92,9 @@ class Next(Enum):
 def what_next(ending: RunResult, earlier: Sequence[Run], max_attempts: int) -> Next:
     """Decide what happens to the issue. `earlier` holds its other runs, oldest first.
 
-    Only a person can bring a parked issue back, so the counts start again after each parking.
+    The counts start again after each parking or revision, since a person has then stepped in.
     """
-    counted = list(takewhile(lambda run: not run.parked, reversed(earlier)))
+    counted = list(takewhile(lambda run: not (run.parked or run.is_sent_back), reversed(earlier)))
     if ending.outcome in CLOSING:
         return Next.CLOSE
     if ending.outcome is Outcome.HELD:

@@ -3,7 +3,7 @@
 import hashlib
 import os
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import lru_cache, wraps
 from typing import NamedTuple
 
@@ -109,6 +109,16 @@ def replay(git: Git, change: str, onto: str, *, since: str | None = None) -> Mer
     since = since or f"{change}^"
     tree, conflicts = merge_change(git, change, onto, since)
     return Merge(*rework(git, tree, conflicts, change=change, onto=onto, since=since))
+
+
+def replay_each(git: Git, changes: Iterable[str], onto: str) -> Merge:
+    """Replay the changes in turn, going on past conflicts."""
+    conflicts: list[str] = []
+    for change in changes:
+        merge = replay(git, change, onto)
+        onto = scratch_commit(git, merge.tree, onto)
+        conflicts += [path for path in merge.conflicts if path not in conflicts]
+    return Merge(tree_of(git, onto), conflicts)
 
 
 def with_conflict_markers(git: Git, old: str, new: str) -> list[str]:

@@ -11,6 +11,7 @@ from executor.landing.follow_base import follow_base
 from executor.landing.target import Target
 from executor.maintenance.recovery import recover
 from executor.operations.manual_run import begin_manual_run, require_no_live_run
+from executor.operations.refusals import revise_hint
 from executor.outcome import EndRun, ManualAction
 from executor.project import Project
 from executor.project.repository import Repository
@@ -23,7 +24,7 @@ from executor.sandbox.sandbox import Sandbox
 from executor.sandbox.takeovers import Takeover, end_takeover, hand_to_user, takeover_of, work_in
 from executor.sandbox.worktree import saved_ref
 from storage.database import Connection
-from storage.ledger import events, executors, runs
+from storage.ledger import events, executors, revisions, runs
 from storage.ledger.events import EventKind
 from storage.ledger.runs import Run
 from storage.model import CLOSED, IN_PROGRESS, Issue
@@ -88,7 +89,8 @@ def _available(project: Repository, db: Connection, issue_id: str) -> Issue:
     issue = lookup.get(db, issue_id)
     require_no_live_run(db, issue)
     if issue.status == CLOSED:
-        raise ExecutorError(f"{issue.id} is closed. Use `bd reopen {issue.id}` first.")
+        refusal = f"{issue.id} is closed. Use `bd reopen {issue.id}` first."
+        raise ExecutorError(refusal + revise_hint(db, issue))
     if issue.status == IN_PROGRESS and issue.assignee not in ("", project.user):
         hint = f"bd update {issue.id} --status open"
         raise ExecutorError(f"{issue.id} is in the hands of {issue.assignee}. To free it: {hint}")
@@ -107,11 +109,18 @@ def _assign(project: Store, issue_id: str) -> None:
 
 def _bring_saved_work(sandbox: Sandbox, issue_id: str, tip: str) -> None:
     project = sandbox.project
-    with project.reading() as db:
-        unlanded = takewhile(lambda run: not run.commit_id, reversed(runs.of_issue(db, issue_id)))
-    refs = (run.saved_ref for run in unlanded if not run.is_undo)
-    if work := next(filter(None, map(project.git.resolve, filter(None, refs))), None):
-        merge = trees.replay(project.git, work, tip)
+    if parts := _saved_work(project, issue_id):
+        merge = trees.replay_each(project.git, parts, tip)
         sandbox.worktree.fill(trees.scratch_commit(project.git, merge.tree, tip))
         if merge.conflicts:
-            project.warn(explain_conflict(project, merge.conflicts, tip, work))
+            project.warn(explain_conflict(project, merge.conflicts, tip, parts[0]))
+
+
+def _saved_work(project: Store, issue_id: str) -> list[str]:
+    """Return the commits of the latest unlanded work that git still has, oldest first."""
+    with project.reading() as db:
+        history = runs.of_issue(db, issue_id)
+    unlanded = takewhile(lambda run: not run.commit_id, reversed(history))
+    saved = (revisions.saved_refs(history, run) for run in unlanded if not run.is_undo)
+    found = (list(filter(None, map(project.git.resolve, refs))) for refs in saved)
+    return next(filter(None, found), [])
