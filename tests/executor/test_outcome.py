@@ -28,7 +28,9 @@ def play(endings, max_attempts):
     history = []
     for ending in endings:
         step = what_next(ending, history, max_attempts)
-        history.append(SimpleNamespace(**vars(ending), parked=step is Next.PARK))
+        history.append(
+            SimpleNamespace(is_sent_back=False, **vars(ending), parked=step is Next.PARK)
+        )
         yield step
 
 

@@ -92,3 +92,17 @@ def test_a_conflict_names_its_sides_and_what_the_other_change_was_for(repo):
     assert (sandbox / "src/tax rate.py").read_text() == marked
     refusal = repo.run("vc", "submit", second, "--gate", "true", status=1)
     assert "Resolve the conflict markers" in refusal.stderr
+
+
+def test_held_entries_merge_as_they_are_approved_onto_a_shared_remote(repo):
+    repo.commit({LOG: changelog()})
+    hub = repo.scratch / "hub.git"
+    repo.git("clone", "-q", "--bare", repo.path, hub)
+    repo.git("remote", "add", "-f", "origin", hub)
+    issues = repo.create("First"), repo.create("Second")
+    execute(repo, ADD_ENTRY, land="review", remote="origin")
+
+    for issue in issues:
+        repo.run("vc", "approve", issue, "--gate", "true")
+
+    assert repo.run("git", "-C", hub, "show", f"vc/landed:{LOG}").stdout == changelog(*issues)
