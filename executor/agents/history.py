@@ -16,7 +16,7 @@ from storage.terminal import one_line
 MAX_COMMENTS = 20
 MAX_EARLIER_RUNS = 5
 SHORT_HASH = 12
-NEWEST = "This is the newest word on the issue. Where it differs from anything above, follow it."
+NEWEST = "This is the newest word on the issue. Where it differs from the issue, it wins."
 MOST_IMPORTANT = """\
 A maintainer read the work and sent it back. This is the newest and most important thing here: the \
 change must do all of it, and where it differs from the issue, it wins."""
@@ -89,12 +89,14 @@ def _comment(issue: Issue, comment: Json) -> Entry:
 
 def _attempt(run: Run, comments: list[Entry]) -> Entry:
     ending = f"{run.outcome} ({run.cause})" if run.cause else run.outcome
-    if run.withdrawn_at:
-        ending = "landed, then sent back" if run.revised_at else "landed, then withdrawn"
-    change = run.saved_ref or (run.commit_id or "")[:SHORT_HASH]
-    kept = f", see `git show {change}`" if change else ""
     # A rejection or a removal replaces the run's detail, and its comment has the right date.
     detail = "" if any(it.text == run.detail for it in comments) else run.detail or ""
+    if run.withdrawn_at and run.revised_at:
+        ending, detail = "landed, then sent back", ""
+    elif run.withdrawn_at:
+        ending = "landed, then withdrawn"
+    change = run.saved_ref or (run.commit_id or "")[:SHORT_HASH]
+    kept = f", see `git show {change}`" if change else ""
     return Entry(run.ended_at or 0, f"Attempt {run.attempt}: {ending}{kept}", detail)
 
 

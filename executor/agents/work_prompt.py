@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from executor.agents.markup import bullets, captioned, paragraphs, quoted, section
 from executor.agents.project_context import ProjectContext
 from executor.configuration.settings import GateSettings
-from storage.terminal import one_line
 
 SUBJECTS_SHOWN = 8
 
@@ -25,7 +24,7 @@ RULES = f"""\
 - Add a test for each change of behaviour, one that fails without your change.
 - {TESTS_STAY}
 - {WAY_OUT}
-- Leave your work in this directory's files: it is committed for you. Do not push, stash, switch \
+- Change files only in this directory: they are committed for you. Do not push, stash, switch \
 branches, or edit `.beads/` or `vc.toml`."""
 
 DEPENDENCIES = """\
@@ -43,7 +42,8 @@ or closed, asks for the same thing or has settled it, give that id as `duplicate
   - `blocked`: something else must be done first. Name that as a blocker.
   - `question`: only a person can decide. The summary is your question.
 - `discovered`: subtasks, blockers and real problems that you left, usually none. Each has a \
-`title`, a `description` that stands alone, a `priority` from 0 (urgent) to 4, and its `relation`.
+`title`, a `relation` to this issue, a `description` that stands alone, a `type` such as bug or \
+task, and a `priority`, 0 (urgent) to 4.
 - `subject` and `summary` become the commit message, so describe the final diff, all of it, for a \
 reader of `git log`. The subject is one imperative line. The summary is a few plain sentences on \
 why the change is needed and what it does: no test counts, no account of attempts or repairs, and \
@@ -53,9 +53,6 @@ MOVED = "This is a new attempt, in a new directory. The paths that you used befo
 CARRIED_OVER = (
     "The files already hold the last attempt's work: see `git diff HEAD`. Carry on from it."
 )
-CONFLICTS = """\
-It conflicts with what has landed since, so these hold git's conflict markers: {files}. Keep what \
-both sides meant to do, and remove every marker."""
 REPAIR = "Your change is still in the files, and `git diff HEAD` shows it. Fix the cause."
 REPORT_AGAIN = """\
 Then report again. The new `subject` and `summary` replace the old ones as the commit message, so \
@@ -66,7 +63,7 @@ def conventions(context: ProjectContext) -> str:
     """Return the rules that depend on what the project has."""
     settings, changelogs = ", ".join(context.formatter_settings), ", ".join(context.changelogs)
     which = f" (see {settings})" if settings else ", if it has one"
-    entry = f"If users will notice the change, add it to {changelogs}, unless a tool writes that."
+    entry = f"If users will notice the change, add it to {changelogs}, unless that is generated."
     return bullets([f"Format your code with the project's formatter{which}.", changelogs and entry])
 
 
@@ -87,9 +84,9 @@ def commands(gates: Sequence[GateSettings]) -> str:
     return "\n".join(it.run if it.cwd == "." else f"(cd {it.cwd} && {it.run})" for it in gates)
 
 
-def starting_point(*, carried: bool, conflicts: Sequence[str]) -> str:
-    marked = CONFLICTS.format(files=one_line(", ".join(conflicts))) if conflicts else ""
-    return section("Where the work stands", [CARRIED_OVER, marked] if carried else [])
+def starting_point(conflict: str) -> str:
+    """Say that the files hold earlier work. `conflict` explains any markers in them."""
+    return section("Where the work stands", [CARRIED_OVER, captioned("But first:", conflict)])
 
 
 def report(subjects: Sequence[str]) -> str:

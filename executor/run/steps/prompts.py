@@ -11,6 +11,7 @@ from executor.agents.project_context import ProjectContext
 from executor.gates.plan import GatePlan
 from executor.landing.style import read_style
 from executor.run.state import RunState
+from executor.run.steps.conflicts import explain_conflict
 from executor.supervisor.assessment import Assessment, assessment_prompt, wording_of
 from executor.supervisor.review import Evidence, review_prompt
 from storage.ledger import assessments, revisions, runs
@@ -28,7 +29,8 @@ def for_assessment(job: RunState) -> str:
 
 def for_work(job: RunState, *, carried: bool, conflicts: Sequence[str] = ()) -> Prompt:
     """`carried` says that the files hold an earlier run's change, with markers in `conflicts`."""
-    start = words.starting_point(carried=carried, conflicts=conflicts)
+    conflict = explain_conflict(job.project, list(conflicts), job.parent) if conflicts else ""
+    start = words.starting_point(conflict) if carried else ""
     whole = _for_worker(job, _issue(job, job.advice, start))
     return Prompt(whole, paragraphs(words.MOVED, whole))
 
