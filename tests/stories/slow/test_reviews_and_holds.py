@@ -130,6 +130,35 @@ def test_a_change_to_the_hooks_is_gated_and_reviewed_but_its_hook_does_not_run(r
     assert not (repo.scratch / "ran").exists()
 
 
+def test_a_landing_that_leaves_with_a_revised_one_returns_without_a_review(repo):
+    base, built = repo.create("Base", "-p", "1"), repo.create("Built")
+    agent = by_run(
+        Base_1="seq 9 > list", Base="sed -i s/9/nine/ list", Built="sed -i s/1/one/ list"
+    )
+    reviewed(repo, agent)
+    repo.run("vc", "revise", base, "-m", "Spell the last one out")
+
+    reviewed(repo, agent)
+
+    assert [run["outcome"] for run in repo.runs(built)][1:] == ["landed"]
+    assert lines(repo, "reviews") == [base, built, base]
+
+
+def test_a_slow_review_is_overtaken_on_a_remote_too(repo, monkeypatch):
+    monkeypatch.setattr("executor.landing.queue.LEAST_PATIENCE", 0)
+    remote = repo.scratch / "shop.git"
+    repo.git("clone", "-q", "--bare", "--template=", ".", remote)
+    repo.git("remote", "add", "origin", remote)
+    slow, quick = repo.create("Slow"), repo.create("Quick")
+    agent = by_run(Quick=f"{await_mark(repo, 'reviews')}; {WRITE_A_FILE}")
+    landed = f"git -C {remote} cat-file -e vc/landed:{quick}.txt"
+    review = by_run(APPROVE, Slow=f"until {landed}; do sleep 0.05; done; {APPROVE}")
+
+    reviewed(repo, agent, review=review, workers=2, remote="origin")
+
+    assert (endings(repo), lines(repo, "reviews")) == ([LANDED] * 2, [slow, quick])
+
+
 def test_a_review_outlasts_the_loss_of_the_commit_that_it_was_about(repo):
     issue = repo.create("Add")
     reviewed(repo, land="review")
