@@ -10,7 +10,7 @@ from executor.outcome import Cause, EndRun, Outcome, failed
 from executor.run.state import RepairNeeded, RunState
 from executor.run.steps.conflicts import CONFLICT as CONFLICT
 from executor.run.steps.conflicts import explain_conflict
-from executor.run.steps.message import compose_message, credit_agent
+from executor.run.steps.message import compose_message
 from executor.sandbox.staging import Staged
 from storage.ledger.events import EventKind, RunStage
 from storage.terminal import some_of
@@ -29,7 +29,6 @@ MOST_LISTED = 20
 def commit_work(job: RunState) -> str | None:
     """Commit the agent's changes. Return None if it changed nothing that could land."""
     job.log_event(EventKind.STAGE, "the guard and the hooks", stage=RunStage.COMMIT)
-    credit_agent(job)
     git, worktree = job.project.git, job.sandbox.worktree
     if not worktree.exists:
         raise EndRun(failed(Cause.AGENT_ERROR, "The agent removed its own working directory."))
