@@ -1,7 +1,7 @@
 """How `bd` and `vc` open the tracker: import the file, run one transaction, export the file."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
@@ -115,6 +115,16 @@ class Session:
     def current_content(self, db: Connection) -> bytes:
         """Return what the file would hold after an export."""
         return self._exporter().with_changes(db, self._read_file()[0])
+
+    def write_behind(self, db: Connection, content: bytes, outdated: Iterable[str]) -> None:
+        """Write a file in which the `outdated` lines stand for ours, until the next export."""
+        from storage.files import replace_atomically
+        from storage.tracker import rows
+
+        if content != self._read_file()[0]:
+            rows.mark_seen(db, outdated)
+            replace_atomically(self.workspace.issue_file, content)
+            self._import_own_file(db)
 
     def import_file(self, db: Connection) -> None:
         """Import the file if it has changed, in a write that is already open."""

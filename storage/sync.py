@@ -1,4 +1,4 @@
-"""Commit the issue file, and pull and push it, for `bd sync`."""
+"""Commit the issue file, and pull and push it, for `bd sync` and `vc accept --sync`."""
 
 import os
 from collections import Counter
@@ -42,25 +42,44 @@ class Sync:
         """Whether the file differs from `HEAD`. By content, since `git status` may skip it."""
         return _differs_from_head(self.git, self.name)
 
-    def commit(self, message: str) -> str | None:
-        """Commit the file if it changed, and return the commit. Other staged work stays staged."""
+    def is_ignored(self) -> bool:
+        """Whether git ignores the file, which it never does with one that it tracks."""
+        return self.git.attempt("check-ignore", "--quiet", "--", f"./{self.name}").status == 0
+
+    def catch_up(self) -> None:
+        """Bring the tracker and its file up to date with each other, and with `HEAD`."""
         self._require_no_merge()
         self.session.reread()  # `git reset` moves `HEAD` and leaves the file alone
         memories.restore(self.session)
+
+    def commit(self, message: str) -> str | None:
+        """Commit the file if it changed, and return the commit. Other staged work stays staged."""
+        self.catch_up()
         commit = None
         for _ in range(COMMITS):
             if not self._is_ahead():
                 return commit
-            self._require_git_sees_changes()
-            self.git("add", "--", self.file)
-            self.git("commit", "--quiet", "--only", f"--message={message}", "--", self.file)
-            commit = self.git.resolve("HEAD")
+            commit = self.commit_file(message)
         if self._is_ahead():
             raise GitError(
                 f"{self.path} still differs from what is committed. Something keeps changing it, "
                 "perhaps a git hook; see `git diff HEAD`, then run `bd sync` again."
             )
         return commit
+
+    def commit_file(self, message: str) -> str:
+        """Commit the file as it is, with the user's hooks. A refusal leaves the index as it was."""
+        self.require_git_sees_changes()
+        if is_new := not self.git("ls-files", "--", self.file):
+            self.git("add", "--intent-to-add", "--", self.file)
+        try:
+            self.git("commit", "--quiet", "--only", f"--message={message}", "--", self.file)
+        except GitError:
+            if is_new:
+                self.git("rm", "--quiet", "--cached", "--", self.file)
+            raise
+        self.git("reset", "--quiet", "--", self.file)  # what a hook staged is only in the commit
+        return self.git("rev-parse", "HEAD")
 
     def require_no_other_copy(self, start: str = ".") -> None:
         """Refuse if a linked worktree's copy of the file, which is never read, has changes."""
@@ -73,7 +92,7 @@ class Sync:
             raise GitError(
                 f"{copy} has uncommitted changes, but the tracker is {self.path}. Take them in "
                 f"with `bd import {os.path.relpath(copy)}`, discard that copy's changes with git, "
-                "and run `bd sync` again."
+                "and try again."
             )
 
     def _is_ahead(self) -> bool:
@@ -82,9 +101,9 @@ class Sync:
 
     def _require_no_merge(self) -> None:
         if self.session.workspace.git_is_midway():
-            raise GitError("A merge or a rebase is under way. Finish it, then run `bd sync` again.")
+            raise GitError("A merge or a rebase is under way. Finish it, then try again.")
 
-    def _require_git_sees_changes(self) -> None:
+    def require_git_sees_changes(self) -> None:
         tag = self.git("ls-files", "-v", "--", self.file)[:1]
         if tag.islower() or tag == "S":
             flag = "assume-unchanged" if tag.islower() else "skip-worktree"
