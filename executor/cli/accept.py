@@ -1,67 +1,114 @@
 """`vc accept`."""
 
+from collections.abc import Sequence
 from typing import Annotated
 
 import typer
 
 from executor.cli import live
+from executor.cli.accept_output import AcceptOutput
 from executor.cli.options import AsJson, Base, Gates, Into, NoGates, gate_flags
+from executor.errors import UsageError
 from executor.landing.acceptance import tally
-from executor.landing.target import Commit, find_target
+from executor.landing.target import Target, find_target
 from executor.operations import accept as accepting
-from executor.project import open_project
+from executor.operations.accept_preview import preview_accept, prospect_of
+from executor.operations.commit_issues import IssueCommitter
+from executor.project import Project, open_project
 from executor.project.repository import require_usable_git
-from storage.cli.display import show, table
-from storage.git import Git
 from storage.terminal import counted, write_json
+
+UNCOMMITTED = "The issue file has changed too. `bd sync` commits it; `vc accept --sync` does both."
 
 
 def accept(
     ids: Annotated[
         list[str] | None, typer.Argument(metavar="[ID]...", help="Only these issues or runs.")
     ] = None,
-    dry_run: Annotated[bool, typer.Option("--dry-run", help="Only show what would come.")] = False,
+    dry_run: Annotated[
+        bool, typer.Option("--dry-run", help="Only show what would come, and what would not.")
+    ] = False,
     gate: Gates = None,
     no_gates: NoGates = False,
     base: Base = None,
     into: Into = None,
     as_json: AsJson = False,
+    sync: Annotated[bool, typer.Option("--sync", help="Also commit the issue file.")] = False,
+    message: Annotated[
+        str | None, typer.Option("--message", "-m", help="The message of that commit.")
+    ] = None,
 ) -> None:
     """Bring the landed work into your own branch, by a fast-forward."""
+    if message is not None and not (sync and message.strip()):
+        raise UsageError("-m words the commit that --sync makes. Give both, and some text.")
     project = open_project({"gates": gate_flags(gate, no_gates), "base": base, "into": into})
     require_usable_git(project.git)
     target = find_target(project)
-
-    def show_landings(landings: list[Commit]) -> None:
-        if landings and not as_json:
-            rows = [(it.id[:8], it.subject, _diffstat(project.git, it)) for it in landings]
-            show(table(("Commit", "Subject", "Change"), rows))
-
+    committer = IssueCommitter(project, target, message) if sync else None
+    out = AcceptOutput(target, dry_run=dry_run, as_json=as_json)
     project.stop.listen_for_signals()
-    with live.unless_json(project, as_json):
-        if dry_run:
-            landings = accepting.preview(project, target, ids or ())
-            show_landings(landings)
-            if not as_json and (damage := tally(project, target)[1]):
-                show(damage)
-        else:
-            landings = accepting.accept_and_export(
-                project, target, ids or (), show_landings, gates_given=bool(gate or no_gates)
-            )
+    try:
+        with live.unless_json(project, as_json):
+            act = _preview if dry_run else _accept
+            act(project, target, ids or (), committer, out, gates_given=bool(gate or no_gates))
+    except Exception:
+        if as_json and (out.data["accepted"] or out.data["dropped"]):  # that much has happened
+            write_json(out.data)
+        raise
     if as_json:
-        listed = [
-            {"commit": it.id, "run": it.run_id, "issue": it.issue_id, "subject": it.subject}
-            for it in landings
-        ]
-        result = {"accepted": [], "would_accept": listed} if dry_run else {"accepted": listed}
-        write_json({"base": target.base_name, "dry_run": dry_run} | result)
-    elif not landings:
-        show(f"Nothing is waiting on {target.name}.")
-    elif dry_run:
-        show(f"Would accept {counted(len(landings), 'landing')} into {target.base_name}.")
-    elif accepting.issue_file_is_uncommitted(project):
-        show("The issue file has changed too. `bd sync` commits it.")
+        write_json(out.data)
 
 
-def _diffstat(git: Git, landing: Commit) -> str:
-    return git("diff-tree", "--shortstat", f"{landing.id}^", landing.id).strip()
+def _accept(
+    project: Project,
+    target: Target,
+    ids: Sequence[str],
+    committer: IssueCommitter | None,
+    out: AcceptOutput,
+    *,
+    gates_given: bool,
+) -> None:
+    landings = accepting.accept_and_export(
+        project,
+        target,
+        ids,
+        out.show_landings,
+        gates_given=gates_given,
+        skip_accepted=bool(committer),
+        on_drop=out.dropped,
+    )
+    out.accepted(landings, were_named=bool(ids))
+    if committer:
+        out.issues(committer.commit())
+    elif landings and accepting.issue_file_is_uncommitted(project):
+        out.say(UNCOMMITTED)
+
+
+def _preview(
+    project: Project,
+    target: Target,
+    ids: Sequence[str],
+    committer: IssueCommitter | None,
+    out: AcceptOutput,
+    *,
+    gates_given: bool,
+) -> None:
+    if target.remote and not target.is_remote:
+        target.backend.fetch_base(project, target.remote)
+    preview = preview_accept(project, target, ids, skip_accepted=bool(committer))
+    refusal, runs_gates = prospect_of(project, target, preview, gates_given=gates_given)
+    out.data |= {"would_refuse": refusal, "would_run_gates": runs_gates}
+    out.show_landings(preview.landings)
+    out.dropped(preview.dropped)
+    if damage := tally(project, target)[1]:
+        out.say(damage)
+    out.accepted(preview.landings, were_named=bool(ids))
+    if refusal:
+        out.say(f"As things stand, `vc accept` would refuse. {refusal}")
+        return
+    if preview.landings:
+        gates = ", if the gates pass on the new tree" if runs_gates else ""
+        landings = counted(len(preview.landings), "landing")
+        out.say(f"Would accept {landings} into {target.base_name}{gates}.")
+    if committer:
+        out.issues(committer.preview(preview.leaving, preview.dropped))

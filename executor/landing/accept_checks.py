@@ -4,9 +4,12 @@ Each landing passed its gates on the tree that it made. A replay changes that tr
 gates must pass again, on the tip.
 """
 
+from collections.abc import Mapping
+
 from executor import trees
 from executor.errors import ExecutorError, UsageError
 from executor.gates.plan import GatePlan, plan_gates
+from executor.gates.runner import is_green
 from executor.landing.message import UNGATED
 from executor.landing.recorded_gates import RecordedGates, get_gates
 from executor.landing.target import Commit
@@ -23,8 +26,16 @@ Check = tuple[Project, GatePlan]
 _Group = tuple[Commit, RecordedGates | None]  # the last of the landings that had the same gates
 
 
-def checks_due(project: Project, landings: list[Commit]) -> list[Check]:
-    """Return the gates that must run. Raise if some must, and it is not known which."""
+def checks_due(
+    project: Project, landings: list[Commit], *, gates_given: bool = False
+) -> list[Check]:
+    """Return the gates that must run. Raise if some must, and it is not known which.
+
+    They are the landings' own, unless the user has given the project's by flag.
+    """
+    if gates_given:
+        plan = plan_gates(project)
+        return [] if is_green(project, plan, landings[-1].id) else [(project, plan)]
     with project.reading() as db:
         groups = _by_gates(db, landings)
     on_tip = _passed_on(project, landings[-1])
@@ -43,6 +54,20 @@ def checks_due(project: Project, landings: list[Commit]) -> list[Check]:
         last, _ = groups[()]
         return [_current_check(project, last, ())]
     return list(due.values())
+
+
+def carry_verdicts(project: Store, successors: Mapping[str, str], *, despite: str) -> None:
+    """Let each commit's successor count as having passed its gates, if just that file differs.
+
+    A verdict ignores `.beads/` at the root anyway. This is for an issue file anywhere else.
+    """
+    git = project.git
+    for old, new in successors.items():
+        was, key = trees.code_key(git, old), trees.code_key(git, new)
+        if key != was and trees.changed_paths(git, old, new) == [despite]:
+            with project.writing() as db:
+                for fingerprint in verdicts.passed_on(db, was):
+                    verdicts.record_green(db, key, fingerprint)
 
 
 def _by_gates(db: Connection, landings: list[Commit]) -> dict[tuple[str, ...], _Group]:

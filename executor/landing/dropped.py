@@ -11,7 +11,7 @@ from storage.model import Json
 
 Reason = Literal["conflict", "lost", "undone"]
 WHY = {
-    "conflict": "conflicts with {base} in {files}",
+    "conflict": "it conflicts with {base} in {files}",
     "lost": "git no longer has its commit",
     "undone": "a landing and its undo go together, and one no longer applies or is lost",
 }

@@ -17,6 +17,7 @@ from executor.errors import ExecutorError
 from executor.project.repository import Repository
 from storage.files import replace_atomically
 from storage.git import Git
+from storage.terminal import some_of
 from storage.workspace import git_dir, is_midway
 
 # Without these two flags git overwrites an ignored file, or exits 0 and leaves a conflict.
@@ -44,8 +45,7 @@ def journal_file(project: Repository) -> Path:
 def advance(project: Repository, folder: str, branch: str, new: str) -> None:
     """Fast-forward the branch that is checked out in `folder`, or restore its files and raise."""
     git = Git(folder)
-    if not _is_idle_on(git, branch):
-        raise ExecutorError(f"A merge or rebase is under way in {folder}. Finish it, then accept.")
+    _require_idle_on(git, branch)
     old = git("rev-parse", branch)
     files = {path: _stamp(Path(folder, path)) for path in trees.changed_paths(git, old, new)}
     locks = [Path(git_dir(folder), f"{name}.lock") for name in ("index", "HEAD", "ORIG_HEAD")]
@@ -64,6 +64,18 @@ def advance(project: Repository, folder: str, branch: str, new: str) -> None:
         )
 
 
+def require_a_clear_way(folder: str, branch: str, new: str) -> None:
+    """Raise if `advance` would, as far as that can be told without trying."""
+    git = Git(folder)
+    _require_idle_on(git, branch)
+    status = git.entries("status", "--porcelain", "--no-renames", "--untracked-files=no")
+    edited = {entry[3:] for entry in status if not entry.startswith(" D")}
+    added = trees.changed_paths(git, branch, new, "--diff-filter=A")
+    taken = {path for path in added if _stamp(Path(folder, path))}
+    if files := sorted(edited.intersection(trees.changed_paths(git, branch, new)) | taken):
+        raise ExecutorError(f"Git would overwrite your {some_of(files, 5)}. Commit or move that.")
+
+
 def finish_interrupted(project: Repository) -> None:
     """Complete a fast-forward that was cut short, unless the user has moved on since."""
     file = journal_file(project)
@@ -77,6 +89,13 @@ def finish_interrupted(project: Repository) -> None:
             _restore_files(journal)
             advance(project, journal.folder, journal.branch, journal.new)
     file.unlink(missing_ok=True)
+
+
+def _require_idle_on(git: Git, branch: str) -> None:
+    if not _is_idle_on(git, branch):
+        raise ExecutorError(
+            f"A merge or rebase is under way in {git.folder}. Finish it, then accept."
+        )
 
 
 def _is_idle_on(git: Git, branch: str) -> bool:

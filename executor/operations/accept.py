@@ -6,17 +6,16 @@ from pathlib import Path
 from executor.concurrency.locks import Lock
 from executor.errors import ENVIRONMENT_FAULTS, ExecutorError
 from executor.gates.baseline import check_baseline
-from executor.gates.plan import plan_gates
-from executor.gates.runner import is_green
+from executor.landing import accept_refusals
 from executor.landing.accept_checks import Check, checks_due
+from executor.landing.dropped import Dropped, dropped_by
 from executor.landing.fast_forward import finish_interrupted
 from executor.landing.follow_base import follow_base
 from executor.landing.partial_accept import choose
-from executor.landing.replay import plan_rebuild
 from executor.landing.target import Commit, Target
+from executor.operations.accept_preview import preview_accept
 from executor.outcome import EndRun
 from executor.project import Project
-from executor.project.repository import Repository
 from executor.project.store import Store
 from storage.git import Git
 from storage.ledger import transitions
@@ -38,33 +37,33 @@ def accept(
     announce: Callable[[list[Commit]], None] = lambda _: None,
     *,
     gates_given: bool = False,
+    skip_accepted: bool = False,
+    on_drop: Callable[[list[Dropped]], None] = lambda _: None,
 ) -> list[Commit]:
     """Fast-forward the base to the landings of these issues, or to all, and return them.
 
     The gates are those that the work was run with, unless the user has given the project's by flag.
+    `on_drop` hears of what is dropped on the way, even if the rest is then refused.
     """
-    _require_the_same_base(project, target)
+    accept_refusals.require_the_same_base(project, target)
     with project.lock(Lock.LANDING):
         finish_interrupted(project)
-    follow_base(project, target)
-    _require_every_landing(target)
-    if not (landings := choose(project, target, target.waiting(), ids)):
+    on_drop(dropped := dropped_by(project, target, follow_base(project, target)))
+    accept_refusals.require_every_landing(target)
+    landings = choose(project, target, target.waiting(), ids, dropped, skip_accepted=skip_accepted)
+    if not landings:
         return []
     announce(landings)
     tip = landings[-1].id
-    if target.remote and not target.is_remote:
-        remote, branch = target.remote.remote, target.remote.branch
-        raise ExecutorError(
-            f"The base, {target.base_name}, is on a remote. Open a pull request from "
-            f"{target.name}, or push it: git push {remote} {target.name}:{branch}"
-        )
+    accept_refusals.require_a_base_to_move(target)
     if not project.git.is_ancestor(target.base_ref, tip):
         raise ExecutorError(target.move_blocker() or "The base has just moved. Try again.")
-    checks = _given_check(project, tip) if gates_given else checks_due(project, landings)
+    checks = checks_due(project, landings, gates_given=gates_given)
     _require_gates_to_pass(target, checks, tip, is_subset=bool(ids))
     with project.lock(Lock.LANDING):
+        accept_refusals.require_none_sent_back(project, landings)
         target.backend.advance_base(project, target.base_ref, target.base_branch, tip)
-    follow_base(project, target)
+    on_drop(dropped_by(project, target, follow_base(project, target)))
     with project.writing() as db:  # a landing that was picked out of the line is a new commit
         for landing in landings:
             if landing.run_id:
@@ -81,10 +80,20 @@ def accept_and_export(
     announce: Callable[[list[Commit]], None] = lambda _: None,
     *,
     gates_given: bool = False,
+    skip_accepted: bool = False,
+    on_drop: Callable[[list[Dropped]], None] = lambda _: None,
 ) -> list[Commit]:
     """Accept, then write the issue file, since no executor does so after a person's `accept`."""
     try:
-        return accept(project, target, ids, announce, gates_given=gates_given)
+        return accept(
+            project,
+            target,
+            ids,
+            announce,
+            gates_given=gates_given,
+            skip_accepted=skip_accepted,
+            on_drop=on_drop,
+        )
     finally:
         project.session.flush()  # following the base may have reopened an issue
 
@@ -100,10 +109,7 @@ def issue_file_is_uncommitted(project: Store) -> bool:
 
 def preview(project: Store, target: Target, ids: Sequence[str] = ()) -> list[Commit]:
     """Return what `accept` would bring in. No ref moves, and no gate runs."""
-    _require_the_same_base(project, target)
-    target.fetch()
-    rebuild = plan_rebuild(target)
-    return choose(project, target, target.only_in(rebuild.tip if rebuild else target.tip()), ids)
+    return preview_accept(project, target, ids).landings
 
 
 def accept_if_possible(project: Project, target: Target) -> None:
@@ -111,29 +117,6 @@ def accept_if_possible(project: Project, target: Target) -> None:
         accept(project, target)
     except (ExecutorError, *ENVIRONMENT_FAULTS) as refusal:
         project.warn(f"Not accepted yet. {refusal}")
-
-
-def _require_the_same_base(project: Repository, target: Target) -> None:
-    """Raise if a forgotten --base would put work that was made for one branch on another."""
-    last = target.last_base_ref()
-    is_guessed = last and last != target.base_ref and not project.settings.base
-    if last and is_guessed and (target.waiting() or target.expected()):
-        name = last.split("/", 2)[-1]
-        raise ExecutorError(
-            f"{target.name} was built on {name}, not on {target.base_name}. Say which is to take "
-            f"it: `vc accept --base {name}` or `vc accept --base {target.base_name}`."
-        )
-
-
-def _require_every_landing(target: Target) -> None:
-    """Raise if the target could not be rebuilt, as after a reset, because it is checked out."""
-    if not target.stands_on_base() and (blocker := target.move_blocker()):
-        raise ExecutorError(blocker)
-
-
-def _given_check(project: Project, tip: str) -> list[Check]:
-    plan = plan_gates(project)
-    return [] if is_green(project, plan, tip) else [(project, plan)]
 
 
 def _require_gates_to_pass(

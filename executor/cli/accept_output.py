@@ -1,0 +1,85 @@
+"""What `vc accept` says, in the same words and keys whether or not it is a dry run."""
+
+from collections.abc import Iterator
+from dataclasses import asdict
+
+from rich.console import RenderableType
+
+from executor.landing.acceptance import MOST_LISTED
+from executor.landing.dropped import Dropped
+from executor.landing.target import Commit, Target
+from executor.operations.commit_issues import IssuesCommit
+from storage.cli.display import show, table
+from storage.model import Json
+from storage.terminal import counted, some_of
+
+IGNORED = "Git ignores {file}, so there is nothing to commit. To share it: git add -f {file}"
+LEFT_OUT = "Left unclosed in the file, until the work is accepted: {issues}."
+CLOSED_EARLY = "Closed in git, though the work still waits: {issues}. Accept it before you push."
+CHANGED_AGAIN = "A hook or an executor has changed the file again since. `git status` shows it."
+NOT_PUSHED = "That commit is not pushed. To share it: git pull --rebase && git push"
+
+
+class AcceptOutput:
+    """Prints each part as it happens, or else gathers it in `data`, for JSON."""
+
+    def __init__(self, target: Target, *, dry_run: bool, as_json: bool) -> None:
+        self._target, self._dry_run, self._as_json = target, dry_run, as_json
+        self.data: Json = {"base": target.base_name, "dry_run": dry_run}
+        self.data |= {"accepted": [], "dropped": []}
+
+    def say(self, *parts: RenderableType) -> None:
+        if not self._as_json:
+            show(*parts)
+
+    def show_landings(self, landings: list[Commit]) -> None:
+        if landings and not self._as_json:
+            rows = [(it.id[:8], it.subject, self._diffstat(it)) for it in landings]
+            show(table(("Commit", "Subject", "Change"), rows))
+
+    def accepted(self, landings: list[Commit], *, were_named: bool) -> None:
+        self.data["would_accept" if self._dry_run else "accepted"] = [
+            {"commit": it.id, "run": it.run_id, "issue": it.issue_id, "subject": it.subject}
+            for it in landings
+        ]
+        if not landings and were_named:
+            self.say(f"{self._target.base_name} has that work already.")
+        elif not landings:
+            other = " else" if self.data["dropped"] or self.data.get("would_drop") else ""
+            self.say(f"Nothing{other} is waiting on {self._target.name}.")
+
+    def dropped(self, dropped: list[Dropped]) -> None:
+        key, verb = ("would_drop", "Would drop") if self._dry_run else ("dropped", "Dropped")
+        self.data.setdefault(key, []).extend(it.as_json() for it in dropped)
+        if dropped:
+            self.say(f"{verb} {counted(len(dropped), 'landing')}:", *map(_line_of, dropped))
+
+    def issues(self, result: IssuesCommit) -> None:
+        self.data["would_sync" if self._dry_run else "sync"] = asdict(result)
+        self.say(*self._words_for(result))
+
+    def _words_for(self, result: IssuesCommit) -> Iterator[str]:
+        if result.ignored:
+            yield IGNORED.format(file=result.file)
+        elif result.commit:
+            yield f"Committed {result.file} as {result.commit[:8]}: {result.subject}"
+        elif result.subject:
+            yield f"Would commit {result.file}: {result.subject}"
+        else:
+            yield f"{result.file} has no change to commit."
+        if result.commit and self._target.is_remote:
+            yield NOT_PUSHED
+        if result.left_out:
+            yield LEFT_OUT.format(issues=some_of(result.left_out, MOST_LISTED))
+        if result.closed_early:
+            yield CLOSED_EARLY.format(issues=some_of(result.closed_early, MOST_LISTED))
+        if result.changed_again:
+            yield CHANGED_AGAIN
+
+    def _diffstat(self, landing: Commit) -> str:
+        return self._target.git("diff-tree", "--shortstat", f"{landing.id}^", landing.id).strip()
+
+
+def _line_of(dropped: Dropped) -> str:
+    subject = dropped.subject and f'"{dropped.subject}"'
+    return f"  {' '.join(filter(None, (dropped.issue_id, subject)))}: {dropped.why}"

@@ -1,0 +1,23 @@
+"""Word the commit of the issue file, in the project's style."""
+
+import textwrap
+
+from executor.landing.message import without_trailers
+from executor.landing.style import read_style
+from executor.landing.subject import in_style
+from storage.git import Git
+from storage.model import Issue
+from storage.terminal import bulleted, counted, one_line
+
+MOST_IN_SUBJECT, MOST_IN_BODY, WIDTH = 2, 50, 70
+
+
+def issues_message(git: Git, file: str, closed: list[Issue]) -> str:
+    """Name the issues that the commit closes. Not as `Close gh-12`, which a forge would act on."""
+    ids = [issue.id for issue in closed]
+    named = " and ".join(ids) if len(ids) <= MOST_IN_SUBJECT else counted(len(ids), "issue")
+    line = f"Mark {named} as closed" if closed else "Update the issues"
+    subject = in_style(read_style(git, "HEAD"), line, paths=[file])
+    titles = (one_line(f"{issue.id}: {issue.title}") for issue in closed)
+    body = bulleted([textwrap.shorten(it, WIDTH, placeholder="…") for it in titles], MOST_IN_BODY)
+    return without_trailers(f"{subject}\n\n{body}".strip())
