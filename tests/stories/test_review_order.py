@@ -47,6 +47,9 @@ def test_held_work_arrives_with_its_gates_review_and_reason_and_is_gated_once(re
     for part in ("deletes `test_tax`", "The tax is abolished", " passed.", "approve. Sound"):
         assert part in run["detail"]
     assert repo.git("rev-parse", "vc/landed") == repo.git("rev-parse", "main")
+    prompt = (repo.scratch / "review-prompt").read_text()
+    assert "deletes `test_tax`" in prompt
+    assert f"Vc-Issue: {issue}" in prompt
     gated = lines(repo, "gated")
 
     repo.run("vc", "approve", issue)
