@@ -7,6 +7,7 @@ from functools import cached_property
 from executor.agents.markup import bullets, captioned, paragraphs, section, shortened
 from executor.project.store import Store
 from storage import memories
+from storage.errors import UnreadableFile
 from storage.terminal import one_line
 
 MAX_INSTRUCTIONS = 12_000  # characters, of all the files together
@@ -56,7 +57,12 @@ class ProjectContext:
         ]
 
     def _memories(self) -> str:
-        facts = bullets(map(one_line, memories.recall(self.project.session).values()))
+        try:
+            known = memories.recall(self.project.session)
+        except UnreadableFile as error:  # as during a pull that conflicts, which a run outlasts
+            self.project.warn(f"A prompt goes without the memories. {error}")
+            return ""
+        facts = bullets(map(one_line, known.values()))
         return shortened(facts, MAX_MEMORIES, "[`bd memories` lists the rest.]")
 
     def _named(self, pattern: str) -> list[str]:

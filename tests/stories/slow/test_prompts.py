@@ -6,9 +6,9 @@ import shlex
 
 import pytest
 
-from executor.agents.project_context import MAX_INSTRUCTIONS
+from executor.agents.project_context import MAX_INSTRUCTIONS, ProjectContext
 from tests.support.executing import WRITE_A_FILE, by_run, endings, report
-from tests.support.in_process import execute
+from tests.support.in_process import execute, open_context
 
 pytestmark = pytest.mark.usefixtures("users_shell")
 
@@ -64,6 +64,15 @@ def test_instruction_files_are_found_in_any_case_quoted_once_and_kept_within_the
     assert MAX_INSTRUCTIONS - 100 < prompt.count("And more.\n") * 10 < MAX_INSTRUCTIONS
     assert "Outside the repository" not in prompt
     assert "src/AGENTS" not in prompt
+
+
+def test_a_conflict_in_the_issue_file_costs_a_prompt_only_its_memories(repo):
+    repo.commit({"AGENTS.md": "Use tabs."})
+    context, messages = open_context(repo)
+    repo.issue_file.write_text("<<<<<<< HEAD\n=======\n>>>>>>> theirs\n")
+
+    assert "Use tabs." in ProjectContext(context.project, "HEAD").briefing()
+    assert "without the memories" in messages[-1]
 
 
 def test_a_change_cannot_instruct_its_own_reviewer(repo):
