@@ -2,6 +2,7 @@
 
 import shutil
 import signal
+from itertools import product
 
 import psutil
 
@@ -22,9 +23,14 @@ def invariants(repo, before):
 
 def issues_are_finished(repo, user):
     trailers = repo.git("log", "--format=%(trailers:key=Vc-Issue,valueonly)", "vc/landed").split()
-    for issue in user.issues():
+    issues = {issue["id"]: issue for issue in user.issues()}
+    for issue in issues.values():
         status, landings = issue["status"], trailers.count(issue["id"])
         allowed = {("closed", 1), ("closed" if issue["id"] in user.closed else "blocked", 0)}
+        if follow_ups := user.followed_up[issue["id"]]:
+            allowed = set(product(("closed", "blocked"), range(1, 2 + follow_ups)))
+        if (revised := user.left_with.get(issue["id"])) and issues[revised]["status"] != "closed":
+            allowed.add(("open", 0))
         if (status, landings) not in allowed:
             runs = ", ".join(it["cause"] or it["outcome"] for it in repo.runs(issue["id"]))
             yield f"{issue['title']} is {status}, with {landings} landings. Its runs: {runs}"

@@ -1,6 +1,8 @@
 """What a user does beside a running executor, and what they may then count on."""
 
+import json
 import shutil
+from collections import Counter
 from contextlib import contextmanager
 from itertools import count
 
@@ -9,7 +11,18 @@ from tests.support.forked import Child, call_bd
 from tests.support.repo import Repo
 
 ISSUE_FILE = ".beads/issues.jsonl"
-MOVES = ("commit", "amend", "stash", "pull", "switch", "gc", "comment", "rewrite", "close")
+MOVES = (
+    "commit",
+    "amend",
+    "stash",
+    "pull",
+    "switch",
+    "gc",
+    "comment",
+    "rewrite",
+    "close",
+    "revise",
+)
 TRIES = 5  # git refuses to replace the issue file if the executor has just written it
 
 
@@ -26,6 +39,8 @@ class User:
         self.comments = []  # each with its issue's id
         self.descriptions = {}
         self.closed = {}  # with the reason, and a moment by which it was closed
+        self.followed_up = Counter()  # revisions of landings that stayed
+        self.left_with = {}  # for each landing that left the target, the issue that was revised
 
     def issues(self):
         return bd(self._repo, "list", "--all", "--limit", "0")
@@ -83,6 +98,21 @@ class User:
             [issue] = bd(self._repo, "close", issue_id, "--force", "--reason", words)
             if issue["close_reason"] == words:  # else the executor was quicker
                 self.closed[issue_id] = words, times.now()
+
+    def revise(self):
+        """Send a landing back. That is refused while a run is at work on what builds on it."""
+        landed = [
+            it["id"] for it in self.issues() if it.get("close_reason", "").startswith("Landed")
+        ]
+        for issue_id in self._chance.sample(landed, bool(landed)):
+            words = next(self._words)
+            done = self._repo.run("vc", "revise", issue_id, "-m", words, "--json", status=None)
+            if "is being worked on" not in done.stderr:
+                assert done.returncode == 0, f"vc revise failed: {done.stderr}"
+                result = json.loads(done.stdout)
+                self.comments.append((issue_id, words))
+                self.followed_up[issue_id] += result["follow_up"]
+                self.left_with |= {it["issue"]: issue_id for it in result["dependents"]}
 
     def _comment_in(self, repo, issues):
         chosen = [(it["id"], next(self._words)) for it in self._chance.sample(issues, bool(issues))]

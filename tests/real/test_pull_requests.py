@@ -37,7 +37,7 @@ class GitHub(HTTPServer):
             pull |= variables["input"]
             return {"data": {"updatePullRequest": {}}}
         if "pullRequest(number" in query:
-            pull = self.pulls[variables["pr_number"] - 1]
+            pull = self.pulls[variables["number"] - 1]
             return {"data": {"repository": {"pullRequest": pull}}}
         if "pullRequests(" in query:
             head = variables.get("headBranch") or variables["headRefName"]
