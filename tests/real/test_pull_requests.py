@@ -36,8 +36,10 @@ class GitHub(HTTPServer):
             [pull] = [it for it in self.pulls if it["id"] == variables["input"]["pullRequestId"]]
             pull |= variables["input"]
             return {"data": {"updatePullRequest": {}}}
-        if "pullRequest(number" in query:
-            pull = self.pulls[variables["number"] - 1]
+        if "PullRequestProjectItems" in query:
+            return {"data": {"repository": {"pullRequest": {"projectItems": {"nodes": []}}}}}
+        if "PullRequestByNumber" in query:
+            pull = self.pulls[variables["pr_number"] - 1]
             return {"data": {"repository": {"pullRequest": pull}}}
         if "pullRequests(" in query:
             head = variables.get("headBranch") or variables["headRefName"]

@@ -186,7 +186,7 @@ def test_held_work_and_approved_work_are_revised_too(repo):
     execute(repo, "echo first > a.txt", land="review")
     repo.vc("revise", issue, "-m", "Add more")
     execute(repo, MORE, land="review")
-    repo.vc("approve", issue)
+    repo.vc("approve", issue, "--no-gates")
 
     repo.vc("revise", issue, "-m", "More yet")
     repo.vc("revise", issue, "-m", "Be brief")
