@@ -70,7 +70,7 @@ HELP = {
     "accept": _help(
         "Bring landed work into your branch",
         "vc accept --dry-run",
-        "vc accept",
+        "vc accept --sync",
         "vc accept shop-a1b2",
     ),
     "revise": _help(
