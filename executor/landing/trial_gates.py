@@ -11,6 +11,8 @@ from executor.landing.accept_checks import Check, checks_due
 from executor.landing.target import Commit
 from executor.outcome import EndRun
 from executor.project import Project
+from storage.ledger.events import EventKind
+from storage.terminal import counted
 
 UNKNOWN = """\
 There is no record of the gates that the later landings had, so nothing was sent back. Name them \
@@ -31,7 +33,11 @@ class TrialGates:
 
         The first `untouched` were not replayed. None is blamed if the old tip fails as well.
         """
-        if untouched == len(landings) or not (check := self._failing(landings)):
+        if untouched == len(landings):
+            return None
+        later = counted(len(landings) - untouched, "later landing")
+        self.project.log_event(EventKind.TARGET, f"Trying {later} without the work that leaves.")
+        if not (check := self._failing(landings)):
             return None
         if self._fails(check, old_tip):
             self.project.warn(RED_ALREADY)

@@ -21,8 +21,8 @@ def retry(project: Store, issue_id: str, answer: str = "") -> tuple[Issue, str |
         issue = lookup.get(db, issue_id)
         if issue.status not in (BLOCKED, OPEN):
             hint = f"Use `bd reopen {issue.id}` first" if issue.time("closed_at") else "Let it end"
-            cure = f"{hint}.{revise_hint(db, issue)}"
-            raise ExecutorError(f"{issue.id} is {issue.status}, not waiting for you. {cure}")
+            cure = revise_hint(db, issue) or f" {hint}."
+            raise ExecutorError(f"{issue.id} is {issue.status}, not waiting for you.{cure}")
         labels = hold_labels.without(issue.labels, *hold_labels.HOLDING)
         message = f"{author} handed {issue.id} back."
         events.record(db, project.event(EventKind.RETRY, message, issue_id=issue.id))

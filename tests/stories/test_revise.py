@@ -32,3 +32,4 @@ def test_a_landing_that_builds_on_it_leaves_too_and_returns_without_an_agent(rep
     assert landed(repo) == [price, tax]
     assert repo.git("show", "vc/landed:price.txt").split()[::8] == ["one", "tax"]
     assert repo.show(tax)["status"] == "closed"
+    assert "Vc-Agent: command" in repo.git("log", "-1", "vc/landed")

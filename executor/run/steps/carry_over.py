@@ -22,7 +22,7 @@ class CarriedWork(NamedTuple):
     def report(self) -> Report:
         """What its agent reported, less the discoveries and the cost, which are recorded."""
         if not self.source.report:
-            return SILENT_SUCCESS
+            return SILENT_SUCCESS.model_copy(update={"agent": self.source.agent})
         stored = Report.model_validate_json(self.source.report)
         summary = "" if stored.summary == CUT_SHORT.summary else stored.summary
         return stored.model_copy(update={"summary": summary, "discovered": [], "cost_usd": None})

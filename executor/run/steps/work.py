@@ -23,7 +23,8 @@ def work(job: RunState) -> None:
         returning = f"the work of {carried.source.id} returns as it was"
         job.log_event(EventKind.STAGE, returning, stage=RunStage.WORK)
         job.report = report
-        job.record_report()
+        if report.summary:
+            job.record_report()
         return
     if carried:
         job.report = job.report.continuing(carried.report)
