@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from executor.agents.markup import bullets, captioned, paragraphs, section, shortened
+from executor.merging.changelog import is_changelog
 from executor.project.store import Store
 from storage import memories
 from storage.errors import UnreadableFile
@@ -13,9 +14,9 @@ from storage.terminal import one_line
 MAX_INSTRUCTIONS = 12_000  # characters, of all the files together
 MAX_MEMORIES = 4_000
 FOLDERS = (".", ".claude/", ".github/", "doc/", "docs/")
-_PROSE = r"(\.(md|markdown|rst|txt|adoc))?"
-INSTRUCTION_FILES = rf"(agents|claude)\.md|contributing{_PROSE}"
-CHANGELOGS = rf"(changelog|changes|history|news){_PROSE}|changelog\.d|\.changeset|newsfragments"
+AGENT_FILES = r"(agents|claude)\.md"
+GUIDES = r"contributing(\.(md|markdown|rst|txt|adoc))?"
+CHANGELOG_FOLDERS = r"changelog\.d|\.changeset|newsfragments"
 FORMATTER_SETTINGS = (
     r"\.pre-commit-config\.yaml|\.prettierrc[.\w]*|prettier\.config\.\w+|biome\.jsonc?"
     r"|\.?(ruff|rustfmt)\.toml|\.clang-format"
@@ -34,8 +35,10 @@ class ProjectContext:
         return paragraphs(files, section("What the project has learned", [self._memories()]))
 
     @property
-    def changelogs(self) -> list[str]:
-        return self._named(CHANGELOGS)
+    def changelog(self) -> str:
+        """The one place for a new entry, or "". Any other is usually generated from it."""
+        files = filter(is_changelog, self._paths)
+        return next(iter([*self._named(CHANGELOG_FOLDERS), *files]), "")
 
     @property
     def formatter_settings(self) -> list[str]:
@@ -44,7 +47,7 @@ class ProjectContext:
     def _instructions(self) -> list[str]:
         """Quote each file once. What the short ones leave of the allowance goes to the long."""
         paths: dict[str, str] = {}
-        for path in self._named(INSTRUCTION_FILES):
+        for path in self._instruction_files():
             paths.setdefault(self._text(path), path)  # one is often a link to another
         sizes: dict[str, int] = {}
         left = MAX_INSTRUCTIONS
@@ -56,6 +59,15 @@ class ProjectContext:
             for text, path in paths.items()
         ]
 
+    def _instruction_files(self) -> list[str]:
+        """Return the files for agents, and the longest guide, to which any other usually points.
+
+        In a folder of documentation, `agents.md` is a page about agents and not one for them.
+        """
+        for_agents = [path for path in self._named(AGENT_FILES) if not path.startswith("doc")]
+        guides = sorted(self._named(GUIDES), key=lambda path: -len(self._text(path)))
+        return for_agents + guides[:1]
+
     def _memories(self) -> str:
         try:
             known = memories.recall(self.project.session)
@@ -66,13 +78,14 @@ class ProjectContext:
         return shortened(facts, MAX_MEMORIES, "[`bd memories` lists the rest.]")
 
     def _named(self, pattern: str) -> list[str]:
-        """Return the paths whose file name matches in any letter case, those at the root first."""
-        found = (it for it in self._paths if re.fullmatch(pattern, it.rpartition("/")[2], re.I))
-        return sorted(found, key=lambda path: ("/" in path, path.lower()))
+        """Return the paths whose file name matches in any letter case."""
+        return [it for it in self._paths if re.fullmatch(pattern, it.rpartition("/")[2], re.I)]
 
     @cached_property
     def _paths(self) -> list[str]:
-        return self.project.git.entries("ls-tree", "--name-only", self.commit, "--", *FOLDERS)
+        """What the folders hold, the root first."""
+        paths = self.project.git.entries("ls-tree", "--name-only", self.commit, "--", *FOLDERS)
+        return sorted(paths, key=lambda path: ("/" in path, path.lower()))
 
     def _text(self, path: str) -> str:
         """Return "" for a folder, or for a link that leads to no file of the commit."""

@@ -61,10 +61,10 @@ describe the whole change as it then stands, not this repair."""
 
 def conventions(context: ProjectContext) -> str:
     """Return the rules that depend on what the project has."""
-    settings, changelogs = ", ".join(context.formatter_settings), ", ".join(context.changelogs)
+    settings, changelog = ", ".join(context.formatter_settings), context.changelog
     which = f" (see {settings})" if settings else ", if it has one"
-    entry = f"If users will notice the change, add it to {changelogs}, unless that is generated."
-    return bullets([f"Format your code with the project's formatter{which}.", changelogs and entry])
+    entry = f"If users will notice the change, add it to {changelog}, unless that is generated."
+    return bullets([f"Format your code with the project's formatter{which}.", changelog and entry])
 
 
 def sandbox(gates: Sequence[GateSettings], setup: str | None) -> str:

@@ -66,6 +66,32 @@ def test_instruction_files_are_found_in_any_case_quoted_once_and_kept_within_the
     assert "src/AGENTS" not in prompt
 
 
+def test_stubs_and_pages_of_the_manual_are_not_taken_for_instructions(repo):
+    files = {"CONTRIBUTING.rst": "Sign your work, and keep each change small.", "CHANGELOG.rst": ""}
+    stubs = {f"docs/{name.lower()}": f".. include:: ../{name}" for name in files}
+    repo.commit(files | stubs | {"docs/agents.md": "Our travel agents"})
+    repo.create("Tidy")
+
+    prompt = run(repo)["work"]
+
+    assert in_order(prompt, "add it to CHANGELOG.rst, unless", "Sign your work")
+    assert "docs/" not in prompt
+
+
+@pytest.mark.parametrize(
+    ("files", "changelog"),
+    [
+        (["NEWS.rst", "newsfragments/1.bugfix"], "newsfragments"),
+        (["RELEASE_NOTES.md", "docs/changelog.md"], "RELEASE_NOTES.md"),
+    ],
+)
+def test_the_changelog_is_where_entries_are_written(repo, files, changelog):
+    repo.commit(dict.fromkeys(files, "An entry"))
+    context, _ = open_context(repo)
+
+    assert ProjectContext(context.project, "HEAD").changelog == changelog
+
+
 def test_a_conflict_in_the_issue_file_costs_a_prompt_only_its_memories(repo):
     repo.commit({"AGENTS.md": "Use tabs."})
     context, messages = open_context(repo)
