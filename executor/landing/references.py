@@ -5,8 +5,8 @@ import re
 from storage.model import Issue
 
 FIXES, REFS = "Fixes", "Refs"
-# No colon, except in an address: vc's own keys, such as `vc:flaky:test`, mean nothing elsewhere.
-EXTERNAL = re.compile(r"https?://[!-~]+|[\w./-]*[#!]\d+|\w+(-\w+)+")
+# Any one word, but for vc's own keys, such as `vc:flaky:test`, which mean nothing elsewhere.
+EXTERNAL = re.compile(r"(?!vc:)\S+")
 _CLOSES = r"(?:clos(?:e[sd]?|ing)|fix(?:e[sd]|ing)?|resolv(?:e[sd]?|ing)|implement(?:s|ed|ing)?)"
 _ISSUE = r"(?:[\w./-]*#\d+|gh-\d+|https?://\S+/issues/\d+)"
 CLOSING = re.compile(rf"(?i)\b({_CLOSES}:?\s+(?:issues?\s+)?)({_ISSUE})")

@@ -159,6 +159,7 @@ def test_only_a_whole_new_message_replaces_the_first(later, message):
     ("ref", "link"),
     [
         *((ref, f"Fixes {ref}") for ref in ("gh-12", "#12", "me/shop#1", "PROJ-12")),
+        *((ref, f"Fixes {ref}") for ref in ("jira:PROJ-12", "T1234", "b/1234")),
         ("12", "Fixes #12"),
         ("https://me:secret@example.com/issues/1", "Fixes https://example.com/issues/1"),
         *((ref, "") for ref in ("", "vc:flaky:test", "see the wiki", "#1\nVc-Run: r-1")),
