@@ -10,7 +10,8 @@ _SUITE = r"(?:(?:the|new|existing|full|whole|unit|test|lint) )*(?:tests?|suite|g
 _PASSES = r"(?:(?:now|still|all|are|is) )*(?:pass(?:e[sd]|ing)?|green)"
 TEST_RESULT = re.compile(
     rf"(?i)(?:(?<![\w`'\"])\d[\d,/]* (?:{_SUITE} )?|(?:^[-* ]*|\ball ){_SUITE} ){_PASSES}"
-    r"(?= ?[.,;:!()]|$| (?:in \d|and|now|again|locally|after)\b)"
+    r"(?= ?[.,;:!()]|$| in \d| (?:with (?:no|\d+)|and|now|again|locally|after)\b)"
+    rf"|\ball \d[\d,]* {_SUITE} {_PASSES}\b|^(?:I )?ran \d[\d,]* tests\b"
 )
 TEST_RUN = re.compile(r"(?i)[-* ]*(I )?(ran|verified|tested|tests?:)")
 REPAIR = re.compile(
