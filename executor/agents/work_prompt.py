@@ -55,8 +55,8 @@ CARRIED_OVER = (
 )
 REPAIR = "Your change is still in the files, and `git diff HEAD` shows it. Fix the cause."
 REPORT_AGAIN = """\
-Then report again. The new `subject` and `summary` replace the old ones as the commit message, so \
-describe the whole change as it then stands, not this repair."""
+Then report again, with both a `subject` and a `summary`. Together they replace the commit \
+message, so describe the whole change as it then stands, not this repair."""
 
 
 def conventions(context: ProjectContext) -> str:
