@@ -105,3 +105,17 @@ def test_a_follow_up_has_its_own_subject(repo, second, subject):
 
     assert repo.git("log", "--format=%s", "main..vc/landed") == subject.format(issue)
     assert landed_message(repo).count("Quote tabs") <= 1
+
+
+def test_a_landing_on_a_remote_has_the_same_message(repo):
+    conventional_history(repo)
+    remote = repo.scratch / "shop.git"
+    repo.git("clone", "-q", "--bare", "--template=", ".", remote)
+    repo.git("remote", "add", "origin", remote)
+    repo.create("Commas break the export", "-t", "bug", "--external-ref", "#12")
+
+    drain(repo, QUOTE, "--remote", "origin")
+
+    message = repo.git("-C", remote, "log", "-1", "--format=%B", "vc/landed")
+    assert message.startswith("fix: quote commas\n\nNames have them.\n\nFixes #12\n\n")
+    assert message.endswith("Vc-Agent: command")
