@@ -2,7 +2,7 @@
 
 import sys
 
-from benchmarks import duplicates, executor, growth, machines, tracker
+from benchmarks import cheats, duplicates, executor, growth, machines, tracker
 from benchmarks.support import machine
 
 SUITES = {
@@ -11,6 +11,7 @@ SUITES = {
     "growth": growth.main,
     "duplicates": duplicates.main,
     "machines": machines.main,
+    "cheats": cheats.main,
 }
 BENCHMARKS = SUITES | executor.MEASURES | growth.MEASURES
 
