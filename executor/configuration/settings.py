@@ -53,13 +53,16 @@ def _time_of_day(value: Any) -> str:
     return f"{clock[1]:0>2}:{clock[2]}"
 
 
-def _switch_or_auto(value: Any) -> bool | Literal["auto"]:
-    if _in_lower_case(value) == "auto":
-        return "auto"
-    try:
-        return TypeAdapter(bool).validate_python(value)
-    except ValidationError:
-        raise ValueError(f'{value!r} is not true, false or "auto"') from None
+def _switch_or(word: str) -> BeforeValidator:
+    def parse(value: Any) -> bool | str:
+        if _in_lower_case(value) == word:
+            return word
+        try:
+            return TypeAdapter(bool).validate_python(value)
+        except ValidationError:
+            raise ValueError(f'{value!r} is not true, false or "{word}"') from None
+
+    return BeforeValidator(parse)
 
 
 AnyCase = BeforeValidator(_in_lower_case)
@@ -139,6 +142,7 @@ class GateSettings(Section):
     timeout: Duration = 30 * 60
     cwd: RelativePath = "."
     paths: Names = []
+    junit: RelativePath | None = None  # the report that it writes, from its `cwd`
 
 
 class SandboxSettings(Section):
@@ -167,7 +171,7 @@ class DiscoverySettings(Section):
 
 class SupervisorSettings(Section):
     agent: Words | None = None  # None: the working agent, unless that is a command
-    assess: Annotated[bool | Literal["auto"], BeforeValidator(_switch_or_auto)] = True
+    assess: Annotated[bool | Literal["auto"], _switch_or("auto")] = True
     review: bool = True
 
     @property
@@ -181,6 +185,8 @@ class GuardSettings(Section):
     allow: Names = []
     max_file_mb: Annotated[float, Field(gt=0)] = 5
     require_proof: bool = False
+    changed_tests: Annotated[Literal["review", "hold", "allow"], AnyCase] = "review"
+    pinning_runs: Allowance = 3
 
 
 class KeepSettings(Section):
@@ -207,7 +213,7 @@ class Settings(Section):
     remote: Words | None = None  # None: where this target was last worked on
     lease: Annotated[Duration, Field(ge=1)] = 60
     land: Annotated[Literal["commit", "review", "pr"], AnyCase] = "commit"
-    auto_accept: bool = False
+    auto_accept: Annotated[bool | Literal["sure"], _switch_or("sure")] = False
     commit_hooks: bool = True
     commit_subject: Annotated[Words, AfterValidator(_subject_template)] = "{title} ({id})"
 

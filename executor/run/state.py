@@ -1,7 +1,7 @@
 """The mutable state that the steps of a run share."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -26,6 +26,7 @@ from storage.database import Connection
 from storage.errors import UnreadableFile
 from storage.ledger import assessments, runs, transitions
 from storage.ledger.events import EventKind
+from storage.ledger.evidence import Doubt, DoubtKind
 from storage.ledger.runs import Run
 from storage.model import Issue
 
@@ -100,6 +101,19 @@ class RunState:
         """Set any columns. Kept for released callers; steps use `recording`."""
         with self.recording() as db:
             runs.update(db, self.run.id, **columns)
+
+    def record_evidence(
+        self, kind: DoubtKind, doubts: Iterable[str] = (), *, shown: str = ""
+    ) -> None:
+        """Record a check's doubts or, with none, what it showed, in place of its earlier result."""
+        details = list(doubts)  # a generator's work must not happen inside the transaction
+        with self.recording() as db:
+            transitions.record_evidence(db, self.run.id, kind, details, shown=shown)
+
+    def doubts(self) -> list[Doubt]:
+        """Return the doubts recorded so far, which `run`, read at the claim, does not have."""
+        with self.project.reading() as db:
+            return runs.get(db, self.run.id).doubts
 
     def amend_report(self, report: Report) -> None:
         self.report = self.report.amended(report)

@@ -1,4 +1,4 @@
-"""Requests for changes, and the landings that leave the target because of one."""
+"""Requests for changes, the landings that leave the target because of one, and evidence."""
 
 import sqlalchemy as sa
 from alembic import op
@@ -12,6 +12,7 @@ def upgrade() -> None:
     op.add_column("runs", sa.Column("change_requests", sa.Text()))
     op.add_column("runs", sa.Column("withdrawn_at", sa.BigInteger()))
     op.add_column("runs", sa.Column("withdrawn_for", sa.Text()))
+    op.add_column("runs", sa.Column("evidence", sa.Text()))
     withdrawn = sa.text("withdrawn_for IS NOT NULL")
     op.create_index(
         "runs_withdrawn",

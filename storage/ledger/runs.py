@@ -7,6 +7,7 @@ from typing import Any
 from storage import times
 from storage.database import Connection, Row
 from storage.errors import InvalidInput, UnknownIssue
+from storage.ledger.evidence import Doubt, DoubtKind, doubts_in, gravity, shown_in
 from storage.ledger.outcomes import Cause, ManualAction, Outcome
 from storage.model import Json
 from storage.tracker import lookup
@@ -18,6 +19,7 @@ PERSON = "(person)"  # the `agent` of a manual run
 # `Run.is_awaiting_merge`, as a condition on the table.
 AWAITING_MERGE = "pull_request IS NOT NULL AND outcome = 'held' AND NOT parked"
 _LANDED = "commit_id IS NOT NULL AND ended_at IS NOT NULL"
+NO_GATES = Doubt(DoubtKind.UNVERIFIED, "no gates were run on it")
 
 
 @dataclass(frozen=True)
@@ -55,6 +57,7 @@ class Run:
     change_requests: str | None = None
     withdrawn_at: int | None = None
     withdrawn_for: str | None = None
+    evidence: str | None = None
 
     @property
     def is_running(self) -> bool:
@@ -88,6 +91,24 @@ class Run:
         """Whether it ended in a pull request that is not yet merged or given up."""
         return bool(self.pull_request) and self.outcome == Outcome.HELD and not self.parked
 
+    @property
+    def doubts(self) -> list[Doubt]:
+        """Its doubts, gravest first. A landing from before they were recorded may be unverified."""
+        found = doubts_in(self.evidence)
+        is_ungated = (self.has_landed or self.pull_request) and not self.gates_passed
+        if is_ungated and all(doubt.kind != NO_GATES.kind for doubt in found):
+            return sorted([*found, NO_GATES], key=lambda doubt: gravity(doubt.kind))
+        return found
+
+    @property
+    def shown(self) -> dict[str, str]:
+        """What the checks that found no doubt showed, by kind."""
+        return shown_in(self.evidence)
+
+    @property
+    def is_sure(self) -> bool:
+        return not self.doubts
+
     def as_json(self) -> Json:
         return {
             "id": self.id,
@@ -103,6 +124,8 @@ class Run:
             "commit": self.commit_id if self.ended_at else None,
             "verified": bool(self.gates_passed),
             "proven": self.proven,
+            "doubts": [doubt.as_json() for doubt in self.doubts],
+            "shown": list(self.shown.values()),
             "revised": bool(self.revised_at),
             "saved_ref": self.saved_ref,
             "cost_usd": self.cost_usd,

@@ -1,7 +1,10 @@
 """Every change to a run's row after `runs.begin`, in the order of a run's life."""
 
+from collections.abc import Iterable
+
 from storage import times
 from storage.database import Connection
+from storage.ledger.evidence import DoubtKind, with_result
 from storage.ledger.outcomes import Cause, ManualAction, Outcome
 from storage.ledger.runs import Run, update
 from storage.terminal import well_formed
@@ -39,6 +42,23 @@ def record_gates(db: Connection, run_id: str, *, passed: bool | None) -> None:
 
 def record_proof(db: Connection, run_id: str, *, proven: bool | None) -> None:
     update(db, run_id, proven=proven)
+
+
+def record_evidence(
+    db: Connection, run_id: str, kind: DoubtKind, doubts: Iterable[str] = (), *, shown: str = ""
+) -> None:
+    """Record a check's doubts or, with none, what it showed, in place of its earlier result."""
+    stored = db.value("SELECT evidence FROM runs WHERE id = :id", id=run_id)
+    update(db, run_id, evidence=with_result(stored, kind, doubts, shown))
+
+
+def inherit_evidence(db: Connection, run_id: str, source: Run) -> None:
+    """Give the run the evidence of an earlier one, whose change it delivers."""
+    update(db, run_id, evidence=source.evidence)
+
+
+def clear_evidence(db: Connection, run_id: str) -> None:
+    update(db, run_id, evidence=None)
 
 
 def record_intent(db: Connection, run_id: str, outcome: Outcome, commit: str) -> None:

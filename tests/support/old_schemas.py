@@ -1,6 +1,6 @@
 """Statements that turn a database of today into one of an earlier release, on either engine."""
 
-_ADDED_TO_RUNS = ("revised_at", "change_requests", "withdrawn_at", "withdrawn_for")
+_ADDED_TO_RUNS = ("revised_at", "change_requests", "withdrawn_at", "withdrawn_for", "evidence")
 BACK_TO_SCHEMA_3 = (
     "DROP INDEX runs_withdrawn",
     *(f"ALTER TABLE runs DROP COLUMN {column}" for column in _ADDED_TO_RUNS),

@@ -10,7 +10,7 @@ from executor.run.steps.gates import rule_out_the_environment
 from executor.run.steps.message import credit_agent
 from executor.run.steps.proposals import take_proposals
 from executor.run.steps.target_watch import watch_target
-from storage.ledger import revisions
+from storage.ledger import revisions, transitions
 from storage.ledger.events import EventKind, RunStage
 
 NO_CHANGE_NEEDED = "You asked for changes, and the agent finds that none is needed: {summary}"
@@ -41,6 +41,8 @@ def repair(job: RunState, setback: RepairNeeded) -> None:
     if job.repairs_left == 0:
         raise EndRun(failed(setback.cause, setback.explanation))
     job.repairs_left -= 1
+    with job.recording() as db:
+        transitions.clear_evidence(db, job.run.id)
     rounds = job.project.settings.repairs
     job.log_event(
         EventKind.REPAIR, f"Repair round {rounds - job.repairs_left} of {rounds} ({setback.cause})"
