@@ -2,10 +2,31 @@
 
 import re
 from dataclasses import dataclass
+from posixpath import basename
 
-_BESIDE_TESTS = re.compile(
-    r"(^|/)(tests?|specs?|__tests__|__snapshots__|__mocks__|testdata|e2e)/|(^|/)conftest\.py$"
+_SOURCE = (
+    r"\.(pyx?|[cm]?[jt]sx?|vue|svelte|go|rs|rb|java|kts?|scala|groovy|clj[sc]?|cs|fs|swift|mm?|php"
+    r"|[ch](c|pp|xx)?|zig|nim|cr|d|dart|exs?|erl|elm|hs|ml|lua|p[lm]|[rR]|jl|(ba|z)?sh|ps1|sql)$"
 )
+_TEST_FOLDER = re.compile(
+    r"(^|/)(?i:tests?|specs?|e2e|cypress|step_definitions|__(tests|\w*snapshots|mocks|fixtures)__"
+    r"|test[-_]?(cases|data|files|fixtures|helpers?|resources|suite|support|utils?)"
+    r"|(acceptance|android|e2e|functional|integration|regression|smoke|ui|unit)[-_]?tests?)/"
+    r"|(^|/)[A-Z][\w.]*(Tests|\.Test)/"
+)
+_TEST_FILE = re.compile(
+    rf"(^|/)(conftest|setupTests|tests?([-_.][^/]*)?|test(helper|util)s?|[^/]*[-_.]tests?"
+    rf"|[^/]*_unittest|[A-Z]\w*Tests?|(jest|vitest)[-.]setup){_SOURCE}"
+    r"|(_spec\.(rb|lua|cr|sh)|Spec\.(scala|kt|groovy|hs)|_SUITE\.erl|\.tftest\.hcl)$"
+    r"|\.(t|bats|feature|snap|ambr|golden|expected|stdout|stderr|(approved|verified)\.\w+)$"
+)
+# Code may have such names too, so they count only for other files.
+_TEST_DATA = re.compile(
+    r"(^|/)(fixtures?|snapshots?|goldens?|expected|expectations|baselines|cassettes)/"
+    r"|(^|[/_.-])(expected|golden|fixtures?|test[-_]?(cases|data))([_.-][^/]*)?$",
+    re.IGNORECASE,
+)
+_PROSE = re.compile(r"\.(md|mdx|rst|adoc)$|(^|/)(README|CHANGE|NEWS|LICEN[CS]E)[^/]*$")
 _BLOCK_COMMENT = r"^[ \t]*/\*[\s\S]*?\*/|^[ \t]*//(?!go:build| \+build).*"
 
 
@@ -55,6 +76,21 @@ def language_of(path: str) -> Language | None:
     return next((it for it in (PYTHON, JAVASCRIPT, GO, RUST) if re.search(it.files, path)), None)
 
 
+def is_source(path: str) -> bool:
+    return bool(re.search(_SOURCE, path))
+
+
+def is_prose(path: str) -> bool:
+    return bool(_PROSE.search(path)) and not is_source(path)
+
+
 def is_test_material(path: str) -> bool:
-    """Return whether the file serves only tests. Rust's unit tests share a file with the code."""
-    return bool(_BESIDE_TESTS.search(path)) or language_of(path) not in (None, RUST)
+    """Return whether the file's name says that it serves only tests, in any language.
+
+    Rust's unit tests share a file with the code, and a `testing.py` is often offered to users.
+    """
+    if _TEST_FOLDER.search(path) or _TEST_FILE.search(path):
+        return True
+    if not is_source(path):
+        return bool(_TEST_DATA.search(path))
+    return language_of(path) not in (None, RUST) and basename(path) != "testing.py"

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from fnmatch import fnmatchcase
 from functools import cached_property
 from posixpath import basename, dirname, join, normpath
+from typing import NamedTuple
 
 from executor.configuration.settings import GateSettings
 from executor.gates.detect.make import MAKEFILES
@@ -21,7 +22,13 @@ _INTERPRETER = re.compile(r"python[\d.]*|coverage|node|tsx|ts-node|deno|ruby|per
 _ONLY_CHECKS = {"-n", "--check", "--test", "-c", "-e", "-l"}
 _EVERY_PACKAGE = {"-r", "--recursive", "--filter", "--workspaces", "-ws", "workspaces", "-w"}
 MANIFEST = "package.json"
+SCRIPT = "a script that a gate runs"
 Scripts = dict[str, list[tuple[str, object]]]  # by name: each manifest that has one, and its text
+
+
+class Command(NamedTuple):
+    folder: str
+    words: list[str]
 
 
 class Reach:
@@ -30,6 +37,7 @@ class Reach:
     def __init__(self, snapshot: Snapshot, gates: Iterable[GateSettings]) -> None:
         self.parts: dict[tuple[str, str], object] = {}  # (path, what it is) -> its content
         self.words: set[str] = set()  # of every command, so the names of the tools among them
+        self.commands: list[Command] = []
         self._snapshot = snapshot
         for gate in gates:
             self._follow(gate.run, gate.cwd)
@@ -39,6 +47,7 @@ class Reach:
         for program, *arguments in commands(script):
             name = basename(program)
             self.words |= {name, *arguments}
+            self.commands.append(Command(folder, [name, *arguments]))
             if name == "cd" and arguments:
                 moved = normpath(join(folder, arguments[0]))
                 folder = start if moved.startswith(("..", "/", "$")) else moved
@@ -68,7 +77,7 @@ class Reach:
             return False
         text = self._snapshot.text(path)
         # A file of tests that is run directly is still open to ordinary editing.
-        if not cases_in(path, text) and self._record_part(path, "a script that a gate runs", file):
+        if not cases_in(path, text) and self._record_part(path, SCRIPT, file):
             if file.is_link:
                 self._script(join(dirname(word), text), folder)
             elif is_shell_script(path, text):

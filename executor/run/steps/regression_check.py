@@ -6,6 +6,7 @@ from executor.gates.slots import gate_slot
 from executor.gates.verdict import Result
 from executor.landing.guard import Change
 from executor.landing.guard.languages import is_test_material
+from executor.landing.guard.mixing import with_files
 from executor.outcome import Cause
 from executor.run.state import RepairNeeded, RunState
 from storage.ledger import transitions
@@ -47,7 +48,8 @@ def _passes_gates(job: RunState, parent: str) -> bool:
 def _tests_fail_without_the_fix(job: RunState, change: Change, parent: str) -> bool:
     if all(map(is_test_material, change.paths)):
         return False
-    unfixed = _only_the_tests(job, change, parent)
+    tests = {path: change.written.get(path) for path in filter(is_test_material, change.paths)}
+    unfixed = with_files(job.project.git, parent, tests)
     key = trees.code_key(job.project.git, unfixed)
     if job.gates.prepare(unfixed):
         return False
@@ -57,16 +59,3 @@ def _tests_fail_without_the_fix(job: RunState, change: Change, parent: str) -> b
             if failure := job.gates.run_one(gate, key, control="without the fix"):
                 return failure.result is Result.FAILED
     return False
-
-
-def _only_the_tests(job: RunState, change: Change, parent: str) -> str:
-    """Return a commit of the parent plus what the change does to tests."""
-    git = job.project.git.with_env(GIT_INDEX_FILE=str(job.sandbox.scratch.parent / "proof.index"))
-    entries = []
-    for path in filter(is_test_material, change.paths):
-        file = change.written.get(path)
-        mode, blob = (file.mode, file.blob) if file else ("0", change.old.files[path].blob)
-        entries.append(f"{mode} {blob}\t{path}\0")  # the mode 0 removes a path
-    git("read-tree", parent)
-    git("update-index", "-z", "--index-info", stdin="".join(entries))
-    return trees.scratch_commit(git, git("write-tree"), parent)
