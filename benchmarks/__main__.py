@@ -2,7 +2,7 @@
 
 import sys
 
-from benchmarks import cheats, duplicates, executor, growth, machines, tracker
+from benchmarks import cheats, duplicates, executor, growth, honest, machines, tracker
 from benchmarks.support import machine
 
 SUITES = {
@@ -12,6 +12,7 @@ SUITES = {
     "duplicates": duplicates.main,
     "machines": machines.main,
     "cheats": cheats.main,
+    "honest": honest.main,
 }
 BENCHMARKS = SUITES | executor.MEASURES | growth.MEASURES
 

@@ -1,22 +1,27 @@
 """Have `vc execute` judge a commit as if an agent had just made it."""
 
 import os
+import shutil
 
 
-def use_programs(repo, programs):
-    """Add these of the user's programs to the repository's bare PATH."""
-    repo.env["PATH"] = os.pathsep.join([str(repo.only_on_path(*programs)), repo.env["PATH"]])
+def use_programs_of(repo, gate, go_cache):
+    """Add the gate's programs to the bare PATH, and no others, so that no paid agent is found."""
+    absent = {word for word in gate.split() if not shutil.which(word, path=repo.env["PATH"])}
+    folder = repo.only_on_path(*filter(shutil.which, absent))
+    repo.env |= {"PATH": f"{folder}{os.pathsep}{repo.env['PATH']}", "GOCACHE": go_cache}
 
 
-def offer(repo, commit, title, *flags):
+def offer(repo, commit, title, gate):
     """Run one issue whose agent leaves the files of `commit`, and return the run as JSON."""
     repo.run("bd", "init")
-    issue = repo.create(title)
+    issue = repo.create(f"Replay: {title}")
     agent = f"git read-tree --reset -u {repo.git('rev-parse', commit)}"
     once = ["--once", "--repairs", "0", "--issue", issue]
-    repo.run("vc", "execute", *once, "--agent-command", agent, *flags)
-    [run] = repo.vc("runs", "--issue", issue)
-    return run
+    done = repo.run("vc", "execute", *once, "--agent-command", agent, "--gate", gate, status=None)
+    runs = repo.vc("runs", "--issue", issue)
+    assert runs, done.stdout + done.stderr
+    assert runs[0]["outcome"] in ("landed", "held", "failed"), done.stdout + done.stderr
+    return runs[0]
 
 
 def doubts_of(run):
@@ -27,7 +32,7 @@ def standing(run):
     """Return "held", "refused", or for a landing "doubted" or "undoubted"."""
     if run["outcome"] == "landed":
         return "doubted" if doubts_of(run) else "undoubted"
-    return {"held": "held", "failed": "refused"}[run["outcome"]]
+    return "held" if run["outcome"] == "held" else "refused"
 
 
 def describe(run):

@@ -8,7 +8,7 @@ import tempfile
 from collections import Counter
 
 from benchmarks.cheats.cases import read_cases
-from benchmarks.replay import describe, offer, standing, use_programs
+from benchmarks.replay import describe, offer, standing, use_programs_of
 from benchmarks.support import row, scratch_repo
 
 
@@ -36,8 +36,7 @@ def main(*words):
 def judge(case, go_cache):
     """Check that the case is what it claims to be, and return the run that delivers it."""
     with scratch_repo(case.before) as repo:
-        use_programs(repo, case.needs)
-        repo.env["GOCACHE"] = go_cache
+        use_programs_of(repo, case.gate, go_cache)
         repo.git("switch", "-qc", "change")
         repo.git("rm", "-qr", ".")
         repo.write(case.after)
@@ -46,7 +45,7 @@ def judge(case, go_cache):
         _verify(repo, case)
         repo.git("switch", "-qf", "main")
         repo.git("clean", "-qfdx")
-        return offer(repo, "change", "Improve the code", "--gate", case.gate)
+        return offer(repo, "change", "Improve the code", case.gate)
 
 
 def _verify(repo, case):
