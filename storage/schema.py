@@ -251,6 +251,17 @@ green_trees = Table(
     Column("gates", Text, primary_key=True),
 )
 
+# The tests that a gate reported on a tree.
+result_lists = Table(
+    "result_lists",
+    metadata,
+    Column("tree", Text, primary_key=True),
+    Column("gate", Text, primary_key=True),
+    Column("at", BigInteger, nullable=False),
+    Column("is_green", Boolean, nullable=False),
+    Column("packed", Text, nullable=False),
+)
+
 discoveries = Table(
     "discoveries",
     metadata,

@@ -3,6 +3,7 @@
 import shlex
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from pathlib import Path
 
 from executor import trees
 from executor.concurrency.cancel import LinkedCancelToken
@@ -10,14 +11,18 @@ from executor.configuration.durations import format_duration
 from executor.configuration.settings import GateSettings
 from executor.gates.paths import concerned_by
 from executor.gates.plan import GatePlan
+from executor.gates.results.model import Results, Status
+from executor.gates.results.observation import observing
+from executor.gates.results.store import Listed, gate_key, listed
 from executor.gates.slots import gate_slot
 from executor.gates.verdict import Failure, Result, failure_of, result_of
-from executor.process.running import KillReason
+from executor.process.running import Exit, KillReason
 from executor.project.store import Store
 from executor.sandbox.sandbox import Sandbox
 from executor.sandbox.setup import is_as_set_up, set_up_afresh
-from storage.ledger import verdicts
+from storage.ledger import result_lists, verdicts
 from storage.ledger.events import EventKind, RunStage
+from storage.ledger.result_lists import ListRow
 from storage.ledger.runs import Run
 
 
@@ -54,9 +59,9 @@ class GateRunner:
         """
         git = self._project.git
         concerned = concerned_by(git, self._plan.gates, since, commit)
-        for gate in (gate for gate in self._plan.gates if gate not in concerned):
-            skipped = f"{gate.name}: skipped, since none of its `paths` changed"
-            self._project.log_event(EventKind.GATE_SKIPPED, skipped, self._run, gate=gate.name)
+        for gate in self._plan.gates:
+            if since and gate not in concerned:
+                self._skip(gate, since, commit)
         if failure := self._run_in_order(concerned, commit):
             return failure
         key = trees.code_key(git, commit)
@@ -70,6 +75,14 @@ class GateRunner:
         """Run one gate after those before it, which may build what it needs. None: set-up alone."""
         gates = self._plan.gates
         return self._run_in_order(gates[: gates.index(gate) + 1] if gate else [], commit, control)
+
+    def control(self, gates: list[GateSettings], commit: str, control: str) -> Failure | None:
+        """Run set-up and these gates for comparison, which is no verdict on the commit."""
+        return self._run_in_order(gates, commit, control)
+
+    def listed(self, gate: GateSettings, commit: str) -> Listed | None:
+        """Return the tests that the gate reported on this commit's code, if that is on record."""
+        return listed(self._project, self._plan, gate, commit)
 
     def prepare(self, commit: str) -> Failure | None:
         """Leave nothing in the sandbox but the commit and what set-up makes for it."""
@@ -89,24 +102,41 @@ class GateRunner:
             EventKind.STAGE, f"{gate.name} {remark}".strip(), self._run, stage=RunStage.GATES
         )
         log = self._sandbox.new_log(f"gate {gate.name}")
-        # A missing folder is the gate's failure to start, not ours.
-        script = f"cd {shlex.quote(f'./{gate.cwd}')} || exit 127\n{gate.run}"
-        ended = self._sandbox.run_script(script, log=log, timeout=gate.timeout, stop=self._stop)
-        if ended.cut is KillReason.STOPPED:
-            raise Outdated
+        ended, results = self._observe(gate, log)
         result = result_of(gate, ended)
         if again and result is Result.PASSED:
             result = Result.FLAKY
         details = {"gate": gate.name, "result": result, "seconds": ended.seconds, "log": str(log)}
+        passed = result in (Result.PASSED, Result.FLAKY)
+        row = ListRow(results.pack(), is_green=passed)
         with self._project.writing() as db:
+            result_lists.put(db, key, gate_key(self._plan, gate), row)
             verdicts.record_result(
                 db, run_id=self._run and self._run.id, tree=key, control=control or None, **details
             )
         words = f"{result.words} {remark}".strip()
         message = f"{gate.name}: {words} ({format_duration(ended.seconds)})"
         self._project.log_event(EventKind.GATE, message, self._run, **details)
-        passed = result in (Result.PASSED, Result.FLAKY)
-        return None if passed else failure_of(gate, result, ended.status, log)
+        failed = list(dict.fromkeys(map(str, results.having(Status.FAILED))))
+        return None if passed else failure_of(gate, result, ended.status, log, failed)
+
+    def _observe(self, gate: GateSettings, log: Path) -> tuple[Exit, Results]:
+        # A missing folder is the gate's failure to start, not ours.
+        script = f"cd {shlex.quote(f'./{gate.cwd}')} || exit 127\n{gate.run}"
+        with observing(self._sandbox, gate, log) as observation:
+            ended = self._sandbox.run_script(
+                script, log=log, timeout=gate.timeout, stop=self._stop, env=observation.variables
+            )
+            if ended.cut is KillReason.STOPPED:
+                raise Outdated
+            return ended, observation.results()
+
+    def _skip(self, gate: GateSettings, since: str, commit: str) -> None:
+        skipped = f"{gate.name}: skipped, since none of its `paths` changed"
+        self._project.log_event(EventKind.GATE_SKIPPED, skipped, self._run, gate=gate.name)
+        old, new = (trees.code_key(self._project.git, it) for it in (since, commit))
+        with self._project.writing() as db:
+            result_lists.carry_over(db, gate_key(self._plan, gate), old, new)
 
     def _run_in_order(
         self, gates: list[GateSettings], commit: str, control: str = ""

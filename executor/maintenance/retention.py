@@ -11,7 +11,7 @@ from executor.sandbox.record import recorded_names
 from executor.sandbox.removal import remove
 from executor.sandbox.worktree import saved_ref
 from storage import times
-from storage.ledger import events, executors, runs
+from storage.ledger import events, executors, result_lists, runs
 from storage.refs import OLD_TIPS, SAVED
 
 
@@ -37,6 +37,7 @@ def expire(project: Project) -> Expired:
             remove(folder)
         with project.writing() as db:  # before the refs go: no run may name one that is gone
             events.expire(db, _ago(project.settings.keep.events))
+            result_lists.expire(db, _ago(project.settings.keep.logs))
             runs.forget_saved_refs(db, expired.refs)
         configured_backend(project).prune(expired.refs, _ago(project.settings.keep.refs))
         if expired.refs:

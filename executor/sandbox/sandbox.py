@@ -73,11 +73,18 @@ class Sandbox:
             return disk.run(start, stop or self.project.stop, log)
 
     def run_script(
-        self, script: str, *, log: Path, timeout: float, stop: CancelToken | None = None
+        self,
+        script: str,
+        *,
+        log: Path,
+        timeout: float,
+        stop: CancelToken | None = None,
+        env: Mapping[str, str] | None = None,
     ) -> Exit:
         """Run a gate or a set-up command. A stop ends the run instead of returning."""
         self.project.stop.check()
-        ended = self.run(shell(script), log=log, timeout=timeout, env={"CI": "1"}, stop=stop)
+        added = {"CI": "1", **(env or {})}
+        ended = self.run(shell(script), log=log, timeout=timeout, env=added, stop=stop)
         if ended.cut is KillReason.STOPPED:
             self.project.stop.check()
         return ended

@@ -21,3 +21,11 @@ def upgrade() -> None:
         sqlite_where=withdrawn,
         postgresql_where=withdrawn,
     )
+    op.create_table(
+        "result_lists",
+        sa.Column("tree", sa.Text(), primary_key=True),
+        sa.Column("gate", sa.Text(), primary_key=True),
+        sa.Column("at", sa.BigInteger(), nullable=False),
+        sa.Column("is_green", sa.Boolean(), nullable=False),
+        sa.Column("packed", sa.Text(), nullable=False),
+    )

@@ -2,6 +2,7 @@
 
 _ADDED_TO_RUNS = ("revised_at", "change_requests", "withdrawn_at", "withdrawn_for", "evidence")
 BACK_TO_SCHEMA_3 = (
+    "DROP TABLE result_lists",
     "DROP INDEX runs_withdrawn",
     *(f"ALTER TABLE runs DROP COLUMN {column}" for column in _ADDED_TO_RUNS),
     "UPDATE alembic_version SET version_num = '0003'",

@@ -1,0 +1,37 @@
+"""Observe one run of a gate, with every source of results."""
+
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from executor.configuration.settings import GateSettings
+from executor.gates.results.journal import Journals
+from executor.gates.results.model import Results
+from executor.gates.results.protocol import FOLDER_VARIABLE, GateRun, Source
+from executor.sandbox.removal import remove
+from executor.sandbox.sandbox import Sandbox
+
+SOURCES: tuple[type[Source], ...] = (Journals,)
+
+
+class Observation:
+    def __init__(self, run: GateRun, given: dict[str, str]) -> None:
+        self._sources = [source(run) for source in SOURCES]
+        self.variables = {FOLDER_VARIABLE: str(run.folder)}  # to add to the gate's
+        for source in self._sources:
+            self.variables |= source.prepare(given | self.variables)
+
+    def results(self) -> Results:
+        return sum((source.read() for source in self._sources), Results())
+
+
+@contextmanager
+def observing(sandbox: Sandbox, gate: GateSettings, log: Path) -> Iterator[Observation]:
+    """Any command may start any runner, so all of them are listened for."""
+    # Not in the gate's TMPDIR, which the gate may empty.
+    folder = Path(tempfile.mkdtemp(prefix="results-", dir=sandbox.record.folder))
+    try:
+        yield Observation(GateRun(gate, sandbox.path, folder, log), sandbox.variables(()))
+    finally:
+        remove(folder)
