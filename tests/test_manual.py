@@ -170,7 +170,7 @@ def test_every_setting_is_documented_with_its_default_and_no_other():
             value = tomllib.loads(f"value = {literal[1]}")["value"]
             assert reader.validate_python(value) == field.default, key
         elif not field.is_required():
-            assert field.default in (None, [], {}), key
+            assert field.default in (None, "", [], {}), key
 
 
 def test_every_vc_toml_in_the_manual_is_valid():

@@ -37,7 +37,8 @@ def test_no_line_of_the_format_passes_as_an_answer(shape):
         (Review, {"verdict": "approve", "remaining": []}, "summary"),
         (
             Assessment,
-            {"verdict": "proceed", "summary": "Small", "effort": None, "subtasks": []},
+            {"verdict": "proceed", "summary": "Small", "subtasks": []}
+            | dict.fromkeys(["effort", "duplicate_of"]),
             "plan",
         ),
     ],
