@@ -15,7 +15,7 @@ Checks = Sequence[Callable[[], None]]
 
 
 def land_in_turn(job: RunState, change: str, *, after_gates: Checks) -> RunResult:
-    if job.findings:
+    if job.objections:
         raise EndRun(held_by_guard(job))
     return land_via_queue(job, change, _gates_then(job, after_gates))
 

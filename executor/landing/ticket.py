@@ -128,6 +128,10 @@ def join_queue(project: Project, target: Target, run: Run) -> Iterator[QueueTick
     try:
         yield QueueTicket(project, target, run)
     finally:
-        with project.writing() as db:
-            queue.leave(db, run.id)
-        project.queue_bell.notify()
+        leave_queue(project, run)
+
+
+def leave_queue(project: Project, run: Run) -> None:
+    with project.writing() as db:
+        queue.leave(db, run.id)
+    project.queue_bell.notify()

@@ -1,10 +1,13 @@
 """One run from top to bottom.
 
-    assess, work, commit, guard, hooks, gates, regression check, review, land, finish
+    assess, work, commit, guard, hooks, gates, old tests, regression check, review, land, finish
 
 From the commit on, a step that raises `RepairNeeded` sends the change back to the agent, and
-delivery starts again. A step that raises `EndRun` skips to the finish. A change that the guard
-holds takes the same steps, but outside the merge queue, and waits for a person instead of landing.
+delivery starts again. A step that raises `EndRun` skips to the finish.
+
+A change needs a person if it touches a protected path, or if old tests fail or are lost and
+`ChangedTests` does not let that in. It takes the same steps, but outside the merge queue from the
+moment that this is known, and is held instead of landing.
 """
 
 from collections.abc import Callable
@@ -14,6 +17,7 @@ from functools import partial
 from executor.concurrency.cancel import LinkedCancelToken
 from executor.concurrency.folder_watch import INSTALLATION, Moved
 from executor.errors import ENVIRONMENT_FAULTS, ExecutorError
+from executor.landing.ticket import leave_queue
 from executor.outcome import DATABASE_LOST, EndRun, RunResult, interrupted, result_of_fault
 from executor.run.context import ExecutorContext
 from executor.run.finish import finish_run
@@ -26,8 +30,9 @@ from executor.run.steps.gates import run_gates_on_draft
 from executor.run.steps.guard import guard
 from executor.run.steps.hold_for_review import hold_for_review
 from executor.run.steps.hooks import run_hooks
-from executor.run.steps.merge_queue import land_via_queue
+from executor.run.steps.merge_queue import NeedsAPerson, land_via_queue
 from executor.run.steps.no_change import end_without_change
+from executor.run.steps.old_tests import run_old_tests
 from executor.run.steps.regression_check import check_regression_test
 from executor.run.steps.review import review
 from executor.run.steps.work import repair, work
@@ -73,10 +78,13 @@ def deliver(job: RunState) -> RunResult:
         return end_without_change(job)
     guard(job, commit)
     change = run_hooks(job, commit)
-    gates, then = partial(run_gates_on_draft, job), partial(_examine, job, change)
+    gates, examine = partial(run_gates_on_draft, job), partial(_examine, job, change)
     if job.findings or job.project.settings.land != "commit":
-        return hold_for_review(job, change, gates, then)
-    return land_via_queue(job, change, gates, then)
+        return hold_for_review(job, change, gates, examine)
+    try:
+        return land_via_queue(job, change, gates, examine)
+    except NeedsAPerson:
+        return hold_for_review(job, change, gates)
 
 
 def _examine(job: RunState, change: str) -> None:
@@ -84,6 +92,9 @@ def _examine(job: RunState, change: str) -> None:
 
     This happens once, whereas the gates run again on each new parent.
     """
+    run_old_tests(job, change)
+    if job.changed_tests.objections(supposing_approval=job.is_reviewed):
+        leave_queue(job.project, job.run)  # it cannot land, so nothing should wait for it
     check_regression_test(job, change)
     review(job)
 

@@ -14,8 +14,10 @@ from executor.agents.protocol import Agent, Phase
 from executor.agents.report import Report
 from executor.gates.runner import GateRunner
 from executor.gates.verdict import Failure
+from executor.landing.guard import Change
 from executor.outcome import Cause, EndRun, Outcome, interrupted
 from executor.project import Project
+from executor.run.changed_tests import ChangedTests
 from executor.run.context import ExecutorContext
 from executor.sandbox.lifecycle import open_sandbox
 from executor.sandbox.sandbox import Sandbox
@@ -57,8 +59,9 @@ class RunState:
     report: Report = SILENT_SUCCESS
     advice: str = ""
     conflict: Merge | None = None  # the last one that was handed to the agent
-    # Why the guard holds the latest commit for a person, each reason with its cause.
+    # What the latest commit does to protected paths, which only a person can let in.
     findings: dict[str, Cause] = field(default_factory=dict)
+    _change: Change | None = field(default=None, init=False)
 
     @property
     def project(self) -> Project:
@@ -81,6 +84,15 @@ class RunState:
     def intended_outcome(self) -> Outcome:
         return Outcome.PARTIAL if self.report.status == "partial" else Outcome.LANDED
 
+    @property
+    def objections(self) -> list[str]:
+        """Why the latest commit may not land without a person, as things stand."""
+        return [*self.changed_tests.objections(), *self.findings]
+
+    @cached_property
+    def changed_tests(self) -> ChangedTests:
+        return ChangedTests(self.project.settings.guard.changed_tests)
+
     @cached_property
     def worker(self) -> Conversation:
         agent = self.shift.agents.named(self.run.agent)
@@ -89,6 +101,13 @@ class RunState:
     @cached_property
     def supervisor(self) -> Agent | None:
         return self.shift.agents.supervisor_for(self.worker.agent)
+
+    def change_to(self, commit: str) -> Change:
+        """Compare the parent with a commit. Steps share the result, with all that it has read."""
+        known = self._change
+        if not known or (known.old.commit, known.new.commit) != (self.parent, commit):
+            known = self._change = Change(self.project.git, self.parent, commit)
+        return known
 
     @contextmanager
     def recording(self) -> Iterator[Connection]:
@@ -109,6 +128,12 @@ class RunState:
         details = list(doubts)  # a generator's work must not happen inside the transaction
         with self.recording() as db:
             transitions.record_evidence(db, self.run.id, kind, details, shown=shown)
+
+    def doubt_tests(self, kind: DoubtKind, doubts: list[str], *, shown: str = "") -> None:
+        """Like `record_evidence`, for the kinds of doubt that can keep a change from landing."""
+        if doubts or shown or self.changed_tests.doubts.get(kind):
+            self.record_evidence(kind, doubts, shown=shown)
+        self.changed_tests.doubts[kind] = doubts
 
     def doubts(self) -> list[Doubt]:
         """Return the doubts recorded so far, which `run`, read at the claim, does not have."""

@@ -35,6 +35,13 @@ PROOFS = {
     False: "Its tests were not shown to fail without the fix.",
 }
 HELD = "A person must approve these, and will read your summary. Say whether the issue wants each:"
+OLD_TESTS_PASS = "It touches existing tests. Their old versions pass on the new code too."
+CHANGED_TESTS = "It changes what the tests from before it expected, or loses some of them:"
+WANTED = """\
+Does the issue want that? Approve only if it asks for each such change of behaviour, and for each \
+test to go, and say so in your summary. Otherwise the code is wrong and the tests were bent to fit \
+it: answer `revise`."""
+DOUBTS = "Automatic checks raised these doubts, which may be harmless. Look into each:"
 
 QUESTION = """\
 Passing gates show little, since the author could edit the tests. Check:
@@ -61,11 +68,20 @@ class Evidence(NamedTuple):
     findings: Sequence[str] = ()  # what the guard holds it for
     risks: Sequence[str] = ()  # that the assessor saw
     original: Issue | None = None  # the issue that the report says this one repeats
+    old_tests_pass: bool = False
+    changed_tests: Sequence[str] = ()  # old tests that fail, or are lost
+    particulars: Sequence[str] = ()  # of those
+    doubts: Sequence[str] = ()  # of other kinds
 
     def checks(self) -> list[str]:
         return [
             captioned("These gates passed:", self.gates) or "No gates were run.",
             "" if self.proven is None else PROOFS[self.proven],
+            OLD_TESTS_PASS if self.old_tests_pass else "",
+            captioned(CHANGED_TESTS, bullets(self.changed_tests)),
+            *map(quoted, self.particulars),
+            WANTED if self.changed_tests else "",
+            captioned(DOUBTS, bullets(self.doubts)),
             captioned(HELD, bullets(self.findings)),
             captioned("An assessor saw these risks before the work:", bullets(self.risks)),
         ]

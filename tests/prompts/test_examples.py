@@ -114,6 +114,15 @@ def test_a_command_is_sent_the_kept_prompts(repo):
     assert_as_kept(repo, judge="judge-2", revise="work-3", plan="plan-")
 
 
+def test_the_reviewer_of_a_bent_test_is_sent_the_kept_prompt(repo):
+    start_project(repo)
+    bend = "sed -i 's/a,b/a;b/' test_export.py; sed -i 's/\",\"/\";\"/' export.py"
+
+    work(repo, {"command": f"{bend}; {report(summary='Cells are now set apart by semicolons.')}"})
+
+    assert_as_kept(repo, **{"review-changed-tests": "review-1"})
+
+
 def test_a_session_that_is_resumed_is_sent_the_kept_repair_prompt(repo):
     start_project(repo)
     stream = Path(__file__).parents[1] / "executor/agents/streams/claude-success.jsonl"

@@ -12,7 +12,8 @@ def test_work_that_the_guard_holds_is_gated_and_reviewed_but_not_published(repo,
     repo.commit({"test_tax.py": TEST})
     repo.git("push", "-q")
     reviewer = f"agents.boss.command = {json.dumps(APPROVE)}\n"
-    repo.write({"vc.toml": reviewer + "supervisor = {agent = 'boss', assess = false}"})
+    settings = "supervisor = {agent = 'boss', assess = false}\nguard.changed_tests = 'hold'"
+    repo.write({"vc.toml": reviewer + settings})
     issue = repo.create("Drop the tax")
 
     night(repo, f"rm test_tax.py; {report(summary='The tax is gone.')}")

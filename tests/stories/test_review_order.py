@@ -40,7 +40,7 @@ def test_held_work_arrives_with_its_gates_review_and_reason_and_is_gated_once(re
     issue = repo.create("Drop the tax")
     agent = f"rm test_tax.py; {report(summary='The tax is abolished')}"
 
-    reviewed(repo, agent, auto_accept=True)
+    reviewed(repo, agent, auto_accept=True, guard={"changed_tests": "hold"})
 
     [run] = repo.runs()
     assert (run["outcome"], run["cause"]) == ("held", "weakened_tests")

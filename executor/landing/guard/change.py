@@ -39,14 +39,14 @@ class Snapshot:
     """The files of one commit, without its submodules."""
 
     def __init__(self, git: Git, commit: str) -> None:
-        self._git, self._commit = git, commit
+        self._git, self.commit = git, commit
         self._texts: dict[str, str] = {}
         self.too_large: set[str] = set()  # of the files whose text was asked for
 
     @cached_property
     def files(self) -> dict[str, File]:
         files = {}
-        for entry in self._git.entries("ls-tree", "-r", "--full-tree", self._commit):
+        for entry in self._git.entries("ls-tree", "-r", "--full-tree", self.commit):
             details, _, path = entry.partition("\t")
             mode, kind, blob = details.split()
             if kind == "blob":
@@ -84,6 +84,11 @@ class Change:
         self.written = {
             it.path: File(it.new_mode, it.new_id) for it in found if it.new_mode not in NOT_A_FILE
         }
+        self._had = {it.path for it in found if it.old_mode not in NOT_A_FILE}
+
+    def had(self, path: str) -> bool:
+        """Whether a changed path was a file before. This does not need the whole tree's list."""
+        return path in self._had
 
     @cached_property
     def sizes(self) -> dict[str, int]:

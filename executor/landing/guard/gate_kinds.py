@@ -7,7 +7,7 @@ from executor.configuration.settings import GateSettings
 from executor.landing.guard.change import Snapshot
 from executor.landing.guard.reach import PACKAGE_MANAGERS, SHELLS, Reach
 
-TEST_RUNNER = re.compile(r"py\.?test|unittest|jest|vitest|mocha|ava|bats|rspec|phpunit|(--)?test")
+_TEST_RUNNER = re.compile(r"py\.?test|unittest|jest|vitest|mocha|ava|bats|rspec|phpunit|(--)?test")
 _READER = re.compile(
     r"(python[\d.]* -m )?(ruff|flake8|pylint|pyflakes|pycodestyle|black|isort|mypy|(based)?pyright"
     r"|ty|bandit|compileall|py_compile|lint-imports|codespell|pre-commit)( |$)"
@@ -31,12 +31,12 @@ def testing_gates(snapshot: Snapshot, gates: Sequence[GateSettings]) -> list[Gat
 def _only_reads(snapshot: Snapshot, gate: GateSettings) -> bool:
     commands = [it.words for it in Reach(snapshot, [gate]).commands]
     others = [words for words in commands if not _READER.match(" ".join(words))]
-    if any(TEST_RUNNER.fullmatch(word) for words in others for word in _runner_places(words)):
+    if any(map(runs_tests, others)):
         return False
     is_all_known = others != commands and all(words[0] in _PLUMBING for words in others)
     return is_all_known or bool(_READER_NAME.fullmatch(gate.name))
 
 
-def _runner_places(words: list[str]) -> list[str]:
-    """Return the words that could name a test runner, which the shell's own `test` is not."""
-    return [] if words[0] == "test" else words[:3]
+def runs_tests(command: list[str]) -> bool:
+    """Whether the command starts a test runner, which the shell's own `test` is not."""
+    return command[0] != "test" and any(map(_TEST_RUNNER.fullmatch, command[:3]))

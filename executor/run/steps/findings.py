@@ -6,6 +6,7 @@ from executor import trees
 from executor.gates.verdict import Result
 from executor.landing.fingerprint import fingerprint
 from executor.outcome import Cause, Outcome, RunResult, held
+from executor.run.changed_tests import ChangedTests
 from executor.run.state import RunState
 from executor.run.steps.guard import HELD, MOST_LISTED
 from executor.sandbox.worktree import saved_ref
@@ -22,10 +23,12 @@ def held_by_guard(job: RunState, problem: str = "") -> RunResult:
     """Hold the draft. `problem` is what else is wrong with it, and was not repaired."""
     reason = job.report.commit_body and f"The agent says: {job.report.commit_body}"
     parts = [_listed(job), reason, f"Gates: {_gates(job)}.", _review(job, problem), problem]
-    found = "\n".join(filter(None, parts))
-    is_weakened = Cause.WEAKENED_TESTS in job.findings.values()
+    found = "\n".join(filter(None, [*parts, *job.changed_tests.particulars]))
+    for kind, doubts in job.changed_tests.doubts.items():
+        if doubts:  # a repair round that then failed has cleared the record
+            job.record_evidence(kind, doubts)
     return held(
-        Cause.WEAKENED_TESTS if is_weakened else Cause.PROTECTED_PATH,
+        Cause.PROTECTED_PATH if job.findings else Cause.WEAKENED_TESTS,
         HELD.format(findings=found, ref=saved_ref(job.run.id), issue=job.issue.id),
     )
 
@@ -35,7 +38,7 @@ def with_findings(job: RunState, result: RunResult) -> RunResult:
 
     A failure becomes a hold: if a person has to decide anyway, another attempt is paid for in vain.
     """
-    if not job.findings or result.outcome is Outcome.INTERRUPTED:
+    if not job.objections or result.outcome is Outcome.INTERRUPTED:
         return result
     if result.cause in _AGENT_FAULTS:
         return held_by_guard(job, REPAIR_FAILED.format(result.detail))
@@ -46,13 +49,14 @@ def with_findings(job: RunState, result: RunResult) -> RunResult:
 
 def clear_findings(job: RunState) -> None:
     """Start afresh for a new commit. What was found in the last stays on record, as a warning."""
-    if job.findings:
+    if job.objections:
         job.warn(f"Before its repair, the guard found in the change:\n{_listed(job)}")
-        job.findings.clear()
+    job.findings.clear()
+    job.changed_tests = ChangedTests(job.changed_tests.policy)
 
 
 def _listed(job: RunState) -> str:
-    return bulleted(list(job.findings), MOST_LISTED)
+    return bulleted(job.objections, MOST_LISTED)
 
 
 def _gates(job: RunState) -> str:

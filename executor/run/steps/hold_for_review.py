@@ -25,7 +25,7 @@ def hold_for_review(
     job.sandbox.worktree.keep(job.draft)
     job.await_tracker()
     job.check_claim()
-    if job.findings:  # not even a pull request, whose CI would run the change outside the sandbox
+    if job.objections:  # not even a pull request, whose CI would run it outside the sandbox
         return held_by_guard(job)
     if not job.shift.forge:
         state = "It passed the gates" if job.shift.plan.gates else "It is unverified"

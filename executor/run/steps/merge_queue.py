@@ -23,6 +23,10 @@ Verify = Callable[[Callable[[], bool]], None]
 Examine = Callable[[], None]
 
 
+class NeedsAPerson(Exception):
+    """The change was examined, and may not land unattended."""
+
+
 def land_via_queue(
     job: RunState, change: str, verify: Verify, examine: Examine | None = None
 ) -> RunResult:
@@ -103,6 +107,8 @@ class _Candidate:
         except RepairNeeded:
             self._unstack()
             raise
+        if job.objections:
+            raise NeedsAPerson
 
     def _unstack(self) -> None:
         """Take the change off those ahead, so that its repair builds only on what has landed."""

@@ -15,6 +15,7 @@ from executor.run.steps.conflicts import explain_conflict
 from executor.supervisor.assessment import Assessment, assessment_prompt, wording_of
 from executor.supervisor.review import Evidence, review_prompt
 from storage.ledger import assessments, revisions, runs
+from storage.ledger.evidence import DoubtKind
 from storage.tracker import lookup
 
 
@@ -45,13 +46,17 @@ def for_repair(job: RunState, explanation: str) -> Prompt:
 def for_review(job: RunState, diff: str, *, message: str, findings: Sequence[str] = ()) -> str:
     """`message` is the commit's, and `findings` are what the guard holds the change for."""
     with job.project.reading() as db:
-        proven = runs.get(db, job.run.id).proven
+        run = runs.get(db, job.run.id)
         assessed = assessments.latest(db, job.issue.id, "assess", wording_of(job.issue))
         original = lookup.find(db, job.report.duplicate_of) if job.report.duplicate_of else None
     evidence = Evidence(
         message=message,
         gates=words.commands(job.shift.plan.gates),
-        proven=proven,
+        proven=run.proven,
+        old_tests_pass=DoubtKind.CHANGED_EXPECTATIONS in run.shown,
+        changed_tests=job.changed_tests.details,
+        particulars=job.changed_tests.particulars,
+        doubts=[str(it) for it in run.doubts if it.kind not in job.changed_tests.doubts],
         findings=findings,
         risks=Assessment.model_validate_json(assessed).risks if assessed else (),
         original=original,

@@ -27,6 +27,7 @@ def review(job: RunState) -> None:
     how = "The same change was reviewed before" if earlier else "Reviewed"
     message = f"{how}: {found.verdict}. {found.summary}"
     job.log_event(EventKind.REVIEW, message, verdict=found.verdict, reused=bool(earlier))
+    job.changed_tests.is_approved = found.verdict == "approve"
     if found.verdict == "revise" or (found.verdict == "incomplete" and not job.has_change):
         raise RepairNeeded(Cause.REJECTED, f"A reviewer sent it back: {found.summary}")
     if found.verdict == "incomplete":
@@ -34,11 +35,16 @@ def review(job: RunState) -> None:
 
 
 def _subject(job: RunState) -> Subject:
-    """Identify the draft, and what it is judged against: all that people asked, and its claim."""
+    """Identify the draft, and what it is judged against: all that people asked, and its claim.
+
+    Doubts about the old tests count too, since only an approval that saw them can let them in.
+    """
     with job.project.reading() as db:
         history = runs.of_issue(db, job.issue.id)
     requests = [request for run in history for request in revisions.requests_on(run)]
-    task = ascii([wording_of(job.issue), requests, job.intended_outcome])
+    task = ascii(
+        [wording_of(job.issue), requests, job.intended_outcome, *job.changed_tests.identity]
+    )
     change = fingerprint(job.project.git, job.parent, job.draft)
     return Subject(change, hashlib.sha256(task.encode()).hexdigest()[:16], job.draft)
 
