@@ -98,8 +98,8 @@ def _preview(
     preview = preview_accept(project, target, ids, skip_accepted=bool(committer))
     refusal, runs_gates = prospect_of(project, target, preview, gates_given=gates_given)
     out.data |= {"would_refuse": refusal, "would_run_gates": runs_gates}
-    out.show_landings(preview.landings)
     out.dropped(preview.dropped)
+    out.show_landings(preview.landings)
     if damage := tally(project, target)[1]:
         out.say(damage)
     out.accepted(preview.landings, were_named=bool(ids))

@@ -5,10 +5,12 @@ from dataclasses import asdict
 
 from rich.console import RenderableType
 
+from executor.cli.formatting import diffstat
 from executor.landing.acceptance import MOST_LISTED
 from executor.landing.dropped import Dropped
 from executor.landing.target import Commit, Target
 from executor.operations.commit_issues import IssuesCommit
+from executor.reports.diff import diffstats
 from storage.cli.display import show, table
 from storage.model import Json
 from storage.terminal import counted, some_of
@@ -34,8 +36,9 @@ class AcceptOutput:
 
     def show_landings(self, landings: list[Commit]) -> None:
         if landings and not self._as_json:
-            rows = [(it.id[:8], it.subject, self._diffstat(it)) for it in landings]
-            show(table(("Commit", "Subject", "Change"), rows))
+            stats = diffstats(self._target.git, [it.id for it in landings])
+            rows = [(it.id[:8], diffstat(stats[it.id]), it.subject) for it in landings]
+            show(table(("Commit", "Change", "Subject"), rows))
 
     def accepted(self, landings: list[Commit], *, were_named: bool) -> None:
         self.data["would_accept" if self._dry_run else "accepted"] = [
@@ -75,9 +78,6 @@ class AcceptOutput:
             yield CLOSED_EARLY.format(issues=some_of(result.closed_early, MOST_LISTED))
         if result.changed_again:
             yield CHANGED_AGAIN
-
-    def _diffstat(self, landing: Commit) -> str:
-        return self._target.git("diff-tree", "--shortstat", f"{landing.id}^", landing.id).strip()
 
 
 def _line_of(dropped: Dropped) -> str:

@@ -26,7 +26,7 @@ from storage.workspace import common_git_dir
 
 ELSEWHERE = """\
 The issue file is in {folder}, which is not on {base}, so --sync would commit it apart from the \
-code. Nothing was committed. Run `git switch {base}` there, or accept without --sync."""
+code. Nothing was {done}. Run `git switch {base}` there, or accept without --sync."""
 REFUSED = """\
 The issue file was not committed. Mend what git says, and repeat the command; -m gives the \
 commit another message.
@@ -56,7 +56,7 @@ class IssueCommitter:
         self._is_ignored = self._sync.is_ignored()
         if not self._is_ignored:
             self._sync.require_no_other_copy()
-            self._require_the_base()
+            self._require_the_base(or_nothing_is="accepted")
             if self._sync.has_changes():
                 self._sync.require_git_sees_changes()
 
@@ -80,7 +80,7 @@ class IssueCommitter:
         """Commit the file if it changed, and move the target onto that commit. Safe to repeat."""
         if self._is_ignored:
             return IssuesCommit(self._sync.name, ignored=True)
-        self._require_the_base()  # again, since gates may have run for long
+        self._require_the_base(or_nothing_is="committed")  # gates may have run for long
         self._sync.catch_up()
         session, committed, settled = (
             self._project.session,
@@ -118,11 +118,11 @@ class IssueCommitter:
         ids, left_out = [issue.id for issue in closed], sorted({*withheld} - {*early})
         return IssuesCommit(self._sync.name, closed=ids, left_out=left_out, closed_early=early)
 
-    def _require_the_base(self) -> None:
+    def _require_the_base(self, or_nothing_is: str) -> None:
         git, base = self._sync.git, self._target.base_branch
         is_ours = self._project.git_dir.samefile(common_git_dir(git.folder))
         if is_ours and git.attempt("symbolic-ref", "HEAD").output != HEADS + base:
-            raise ExecutorError(ELSEWHERE.format(folder=git.folder, base=base))
+            raise ExecutorError(ELSEWHERE.format(folder=git.folder, base=base, done=or_nothing_is))
 
     def _committed(self) -> bytes:
         return version_in_git(self._project.session.workspace, COMMITTED)

@@ -97,7 +97,7 @@ def test_the_message_follows_the_history_and_no_title_poses_as_a_trailer(repo):
     for name in "abc":
         repo.commit({name: ""}, f"feat: add {name}")
     [one] = night(repo, "One")
-    repo.bd("close", other := repo.create("Vc-Run: r-1"))
+    repo.bd("close", other := repo.create("Vc-Run: r-1" + " and a long title" * 9))
     hook(repo, "commit-msg", 'grep -q "^chore: " "$1"')
 
     repo.vc("accept", "--sync")
@@ -105,6 +105,7 @@ def test_the_message_follows_the_history_and_no_title_poses_as_a_trailer(repo):
     message = repo.git("log", "-1", "--format=%B")
     assert {one, other} <= set(message.partition("\n")[0].split())
     assert (message.startswith("chore: mark "), "Vc-Run:" in message) == (True, False)
+    assert (message.count("long"), max(map(len, message.split("\n"))) <= 72) == (9, True)
 
 
 @pytest.mark.parametrize("tracked", [False, True])
