@@ -9,10 +9,11 @@ from executor.configuration.settings import GateSettings
 from executor.gates.results.journal import Journals
 from executor.gates.results.model import Results
 from executor.gates.results.protocol import FOLDER_VARIABLE, GateRun, Source
+from executor.gates.results.shims import Shims
 from executor.sandbox.removal import remove
 from executor.sandbox.sandbox import Sandbox
 
-SOURCES: tuple[type[Source], ...] = (Journals,)
+SOURCES: tuple[type[Source], ...] = (Shims, Journals)
 
 
 class Observation:

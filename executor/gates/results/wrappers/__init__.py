@@ -1,0 +1,1 @@
+"""What a gate runs in place of `go test` and `cargo test`, with the standard library alone."""
