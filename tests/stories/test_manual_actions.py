@@ -50,7 +50,7 @@ def test_some_landings_are_gated_as_that_subset_and_the_rest_are_replayed(repo):
     assert "left out" in repo.run("vc", "accept", three, *PASS, status=1).stderr
     assert "fail the gates" in repo.run("vc", "accept", two, "--gate", "cat a", status=1).stderr
     assert repo.git("for-each-ref") == refs
-    assert "1 file +1 -0" in repo.run("vc", "accept", two, *PASS).stdout
+    assert "1 file +0 -0" in repo.run("vc", "accept", two, *PASS).stdout
 
     assert (files(repo, "main"), files(repo)) == ({"b"}, {"a", "b"})
     assert repo.runs(two)[0]["commit"] == repo.git("rev-parse", "main")
