@@ -146,6 +146,7 @@ runs = Table(
     Column("change_requests", Text),  # what they asked for, as JSON
     Column("withdrawn_at", BigInteger),  # when a revision had its landing leave the target
     Column("withdrawn_for", Text),  # the revised issue: its own, or one that it built on
+    Column("cancelled_at", BigInteger),  # when a landing and its undo left the target together
     Column("evidence", Text),  # its doubts, and what the checks showed, as JSON
     CheckConstraint("(outcome = 'running') = (ended_at IS NULL)", name="ended_has_ended_at"),
     Index("runs_by_issue", "issue_id", "attempt", unique=True),

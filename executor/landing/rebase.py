@@ -90,7 +90,7 @@ def _finish(project: Store, target: Target, rebuild: Rebuild, removed: list[Remo
     if rebuild.cancelled:  # only after the refs move: a repeated rebuild must find the pairs
         with project.writing() as db:
             for run_id in rebuild.cancelled:
-                transitions.mark_accepted(db, run_id)
+                transitions.mark_cancelled(db, run_id)
         pairs = counted(len(rebuild.cancelled) // 2, "undone landing")
         message = f"Took {pairs} off {target.name}, together with the undoing."
         project.log_event(EventKind.TARGET, message)

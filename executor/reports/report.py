@@ -65,7 +65,8 @@ def _landings(project: Project, tonight: set[str], unaccepted: list[Run]) -> Jso
     taken = waiting.accepted_runs.union(*(survey_local(project, it).accepted_runs for it in others))
     with project.reading() as db:
         ids = (tonight | {run.id for run in unaccepted}) - placed
-        rest = [run for run in runs.with_ids(db, ids) if run.has_landed and not run.withdrawn_at]
+        landed = (run for run in runs.with_ids(db, ids) if run.has_landed)
+        rest = [run for run in landed if not (run.withdrawn_at or run.cancelled_at)]
     taken |= {run.id for run in rest if run.accepted_at}
     accepted = landed_commits(project, [it for it in rest if it.id in taken and it.id in tonight])
     elsewhere = landed_commits(project, [it for it in rest if it.id not in taken])

@@ -12,6 +12,7 @@ def upgrade() -> None:
     op.add_column("runs", sa.Column("change_requests", sa.Text()))
     op.add_column("runs", sa.Column("withdrawn_at", sa.BigInteger()))
     op.add_column("runs", sa.Column("withdrawn_for", sa.Text()))
+    op.add_column("runs", sa.Column("cancelled_at", sa.BigInteger()))
     op.add_column("runs", sa.Column("evidence", sa.Text()))
     withdrawn = sa.text("withdrawn_for IS NOT NULL")
     op.create_index(

@@ -58,6 +58,7 @@ class Run:
     withdrawn_at: int | None = None
     withdrawn_for: str | None = None
     evidence: str | None = None
+    cancelled_at: int | None = None
 
     @property
     def is_running(self) -> bool:

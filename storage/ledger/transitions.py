@@ -126,6 +126,12 @@ def mark_accepted(db: Connection, run_id: str) -> None:
     update(db, run_id, accepted_at=times.now())
 
 
+def mark_cancelled(db: Connection, run_id: str) -> None:
+    """Mark a landing or its undo as dropped with the other. As if accepted, it waits no more."""
+    now = times.now()
+    update(db, run_id, accepted_at=now, cancelled_at=now)
+
+
 def mark_undone(db: Connection, run_id: str, *, by: Run) -> None:
     """Mark a landing as reverted. `undone_at` is the start of the undo run, which pairs the two."""
     update(db, run_id, undone_at=by.started_at)

@@ -19,6 +19,8 @@ def test_a_landing_and_its_undo_leave_the_target_together(repo):
     assert (waiting(repo), endings(repo)) == (["Two"], [("landed", None)] * 3)
     assert repo.show(issue)["close_reason"] == "Not wanted"
     assert follow(repo) == ""
+    report = repo.vc("report")
+    assert (report["accepted"], report["elsewhere"]) == ([], [])
 
 
 def test_a_git_revert_on_the_target_is_an_undo_too(repo):
