@@ -13,7 +13,7 @@ from executor.landing.style import USUAL_LENGTH, CommitStyle, read_style
 from executor.landing.subject import in_style
 from executor.outcome import Outcome
 from executor.run.state import RunState
-from storage.ledger import revisions, runs
+from storage.ledger import runs
 from storage.terminal import one_line
 
 Styler = Callable[[str], str]
@@ -80,10 +80,9 @@ def _styler(job: RunState, tree: str, restyle: bool) -> Styler:
 def _earlier_subjects(job: RunState) -> list[str]:
     """Return the subjects of the issue's landings, if this change follows one of them up."""
     with job.project.reading() as db:
-        revision = revisions.pending(db, job.issue.id)
-        if not (revision and revision.follows):
-            return []
         landings = [run for run in runs.of_issue(db, job.issue.id) if run.is_standing]
+    if not any(run.revised_at for run in landings):
+        return []
     named = ("--no-walk", "--ignore-missing", *(str(run.commit_id) for run in landings))
     return [commit.subject for commit in commits(job.project.git, *named)]
 

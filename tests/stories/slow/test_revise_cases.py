@@ -53,6 +53,17 @@ def test_accepted_work_gets_a_further_commit_with_a_subject_of_its_own(repo, fir
     assert repo.vc("metrics")["human_intervention_rate"] == 1
 
 
+def test_a_follow_up_that_is_sent_back_still_has_a_subject_of_its_own(repo, first):
+    repo.vc("accept")
+
+    for words in ("Add more", "Add yet more"):
+        repo.vc("revise", first, "-m", words)
+        execute(repo, MORE)
+
+    assert (landed(repo), text(repo)) == ([first, first], ["first", "more", "more"])
+    assert len(set(repo.git("log", "-2", "--format=%s", "vc/landed").split("\n"))) == 2
+
+
 def test_work_that_was_merged_by_hand_counts_as_accepted(repo, first):
     repo.git("merge", "-q", "vc/landed")
 
