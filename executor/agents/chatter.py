@@ -36,6 +36,11 @@ def is_about_a_repair(sentence: str) -> bool:
     return bool(REPAIR.search(sentence[:MOST_READ]))
 
 
+def are_both_about_conflicts(earlier: str, later: str) -> bool:
+    """Whether conflicts are what the change itself is about, such as those between settings."""
+    return all("conflict" in text.lower() for text in (earlier, later))
+
+
 def _cleaned(prose: str, after_repair: bool) -> str:
     pieces = SENTENCE_END.split(prose)
     kept = (

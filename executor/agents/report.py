@@ -6,7 +6,7 @@ from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 from pydantic.json_schema import SkipJsonSchema
 
 from executor.agents.answers import Answer, Text
-from executor.agents.chatter import is_about_a_repair, without_chatter
+from executor.agents.chatter import are_both_about_conflicts, is_about_a_repair, without_chatter
 from executor.configuration.settings import AnyCase
 from storage.model import DEFAULT_PRIORITY, read_priority
 
@@ -101,7 +101,10 @@ class Report(Answer):
         subject, body = self.subject, self.commit_body
         if later.status in NOTHING_TO_LAND:
             return subject or later.subject, body
-        is_repair = bool(subject or body) and not is_about_a_repair(subject)
+        is_the_task = is_about_a_repair(subject) or are_both_about_conflicts(
+            f"{subject} {body}", later.subject
+        )
+        is_repair = bool(subject or body) and not is_the_task
         if not later.subject or (is_repair and is_about_a_repair(later.subject)):
             return subject, body if subject or later.subject else _joined(body, later.summary)
         new_body = without_chatter(later.summary, after_repair=is_repair)

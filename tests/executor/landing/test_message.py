@@ -159,6 +159,15 @@ def test_only_a_whole_new_message_replaces_the_first(later, message):
     assert (final.subject, final.commit_body) == (message or (first.subject, first.summary))
 
 
+def test_a_change_that_is_about_conflicts_may_say_so_after_a_repair():
+    first = Report(status="completed", subject="Merge keys", summary="Conflicting keys were lost.")
+    message = "fix: resolve conflicts in the config loader", "Resolve conflicts by file order."
+
+    final = first.amended(Report(status="completed", subject=message[0], summary=message[1]))
+
+    assert (final.subject, final.commit_body) == message
+
+
 @pytest.mark.parametrize(
     ("ref", "link"),
     [
