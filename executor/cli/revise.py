@@ -1,6 +1,5 @@
 """`vc revise`."""
 
-import sys
 from typing import Annotated
 
 import typer
@@ -12,6 +11,7 @@ from executor.operations import line_comments
 from executor.operations import revise as revising
 from executor.project import open_project
 from executor.project.repository import require_usable_git
+from storage.cli.invocation import read_input
 
 WHAT = "What should change. `FILE:LINE: text` comments on a line, and - reads stdin. Repeatable."
 
@@ -30,7 +30,9 @@ def revise(
     """Send an issue's work back to its agent, with the changes that you want."""
     project = open_project({"gates": gate_flags(gate, no_gates), "base": base, "into": into})
     require_usable_git(project.git)
-    messages = [sys.stdin.read() if it == "-" else it for it in message or ()]
+    messages = [
+        read_input(it).decode(errors="replace") if it == "-" else it for it in message or ()
+    ]
     text, comments = line_comments.parse(messages)
     project.stop.listen_for_signals()
     with live.unless_json(project, as_json):

@@ -8,8 +8,13 @@ from storage.git import Git
 from storage.ledger.revisions import LineComment
 from storage.terminal import well_formed
 
-# A column may follow the line, as editors and linters write it.
-_START = re.compile(r"^([^\s:][^:\n]*):([0-9]{1,9}):(?:[0-9]+:)?(?![0-9])", re.MULTILINE)
+_START = re.compile(
+    r"""^(?![^:\n]*(?<![^\sT[])[0-9]{1,2}:)  # a time of day names no file
+    (?:[-*][ ])?                             # a bullet
+    ([^\s:][^:\n]*):([0-9]{1,9})             # the file and the line
+    (?:-([0-9]{1,9})|:[0-9]+)?:(?![0-9])     # the end of a range, or a column""",
+    re.MULTILINE | re.VERBOSE,
+)
 CONTEXT_LINES = 3
 LONGEST_LINE = 300
 
@@ -21,10 +26,11 @@ def parse(messages: Iterable[str]) -> tuple[str, list[LineComment]]:
     """
     general, comments = [], []
     for message in messages:
-        words, *rest = _START.split(message.strip())
+        words, *rest = _START.split(message.removeprefix("\ufeff").replace("\r\n", "\n").strip())
         general.append(words.strip())
-        for path, line, text in zip(rest[::3], rest[1::3], rest[2::3], strict=True):
-            comments.append(LineComment(path, int(line), text.strip()))
+        for path, line, last, text in zip(*(rest[part::4] for part in range(4)), strict=True):
+            extent = f"(to line {last}) " if last else ""
+            comments.append(LineComment(path, int(line), extent + text.strip()))
     return "\n\n".join(filter(None, general)), comments
 
 
