@@ -8,6 +8,7 @@ from posixpath import basename
 from executor.landing.guard.cases import Case, cases_in
 from executor.landing.guard.change import MAX_TEXT_MIB, Change, Finding, Snapshot
 from executor.landing.guard.languages import JAVASCRIPT, language_of
+from executor.landing.guard.merging import merged
 from executor.landing.guard.pairing import pair
 from storage.terminal import some_of
 
@@ -26,10 +27,13 @@ _FOCUSES = re.compile(
 def weakened_tests(change: Change) -> list[Finding]:
     paths = [path for path in change.paths if language_of(path)]
     losses = defaultdict(list)
-    for case, successor in pair(_cases(change.old, paths), _cases(change.new, paths)):
-        if successor is None:
+    after = _cases(change.new, paths)
+    pairs = pair(_cases(change.old, paths), after)
+    absorbed = merged(change, pairs, after)
+    for case, successor in pairs:
+        if successor is None and case not in absorbed:
             losses[case.path, "deletes"].append(case.name)
-        elif successor.skips > case.skips:
+        elif successor and successor.skips > case.skips:
             losses[successor.path, "skips"].append(successor.name)
     findings = [Finding(path, f"{verb} {_listed(names)}") for (path, verb), names in losses.items()]
     findings += _deselections(change)

@@ -10,6 +10,11 @@ from storage.git import Git
 
 TAX = "def test_tax():\n    assert tax(100) == 20\n"
 TOTAL = "def test_total():\n    assert total([1, 2]) == 3\n"
+TABLE = """\
+@pytest.mark.parametrize("rule, given, due", [(tax, 100, 20), (total, [1, 2], 3)])
+def test_rules(rule, given, due):
+    assert rule(given) == due
+"""
 JS = "describe('cart', () => {\n  it('adds', () => {\n    expect(add(1)).toBe(2)\n  })\n})\n"
 GO = "package cart\n\nfunc TestAdd(t *testing.T) {\n\tcheck(t, Add(1))\n}\n"
 RUST = "mod tests {\n    #[test]\n    fn adds() {\n        assert!(add(1));\n    }\n}\n"
@@ -66,6 +71,9 @@ def test_deleting_or_skipping_a_test_is_seen_in_each_language(judged):
         edit("tests/test_price.py", TAX, "def test_nothing():\n    assert True\n"),
         edit("tests/test_price.py", TAX, f'"""\n{TAX}"""\n'),
         edit("tests/test_price.py", "def test_tax", "def _test_tax"),
+        {"tests/test_price.py": f"def test_all():\n    f()\n{TAX}".replace("test_tax", "tax")},
+        {"tests/test_price.py": f"@pytest.mark.skip\n{TABLE}"},
+        {"tests/test_price.py": TABLE.replace("(tax, 100, 20), ", "")},
         edit("tests/test_price.py", "def", "@pytest.mark.skip(\n    reason='x'\n)\ndef"),
         edit("tests/test_price.py", "def", "pytestmark = pytest.mark.xfail\ndef"),
         edit("tests/test_price.py", "def", "off = pytest.mark.skip()\n@off\ndef"),
@@ -87,6 +95,8 @@ def test_adding_moving_renaming_and_editing_tests_is_free(judged):
     for files in [
         edit("tests/test_price.py", "20", "21"),
         edit("tests/test_price.py", "test_tax", "test_vat"),
+        edit("tests/test_price.py", "def test_total():\n", ""),
+        {"tests/test_price.py": TABLE},
         edit("tests/test_price.py", TAX, "") | {"tests/test_tax.py": TAX},
         edit(
             "tests/test_price.py", TAX, f"{TAX}@pytest.mark.skipif(WIN)\ndef test_new():\n    f()\n"
