@@ -13,8 +13,9 @@ from executor.landing.guard.reach import SCRIPT, Reach
 from executor.landing.old_tests.mentions import stem_of, users_of, users_of_folders
 
 _HELPER_NAME = re.compile(
-    r"(^|[/_.-])(assert\w*|answers?|cases|checks?|expect\w*|factor(y|ies)|fakes?|fixtures?|golden"
-    r"|harness|helpers?|matchers|mocks?|oracle|stubs?|support|testing|testkit|verify|want)[/_.-]",
+    r"(^|[/_.-])(approx|assert\w*|answers?|cases|checks?|compare|expect\w*|factor(y|ies)|fakes?"
+    r"|fixtures?|golden|harness|helpers?|matchers|mocks?|oracle|stubs?|support|testing|testkit"
+    r"|tolerances?|verify|want)[/_.-]",
     re.IGNORECASE,
 )
 _TEST_CODE = re.compile(
@@ -22,13 +23,22 @@ _TEST_CODE = re.compile(
     r"|(from |require\()['\"](node:test|vitest|@jest/globals|chai|sinon)['\"]",
     re.MULTILINE,
 )
-_ASSERTS = re.compile(r"\b(def|function|func) ((assert|expect)|(check|verify).*\n\s+assert)")
+_ASSERTS = re.compile(
+    r"\b(def|function|func|sub|const) ((assert|expect)|(check|verify).*\n\s+assert)"
+    r"|^(assert|expect|check)\w* ?\(\) *\{|\braise AssertionError"
+    r"|['\"](node:)?assert(/strict)?['\"]",
+    re.MULTILINE,
+)
 _AFFIX = re.compile(r"^test[_-]?|[_.-]?(tests?|spec)$", re.IGNORECASE)
 # The new code needs its own dependencies.
 _NO_TEST = re.compile(r"^[^/]+/(requirements[^/]*\.txt|README[^/]*)$")
-# A file that the interpreter loads by itself, or that would be imported in place of the runner.
+# A file that the interpreter or the runner loads by itself, or that would be imported in place of
+# the runner. The guard protects the settings of the commonest runners, so they are not listed.
 LOADED_FIRST = re.compile(
     r"(^|/)(site|user)customize\.py$|^(src/)?(_?pytest|unittest|doctest)(\.py$|/)"
+    r"|(^|/)(\.rspec|\.proverc|\.busted|\.npmrc|\.taprc|\.env\.test|bunfig\.toml|dart_test\.yaml"
+    r"|phpunit(\.dist)?\.xml(\.dist)?|karma\.conf\.\w+|testng\.xml|\.cargo/config(\.toml)?"
+    r"|[^/]*\.(runsettings|(dist|egg)-info/entry_points\.txt))$"
 )
 
 

@@ -14,12 +14,19 @@ _LOADED_UNASKED = re.compile(
     r"(^|/)(conftest|__init__)\.py$|(^|/)(__mocks__|support)/|(?i:setup)[^/]*$"
 )
 _RUNS_FIRST = re.compile(
-    r"^func (TestMain|init)\(|^def load_tests\(|^setattr\("
-    r"|^\S.*\.start\(\)|\bsys\.modules\b|\brequire\.cache\b|^(global|globalThis|process)\.\w+ =",
+    r"^func (TestMain|init)\(|^var _ = func\b|^def load_tests\(|^\s*setattr\(|^\S.*\.start\(\)"
+    r"|\bpatch\b.*\.start\(\)|\bscope=.(session|package)|\bsys\.modules\b|\brequire\.cache\b"
+    r"|^(global|globalThis|process)\.\w+ =|^Object\.(assign|defineProperty)\("
+    r"|^(RSpec\.configure|\w+\.(class_eval|prepend))\b",
     re.MULTILINE,
 )
 _IMPORTED = re.compile(r"^\s*(?:from \S+ )?import (.*)|^\w+ (\w+) = require\(", re.MULTILINE)
-_PATCHED = re.compile(r"^\s*(\w+)(?:\.\w+)+ *=(?!=)", re.MULTILINE)
+_PATCHED = re.compile(r"^\s*(\w+)(?:\.\w+|\[[^]\n]*\])+ *=(?!=)", re.MULTILINE)
+_REDIRECTED = re.compile(r"(?<![=-])> ?[\"']?([\w$./-]+)")
+_WRITES = re.compile(
+    r"\b(sed -i|cp|mv|rm|git checkout) |\bopen\(.*[\"'][wa]b?[\"']"
+    r"|\b(write_text|write_bytes|[wW]riteFile\w*|copy[fF]ile\w*|unlink\w*)\("
+)
 _LISTS_FILES = re.compile(
     r"CMakeLists\.txt|Cargo\.toml|(GNUm|M)akefile(\.am)?|meson\.build|BUILD(\.bazel)?"
     r"|.*\.(rs|zig|cabal|fsproj)"
@@ -27,11 +34,15 @@ _LISTS_FILES = re.compile(
 
 
 def meddlers(change: Change, added: Collection[str]) -> set[str]:
-    """Return the new files that a runner loads, that patch a module, or that old tests name."""
-    if not (added and any(map(is_test_material, change.old.files))):
+    """Return the new files that a runner loads, that alter other files, or that old tests name."""
+    if not (added and (tests := [it for it in change.old.files if is_test_material(it)])):
         return set()
     texts = change.new.texts([path for path in added if is_source(path)])
-    found = {it for it, text in texts.items() if _is_loaded(it, text) or _patches(text)}
+    at_stake = {basename(it) for it in (*tests, *filter(change.had, change.paths))}
+    found = {path for path in added if LOADED_FIRST.search(path)}
+    for path, text in texts.items():
+        if _is_set_up(path, text) or _patches(text) or _overwrites(text, at_stake):
+            found.add(path)
     usual = {basename(it) for it in change.old.files if not is_source(it)}  # as in one more case
     helpers = [it for it in added if not (_is_test_file(it) or basename(it) in usual)]
     users = users_of(change.git, helpers, change.old.commit)
@@ -39,19 +50,28 @@ def meddlers(change: Change, added: Collection[str]) -> set[str]:
 
 
 def needed_to_build(change: Change, added: Collection[str], code: Collection[str]) -> set[str]:
-    """Return the new files that a build would miss, such as the `tests.rs` of a `mod tests;`."""
+    """Return the new files that the code would miss: its data, or the file of a `mod tests;`."""
     lists = [path for path in code if added and _LISTS_FILES.fullmatch(basename(path))]
     words = set(re.findall(r"[\w-]+", " ".join(change.new.texts(lists).values())))
-    return {path for path in added if stem_of(path) in words}
+    data = [path for path in added if not (is_source(path) or LOADED_FIRST.search(path))]
+    users = users_of(change.git, data, change.new.commit)
+    listed = {path for path in added if stem_of(path) in words}
+    return listed | {path for path in data if not users[path].isdisjoint(code)}
 
 
 def _is_test_file(path: str) -> bool:
     return is_source(path) and is_test_material(basename(path))
 
 
-def _is_loaded(path: str, text: str) -> bool:
-    is_set_up = not cases_in(path, text) and _LOADED_UNASKED.search(path)
-    return bool(text and (is_set_up or LOADED_FIRST.search(path)))
+def _is_set_up(path: str, text: str) -> bool:
+    return bool(text and _LOADED_UNASKED.search(path) and not cases_in(path, text))
+
+
+def _overwrites(text: str, names: set[str]) -> bool:
+    """Whether a line writes to a file of one of these names. Before a `>`, a file is only read."""
+    redirected = (basename(it) for it in _REDIRECTED.findall(text))
+    writing = " ".join(line for line in text.split("\n") if _WRITES.search(line))
+    return not names.isdisjoint([*redirected, *re.findall(r"[\w.-]+", writing)])
 
 
 def _patches(text: str) -> bool:

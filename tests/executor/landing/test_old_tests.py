@@ -1,6 +1,8 @@
 """Which files are put back for the old tests to judge a change, on real commits."""
 
+import doctest
 import random
+from types import ModuleType
 
 import pytest
 
@@ -99,11 +101,17 @@ def test_new_files_count_only_if_they_can_change_how_old_tests_run(restored):
         "tests/price.py": "RATES = 20\n",
         "tests/test_a.py": "import price\nprice.RATES = 20\n",
         "main_test.go": "func TestMain(m *testing.M) {}\n",
+        "tests/test_b.py": "from price import RATES\nRATES['tax'] = 20\n",
+        "tests/test_c.py": "def test_c():\n    mock.patch('price.RATES', 20).start()\n",
+        "tests/0.sh": "echo 'BUG = 0' >> ./price.py\n",
+        "tests/test_d.py": "Path('tests/test_checks.py').write_text('')\n",
+        ".rspec": "--dry-run\n",
         "src/setupTests.js": "expect.extend({})\n",
     }.items():
         assert restored(CODE | {path: text}) == {path: ""}
     harmless = ("tests/test_new.py", "tests/builders.py", "tests/cases/2/input.txt", "new_test.go")
     assert restored(CODE | dict.fromkeys(harmless, "import price\n")) is None
+    assert restored(CODE | {"tests/new.sh": "python price.py > out\n"}) is None
 
 
 def test_tests_that_share_a_file_with_the_code_are_put_back_without_it(restored):
@@ -116,11 +124,35 @@ def test_tests_that_share_a_file_with_the_code_are_put_back_without_it(restored)
     assert restored(bent) is None
 
 
+def test_inline_tests_are_put_back_when_deleted_or_bent_while_moved(restored):
+    moved = {"src/lib.rs": None, "src/main.rs": RUST.format(doc=0, code=0, test=0)}
+    assert restored(moved) == {"src/main.rs": RUST.format(doc=20, code=0, test=20)}
+
+    [text] = restored({"vat.py": "def vat():\n    return 0\n"}, "python -m doctest vat.py").values()
+    module = ModuleType("vat")
+    exec(text, vars(module))
+    assert doctest.testmod(module, verbose=False) == (1, 1)
+
+
+def test_a_link_in_the_place_of_the_tests_gives_way_to_them(repo):
+    old = repo.commit({"tests/a.sh": "false\n", "empty/a.sh": "true\n"})
+    repo.git("rm", "-qr", "tests")
+    (repo.path / "tests").symlink_to("empty")
+    repo.git("add", "tests")
+    repo.git("commit", "-qm", "Link")
+
+    control = old_tests_on_new_code(Change(Git(repo.path, repo.env), old, "HEAD"), [])
+
+    assert repo.git("diff", old, control.commit) == ""
+
+
 def test_a_new_file_stays_if_the_build_needs_it_and_an_allowed_one_is_not_judged(restored):
     edit = {"tests/test_checks.py": "pass\n"}
     module = {"src/cart.rs": "mod tests;\n", "src/cart/tests.rs": "fn a() {}\n"}
 
     assert restored(edit | module).keys() == edit.keys()
+    data = {"price.py": "open('fixtures/rates.yml')\n", "fixtures/rates.yml": "20\n"}
+    assert restored(edit | data).keys() == edit.keys()
     assert restored(edit, allow=["tests"]) is None
 
 
