@@ -30,6 +30,7 @@ from executor.run.steps.gates import run_gates_on_draft
 from executor.run.steps.guard import guard
 from executor.run.steps.hold_for_review import hold_for_review
 from executor.run.steps.hooks import run_hooks
+from executor.run.steps.lost_tests import find_lost_tests, loses_more_tests
 from executor.run.steps.merge_queue import NeedsAPerson, land_via_queue
 from executor.run.steps.no_change import end_without_change
 from executor.run.steps.old_tests import run_old_tests
@@ -82,7 +83,7 @@ def deliver(job: RunState) -> RunResult:
     if job.findings or job.project.settings.land != "commit":
         return hold_for_review(job, change, gates, examine)
     try:
-        return land_via_queue(job, change, gates, examine)
+        return land_via_queue(job, change, gates, examine, partial(_confirm, job, change))
     except NeedsAPerson:
         return hold_for_review(job, change, gates)
 
@@ -93,10 +94,17 @@ def _examine(job: RunState, change: str) -> None:
     This happens once, whereas the gates run again on each new parent.
     """
     run_old_tests(job, change)
+    find_lost_tests(job, change)
     if job.changed_tests.objections(supposing_approval=job.is_reviewed):
         leave_queue(job.project, job.run)  # it cannot land, so nothing should wait for it
     check_regression_test(job, change)
     review(job)
+
+
+def _confirm(job: RunState, change: str) -> None:
+    """Just before landing: a parent other than the one examined may have more tests to lose."""
+    if loses_more_tests(job, change):
+        review(job)
 
 
 def run_in_sandbox(

@@ -7,6 +7,7 @@ from collections.abc import Collection
 from dataclasses import dataclass
 
 from executor import trees
+from executor.configuration.junit_files import junit_files, junit_names
 from executor.project import Project
 from executor.sandbox import storing
 from executor.sandbox.artefacts import INSTALLED, is_within
@@ -92,6 +93,7 @@ class Staging:
     def _new_files(self, forced: set[str]) -> tuple[list[str], list[str]]:
         """Return the new files to stage, and those that only the user's own rules ignore."""
         never = {*(path.rstrip("/") for path in self._record.artefacts), *self._tracker}
+        never |= self._test_reports()
         listed = self._as_user.entries("ls-files", "--others", "--exclude-per-directory=.gitignore")
         found = {path for path in listed if not is_within(path, never)}
         ignored = self._ignored_by_the_user(found)
@@ -101,6 +103,12 @@ class Staging:
             return self._new_files(forced)
         new = (found - ignored) | {path for path in forced if not is_within(path, never)}
         return sorted(new), sorted(filter(_may_be_work, ignored - new))
+
+    def _test_reports(self) -> set[str]:
+        """Return the gates' JUnit files, which an agent leaves behind when it runs a gate."""
+        gates = self._project.settings.gates or ()
+        found = (junit_files(self._path / gate.cwd, junit_names(gate)) for gate in gates)
+        return {os.path.relpath(file, self._path) for files in found for file in files}
 
     def _ignored_by_the_user(self, paths: set[str]) -> set[str]:
         if not paths:

@@ -31,7 +31,7 @@ def cases_in(path: str, text: str) -> list[Case]:
         bisect_right(starts, match.start()) - 1: match["name"]
         for match in re.finditer(language.test, text, flags=re.MULTILINE)
     }
-    spans = {line: _block(lines, line) for line in declared}
+    spans = {line: block_at(lines, line) for line in declared}
     skips = _skips(language, lines, list(spans.values()))
     cases = []
     for line, name in declared.items():
@@ -66,11 +66,11 @@ def _marks(language: Language, lines: list[str]) -> list[int]:
 
 def _skipped_outside_a_test(lines: list[str], mark: int) -> range:
     if lines[mark].lstrip().startswith(DECORATORS) or _GROUP.match(lines[mark]):
-        return _block(lines, mark)
+        return block_at(lines, mark)
     return range(len(lines))
 
 
-def _block(lines: list[str], at: int) -> range:
+def block_at(lines: list[str], at: int) -> range:
     """Return the lines of the declaration at this line, with its decorators and its body."""
     depth, start, head = _indent(lines[at]), at, at
     for above in range(at - 1, -1, -1):

@@ -17,6 +17,7 @@ from executor.landing.ref_clash import require_free_name
 from executor.landing.replay import plan_rebuild
 from executor.landing.target import find_target
 from executor.operations.doctor.check import Check, attempt, of_finding
+from executor.operations.doctor.lists import check_lists
 from executor.operations.doctor.login import check_login
 from executor.operations.doctor.versions import check_versions
 from executor.outcome import EndRun
@@ -141,7 +142,10 @@ def _trial_run(project: Project) -> Iterator[Check]:
             return
         set_up = f"and set up by `{plan.setup}`" if plan.setup else "with no set-up"
         yield Check("sandbox", "ok", f"Built at {tip[:8]}, {set_up}.")
-        yield no_plan or _gates(plan, sandbox, tip)
+        gates = no_plan or _gates(plan, sandbox, tip)
+        yield gates
+        if gates.status == "ok":
+            yield from check_lists(project, plan, tip)
 
 
 def _gates(plan: GatePlan, sandbox: Sandbox, tip: str) -> Check:

@@ -28,12 +28,17 @@ class NeedsAPerson(Exception):
 
 
 def land_via_queue(
-    job: RunState, change: str, verify: Verify, examine: Examine | None = None
+    job: RunState,
+    change: str,
+    verify: Verify,
+    examine: Examine | None = None,
+    confirm: Examine = lambda: None,
 ) -> RunResult:
     """Stack the change on those ahead of it, verify it there, and land it when it is at the head.
 
     It is verified on each new parent, and a failure is raised only once it has happened on the
-    target's real tip. It is examined once, and an objection is raised at once.
+    target's real tip. It is examined once, and confirmed on the parent that it is to land on. An
+    objection from either is raised at once.
     """
     target = job.shift.target
     with join_queue(job.project, target, job.run) as ticket:
@@ -48,8 +53,12 @@ def land_via_queue(
                 keep_on_base(job.project, target)  # the tip may have lacked what the change needs
                 if target.tip() == ticket.entry.parent:
                     raise candidate.failure
-            elif landed := land(job, job.draft):
-                return landed
+            else:
+                confirm()
+                if job.objections:
+                    raise NeedsAPerson
+                if landed := land(job, job.draft):
+                    return landed
 
 
 class _Candidate:

@@ -37,6 +37,8 @@ def run_old_tests(job: RunState, commit: str) -> None:
     job.changed_tests.particulars += [f"With the old tests: {it.explanation}" for it in failures]
     if failures:
         job.changed_tests.tree = trees.code_key(job.project.git, old.commit)
+    else:
+        job.changed_tests.passed_on = job.parent, old.commit
 
 
 def _old_tests(job: RunState, change: Change) -> OldTests | None:
