@@ -12,6 +12,7 @@ class ChangedTests:
     doubts: dict[DoubtKind, list[str]] = field(default_factory=dict)
     particulars: list[str] = field(default_factory=list)  # such as the output of failed gates
     tree: str = ""  # where old tests failed unnamed, for want of a better way to know them again
+    judged_with: str = ""  # the parent whose tests last judged the new code, if any had to
     passed_on: tuple[str, str] | None = None  # a parent, and the new code with that parent's tests
     compared_with: str = ""  # the parent whose list of tests was last compared with the draft's
     is_approved: bool = False  # by a supervisor that was shown all of this

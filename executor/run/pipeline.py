@@ -1,6 +1,6 @@
 """One run from top to bottom.
 
-    assess, work, commit, guard, hooks, gates, old tests, regression check, review, land, finish
+    assess, work, commit, guard, hooks, gates, examine, land, finish
 
 From the commit on, a step that raises `RepairNeeded` sends the change back to the agent, and
 delivery starts again. A step that raises `EndRun` skips to the finish.
@@ -33,7 +33,7 @@ from executor.run.steps.hooks import run_hooks
 from executor.run.steps.lost_tests import find_lost_tests, loses_more_tests
 from executor.run.steps.merge_queue import NeedsAPerson, land_via_queue
 from executor.run.steps.no_change import end_without_change
-from executor.run.steps.old_tests import run_old_tests
+from executor.run.steps.old_tests import fails_more_old_tests, run_old_tests
 from executor.run.steps.regression_check import check_regression_test
 from executor.run.steps.review import review
 from executor.run.steps.work import repair, work
@@ -102,8 +102,9 @@ def _examine(job: RunState, change: str) -> None:
 
 
 def _confirm(job: RunState, change: str) -> None:
-    """Just before landing: a parent other than the one examined may have more tests to lose."""
-    if loses_more_tests(job, change):
+    """Just before landing: a parent other than the one examined may have other tests."""
+    fails_more = fails_more_old_tests(job, change)
+    if loses_more_tests(job, change) or fails_more:
         review(job)
 
 

@@ -5,6 +5,7 @@ from dataclasses import replace
 from executor import trees
 from executor.gates.verdict import Result
 from executor.landing.fingerprint import fingerprint
+from executor.landing.guard.languages import is_test_material
 from executor.outcome import Cause, Outcome, RunResult, held
 from executor.run.changed_tests import ChangedTests
 from executor.run.state import RunState
@@ -12,6 +13,7 @@ from executor.run.steps.guard import HELD, MOST_LISTED
 from executor.sandbox.worktree import saved_ref
 from executor.supervisor.review import Review
 from storage.ledger import reviews, verdicts
+from storage.ledger.evidence import DoubtKind
 from storage.terminal import bulleted
 
 FOUND = "The guard would hold this change for a person:\n{findings}"
@@ -28,9 +30,16 @@ def held_by_guard(job: RunState, problem: str = "") -> RunResult:
         if doubts:  # a repair round that then failed has cleared the record
             job.record_evidence(kind, doubts)
     return held(
-        Cause.PROTECTED_PATH if job.findings else Cause.WEAKENED_TESTS,
+        Cause.WEAKENED_TESTS if _is_about_tests(job) else Cause.PROTECTED_PATH,
         HELD.format(findings=found, ref=saved_ref(job.run.id), issue=job.issue.id),
     )
+
+
+def _is_about_tests(job: RunState) -> bool:
+    """Where old tests fail and a gate's own machinery is changed, the latter is the graver news."""
+    tests, paths = job.changed_tests, (finding.partition(": ")[0] for finding in job.findings)
+    is_machinery = not all(map(is_test_material, paths))
+    return bool(tests.objections() and (tests.doubts.get(DoubtKind.TESTS_LOST) or not is_machinery))
 
 
 def with_findings(job: RunState, result: RunResult) -> RunResult:

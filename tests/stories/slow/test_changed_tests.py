@@ -1,5 +1,7 @@
 """More of the old tests: each policy, gates that mislead, red parents and the merge queue."""
 
+import shlex
+
 import pytest
 
 from tests.support.executing import WRITE_A_FILE, by_run, command_line, endings
@@ -159,6 +161,35 @@ def test_a_change_is_not_blamed_for_what_one_ahead_of_it_breaks(repo):
 
     assert (endings(repo, ahead), endings(repo, behind)) == ([("failed", "gate")], [LANDED])
     assert doubts(repo.runs(behind)[0]) == []
+
+
+@pytest.mark.parametrize(("rate", "reviews"), [(1, 1), (2, 2)])
+def test_tests_that_arrive_during_the_review_judge_the_change_too(repo, rate, reviews):
+    repo.commit({"rate": "1\n", "tests/is": 'grep -q "$1" "$2"\n'})
+    issue = repo.create("Tidy")
+    commit = f"git -C {repo.path} -c user.name=A -c user.email=a@b commit -qm Test tests"
+    arrive = f"echo 'sh tests/is 1 rate' > {repo.path}/tests/rate.sh; git -C {repo.path} add tests"
+    follow = f"git -C {repo.path} branch -f vc/landed main"
+    first = f"mkdir {repo.scratch}/first && (unset ${{!GIT_@}}; {arrive}; {commit}; {follow})"
+    review = f"if bash -c {shlex.quote(first)}; then {APPROVE}; else {REVISE}; fi"
+    agent = f"echo {rate} percent > rate; echo true > tests/is"
+
+    reviewed(repo, agent, gate=GATE, review=review, repairs=0, confine="none")
+
+    assert lines(repo, "reviews") == [issue] * reviews
+    assert endings(repo) == [LANDED if rate == 1 else HELD]
+
+
+@pytest.mark.parametrize(
+    ("script", "cause"), [("tests/tax.sh", "weakened_tests"), ("check.sh", "protected_path")]
+)
+def test_a_script_that_the_gate_names_is_judged_by_its_old_version(repo, script, cause):
+    repo.commit({"check.sh": FILES["tests/tax.sh"]})
+    repo.create("Tidy")
+
+    execute(repo, f"echo 0 > tax; echo true > {script}", f"sh {script}")
+
+    assert (endings(repo), doubts(repo.runs()[0])) == ([("held", cause)], ["changed_expectations"])
 
 
 def test_on_a_remote_a_bent_test_is_held_too(repo):
