@@ -10,6 +10,7 @@ from executor.cli.accept_output import AcceptOutput
 from executor.cli.options import AsJson, Base, Gates, Into, NoGates, gate_flags
 from executor.errors import UsageError
 from executor.landing.acceptance import tally
+from executor.landing.sure import SureChoice
 from executor.landing.target import Target, find_target
 from executor.operations import accept as accepting
 from executor.operations.accept_preview import preview_accept, prospect_of
@@ -37,6 +38,9 @@ def accept(
     message: Annotated[
         str | None, typer.Option("--message", "-m", help="The message of that commit.")
     ] = None,
+    sure: Annotated[
+        bool, typer.Option("--sure", help="Only the landings that have no doubt.")
+    ] = False,
 ) -> None:
     """Bring the landed work into your own branch, by a fast-forward."""
     if message is not None and not (sync and message.strip()):
@@ -50,7 +54,8 @@ def accept(
     try:
         with live.unless_json(project, as_json):
             act = _preview if dry_run else _accept
-            act(project, target, ids or (), committer, out, gates_given=bool(gate or no_gates))
+            given = bool(gate or no_gates)
+            act(project, target, ids or (), committer, out, gates_given=given, sure=sure)
     except Exception:
         if as_json and (out.data["accepted"] or out.data["dropped"]):  # that much has happened
             write_json(out.data)
@@ -67,7 +72,9 @@ def _accept(
     out: AcceptOutput,
     *,
     gates_given: bool,
+    sure: bool,
 ) -> None:
+    choice = accepting.only_sure(project, gates_given=gates_given) if sure else None
     landings = accepting.accept_and_export(
         project,
         target,
@@ -76,8 +83,9 @@ def _accept(
         gates_given=gates_given,
         skip_accepted=bool(committer),
         on_drop=out.dropped,
+        sure=choice,
     )
-    out.accepted(landings, were_named=bool(ids))
+    out.accepted(landings, choice.left if choice else [], were_named=bool(ids))
     if committer:
         out.issues(committer.commit())
     elif landings and accepting.issue_file_is_uncommitted(project):
@@ -92,17 +100,19 @@ def _preview(
     out: AcceptOutput,
     *,
     gates_given: bool,
+    sure: bool,
 ) -> None:
     if target.remote and not target.is_remote:
         target.backend.fetch_base(project, target.remote)
-    preview = preview_accept(project, target, ids, skip_accepted=bool(committer))
+    choice = SureChoice(project) if sure else None
+    preview = preview_accept(project, target, ids, skip_accepted=bool(committer), sure=choice)
     refusal, runs_gates = prospect_of(project, target, preview, gates_given=gates_given)
     out.data |= {"would_refuse": refusal, "would_run_gates": runs_gates}
     out.dropped(preview.dropped)
     out.show_landings(preview.landings)
     if damage := tally(project, target)[1]:
         out.say(damage)
-    out.accepted(preview.landings, were_named=bool(ids))
+    out.accepted(preview.landings, choice.left if choice else [], were_named=bool(ids))
     if refusal:
         out.say(f"As things stand, `vc accept` would refuse. {refusal}")
         return

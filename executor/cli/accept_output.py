@@ -4,14 +4,18 @@ from collections.abc import Iterator
 from dataclasses import asdict
 
 from rich.console import RenderableType
+from rich.padding import Padding
+from rich.text import Text
 
-from executor.cli.formatting import diffstat
+from executor.cli.formatting import diffstat, doubt_count
+from executor.cli.report import commit_row
 from executor.landing.acceptance import MOST_LISTED
 from executor.landing.dropped import Dropped
+from executor.landing.sure import Left
 from executor.landing.target import Commit, Target
 from executor.operations.commit_issues import IssuesCommit
 from executor.reports.diff import diffstats
-from storage.cli.display import show, table
+from storage.cli.display import cell, show, table
 from storage.model import Json
 from storage.terminal import counted, some_of
 
@@ -28,7 +32,7 @@ class AcceptOutput:
     def __init__(self, target: Target, *, dry_run: bool, as_json: bool) -> None:
         self._target, self._dry_run, self._as_json = target, dry_run, as_json
         self.data: Json = {"base": target.base_name, "dry_run": dry_run}
-        self.data |= {"accepted": [], "dropped": []}
+        self.data |= {"accepted": [], "dropped": [], "left": []}
 
     def say(self, *parts: RenderableType) -> None:
         if not self._as_json:
@@ -40,12 +44,15 @@ class AcceptOutput:
             rows = [(it.id[:8], diffstat(stats[it.id]), it.subject) for it in landings]
             show(table(("Commit", "Change", "Subject"), rows))
 
-    def accepted(self, landings: list[Commit], *, were_named: bool) -> None:
+    def accepted(self, landings: list[Commit], left: list[Left], *, were_named: bool) -> None:
         self.data["would_accept" if self._dry_run else "accepted"] = [
             {"commit": it.id, "run": it.run_id, "issue": it.issue_id, "subject": it.subject}
             for it in landings
         ]
-        if not landings and were_named:
+        self.data["would_leave" if self._dry_run else "left"] = [it.as_json() for it in left]
+        if left:
+            self.say(*self._words_for_left(left, are_all=not landings))
+        elif not landings and were_named:
             self.say(f"{self._target.base_name} has that work already.")
         elif not landings:
             other = " else" if self.data["dropped"] or self.data.get("would_drop") else ""
@@ -60,6 +67,16 @@ class AcceptOutput:
     def issues(self, result: IssuesCommit) -> None:
         self.data["would_sync" if self._dry_run else "sync"] = asdict(result)
         self.say(*self._words_for(result))
+
+    def _words_for_left(self, left: list[Left], *, are_all: bool) -> Iterator[RenderableType]:
+        if are_all:
+            yield "No landing is sure, so there is nothing to accept."
+        verb = "Would leave" if self._dry_run else "Left"
+        yield f"{verb} {counted(len(left), 'landing')} on {self._target.name}:"
+        for it in left:
+            yield Text("  ") + commit_row(it.as_json(), *doubt_count(it.doubts))
+            yield Padding(cell(it.why, "yellow"), (0, 0, 0, 4))
+        yield "`vc diff` shows them, and `vc accept` takes them all."
 
     def _words_for(self, result: IssuesCommit) -> Iterator[str]:
         if result.ignored:

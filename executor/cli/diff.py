@@ -8,7 +8,7 @@ from rich.console import RenderableType
 from rich.padding import Padding
 from rich.text import Text
 
-from executor.cli.formatting import diffstat, lines_changed, remarks
+from executor.cli.formatting import diffstat, evidence_rows, lines_changed, remarks
 from executor.cli.options import AsJson, Into
 from executor.cli.pager import page
 from executor.project import Project, open_project
@@ -30,7 +30,7 @@ def diff(
     as_json: AsJson = False,
     into: Into = None,
 ) -> None:
-    """Show what `vc accept` would bring in, or one run's work. Gates and tests come first."""
+    """Show what `vc accept` would bring in, doubtful landings first, or one run's work."""
     project = open_project({"into": into})
     if ref is None:
         _all_that_waits(project, as_json=as_json)
@@ -81,6 +81,8 @@ def _summary(found: Json, place: str) -> Iterator[RenderableType]:
     yield Text(place, "yellow") + Text("  ").join([*issue, *remarks(found["remarks"])])
     origin = ", ".join(filter(None, (found["run"], found["outcome"], found["commit"][:8])))
     yield Text.assemble((f"{origin}: ", "dim"), diffstat(found["diffstat"]))
+    if evidence := [(cell(name, "dim"), value) for name, value in evidence_rows(found)]:
+        yield table(("", ""), evidence, header=False)
     if description := found["description"].strip():
         yield Padding(text(description, "dim"), (1, 0, 0, 2), expand=False)
     yield Padding(text(found["message"]), (1, 0, 1, 4), expand=False)

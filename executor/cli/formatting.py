@@ -7,6 +7,8 @@ from rich.text import Text
 from executor.configuration.durations import format_duration
 from executor.reports.landings import REASSURING
 from storage import times
+from storage.cli.display import cell
+from storage.ledger.evidence import Doubt
 from storage.model import Json
 from storage.terminal import counted
 
@@ -50,6 +52,23 @@ def lines_changed(added: int | None, removed: int | None) -> Text:
 
 def remarks(words: Sequence[str]) -> list[Text]:
     return [Text(it, "green" if it in REASSURING else "yellow") for it in words]
+
+
+def doubt_count(doubts: Sequence[object]) -> list[Text]:
+    return [Text(counted(len(doubts), "doubt"), "yellow")] if doubts else []
+
+
+def evidence_rows(work: Json) -> list[tuple[str, Text]]:
+    """Return a labelled row for each doubt, gravest first, and for each thing that was shown."""
+    doubts = [("Doubt", cell(str(Doubt(**it)), "yellow")) for it in work["doubts"]]
+    return doubts + [("Shown", cell(it)) for it in work["shown"]]
+
+
+def evidence_line(work: Json) -> list[Text]:
+    """Return one line: the gravest doubt or else, if anything was shown, all of that."""
+    if work["doubts"]:
+        return [cell(str(Doubt(**work["doubts"][0])), "yellow")]
+    return [cell("; ".join(work["shown"]), "dim")] if work["shown"] else []
 
 
 def diffstat(stat: Json) -> Text:

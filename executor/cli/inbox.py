@@ -6,6 +6,7 @@ from rich.console import RenderableType
 from rich.padding import Padding
 from rich.text import Text
 
+from executor.cli.formatting import evidence_rows
 from executor.cli.options import AsJson
 from executor.project import open_project
 from executor.reports.inbox import inbox as waiting_items
@@ -37,8 +38,8 @@ def _in_full(item: Json) -> Iterator[RenderableType]:
         yield _indented(text(_beginning(description, item["issue"]), "dim"))
     yield _indented(text("\n".join(why)))
     is_told = "\nGates: " in item["why"]  # the guard gives the evidence with its reason
-    if item["kind"] in ("held", "pull_request") and not is_told:
-        rows = [(cell(name, "dim"), value) for name, value in _evidence(item)]
+    facts = [*_evidence(item)] if item["kind"] in ("held", "pull_request") and not is_told else []
+    if rows := [(cell(name, "dim"), value) for name, value in (*evidence_rows(item), *facts)]:
         yield _indented(table(("", ""), rows, header=False))
     yield from (text(f"  $ {command}", "cyan") for command in item["commands"])
 

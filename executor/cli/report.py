@@ -7,7 +7,7 @@ from typing import Annotated, NamedTuple
 import typer
 from rich.text import Text
 
-from executor.cli.formatting import diffstat, dollars, remarks
+from executor.cli.formatting import diffstat, dollars, doubt_count, evidence_line, remarks
 from executor.cli.inbox import issue_row, kind_label
 from executor.cli.night import night_lines, other_endings
 from executor.cli.options import AsJson, Into
@@ -48,6 +48,9 @@ def report(
 
 def _sections(found: Json, flags: str) -> list[Section]:
     accept = f"vc accept brings in {counted(found['to_accept'], 'landing')}"
+    doubtful = sum(bool(it["doubts"]) for it in found["landed"])
+    accept += f", {doubtful} of them doubtful" if doubtful else ""
+    sure = " --sure" if 0 < doubtful < found["to_accept"] else ""
     layout: list[tuple[str, str, str, str, Callable[[Json], list[Text]]]] = [
         ("needs_you", "Needs you", "yellow", "vc inbox", _needing),
         ("warnings", "Warnings", "yellow", "", _warning),
@@ -60,7 +63,7 @@ def _sections(found: Json, flags: str) -> list[Section]:
         ("proposed", "Proposed", "cyan", "vc triage", lambda item: [issue_row(item)]),
         ("not_started", "Not started", "", "", lambda it: [issue_row(it, cell(it["why"], "dim"))]),
     ]
-    steps = ("vc diff", "vc revise ID -m TEXT", "vc accept --sync")
+    steps = ("vc diff", "vc revise ID -m TEXT", f"vc accept{sure} --sync")
     footers = {"landed": _commands([step + flags for step in steps])}
     sections = []
     for key, title, colour, hint, lines_of in layout:
@@ -92,7 +95,8 @@ def _warning(event: Json) -> list[Text]:
 
 def _landed(landing: Json, *more: Text) -> list[Text]:
     stat = [diffstat(landing["diffstat"])] if landing["diffstat"] else []
-    return [_commit_row(landing, *stat, *_cost(landing), *remarks(landing["remarks"]), *more)]
+    facts = [*stat, *_cost(landing), *remarks(landing["remarks"]), *doubt_count(landing["doubts"])]
+    return [commit_row(landing, *facts, *more), *(Text("  ") + it for it in evidence_line(landing))]
 
 
 def _elsewhere(landing: Json) -> list[Text]:
@@ -100,10 +104,10 @@ def _elsewhere(landing: Json) -> list[Text]:
 
 
 def _dropped(landing: Json) -> list[Text]:
-    return [_commit_row(landing), Text("  ") + cell(landing["detail"])]
+    return [commit_row(landing), Text("  ") + cell(landing["detail"])]
 
 
-def _commit_row(landing: Json, *facts: Text) -> Text:
+def commit_row(landing: Json, *facts: Text) -> Text:
     """Lay out a commit by its subject, less the issue's id, with which the row begins."""
     name = landing["issue"] or landing["commit"][:8]
     subject = (landing["subject"] or landing.get("title", "")).removesuffix(f" ({name})")

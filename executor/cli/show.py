@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from rich.console import RenderableType
 from rich.text import Text
 
-from executor.cli.formatting import clock, dollars, percent
+from executor.cli.formatting import clock, dollars, evidence_line, evidence_rows, percent
 from executor.cli.inbox import GATE_VERDICTS
 from executor.cli.options import AsJson, Ref
 from executor.cli.progress import OUTCOME_STYLES
@@ -29,6 +29,9 @@ def show(ref: Ref, as_json: AsJson = False) -> None:
 def _layout(found: Json) -> Iterator[RenderableType]:
     state = cell(f"({found['status']})", "dim")
     yield Text("  ").join([cell(found["issue"], "bold"), cell(found["title"]), state])
+    for attempt in found["attempts"]:  # a lone attempt begins with its doubts anyway
+        if attempt["commit"] and attempt["doubts"] and len(found["attempts"]) > 1:
+            yield Text(f"Attempt {attempt['attempt']} is doubtful. ") + evidence_line(attempt)[0]
     if description := found["description"].strip():
         yield text(description, "dim")
     for attempt in found["attempts"]:
@@ -47,6 +50,7 @@ def _heading(run: Json) -> Text:
 
 
 def _facts(run: Json) -> Iterator[tuple[str, Text]]:
+    yield from evidence_rows(run)
     took = f"{clock(run['started_at'])}, for {format_duration(run['seconds'])}"
     yield "Ran", cell(f"{took}, by {run['agent']} {run['errand'] or ''}")
     yield "Cost", cell("unknown" if run["cost_usd"] is None else dollars(run["cost_usd"]))

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from executor.errors import ExecutorError
 from executor.landing.dropped import Dropped
 from executor.landing.replay import pick
+from executor.landing.sure import SureChoice
 from executor.landing.target import Commit, Target
 from executor.project.store import Store
 from storage.ledger import runs
@@ -19,13 +20,27 @@ def choose(
     dropped: Sequence[Dropped] = (),
     *,
     skip_accepted: bool = False,
+    sure: SureChoice | None = None,
 ) -> list[Commit]:
     """Return the landings of these issues or runs, replayed on the base; with no ids, all.
 
     With `skip_accepted`, a name may be of work that the base has, so a command can be repeated.
+    With `sure`, only those of them that it chooses.
     """
-    if not ids:
-        return waiting
+    wanted = _named(project, target, waiting, ids, dropped, skip_accepted) if ids else waiting
+    if sure:
+        wanted = sure.narrow(target, waiting, wanted)
+    return waiting if wanted == waiting else _alone(target, wanted)
+
+
+def _named(
+    project: Store,
+    target: Target,
+    waiting: list[Commit],
+    ids: Sequence[str],
+    dropped: Sequence[Dropped],
+    skip_accepted: bool,
+) -> list[Commit]:
     known = {it.run_id for it in waiting} | {it.issue_id for it in waiting}
     names = [name if name in known else _full_name(project, name) for name in ids]
     for name in (name for name in names if name not in known):
@@ -37,7 +52,7 @@ def choose(
             raise ExecutorError(
                 f"No landing of {name} is waiting on {target.name}. See `vc accept --dry-run`."
             )
-    return _alone(target, [it for it in waiting if it.run_id in names or it.issue_id in names])
+    return [it for it in waiting if it.run_id in names or it.issue_id in names]
 
 
 def _alone(target: Target, landings: list[Commit]) -> list[Commit]:

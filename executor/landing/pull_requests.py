@@ -4,20 +4,25 @@ import os
 import shutil
 import subprocess
 import textwrap
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Literal
 
 from pydantic import AliasPath, BaseModel, Field, TypeAdapter
 
 from executor.errors import ExecutorError, UsageError
+from executor.landing.body import wrapped
 from executor.landing.gh_address import address_for_gh
 from executor.landing.remote import RemoteBranch
 from executor.landing.target import Target, find_target, message_of
 from executor.project import Project
+from storage.ledger.runs import Run
 from storage.refs import HEADS, REMOTES
+from storage.terminal import bulleted
 
 LONGEST_CALL = 120
 LONGEST_TITLE = 256
+MOST_ITEMS, LONGEST_ITEM = 20, 1000  # a forge refuses a body of over 65,536 characters
 NOT_LOGGED_IN = 4
 UNATTENDED = {"GH_PROMPT_DISABLED": "1", "GH_NO_UPDATE_NOTIFIER": "1", "NO_COLOR": "1"}
 FORCING_A_TERMINAL = ("GH_FORCE_TTY", "CLICOLOR_FORCE")
@@ -49,7 +54,7 @@ class Forge:
         found = TypeAdapter(list[PullRequest]).validate_json(listed)
         return next((each for each in found if not each.from_a_fork), None)
 
-    def open(self, branch: str, commit: str, link: str = "") -> str:
+    def open(self, branch: str, commit: str, link: str = "", run: Run | None = None) -> str:
         """Push the commit as the branch, open a pull request from it, and return its address."""
         try:
             self._push(branch, commit)
@@ -57,23 +62,33 @@ class Forge:
             self._require_pushes_to_work(branch, commit)
             raise
         branches = (f"--head={branch}", f"--base={self.base.branch}")
-        return self._describe(commit, link, "create", *branches)
+        return self._describe(commit, link, run, "create", *branches)
 
-    def update(self, url: str, branch: str, commit: str, replacing: str, link: str = "") -> None:
+    def update(
+        self,
+        url: str,
+        branch: str,
+        commit: str,
+        replacing: str,
+        link: str = "",
+        run: Run | None = None,
+    ) -> None:
         """Put the commit and its message in an open pull request, unless somebody has pushed."""
         self._push(branch, commit, f"--force-with-lease={HEADS}{branch}:{replacing}")
-        self._describe(commit, link, "edit", url)
+        self._describe(commit, link, run, "edit", url)
 
-    def _describe(self, commit: str, link: str, *command: str) -> str:
-        """Run `gh` with the commit's message as the title and body.
+    def _describe(self, commit: str, link: str, run: Run | None, *command: str) -> str:
+        """Run `gh` with the commit's message as the title and body, after the run's evidence.
 
         As a code block, an agent's words mention nobody and close nothing. Only the commit's
         `link` to its issue stands outside, where the forge acts on it.
         """
         title, _, body = message_of(self.project.git, commit).partition("\n")
         paragraphs = body.strip("\n").split("\n\n")
-        quoted = textwrap.indent("\n\n".join(it for it in paragraphs if it != link), " " * 4)
-        text = "\n\n".join(filter(None, (link, quoted)))
+        quoted = _as_code("\n\n".join(it for it in paragraphs if it != link))
+        evidence = [*_evidence(run)] if run else []
+        heading = "**The change**" if evidence and quoted else ""  # or the blocks would merge
+        text = "\n\n".join(filter(None, (link, *evidence, heading, quoted)))
         options = (f"--title={title[:LONGEST_TITLE]}", "--body-file=-")
         return self._gh(*command, *options, stdin=text).strip()
 
@@ -120,6 +135,18 @@ class Forge:
             complaint = os.fsdecode(done.stderr)
             raise ForgeUnreachable(f"`gh pr {command}` failed. {hint}\n{complaint}".strip())
         return os.fsdecode(done.stdout)
+
+
+def _evidence(run: Run) -> Iterator[str]:
+    """Yield the paragraphs of Markdown that give a run's doubts, and what its checks showed."""
+    for heading, lines in (("Doubts", map(str, run.doubts)), ("Shown", run.shown.values())):
+        if items := [textwrap.shorten(it, LONGEST_ITEM) for it in lines]:
+            yield f"**{heading}**"
+            yield _as_code(wrapped(bulleted(items, MOST_ITEMS)))
+
+
+def _as_code(text: str) -> str:
+    return textwrap.indent(text, " " * 4)
 
 
 def branch_of(run_id: str) -> str:

@@ -57,7 +57,7 @@ def plan_rebuild(target: Target) -> Rebuild | None:
 
 def pick_without_undone(target: Target, found: Survey, base: str) -> Rebuild:
     """Drop a landing and its undo together: half of the pair would bring back unwanted work."""
-    pairs = _undone_pairs(found.waiting, found.lost, target.expected())
+    pairs = undone_pairs(found.waiting, found.lost, target.expected())
     cancelled: set[str] = set()
     while True:
         wanted = [it for it in found.waiting if _key(it) not in cancelled]
@@ -69,7 +69,7 @@ def pick_without_undone(target: Target, found: Survey, base: str) -> Rebuild:
         cancelled |= broken
 
 
-def _undone_pairs(waiting: list[Commit], lost: list[Run], landed: list[Run]) -> list[set[str]]:
+def undone_pairs(waiting: list[Commit], lost: list[Run], landed: list[Run]) -> list[set[str]]:
     """Pair each unaccepted landing with its undo. A `git revert` is matched by its subject."""
     undoers = {run.started_at: run.id for run in landed if run.is_undo}
     pairs = [{run.id, undoers[run.undone_at]} for run in landed if run.undone_at in undoers]

@@ -15,10 +15,10 @@ from storage.ledger.events import EventKind
 from storage.terminal import counted
 
 UNKNOWN = """\
-There is no record of the gates that the later landings had, so nothing was sent back. Name them \
+There is no record of the gates that the later landings had, so nothing was {done}. Name them \
 with --gate 'COMMAND', or do without with --no-gates."""
 RED_ALREADY = """\
-The target fails its gates with or without this landing, so they cannot show what builds on it."""
+The target fails its gates with or without that work, so they cannot show what builds on it."""
 
 
 @dataclass(frozen=True)
@@ -27,6 +27,7 @@ class TrialGates:
 
     project: Project
     are_given: bool = False
+    done: str = "sent back"  # for a refusal, which says that nothing was
 
     def first_to_fail(self, landings: list[Commit], untouched: int, old_tip: str) -> int | None:
         """Return the position of the landing at which the gates turn red, if the last is red.
@@ -36,7 +37,7 @@ class TrialGates:
         if untouched == len(landings):
             return None
         later = counted(len(landings) - untouched, "later landing")
-        self.project.log_event(EventKind.TARGET, f"Trying {later} without the work that leaves.")
+        self.project.log_event(EventKind.TARGET, f"Trying {later} without the work left out.")
         if not (check := self._failing(landings)):
             return None
         if self._fails(check, old_tip):
@@ -57,12 +58,11 @@ class TrialGates:
         try:
             return checks_due(self.project, landings)
         except ExecutorError as error:
-            raise ExecutorError(UNKNOWN) from error
+            raise ExecutorError(UNKNOWN.format(done=self.done)) from error
 
-    @staticmethod
-    def _fails(check: Check, commit: str) -> bool:
+    def _fails(self, check: Check, commit: str) -> bool:
         project, plan = check
         try:
             return bool(plan.gates and check_baseline(project, plan, commit))
         except EndRun as end:
-            raise ExecutorError(f"Nothing was sent back. {end.ending.detail}") from end
+            raise ExecutorError(f"Nothing was {self.done}. {end.ending.detail}") from end

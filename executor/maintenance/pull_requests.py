@@ -78,13 +78,13 @@ class PullRequestWatch:
             branch = self._branch(revised)
             if (found := forge.find(branch)) and found.state == "OPEN":
                 try:
-                    forge.update(found.url, branch, work, saved_ref(revised.id), link)
+                    forge.update(found.url, branch, work, saved_ref(revised.id), link, run)
                 except Refused as refusal:
                     self._warn(run, NOT_UPDATED.format(request=found.url, refusal=refusal))
                 else:
                     self._record_url(run, found.url, "Updated")
                     return
-        self._record_url(run, forge.open(branch_of(run.id), work, link))
+        self._record_url(run, forge.open(branch_of(run.id), work, link, run))
 
     def _history(self, run: Run) -> list[Run]:
         with self._project.reading() as db:

@@ -12,7 +12,9 @@ from executor.landing.dropped import Dropped, dropped_by
 from executor.landing.fast_forward import finish_interrupted
 from executor.landing.follow_base import follow_base
 from executor.landing.partial_accept import choose
+from executor.landing.sure import SureChoice
 from executor.landing.target import Commit, Target
+from executor.landing.trial_gates import TrialGates
 from executor.operations.accept_preview import preview_accept
 from executor.outcome import EndRun
 from executor.project import Project
@@ -39,18 +41,21 @@ def accept(
     gates_given: bool = False,
     skip_accepted: bool = False,
     on_drop: Callable[[list[Dropped]], None] = lambda _: None,
+    sure: SureChoice | None = None,
 ) -> list[Commit]:
     """Fast-forward the base to the landings of these issues, or to all, and return them.
 
     The gates are those that the work was run with, unless the user has given the project's by flag.
     `on_drop` hears of what is dropped on the way, even if the rest is then refused.
+    With `sure`, from `only_sure`, it takes just the landings that have no doubt.
     """
     accept_refusals.require_the_same_base(project, target)
     with project.lock(Lock.LANDING):
         finish_interrupted(project)
     on_drop(dropped := dropped_by(project, target, follow_base(project, target)))
     accept_refusals.require_every_landing(target)
-    landings = choose(project, target, target.waiting(), ids, dropped, skip_accepted=skip_accepted)
+    line = target.waiting()
+    landings = choose(project, target, line, ids, dropped, skip_accepted=skip_accepted, sure=sure)
     if not landings:
         return []
     announce(landings)
@@ -82,6 +87,7 @@ def accept_and_export(
     gates_given: bool = False,
     skip_accepted: bool = False,
     on_drop: Callable[[list[Dropped]], None] = lambda _: None,
+    sure: SureChoice | None = None,
 ) -> list[Commit]:
     """Accept, then write the issue file, since no executor does so after a person's `accept`."""
     try:
@@ -93,9 +99,17 @@ def accept_and_export(
             gates_given=gates_given,
             skip_accepted=skip_accepted,
             on_drop=on_drop,
+            sure=sure,
         )
     finally:
         project.session.flush()  # following the base may have reopened an issue
+
+
+def only_sure(
+    project: Project, *, gates_given: bool = False, unattended: bool = False
+) -> SureChoice:
+    """Return the choice of landings with no doubt, which runs gates to find what needs the rest."""
+    return SureChoice(project, TrialGates(project, gates_given, "accepted"), unattended)
 
 
 def issue_file_is_uncommitted(project: Store) -> bool:
@@ -113,8 +127,10 @@ def preview(project: Store, target: Target, ids: Sequence[str] = ()) -> list[Com
 
 
 def accept_if_possible(project: Project, target: Target) -> None:
+    """Accept what `auto_accept` asks for. A refusal is only a warning."""
+    is_choosy = project.settings.auto_accept == "sure"
     try:
-        accept(project, target)
+        accept(project, target, sure=only_sure(project, unattended=True) if is_choosy else None)
     except (ExecutorError, *ENVIRONMENT_FAULTS) as refusal:
         project.warn(f"Not accepted yet. {refusal}")
 

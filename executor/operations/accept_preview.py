@@ -10,6 +10,7 @@ from executor.landing.dropped import Dropped, dropped_by
 from executor.landing.fast_forward import require_a_clear_way
 from executor.landing.partial_accept import choose
 from executor.landing.replay import Rebuild, pick_without_undone
+from executor.landing.sure import SureChoice
 from executor.landing.target import Commit, Target, checkout_of
 from executor.landing.waiting import on_trial, what_waits
 from executor.project import Project
@@ -31,7 +32,12 @@ class Prospect(NamedTuple):
 
 
 def preview_accept(
-    project: Store, target: Target, ids: Sequence[str] = (), *, skip_accepted: bool = False
+    project: Store,
+    target: Target,
+    ids: Sequence[str] = (),
+    *,
+    skip_accepted: bool = False,
+    sure: SureChoice | None = None,
 ) -> Preview:
     """Try both of the rebuilds: the one onto the base, and that of whatever `ids` leaves out."""
     accept_refusals.require_the_same_base(project, target)
@@ -39,7 +45,7 @@ def preview_accept(
     waiting, trial = what_waits(target), on_trial(target)
     line = trial.only_in(waiting.rebuild.tip) if waiting.rebuild else waiting.landings
     dropped = dropped_by(project, target, waiting.rebuild)
-    replays = choose(project, trial, line, ids, dropped, skip_accepted=skip_accepted)
+    replays = choose(project, trial, line, ids, dropped, skip_accepted=skip_accepted, sure=sure)
     chosen = {it.message for it in replays}  # a replay keeps the message, and that names the run
     if replays and (rest := [it for it in line if it.message not in chosen]):
         afterwards = pick_without_undone(trial, Survey(rest), replays[-1].id)

@@ -1,4 +1,4 @@
-"""What a person judges a run's work by: the agent's own reason, the gates and the review."""
+"""What a person judges a run's work by: the agent's reason, the gates, the review, the doubts."""
 
 import json
 from pathlib import Path
@@ -9,7 +9,10 @@ from storage.ledger import verdicts, views
 from storage.ledger.runs import Run
 from storage.model import Json
 
-NO_EVIDENCE: Json = {"summary": None, "gates_passed": None, "gates": [], "review": None}
+NO_EVIDENCE: Json = {
+    **dict.fromkeys(("summary", "gates_passed", "review")),
+    **{key: [] for key in ("gates", "doubts", "shown")},
+}
 
 
 def evidence(db: Connection, run: Run) -> Json:
@@ -19,6 +22,8 @@ def evidence(db: Connection, run: Run) -> Json:
         "gates_passed": run.gates_passed,
         "gates": _gates(db, run),
         "review": views.supervisor_answers(db, run.id).get("review"),
+        "doubts": [doubt.as_json() for doubt in run.doubts],
+        "shown": list(run.shown.values()),
     }
 
 

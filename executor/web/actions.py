@@ -57,12 +57,14 @@ def stop_run(project: SharedProject, run: str) -> Done:
 
 
 @router.post("/accept")
-def accept_landings(project: FreshProject) -> Done:
-    """Bring every landing into your own branch, as `vc accept` does."""
+def accept_landings(project: FreshProject, sure: Annotated[bool, Body(embed=True)] = False) -> Done:
+    """Bring the landings into your own branch, or only the sure ones, as `vc accept` does."""
     require_usable_git(project.git)
     target = find_target(project)
-    landings = accept.accept_and_export(project, target)
-    return Done(message=f"Accepted {counted(len(landings), 'landing')} into {target.base_name}.")
+    choice = accept.only_sure(project) if sure else None
+    accepted = counted(len(accept.accept_and_export(project, target, sure=choice)), "landing")
+    left = f", and left {len(choice.left)}" if choice and choice.left else ""
+    return Done(message=f"Accepted {accepted} into {target.base_name}{left}.")
 
 
 @router.post("/issues/{issue}/retry")

@@ -29,6 +29,7 @@ def accept_as_foreseen(repo, *arguments):
     done = repo.vc("accept", *arguments)
     assert without_hashes(foreseen["would_accept"]) == without_hashes(done["accepted"])
     assert without_hashes(foreseen["would_drop"]) == without_hashes(done["dropped"])
+    assert without_hashes(foreseen["would_leave"]) == without_hashes(done["left"])
     if "--sync" in arguments:
         assert foreseen["would_sync"] == done["sync"] | {"commit": None}
     return done

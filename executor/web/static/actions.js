@@ -37,6 +37,13 @@ export const accept = () => afterAsking("button.primary", {
   explanation: "Your branch and its checkout are fast-forwarded to the landings.",
 }, "accept");
 
+export const acceptSure = () => h("button", {
+  onclick: () => ask({
+    verb: "Accept the sure", title: "Accept the landings that have no doubt?",
+    explanation: "Your branch and its checkout are fast-forwarded to them. The others keep waiting.",
+  }, () => act(["accept"], { sure: true })),
+}, "Accept the sure");
+
 export const answer = (id) => afterAsking("button.primary", {
   verb: "Answer", title: `Answer ${id}`, field: "Your answer",
   explanation: "The issue is handed back, and the next agent reads your answer.",

@@ -17,6 +17,9 @@ export const addressOf = (ref) => `#/show/${encodeURIComponent(ref)}`;
 export const link = (ref) => h("a.ref", { href: addressOf(ref) }, ref);
 export const facts = (...items) => h("p.facts", items.filter(Boolean).map((it) => h("span", it)));
 
+export const doubts = (work) => work.doubts.map(({ kind, detail }) => h("p.prose.doubt", `${kind}: ${detail}`));
+export const shown = (work) => work.shown.length > 0 && h("p.prose.muted", `Shown: ${work.shown.join("; ")}`);
+
 export const card = (title, body, ...aside) =>
   h("section.card", h("div.card-head", h("h2", title), h("div.actions", aside)), body);
 

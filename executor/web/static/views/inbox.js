@@ -4,7 +4,7 @@ import * as actions from "../actions.js";
 import { get } from "../api.js";
 import { h } from "../dom.js";
 import { counted, duration, money } from "../format.js";
-import { badge, card, facts, link, list, log, row } from "../parts.js";
+import { badge, card, doubts, facts, link, list, log, row, shown } from "../parts.js";
 
 const LONG = 300;
 const BUTTONS = {
@@ -28,7 +28,7 @@ export const render = ({ ended, needs_you, landed, to_accept, proposed, ...rest 
   [rest.stale, rest.target_damage].map((warning) => warning && h("p.problem", warning)),
   card("Needs you", list(needs_you, item, "Nothing needs you.")),
   card("Landed", list(landed, landing, "Nothing waits to be accepted."),
-    to_accept > 0 && [facts(`${to_accept} to accept`), actions.accept()]),
+    to_accept > 0 && [facts(`${to_accept} to accept`), isMixed(landed) && actions.acceptSure(), actions.accept()]),
   ifAny("Would be dropped", rest.would_drop, (it) => row(it.subject, facts(it.issue && link(it.issue), it.detail))),
   ifAny("Already accepted", rest.accepted, landing),
   ifAny("Waiting elsewhere", rest.elsewhere, (it) => row(it.subject ?? it.title, facts(link(it.issue), `on ${it.target}`))),
@@ -36,12 +36,14 @@ export const render = ({ ended, needs_you, landed, to_accept, proposed, ...rest 
   card("Proposed", list(proposed, item, "Nothing is proposed.")),
 ];
 
+const isMixed = (landed) => new Set(landed.map((it) => it.doubts.length > 0)).size > 1;
+
 const ifAny = (title, items, render) => items.length > 0 && card(title, list(items, render));
 
 const item = (it) => [
   row(it.title,
     [facts(link(it.issue), `P${it.priority}`), it.description && h("p.prose.muted", beginning(it.description)),
-      it.why.length <= LONG && h("p.prose.muted", it.why), needsEvidence(it) && evidence(it)],
+      it.why.length <= LONG && h("p.prose.muted", it.why), doubts(it), shown(it), needsEvidence(it) && evidence(it)],
     it.kind !== "proposal" && badge("needs_you", it.kind.replace("_", " ")),
     it.actions.map((name) => BUTTONS[name]?.(it.issue))),
   it.why.length > LONG && log(it.why),
@@ -60,7 +62,8 @@ const evidence = ({ summary, gates_passed, review }) => [
 
 const landing = (it) =>
   row(it.subject ?? it.title,
-    facts(it.issue && link(it.issue), it.diffstat && diffstat(it.diffstat), it.cost_usd != null && money(it.cost_usd)),
+    [facts(it.issue && link(it.issue), it.diffstat && diffstat(it.diffstat), it.cost_usd != null && money(it.cost_usd)),
+      doubts(it), shown(it)],
     (it.remarks.length ? it.remarks : ["landed"]).map((remark) => badge(remark)),
     it.id && !it.undone && it.errand !== "undo" && actions.undo(it.issue));
 

@@ -2,7 +2,7 @@
 
 import { get } from "../api.js";
 import { lasted, money, words } from "../format.js";
-import { badge, card, facts, link, list, row } from "../parts.js";
+import { badge, card, doubts, facts, link, list, row } from "../parts.js";
 
 export const load = () => get("runs");
 export const render = (runs) => card("Runs", list(runs.toReversed(), summary, "Nothing has run yet."));
@@ -15,4 +15,5 @@ export const about = (run) => [
   run.ended_at && lasted(run), run.cost_usd != null && money(run.cost_usd),
 ];
 
-const summary = (run) => row(run.title, facts(link(run.id), link(run.issue), ...about(run)), outcome(run));
+const summary = (run) =>
+  row(run.title, [facts(link(run.id), link(run.issue), ...about(run)), doubts(run)[0]], outcome(run));

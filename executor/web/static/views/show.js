@@ -3,7 +3,7 @@
 import { get } from "../api.js";
 import { h } from "../dom.js";
 import { duration, percent } from "../format.js";
-import { badge, card, empty, facts, link, log, row, transcriptOf } from "../parts.js";
+import { badge, card, doubts, empty, facts, link, log, row, shown, transcriptOf } from "../parts.js";
 import { about, outcome } from "./runs.js";
 
 export async function load(ref) {
@@ -27,6 +27,7 @@ export const render = ({ issue, title, status, description, attempts, diff }) =>
 const attempt = (run) =>
   card(`Attempt ${run.attempt}`, h("div.padded",
     facts(link(run.id), ...about(run), run.saved_ref),
+    doubts(run), shown(run),
     run.assessment && h("p.prose", `Assessed, ${percent(run.assessment.confidence)} confident: ${run.assessment.summary}`),
     run.detail && (run.cause === "gate" ? log(run.detail) : h("p.prose", run.detail)),
     run.summary && !run.detail?.includes(run.summary) && h("p.prose", `Agent: ${run.summary}`),
