@@ -4,6 +4,7 @@ import pytest
 
 from tests.executor.web.dashboard import Dashboard
 from tests.real import test_beads_ui
+from tests.stories.test_sure import issues, record
 from tests.support.executing import WRITE_A_FILE, by_run, command_line, drain, pause, report
 from tests.support.repo import PATIENCE, wait_until
 
@@ -73,6 +74,20 @@ def test_a_task_is_filed_watched_and_steered(repo, page, tmp_path):
     press(page, "Stop", confirm=True)
     assert executor.wait(PATIENCE) == 0
     see(page, "No executor is running. Start")
+
+
+def test_a_doubt_is_read_as_text_and_its_landing_is_left(repo, page):
+    sure, doubtful = map(repo.create, ("One", "Two"))
+    drain(repo, gate=None)
+    record(repo, doubtful, "unpinned", MARKUP)
+
+    visit(page, "Inbox")
+    see(page, f"unpinned: {MARKUP}")
+    page.get_by_role("button", name="Accept the sure").click()
+    page.get_by_role("dialog").get_by_role("button", name="Accept the sure").click()
+
+    see(page, "Accepted 1 landing into main, and left 1.")
+    assert issues(repo.vc("report")["accepted"]) == [sure]
 
 
 def test_the_morning_after_is_read_and_settled(repo, page, tmp_path):

@@ -282,6 +282,15 @@ def test_a_revision_goes_into_the_same_pull_request(repo, github):
     assert repo.show(issue)["status"] == "closed"
 
 
+def test_the_body_gives_the_doubts_as_text(repo, github):
+    repo.create("One")
+
+    drain(repo, WRITE_A_FILE, "--land", "pr", "--no-gates", gate=None)
+
+    [pull] = github.pulls
+    assert pull["body"].startswith("**Doubts**\n\n    - unverified: no gates were run on it\n\n**")
+
+
 def test_a_revision_spares_what_somebody_pushed_to_the_pull_request(repo, github):
     issue = repo.create("One")
     night(repo)
