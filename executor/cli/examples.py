@@ -22,6 +22,12 @@ HELP = {
     "doctor": _help(
         "Try the set-up and the gates, at no cost", "vc doctor", "vc doctor --gate 'pytest -q'"
     ),
+    "rehearse": _help(
+        "Measure an agent on your own past commits",
+        "vc rehearse --dry-run",
+        "vc rehearse --last 10 --max-cost 15",
+        "vc rehearse --agent claude --agent codex",
+    ),
     "cleanup": _help("Clear what a dead executor left", "vc cleanup --dry-run", "vc cleanup"),
     "execute": _help(
         "Work through the ready issues",

@@ -26,6 +26,7 @@ from executor.cli import (
     init,
     metrics,
     plan,
+    rehearse,
     report,
     retry,
     revise,
@@ -49,7 +50,7 @@ from storage.errors import EXHAUSTED, InvalidInput, StorageError, UnknownIssue, 
 from storage.terminal import printable
 
 PANELS: dict[str, list[Callable[..., None]]] = {
-    "Setting up": [demo.demo, init.init, doctor.doctor, cleanup.cleanup],
+    "Setting up": [demo.demo, init.init, doctor.doctor, rehearse.rehearse, cleanup.cleanup],
     "Working": [execute.execute, run.run, plan.plan, discover.discover, dedup.dedup],
     "Watching and steering": [
         status.status,

@@ -3,6 +3,7 @@
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import NamedTuple
 
 from executor.concurrency.folder_watch import FolderWatch
 from executor.concurrency.locks import Lock
@@ -14,6 +15,14 @@ from storage.git import Git, user_settings
 from storage.refs import HEADS, OURS, REMOTES
 
 
+class Original(NamedTuple):
+    """The user's repository, as known to a rehearsal's copy of its past."""
+
+    root: Path
+    hidden: frozenset[Path]  # folders that confined commands see empty
+    spared: frozenset[Path]  # the tools in them that stay readable
+
+
 @dataclass(frozen=True)
 class Repository:
     root: Path
@@ -21,6 +30,12 @@ class Repository:
     git: Git
     settings: Settings
     anchor: FolderWatch | None = field(default=None, kw_only=True)
+    original: Original | None = field(default=None, kw_only=True)
+
+    @property
+    def installed_root(self) -> Path:
+        """The checkout that the user's environments may have installed."""
+        return self.original.root if self.original else self.root
 
     @property
     def state(self) -> Path:

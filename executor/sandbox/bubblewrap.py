@@ -51,7 +51,7 @@ def confined(
     mounts += [("--bind", folder, folder), *private_git(project.git_dir, worktree)]
     if read_only:
         mounts.append(("--ro-bind", worktree.path, worktree.path))
-    words = [str(word) for mount in mounts for word in mount]
+    words = [str(word) for mount in (*_hiding(project), *mounts) for word in mount]
     return [shutil.which("bwrap") or "bwrap", *BASE_OPTIONS, *words, "--", *START, *argv]
 
 
@@ -69,6 +69,15 @@ def _probe(program: str) -> str | None:
     except NoAnswer:
         return f"bubblewrap cannot run here ({program} hangs)"
     return f"bubblewrap cannot run here ({done.stderr.strip()})" if done.returncode else None
+
+
+def _hiding(project: Store) -> list[tuple[str | Path, ...]]:
+    """Return the mounts that hide the original of a rehearsal's copy, outermost first."""
+    if not (original := project.original):
+        return []
+    empty = [("--tmpfs", path) for path in original.hidden if path.is_dir()]
+    spared = [("--ro-bind-try", path, path) for path in original.spared]
+    return sorted([*empty, *spared], key=lambda mount: mount[1])
 
 
 def _read_only_paths(project: Store, sandbox_root: Path) -> list[Path]:

@@ -81,6 +81,11 @@ def clear_abandoned(project: Project, names: Iterable[str]) -> list[str]:
 def sandbox_root(project: Repository) -> Path:
     if chosen := project.settings.sandbox.root:
         return (project.root / chosen.expanduser()).resolve()
+    return own_sandbox_root(project)
+
+
+def own_sandbox_root(project: Repository) -> Path:
+    """Return the folder that holds the sandboxes unless the user has chosen one."""
     digest = hashlib.sha256(os.fsencode(project.root)).hexdigest()[:6]
     # On macOS too, whose own state folder has a space in its name. That breaks many builds.
     name = re.sub(r"[^\w.-]", "-", project.root.name[:20])

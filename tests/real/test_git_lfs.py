@@ -5,6 +5,7 @@ import shutil
 import pytest
 
 from tests.support.executing import drain
+from tests.support.rehearsing import GATE, open_shop, price, rehearse, verdicts
 
 POINTER = "version https://git-lfs"
 
@@ -36,3 +37,12 @@ def test_without_content_a_sandbox_has_pointers_and_new_files_still_go_to_lfs(re
     assert repo.git("diff", "--name-only", "main", "vc/landed").split() == ["new.bin", "seen"]
     assert repo.git("show", "vc/landed:seen").startswith(POINTER)
     assert repo.git("show", "vc/landed:new.bin").startswith(POINTER)
+
+
+def test_a_rehearsal_has_the_content(repo):
+    open_shop(repo)
+    price(repo, "tea", 3)
+
+    found = rehearse(repo, gate=f"grep -q content old.bin && {GATE}")
+
+    assert verdicts(found) == ["right"]

@@ -89,7 +89,7 @@ def point_back(project: Repository, tree: Path) -> list[Path]:
 
     An installer that is run by its full path can write to the user's environment.
     """
-    ours, theirs, fixed = os.fsencode(tree), os.fsencode(project.root), []
+    ours, theirs, fixed = os.fsencode(tree), os.fsencode(project.installed_root), []
     for install in _candidates(project):
         for file in install.files(*PATH_LISTS, *FINDERS):
             if ours in file.read_bytes():
@@ -100,7 +100,7 @@ def point_back(project: Repository, tree: Path) -> list[Path]:
 
 
 def _candidates(project: Repository) -> list[Install]:
-    return [Install(python, project.root.resolve()) for python in interpreters(project)]
+    return [Install(python, project.installed_root.resolve()) for python in interpreters(project)]
 
 
 def _lines(file: Path) -> list[str]:

@@ -35,7 +35,7 @@ class Interpreter:
 
 def interpreters(project: Repository) -> list[Interpreter]:
     """Return the environments. Each is queried once, and none in a project without Python."""
-    settings = project.settings
+    settings, root = project.settings, project.installed_root
     scripts = [settings.sandbox.setup or "", *(gate.run for gate in settings.gates or ())]
     active = os.environ.get("VIRTUAL_ENV")
     folders = [
@@ -46,9 +46,9 @@ def interpreters(project: Repository) -> list[Interpreter]:
             for text in (*scripts, *settings.sandbox.env.values())
             for folder in BIN_FOLDER.findall(text)
         ),
-        str(project.root / ".venv/bin"),
+        str(root / ".venv/bin"),
     ]
-    return _interpreters_in(project.root, tuple(dict.fromkeys(filter(os.path.isabs, folders))))
+    return _interpreters_in(root, tuple(dict.fromkeys(filter(os.path.isabs, folders))))
 
 
 @cache
