@@ -1,6 +1,8 @@
 """`vc rehearse`."""
 
+import sys
 from collections.abc import Iterator
+from contextlib import redirect_stdout
 from functools import partial
 from typing import Annotated
 
@@ -18,7 +20,7 @@ from executor.rehearsal.history import MOST_SEARCHED, PastCommit
 from executor.rehearsal.plan import Plan, make_plan
 from executor.rehearsal.replay import Rehearsal
 from executor.rehearsal.tally import Case, Verdict
-from storage.cli.display import cell, console, table, text
+from storage.cli.display import cell, show, table, text
 from storage.ledger.events import Event, EventKind
 from storage.model import Json
 from storage.terminal import counted, one_line
@@ -66,12 +68,13 @@ def rehearse(
         rows = table(("", ""), [(it.id[:8], it.title) for it in plan.commits], header=False)
         print_result(as_json, data, [*_opening(plan), rows])
         return
-    progress, stop = _Progress(plan, to_stderr=as_json), CancelToken()
-    progress.say(*_opening(plan))
-    rehearsal = Rehearsal(plan, stop, progress)
+    stop = CancelToken()
+    rehearsal = Rehearsal(plan, stop, _Progress(plan))
     stop.listen_for_signals()
     try:
-        rehearsal.run()
+        with redirect_stdout(sys.stderr if as_json else sys.stdout):
+            _say(*_opening(plan))
+            rehearsal.run()
     finally:  # what has been paid for is shown, however it ended
         found = rehearsal.tally.as_json()
         print_result(as_json, found, _summary(found) if plan.commits else [])
@@ -110,30 +113,30 @@ def _cost(plan: Plan) -> str:
     )
 
 
-class _Progress:
-    def __init__(self, plan: Plan, *, to_stderr: bool) -> None:
-        self._plan, self._screen = plan, console(stderr=to_stderr)
+def _say(*parts: RenderableType) -> None:
+    with ignoring_broken_pipe():
+        show(*parts)
 
-    def say(self, *parts: RenderableType) -> None:
-        with ignoring_broken_pipe():
-            for part in parts:
-                self._screen.print(part)
+
+class _Progress:
+    def __init__(self, plan: Plan) -> None:
+        self._plan = plan
 
     def began(self, commit: PastCommit) -> None:
         place = f"[{self._plan.commits.index(commit) + 1}/{len(self._plan.commits)}]"
-        self.say(cell(f"{place} {commit.id[:8]} {commit.title}", "bold"))
+        _say(cell(f"{place} {commit.id[:8]} {commit.title}", "bold"))
 
     def happened(self, event: Event) -> None:
         if event.kind in SHOWN:
-            self.say(Text("    ") + cell(_first_line(event.message), "dim"))
+            _say(Text("    ") + cell(_first_line(event.message), "dim"))
 
     def skipped(self, why: str) -> None:
-        self.say(Text("  ") + cell(f"Skipped. {_first_line(why)}"))
+        _say(Text("  ") + cell(f"Skipped. {_first_line(why)}"))
 
     def judged(self, case: Case, spent: float) -> None:
         agent = f" by {one_line(case.agent)}" if len(self._plan.agents) > 1 else ""
         so_far = f" ({dollars(spent)} so far)" if spent else ""
-        self.say(Text("  ") + _verdict(case.verdict) + text(agent + so_far))
+        _say(Text("  ") + _verdict(case.verdict) + text(agent + so_far))
 
 
 def _summary(found: Json) -> Iterator[RenderableType]:
