@@ -25,6 +25,9 @@ from storage.workspace import common_git_dir
 NO_TESTS = """\
 A rehearsal is judged by the project's tests, and no gate runs any. Give their command with \
 --gate 'COMMAND', or as [[gates]] in vc.toml."""
+PARTIAL_CLONE = """\
+This partial clone lacks files of its history, which a rehearsal copies. Rehearse in a clone made \
+without --filter. A shallow one will do."""
 
 
 @dataclass(frozen=True)
@@ -57,6 +60,7 @@ def make_plan(flags: Json, flags_of_agents: list[Json], last: int, start: Path =
     settings = load_settings(root, flags | {"gates": flags["gates"] or None})
     user = Repository(root, Path(common_git_dir(str(root))), git, settings)
     base = find_base(user, None, last=base_last_followed(user, settings.into))
+    _require_whole_history(git, base)
     tests = _plan_tests(user, base)
     sandbox = settings.sandbox.model_copy(update={"setup": tests.setup or ""})
     working = {"sandbox": sandbox, "gates": [] if flags["gates"] == [] else tests.gates}
@@ -67,6 +71,12 @@ def make_plan(flags: Json, flags_of_agents: list[Json], last: int, start: Path =
     judging = settings.model_copy(update=working | {"gates": tests.gates})
     commits = history.latest(git, base, tests.gates, last)
     return Plan(replace(user, settings=judging), tests, base, commits, agents, why_unconfined(user))
+
+
+def _require_whole_history(git: Git, base: str) -> None:
+    is_partial = git.attempt("config", "--get-regexp", r"^remote\..*\.promisor$").output
+    if is_partial and git("rev-list", "--objects", "--missing=print", "--quiet", base, "--"):
+        raise UsageError(PARTIAL_CLONE)
 
 
 def _plan_tests(user: Repository, base: str) -> GatePlan:

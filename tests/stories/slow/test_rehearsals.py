@@ -168,6 +168,17 @@ def test_nothing_to_rehearse_is_said_and_no_tests_are_refused(repo):
     assert "--gate" in repo.run("vc", *arguments("true", gate=None), status=2).stderr
 
 
+def test_a_partial_clone_is_refused_and_a_shallow_one_works(shop):
+    price(shop, "tea", 4)
+    shop.git("config", "uploadpack.allowFilter", "true")
+    partial, shallow = shop.scratch / "partial", shop.scratch / "shallow"
+    shop.git("clone", "-q", "--filter=blob:none", f"file://{shop.path}", partial)
+    shop.git("clone", "-q", "--depth=3", f"file://{shop.path}", shallow)
+
+    assert "partial clone" in shop.run("vc", *arguments(SOLVE), cwd=partial, status=2).stderr
+    assert [it["cause"] for it in rehearse(shop, cwd=shallow)["cases"]] == ["gate", None]
+
+
 @pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGKILL])
 def test_an_interrupted_rehearsal_leaves_nothing_or_the_next_clears_it(shop, ending):
     rehearsal = shop.start("vc", *arguments(pause(shop)))
