@@ -58,6 +58,8 @@ def _what_waits(now: Json) -> Iterator[str]:
         yield damage
     if landings := now["landings_waiting"]:
         yield f"{counted(landings, 'landing')} waiting on {now['target']}: vc accept"
+    if now["base_moved"]:
+        yield "Your branch has moved since. To see which still apply: vc accept --dry-run"
 
 
 def _ago(moment: str) -> str:

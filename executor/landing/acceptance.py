@@ -18,12 +18,17 @@ def survey_local(project: Store, name: str, base_ref: str | None = None) -> Surv
 
 
 def tally(project: Store, target: Target) -> tuple[int, str | None]:
-    """Return the number of unaccepted landings, and a warning if the target is damaged."""
+    """Return the number of unaccepted landings, and a warning if the target is damaged.
+
+    This is polled, so it tries no replay: if the base has moved, some may no longer apply.
+    """
+    leaving = target.leaving()
     if target.is_remote:  # git knows only what was last fetched
         with project.reading() as db:
-            return len(runs.unaccepted(db, target.name)), None
+            return sum(run.id not in leaving for run in runs.unaccepted(db, target.name)), None
     found = survey_local(project, target.name, target.base_ref)
-    return len(found.waiting), describe_damage(target.name, found)
+    staying = sum(it.run_id not in leaving for it in found.waiting)
+    return staying, describe_damage(target.name, found)
 
 
 def count_waiting(project: Store, target: Target) -> int:

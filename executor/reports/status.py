@@ -50,6 +50,8 @@ def overview(project: Project) -> Json:
     """Return what `vc status --json` prints: the status, each executor, and what is waiting."""
     now, target = status(project), find_target(project)
     landings, damage = tally(project, target)
+    is_whole = landings > 0 and not damage
+    base_moved = is_whole and not project.git.is_ancestor(target.base_ref, target.ref)
     with project.reading() as db:
         executors = [it for each in now["executors"] if (it := _executor(project, db, each))]
         pause = requests.find(db, Ask.PAUSE, EVERYONE)
@@ -67,6 +69,7 @@ def overview(project: Project) -> Json:
             "target": target.name,
             "remote": project.settings.remote,
             "landings_waiting": landings,
+            "base_moved": base_moved,
             "target_damage": damage,
         }
 

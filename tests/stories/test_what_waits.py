@@ -43,5 +43,6 @@ def test_the_report_lists_what_accept_brings_in_whoever_landed_it(repo):
     assert "$ vc diff   $ vc revise ID -m TEXT   $ vc accept --sync" in screen
     assert f"duplicate of {kept}" in screen
     assert "conflicts with main in README.md" in screen
+    assert "To see which still apply" in repo.run("vc", "status").stdout
     assert repo.git("for-each-ref") == refs
     assert [it["issue"] for it in repo.vc("accept")["accepted"]] == [kept]

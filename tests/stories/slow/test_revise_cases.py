@@ -255,6 +255,15 @@ def test_a_target_that_is_checked_out_keeps_the_landing_and_holds_the_issue(repo
     assert (landed(repo), text(repo)) == ([first], ["first", "more"])
 
 
+def test_a_landing_that_has_yet_to_leave_is_not_counted_as_waiting(repo, first):
+    repo.git("worktree", "add", "-q", repo.scratch / "look", "vc/landed")
+
+    repo.vc("revise", first, "-m", "Add more")
+
+    status = repo.vc("status")
+    assert (landed(repo), status["landings_waiting"], status["base_moved"]) == ([first], 0, False)
+
+
 def test_an_accept_that_overtakes_it_makes_it_a_follow_up(repo, first):
     repo.create("Later")
     execute(repo)
