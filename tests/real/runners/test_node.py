@@ -159,11 +159,11 @@ def test_the_path_of_node_works_as_the_real_one_would(project, command):
 
 
 def test_coverage_counts_none_of_our_files(project):
-    project.write(ONE)
+    project.write({"a.test.js": HEAD + 'test("a", () => { require("./tax.js"); });', "tax.js": "1"})
 
     ran = project.gate("node --test --experimental-test-coverage")
 
-    assert (ran.status, "one.test.js" in ran.log, ".cjs" in ran.log) == (0, True, False)
+    assert (ran.status, "tax.js" in ran.log, ".cjs" in ran.log) == (0, True, False)
 
 
 def test_a_script_under_the_permission_model_still_runs(project):

@@ -23,6 +23,7 @@ class Package:
 
     statuses: dict[str, Status] = field(default_factory=dict)
     lines: list[tuple[str, str]] = field(default_factory=list)  # with the test that printed each
+    status: Status | None = None  # of the whole package, once Go has given it
 
     def add(self, test: str, action: str, output: str) -> None:
         if output:
@@ -32,6 +33,8 @@ class Package:
                 action = result[1].lower()
         if test and action in STATUSES:
             self.statuses[test] = STATUSES[action]
+        elif action in STATUSES:
+            self.status = STATUSES[action]
 
     @property
     def has_ended(self) -> bool:
@@ -71,14 +74,17 @@ class Reader:
             test, action = event.get("Test", ""), event["Action"]
             self._running.setdefault(name, Package()).add(test, action, event.get("Output", ""))
             if not test and action in STATUSES:
-                self._finish(name, STATUSES[action])
+                # Without -json, Go reports the packages in the order in which they start.
+                for ready in list(takewhile(lambda it: self._running[it].status, self._running)):
+                    self._finish(ready)
 
     def close(self) -> None:
         for name in list(self._running):
-            self._finish(name, Status.FAILED)
+            self._finish(name)
 
-    def _finish(self, name: str, status: Status) -> None:
+    def _finish(self, name: str) -> None:
         package = self._running.pop(name)
+        status = package.status or Status.FAILED
         if "json" not in self._flags:
             show("".join(self._output(package, status)))
         # With -cover, a package without tests passes too, but without an `ok`.
