@@ -81,6 +81,15 @@ def test_a_first_night_runs_from_init_to_the_dashboard(shop):
     assert {dashboard.request("GET", f"/{path}").status for path in linked} == {200}
 
 
+def test_the_files_that_gates_load_are_installed(programs):
+    [installed] = programs.parent.glob("environment/lib/*/site-packages")
+    files = (TREE / "executor/gates/results").rglob("*.*")
+    names = [it.relative_to(TREE) for it in files if it.suffix != ".pyc"]
+
+    assert {".cjs", ".sh"} <= {name.suffix for name in names}
+    assert [name for name in names if not (installed / name).exists()] == []
+
+
 def test_a_shared_database_without_the_extra_says_how_to_get_it(shop):
     shop.run("bd", "init")
     shop.env["VC_DATABASE_URL"] = f"postgresql:///shop?host={shop.scratch}"
