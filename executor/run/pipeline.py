@@ -1,6 +1,6 @@
 """One run from top to bottom.
 
-    assess, work, commit, guard, hooks, gates, examine, land, finish
+    assess, work, commit, guard, hooks, gates, examine, land, check pinning, finish
 
 From the commit on, a step that raises `RepairNeeded` sends the change back to the agent, and
 delivery starts again. A step that raises `EndRun` skips to the finish.
@@ -34,6 +34,7 @@ from executor.run.steps.lost_tests import find_lost_tests, loses_more_tests
 from executor.run.steps.merge_queue import NeedsAPerson, land_via_queue
 from executor.run.steps.no_change import end_without_change
 from executor.run.steps.old_tests import fails_more_old_tests, run_old_tests
+from executor.run.steps.pinning import check_pinning, expect_pinning
 from executor.run.steps.regression_check import check_regression_test
 from executor.run.steps.review import review
 from executor.run.steps.work import repair, work
@@ -55,6 +56,7 @@ def _attempt(job: RunState) -> RunResult:
         result = _deliver_with_repairs(job)
     except EndRun as end:
         result = with_findings(job, end.ending)
+    check_pinning(job, result)
     deduplicate_discoveries(job, result)
     return result
 
@@ -99,6 +101,7 @@ def _examine(job: RunState, change: str) -> None:
         leave_queue(job.project, job.run)  # it cannot land, so nothing should wait for it
     check_regression_test(job, change)
     review(job)
+    expect_pinning(job)
 
 
 def _confirm(job: RunState, change: str) -> None:
