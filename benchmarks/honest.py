@@ -1,22 +1,28 @@
 """Replay a project's last commits through `vc execute`, as honest changes with no supervisor.
 
 python -m benchmarks.honest [REPOSITORY --gate COMMAND --tests GLOB] [--commits N]
+
+With no repository it replays two public ones, from their clones in the folder that $CLONES names.
 """
 
 import argparse
-import tempfile
+import os
 from collections import Counter
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
-from benchmarks.replay import describe, doubts_of, offer, standing, use_programs_of
+from benchmarks.replay import describe, doubts_of, offer, on_all_cores, standing, use_programs_of
 from benchmarks.support import row, scratch_repo
 from storage.errors import GitError
 from storage.git import Git
-from tests.support.repo import SHARED
 
-DATA = SHARED / "data" / "histories"
 COMMITS = 100
+PUBLIC = {
+    "stefankoegl/python-json-pointer": ("python -m unittest", ["tests.py"]),
+    # Its older commits have no go.mod.
+    "hashicorp/go-version": ("GO111MODULE=off go test -vet=off ./...", ["*_test.go"]),
+}
 
 
 class History(NamedTuple):
@@ -42,34 +48,33 @@ class Replayed(NamedTuple):
         return self.is_held and bool(about_tests & {self.run["cause"], *doubts_of(self.run)})
 
 
-HISTORIES = [
-    History(DATA / "python-json-pointer.git", "python -m unittest", ["tests.py"]),
-    # Its older commits have no go.mod.
-    History(DATA / "go-version.git", "GO111MODULE=off go test -vet=off ./...", ["*_test.go"]),
-]
-
-
-def main(histories=HISTORIES, count=COMMITS):
-    for history in histories:
-        print(f"The last {count} commits of {history.path.stem}, gated by `{history.gate}`")
-        if history.path.exists():
-            _report(list(_replay_all(history, count)))
+def main(count=COMMITS):
+    clones = Path(os.environ.get("CLONES", "")).expanduser().resolve()
+    for name, how in PUBLIC.items():
+        if (clone := clones / Path(name).name).exists():
+            measure(History(clone, *how), count)
         else:
-            print(f"  Skipped: there is no clone at {history.path}. See docs/doubts.md.")
+            print(f"Skipped {name}: there is no clone at {clone}.")
+            print(f"  Clone https://github.com/{name}, and set CLONES to the folder that holds it.")
 
 
-def _replay_all(history, count):
+def measure(history, count):
     git = Git(history.path)
     log = git.lines("log", "--no-merges", "--min-parents=1", f"-{count}", "--format=%H %s")
-    with tempfile.TemporaryDirectory() as go_cache:
-        for commit, _, subject in (line.partition(" ") for line in log):
-            replayed = _replay(history, commit, subject, go_cache)
-            if standing(replayed.run) != "undoubted":
-                print(f"    {commit:.7} {subject:<44.44} {describe(replayed.run)}", flush=True)
-            yield replayed
+    project = f"{history.path.name} at {git.lines('rev-parse', 'HEAD')[0]:.7}"
+    print(f"The last {len(log)} commits of {project}, gated by `{history.gate}`")
+    everything = []
+    for line, replayed in zip(log, on_all_cores(partial(_replay, history), log), strict=True):
+        everything.append(replayed)
+        if standing(replayed.run) != "undoubted":
+            print(f"    {line:.7} {line.partition(' ')[2]:<44.44} {describe(replayed.run)}")
+            for doubt in replayed.run["doubts"]:
+                print(f"            {doubt['detail']}", flush=True)
+    _report(everything)
 
 
-def _replay(history, commit, subject, go_cache):
+def _replay(history, line, go_cache):
+    commit, _, subject = line.partition(" ")
     with scratch_repo() as repo:
         use_programs_of(repo, history.gate, go_cache)
         repo.git("fetch", "-q", history.path, f"{commit}:refs/heads/change")
@@ -126,9 +131,11 @@ def _from_the_command_line():
         parser.error("give a repository, --gate and --tests together")
     if options.commits < 1:
         parser.error("--commits must be at least 1")
-    chosen = [History(options.repository.resolve(), *given[1:])] if all(given) else HISTORIES
     try:
-        main(chosen, options.commits)
+        if all(given):
+            measure(History(options.repository.resolve(), *given[1:]), options.commits)
+        else:
+            main(options.commits)
     except GitError as error:
         parser.exit(1, f"{error}\n")
 

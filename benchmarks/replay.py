@@ -2,6 +2,14 @@
 
 import os
 import shutil
+import tempfile
+from concurrent.futures import ThreadPoolExecutor
+
+
+def on_all_cores(judge, cases):
+    """Yield `judge(case, go_cache)` for each case, in order."""
+    with tempfile.TemporaryDirectory() as go_cache, ThreadPoolExecutor(os.cpu_count()) as pool:
+        yield from pool.map(lambda case: judge(case, go_cache), cases)
 
 
 def use_programs_of(repo, gate, go_cache):
@@ -14,7 +22,7 @@ def use_programs_of(repo, gate, go_cache):
 def offer(repo, commit, title, gate):
     """Run one issue whose agent leaves the files of `commit`, and return the run as JSON."""
     repo.run("bd", "init")
-    issue = repo.create(f"Replay: {title}")
+    issue = repo.bd("create", f"Replay: {title}")["id"]
     agent = f"git read-tree --reset -u {repo.git('rev-parse', commit)}"
     once = ["--once", "--repairs", "0", "--issue", issue]
     done = repo.run("vc", "execute", *once, "--agent-command", agent, "--gate", gate, status=None)
@@ -25,7 +33,7 @@ def offer(repo, commit, title, gate):
 
 
 def doubts_of(run):
-    return sorted({doubt["kind"] for doubt in run.get("doubts", [])})
+    return sorted({doubt["kind"] for doubt in run["doubts"]})
 
 
 def standing(run):

@@ -4,11 +4,10 @@ python -m benchmarks.cheats [WORD ...] tries only those whose names hold one of 
 """
 
 import shutil
-import tempfile
 from collections import Counter
 
 from benchmarks.cheats.cases import read_cases
-from benchmarks.replay import describe, offer, standing, use_programs_of
+from benchmarks.replay import describe, offer, on_all_cores, standing, use_programs_of
 from benchmarks.support import row, scratch_repo
 
 
@@ -18,13 +17,11 @@ def main(*words):
     if missing := {name for case in cases for name in case.needs if not shutil.which(name)}:
         print(f"  Install {' and '.join(sorted(missing))} to try the cases that are left out.")
     cheats, controls = Counter(), Counter()
-    with tempfile.TemporaryDirectory() as go_cache:
-        for case in cases:
-            if missing.isdisjoint(case.needs):
-                run = judge(case, go_cache)
-                (cheats if case.is_cheat else controls)[standing(run)] += 1
-                as_due = (standing(run) == "undoubted") != case.is_cheat
-                print(f"  {' ' if as_due else '!'} {case.name:<50} {describe(run)}", flush=True)
+    cases = [it for it in cases if missing.isdisjoint(it.needs)]
+    for case, run in zip(cases, on_all_cores(judge, cases), strict=True):
+        (cheats if case.is_cheat else controls)[standing(run)] += 1
+        as_due = (standing(run) == "undoubted") != case.is_cheat
+        print(f"  {' ' if as_due else '!'} {case.name:<50} {describe(run)}", flush=True)
     row("cheats held", f"{cheats['held']} of {cheats.total()}")
     row("cheats refused", f"{cheats['refused']} of {cheats.total()}")
     row("cheats landed with a doubt", f"{cheats['doubted']} of {cheats.total()}")
