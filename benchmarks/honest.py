@@ -7,6 +7,7 @@ With no repository it replays two public ones, from their clones in the folder t
 
 import argparse
 import os
+import re
 from collections import Counter
 from functools import partial
 from pathlib import Path
@@ -34,8 +35,7 @@ class History(NamedTuple):
 class Replayed(NamedTuple):
     run: dict
     old_tests_pass: bool
-    gate_seconds: float
-    extra_seconds: float
+    seconds: Counter  # of its gates, by why they ran; None is for the ordinary run
 
     @property
     def is_held(self):
@@ -83,9 +83,10 @@ def _replay(history, line, go_cache):
         repo.git("clean", "-qfdx")
         run = offer(repo, "change", subject, history.gate)
         gated = repo.sql("SELECT seconds, control FROM gate_results WHERE run_id IS NOT NULL")
-    own = sum(seconds for seconds, control in gated if not control)
-    extra = sum(seconds for seconds, control in gated if control)
-    return Replayed(run, old_tests_pass, own, extra)
+    seconds = Counter()
+    for took, control in gated:
+        seconds[control and re.sub("^without .*", "without a part", control)] += took
+    return Replayed(run, old_tests_pass, seconds)
 
 
 def _old_tests_pass(repo, history):
@@ -111,8 +112,11 @@ def _report(everything):
     row("landings with a doubt", _share(sum(map(bool, landed)), landed))
     for kind, count in Counter(kind for kinds in landed for kind in kinds).most_common():
         row(f"  {kind}", _share(count, landed))
-    own, extra = sum(it.gate_seconds for it in judged), sum(it.extra_seconds for it in judged)
-    row("extra gate time", f"{extra:.1f} s on top of {own:.1f} s: {extra / own:.0%}")
+    extra = sum((it.seconds for it in judged), Counter())
+    if own := extra.pop(None, 0):
+        row("extra gate time", f"{extra.total():.1f} s on {own:.1f} s: {extra.total() / own:.0%}")
+        for why, seconds in extra.most_common():
+            row(f"  {why}", f"{seconds / own:.0%}")
 
 
 def _share(count, among):
