@@ -60,6 +60,7 @@ def test_every_kind_of_result_is_listed_and_only_failures_are_shown(project):
         ("go test -v -count=1 ./good", {}),
         ("go test ./good", {"GOFLAGS": "-v -count=1"}),
         ("go test -cover ./good", {}),
+        ("go test ./good", {"GO111MODULE": "off"}),
         ("cd good && go test", {}),
     ],
 )

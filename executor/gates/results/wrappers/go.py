@@ -118,8 +118,7 @@ def main(arguments: list[str], folder: str) -> int:
         become(["go", *arguments])
     if not any(re.match(r"[^-]*[./]", word) for word in own):
         flags.add("here")  # with no package named, Go shows the output of a pass too
-    listed = answer(*go, "list", "-m", "-f", "{{.Path}} {{.Dir}}").splitlines()
-    reader = Reader(folder, flags, dict(line.partition(" ")[::2] for line in listed))
+    reader = Reader(folder, flags, _modules(go))
     status = follow(["go", *arguments[:after], "-json", *arguments[after:]], reader.read)
     reader.close()
     return status
@@ -129,6 +128,13 @@ def flags_in(words: list[str]) -> set[str]:
     """Return the names of the flags that are on. The last mention of each decides."""
     values = {flag[1]: flag[2] for word in words if (flag := FLAG.fullmatch(word))}
     return {name for name, value in values.items() if value not in ("false", "")}
+
+
+def _modules(go: list[str]) -> dict[str, str]:
+    """Return each module's folder. Without any, Go names packages after the current folder."""
+    listed = answer(*go, "list", "-m", "-f", "{{.Path}} {{.Dir}}")
+    listed = listed or answer(*go, "list", "-e", "-f", "{{.ImportPath}} {{.Dir}}")
+    return dict(line.partition(" ")[::2] for line in listed.splitlines())
 
 
 def _after_chdir(arguments: list[str], position: int) -> int:
