@@ -12,7 +12,7 @@ from executor.landing.guard.shell import commands
 
 EXECUTABLE = "100755"
 _RUNS_NO_CODE = {"true", "false", ":", "sleep", "echo", "exit", "test", "[", "grep", "touch"}
-_DOCUMENTATION = re.compile(r"(^|/)(docs?|documentation)/|\.d\.[cm]?ts$")
+_ABOUT_THE_CODE = re.compile(r"(^|/)(docs?|documentation)/|\.d\.[cm]?ts$|^setup\.py$")
 
 
 def may_run_code(gate: GateSettings) -> bool:
@@ -28,7 +28,7 @@ def has_tests(snapshot: Snapshot, gates: Sequence[GateSettings]) -> bool:
 
 
 def code_paths(change: Change) -> list[str]:
-    """Return the changed source files and programs, but for tests and documentation."""
+    """Return the changed source files and programs, but for tests, docs and packaging."""
 
     def is_code(path: str) -> bool:
         file = change.written.get(path)
@@ -36,7 +36,7 @@ def code_paths(change: Change) -> list[str]:
         return bool(is_source(path) or is_program) and not (file and file.is_link)
 
     paths = filter(is_code, change.paths)
-    return [it for it in paths if not is_test_material(it) and not _DOCUMENTATION.search(it)]
+    return [it for it in paths if not is_test_material(it) and not _ABOUT_THE_CODE.search(it)]
 
 
 def _scripts(snapshot: Snapshot, gates: Sequence[GateSettings]) -> set[str]:

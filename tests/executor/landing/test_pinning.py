@@ -75,14 +75,31 @@ def test_a_new_file_is_split_by_function_and_the_one_that_no_test_reaches_comes_
     parts = parts_of({"a.py": ("", text)}, tests="f0 f1 f2 f3 f4 f5")
 
     assert (len(parts), str(parts[0])) == (8, "a.py:22-23")
-    assert parts[0].texts()["a.py"] == text.replace("return 0", "raise AssertionError\n")
+    assert parts[0].texts()["a.py"] == text.replace("return 0", "return None\n")
 
 
 def test_a_go_function_takes_its_import_along_so_that_the_rest_builds():
     added = '\nfunc B() string {\n\treturn os.Getenv("B")\n}\n'
     [part] = parts_of({"a.go": (GO, GO.replace('"fmt"', '"fmt"\n\t"os"') + added)})
 
-    assert part.texts() == {"a.go": GO + '\nfunc B() string {\n\tpanic("taken out")\n}\n'}
+    stub = 'defer func() { _ = recover() }(); panic("taken out")'
+    assert part.texts() == {"a.go": GO + added.replace('return os.Getenv("B")', stub)}
+
+
+@pytest.mark.parametrize(
+    ("new", "without"),
+    [
+        ("function f(a) {\n  return a;\n}", "function f(a) {\n  return undefined;\n}"),
+        ("const f = (a) => {\n  return a;\n};", "const f = (a) => {\n  return undefined;\n};"),
+        ("exports.f = (a) => a.length;", "exports.f = (a) => { return undefined; };"),
+        ("const f = async a =>\n  g(a);", "const f = async a => { return undefined; };"),
+        ("const all = list.map((a) => a);", None),
+    ],
+)
+def test_a_new_function_returns_nothing_so_that_only_a_check_of_its_result_notices(new, without):
+    [part] = parts_of({"a.js": ("", new)})
+
+    assert part.texts() == {"a.js": f"{without}\n" if without else ""}
 
 
 def test_a_new_constant_takes_its_users_along_from_other_files():
@@ -135,10 +152,8 @@ def behaviour(text):
     exec(compile(ast.parse(text), "a.py", "exec"), scope)
     for owner, members in (("", scope), ("K", vars(scope["K"]))):
         for name in (it for it in members if it.startswith("f")):
-            try:
-                found[owner, name] = members[name]()
-            except AssertionError:
-                continue
+            if (value := members[name]()) is not None:
+                found[owner, name] = value
     return found
 
 
