@@ -16,6 +16,7 @@ from executor.project.repository import Repository
 from executor.run.context import ExecutorContext
 from storage.database import Connection
 from storage.ledger import runs
+from storage.ledger.landings.commits import RUN
 from storage.ledger.runs import Run
 from storage.model import BLOCKS, IN_PROGRESS, Issue
 from storage.tracker import dependencies, lookup
@@ -44,13 +45,20 @@ def _revert(context: ExecutorContext, issue_id: str, db: Connection) -> ManualCh
             "Give the --into and --base that `vc execute` had."
         )
     commit = str(landing.commit_id)
-    summary = f"This reverts {commit[:12]}, the landing of {landing.id}."
+    summary = f"This reverts {_id_in_history(context, landing)[:12]}, the landing of {landing.id}."
     if later := _built_on(project, db, landing):
         summary += f" Built on it: {', '.join(later)}."
     revert = trees.scratch_commit(project.git, f"{commit}^^{{tree}}", commit)
     [landed] = commits(project.git, "-1", commit)
     subject = revert_subject(read_style(project.git, commit), issue, landed.subject)
     return ManualChange(issue, revert, Report(status="completed", subject=subject, summary=summary))
+
+
+def _id_in_history(context: ExecutorContext, landing: Run) -> str:
+    """Return the landing's commit as it is now: `git pull --rebase` rewrites an accepted one."""
+    trailer = f"--grep={RUN}{landing.id}"
+    found = context.project.git("rev-list", "-1", "--fixed-strings", trailer, context.target.tip())
+    return found or str(landing.commit_id)
 
 
 def _landing(project: Repository, db: Connection, issue: Issue) -> Run:

@@ -29,6 +29,16 @@ def test_approval_keeps_the_message_and_undo_reverts_it_by_name(repo):
     assert "Vc-Agent" not in landed_message(repo)
 
 
+def test_a_revert_names_the_commit_that_a_rebase_made_of_the_landing(repo):
+    issue = repo.create("Commas break the export")
+    drain(repo, QUOTE, "--auto-accept")
+    repo.git("commit", "-q", "--amend", "--no-edit", "--date", "2020-01-01T00:00:00Z")
+
+    repo.vc("undo", issue, *GATE)
+
+    assert f"This reverts {repo.git('rev-parse', 'main')[:12]}," in landed_message(repo)
+
+
 def test_a_persons_message_is_kept_as_written(repo):
     conventional_history(repo)
     issue = repo.create("Commas break the export")
