@@ -1,5 +1,6 @@
 """Merge two sets of new entries in a changelog, which git calls a conflict if they are adjacent.
 
+An undo takes its own entries out from among the others in the same way.
 An entry stays under the very headings that its author put it under. Any doubt is left a conflict.
 """
 
@@ -21,13 +22,15 @@ def is_changelog(path: str) -> bool:
 
 
 def merge_entries(*, before: str, after: str, onto: str, shared: str) -> str | None:
-    """Add to `onto` what a change added between `before` and `after`, or return None if unsafe.
+    """Do to `onto` what a change only added, or only removed, or return None if that is unsafe.
 
     `shared` is the text at the last commit that both sides have. It differs from `before` where
     `onto` leaves out a landing that came before the change, whose entries were then never removed.
     """
     old, new, merged = outline(before), outline(after), outline(onto)
     had, has = set(old), set(merged)
+    if removed := _only_removed(old, new):
+        return _without(removed, onto, new)
     if [block for block in new if block in had] != old:
         return None  # the change did more than add
     added = [block for block in new if block not in had]
@@ -42,10 +45,30 @@ def merge_entries(*, before: str, after: str, onto: str, shared: str) -> str | N
             if _rivals_a_release(block, has - had):
                 return None
             merged.insert(_place(block, new[:position], merged, set(new)), block)
-    text = gaps.join(merged) + onto[len(onto.rstrip()) :].partition("\n")[2]
-    if outline(text) != merged:
-        return None  # something would end up under another heading
-    return text if missing else onto
+    return _written(merged, gaps, onto) if missing else onto
+
+
+def _only_removed(old: list[Block], new: list[Block]) -> set[Block]:
+    """Return what the change removed, if that is all that it did."""
+    removed = set(old) - set(new)
+    return removed if [block for block in old if block not in removed] == new else set()
+
+
+def _without(removed: set[Block], onto: str, new: list[Block]) -> str | None:
+    """Take the entries out of `onto`, with each of their headings that no other entry needs."""
+    blocks = outline(onto)
+    twins = {(it.under, it.words) for it in blocks if it.repeat}
+    if not removed <= set(blocks) or any((it.under, it.words) in twins for it in removed):
+        return None  # edited, released, or not to be told from another
+    staying = [it for it in blocks if it not in removed]
+    kept = [it for it in blocks if it not in removed or any(map(it.heads, staying))]
+    return _written(kept, _Gaps(blocks, new), onto) if kept else None
+
+
+def _written(blocks: list[Block], gaps: "_Gaps", onto: str) -> str | None:
+    """Return the text, or None if something would end up under another heading."""
+    text = gaps.join(blocks) + onto[len(onto.rstrip()) :].partition("\n")[2]
+    return text if outline(text) == blocks else None
 
 
 def _was_rewritten(added: list[Block], shared: list[Block], has: set[Block]) -> bool:

@@ -79,6 +79,28 @@ def test_a_release_an_edit_or_a_removal_stays_a_conflict(onto, after):
     assert merged(log("- x\n"), onto, after) is None
 
 
+@pytest.mark.parametrize(
+    ("landed", "onto", "earlier", "expected"),
+    [
+        (f"{A}- x\n", f"{B}{A}- x\n", "- x\n", f"{B}- x\n"),
+        (f"- x\n{A}", f"- x\n{A}{B}", "- x\n", f"- x\n{B}"),
+        (A, A + B, "", B),
+        (f"### Fixed\n\n{A}", f"### Fixed\n\n{A}{B}", "", f"### Fixed\n\n{B}"),
+        (f"### Added\n\n{A}", f"### Added\n\n{A}\n### Fixed\n\n{B}", "", f"### Fixed\n\n{B}"),
+    ],
+)
+@pytest.mark.parametrize("newline", ["\n", "\r\n"])
+def test_an_undo_takes_out_only_its_own_entry(landed, onto, earlier, expected, newline):
+    *sides, whole = (log(it).replace("\n", newline) for it in (landed, onto, earlier, expected))
+
+    assert merged(*sides) == whole
+
+
+@pytest.mark.parametrize("onto", [log(A + B, "## 1.1.0"), log(f"{A}  And Bo.\n"), log(A + B + A)])
+def test_an_entry_that_was_released_edited_or_repeated_is_not_taken_out(onto):
+    assert merged(log(A), onto, log()) is None
+
+
 def test_a_release_of_other_entries_takes_none_of_ours():
     release = f"## 1.1.0\n\n{A}"
 

@@ -55,6 +55,16 @@ def test_entries_survive_a_moved_base_and_a_partial_accept(repo):
     assert changelog_on(repo, "main") == changelog("me", second, first)
 
 
+def test_a_landing_is_undone_although_a_later_entry_stands_beside_its_own(repo):
+    repo.commit({LOG: changelog()})
+    first, second = repo.create("First"), repo.create("Second")
+    execute(repo, ADD_ENTRY)
+
+    repo.run("vc", "undo", first, "--gate", "true")
+
+    assert changelog_on(repo, "vc/landed") == changelog(second)
+
+
 def test_an_entry_is_not_merged_into_a_version_released_meanwhile(repo):
     repo.commit({LOG: changelog()})
     issue = repo.create("First")
