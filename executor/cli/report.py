@@ -19,12 +19,14 @@ from storage.terminal import counted, write_json
 
 SCREEN = 23  # lines, which leaves one of 24 for the prompt
 MOST_ENDINGS = 2
+SETTLED = ("accepted", "closed")
 
 
 class Section(NamedTuple):
     heading: Text
     entries: list[list[Text]]  # the lines of each
     footer: Text | None = None
+    is_settled: bool = False  # nothing in it is left to decide
 
 
 def report(
@@ -70,7 +72,8 @@ def _sections(found: Json, flags: str) -> list[Section]:
         if entries := found[key]:
             heading = Text(f"{title} ({len(entries)})", f"bold {colour}")
             heading = Text.assemble(heading, (hint and f"  {hint}", "cyan"))
-            sections.append(Section(heading, list(map(lines_of, entries)), footers.get(key)))
+            lines = list(map(lines_of, entries))
+            sections.append(Section(heading, lines, footers.get(key), key in SETTLED))
     return sections
 
 
@@ -125,14 +128,17 @@ def _cost(run: Json) -> list[Text]:
 
 
 def _fitting(sections: list[Section], taken: int) -> list[int]:
-    """Return how many entries each section may show, adding one at a time, most urgent first."""
+    """Return how many entries each section may show, adding one at a time, most urgent first.
+
+    What is settled gets only the lines that are left over.
+    """
     shown = [0] * len(sections)
-    for _ in range(SCREEN):
-        for index, section in enumerate(sections):
-            more = shown.copy()
-            more[index] = min(shown[index] + 1, len(section.entries))
-            if taken + len(list(_lines(sections, more))) <= SCREEN:
-                shown = more
+    turns = [*range(len(sections))] * SCREEN
+    for index in sorted(turns, key=lambda it: sections[it].is_settled):
+        more = shown.copy()
+        more[index] = min(shown[index] + 1, len(sections[index].entries))
+        if taken + len(list(_lines(sections, more))) <= SCREEN:
+            shown = more
     return shown
 
 

@@ -1,6 +1,7 @@
 """A run's diff. Changes to gates and tests come first, since they decide what passes."""
 
 import os
+import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
@@ -124,12 +125,17 @@ def _files(project: Store, commit: str, gates: list[GateSettings]) -> list[Json]
     for file in files:
         path = file["path"]
         is_test = path in notes or is_test_material(path)
-        patch = git(
-            "-c", "core.quotePath=false", "diff-tree", "-p", f"{commit}^", commit, "--", path
-        )
+        patch = _patch(project.git, commit, path)
         file["kind"] = "gate" if path in protected else "test" if is_test else "code"
         file |= {"path": _as_text(path), "notes": notes[path], "patch": _as_text(patch)}
     return sorted(files, key=lambda file: KINDS.index(file["kind"]))
+
+
+def _patch(git: Git, commit: str, path: str) -> str:
+    """Return one file's patch, without those in a folder that it replaces or is replaced by."""
+    below = re.sub(r"[*?[\\]", r"\\\g<0>", path) + "/*"
+    paths = (f":(literal){path}", f":(exclude){below}")
+    return git("-c", "core.quotePath=false", "diff-tree", "-p", f"{commit}^", commit, "--", *paths)
 
 
 def _gates(project: Store) -> list[GateSettings]:

@@ -5,7 +5,9 @@ import pty
 import subprocess
 
 import pytest
+from rich.text import Text
 
+from executor.cli.report import Section, _fitting
 from storage import times
 from tests.stories.test_supervisor import APPROVE, PLAN, answer, supervised
 from tests.stories.test_what_waits import agreed_report
@@ -94,6 +96,28 @@ def test_reading_needs_no_signing_key_and_no_record_of_the_runs(repo):
     assert (unknown.keys(), unknown["issue"]) == (known.keys(), issue)
     assert "no record of its run" in repo.run("vc", "report").stdout
     assert f"+{issue}" in repo.run("vc", "diff").stdout
+
+
+def test_a_file_that_becomes_a_folder_is_not_shown_twice(repo):
+    repo.commit({"[id]": "old\n"})
+    issue = repo.create("Split")
+    drain(repo, "rm '[id]'; mkdir '[id]'; echo new > '[id]/part'")
+
+    patches = {it["path"]: it["patch"] for it in repo.vc("diff", issue)["files"]}
+
+    assert [(it.count("diff --git"), it[-4:]) for it in patches.values()] == [
+        (1, "-old"),
+        (1, "+new"),
+    ]
+
+
+def test_what_is_accepted_takes_no_line_from_what_waits():
+    def section(name, count, **more):
+        return Section(Text(name), [[Text("subject"), Text("shown")]] * count, **more)
+
+    sections = [section("Landed", 7), section("Already accepted", 9, is_settled=True)]
+
+    assert _fitting(sections, taken=3) == [7, 1]
 
 
 def test_a_remote_target_is_read_as_accept_would_and_also_when_it_is_away(repo):
