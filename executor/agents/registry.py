@@ -35,7 +35,7 @@ class AgentRegistry:
         ]
         self._ladder = [self.named(name) for name in settings.escalate]
         self.default = self.named(settings.agent or _default_name(settings))
-        self._supervisor = settings.supervisor
+        self._settings = settings
         workers = [self.default, *self._ladder, *(agent for _, agent in self._routes)]
         supervisors = filter(None, map(self.supervisor_for, workers))
         self.everyone = list({agent.name: agent for agent in (*workers, *supervisors)}.values())
@@ -51,9 +51,9 @@ class AgentRegistry:
 
     def supervisor_for(self, worker: Agent) -> Agent | None:
         """Return the agent that supervises this worker, or None if there is none."""
-        if self._supervisor.agent is None:
-            return None if self._known[worker.name].kind == "command" else worker
-        return self.named(name) if (name := self._supervisor.named) else None
+        if not is_supervised(self._settings, worker.name):
+            return None
+        return self.named(name) if (name := self._settings.supervisor.named) else worker
 
     def named(self, name: str) -> Agent:
         spellings = {known.lower(): known for known in self._known}
@@ -68,6 +68,14 @@ class AgentRegistry:
                 "Install it, or choose another with --agent or --agent-command."
             )
         return KINDS[settings.kind](name, settings)
+
+
+def is_supervised(settings: Settings, worker: str | None) -> bool:
+    """Whether this agent's work has a supervisor. Neither of them need be installed."""
+    if settings.supervisor.agent is not None:
+        return bool(settings.supervisor.named)
+    known = (BUILT_IN | settings.agents).get(worker or "")
+    return known is not None and known.kind != "command"
 
 
 def installed_agent() -> str | None:

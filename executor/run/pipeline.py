@@ -25,6 +25,7 @@ from executor.run.state import RepairNeeded, RunState, open_run
 from executor.run.steps.assess import assess
 from executor.run.steps.commit import commit_work
 from executor.run.steps.deduplicate import deduplicate_discoveries
+from executor.run.steps.doubts import record_doubts
 from executor.run.steps.findings import clear_findings, with_findings
 from executor.run.steps.gates import run_gates_on_draft
 from executor.run.steps.guard import guard
@@ -81,6 +82,7 @@ def deliver(job: RunState) -> RunResult:
         return end_without_change(job)
     guard(job, commit)
     change = run_hooks(job, commit)
+    record_doubts(job, change)
     gates, examine = partial(run_gates_on_draft, job), partial(_examine, job, change)
     if job.findings or job.project.settings.land != "commit":
         return hold_for_review(job, change, gates, examine)

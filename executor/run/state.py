@@ -74,6 +74,8 @@ class RunState:
 
     @property
     def is_reviewed(self) -> bool:
+        if self.is_manual:  # it has no agent, and none need be installed
+            return False
         return bool(self.supervisor and self.project.settings.supervisor.review)
 
     @property
@@ -91,7 +93,9 @@ class RunState:
 
     @cached_property
     def changed_tests(self) -> ChangedTests:
-        return ChangedTests(self.project.settings.guard.changed_tests)
+        """A person's own word lets a change in, though its doubts are still recorded."""
+        policy = self.project.settings.guard.changed_tests
+        return ChangedTests("allow" if self.is_manual else policy)
 
     @cached_property
     def worker(self) -> Conversation:

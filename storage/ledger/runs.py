@@ -20,6 +20,7 @@ PERSON = "(person)"  # the `agent` of a manual run
 AWAITING_MERGE = "pull_request IS NOT NULL AND outcome = 'held' AND NOT parked"
 _LANDED = "commit_id IS NOT NULL AND ended_at IS NOT NULL"
 NO_GATES = Doubt(DoubtKind.UNVERIFIED, "no gates were run on it")
+FAILED_GATES = Doubt(DoubtKind.UNVERIFIED, "it did not pass the gates")
 
 
 @dataclass(frozen=True)
@@ -94,11 +95,13 @@ class Run:
 
     @property
     def doubts(self) -> list[Doubt]:
-        """Its doubts, gravest first. A landing from before they were recorded may be unverified."""
+        """Its doubts, gravest first. Work that has not passed any gates is unverified."""
         found = doubts_in(self.evidence)
-        is_ungated = (self.has_landed or self.pull_request) and not self.gates_passed
+        is_offered = self.pull_request or (self.outcome == Outcome.HELD and self.saved_ref)
+        is_ungated = (self.has_landed or is_offered) and not self.gates_passed
         if is_ungated and all(doubt.kind != NO_GATES.kind for doubt in found):
-            return sorted([*found, NO_GATES], key=lambda doubt: gravity(doubt.kind))
+            doubt = NO_GATES if self.gates_passed is None else FAILED_GATES
+            return sorted([*found, doubt], key=lambda doubt: gravity(doubt.kind))
         return found
 
     @property

@@ -32,6 +32,14 @@ def results_on(db: Connection, tree: str) -> dict[str, str]:
     return {row[0]: row[1] for row in db.rows(sql, tree=tree)}
 
 
+def gates_with(db: Connection, tree: str, result: str) -> list[str]:
+    """Return the gates that have ever had this verdict on this tree."""
+    sql = (
+        "SELECT gate FROM gate_results WHERE tree = :tree AND result = :result AND control IS NULL"
+    )
+    return db.column(sql, tree=tree, result=str(result))
+
+
 def gate_names(db: Connection) -> list[str]:
     """Return the name of every gate that has ever run."""
     return db.column("SELECT DISTINCT gate FROM gate_results")

@@ -70,8 +70,8 @@ class Snapshot:
         for path, file in new.items():
             if file.blob not in contents:
                 self.too_large.add(path)
-            text = contents.get(file.blob, "").rstrip("\n")
-            self._texts[path] = text.removeprefix("\ufeff").replace("\r\n", "\n")
+            text = contents.get(file.blob, "").removeprefix("\ufeff")
+            self._texts[path] = text.replace("\r\n", "\n").rstrip("\n")
         return {path: self._texts.get(path, "") for path in paths}
 
 

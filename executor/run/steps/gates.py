@@ -6,6 +6,7 @@ from executor.gates.runner import is_green
 from executor.gates.verdict import WENT_RED
 from executor.outcome import Cause, EndRun, interrupted
 from executor.run.state import RepairNeeded, RunState
+from executor.run.steps.doubts import record_gate_doubts
 from storage.ledger import transitions
 
 BROKEN_MEANWHILE = "The target moved to a commit that fails without this change.\n{explanation}"
@@ -31,6 +32,7 @@ def run_gates_on_draft(job: RunState, is_outdated: Callable[[], bool]) -> None:
     """Run the gates on the draft, but stop early if its place in the merge queue is outdated."""
     with job.gates.cut_short_when(is_outdated):
         run_gates(job, job.draft)
+    record_gate_doubts(job)
 
 
 def rule_out_the_environment(job: RunState, setback: RepairNeeded) -> None:

@@ -26,6 +26,7 @@ def guard(job: RunState, commit: str) -> None:
     if found.unfit:  # first, so that what a person is asked to let in is clean
         why = UNFIT.format(first=found.unfit[0].path, findings=bulleted(found.unfit, MOST_LISTED))
         raise RepairNeeded(Cause.REJECTED, why)
-    if not job.is_manual:
+    if not job.run.is_undo:
         job.doubt_tests(DoubtKind.TESTS_LOST, list(map(str, found.weakened)))
+    if not job.is_manual:
         job.findings |= dict.fromkeys(map(str, found.protected), Cause.PROTECTED_PATH)

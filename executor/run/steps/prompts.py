@@ -49,6 +49,7 @@ def for_review(job: RunState, diff: str, *, message: str, findings: Sequence[str
         run = runs.get(db, job.run.id)
         assessed = assessments.latest(db, job.issue.id, "assess", wording_of(job.issue))
         original = lookup.find(db, job.report.duplicate_of) if job.report.duplicate_of else None
+    left_out = {*job.changed_tests.doubts, DoubtKind.UNREVIEWED}  # shown apart, or about to end
     evidence = Evidence(
         message=message,
         gates=words.commands(job.shift.plan.gates),
@@ -56,7 +57,7 @@ def for_review(job: RunState, diff: str, *, message: str, findings: Sequence[str
         old_tests_pass=DoubtKind.CHANGED_EXPECTATIONS in run.shown,
         changed_tests=job.changed_tests.details,
         particulars=job.changed_tests.particulars,
-        doubts=[str(it) for it in run.doubts if it.kind not in job.changed_tests.doubts],
+        doubts=[str(it) for it in run.doubts if it.kind not in left_out],
         findings=findings,
         risks=Assessment.model_validate_json(assessed).risks if assessed else (),
         original=original,

@@ -8,10 +8,12 @@ from executor.outcome import Cause, EndRun, Outcome, held
 from executor.run.state import RepairNeeded, RunState
 from executor.run.steps import prompts
 from executor.run.steps.commit import leave_issue_open
+from executor.run.steps.doubts import INCOMPLETE, NOT_APPROVED
 from executor.supervisor.assessment import wording_of
 from executor.supervisor.review import Review
 from storage.ledger import reviews, revisions, runs
 from storage.ledger.events import EventKind
+from storage.ledger.evidence import DoubtKind
 from storage.ledger.reviews import Subject
 from storage.model import title_key
 
@@ -30,6 +32,8 @@ def review(job: RunState) -> None:
     job.changed_tests.is_approved = found.verdict == "approve"
     if found.verdict == "revise" or (found.verdict == "incomplete" and not job.has_change):
         raise RepairNeeded(Cause.REJECTED, f"A reviewer sent it back: {found.summary}")
+    doubts = [] if found.verdict == "approve" else [INCOMPLETE]
+    job.record_evidence(DoubtKind.UNREVIEWED, doubts, shown="the supervisor approved it")
     if found.verdict == "incomplete":
         _keep_open(job, found)
 
@@ -69,6 +73,7 @@ def _earlier_review(job: RunState, subject: Subject) -> Review | None:
 
 
 def _new_review(job: RunState) -> Review:
+    job.record_evidence(DoubtKind.UNREVIEWED, [NOT_APPROVED])  # an earlier approval has lapsed
     git = job.project.git
     flags = ("--no-color", "--no-ext-diff", "--no-textconv", "--stat", "--patch")
     diff = git("diff", *flags, job.parent, job.draft)

@@ -12,7 +12,9 @@ from executor.run.steps.proposals import take_proposals
 from executor.run.steps.target_watch import watch_target
 from storage.ledger import revisions, transitions
 from storage.ledger.events import EventKind, RunStage
+from storage.ledger.evidence import DoubtKind
 
+UNCHECKED = "the run ended in a repair round, whose edits nothing has checked"
 NO_CHANGE_NEEDED = "You asked for changes, and the agent finds that none is needed: {summary}"
 
 
@@ -43,6 +45,7 @@ def repair(job: RunState, setback: RepairNeeded) -> None:
     job.repairs_left -= 1
     with job.recording() as db:
         transitions.clear_evidence(db, job.run.id)
+        transitions.record_evidence(db, job.run.id, DoubtKind.UNVERIFIED, [UNCHECKED])
     rounds = job.project.settings.repairs
     job.log_event(
         EventKind.REPAIR, f"Repair round {rounds - job.repairs_left} of {rounds} ({setback.cause})"
@@ -50,6 +53,7 @@ def repair(job: RunState, setback: RepairNeeded) -> None:
     job.sandbox.worktree.reset(job.draft, head=job.parent)
     prompt = prompts.for_repair(job, setback.explanation)
     _ask(job, "repair", prompt.whole, if_resumed=prompt.if_resumed)
+    job.record_evidence(DoubtKind.UNVERIFIED)  # the checks now start again
 
 
 def take_report(job: RunState, report: Report) -> None:
