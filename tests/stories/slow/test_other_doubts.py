@@ -51,7 +51,7 @@ def test_a_repair_leaves_only_the_doubts_of_the_repaired_change(repo):
     drain(repo, f"rm -f requirements.txt; [ $VC_PHASE = work ] && {DEPEND}; {WRITE_A_FILE}")
 
     assert (endings(repo), doubts(repo)) == ([("landed", None)], {})
-    assert repo.runs()[0]["shown"]["unreviewed"] == "the supervisor approved it"
+    assert "the supervisor approved it" in repo.runs()[0]["shown"]
 
 
 def test_an_approval_keeps_the_evidence_of_the_held_work(repo):
