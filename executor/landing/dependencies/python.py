@@ -33,7 +33,7 @@ def pipfile(text: str) -> set[str]:
 
 def listed(text: str) -> set[str]:
     """Read a requirements file, unless a tool compiled it, which makes it a lock file."""
-    return set() if _COMPILED.search(text) else _names(text.split("\n"))
+    return set() if _COMPILED.search(text) else _names(text.splitlines())
 
 
 def setup_cfg(text: str) -> set[str]:
