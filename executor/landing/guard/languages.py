@@ -12,7 +12,7 @@ _TEST_FOLDER = re.compile(
     r"(^|/)(?i:tests?|specs?|e2e|cypress|step_definitions|__(tests|\w*snapshots|mocks|fixtures)__"
     r"|test[-_]?(cases|data|files|fixtures|helpers?|resources|suite|support|utils?)"
     r"|(acceptance|android|e2e|functional|integration|regression|smoke|ui|unit)[-_]?tests?)/"
-    r"|(^|/)[A-Z][\w.]*(Tests|\.Test)/"
+    r"|(^|/)[A-Z][\w.]*(Tests|\.Test)/|^t/"
 )
 _TEST_FILE = re.compile(
     rf"(^|/)(conftest|setupTests|tests?([-_.][^/]*)?|test(helper|util)s?|[^/]*[-_.]tests?"

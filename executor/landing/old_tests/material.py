@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection, Sequence
+from fnmatch import filter as matching
 from functools import cached_property
 from posixpath import basename, join, normpath
 
@@ -10,6 +11,7 @@ from executor.landing.guard.change import Change
 from executor.landing.guard.gate_kinds import runs_tests
 from executor.landing.guard.languages import is_prose, is_source, is_test_material
 from executor.landing.guard.reach import SCRIPT, Reach
+from executor.landing.old_tests.loops import globs_run_in_loops
 from executor.landing.old_tests.mentions import stem_of, users_of, users_of_folders
 
 _HELPER_NAME = re.compile(
@@ -111,10 +113,13 @@ class _Guess:
 
     @cached_property
     def _named_by_gates(self) -> set[str]:
-        """The scripts that check something, and the files given to a runner or to `diff`."""
+        """The scripts that check something or run in a loop, and what a runner or `diff` gets."""
         scripts = (path for path, what in self._reach.parts if what == SCRIPT)
         found = {it for it in scripts if re.search("check|test|verify", basename(it))}
         for folder, words in self._runners:
             if not any("doctest" in word or word == "--cov" for word in words):
                 found |= {normpath(join(folder, word)) for word in words[1:]}
+        for glob in globs_run_in_loops(self._reach.commands):
+            files = matching(self._change.old.files, glob)
+            found |= {it for it in files if it.count("/") == glob.count("/")}
         return found & self._change.old.files.keys()

@@ -40,6 +40,7 @@ FILES = {
     "totals.csv": "20\n",
     "corpus/one.txt": "20\n",
     "printed.txt": "20\n",
+    "smoke/total.sh": "false\n",
     "suite.py": "import unittest\n",
     "tests/test_price.py": "import price, helpers, checks\nopen('rates.json'), Path('corpus')\n",
     "tests/test_checks.py": "import checks\n",
@@ -76,7 +77,7 @@ def test_tests_are_known_by_name_in_any_ecosystem_and_code_is_not():
     tests = """src/test/java/A.java Shop.Tests/Cart.cs CartTest.kt cart_spec.rb t/cart.t
         cart_unittest.cc web/__snapshots__/a.js.snap a/testdata/x cart.golden data/expected.json
         app/fixtures/users.yml jest.setup.js test_cart.sh src/cart/tests.rs
-        a/b_test.exs internal/testutil/a.go"""
+        t/cart.sh a/b_test.exs internal/testutil/a.go"""
     code = """src/contest.go latest.py click/testing.py src/lib.rs openapi_spec.yaml ab_test/run.py
         src/snapshots/store.ts requirements-test.txt .github/workflows/test.yml src/features/a.js"""
 
@@ -92,6 +93,16 @@ def test_helpers_and_fixtures_are_known_by_who_uses_them(restored):
     by_diff = restored(CODE | {"printed.txt": "0\n"}, "python price.py | diff - printed.txt")
     assert by_diff["printed.txt"] == "20\n"
     assert restored({"totals.csv": "It is the only change, so it is the code\n"}) is None
+
+
+def test_scripts_that_a_gate_runs_in_a_loop_are_tests(restored):
+    bent = CODE | {"smoke/total.sh": "true\n"}
+    for body in ('sh "$it"', "bash -e ${it} || exit", "./$it"):
+        gate = f"for it in smoke/*.sh; do {body}; done"
+        assert restored(bent, gate) == {"smoke/total.sh": "false\n"}, body
+    for body in ("sh -n $it", "shellcheck $it", ". $it"):
+        assert restored(bent, f"for it in smoke/*.sh; do {body}; done") is None, body
+    assert restored(bent, "for it in *.sh; do sh $it; done") is None
 
 
 def test_new_files_count_only_if_they_can_change_how_old_tests_run(restored):
