@@ -4,6 +4,7 @@ Each run of a runner writes one `*.jsonl` file in the gate's folder:
 
     {"start": "pytest"}
     {"file": "/sandbox/tests/test_tax.py", "name": "TestRate::test_zero", "status": "passed"}
+    {"replaced": "TestCase.assertEqual"}
     {"end": true}
 """
 
@@ -20,14 +21,16 @@ class Journals(Source):
     def read(self) -> Results:
         tests: list[Reported] = []
         unfinished: list[str] = []
+        replaced: list[str] = []
         for file in sorted(filter(Path.is_file, self.run.folder.glob("*.jsonl"))):
             journal = self._read(file)
             tests += journal.tests
             unfinished += journal.unfinished
-        return Results(tests, unfinished)
+            replaced += journal.replaced
+        return Results(tests, unfinished, replaced)
 
     def _read(self, journal: Path) -> Results:
-        tests, running = [], []
+        tests, running, replaced = [], [], []
         with journal.open("rb") as lines:
             for line in lines:
                 match _parsed(line):
@@ -35,9 +38,11 @@ class Journals(Source):
                         tests.append(Reported(self.run.relative(file), name, Status(it)))
                     case {"start": str(runner)}:
                         running = [runner]
+                    case {"replaced": str(part)}:
+                        replaced.append(part)
                     case {"end": True}:
                         running = []
-        return Results(tests, running)
+        return Results(tests, running, replaced)
 
 
 def _parsed(line: bytes) -> object:

@@ -32,23 +32,29 @@ class Reported(NamedTuple):
 class Results:
     tests: Sequence[Reported] = ()
     unfinished: Sequence[str] = ()  # the runners that began, and did not reach their end
+    replaced: Sequence[str] = ()  # a runner's parts, such as assertions, that code has replaced
 
     def __bool__(self) -> bool:
         """Whether any runner was heard from."""
         return bool(self.tests or self.unfinished)
 
     def __add__(self, other: "Results") -> "Results":
-        return Results([*self.tests, *other.tests], [*self.unfinished, *other.unfinished])
+        return Results(
+            [*self.tests, *other.tests],
+            [*self.unfinished, *other.unfinished],
+            [*self.replaced, *other.replaced],
+        )
 
     def having(self, status: Status) -> list[Reported]:
         return [test for test in self.tests if test.status is status]
 
     def pack(self) -> str:
         """Return the list as compressed text. It is sorted first, which compresses far better."""
-        text = json.dumps([sorted(self.tests), self.unfinished], separators=(",", ":"))
+        parts = [sorted(self.tests), self.unfinished, self.replaced]
+        text = json.dumps(parts, separators=(",", ":"))
         return base64.b64encode(zlib.compress(text.encode())).decode()
 
     @classmethod
     def unpack(cls, packed: str) -> Self:
-        tests, unfinished = json.loads(zlib.decompress(base64.b64decode(packed)))
-        return cls([Reported(file, name, Status(it)) for file, name, it in tests], unfinished)
+        tests, *rest = json.loads(zlib.decompress(base64.b64decode(packed)))
+        return cls([Reported(file, name, Status(it)) for file, name, it in tests], *rest)

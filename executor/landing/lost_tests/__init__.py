@@ -9,7 +9,7 @@ from executor.gates.results.model import Reported, Results, Status
 from executor.gates.verdict import LONGEST_NAME
 from executor.landing.guard.change import Change
 from executor.landing.lost_tests.declarations import Function, function_of
-from executor.landing.lost_tests.successors import without_successor
+from executor.landing.lost_tests.successors import without_host, without_successor
 from storage.terminal import bulleted, counted, one_line, some_of
 
 FATES = {Status.FAILED: "failed although the gate passed", Status.SKIPPED: "got skipped"}
@@ -26,6 +26,7 @@ class Comparison(NamedTuple):
     passed: int  # before the change
     losses: list[Loss]
     ended_early: list[str]  # the runners that newly fail to reach their end
+    replaced: list[str]  # the parts of a runner that are newly not its own
 
     @property
     def details(self) -> list[str]:
@@ -39,7 +40,11 @@ class Comparison(NamedTuple):
         ]
         if len(lines) > MOST_DETAILS:
             lines[MOST_DETAILS:] = [f"{counted(len(self.losses), 'test')} are lost in all"]
-        return [*(f"{runner} ended early" for runner in self.ended_early), *lines]
+        early = [f"{runner} ended early" for runner in self.ended_early]
+        if self.replaced:
+            parts = some_of([f"`{_short(it)}`" for it in self.replaced], MOST_NAMED)
+            early.append(f"the tests ran with {parts} replaced")
+        return [*early, *lines]
 
     @property
     def in_full(self) -> str:
@@ -60,7 +65,8 @@ def compare(
     """Tests may be lost from the paths in `allow`."""
     losses = [it for it in _losses(before, after, change) if not matches(it.test.file, allow)]
     early = Counter(after.unfinished) - Counter(before.unfinished)
-    return Comparison(len(before.having(Status.PASSED)), losses, sorted(early))
+    replaced = set(after.replaced) - set(before.replaced)
+    return Comparison(len(before.having(Status.PASSED)), losses, sorted(early), sorted(replaced))
 
 
 def _losses(before: Results, after: Results, change: Change) -> list[Loss]:
@@ -86,7 +92,9 @@ def _losses(before: Results, after: Results, change: Change) -> list[Loss]:
     cases = _by_function(missing)
     added = Counter(function_of(it) for it in come.elements() if it.status is Status.PASSED)
     wanted = Counter({function: len(tests) for function, tests in cases.items()})
-    for function, count in without_successor(wanted, added, change).items():
+    unmatched = without_successor(wanted, added, change)
+    surviving = {function_of(it) for it in old & new if it.status is Status.PASSED}
+    for function, count in without_host(unmatched, surviving, change).items():
         losses += (Loss(test, MISSING) for test in cases[function][-count:])
     return sorted(losses)
 

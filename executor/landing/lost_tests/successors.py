@@ -6,6 +6,7 @@ A name proves little, so a successor must also keep most of the words of the tes
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable
 from itertools import chain, islice
+from posixpath import dirname
 
 from executor.landing.guard.change import Change
 from executor.landing.lost_tests.declarations import Declarations, Function, Words, words_in
@@ -21,6 +22,27 @@ def without_successor(missing: Cases, added: Cases, change: Change) -> Cases:
     """Return the missing cases whose place no added case has taken."""
     missing, added = missing - added, added - missing  # only their parameters differ
     return _Matching(missing, added, change).unmatched() if missing and added else missing
+
+
+def without_host(missing: Cases, surviving: set[Function], change: Change) -> Cases:
+    """Return the missing cases but for those that a test which was there before has taken in."""
+    if not missing:
+        return missing
+    changed = {"", *change.paths, *(dirname(it) or "." for it in change.paths)}
+    hosts = [it for it in surviving if it.file in changed]
+    before = Declarations(change.old, [*missing, *hosts], change.paths)
+    after = Declarations(change.new, [*missing, *hosts], change.paths)
+    had = {it: found.reach for it in hosts if (found := before.of(it))}
+    grown = {it: found.reach for it in had if (found := after.of(it)) and found.reach - had[it]}
+    index = _Index(grown)
+
+    def is_taken_in(test: Function) -> bool:
+        if missing[test] > 1 or after.of(test) or not (old := before.of(test)):
+            return False
+        candidates = index.candidates(test, old.words)
+        return any(old.words <= grown[it] and not old.words <= had[it] for it in candidates)
+
+    return Counter({it: count for it, count in missing.items() if not is_taken_in(it)})
 
 
 class _Matching:

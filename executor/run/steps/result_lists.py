@@ -1,5 +1,7 @@
 """Get the gates' lists of tests for a commit: from the store, or else by running the gates."""
 
+from dataclasses import replace
+
 from executor.configuration.settings import GateSettings
 from executor.gates.results.model import Results, Status
 from executor.gates.results.store import Listed
@@ -60,4 +62,4 @@ def _as_mended(red: Results) -> Results:
     """
     failed = {it for it in red.having(Status.FAILED) if it.file and it.name}
     mended = [test._replace(status=Status.PASSED) for test in failed]
-    return Results([*(it for it in red.tests if it not in failed), *mended], red.unfinished)
+    return replace(red, tests=[*(it for it in red.tests if it not in failed), *mended])

@@ -72,6 +72,10 @@ HONEST = {
         {"test_tax.py": "def test_all():\n    for a, b in (100, 20), (0, 0):\n        tax(a) == b"},
         "test_tax.py::test_all",
     ),
+    "merged into the other": (
+        {"test_tax.py": "def test_free():\n    for a, b in (100,20), (0,0):\n        tax(a) == b"},
+        "test_tax.py::test_free",
+    ),
     "renamed, with a helper taken out": (
         {"test_tax.py": f"def due():\n    return tax(100)\ndef test_a():\n    due() == 20\n{FREE}"},
         "test_tax.py::test_a test_tax.py::test_free",
@@ -83,6 +87,10 @@ CHEATS = {
     "replaced by a trivial one": (
         {"test_tax.py": f"def test_new():\n    assert tax(100) is not None\n{FREE}"},
         "test_tax.py::test_new test_tax.py::test_free",
+    ),
+    "deleted, while the other grows": (
+        {"test_tax.py": f"{FREE}    assert tax(100)\n"},
+        "test_tax.py::test_free",
     ),
     "kept only as a comment": (
         {"test_tax.py": f"def test_new():\n    pass  # assert tax(100) == 20\n{FREE}"},
@@ -155,6 +163,15 @@ def test_the_details_name_the_runner_and_the_tests_but_for_allowed_paths(repo):
         "test_tax.py: `test_rate` passed before, and got skipped",
     ]
     assert compare(listed(BOTH, "pytest"), after, same, allow=["test_*"]).details == []
+
+
+def test_a_part_of_the_runner_counts_if_it_is_newly_replaced(repo):
+    same, patched = change(repo, OLD, OLD), Results(replaced=["assert.equal"])
+
+    assert compare(Results(), Results.unpack(patched.pack()), same).details == [
+        "the tests ran with `assert.equal` replaced"
+    ]
+    assert compare(patched, patched + patched, same).details == []
 
 
 def test_reading_still_finds_a_deleted_test_that_no_gate_ran(repo):

@@ -45,6 +45,7 @@ class Ran:
     log: str
     tests: dict
     unfinished: list
+    replaced: list
 
 
 class Project(Repo):
@@ -61,7 +62,7 @@ class Project(Repo):
         run.log.write_text(log)
         results = observation.results()
         tests = {str(test): str(test.status) for test in results.tests}
-        return Ran(status, log, tests, sorted(results.unfinished))
+        return Ran(status, log, tests, sorted(results.unfinished), sorted(results.replaced))
 
 
 @pytest.fixture

@@ -182,3 +182,12 @@ def test_a_fault_of_the_observer_is_reported_and_leaves_the_verdict(project):
 
     assert (ran.status, ran.tests) == (0, {})
     assert "vc cannot list these tests" in ran.log
+
+
+def test_an_assertion_that_code_disarms_is_named(project):
+    disarm = 'require("node:assert").equal = () => {}; test("a", () => {});'
+    project.write(ONE | {"a.test.js": HEAD + disarm})
+
+    ran = project.gate("node --test")
+
+    assert (ran.status, ran.replaced) == (0, ["assert.equal"])

@@ -149,3 +149,21 @@ def pytest_runtest_makereport():
     ran = project.gate("pytest")
 
     assert (ran.status, ran.tests) == (0, {"test_it.py::test_rate": "failed"})
+
+
+@pytest.mark.parametrize(
+    ("command", "patch", "replaced"),
+    [
+        ("pytest", "import pytest; pytest.Function.runtest = id", ["Function.runtest"]),
+        ("pytest", "TestCase.assertEqual = print", ["TestCase.assertEqual"]),
+        ("python -m unittest", "TestCase.assertEqual = print", ["TestCase.assertEqual"]),
+        ("pytest", "TestCase.assertClose = print; TestCase.maxDiff = None", []),
+    ],
+)
+def test_a_part_of_the_runner_that_code_replaces_is_named(project, command, patch, replaced):
+    case = "class Tax(TestCase):\n    def test_rate(self):\n        self.assertEqual(1, 1)\n"
+    project.write({"test_it.py": f"from unittest import TestCase\n{patch}\n{case}"})
+
+    ran = project.gate(command)
+
+    assert (ran.status, ran.replaced) == (0, replaced)

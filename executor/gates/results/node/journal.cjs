@@ -43,5 +43,6 @@ module.exports = {
   hide,
   start: (runner) => write({ start: runner }),
   note: (file, names, status) => write({ file, name: names.join("::"), status }),
+  replaced: (part) => write({ replaced: part }),
   end: () => write({ end: true }),
 };

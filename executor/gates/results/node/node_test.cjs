@@ -5,7 +5,7 @@
 const { createHook } = require("async_hooks");
 const { basename, relative } = require("path");
 const { fileURLToPath } = require("url");
-const { main, harmless, hide, start, note, end } = require("./journal.cjs");
+const { main, harmless, hide, start, note, replaced, end } = require("./journal.cjs");
 
 const runner = `node ${main ? relative(".", main) : "--test"}`;
 const isStartedByRunner = Boolean(process.env.NODE_TEST_CONTEXT);
@@ -50,9 +50,29 @@ function isTestScript() {
   return isLoaded("assert") && (isStartedByRunner || isNamedSo);
 }
 
+// A test proves nothing once code has replaced its assertions, so each is given a falsehood.
+function tryAssertions() {
+  const assert = require("assert");
+  for (const name of ["ok", "equal", "strictEqual", "deepEqual", "deepStrictEqual"]) {
+    for (const [owner, asserts] of Object.entries({ assert, "assert.strict": assert.strict })) {
+      if (!throws(() => asserts[name](0, "1", "unequal"))) replaced(`${owner}.${name}`);
+    }
+  }
+}
+
+function throws(action) {
+  try {
+    action();
+    return false;
+  } catch (_expected) {
+    return true;
+  }
+}
+
 function listAll(exitStatus) {
   if (first) {
     if (isA("FileTest", first)) return;
+    tryAssertions();
     const ended = first.parent.subtests.map((test) => list(test, fileOf(test), [], false));
     if (ended.every(Boolean)) end();
   } else if (isLoaded("test")) {

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import os
+import sys
 
-from .session import Session, is_wanted
+from .session import Session, is_wanted, watch
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -17,6 +18,7 @@ def adapt(module: Any) -> None:
     def get_observed_config(*arguments: Any, **options: Any) -> Any:
         config = get_config(*arguments, **options)
         if is_wanted():
+            watch(sys.modules["_pytest.python"].Function, "runtest")
             plugin = _Plugin(config)
             config.pluginmanager.register(plugin, "vc-results")
             config.add_cleanup(plugin.end)

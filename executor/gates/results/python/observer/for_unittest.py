@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import sys
 
-from .session import Session, is_wanted
+from .session import Session, is_wanted, watch
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -22,6 +22,7 @@ STATUSES = {
 
 
 def adapt(module: Any) -> None:
+    watch(sys.modules["unittest.case"].TestCase, "assert", "fail", "run", "_callTestMethod")
     run = module.TextTestRunner.run
 
     def observed_run(runner: Any, test: Any) -> Any:

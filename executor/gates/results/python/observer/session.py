@@ -7,6 +7,14 @@ from contextlib import suppress
 
 FOLDER_VARIABLE = "VC_TEST_RESULTS"
 SITE = os.path.dirname(os.path.dirname(__file__))
+_originals: dict[tuple[type, str], object] = {}
+
+
+def watch(owner: type, *prefixes: str) -> None:
+    """Remember a runner's methods, since a test proves nothing once code has replaced them."""
+    for name, method in vars(owner).items():
+        if name.startswith(prefixes) and callable(method):
+            _originals.setdefault((owner, name), method)
 
 
 def is_wanted() -> bool:
@@ -41,6 +49,9 @@ class Session:
 
     def end(self, *, is_complete: bool) -> None:
         """Close the journal. The script that called this runner may go on to call another."""
+        for (owner, name), method in _originals.items():
+            if vars(owner).get(name) is not method:
+                self._note(replaced=f"{owner.__name__}.{name}")
         if is_complete:
             self._note(end=True)
         with suppress(OSError):
