@@ -9,6 +9,7 @@ from executor.landing.guard.change import Change, File
 from executor.landing.guard.mixing import with_files
 from executor.landing.old_tests.inline import with_old_inline_tests
 from executor.landing.old_tests.material import material_among
+from executor.landing.old_tests.moves import moved_with_code
 from executor.landing.old_tests.newcomers import meddlers, needed_to_build
 
 
@@ -28,8 +29,9 @@ def old_tests_on_new_code(
     material = material_among(change, judged, gates)
     code = [path for path in judged if path not in material]
     files: dict[str, File | None] = {**with_old_inline_tests(change, code, gates)}
-    files |= {path: change.old.files[path] for path in material if change.had(path)}
-    added = material - files.keys()
+    moved = moved_with_code(change, material, code)
+    files |= {moved.get(it, it): change.old.files[it] for it in material if change.had(it)}
+    added = material - files.keys() - moved.keys()
     if not (touched := sorted([*files, *meddlers(change, added)])):
         return None
     files |= dict.fromkeys(added - needed_to_build(change, added, code))

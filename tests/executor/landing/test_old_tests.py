@@ -105,6 +105,16 @@ def test_scripts_that_a_gate_runs_in_a_loop_are_tests(restored):
     assert restored(bent, "for it in *.sh; do sh $it; done") is None
 
 
+def test_a_test_that_moved_with_its_code_is_put_back_at_its_new_place(restored):
+    test = "tests/test_checks.py"
+    bent = {test: None, f"lib/{test}": "bent\n"}
+
+    with_code = restored(bent | {"checks.py": None, "lib/checks.py": FILES["checks.py"]})
+
+    assert with_code == {f"lib/{test}": FILES[test]}
+    assert restored(bent | CODE) == {test: FILES[test], f"lib/{test}": ""}
+
+
 def test_new_files_count_only_if_they_can_change_how_old_tests_run(restored):
     for path, text in {
         "conftest.py": "import price\n",
