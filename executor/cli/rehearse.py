@@ -12,7 +12,7 @@ from rich.text import Text
 
 from executor.cli import options
 from executor.cli.formatting import dollars
-from executor.cli.options import AsJson, Base, Gates, NoGates, option
+from executor.cli.options import AsJson, Base, Gates, Into, NoGates, option
 from executor.cli.progress import ignoring_broken_pipe
 from executor.cli.result import print_result
 from executor.concurrency.cancel import CancelToken
@@ -29,6 +29,7 @@ _agent, _limit = partial(option, "Agent"), partial(option, "Limits")
 Names = list[str] | None
 Word = str | None
 LAST_HELP = "Commits that changed both code and tests."
+DETAIL_LINES = 3
 SHOWN = (
     *(EventKind.AGENT, EventKind.GATE, EventKind.REPAIR, EventKind.REVIEW),
     *(EventKind.WAITING, EventKind.WARNING),
@@ -45,6 +46,7 @@ def rehearse(
     gate: Gates = None,
     no_gates: NoGates = False,
     base: Base = None,
+    into: Into = None,
     max_cost: Annotated[Word, _limit("Start nothing more after this.", metavar="USD")] = None,
     timeout: Annotated[Word, _limit("For one agent call: 30m.", metavar="D")] = None,
     idle_timeout: Annotated[Word, _limit("Without output or an edit: 10m.", metavar="D")] = None,
@@ -56,12 +58,12 @@ def rehearse(
 
     It works in throw-away copies: your tracker, branches and metrics do not change.
     """
-    flags = {"gates": options.gate_flags(gate, no_gates), "base": base, "confine": confine}
+    flags = {"gates": options.gate_flags(gate, no_gates), "base": base, "into": into}
     flags |= {"max_cost": max_cost, "timeout": timeout, "idle_timeout": idle_timeout}
+    flags |= {"confine": confine, "max_attempts": max_attempts, "repairs": repairs}
     agents = [options.agent_flags(name, None) for name in agent or ()]
     agents += [options.agent_flags(None, command) for command in agent_command or ()]
-    tries = {"max_attempts": max_attempts, "repairs": repairs}
-    plan = make_plan(flags | tries, agents or [{}], last)
+    plan = make_plan(flags, agents or [{}], last)
     if dry_run:
         listed = [{"commit": it.id, "title": it.title} for it in plan.commits]
         data = {"commits": listed, "agents": list(plan.agents), "max_cost_usd": plan.cost_limit}
@@ -105,7 +107,8 @@ def _opening(plan: Plan) -> Iterator[RenderableType]:
 def _cost(plan: Plan) -> str:
     settings, cases = plan.user.settings, len(plan.commits) * len(plan.agents)
     each = f", at {dollars(settings.max_run_cost)} a run" if settings.max_run_cost else ""
-    hint = "; --max-cost sets that" if settings.max_cost is None else ""
+    is_daily = plan.cost_limit != settings.max_cost
+    hint = ", which is `max_daily_cost`; --max-cost can lower that" if is_daily else ""
     return (
         f"as much as {counted(cases, 'issue')} of a night, with up to "
         f"{counted(settings.max_attempts, 'attempt')} each{each}. "
@@ -129,6 +132,8 @@ class _Progress:
     def happened(self, event: Event) -> None:
         if event.kind in SHOWN:
             _say(Text("    ") + cell(_first_line(event.message), "dim"))
+        elif event.kind == EventKind.RUN_ENDED:  # its message names refs that the user has not got
+            _say(Text("    ") + cell(f"the run ended as {_ending(event.data)}", "dim"))
 
     def skipped(self, why: str) -> None:
         _say(Text("  ") + cell(f"Skipped. {_first_line(why)}"))
@@ -158,6 +163,9 @@ def _summary(found: Json) -> Iterator[RenderableType]:
         yield f"Skipped {counted(len(found['skipped']), 'commit')} that could judge no agent."
     if found["ended_early"]:
         yield cell(f"Ended early. {_first_line(found['ended_early'])}", "yellow")
+    elif found["skipped"] and not found["cases"]:
+        yield "So nothing was measured. A larger --last goes further back."
+        return
     for it in found["agents"]:
         name = f"Agent {places[it['agent']]}, {it['agent']}: " if is_comparison else ""
         yield cell(name + _totals(it), "bold")
@@ -166,18 +174,23 @@ def _summary(found: Json) -> Iterator[RenderableType]:
 def _about(case: Json) -> Iterator[Text]:
     yield cell(case["title"])
     if case["verdict"] == Verdict.NOT_LANDED:
-        yield cell(": ".join(filter(None, (case["outcome"], case["cause"]))), "dim")
-    elif case["detail"]:
-        yield cell(" ".join(case["detail"].splitlines()[:3]), "dim")
+        yield cell(_ending(case), "dim")
+    for line in (case["detail"] or "").partition("\n\n")[0].splitlines()[:DETAIL_LINES]:
+        yield cell(line, "dim")
     for doubt in case["doubts"]:
         yield cell(f"doubt, {doubt['kind']}: {doubt['detail']}", "yellow")
+
+
+def _ending(run: Json) -> str:
+    return ": ".join(filter(None, (run["outcome"], run["cause"])))
 
 
 def _totals(it: Json) -> str:
     cost = "an unknown cost" if it["cost_usd"] is None else dollars(it["cost_usd"])
     counts = f"{it['right']} right, {it['wrong']} wrong, {it['not_landed']} not landed"
-    doubted = f"{it['wrong_doubted']} of the wrong and {it['right_doubted']} of the right"
-    return f"{counts}, for {cost}. {doubted} carried a doubt."
+    landed = [verdict for verdict in (Verdict.WRONG, Verdict.RIGHT) if it[verdict]]
+    doubted = " and ".join(f"{it[f'{verdict}_doubted']} of the {verdict}" for verdict in landed)
+    return f"{counts}, for {cost}." + (f" {doubted} carried a doubt." if landed else "")
 
 
 def _verdict(verdict: Verdict) -> Text:

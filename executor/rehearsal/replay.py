@@ -28,7 +28,8 @@ from executor.scheduler.loop import Executor, Until
 from storage.ledger import calls, runs
 from storage.ledger.events import Event
 from storage.ledger.runs import Run
-from storage.tracker import changes
+from storage.model import OPEN
+from storage.tracker import changes, lookup
 from storage.tracker.queries import Filter
 
 
@@ -58,9 +59,8 @@ class Rehearsal:
         try:
             for commit in self._plan.commits:
                 self._rehearse(commit)
-        except _OutOfMoney:
-            spent, limit = self.tally.spent, self._plan.cost_limit
-            self.tally.ended_early = f"Spent ${spent:.2f}, and the limit is ${limit:.2f}."
+        except _OutOfMoney as why:
+            self.tally.ended_early = str(why)
         except (EndRun, ExecutorError, *ENVIRONMENT_FAULTS) as fault:
             self.tally.ended_early = "Stopped." if self._stop.requested else str(fault)
             if not self._stop.requested:
@@ -77,6 +77,8 @@ class Rehearsal:
                 self._require_leave_to_go_on()
                 self.tally.cases.append(case := self._replay(commit, agent, tests))
                 self._progress.judged(case, self.tally.spent)
+                if case.is_unfinished:
+                    self._require_leave_to_go_on(" The last case had more runs to come.")
         except Unsuitable as why:
             self.tally.skipped.append((commit, str(why)))
             self._progress.skipped(str(why))
@@ -85,16 +87,17 @@ class Rehearsal:
         with self._project(commit, agent, self._with_money_left(agent)) as project:
             context = build_context(project)
             try:
-                made = _work(context, commit)
+                made, is_unfinished = _work(context, commit)
             finally:
                 with project.reading() as db:
                     if runs.latest(db):
                         self.tally.costs.append((agent, calls.spent_since(db, 0)))
             if not any(run.has_landed for run in made):
-                return Case(commit, agent, made, Verdict.NOT_LANDED)
+                return Case(commit, agent, made, is_unfinished, Verdict.NOT_LANDED)
             reveal(commit, self._plan.user, project)
             failure = tests.failure_on(project, context.target.tip())
-        return Case(commit, agent, made, Verdict.WRONG if failure else Verdict.RIGHT, failure)
+        verdict = Verdict.WRONG if failure else Verdict.RIGHT
+        return Case(commit, agent, made, is_unfinished, verdict, failure)
 
     @contextmanager
     def _project(self, commit: PastCommit, agent: str, settings: Settings) -> Iterator[Project]:
@@ -103,10 +106,11 @@ class Rehearsal:
             project.listeners.append(self._progress.happened)
             yield project
 
-    def _require_leave_to_go_on(self) -> None:
+    def _require_leave_to_go_on(self, remark: str = "") -> None:
         self._stop.check()
-        if self.tally.spent >= self._plan.cost_limit:
-            raise _OutOfMoney
+        spent, limit = self.tally.spent, self._plan.cost_limit
+        if spent >= limit:
+            raise _OutOfMoney(f"Spent ${spent:.2f}, and the limit is ${limit:.2f}.{remark}")
 
     def _with_money_left(self, agent: str) -> Settings:
         settings, left = self._plan.agents[agent], self._plan.cost_limit - self.tally.spent
@@ -115,8 +119,8 @@ class Rehearsal:
         return settings.model_copy(update=limits)
 
 
-def _work(context: ExecutorContext, commit: PastCommit) -> list[Run]:
-    """File the commit's message, run an executor until it is done, and return its runs."""
+def _work(context: ExecutorContext, commit: PastCommit) -> tuple[list[Run], bool]:
+    """Run an executor on the commit's message. Return its runs, and whether more were due."""
     project = context.project
     is_red = _is_red(context, commit.parent)
     with project.session.writing() as db:
@@ -127,11 +131,11 @@ def _work(context: ExecutorContext, commit: PastCommit) -> list[Run]:
     Executor(context, scope, until, after_landing=lambda: None).run()
     project.stop.check()
     with project.reading() as db:
-        made = runs.every(db)
+        made, is_open = runs.every(db), lookup.get(db, issue.id).status == OPEN
     if not made or made[-1].outcome is Outcome.INTERRUPTED:
         why = made[-1].detail if made else "Its executor started no run."
         raise ExecutorError(f"{commit.id[:8]} could not be rehearsed. {why}")
-    return made
+    return made, is_open and not is_red
 
 
 def _is_red(context: ExecutorContext, parent: str) -> bool:

@@ -26,6 +26,7 @@ class Case:
     commit: PastCommit
     agent: str
     runs: Sequence[Run]
+    is_unfinished: bool  # its issue is still open, as when the money ran out between attempts
     verdict: Verdict
     failure: str | None = None  # of the hidden tests
 

@@ -120,6 +120,31 @@ def test_two_agents_are_compared_until_the_money_is_spent(shop):
     assert found["ended_early"] == "Spent $3.00, and the limit is $2.50."
 
 
+def test_a_last_case_that_the_money_cuts_short_is_said_to_be(shop):
+    agent = f"echo tea=1 > tea.sh; {report('partial', cost_usd=1)}"
+
+    found = rehearse(shop, agent, "--max-cost=0.5", "--max-attempts=3", "--into=night")
+
+    assert [case["runs"] for case in found["cases"]] == [1]
+    assert found["ended_early"].endswith("is $0.50. The last case had more runs to come.")
+
+
+def test_the_text_says_why_work_did_not_land_and_which_limit_applies(shop):
+    asking = arguments(report("question", "Which tea?"), "--max-cost=900")
+
+    said = " ".join(shop.run("vc", *asking).stdout.split())
+
+    assert "after $50.00, which is `max_daily_cost`" in said
+    assert "the run ended as held: question" in said
+    assert said.endswith("Which tea? 0 right, 0 wrong, 1 not landed, for an unknown cost.")
+
+
+def test_skipping_every_commit_is_not_given_as_a_score(shop):
+    said = shop.run("vc", *arguments(SOLVE, gate="sh tests/nothing.sh")).stdout
+
+    assert said.endswith("So nothing was measured. A larger --last goes further back.\n")
+
+
 def test_held_work_has_not_landed(shop):
     [case] = rehearse(shop, f"{SOLVE}echo 'repairs = 9' > vc.toml")["cases"]
 
