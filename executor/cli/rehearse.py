@@ -31,8 +31,8 @@ Word = str | None
 LAST_HELP = "Commits that changed both code and tests."
 DETAIL_LINES = 3
 SHOWN = (
-    *(EventKind.AGENT, EventKind.GATE, EventKind.REPAIR, EventKind.REVIEW),
-    *(EventKind.WAITING, EventKind.WARNING),
+    *(EventKind.BASELINE, EventKind.AGENT, EventKind.GATE, EventKind.REPAIR),
+    *(EventKind.REVIEW, EventKind.WAITING, EventKind.WARNING),
 )
 STYLES = {Verdict.RIGHT: "green", Verdict.WRONG: "red", Verdict.NOT_LANDED: "yellow"}
 

@@ -17,6 +17,7 @@ from executor.outcome import Cause, EndRun
 from executor.project import Project
 from executor.rehearsal.history import PastCommit
 from executor.sandbox.lifecycle import open_sandbox
+from storage.ledger.events import EventKind
 from storage.terminal import some_of
 from storage.tracker.ids import random_digits
 
@@ -83,6 +84,8 @@ def _with_tests_of(commit: PastCommit, project: Project, plan: GatePlan, work: s
 @contextmanager
 def _runner(project: Project, plan: GatePlan, commit: str) -> Iterator[GateRunner]:
     name = f"tests-{random_digits(6)}"
+    if plan.setup:  # it may take minutes
+        project.log_event(EventKind.BASELINE, "Setting up a sandbox.")
     with skipped_if_unfit(), open_sandbox(project, name, commit, plan.setup) as sandbox:
         yield GateRunner(plan, sandbox)
 

@@ -20,6 +20,9 @@ def exit_summary(shift: ExecutorContext, scope: Filter, reason: str) -> str:
             lines.append(f"{counted(parked, 'issue')} waiting for you: vc inbox")
         if requests := len(runs.awaiting_merge(db)):
             lines.append(f"{counted(requests, 'pull request')} not yet merged: vc runs")
+        unaccepted = runs.unaccepted(db, shift.target.name)
     if landings := count_waiting(shift.project, shift.target):
+        if doubtful := sum(bool(run.doubts) and not run.is_sent_back for run in unaccepted):
+            lines.append(f"{counted(doubtful, 'doubtful landing')} to read first: vc diff")
         lines.append(f"{counted(landings, 'landing')} waiting on {shift.target.name}: vc accept")
     return "\n".join(lines)

@@ -140,8 +140,11 @@ def test_the_text_says_why_work_did_not_land_and_which_limit_applies(shop):
 
 
 def test_skipping_every_commit_is_not_given_as_a_score(shop):
+    shop.write({"vc.toml": "sandbox.setup = 'true'"})
+
     said = shop.run("vc", *arguments(SOLVE, gate="sh tests/nothing.sh")).stdout
 
+    assert "Setting up a sandbox." in said
     assert said.endswith("So nothing was measured. A larger --last goes further back.\n")
 
 

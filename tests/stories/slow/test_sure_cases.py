@@ -62,8 +62,9 @@ def test_the_night_accepts_around_a_doubtful_landing(repo):
     repo.commit({"vc.toml": 'auto_accept = "sure"\n'})
     later = [repo.create(title) for title in ("One", "Two", "Three")]
 
-    drain(repo, by_run(), "--workers", "2")
+    said = drain(repo, by_run(), "--workers", "2")
 
+    assert "1 doubtful landing to read first: vc diff" in said
     assert files(repo) == {"vc.toml", *(f"{it}.txt" for it in later)}
     assert issues(repo.vc("report")["landed"]) == [odd]
 
