@@ -82,10 +82,12 @@ def _commands(commands: list[str]) -> Text:
 
 
 def _needing(item: Json) -> list[Text]:
-    why = item["why"].partition("\n")[0].rstrip(":")
+    why = item["why"].replace(":\n- ", ": ", 1).partition("\n")[0].rstrip(":")
+    doubts = item["doubts"]
+    unsaid = evidence_line(item) if doubts and doubts[0]["detail"] not in why else []
     return [
-        issue_row(item, kind_label(item)),
-        Text("  ") + cell(why),
+        issue_row(item, kind_label(item), *doubt_count(doubts)),
+        *(Text("  ") + it for it in (cell(why), *unsaid)),
         *([Text("  ") + _commands(item["commands"][:2])] if item["commands"] else []),
     ]
 

@@ -121,3 +121,13 @@ def test_no_doubtful_line_comes_in_and_no_waiting_work_is_lost(repo, seed):
     assert repo.git("rev-parse", "vc/landed^{tree}") == whole
     assert len(accepted) + len(choice.left) == len(names)
     assert len(context.target.waiting()) == len(choice.left)
+
+
+def test_the_report_says_why_work_is_held_and_gives_its_doubt(repo):
+    [held] = night(repo, Held="echo 'repairs = 9' > vc.toml")
+    record(repo, held, "flaky", "it passed on a second try")
+
+    screen = repo.run("vc", "report").stdout
+
+    assert "A person must look at this change: vc.toml" in screen
+    assert "flaky: it passed on a second try" in screen
