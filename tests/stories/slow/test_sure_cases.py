@@ -64,7 +64,7 @@ def test_the_night_accepts_around_a_doubtful_landing(repo):
 
     said = drain(repo, by_run(), "--workers", "2")
 
-    assert "1 doubtful landing to read first: vc diff" in said
+    assert "1 doubtful landing to read first: vc diff" in said.stdout
     assert files(repo) == {"vc.toml", *(f"{it}.txt" for it in later)}
     assert issues(repo.vc("report")["landed"]) == [odd]
 
