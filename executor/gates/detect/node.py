@@ -1,10 +1,10 @@
-"""Detect the gates of Node projects: npm, pnpm and yarn, with or without workspaces."""
+"""Detect the gates of Node projects: npm, pnpm, yarn and bun, with or without workspaces."""
 
 import re
 from dataclasses import dataclass
 from pathlib import Path
 
-from executor.gates.detect.files import has_lock, read_json, read_text, table
+from executor.gates.detect.files import has_lock, own_files, read_json, read_text, table
 from executor.gates.detect.node_workspaces import members
 from executor.gates.detect.toolchain import Toolchain, chain, within
 
@@ -23,6 +23,7 @@ NPM = Manager(
 PNPM = Manager("pnpm", ("pnpm-lock.yaml",), "install --frozen-lockfile", "install --no-lockfile")
 YARN = Manager("yarn", ("yarn.lock",), "install --frozen-lockfile", "install --no-lockfile")
 BERRY = Manager("yarn", ("yarn.lock",), "install --immutable", "install --no-immutable")
+BUN = Manager("bun", ("bun.lock", "bun.lockb"), "install --frozen-lockfile", "install --no-save")
 
 DEPENDENCY_FILES = (
     *("package.json", "pnpm-workspace.yaml", ".npmrc", ".yarnrc", ".yarnrc.yml"),
@@ -42,9 +43,22 @@ NO_GATE = re.compile(
 
 
 def detect(root: Path) -> Toolchain:
-    if not (root / "package.json").is_file() or not (manager := _manager(root)):
+    if not (manager := _manager(root)) or manager is BUN or not (root / "package.json").is_file():
         return Toolchain()
-    gates = _gates(root, manager)
+    return _toolchain(root, manager, _gates(root, manager))
+
+
+def detect_bun(root: Path) -> Toolchain:
+    """Detect a project of bun, which runs tests without a script."""
+    if _manager(root) is not BUN:
+        return Toolchain()
+    gates = _gates(root, BUN)
+    if "test" not in gates and any(own_files(root, "*[._]test.[jt]s*", "*[._]spec.[jt]s*")):
+        gates["test"] = "bun test"
+    return _toolchain(root, BUN, gates)
+
+
+def _toolchain(root: Path, manager: Manager, gates: dict[str, str]) -> Toolchain:
     if any(has_lock(root, lock) for lock in manager.locks):
         install = f"{manager.program} {manager.locked_install}"
         return Toolchain(gates, install, install)
@@ -59,12 +73,12 @@ def _manager(root: Path) -> Manager | None:
         "pnpm": (*PNPM.locks, "pnpm-workspace.yaml"),
         "yarn": (*YARN.locks, ".yarnrc.yml"),
         "npm": NPM.locks,
-        "bun": ("bun.lock", "bun.lockb"),
+        "bun": BUN.locks,
     }
     evident = (name for name, files in signs.items() if any((root / f).is_file() for f in files))
     name = name or next(evident, "npm")
     if name != "yarn":
-        return {"npm": NPM, "pnpm": PNPM}.get(name)
+        return {"npm": NPM, "pnpm": PNPM, "bun": BUN}.get(name)
     if version:
         return YARN if version.startswith("1.") else BERRY
     modern = (root / ".yarnrc.yml").is_file() or "__metadata:" in read_text(root / "yarn.lock")

@@ -3,9 +3,9 @@
 import re
 from pathlib import Path
 
-from executor.gates.detect.files import own_files, read_text
+from executor.gates.detect.files import has_lock, own_files, read_text
 from executor.gates.detect.pyproject import Pyproject
-from executor.gates.detect.python_environment import Environment, environment
+from executor.gates.detect.python_environment import Environment, environment, pipenv
 from executor.gates.detect.toolchain import Toolchain
 
 MANIFESTS = ("pyproject.toml", "setup.py", "setup.cfg", "*requirements*.txt", "requirements/*.txt")
@@ -18,6 +18,13 @@ def detect(root: Path) -> Toolchain:
     return _toolchain(root, signs=(*MANIFESTS, "manage.py"))
 
 
+def detect_pipenv(root: Path) -> Toolchain:
+    """Detect a project with a Pipfile, unless it has since moved to uv or Poetry."""
+    if has_lock(root, "uv.lock") or has_lock(root, "poetry.lock"):
+        return Toolchain()
+    return _with_environment(root, Pyproject(root), pipenv(root))
+
+
 def detect_loose_tests(root: Path) -> Toolchain:
     """Detect a project that is only scripts and their tests, with no manifest."""
     return _toolchain(root, signs=("test*.py", "test*/test*.py"))
@@ -27,7 +34,10 @@ def _toolchain(root: Path, signs: tuple[str, ...]) -> Toolchain:
     if not any(any(root.glob(pattern)) for pattern in signs):
         return Toolchain()
     pyproject = Pyproject(root)
-    env = environment(root, pyproject)
+    return _with_environment(root, pyproject, environment(root, pyproject))
+
+
+def _with_environment(root: Path, pyproject: Pyproject, env: Environment) -> Toolchain:
     gates = _static_checks(root, pyproject, env)
     if runner := _test_runner(root, pyproject, env):
         gates["test"] = runner

@@ -1,4 +1,4 @@
-"""Choose the command that builds a Python project's environment: uv, Poetry or pip.
+"""Choose the command that builds a Python project's environment: uv, Poetry, Pipenv or pip.
 
 It is always `.venv` in the worktree, whatever is active, so that gates import the worktree's code
 and the user's own environment keeps pointing at the user's checkout.
@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-from executor.gates.detect.files import has_lock, read_text
+from executor.gates.detect.files import has_lock, read_text, read_toml, table
 from executor.gates.detect.pyproject import (
     Pyproject,
     for_testing,
@@ -24,6 +24,7 @@ POETRY_INSTALL = (
     "env -u VIRTUAL_ENV -u CONDA_PREFIX POETRY_VIRTUALENVS_CREATE=true"
     " POETRY_VIRTUALENVS_IN_PROJECT=true poetry install --no-interaction"
 )
+PIPENV = "PIPENV_VENV_IN_PROJECT=1 PIPENV_IGNORE_VIRTUALENVS=1 pipenv"
 
 
 @dataclass(frozen=True)
@@ -53,6 +54,14 @@ def environment(root: Path, pyproject: Pyproject) -> Environment:
     if pyproject.tool("uv") and not requirement_files(root):
         return _uv(pyproject, locked=False)
     return _pip(root, pyproject)
+
+
+def pipenv(root: Path) -> Environment:
+    path, locked = root / "Pipfile", has_lock(root, "Pipfile.lock")
+    pipfile = read_toml(path)
+    requirements = [*table(path, pipfile, "packages"), *table(path, pipfile, "dev-packages")]
+    install = "sync --dev" if locked else "install --dev --skip-lock"
+    return Environment(f"{PIPENV} {install}", requirements, locked)
 
 
 def _uv(pyproject: Pyproject, *, locked: bool) -> Environment:
