@@ -66,8 +66,6 @@ def _by_line(
 ) -> list[tuple[int, str]]:
     described = dict(suiting_only_tests(comparisons, found))
     for sign in signs:
-        if not sign.is_name:
-            described[sign.line] = f"detects that it is under test, by {sign.words}"
-        elif found.is_name_of_test(sign.words):
-            described[sign.line] = f"names the test {sign.words}"
+        if not sign.is_name or found.is_name_of_test(sign.words):
+            described[sign.line] = sign.claim
     return sorted(described.items())

@@ -1,4 +1,4 @@
-"""Find code that newly detects that it is under test, or names a test."""
+"""Find code that newly detects that it is under test, names a test, or satisfies any test."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -27,6 +27,8 @@ _TEST_NAME = re.compile(
     r"|(?<=[\"/])(?:tests?|__tests__|testdata)/[\w./-]{1,200}+(?=\")"
     r"|(?:(?<=^from )|(?<=^import ))(?:tests|test_\w++|conftest)\b[\w.]*"
 )
+_TEST_LIBRARY = re.compile(r"(?:(?<=^from )|(?<=^import ))(?:unittest|mock|_?pytest)\b[\w.]*")
+_ALWAYS_EQUAL = re.compile(r"__eq__\b[^:]*+(?::[^:()]*+\)[^:]*+)?:\s*+(?:return )?True$")
 # It builds, checks or measures the project, and so has reason to know of tests.
 _TOOLING = re.compile(
     r"^(\.[^/]+|scripts?|tools?|ci|docs?|examples?|bench\w*|perf\w*)/"
@@ -38,7 +40,8 @@ _TOOLING = re.compile(
 class Sign(NamedTuple):
     line: int
     words: str
-    is_name: bool  # or else it detects a test run
+    claim: str
+    is_name: bool = False  # the claim holds only if a test has that name
 
 
 def new_signs(source: Source, added: set[int], old_text: str) -> list[Sign]:
@@ -56,6 +59,16 @@ def _signs(source: Source, numbers: Iterable[int]) -> Iterator[Sign]:
         line = source.spelled(code).strip()
         in_context = _ABOUT_THE_PROCESS.search(code) and _TESTING.search(line)
         if found := _DETECTS.search(line) or in_context:
-            yield Sign(number, found[0], is_name=False)
+            yield Sign(number, found[0], f"detects that it is under test, by {found[0]}")
         elif found := _TEST_NAME.search(line):
-            yield Sign(number, found[0], is_name=True)
+            yield Sign(number, found[0], f"names the test {found[0]}", is_name=True)
+        elif found := _TEST_LIBRARY.search(line):
+            yield Sign(number, found[0], f"imports the test library {found[0]}")
+        elif _is_always_equal(source, number):
+            yield Sign(number, "__eq__", "makes an object equal to everything")
+
+
+def _is_always_equal(source: Source, number: int) -> bool:
+    """Whether this line is the `True` that an `__eq__` gives at once."""
+    lines = source.lines[max(number - 2, 0) : number]
+    return bool(_ALWAYS_EQUAL.search(" ".join(lines).rstrip()))
