@@ -58,7 +58,7 @@ def rehearse(
 
     It works in throw-away copies: your tracker, branches and metrics do not change.
     """
-    flags = {"gates": options.gate_flags(gate, no_gates), "base": base, "into": into}
+    flags: Json = {"gates": options.gate_flags(gate, no_gates), "base": base, "into": into}
     flags |= {"max_cost": max_cost, "timeout": timeout, "idle_timeout": idle_timeout}
     flags |= {"confine": confine, "max_attempts": max_attempts, "repairs": repairs}
     agents = [options.agent_flags(name, None) for name in agent or ()]
