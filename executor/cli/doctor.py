@@ -10,7 +10,7 @@ from executor.cli import options
 from executor.cli.options import Agent, AgentCommand, AsJson, Base, Gates, Into, NoGates, option
 from executor.cli.result import exit_if_signalled, print_result
 from executor.errors import ENVIRONMENT_FAULTS, ExecutorError
-from executor.operations.doctor import readiness
+from executor.operations.doctor import coverage, readiness
 from executor.operations.doctor.check import Check, of_finding
 from executor.project import open_project
 from executor.reports import invariants
@@ -41,7 +41,9 @@ def doctor(
         if check.detail and not as_json:
             show(_as_lines(check))
     failed = sum(not check.ok for check in checks)
-    verdict = f"{counted(failed, 'check')} failed." if failed else "All is well."
+    gaps = any(it.name in coverage.TOPICS for it in checks)
+    passed = "Work can start, but the gates leave gaps: see above." if gaps else "All is well."
+    verdict = f"{counted(failed, 'check')} failed." if failed else passed
     print_result(as_json, {"ok": not failed, "checks": [it.as_json() for it in checks]}, verdict)
     if failed:
         raise typer.Exit(1)

@@ -7,6 +7,7 @@ import typer
 from executor.cli.options import AsJson
 from executor.operations.init import initialise
 from executor.project.repository import find_root
+from executor.proposal.words import described, remarks
 from storage.cli.display import show, table
 from storage.terminal import write_json
 
@@ -29,13 +30,18 @@ def init(
     """Make the tracker, and a vc.toml with the agent and gates that are found here."""
     made = initialise(find_root(), prefix)
     if as_json:
-        write_json(made._asdict())
+        write_json(made._asdict() | {"advice": made.advice.as_json()})
         return
+    gates = [described(run, made.folders.get(name, ".")) for name, run in made.gates.items()]
     found = [
         ("Agent", made.agent or "none found; name one in vc.toml"),
-        *(("Gate", run) for run in made.gates.values() or ["none found; add one to vc.toml"]),
+        *(("Gate", gate) for gate in gates or ["none found; add one to vc.toml"]),
         *([("Set-up", made.setup)] if made.setup else []),
         *([("Note", UNCOPIED.format(", ".join(made.uncopied)))] if made.uncopied else []),
+        *(
+            ("Warning" if it.cure else "Note", f"{it.text}\n{it.cure}".strip())
+            for it in remarks(made.advice)
+        ),
     ]
     show(
         f"Wrote {made.config}." if made.written else f"Kept {made.config} as it is.",

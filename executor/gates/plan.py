@@ -2,8 +2,9 @@
 
 import hashlib
 from dataclasses import dataclass
+from pathlib import Path
 
-from executor.configuration.settings import GateSettings
+from executor.configuration.settings import GateSettings, Settings
 from executor.errors import UsageError
 from executor.gates.detect import detect
 from executor.project.repository import Repository
@@ -15,6 +16,12 @@ class GatePlan:
     gates: list[GateSettings]  # empty when the user lets work in unverified
     setup: str | None
     fingerprint: str  # of all that a verdict depends on, besides the tree
+
+
+def gates_in_force(root: Path, settings: Settings) -> list[GateSettings]:
+    if settings.gates is not None:
+        return settings.gates
+    return [GateSettings(name=name, run=run) for name, run in detect(root).gates.items()]
 
 
 def plan_gates(project: Repository) -> GatePlan:

@@ -1,14 +1,16 @@
 """`vc init`: create the tracker, and a `vc.toml` from what is detected."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 from executor.agents.registry import installed_agent
 from executor.configuration.load import FILE_NAME, load_settings
-from executor.gates.detect import Toolchain, detect
 from executor.gates.missing_files import ignored_env_files
+from executor.gates.plan import gates_in_force
+from executor.proposal.gates import Proposed
+from executor.proposal.survey import Advice, Survey
 from executor.sandbox.copying import INCLUDE_FILE
 from storage import transfer
 from storage.git import Git
@@ -40,28 +42,29 @@ class Initialised(NamedTuple):
     gates: dict[str, str]
     setup: str | None
     uncopied: Sequence[str] = ()  # files such as `.env`, about which the user has yet to decide
+    folders: Mapping[str, str] = {}  # each gate's `cwd`
+    advice: Advice = Advice()
 
 
 def initialise(root: Path, prefix: str | None = None) -> Initialised:
     file = root / FILE_NAME
-    written, found = not file.exists(), detect(root)
+    written, found = not file.exists(), Survey(root)
     load_settings(root)  # a file that is wrong stops us before anything has changed
     transfer.initialise(workspace_to_create(str(root)), prefix)
     env_files = [] if (root / INCLUDE_FILE).is_file() else ignored_env_files(Git(root))
     if written:
         file.write_text(_config_text(installed_agent(), found, env_files), encoding="utf-8")
     settings = load_settings(root)
-    gates = {gate.name: gate.run for gate in settings.gates or ()} or found.gates
+    gates = gates_in_force(root, settings)
     agent = settings.agent or next(iter(settings.agents), None) or installed_agent()
     uncopied = env_files if settings.sandbox.copied is None else []
-    return Initialised(str(file), written, agent, gates, settings.sandbox.setup, uncopied)
+    runs, folders = {it.name: it.run for it in gates}, {it.name: it.cwd for it in gates}
+    setup, advice = settings.sandbox.setup, found.advice(gates)
+    return Initialised(str(file), written, agent, runs, setup, uncopied, folders, advice)
 
 
-def _config_text(agent: str | None, found: Toolchain, env_files: list[str]) -> str:
-    gates = [
-        f"[[gates]]\nname = {_quoted(name)}\nrun = {_quoted(run)}\n"
-        for name, run in found.gates.items()
-    ]
+def _config_text(agent: str | None, found: Survey, env_files: list[str]) -> str:
+    gates = list(map(_gate_text, found.gates))
     setup = f"setup = {_quoted(found.setup)}" if found.setup else '# setup = "make install"'
     copy = f"# copy = [{', '.join(map(_quoted, env_files or ['.env']))}]"
     sandbox = f"[sandbox]\n{setup}\n{copy}  # ignored files that the gates need\n"
@@ -69,5 +72,12 @@ def _config_text(agent: str | None, found: Toolchain, env_files: list[str]) -> s
     return "\n".join([top, *(gates or [NO_GATES]), SUPERVISOR, sandbox])
 
 
-def _quoted(text: str) -> str:
-    return json.dumps(text, ensure_ascii=False)  # a JSON string is a TOML string
+def _gate_text(proposed: Proposed) -> str:
+    keys = proposed.gate.model_dump(exclude_defaults=True)
+    lines = "".join(f"{key} = {_quoted(value)}\n" for key, value in keys.items())
+    return f"# From {_quoted(proposed.source)[1:-1]}\n[[gates]]\n{lines}"
+
+
+def _quoted(value: str | list[str]) -> str:
+    # JSON's strings and arrays are TOML's too, but for this one character.
+    return json.dumps(value, ensure_ascii=False).replace("\x7f", "\\u007f")

@@ -3,7 +3,9 @@
 from executor.gates.missing_files import is_env_file
 from executor.gates.paths import path_warnings
 from executor.landing.fast_forward import journal_file
+from executor.landing.guard.change import Snapshot
 from executor.project.repository import Repository
+from executor.proposal.steps import any_runs_tests
 from executor.run.context import ExecutorContext
 from executor.sandbox.confinement import why_unconfined
 from executor.sandbox.copying import files_to_copy
@@ -18,7 +20,14 @@ def notices(shift: ExecutorContext) -> list[str]:
         for agent in shift.agents.everyone
         if not agent.knows_cost
     ]
-    return [*safety_lines(shift.project), *repository_warnings(shift), *uncapped]
+    return [*safety_lines(shift.project), *repository_warnings(shift), *_untested(shift), *uncapped]
+
+
+def _untested(shift: ExecutorContext) -> list[str]:
+    gates = shift.plan.gates
+    if not gates or any_runs_tests(Snapshot(shift.project.git, shift.target.tip()), gates):
+        return []
+    return ["No gate seems to run tests, so a bug can land. `vc doctor` says what is not covered."]
 
 
 def repository_warnings(shift: ExecutorContext) -> list[str]:

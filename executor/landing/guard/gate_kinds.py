@@ -30,11 +30,16 @@ def testing_gates(snapshot: Snapshot, gates: Sequence[GateSettings]) -> list[Gat
 
 def _only_reads(snapshot: Snapshot, gate: GateSettings) -> bool:
     commands = [it.words for it in Reach(snapshot, [gate]).commands]
-    others = [words for words in commands if not _READER.match(" ".join(words))]
+    others = [words for words in commands if not is_reader(words)]
     if any(map(runs_tests, others)):
         return False
     is_all_known = others != commands and all(words[0] in _PLUMBING for words in others)
     return is_all_known or bool(_READER_NAME.fullmatch(gate.name))
+
+
+def is_reader(command: list[str]) -> bool:
+    """Whether the command starts a linter, a formatter or a type checker."""
+    return bool(_READER.match(" ".join(command)))
 
 
 def runs_tests(command: list[str]) -> bool:

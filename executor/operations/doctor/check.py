@@ -10,7 +10,7 @@ from storage.model import Json
 from storage.terminal import some_of
 
 MOST_NAMED = 10
-Status = Literal["ok", "warning", "skipped", "failed"]
+Status = Literal["ok", "note", "warning", "skipped", "failed"]
 
 
 class Check(NamedTuple):

@@ -17,6 +17,7 @@ from executor.landing.ref_clash import require_free_name
 from executor.landing.replay import plan_rebuild
 from executor.landing.target import find_target
 from executor.operations.doctor.check import Check, attempt, of_finding
+from executor.operations.doctor.coverage import check_coverage
 from executor.operations.doctor.lists import check_lists
 from executor.operations.doctor.login import check_login
 from executor.operations.doctor.versions import check_versions
@@ -53,6 +54,7 @@ def examine(project: Project) -> Iterator[Check]:
             yield Check(name, "skipped", f"Not tried, because of: {', '.join(obstacles)}.")
     else:
         yield from _trial_run(project)
+    yield from check_coverage(project)
 
 
 def _git(project: Project) -> str:

@@ -1,0 +1,63 @@
+"""Join the toolchains' set-up with the steps by which CI prepares its checks."""
+
+import re
+from collections.abc import Iterator
+
+from executor.gates.ci import Ci, Install
+from executor.gates.detect import detect
+from executor.gates.detect.python_environment import PIP_INSTALL
+from executor.gates.detect.toolchain import chain, within
+from executor.proposal import languages
+from executor.proposal.checkout import Checkout, upwards
+from executor.proposal.coverage import Coverage
+from executor.proposal.gates import Proposed, with_variables
+from executor.proposal.project import Project, owner
+
+NEW_ENVIRONMENT = "python3 -m venv .venv"
+_PIP = re.compile(r"(?<![\w/.-])(?<!uv )(python[\d.]* -Im |python[\d.]* -m )?pip3? install\b")
+_PLAIN_INSTALL = re.compile(
+    r"(npm|pnpm|yarn|bun|bundle|composer|deno|pipenv) (ci|i|install|sync|update)( +-\S+)*"
+    r"|yarn( +-\S+)*|(go mod download|cargo fetch|mix deps\.get|dotnet restore)\b.*"
+)
+
+
+def choose_setup(
+    checkout: Checkout, projects: list[Project], ci: Ci, gates: list[Proposed]
+) -> str | None:
+    coverage = Coverage(checkout, projects, (it.gate for it in gates))
+    sources = {it.source for it in gates}
+    used = [
+        it
+        for it in projects
+        if not it.workspace and it.found.setup
+        if it.folder == "." or it.manifest in sources or coverage.checks(it)
+    ]
+    steps = [(it.folder, it.found.setup or "") for it in used]
+    if not projects:
+        steps += [(".", setup)] if (setup := detect(checkout.root).setup) else []
+    for install in ci.installs:
+        if install.source in sources:
+            steps += _of_install(install, used)
+    return chain(run if cwd == "." else within(cwd, run) for cwd, run in dict.fromkeys(steps))
+
+
+def _of_install(install: Install, used: list[Project]) -> Iterator[tuple[str, str]]:
+    """Yield the folder and command of each step that the toolchains' set-up leaves to be done."""
+    run = install.command
+    project = owner(used, install.cwd, languages.of_program(run.split()[0]))
+    if project and project.folder == install.cwd and _PLAIN_INSTALL.fullmatch(run):
+        return
+    if _PIP.search(run) or "uv pip " in run:
+        python = owner(used, install.cwd, languages.PYTHON)
+        home = python.folder if python else "."
+        if not python:
+            yield home, NEW_ENVIRONMENT
+        # Named in full, so that nothing can be installed into the user's own Python.
+        up = "../" * upwards(install.cwd).index(home)
+        by_uv = python and python.found.program == "uv"
+        pip = f"uv pip install --python {up}.venv" if by_uv else up + PIP_INSTALL
+        run = _PIP.sub(pip, run).replace(" --system", "").replace(" --user", "")
+    run = re.sub(r"\buv sync\b(?!.*--inexact)", "uv sync --inexact", run)  # or it undoes the others
+    is_compound = install.env or re.search(r"[\n;#|]|\bcd ", run)
+    end = "\n" if "#" in run or "\n" in run else ""
+    yield install.cwd, f"({with_variables(run, install.env)}{end})" if is_compound else run

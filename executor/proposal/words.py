@@ -1,0 +1,63 @@
+"""Put advice into a few lines."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from executor.gates.ci import Unused
+from executor.proposal.gates import OWN_ENVIRONMENT
+from executor.proposal.survey import Advice
+from storage.terminal import bulleted, some_of
+
+MOST_NAMED = 6
+LONGEST_COMMAND = 60
+ADD_A_GATE = "Add [[gates]] to vc.toml, or faults there will land unseen."
+
+
+class Remark(NamedTuple):
+    topic: str
+    text: str
+    cure: str = ""  # a remark with a cure is a warning
+    subjects: Sequence[str] = ()
+
+
+def remarks(advice: Advice) -> Iterator[Remark]:
+    if paths := advice.uncovered_manifests:
+        text = f"No gate covers {some_of(paths, MOST_NAMED)}."
+        yield Remark("manifests", text, ADD_A_GATE, paths)
+    if paths := [f"{folder}/" for folder in advice.uncovered_tests]:
+        text = f"No gate seems to run the tests in {some_of(paths, MOST_NAMED)}."
+        yield Remark("untested", text, ADD_A_GATE, paths)
+    lines = [f"{described(it.gate.run, it.gate.cwd)}, from {it.source}" for it in advice.suggested]
+    if lines:
+        text = f"The project has checks that no gate runs:\n{bulleted(lines, MOST_NAMED)}"
+        yield Remark("suggested", text, "Add those that you want as [[gates]] in vc.toml.", lines)
+    if names := advice.missing_programs:
+        text = f"The gates need {', '.join(names)}, which is not on PATH."
+        yield Remark("missing", text, "Install it, or remove its gates from vc.toml.", names)
+    if names := advice.services:
+        text = (
+            f"CI starts {', '.join(names)}, and vc does not. If the gates need that, start it "
+            "yourself, and give its address by `env` under [sandbox] in vc.toml."
+        )
+        yield Remark("services", text, subjects=names)
+    if advice.unused:
+        text = f"Found and not used (--json has all):\n{bulleted(_by_reason(advice.unused), 8)}"
+        subjects = [": ".join(filter(None, (it.source, it.what, it.why))) for it in advice.unused]
+        yield Remark("unused", text, subjects=subjects)
+
+
+def described(run: str, cwd: str) -> str:
+    return run.removeprefix(OWN_ENVIRONMENT) + ("" if cwd == "." else f" (in {cwd})")
+
+
+def _by_reason(unused: Sequence[Unused]) -> list[str]:
+    names: dict[str, dict[str, None]] = defaultdict(dict)
+    for it in unused:
+        names[it.why][_short(it.what) or it.source] = None
+    return [f"{some_of(list(these), 2)}: {why}" for why, these in names.items()]
+
+
+def _short(command: str) -> str:
+    line = " ".join(command.split())
+    return line if len(line) <= LONGEST_COMMAND else f"{line[: LONGEST_COMMAND - 3]}..."

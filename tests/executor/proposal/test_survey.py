@@ -1,0 +1,184 @@
+"""What `vc init` proposes, and what it says of the gates that a project has."""
+
+import json
+
+import pytest
+
+from executor.configuration.load import load_settings
+from executor.configuration.settings import GateSettings
+from executor.gates.paths import concerned_by
+from executor.operations.init import initialise
+from executor.proposal.checkout import Checkout
+from executor.proposal.steps import any_runs_tests
+from executor.proposal.survey import Survey
+from storage.git import Git
+
+
+def package(name="app", needs=(), **scripts):
+    dependencies = dict.fromkeys(needs, "*")
+    return json.dumps({"name": name, "scripts": scripts, "dependencies": dependencies})
+
+
+def under(folder, files):
+    return {f"{folder}/{name}": text for name, text in files.items()}
+
+
+GO = {"go.mod": "module example.com/it\n", "it_test.go": ""}
+PYTHON = {"requirements.txt": "pytest\n", "tests/unit/test_it.py": "def test_it(): pass\n"}
+RAILS = {"Gemfile": 'gem "rspec"\n', "spec/x_spec.rb": "", "package.json": package(build="vite")}
+WORKSPACE = {
+    "package.json": '{"workspaces": ["packages/*"]}',
+    "pnpm-lock.yaml": "",
+    "README.md": "",
+    "packages/app/package.json": package("app", ["ui"], test="jest"),
+    "packages/core/package.json": package("core", build="tsc", test="jest"),
+    "packages/other/package.json": package("other", test="jest"),
+    "packages/ui/package.json": package("ui", ["core"], test="jest"),
+}
+
+
+@pytest.fixture
+def survey(folder):
+    def of(files):
+        folder.git("init", "-q")
+        folder.commit(files)
+        return Survey(folder.path)
+
+    return of
+
+
+def gates(found):
+    return {it.gate.name: it.gate for it in found.gates}
+
+
+def test_projects_are_found_at_any_depth_unless_untracked_or_not_our_own(survey, folder):
+    foreign = ("examples/a", "vendor/b", "pkg/testdata/c", "tests/d", "third_party/e")
+    files = {path: text for it in foreign for path, text in under(it, GO).items()}
+    survey(files | under("services/billing/api", GO))
+    folder.write(under("scratch", GO))
+    found = Survey(folder.path)
+
+    assert {it.cwd for it in gates(found).values()} == {"services/billing/api"}
+    assert found.setup == "(cd ./services/billing/api && go mod download)"
+    assert {it.source for it in found.advice([]).unused} == {f"{it}/go.mod" for it in foreign}
+
+
+def test_a_repository_with_no_commit_is_read_as_it_is(folder):
+    folder.git("init", "-q")
+    folder.write(under("api", GO))
+
+    assert list(gates(Survey(folder.path))) == ["api-build", "api-test"]
+
+
+@pytest.mark.parametrize(
+    ("changed", "tested"),
+    [
+        ("packages/core/a.js", {"core", "ui", "app"}),
+        ("packages/app/a.js", {"app"}),
+        ("pnpm-lock.yaml", {"core", "ui", "app", "other"}),
+        ("README.md", set()),
+    ],
+)
+def test_a_change_runs_the_gates_of_what_depends_on_it(survey, folder, changed, tested):
+    found = survey(WORKSPACE)
+    folder.commit({changed: "new"})
+
+    run = concerned_by(Git(folder.path), list(gates(found).values()), "HEAD~", "HEAD")
+
+    assert run[0].name == "core-build"  # the others may need what it writes
+    assert {it.name for it in run[1:]} == {f"{name}-test" for name in tested}
+    assert (found.setup, run[0].run) == ("pnpm install --frozen-lockfile", "pnpm run build")
+
+
+@pytest.mark.parametrize(
+    ("file", "text"),
+    [
+        ("go.mod", "module example.com/api\nreplace example.com/shared => ../../shared\n"),
+        ("main.go", 'const schema = "../../shared/schema.sql"'),
+        ("web/a.ts", 'import "../../../shared/helper"'),
+        ("a.props", r'<Import Project="..\..\shared\schema.sql" />'),
+    ],
+)
+def test_a_relative_path_is_a_dependency(survey, file, text):
+    files = under("apps/api", GO | {file: text}) | {"shared/schema.sql": ""}
+    found = survey(files | {"apps/web/package.json": package(test="jest")})
+
+    assert [it.split("/schema")[0] for it in gates(found)["api-test"].paths] == [
+        "apps/api",
+        "shared",
+    ]
+    assert gates(found)["web-test"].paths == ["apps/web"]
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"Cargo.toml": '[workspace]\nmembers = ["a"]\n', "a/Cargo.toml": ""},
+        {"pom.xml": "<modules><module>a</module></modules>", "a/pom.xml": ""},
+        {"settings.gradle": "include 'a'", "a/build.gradle": ""},
+        {"go.work": "use ./a\n", **under("a", GO)},
+    ],
+)
+def test_the_modules_of_one_build_get_no_gates_of_their_own(survey, files):
+    found = survey(files)
+
+    assert {it.cwd for it in gates(found).values()} == {"."}
+    assert not any(found.advice(list(gates(found).values()))[:3])
+
+
+@pytest.mark.parametrize(
+    ("files", "run", "manifests", "tests"),
+    [
+        (RAILS, "npm run build", ["Gemfile"], ["spec"]),
+        (RAILS, "npm run build && bundle exec rspec", [], []),
+        (PYTHON, "ruff check tests", [], ["tests"]),
+        (PYTHON | {"tests/slow/test_a.py": ""}, "pytest tests/unit", [], ["tests/slow"]),
+        (PYTHON | {"Makefile": "all:\n\tpytest --cov app\n"}, "make all", [], []),
+        (PYTHON | under("tool", GO), "pytest", ["tool/go.mod"], ["tool"]),
+        (under("a", GO) | under("b", GO), "cd a && go test ./...", ["b/go.mod"], ["b"]),
+        ({"package.json": package(test="jest"), "e2e/a.spec.ts": ""}, "npm test", [], ["e2e"]),
+        (GO | {"app/pubspec.yaml": ""}, "go test ./...", ["app/pubspec.yaml"], []),
+    ],
+)
+def test_what_no_gate_covers_is_named(survey, files, run, manifests, tests):
+    advice = survey(files).advice([GateSettings(name="mine", run=run)])
+
+    assert (advice.uncovered_manifests, advice.uncovered_tests) == (manifests, tests)
+
+
+@pytest.mark.parametrize(
+    ("run", "tests"),
+    [
+        *((it, True) for it in ("pytest -q", "./mvnw verify", "tox", "sh check.sh", "bin/rspec")),
+        *((it, False) for it in ("npm run build", "eslint test", "test -f a", "cargo clippy")),
+        ("mvn package -DskipTests", False),
+    ],
+)
+def test_a_gate_that_runs_tests_is_told_from_one_that_does_not(survey, folder, run, tests):
+    survey({"check.sh": "go test ./...\n"})
+
+    assert any_runs_tests(Checkout(folder.path), [GateSettings(name="a", run=run)]) == tests
+
+
+def test_the_file_that_is_written_holds_the_proposal_and_its_sources(survey, folder):
+    found = survey(WORKSPACE | under('a "b"\nc', GO))
+
+    initialise(folder.path)
+
+    assert load_settings(folder.path).gates == list(gates(found).values())
+    assert "# From packages/ui/package.json\n[[gates]]" in (folder.path / "vc.toml").read_text()
+
+
+def test_a_project_that_relies_on_detection_gets_advice_and_no_new_gates(repo):
+    repo.commit(RAILS | {"vc.toml": '[sandbox]\nsetup = "true"\n'})
+    idle = ("--agent-command", "true")
+
+    made = repo.vc("init")
+    said = repo.run("vc", "doctor", *idle, "--gate", "true").stdout
+    notices = repo.vc("execute", "--dry-run", *idle)["notices"]
+
+    assert made["gates"] == {"build": "npm run build"}
+    assert [it["run"] for it in made["advice"]["suggested"]] == ["bundle exec rspec"]
+    assert "No gate covers package.json, Gemfile" in said
+    assert "All is well" not in said
+    assert any("No gate seems to run tests" in notice for notice in notices)
