@@ -26,9 +26,14 @@ USUAL_CACHES = (".cache", ".npm")
 OTHER_CACHES = (
     *("Library/Caches", ".cargo/registry", ".cargo/git", "go/pkg", ".gradle", ".m2/repository"),
     *(".local/share/pnpm/store", ".local/share/uv/python", ".yarn/berry", ".bun/install/cache"),
+    *(".m2/wrapper", ".bundle/cache", ".composer/cache", ".hex/packages"),
+    *(".nuget/packages", ".local/share/NuGet"),
 )
 MOVED_CACHE = re.compile(
-    r"XDG_CACHE_HOME|(UV|PIP|POETRY)_CACHE_DIR|NPM_CONFIG_CACHE|GO(MOD)?CACHE", re.IGNORECASE
+    r"XDG_CACHE_HOME|(UV|PIP|POETRY)_CACHE_DIR|NPM_CONFIG_CACHE|GO(MOD)?CACHE"
+    r"|(PIPENV|COMPOSER|BUN_INSTALL)_CACHE_DIR|DENO_DIR|GRADLE_USER_HOME|NUGET_PACKAGES"
+    r"|BUNDLE_USER_CACHE",
+    re.IGNORECASE,
 )
 FIX = (
     "Allow bubblewrap to make namespaces; on Ubuntu 24.04 that takes an AppArmor profile. To do "

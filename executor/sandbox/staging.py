@@ -5,12 +5,14 @@ import shutil
 import stat
 from collections.abc import Collection
 from dataclasses import dataclass
+from pathlib import PurePosixPath
 
 from executor import trees
 from executor.configuration.junit_files import junit_files, junit_names
 from executor.project import Project
 from executor.sandbox import storing
 from executor.sandbox.artefacts import INSTALLED, is_within
+from executor.sandbox.build_output import build_output
 from executor.sandbox.git_settings import sandbox_git
 from executor.sandbox.index_edits import index_edits
 from executor.sandbox.locations import tracker_in_the_tree
@@ -95,7 +97,8 @@ class Staging:
         never = {*(path.rstrip("/") for path in self._record.artefacts), *self._tracker}
         never |= self._test_reports()
         listed = self._as_user.entries("ls-files", "--others", "--exclude-per-directory=.gitignore")
-        found = {path for path in listed if not is_within(path, never)}
+        left_out = never | self._build_output(listed)
+        found = {path for path in listed if not is_within(path, left_out)}
         ignored = self._ignored_by_the_user(found)
         if nested := [path for path in found - ignored if path.endswith("/")]:
             for repository in nested:  # git would skip its files
@@ -109,6 +112,13 @@ class Staging:
         gates = self._project.settings.gates or ()
         found = (junit_files(self._path / gate.cwd, junit_names(gate)) for gate in gates)
         return {os.path.relpath(file, self._path) for files in found for file in files}
+
+    def _build_output(self, untracked: list[str]) -> set[str]:
+        """Return the places that builds write, but for those where the project tracks files."""
+        if not (places := set(build_output(self._path, untracked))):
+            return places
+        tracked = self._git.entries("ls-files")
+        return places - {str(it) for path in tracked for it in PurePosixPath(path).parents}
 
     def _ignored_by_the_user(self, paths: set[str]) -> set[str]:
         if not paths:

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from pathlib import Path, PurePosixPath
 
 from executor.gates.detect import go, make, node, python, rust
+from executor.gates.detect.catalogue import KNOWN, MANIFESTS
 from executor.gates.detect.toolchain import Toolchain, chain
 
 __all__ = ["Toolchain", "detect", "is_dependency_file"]
@@ -18,6 +19,8 @@ DEPENDENCY_FILES = (
     *node.DEPENDENCY_FILES,
     *go.DEPENDENCY_FILES,
     *rust.DEPENDENCY_FILES,
+    *(name for name in MANIFESTS if name not in ("manage.py", "CMakeLists.txt")),  # these are code
+    *(name for known in KNOWN for name in known.dependencies.split()),
 )
 
 

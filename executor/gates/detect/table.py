@@ -127,7 +127,7 @@ ELIXIR = Rules(
         "format": [Option("mix format --check-formatted", Sign(".formatter.exs"))],
         "lint": [Option("mix credo", Sign("mix.exs", r"\{:credo\b"), Sign(".credo.exs"))],
         "build": [Option("mix compile")],
-        "test": [Option("mix test", Sign("**/*_test.exs"))],
+        "test": [Option("mix test", Sign("test/**/*_test.exs apps/*/test/**/*_test.exs"))],
     },
 )
 

@@ -9,8 +9,12 @@ from executor.landing.guard.languages import Language, language_of
 
 DECORATORS = ("@", "#[")
 BRACKETS = (")", "]", "}", "{")
-_DECORATED_FUNCTION = re.compile(r"\] *(pub +)?(async +)?fn ")
-_GROUP = re.compile(r"\s*x?(test\.)?(describe|suite|context)\b")
+_ATTRIBUTE = re.compile(r"\[[A-Z]\w*[(,\]]")  # of C#
+_OF_A_WHOLE_GROUP = ("@moduletag ", "@describetag ")
+_DECORATED_FUNCTION = re.compile(
+    r"\] *(pub +)?(async +)?fn |^[^\"']*\b(void|fun|function|Task) +[\w`][^(]*\("
+)
+_GROUP = re.compile(r"\s*(RSpec\.)?x?(test\.)?(describe|suite|context)\b")
 
 
 @dataclass(frozen=True)
@@ -65,7 +69,7 @@ def _marks(language: Language, lines: list[str]) -> list[int]:
 
 
 def _skipped_outside_a_test(lines: list[str], mark: int) -> range:
-    if lines[mark].lstrip().startswith(DECORATORS) or _GROUP.match(lines[mark]):
+    if _decorates(lines[mark]) or _GROUP.match(lines[mark]):
         return block_at(lines, mark)
     return range(len(lines))
 
@@ -92,7 +96,13 @@ def _begins_something(line: str, depth: int) -> bool:
 
 def _is_decorator(line: str) -> bool:
     """Return whether the line decorates the next one, which `#[test] fn adds() {}` does not."""
-    return line.lstrip().startswith(DECORATORS) and not _DECORATED_FUNCTION.search(line)
+    return _decorates(line) and not _DECORATED_FUNCTION.search(line)
+
+
+def _decorates(line: str) -> bool:
+    line = line.lstrip()
+    is_marked = line.startswith(DECORATORS) or bool(_ATTRIBUTE.match(line))
+    return is_marked and not line.startswith(_OF_A_WHOLE_GROUP)
 
 
 def _indent(line: str) -> int:

@@ -7,13 +7,21 @@ from executor.configuration.settings import GateSettings
 from executor.landing.guard.change import Snapshot
 from executor.landing.guard.reach import PACKAGE_MANAGERS, SHELLS, Reach
 
-_TEST_RUNNER = re.compile(r"py\.?test|unittest|jest|vitest|mocha|ava|bats|rspec|phpunit|(--)?test")
+_TEST_RUNNER = re.compile(
+    r"py\.?test|unittest|jest|vitest|mocha|ava|bats|rspec|(simple-)?phpunit|pest|ctest|(--)?test"
+)
+_BUILD_WITH_TESTS = re.compile(
+    r"(sh )?(mvnw?|gradlew?) (.* )?(\S*:)?(test|verify|install|package|build|(?<!\w:)check)( |$)"
+    r"|bundle exec (rake|rails|ruby) .*(test|spec)|composer .*\btest$"
+)
 _READER = re.compile(
     r"(python[\d.]* -m )?(ruff|flake8|pylint|pyflakes|pycodestyle|black|isort|mypy|(based)?pyright"
     r"|ty|bandit|compileall|py_compile|lint-imports|codespell|pre-commit)( |$)"
     r"|(eslint|oxlint|stylelint|prettier|biome|standard|xo|tsd|gofmt|goimports|golangci-lint"
     r"|staticcheck|rustfmt|rubocop|shellcheck|shfmt|clang-(format|tidy)|\w+lint(-cli2?)?)( |$)"
     r"|(go|cargo|deno|dotnet|mix) (vet|fmt|format|lint|clippy|check)( |$)|(vue-)?tsc .*--noEmit"
+    r"|(bundle exec )?(rubocop|standardrb|srb)( |$)|(pint|php-cs-fixer|phpcs|phpstan|psalm)( |$)"
+    r"|mix (credo|dialyzer)( |$)|mvnw? (-\S+ )*(spotless|checkstyle):check$"
 )
 _PLUMBING = {*SHELLS, *PACKAGE_MANAGERS, "make", "cd", "set", "echo", "exit", "fi", "done"}
 _READER_NAME = re.compile(
@@ -44,4 +52,6 @@ def is_reader(command: list[str]) -> bool:
 
 def runs_tests(command: list[str]) -> bool:
     """Whether the command starts a test runner, which the shell's own `test` is not."""
+    if _BUILD_WITH_TESTS.match(" ".join(command)):
+        return True
     return command[0] != "test" and any(map(_TEST_RUNNER.fullmatch, command[:3]))

@@ -26,6 +26,8 @@ TEST_RUNNERS = {
     "cargo test": "nextest.toml Cargo.toml#lib.test Cargo.toml#lib.doctest "
     "Cargo.toml#package.autotests",
 }
+_PHPUNIT = "phpunit.xml phpunit.xml.dist phpunit.dist.xml"
+_JUNIT = "junit-platform.properties testng.xml"
 OTHER_TOOLS = {
     "ruff": "ruff.toml .ruff.toml pyproject.toml#tool.ruff",
     "mypy": "mypy.ini .mypy.ini pyproject.toml#tool.mypy setup.cfg#mypy",
@@ -46,6 +48,24 @@ OTHER_TOOLS = {
     "playwright": "playwright.config.*",
     "golangci-lint": ".golangci.*",
     "clippy": "clippy.toml .clippy.toml Cargo.toml#lints",
+    **dict.fromkeys(("mvn", "mvnw"), f"maven.config {_JUNIT}"),
+    **dict.fromkeys(("gradle", "gradlew"), _JUNIT),
+    "rspec": ".rspec",
+    "rake": "Rakefile",
+    "rubocop": ".rubocop*.yml",
+    "standardrb": ".standard*.yml",
+    **dict.fromkeys(("phpunit", "simple-phpunit", "pest", "artisan"), _PHPUNIT),
+    "composer": f"composer.json#scripts.test {_PHPUNIT}",
+    "pint": "pint.json",
+    "php-cs-fixer": ".php-cs-fixer*.php",
+    "phpcs": "phpcs.xml* .phpcs.xml*",
+    "phpstan": "phpstan*.neon*",
+    "psalm": "psalm*.xml*",
+    "dotnet": "*.runsettings xunit.runner.json",
+    "mix": ".formatter.exs .credo.exs",
+    "ctest": "CTestCustom.cmake",
+    "bun": "bunfig.toml#test",
+    "deno": "deno.json#test deno.json#tasks.test deno.json#lint deno.json#fmt deno.json#exclude",
 }
 
 

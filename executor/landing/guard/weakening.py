@@ -7,7 +7,7 @@ from posixpath import basename
 
 from executor.landing.guard.cases import Case, cases_in
 from executor.landing.guard.change import MAX_TEXT_MIB, Change, Finding, Snapshot
-from executor.landing.guard.languages import JAVASCRIPT, language_of
+from executor.landing.guard.languages import language_of
 from executor.landing.guard.merging import merged
 from executor.landing.guard.pairing import pair
 from storage.terminal import some_of
@@ -18,9 +18,6 @@ _CONFTEST_DESELECTS = re.compile(
     r"^[^#\n]*(collect_ignore|pytest_(ignore_collect|collection_modifyitems|runtest_makereport)"
     r"|\b(pytest|mark)\.(skip|xfail)|\bitems(\[:\]|\.(remove|pop|clear))|\.exitstatus *=).*",
     re.MULTILINE,
-)
-_FOCUSES = re.compile(
-    r"^[ \t]*((it|test|describe|suite)\.only\b|f(it|describe)\(['\"`])", re.MULTILINE
 )
 
 
@@ -56,8 +53,9 @@ def _deselections(change: Change) -> Iterator[Finding]:
     for path in change.written:
         if path in conftests and _deselecting(change.new.text(path)) - known:
             yield Finding(path, "changes which tests are run, or what counts as passing")
-        elif language_of(path) is JAVASCRIPT:
-            old, new = (len(_FOCUSES.findall(side.text(path))) for side in (change.old, change.new))
+        elif (language := language_of(path)) and language.focus:
+            focus = re.compile(language.focus, re.MULTILINE)
+            old, new = (len(focus.findall(side.text(path))) for side in (change.old, change.new))
             if new > old:
                 yield Finding(path, "focuses on some tests, which skips the others")
 
