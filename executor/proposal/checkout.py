@@ -26,6 +26,11 @@ class Checkout(Snapshot):
         }
 
     @cached_property
+    def place(self) -> str:
+        """Where the folder is, from the top of the repository."""
+        return self.git("rev-parse", "--show-prefix").rstrip("/") or "."
+
+    @cached_property
     def folders(self) -> set[str]:
         return {it for folder in set(map(folder_of, self.files)) for it in upwards(folder)}
 

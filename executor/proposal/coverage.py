@@ -75,8 +75,9 @@ class Coverage:
             return bool(_IN_A_BROWSER.search(" ".join(step.words)))
         language = languages.of_file(test)
         project = language and owner(self._projects, test, language)
-        # With no manifest of their own language, tests may be driven by anything.
-        return self._works_on(step, project) if project else True
+        if project:
+            return self._works_on(step, project)
+        return not language or step.language in (None, language, languages.C)  # CTest runs anything
 
     def _scopes(self, step: Step) -> list[str]:
         named = self._paths_named(step)

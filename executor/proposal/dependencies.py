@@ -40,7 +40,7 @@ class Dependencies:
     def paths(self, folder: str) -> list[str]:
         """Return a gate's `paths`: none if any change may concern it."""
         needed = self.needed_by(folder)
-        if "." in needed:
+        if "." in needed or self._checkout.place != ".":  # what lies outside is not known
             return []
         above = {it for path in needed for it in upwards(path)[1:]}
         needed |= {path for it in above for path in self._settings[it]}

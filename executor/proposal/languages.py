@@ -34,7 +34,7 @@ LANGUAGES = (
     Language("Elixir", "elixir", "ex exs", r"mix"),
     Language("C", "cmake", "c cc cpp cxx", r"cmake|ctest|ninja"),
 )
-PYTHON, JAVASCRIPT = LANGUAGES[:2]
+PYTHON, JAVASCRIPT, *_, C = LANGUAGES
 # Of toolchains for which no gates are proposed. They are reported if no gate covers them.
 OTHER_MANIFESTS = (
     *("meson.build", "configure.ac", "build.zig", "Package.swift", "pubspec.yaml", "build.sbt"),

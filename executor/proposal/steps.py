@@ -9,6 +9,7 @@ from executor.configuration.settings import GateSettings
 from executor.landing.guard.change import Snapshot
 from executor.landing.guard.gate_kinds import is_reader, runs_tests
 from executor.landing.guard.reach import PACKAGE_MANAGERS, SHELLS, Reach
+from executor.landing.guard.shell import commands
 from executor.proposal import languages
 
 _DELEGATES = {*SHELLS, *PACKAGE_MANAGERS, "make", "gmake"}
@@ -48,10 +49,9 @@ class Step(NamedTuple):
 
 def steps_of(files: Snapshot, gate: GateSettings) -> list[Step]:
     """Follow a gate through its scripts. One whose name says `test` is believed."""
-    commands = Reach(files, [gate]).commands
     steps = [
         Step(normpath(folder), words, _runs_tests(words))
-        for folder, words in commands
+        for folder, words in Reach(files, [gate]).commands
         if not _HOUSEKEEPING.fullmatch(words[0])
     ]
     if _SAYS_TEST.search(gate.name) and not any(step.tests for step in steps):
@@ -62,7 +62,9 @@ def steps_of(files: Snapshot, gate: GateSettings) -> list[Step]:
 
 
 def any_runs_tests(files: Snapshot, gates: Sequence[GateSettings]) -> bool:
-    return any(step.tests for gate in gates for step in steps_of(files, gate))
+    """Whether any gate runs tests. As a rule its own words say so, and no file is read."""
+    plainly = any(_runs_tests(words) for gate in gates for words in commands(gate.run))
+    return plainly or any(step.tests for gate in gates for step in steps_of(files, gate))
 
 
 def _is_followed(step: Step, steps: list[Step]) -> bool:
@@ -72,7 +74,7 @@ def _is_followed(step: Step, steps: list[Step]) -> bool:
 
 def _runs_tests(words: list[str]) -> bool:
     line = " ".join(words)
-    if is_reader(words) or _SKIPS_TESTS.search(line):
+    if _HOUSEKEEPING.fullmatch(words[0]) or is_reader(words) or _SKIPS_TESTS.search(line):
         return False
     plain = [word for word in words if not word.startswith("-")]
     said = any(map(_SAYS_TEST.search, plain[:4]))

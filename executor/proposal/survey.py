@@ -7,13 +7,14 @@ from pathlib import Path
 from typing import NamedTuple
 
 from executor.configuration.settings import GateSettings
-from executor.gates.ci import Unused, read_ci
+from executor.gates.ci import Unused
 from executor.proposal.checkout import Checkout
 from executor.proposal.coverage import Coverage
 from executor.proposal.gates import Proposed, choose_gates
 from executor.proposal.search import find_projects
 from executor.proposal.set_up import choose_setup
 from executor.proposal.steps import steps_of
+from executor.proposal.subfolder import ci_of
 from storage.model import Json
 
 
@@ -36,7 +37,7 @@ class Advice(NamedTuple):
 class Survey:
     def __init__(self, root: Path) -> None:
         self._checkout = Checkout(root)
-        self._ci = read_ci(root)
+        self._ci = ci_of(self._checkout)
         self._projects, passed_over = find_projects(self._checkout)
         self.gates, spare = choose_gates(self._checkout, self._projects, self._ci)
         self.setup = choose_setup(self._checkout, self._projects, self._ci, self.gates)
