@@ -61,3 +61,21 @@ class Ci:
     # False where no workflow or pipeline gave a check, so that `checks` are only what pre-commit,
     # tox, nox, just and Make offer.
     from_pipeline: bool = False
+
+
+@dataclass(frozen=True)
+class Step:
+    """A step of any CI system. What only CI can work out stays in it as `${{ expression }}`."""
+
+    script: str
+    cwd: str = "."
+    env: dict[str, str] = field(default_factory=dict)
+    why_not: str | None = None  # set where the CI file itself rules the step out
+
+
+@dataclass(frozen=True)
+class Job:
+    source: str
+    steps: tuple[Step, ...]
+    images: tuple[str, ...] = ()  # of its services
+    spare: bool = False  # a further variant of a matrix, wanted only for what the first one lacks

@@ -1,0 +1,45 @@
+"""What well-known GitHub actions do, as shell commands."""
+
+import re
+
+PIP = "pip install"
+# `{name|default}` is one of the action's inputs.
+COMMANDS = {
+    "actions-rs/cargo": "cargo {command|} {args|}",
+    "actions-rs/clippy-check": "cargo clippy {args|}",
+    "actions-rust-lang/rustfmt": "cargo fmt --all --check",
+    "astral-sh/ruff-action": f"{PIP} ruff\nruff {{args|check}} {{src|}}",
+    "chartboost/ruff-action": f"{PIP} ruff\nruff {{args|check}} {{src|}}",
+    "codespell-project/actions-codespell": f"{PIP} codespell\ncodespell {{path|}}",
+    "coactions/setup-xvfb": "xvfb-run {run|}",
+    "crate-ci/typos": "typos {files|}",
+    "dominikh/staticcheck-action": "staticcheck ./...",
+    "golangci/golangci-lint-action": "golangci-lint run {args|}",
+    "gradle/gradle-build-action": "{arguments?./gradlew }",
+    "isort/isort-action": f"{PIP} isort\nisort {{configuration|--check-only --diff}} .",
+    "j178/prek-action": f"{PIP} prek\nprek run {{extra-args|--all-files}}",
+    "jakebailey/pyright-action": f"{PIP} pyright\npyright",
+    "nick-fields/retry": "{command|}",
+    "pre-commit/action": f"{PIP} pre-commit\npre-commit run {{extra_args|--all-files}}",
+    "psf/black": f"{PIP} black\nblack {{options|--check --diff}} {{src|.}}",
+    "ramsey/composer-install": "composer install --no-interaction {composer-options|}",
+    "tox-dev/action-pre-commit-uv": f"{PIP} pre-commit\npre-commit run --all-files",
+}
+INPUT = re.compile(r"\{([\w-]+)([|?])([^}]*)\}")
+PREPARES = re.compile(
+    r"checkout|setup|cache|install|toolchain|upload-artifact|harden-runner|alls-green|paths-filter"
+)
+
+
+def command(action: str, inputs: dict[str, str]) -> str | None:
+    """Return the action's command; an empty one if it only prepares the machine."""
+
+    def fill(match: re.Match[str]) -> str:
+        name, sign, words = match.groups()
+        given = inputs.get(name, "").strip()
+        given = given if name == "command" else " ".join(given.split())
+        return given or words if sign == "|" else given and words + given  # `?` gives a prefix
+
+    if action in COMMANDS:
+        return INPUT.sub(fill, COMMANDS[action]).strip()
+    return "" if PREPARES.search(action) else None

@@ -1,0 +1,107 @@
+"""Work out what a script does, following it into the project's own tasks."""
+
+import re
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from executor.errors import UsageError
+from executor.gates.ci import programs, python_tasks, shell, tasks
+from executor.gates.ci.documents import Unreadable
+from executor.gates.ci.model import Kind
+from storage.errors import UnreadableFile
+
+MAX_COMMANDS = 2000
+MAX_DEPTH = 20
+
+
+@dataclass
+class Effects:
+    kinds: set[Kind] = field(default_factory=set)
+    refusals: list[str] = field(default_factory=list)
+    variables: set[str] = field(default_factory=set)  # those that it reads and does not set
+
+
+def effects(script: str, folder: Path, root: Path) -> Effects:
+    walk = _Walk(root)
+    try:
+        walk.found.kinds = walk.script(script, folder, 0)
+    except (Unreadable, UnreadableFile, UsageError, OSError, ValueError) as error:
+        walk.found.refusals.append(str(error))
+    return walk.found
+
+
+def is_idle(script: str) -> bool:
+    """Whether a script has commands, and all of them are such as `echo`."""
+    lines = [shell.line(shell.launched(words)) for words in shell.commands(script)]
+    return bool(lines) and all(map(programs.IDLE.match, lines))
+
+
+def unset_variables(script: str) -> set[str]:
+    """Return the variables that a script reads with no default, and does not set."""
+    used = re.findall(r"\$(?:\{([A-Z_]\w+)\}|([A-Z_]\w+)|\(([A-Z_]+)\))", script)
+    return {"".join(names) for names in used} - {*re.findall(r"\b(\w+)(?:=| in )", script)}
+
+
+class _Walk:
+    def __init__(self, root: Path) -> None:
+        self.root = root
+        self.found = Effects()
+        self.seen: dict[tuple[str, Path], set[Kind]] = {}
+
+    def script(self, script: str, folder: Path, depth: int) -> set[Kind]:
+        self.found.variables |= unset_variables(script)
+        kinds: set[Kind] = set()
+        for words in shell.commands(script):
+            if words[0] == "cd" and words[1:] and (folder / words[1][:200]).is_dir():
+                folder = (folder / words[1]).resolve()
+            key = (" ".join(words), folder)
+            if key not in self.seen:
+                if len(self.seen) > MAX_COMMANDS or depth > MAX_DEPTH:
+                    raise Unreadable("it runs too many commands to follow")
+                self.seen[key] = set()  # ends the recursion of tasks that call each other
+                self.seen[key] = self._command(shell.launched(words), folder, depth)
+            kinds |= self.seen[key]
+        return kinds
+
+    def _command(self, words: list[str], folder: Path, depth: int) -> set[Kind]:
+        if " " in words[0]:  # as in `sh -c "..."`
+            return self.script(words[0], folder, depth + 1)
+        line = shell.line(words)
+        program = line.partition(" ")[0]
+        called = [] if line.startswith("bun test") else tasks.called_by(words, folder)
+        kinds = {kind for task in called for kind in self._task(task, depth + 1)}
+        if programs.IDLE.match(line):
+            return set()
+        self._refuse(line, depth)
+        if programs.INSTALLS.match(line):
+            return set()
+        kinds |= {kind for kind, pattern in programs.CHECKS.items() if pattern.match(line)}
+        if program in ("pre-commit", "prek") and kinds:
+            return kinds | self._hooks(depth + 1)
+        if program in ("pnpm", "yarn", "bun") and words[1:] and not (called or kinds):
+            return self._command(words[1:], folder, depth)  # they run installed programs too
+        if program == "concurrently":
+            return kinds | self.script("\n".join(words[1:]), folder, depth + 1)
+        return kinds
+
+    def _task(self, task: tasks.Task, depth: int) -> set[Kind]:
+        if programs.RELEASING_NAME.search(task.name) and not re.search("build|test|/", task.name):
+            self.found.refusals.append(f"it publishes or deploys, to judge by `{task.name}`")
+        kinds = self.script(task.script, task.folder, depth)
+        # A target `test` that builds a program and runs it shows only the building.
+        if kinds <= {"build"} and not is_idle(task.script):
+            kinds |= {kind for kind, name in programs.NAMES.items() if name.search(task.name)}
+        return kinds
+
+    def _hooks(self, depth: int) -> set[Kind]:
+        """Follow pre-commit's hooks. One that rewrites a file fails the run, so it is a check."""
+        hooks = "\n".join(python_tasks.pre_commit_hooks(self.root)).replace("ruff-", "ruff ")
+        inner = _Walk(self.root)
+        kinds = inner.script(hooks, self.root, depth)
+        self.found.refusals += (why for why in inner.found.refusals if "rewrites" not in why)
+        return kinds
+
+    def _refuse(self, line: str, depth: int) -> None:
+        for why, pattern in (programs.REFUSED | {"it rewrites files": programs.FIXES}).items():
+            if pattern.match(line):
+                self.found.refusals.append(f"{why}, with `{line[:60]}`" if depth else why)

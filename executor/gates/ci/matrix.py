@@ -1,0 +1,39 @@
+"""List the variants of a job's matrix, the likeliest to run on this machine first."""
+
+import re
+import sys
+from itertools import islice, product
+
+from executor.gates.ci.documents import listed, mapping
+from executor.gates.ci.expressions import UNKNOWN
+from executor.gates.detect.files import Table
+
+MAX_VARIANTS = 256  # GitHub's own limit
+UNUSUAL = re.compile(
+    r"nightly|beta|head|dev\b|pypy|jruby|truffle|graal|lowest|oldest|min(imal|imum)?\b|msrv|tip\b"
+    r"|\dt\b|arm|aarch|i686|musl|wasm|san\b|sanitiz|valgrind|experimental': 'true",
+    re.IGNORECASE,
+)
+
+
+def variants(matrix: object) -> list[Table]:
+    if isinstance(matrix, str):  # computed by another job
+        return [{"*": UNKNOWN}]
+    axes = {name: listed(values) for name, values in mapping(matrix).items()}
+    included, excluded = (list(map(mapping, axes.pop(key, []))) for key in ("include", "exclude"))
+    combinations = islice(product(*axes.values()), MAX_VARIANTS if axes else 0)
+    rows = [dict(zip(axes, values, strict=True)) for values in combinations]
+    rows = [row for row in rows if not any(entry.items() <= row.items() for entry in excluded)]
+    added = []
+    for entry in included[:MAX_VARIANTS]:
+        fitting = [row for row in rows if all(row[k] == entry[k] for k in entry.keys() & axes)]
+        for row in fitting:
+            row.update(entry)
+        if not fitting:
+            added.append(entry)
+    return sorted(rows + added, key=_distance) or [{}]
+
+
+def _distance(variant: Table) -> tuple[int, bool]:
+    python = f"'{sys.version_info.major}.{sys.version_info.minor}'"
+    return len(UNUSUAL.findall(str(variant))), python not in str(variant)

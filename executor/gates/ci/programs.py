@@ -1,0 +1,124 @@
+"""What known commands do. Each pattern is matched at the start of a command without its folder."""
+
+import re
+
+from executor.gates.ci.model import Kind
+
+
+def _any(*patterns: str) -> re.Pattern[str]:
+    return re.compile(rf"(?:{'|'.join(patterns)})(?![\w-])")
+
+
+JVM = r"(?:mvnw?|gradlew?|sbt)"
+CARGO = r"cargo(?: \+\S+| --\S+| hack)*"
+PUBLISHES = _any(
+    r"(?:npm|pnpm|yarn|bun|deno|jsr|cargo|uv|poetry|flit|hatch|pdm|lerna"
+    r"|changeset|vsce|ovsx|maturin"
+    r"|pkg-pr-new|dart|flutter)(?: \S+)*? (?:un)?publish",
+    r"(?:git|docker|podman|gem|helm|nuget|dotnet nuget|buf)(?: \S+)*? (?:--)?push",
+    r"git (?:commit|tag -[as])|twine upload|mix hex.publish|mkdocs gh-deploy|mike deploy|gh-pages",
+    r"publish|deploy|push",
+    r"semantic-release|release-it|goreleaser(?! check| build)|rake (?:\S+ )*(?:release|deploy)",
+    rf"{JVM}(?: \S+)*? (?:\S*:)?(?:deploy|publish(?!ToMavenLocal)\w*|release\S*|jib|sonar\w*)",
+    r"gh|glab|aws|gcloud|gsutil|az|kubectl|ssh|scp|rsync .*\S:\S*|ansible-playbook|heroku|vercel",
+    r"netlify|fly(?:ctl)?|surge|(?:firebase|wrangler|serverless|sls|cdk|sam"
+    r"|kamal|cap)(?: \S+)*? deploy",
+    r"(?:terraform|tofu) (?:apply|destroy|plan)|pulumi|helm (?:upgrade|install)",
+    r"codecov|coveralls|php-coveralls|goveralls|mix coveralls.(?:github|post)"
+    r"|sonar-scanner|chromatic",
+    r"curl(?: \S+)*? (?:-X ?(?:POST|PUT|DELETE)|-[TFd]|--(?:upload-file|data\S*|form))",
+)
+REFUSED = {
+    "it publishes or deploys": PUBLISHES,
+    "it never ends": _any(
+        r"(?!.*--watch(?:All)?[= ]false).* --watch(?:All)?|(?:tsc|mocha|vitest"
+        r"|rollup)(?: \S+)*? -w",
+        r"nodemon|ptw|watchexec|(?:cargo|vitest|dotnet) watch|mix test.watch|sphinx-autobuild",
+    ),
+    "it changes the system": _any(r"sudo|apt(?:-get)?|apk|yum|dnf|brew|systemctl|service"),
+    "it needs Docker": _any(r"docker(?:-compose)?|podman|cross"),
+    "it needs a browser that CI installs": _any(r"playwright|cypress"),
+    "its result changes with the day's advisories": _any(
+        r"(?:npm|pnpm|yarn|cargo|composer) audit|cargo deny|govulncheck|pip-audit|bundler?-audit"
+    ),
+}
+CHECKING = r"--(?:check\S*|diff|dry-run|test|verify-no-changes|list-different|set-exit-if-changed)"
+FORMATTER = (
+    rf"black|isort|ruff format|{CARGO} fmt|rustfmt|mix format|deno fmt|dotnet format|pint|oxfmt"
+    r"|php-cs-fixer(?: \S+)*? fix|taplo (?:fmt|format)|terraform fmt|dart format|stylua|zig fmt"
+)
+FIXES = _any(
+    r".* --(?:fix|write|apply|autocorrect(?:-all)?|auto-correct|in-place"
+    r"|update-?[sS]napshots?)(?!=false)",
+    rf"(?!.* {CHECKING}(?![\w-])|.* -c\b)(?:{FORMATTER})",
+    r"(?:gofmt|goimports|gofumpt|shfmt|prettier)(?: \S+)*? -\w?w|go fmt|go mod tidy(?! -diff)",
+    r"rubocop(?: \S+)*? -[aA]|clang-format(?: \S+)*? -i|(?:jest|vitest)(?: \S+)*? -u|phpcbf",
+    rf"{JVM} .*(?:spotless:apply|spotlessApply)|golangci-lint fmt(?! .*diff)",
+)
+CHECKS: dict[Kind, re.Pattern[str]] = {
+    "format": _any(
+        FORMATTER,
+        r"prettier|gofmt|goimports|gofumpt|shfmt|clang-format|dprint check"
+        r"|biome format|php-cs-fixer",
+        rf"{JVM} .*(?:spotless:check|spotlessCheck|javaformat:validate|fmt:check)",
+    ),
+    "lint": _any(
+        r"ruff(?! format)|flake8|pylint|pycodestyle|pydocstyle|bandit|codespell|typos|lint-imports",
+        r"(?:pre-commit|prek) run|eslint|oxlint|stylelint|xo|standard|biome (?:check|ci|lint)|knip",
+        r"(?:next|deno|buf|ng) lint|markdownlint\S*|yamllint|shellcheck|actionlint"
+        r"|hadolint|publint",
+        rf"golangci-lint run|go vet|go mod tidy|staticcheck|revive|{CARGO} clippy"
+        r"|rubocop|standardrb",
+        r"brakeman|phpcs|parallel-lint|composer validate|mix (?:credo|deps.unlock --check-unused)",
+        rf"clang-tidy|cppcheck|{JVM} .*(?:checkstyle\S*|ktlintCheck|detekt|lint)|manage.py check",
+    ),
+    "typecheck": _any(
+        r"mypy|(?:based)?pyright|(?:ty|pyrefly|deno|astro) check"
+        r"|(?:vue-)?tsc(?: \S+)*? --noEmit|tsd",
+        r"svelte-check|flow check|phpstan|psalm|mix dialyzer|srb tc|steep check",
+    ),
+    "build": _any(
+        rf"go build|{CARGO} (?:build|check|doc)|mix compile|(?:dotnet|swift|uv|poetry|zig) build",
+        r"(?:vite|next|nuxt|astro|ng|mkdocs) build|tsc(?!.* --noEmit)|tsup|webpack"
+        r"|rollup|sphinx-build",
+        r"build(?: -\S+)*$",  # python -m build
+        r"cmake(?! -E| --install)|meson (?:setup|compile)|ninja|configure|autoreconf|autogen.sh",
+        rf"{JVM} .*(?:compile|assemble|package|verify|install|build)",
+    ),
+    "test": _any(
+        r"pytest|py.test|unittest|(?:manage.py|django|django-admin|artisan|rails"
+        r"|hatch|ng|meson) test",
+        r"jest|vitest|mocha|ava|tap|jasmine|karma|uvu|(?:node|tsx)(?: \S+)*? --test|bats|ctest",
+        r"(?:go|richgo|bun|deno|mix|dotnet|swift|dart|flutter|bazel) test|gotestsum"
+        r"|ginkgo|mix coveralls",
+        rf"{CARGO} (?:test|nextest|llvm-cov(?! report| clean)|tarpaulin)|rspec"
+        r"|phpunit|pest|paratest",
+        rf"(?!.*(?:-DskipTests|-Dmaven.test.skip|-x test)){JVM}(?: \S+)*? "
+        r"(?:\S*:)?(?:test|verify|package|install|build|check)",
+    ),
+}
+INSTALLS = _any(
+    r"(?:pip3?|uv pip|pipx|uv tool|poetry|pdm|pipenv|npm|pnpm|yarn|bun|deno"
+    r"|bundle|composer|go|cargo)"
+    r" install|(?:uv|pipenv|pdm) sync|npm ci|p?npm i|yarn(?: --\S+)*$|bundle$|composer update",
+    r"go mod download|cargo fetch|mix deps.(?:get|compile)|dotnet (?:tool )?restore",
+    r"(?:cp|mkdir|touch)(?: [\w.-][\w./-]*)+$|artisan key:generate|prisma generate",
+)
+# Commands that say nothing about the code, and so are not worth listing as unused.
+IDLE = _any(
+    r"echo|printf|set|ls|cat|pwd|env|printenv|which|true|sleep|exit|\S*activate"
+    r"|chmod|corepack|venv|uv venv",
+    r"\S+ (?:--?version|version|-[vV]|env|info|list|freeze)(?: -\S+)*$",
+)
+# What a target, script or session does by its name, where its commands do not tell.
+NAMES: dict[Kind, re.Pattern[str]] = {
+    "format": re.compile(r"(?:fmt|format|style).?check|check.?(?:fmt|format|style)"),
+    "lint": re.compile(r"lint|rubocop|\bvet\b|\bstyle\b"),
+    "typecheck": re.compile(r"type.?check|check.?types|\btyp(?:es|ing)\b|mypy"),
+    "build": re.compile(r"\b(?:build|compile|all)\b"),
+    "test": re.compile(
+        r"(?<![a-z])(?:run|unit)?(?:tests?|specs?)(?![a-z])|^(?:check$|default$|py[\d.]*\b)"
+    ),
+}
+RELEASING_NAME = re.compile(r"(?<![a-z])(?:publish|deploy|release|upload|push)(?![a-z])")
+SECRET_NAME = re.compile(r"TOKEN|SECRET|PASSWORD|CREDENTIAL|(?:API|PRIVATE|ACCESS)_?KEY")

@@ -1,0 +1,90 @@
+"""Read the commands of tox environments, nox sessions and pre-commit hooks."""
+
+import ast
+import configparser
+import re
+from pathlib import Path
+
+from executor.gates.ci.documents import Unreadable, listed, load, mapping
+from executor.gates.detect.files import read_text, read_toml
+
+PRE_COMMIT = ".pre-commit-config.yaml"
+TOX_KEYS = ("commands_pre", "commands", "commands_post")
+CONDITION = re.compile(r"([\w,!{}.-]+): +(.*)")
+
+
+def tox_environments(folder: Path) -> dict[str, str]:
+    """Return each environment's script; the name "" has that of the others."""
+    parser = configparser.ConfigParser(interpolation=None, strict=False)
+    try:
+        parser.read_string(read_text(folder / "tox.ini"))
+    except configparser.Error as error:
+        raise Unreadable(f"tox.ini cannot be read: {' '.join(str(error).split())}") from error
+    found = {
+        name.partition(":")[2]: "\n".join(parser[name].get(key, "") for key in TOX_KEYS)
+        for name in parser.sections()
+        if name.startswith("testenv")
+    }
+    toml = read_toml(folder / "tox.toml") or mapping(
+        read_toml(folder / "pyproject.toml"), "tool", "tox"
+    )
+    for name, table in ({"": toml.get("env_run_base")} | mapping(toml, "env")).items():
+        if rows := [row for key in TOX_KEYS for row in listed(mapping(table).get(key))]:
+            lines = (
+                " ".join(word for word in listed(row) if isinstance(word, str)) for row in rows
+            )
+            found.setdefault(name, "\n".join(lines))
+    return found
+
+
+def tox_script(environments: dict[str, str], name: str) -> str:
+    """Return an environment's commands, without the lines that are for other factors."""
+    lines = []
+    for line in (environments.get(name, "").strip() or environments.get("", "")).splitlines():
+        if not (match := CONDITION.match(line)):
+            lines.append(line)
+        elif "!" in match[1] or {*re.findall(r"\w+", match[1])} & {*name.split("-")}:
+            lines.append(match[2])
+    script = re.sub(r"\{posargs:?([^{}]*)\}", r"\1", "\n".join(lines))
+    return re.sub(r"\{env_?python\}", "python", script)
+
+
+def nox_sessions(folder: Path) -> dict[str, str]:
+    """Return the commands that each session runs, itself or through the file's other functions."""
+    try:
+        module = ast.parse(read_text(folder / "noxfile.py"))
+    except (SyntaxError, ValueError, RecursionError, MemoryError) as error:
+        raise Unreadable(f"noxfile.py cannot be read: {error}") from error
+    functions = {node.name: node for node in module.body if isinstance(node, ast.FunctionDef)}
+    found = {}
+    for name, function in functions.items():
+        lines = []
+        for call in (node for node in ast.walk(function) if isinstance(node, ast.Call)):
+            callee = ast.unparse(call.func)
+            words = [str(word.value) for word in call.args if isinstance(word, ast.Constant)]
+            if callee.endswith((".run", ".run_always", ".run_install")):
+                lines.append(" ".join(words))
+            elif callee in functions or callee.endswith(".notify"):
+                lines.append(f"nox -s {callee if callee in functions else ' '.join(words)}")
+        found[name] = "\n".join(lines)
+        for keyword in (
+            word for each in function.decorator_list for word in getattr(each, "keywords", ())
+        ):
+            if keyword.arg == "name" and isinstance(keyword.value, ast.Constant):
+                found[str(keyword.value.value)] = found[name]
+    return found
+
+
+def pre_commit_hooks(root: Path) -> list[str]:
+    """Return the command, or else the id, of each hook that `pre-commit run` runs."""
+    config = load(root, PRE_COMMIT)
+    hooks = (
+        mapping(hook)
+        for repo in listed(config.get("repos"))
+        for hook in listed(mapping(repo).get("hooks"))
+    )
+    return [
+        str(hook.get("entry", hook.get("id")))
+        for hook in hooks
+        if {"commit", "pre-commit"} & {*map(str, listed(hook.get("stages", "commit")))}
+    ]

@@ -1,0 +1,71 @@
+"""Choose among the checks of all jobs, so that each thing is checked once."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from executor.gates.ci import services, steps
+from executor.gates.ci.model import Check, Install, Job, Kind, Service, Unused
+
+# Jobs that repeat the checks under other conditions, or that take far longer.
+SPECIAL_JOB = re.compile(
+    r"nightly|beta|msrv|minim|min.?version|lowest|oldest|downstream|external"
+    r"|bench|fuzz|miri|cross|wasm|musl|alpine"
+    r"|coverage|sanitiz|valgrind|e2e|docs?\b|release|bsd|no.?std|pypy|codeql"
+    r"|codspeed|perf|copilot|autofix",
+    re.IGNORECASE,
+)
+
+
+STARTS_A_SERVER = re.compile(r"(?:until|while) .*curl|sysctl|docker.compose .*up")
+
+
+@dataclass
+class Selection:
+    root: Path
+    checks: list[Check] = field(default_factory=list)
+    installs: list[Install] = field(default_factory=list)
+    unused: list[Unused] = field(default_factory=list)
+    services: list[Service] = field(default_factory=list)
+
+    def add(self, entries: Iterable[Job | Unused], *, fill_gaps: bool = False) -> None:
+        """Take the checks of ordinary jobs, then from the others each kind still missing."""
+        entries = list(entries)
+        self.unused += (entry for entry in entries if isinstance(entry, Unused))
+        jobs = [entry for entry in entries if isinstance(entry, Job)]
+        for job in sorted(jobs, key=lambda job: (_is_special(job), job.spare)):
+            self._add(job, fill_gaps or job.spare or _is_special(job))
+
+    def _add(self, job: Job, fill_gaps: bool) -> None:
+        found = list(steps.read(job, self.root))
+        started = services.started_by(job)
+        names = tuple(dict.fromkeys(service.name for service in started))
+        covered = {each for check in self.checks for each in _covers(check)}
+        count = len(self.checks)
+        for each in found:
+            if isinstance(each, Check):
+                if any((each.command, each.cwd) == (old.command, old.cwd) for old in self.checks):
+                    continue
+                if not (fill_gaps and _covers(each) <= covered):
+                    self.checks.append(replace(each, services=names))
+                    continue
+                each = Unused(job.source, each.command, "another check of its kind is used")
+            if isinstance(each, Unused) and not job.spare:
+                self.unused.append(each)
+        if added := {(check.source, check.command) for check in self.checks[count:]}:
+            self.unused = [each for each in self.unused if (each.source, each.what) not in added]
+            self.installs += [
+                each for each in found if isinstance(each, Install) and each not in self.installs
+            ]
+        if added or not job.spare:
+            self.services += started
+
+
+def _covers(check: Check) -> set[tuple[Kind, str]]:
+    return {(kind, check.cwd) for kind in check.kinds}
+
+
+def _is_special(job: Job) -> bool:
+    serves = any(STARTS_A_SERVER.search(step.script) for step in job.steps)
+    return serves or bool(SPECIAL_JOB.search(job.source.rpartition("/")[2]))

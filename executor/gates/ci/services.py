@@ -1,0 +1,31 @@
+"""Name the servers that a job starts."""
+
+import re
+
+from executor.gates.ci.model import Job, Service
+
+NAMES = {
+    "postgres|postgis|pgvector|timescale": "PostgreSQL",
+    "mysql": "MySQL",
+    "mariadb": "MariaDB",
+    "redis": "Redis",
+    "memcached": "Memcached",
+    "mongo": "MongoDB",
+    "rabbitmq": "RabbitMQ",
+    "elasticsearch": "Elasticsearch",
+    "mssql": "SQL Server",
+    "dind": "Docker",
+}
+KNOWN = re.compile(rf"(?:{'|'.join(NAMES)})[\w:.-]*")
+STARTS = re.compile(r"docker run .*|docker.compose .*up .*|systemctl start .*|service \S+ start")
+
+
+def started_by(job: Job) -> list[Service]:
+    lines = (line for step in job.steps for line in STARTS.findall(step.script))
+    images = [*job.images, *(match[0] for line in lines if (match := KNOWN.search(line)))]
+    return [Service(_name(image), image, job.source) for image in images]
+
+
+def _name(image: str) -> str:
+    known = (name for pattern, name in NAMES.items() if re.search(pattern, image))
+    return next(known, image.rpartition("/")[2].partition(":")[0])

@@ -1,0 +1,80 @@
+"""Split shell scripts well enough to see which programs they run."""
+
+import re
+from collections.abc import Iterator
+
+QUOTED = r"""\\.|'[^']*'|"(?:\\.|[^"\\])*\""""
+TOKEN = re.compile(
+    rf"(?<!\S)#[^\n]*|&&|\|\||\d?>&\d|&>|[\n;|&()`]|(?:\$\{{\{{.*?\}}\}}|{QUOTED}"
+    r"|[^\s;|&()`])+?(?=[\s;|&()`]|$)",
+    re.DOTALL,
+)
+SEPARATORS = {"&&", "||", "\n", ";", "|", "&", "(", ")", "`"}
+OPENING = {"if", "for", "while", "until", "case", "{"}
+CLOSING = {"fi", "done", "esac", "}"}
+ASSIGNMENT = re.compile(r"[A-Za-z_]\w*=")
+# What starts another program: its name, then options, of which the listed ones take a value.
+LAUNCHER = re.compile(
+    r"(?:if|then|else|elif|do|while|until|!|\{|time|exec|eval|shell|source|\."
+    r"|env|nice|timeout \d\w*|xargs|xvfb-run|npx|bunx|uvx"
+    r"|cross-env|dotenv|c8|nyc|(?:uv|uv tool|poetry|pipenv|pdm|pipx|rye|pixi|coverage) run"
+    r"|(?:bundle|npm|pnpm|yarn|composer|mise) (?:exec|dlx)|go tool|python[\d.]*|php|(?:ba)?sh)"
+    r"(?: (?:--(?:(?:only-|no-)?group|extra|with|python|from|spec|package|project|directory|source)"
+    r"|-[pWXd]) \S+| -\S*)* (?=\S)"
+)
+
+
+def statements(script: str) -> list[str]:
+    """Split a script into the commands that must each succeed. A block stays in one piece."""
+    script = re.sub(r"[ \t]*\\\n\s*", " ", script)
+    if "<<" in script:  # the lines of a here-document are not commands
+        return [script.strip()]
+    found, start, depth, previous = [], 0, 0, "\n"
+    for match in TOKEN.finditer(script + "\n"):
+        token = match[0]
+        if previous in SEPARATORS or previous in ("then", "do", "else"):
+            depth += (token in OPENING) - (token in CLOSING)
+        if "case " not in script[start : match.end()]:
+            depth += (token == "(") - (token == ")")
+        row = script[start:].partition("\n")[0]
+        ends = token == "\n" and previous not in ("&&", "||", "|")
+        if depth <= 0 and (
+            ends or token[0] == "#" or token == ";" or (token == "&&" and "||" not in row)
+        ):
+            found.append(script[start : match.start()].strip())
+            start = match.end()
+        previous = token
+    return list(filter(None, [*found, script[start:].strip()]))
+
+
+def commands(script: str) -> Iterator[list[str]]:
+    """Yield the words of each simple command, those in substitutions included."""
+    words: list[str] = []
+    for token in TOKEN.findall(script.replace("\\\n", " ") + "\n"):
+        if token in SEPARATORS:
+            if words:
+                yield words
+            words = []
+        elif token[0] != "#" and (words or not ASSIGNMENT.match(token)):
+            words.append(re.sub(r"""["']""", "", token))
+        if token not in SEPARATORS and token[0] not in "#'":
+            for inner in re.findall(r"\$\(([^()]*)\)|`([^`]*)`", token):
+                yield from commands("".join(inner))
+
+
+def launched(words: list[str]) -> list[str]:
+    """Drop launchers such as `uv run` or `npx`, leaving the program that does the work."""
+    while match := LAUNCHER.match(" ".join([words[0].rpartition("/")[2], *words[1:]])):
+        rest = words[match[0].count(" ") :]
+        while rest and ASSIGNMENT.match(rest[0]):
+            rest = rest[1:]
+        if not rest:
+            break
+        words = rest
+    return words
+
+
+def line(words: list[str]) -> str:
+    """Join a command's words for matching, with the program's folder and version left off."""
+    program = re.sub(r"@.*|\.phar$", "", words[0].rpartition("/")[2])
+    return " ".join([program, *words[1:]])[:1000]

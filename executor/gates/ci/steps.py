@@ -1,0 +1,115 @@
+"""Turn the steps of a job into checks and installs that work in a fresh clone."""
+
+import os
+import posixpath
+import re
+import shlex
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+
+from executor.gates.ci import portable, programs, shell
+from executor.gates.ci.effects import effects, is_idle, unset_variables
+from executor.gates.ci.model import KINDS, Check, Install, Job, Step, Unused
+
+Found = Check | Install | Unused
+ASSIGNS = re.compile(r"(export +)?([A-Za-z_]\w*)=(.*)", re.DOTALL)
+LITERAL = re.compile(r"""[^\s"'$`\\]*|"[^"$`\\]*"|'[^']*'""")
+ONE_VALUE = re.compile(r'"?\$\(.*\)"?|"[^"]*"|\S*')
+BUILD_FOLDER = re.compile(r"(?:^|/)[_.]?(?:build|out)[\w-]*$")
+MAX_SCRIPT = 20_000
+EVERYWHERE = {"HOME", "PATH", "PWD", "USER", "TMPDIR", "SHELL", "CI"}
+# Secrets that only raise a rate limit, or reach a cache or a coverage service.
+OPTIONAL_SECRET = re.compile(r"GITHUB_|GH_|CODECOV|COVERALLS|TURBO_|NX_|DEVELOCITY|GRADLE_|SONAR_")
+
+
+def read(job: Job, root: Path) -> Iterator[Found]:
+    unfinished = set()  # folders that the job makes, with a step that is not used
+    for step in job.steps:
+        if len(step.script) > MAX_SCRIPT:
+            yield Unused(job.source, step.script[:60], "it is too long to read")
+            continue
+        for single, before in _statements(step):
+            if os.path.isdir(root / single.cwd) or single.why_not:
+                yield _judge(single, before, job.source, root)
+                continue
+            if single.cwd in unfinished or not BUILD_FOLDER.search(single.cwd):
+                single = replace(single, why_not=f"it runs in {single.cwd}, which CI prepares")
+            found = _judge(single, before, job.source, root)
+            if isinstance(found, Unused):
+                unfinished.add(single.cwd)
+                yield found
+            else:
+                place = shlex.quote(found.cwd)
+                command = f"mkdir -p {place} && cd {place} && {found.command}"
+                yield replace(found, command=command, cwd=".")
+
+
+def _statements(step: Step) -> Iterator[tuple[Step, list[str]]]:
+    """Yield each command as a step of its own, with the assignments that must precede it."""
+    step = replace(step, cwd=portable.folder(".", step.cwd))
+    computed: dict[str, str] = {}  # the assignments that take a shell, by variable
+    for statement in shell.statements(step.script):
+        words = next(shell.commands(statement), [""])
+        assigned = ASSIGNS.fullmatch(statement)
+        if assigned and LITERAL.fullmatch(assigned[3]):
+            step = replace(step, env=step.env | {assigned[2]: assigned[3].strip("\"'")})
+        elif assigned and (assigned[1] or ONE_VALUE.fullmatch(assigned[3])):
+            computed[assigned[2]] = statement
+        elif words[0] in ("cd", "pushd") and len(words) == 2:
+            step = replace(step, cwd=portable.folder(step.cwd, words[1]))
+        elif not is_idle(statement):
+            if programs.INSTALLS.match(shell.line(words)):
+                statement = statement.partition(" || ")[0]  # the rest is a second try
+            wanted = re.findall(r"\$\{?(\w+)", statement)
+            before = [
+                line
+                for name, line in computed.items()
+                if name in wanted or line.startswith("export")
+            ]
+            yield replace(step, script=statement), before
+
+
+def _judge(step: Step, before: list[str], source: str, root: Path) -> Found:
+    def unused(why: str) -> Unused:
+        return Unused(source, " ".join(step.script.split())[:200], why)
+
+    if step.why_not:
+        return unused(step.why_not)
+    if re.search(r"^(/|~|\.\.)|\$", step.cwd):
+        return unused(f"it runs in {step.cwd}, which is not a folder of the repository")
+    env = portable.variables(step.env)
+    script, env = portable.command(" && ".join([*before, step.script]), env, step.cwd)
+    found = effects(script, root / step.cwd, root)
+    if why := next(iter(found.refusals), None) or _lacks(script, step.env, env, found.variables):
+        return unused(why)
+    commands = list(shell.commands(step.script))
+    if found.kinds:
+        if re.search(r"\|\| *(true|:|exit 0|echo [^;&]*)$|&$", script):
+            return unused("CI does not wait for it to pass")
+        kinds = tuple(kind for kind in KINDS if kind in found.kinds)
+        program = commands[0][0] if commands else "test"
+        own = "/" in program or program in ("test", "[", "[[", "!", *shell.OPENING)
+        needs = () if own else (program,)
+        return Check(portable.for_sh(script), source, step.cwd, env, kinds=kinds, needs=needs)
+    if len(commands) == 1 and programs.INSTALLS.match(shell.line(shell.launched(commands[0]))):
+        script, _ = portable.command(step.script, env, step.cwd)
+        script, tool = portable.install(script, posixpath.relpath(".", step.cwd))
+        return Install(script, source, step.cwd, env, tool=tool)
+    return unused("it is not a known check")
+
+
+def _lacks(script: str, given: dict[str, str], env: dict[str, str], used: set[str]) -> str | None:
+    """Say what the command gets from CI and would not have here."""
+    secrets = [name for name, value in given.items() if re.search(r"\$\{\{.*secrets\b", value)]
+    needed = [name for name in secrets if not OPTIONAL_SECRET.match(name)]
+    needed += re.findall(r"\$\{\{[^}]*secrets\.(\w+)", script)
+    needed += filter(programs.SECRET_NAME.search, sorted(used - env.keys()))
+    # GitLab keeps secrets outside the file, which can only pass them on.
+    passed = (name for value in given.values() for name in unset_variables(value) - given.keys())
+    needed += filter(programs.SECRET_NAME.search, passed)
+    if needed:
+        return f"it needs a secret, {needed[0]}"
+    missing = re.findall(r"\$\{\{.*?\}\}", script)
+    missing += (f"${name}" for name in sorted(unset_variables(script) - env.keys() - EVERYWHERE))
+    return f"it needs {missing[0]}, which only CI has" if missing else None
