@@ -46,9 +46,10 @@ def confined(
     argv: Sequence[str], project: Store, worktree: Worktree, *, read_only: bool = False
 ) -> list[str]:
     """Wrap `argv` so that it can write anywhere but the user's repository and other sandboxes."""
-    folder = worktree.path.parent
-    mounts = [("--ro-bind-try", path, path) for path in _read_only_paths(project, folder.parent)]
-    mounts += [("--bind", folder, folder), *private_git(project.git_dir, worktree)]
+    roots = [folder.parent for folder in worktree.own_folders]
+    mounts = [("--ro-bind-try", path, path) for path in _read_only_paths(project, roots)]
+    mounts += [("--bind", folder, folder) for folder in worktree.own_folders]
+    mounts += private_git(project.git_dir, worktree)
     if read_only:
         mounts.append(("--ro-bind", worktree.path, worktree.path))
     words = [str(word) for mount in (*_hiding(project), *mounts) for word in mount]
@@ -80,10 +81,10 @@ def _hiding(project: Store) -> list[tuple[str | Path, ...]]:
     return sorted([*empty, *spared], key=lambda mount: mount[1])
 
 
-def _read_only_paths(project: Store, sandbox_root: Path) -> list[Path]:
+def _read_only_paths(project: Store, roots: list[Path]) -> list[Path]:
     paths = [project.root, project.git_dir, *linked_worktrees(project), *_tracker(project)]
-    if not _must_stay_writable(sandbox_root):
-        paths.append(sandbox_root)  # it covers every sandbox, even those that are yet to be made
+    # The roots cover every sandbox, even those that are yet to be made.
+    paths += (root for root in roots if not _must_stay_writable(root))
     real = {path.resolve() for path in paths}
     return sorted(path for path in real if real.isdisjoint(path.parents))
 

@@ -6,6 +6,7 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import replace
+from itertools import chain
 from pathlib import Path
 
 from executor.concurrency.cancel import CancelToken, LinkedCancelToken
@@ -48,8 +49,8 @@ class DiskWatch:
         self, settings: Settings, record: Record, new_files: Callable[[], list[Path]]
     ) -> None:
         self._settings, self._record, self._new_files = settings, record, new_files
-        self._disk = Path(record.folder).parent
-        self._room = self._room_last_time = shutil.disk_usage(self._disk).free
+        self._room = {it.parent: shutil.disk_usage(it.parent).free for it in record.own_folders}
+        self._room_last_time = dict(self._room)
         self._started = time.time() - 1  # a file's clock is coarser than ours
         self._runaways: dict[Path, int] = {}
 
@@ -69,14 +70,16 @@ class DiskWatch:
         return replace(ended, status=1, cut=None, runaway=why)
 
     def _has_run_away(self) -> bool:
-        free = shutil.disk_usage(self._disk).free
-        # Looking costs a walk over the sandbox, so it waits until the room has halved.
-        if free < self._room_last_time / 2 and is_full(self._settings, self._disk):
-            self._room_last_time, self._runaways = free, self._find_runaways()
+        for disk, room in self._room.items():
+            free = shutil.disk_usage(disk).free
+            # Looking costs a walk over the sandbox, so it waits until the room has halved.
+            if free < self._room_last_time[disk] / 2 and is_full(self._settings, disk):
+                self._room_last_time[disk] = free
+                self._runaways |= self._find_runaways(room)
         return bool(self._runaways)
 
-    def _find_runaways(self) -> dict[Path, int]:
-        least = max(self._room / 2, self._settings.guard.max_file_mb * MEGABYTE)
+    def _find_runaways(self, room: int) -> dict[Path, int]:
+        least = max(room / 2, self._settings.guard.max_file_mb * MEGABYTE)
         written = self._written_files()
         if single := {file: size for file, size in written.items() if size > least}:
             return single
@@ -86,14 +89,15 @@ class DiskWatch:
 
     def _written_files(self) -> dict[Path, int]:
         written = {}
-        for file in _files_in(self._record.folder):
+        for file in chain.from_iterable(map(_files_in, self._record.own_folders)):
             with suppress(FileNotFoundError):  # the command is still at work
                 if (status := file.lstat()).st_ctime >= self._started:
                     written[file] = status.st_size
         return written
 
     def _remove_runaways(self) -> str:
-        first, *others = (os.path.relpath(it, self._record.worktree) for it in self._runaways)
+        inside = f"{self._record.worktree}/"
+        first, *others = (str(it).removeprefix(inside) for it in self._runaways)
         for file in self._runaways:
             file.unlink(missing_ok=True)
         what = f"{first} and {len(others)} more files" if others else first

@@ -27,6 +27,7 @@ from executor.sandbox.record import (
 from executor.sandbox.removal import remove
 from executor.sandbox.sandbox import Sandbox
 from executor.sandbox.setup import set_up, tear_down
+from executor.sandbox.temp_folder import new_temp_folder
 from executor.sandbox.worktree import Worktree
 from storage.errors import GitError
 from storage.files import try_lock
@@ -38,6 +39,7 @@ from storage.terminal import counted
 def open_sandbox(project: Project, name: str, commit: str, setup: str | None) -> Iterator[Sandbox]:
     """Create a sandbox at `commit` and set it up. On exit, save its work and remove it."""
     record = Record(name, str(sandbox_root(project) / name), repository=str(project.git_dir))
+    record.temp = new_temp_folder(project)
     with project.lock(Lock.SANDBOXES):
         ownership = try_lock(record_file(project, name, ".lock"))
     assert ownership, "a sandbox's name is never used twice"
@@ -117,7 +119,7 @@ def _populate(sandbox: Sandbox, commit: str) -> None:
     project, folder = sandbox.project, Path(sandbox.record.folder)
     with project.lock(Lock.SANDBOXES):  # the last sandbox to go takes the root with it
         folder.mkdir(mode=0o700, parents=True)
-    sandbox.scratch.mkdir()
+    sandbox.scratch.mkdir(mode=0o700)
     (folder / ".gitignore").write_text("*\n")  # in case the root lies inside the checkout
     sandbox.worktree.register(commit)
     sandbox.worktree.fill(commit)
@@ -141,7 +143,8 @@ def _remove(project: Project, name: str) -> None:
         if record.editing:  # otherwise nothing is written, so a full disk can still be emptied
             record.editing = None  # a half-deleted worktree must not be saved over the whole one
             record.write(project)
-        _remove_or_warn(project, Path(record.folder))
+        for folder in record.own_folders:
+            _remove_or_warn(project, folder)
         for file in point_back(project, record.worktree):
             project.warn(f"{file} was aimed at a sandbox. It now names your checkout.")
     Worktree(project, record or Record(name, "")).unregister()  # a copy of the project has one too

@@ -20,6 +20,7 @@ class LinkedWorktree:
 
     def __init__(self, project: Project, record: Record) -> None:
         self.path = record.worktree
+        self.own_folders = record.own_folders
         self.git_dir = project.git_dir / "worktrees" / record.worktree_name
         self._project, self._record = project, record
         self._index = record_file(project, record.name, ".index")

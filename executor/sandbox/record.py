@@ -21,6 +21,7 @@ class Record:
     teardown_slot: int | None = None  # until the teardown has run: the slot that was set up
     editing: str | None = None  # while an agent may be changing files: the commit it started from
     repository: str = ""  # the git directory of the project that made it
+    temp: str = ""  # its `TMPDIR`, unless that is in its folder
 
     @property
     def worktree_name(self) -> str:
@@ -34,7 +35,12 @@ class Record:
     @property
     def scratch(self) -> Path:
         """The `TMPDIR` of its commands."""
-        return Path(self.folder, "tmp")
+        return Path(self.temp) if self.temp else Path(self.folder, "tmp")
+
+    @property
+    def own_folders(self) -> list[Path]:
+        """The folders that hold all of its files."""
+        return [Path(folder) for folder in (self.folder, self.temp) if folder]
 
     @property
     def private_git_dir(self) -> Path:

@@ -65,6 +65,8 @@ class Sandbox:
         command = Command(
             argv, self.path / cwd, variables, log, timeout, idle_timeout, stdin, stop_signal
         )
+        if not os.path.lexists(self.scratch):  # a takeover or a teardown may follow a reboot
+            self.scratch.mkdir(mode=0o700, parents=True)
         provide_bd(self.project, self.record, env or {})
         confine = confinement_for(self.project)
         with confine(self.project, self.record, command, read_only=read_only) as confined:
@@ -104,12 +106,13 @@ class Sandbox:
         variables = environment.inherited([*settings.pass_env, *let_through])
         tools = [str(self.path / folder) for folder in TOOL_FOLDERS]
         tools.append(str(programs_folder(self.record)))
+        ceilings = (self.record.folder, Path(self.record.folder).parent, self.scratch.parent)
         variables |= {
             "PATH": os.pathsep.join([*tools, variables.get("PATH", os.defpath)]),
             "TMPDIR": str(self.scratch),
             # From any worktree, Turborepo would keep its cache in the user's checkout.
             "TURBO_CACHE_DIR": str(self.scratch / "turbo"),
-            "GIT_CEILING_DIRECTORIES": f"{self.record.folder}:{Path(self.record.folder).parent}",
+            "GIT_CEILING_DIRECTORIES": os.pathsep.join(map(str, ceilings)),
             "VC_SLOT": str(self.slot),
             "VC_PORT": str(self._port),
             orphans.MARK: self.record.folder,

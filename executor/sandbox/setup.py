@@ -97,7 +97,7 @@ def _empty_temp_folder(sandbox: Sandbox) -> None:
     folder = sandbox.scratch
     if folder.is_symlink() or not folder.is_dir():
         remove(folder)
-        folder.mkdir()
+        folder.mkdir(mode=0o700, parents=True)
     for entry in {*folder.iterdir()} - {folder / "issue.json", proposals_file(sandbox.record)}:
         remove(entry)
 

@@ -261,7 +261,8 @@ def test_a_gates_bd_reaches_only_trackers_of_its_own(repo, confine):
     repo.git("add", ".beads")
     repo.git("commit", "-qm", "Add the issues")
     script = f"""bare="env -i $(command -v bd)"
-        $bare create Here; (cd $TMPDIR; $bare create Upwards)
+        $bare create Here; (cd ..; $bare create Upwards)
+        (cd $TMPDIR; $bare create Elsewhere)
         (cd {repo.path}; bd create Linked) 2> ~/refused
         cd $(mktemp -d) && bd init && bd create Own && bd list > ~/own"""
 

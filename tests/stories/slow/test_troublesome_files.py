@@ -92,8 +92,10 @@ def test_work_is_saved_after_a_kill_though_the_temp_folder_fills_the_disk(repo, 
     agent = "head -c 4000000 /dev/urandom > work; touch $TMPDIR/big; sleep 300"
     story = f"""set -e
         mount -t tmpfs -o size=30m none {disk}; cp -a . {disk}/shop; cd {disk}/shop
+        TMPDIR=$(mktemp -d /tmp/XXXXXX); mkdir {disk}/tmp; mount --bind {disk}/tmp $TMPDIR
+        trap 'umount -l $TMPDIR; rmdir $TMPDIR' EXIT; export TMPDIR
         "$@" > /dev/null 2>&1 & executor=$!
-        until big=$(ls {disk}/boxes/*/tmp/big 2> /dev/null); do kill -0 $executor; sleep 0.1; done
+        until big=$(ls $TMPDIR/vc-*/*/big 2> /dev/null); do kill -0 $executor; sleep 0.1; done
         kill -9 $executor; wait $executor || true
         cat /dev/zero > $big || true
         vc cleanup; git ls-tree --name-only $(git for-each-ref --format='%(refname)' refs/vc/saved)
