@@ -1,5 +1,6 @@
 """Send a process's output to a log file and to a listener, in bounded memory."""
 
+import re
 from collections.abc import Callable
 from pathlib import Path
 from typing import BinaryIO
@@ -7,6 +8,8 @@ from typing import BinaryIO
 MAX_LOG_BYTES = 20 << 20
 KEPT_END_BYTES = 256 << 10
 MAX_LINE_BYTES = 32 << 20
+# Colours and cursor moves; links and titles; what `tput sgr0` adds; and NUL.
+ESCAPE_CODES = re.compile(r"\x1b(\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]*(\x07|\x1b\\)|\(B)|[\x0f\0]")
 
 
 class Log:
@@ -55,7 +58,7 @@ class Lines:
 
 
 def end_of(log: Path, size: int = 4000) -> str:
-    """Return the last part of a log, which is where a failure is usually explained."""
+    """Return the last part of a log, which is where a failure is usually explained, uncoloured."""
     with log.open("rb") as file:
         file.seek(max(log.stat().st_size - size, 0))
-        return file.read().decode(errors="replace").replace("\0", "").strip()
+        return ESCAPE_CODES.sub("", file.read().decode(errors="replace")).strip()
