@@ -66,7 +66,9 @@ class Coverage:
             runs_at_top = place == there.folder and there is project.workspace
             return there is project or runs_at_top or there.folder == project.folder
         # From above all projects, as `pytest` at the top, unless it is told where to look.
-        return is_within(project.folder, place) and place in (self._paths_named(step) or [place])
+        searches = step.language in (None, languages.PYTHON)
+        starts = self._paths_named(step) or ([place] if searches else [])
+        return is_within(project.folder, place) and place in starts
 
     def _runs(self, step: Step, scopes: list[str], test: str) -> bool:
         if not any(is_within(test, scope) for scope in scopes):

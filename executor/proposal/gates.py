@@ -97,7 +97,8 @@ def _of_check(check: Check, projects: list[Project]) -> Proposed:
     python = owner(projects, check.cwd, languages.PYTHON)
     is_there = python and not python.workspace and python.folder == check.cwd != "."
     run = (OWN_ENVIRONMENT if is_there else "") + with_variables(check.command, check.env)
-    gate = GateSettings(name=check.kind, run=run, cwd=check.cwd)
+    name = check.kind if check.kind == "test" or len(check.kinds) == 1 else "check"
+    gate = GateSettings(name=name, run=run, cwd=check.cwd)
     return Proposed(gate, check.source, check.kinds, check.needs)
 
 

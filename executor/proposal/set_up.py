@@ -30,7 +30,8 @@ def choose_setup(
         it
         for it in projects
         if not it.workspace and it.found.setup
-        if it.folder == "." or it.manifest in sources or coverage.checks(it)
+        # Commit hooks may need what is locked at the top, even if no gate does.
+        if (it.folder == "." and it.found.locked_setup) or coverage.checks(it) or _has(it, sources)
     ]
     steps = [(it.folder, it.found.setup or "") for it in used]
     if not projects:
@@ -41,11 +42,17 @@ def choose_setup(
     return chain(run if cwd == "." else within(cwd, run) for cwd, run in dict.fromkeys(steps))
 
 
+def _has(project: Project, sources: set[str]) -> bool:
+    return any(it.manifest in sources for it in (project, *project.members))
+
+
 def _of_install(install: Install, used: list[Project]) -> Iterator[tuple[str, str]]:
     """Yield the folder and command of each step that the toolchains' set-up leaves to be done."""
     run = install.command
     project = owner(used, install.cwd, languages.of_program(run.split()[0]))
-    if project and project.folder == install.cwd and _PLAIN_INSTALL.fullmatch(run):
+    is_plain = project and project.folder == install.cwd and _PLAIN_INSTALL.fullmatch(run)
+    done = (it.found.setup or "" for it in used if it.folder == install.cwd)
+    if is_plain or any(re.search(rf"{re.escape(run)}( &&|;|$)", setup) for setup in done):
         return
     if _PIP.search(run) or "uv pip " in run:
         python = owner(used, install.cwd, languages.PYTHON)

@@ -52,9 +52,12 @@ class Survey:
             coverage.tests_not_run(),
             suggested,
             list(dict.fromkeys(it.name for it in self._ci.services)),
-            sorted(name for name in needs if not shutil.which(name)),
+            sorted(it for it in needs if not (shutil.which(it) or self._is_installed(it))),
             self._unused,
         )
+
+    def _is_installed(self, program: str) -> bool:
+        return any(program in it.command.partition(" install ")[2] for it in self._ci.installs)
 
     def _lacking(self, gates: Sequence[GateSettings], coverage: Coverage) -> Iterator[Proposed]:
         """Yield the proposed gates whose work these do not do, whatever their flags."""

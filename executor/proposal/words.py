@@ -1,11 +1,11 @@
 """Put advice into a few lines."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from executor.gates.ci import Unused
-from executor.proposal.gates import OWN_ENVIRONMENT
 from executor.proposal.survey import Advice
 from storage.terminal import bulleted, some_of
 
@@ -48,13 +48,16 @@ def remarks(advice: Advice) -> Iterator[Remark]:
 
 
 def described(run: str, cwd: str) -> str:
-    return run.removeprefix(OWN_ENVIRONMENT) + ("" if cwd == "." else f" (in {cwd})")
+    """Return a gate's command and folder, without its variables."""
+    return re.sub(r"^(export .*? && )+", "", run) + ("" if cwd == "." else f" (in {cwd})")
 
 
 def _by_reason(unused: Sequence[Unused]) -> list[str]:
     names: dict[str, dict[str, None]] = defaultdict(dict)
     for it in unused:
-        names[it.why][_short(it.what) or it.source] = None
+        is_whole = not it.what or it.what.startswith("the ")  # such as "the job"
+        name = it.source.removeprefix(".github/workflows/") if is_whole else _short(it.what)
+        names[it.why][name] = None
     return [f"{some_of(list(these), 2)}: {why}" for why, these in names.items()]
 
 

@@ -182,3 +182,42 @@ def test_a_project_that_relies_on_detection_gets_advice_and_no_new_gates(repo):
     assert "No gate covers package.json, Gemfile" in said
     assert "All is well" not in said
     assert any("No gate seems to run tests" in notice for notice in notices)
+
+
+def workflow(*steps, job=""):
+    lines = "".join(f"      - run: {step}\n" for step in steps)
+    text = f"on: pull_request\njobs:\n  ci:\n    runs-on: ubuntu-latest\n{job}    steps:\n{lines}"
+    return {".github/workflows/ci.yml": text}
+
+
+def test_ci_goes_first_and_a_toolchain_adds_the_tests_that_it_misses(survey):
+    steps = ("pip install -r requirements.txt", "pip install black", "pytest", "black --check .")
+    found = survey(PYTHON | under("tool", GO) | workflow(*steps))
+
+    assert [(it.run, it.cwd) for it in gates(found).values()] == [
+        ("black --check .", "."),
+        ("go build -o /dev/null ./...", "tool"),
+        ("pytest", "."),
+        ("go test ./...", "tool"),
+    ]
+    assert found.setup.endswith(" && .venv/bin/python -m pip install black")
+    assert found.setup.count("requirements.txt") == 1
+
+
+def test_an_existing_gate_is_not_suggested_again_with_other_flags(survey):
+    postgres = "    services:\n      db:\n        image: postgres:16\n"
+    found = survey(PYTHON | workflow("ruff check .", "mypy .", "pytest --cov", job=postgres))
+
+    advice = found.advice([GateSettings(name="all", run="ruff check -q && python -m pytest")])
+
+    assert [it.gate.run for it in advice.suggested] == ["mypy ."]
+    assert advice.services == ["PostgreSQL"]
+
+
+def test_a_subfolder_gets_its_own_part_of_ci(survey, folder):
+    job = "    defaults:\n      run:\n        working-directory: api\n"
+    survey(under("api", GO) | under("web", GO) | workflow("go test -race ./...", job=job))
+
+    [only] = Survey(folder.path / "api").gates
+
+    assert (only.gate.run, only.gate.cwd) == ("go test -race ./...", ".")
