@@ -49,6 +49,7 @@ def _with_missed_tests(
     checkout: Checkout, projects: list[Project], from_ci: list[Proposed]
 ) -> tuple[list[Proposed], list[Unused]]:
     coverage = Coverage(checkout, projects, (it.gate for it in from_ci))
+    tested = Coverage(checkout, projects, (it.gate for it in from_ci if "test" in it.kinds))
     chosen, unused = list(from_ci), []
     for project in projects:
         offered = list(_of_project(project))
@@ -56,7 +57,7 @@ def _with_missed_tests(
             chosen += offered
         elif not coverage.checks(project):
             unused += [Unused(it.source, it.gate.run, "CI does not run it") for it in offered]
-        elif not coverage.tests(project):
+        elif not tested.tests(project):
             chosen += [it for it in offered if "test" in it.kinds]
     return chosen, unused
 

@@ -50,9 +50,7 @@ def _of_install(install: Install, used: list[Project]) -> Iterator[tuple[str, st
     """Yield the folder and command of each step that the toolchains' set-up leaves to be done."""
     run = install.command
     project = owner(used, install.cwd, languages.of_program(run.split()[0]))
-    is_plain = project and project.folder == install.cwd and _PLAIN_INSTALL.fullmatch(run)
-    done = (it.found.setup or "" for it in used if it.folder == install.cwd)
-    if is_plain or any(re.search(rf"{re.escape(run)}( &&|;|$)", setup) for setup in done):
+    if project and project.folder == install.cwd and _PLAIN_INSTALL.fullmatch(run):
         return
     if _PIP.search(run) or "uv pip " in run:
         python = owner(used, install.cwd, languages.PYTHON)
@@ -64,6 +62,9 @@ def _of_install(install: Install, used: list[Project]) -> Iterator[tuple[str, st
         by_uv = python and python.found.program == "uv"
         pip = f"uv pip install --python {up}.venv" if by_uv else up + PIP_INSTALL
         run = _PIP.sub(pip, run).replace(" --system", "").replace(" --user", "")
+    done = (it.found.setup or "" for it in used if it.folder == install.cwd)
+    if any(re.search(rf"{re.escape(run)}( &&|;|$)", setup) for setup in done):
+        return
     run = re.sub(r"\buv sync\b(?!.*--inexact)", "uv sync --inexact", run)  # or it undoes the others
     is_compound = install.env or re.search(r"[\n;#|]|\bcd ", run)
     end = "\n" if "#" in run or "\n" in run else ""

@@ -23,7 +23,11 @@ _TESTS_UNSAID = re.compile(
     r"|cargo .*(nextest|llvm-cov|tarpaulin)|mix coveralls|rake$|g?make .*\bcheck( |$)"
     r"|mvnw? .*\b(verify|package|install)\b|gradlew? .*(\bbuild|\bcheck|Test)\b"
 )
-_SKIPS_TESTS = re.compile(r"-DskipTests(?!=false)|maven\.test\.skip(?!=false)|-x test\b|--no-run\b")
+_SKIPS_TESTS = re.compile(
+    r"-DskipTests(?!=false)|maven\.test\.skip(?!=false)|-x test\b|--no-run\b"
+    r"|\b[tn]ox\b.* (-[es]|--session) ?((lint|style|typ|mypy|doc|format|flake|pre-commit)[\w-]*,?)+"
+    r"( |$)"
+)
 
 
 class Step(NamedTuple):

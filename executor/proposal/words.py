@@ -33,8 +33,8 @@ def remarks(advice: Advice) -> Iterator[Remark]:
         text = f"The project has checks that no gate runs:\n{bulleted(lines, MOST_NAMED)}"
         yield Remark("suggested", text, "Add those that you want as [[gates]] in vc.toml.", lines)
     if names := advice.missing_programs:
-        text = f"The gates need {', '.join(names)}, which is not on PATH."
-        yield Remark("missing", text, "Install it, or remove its gates from vc.toml.", names)
+        text = f"Not on PATH, and needed by the gates: {', '.join(names)}."
+        yield Remark("missing", text, "Install that, or remove those gates from vc.toml.", names)
     if names := advice.services:
         text = (
             f"CI starts {', '.join(names)}, and vc does not. If the gates need that, start it "

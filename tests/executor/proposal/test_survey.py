@@ -151,7 +151,7 @@ def test_what_no_gate_covers_is_named(survey, files, run, manifests, tests):
     [
         *((it, True) for it in ("pytest -q", "./mvnw verify", "tox", "sh check.sh", "bin/rspec")),
         *((it, False) for it in ("npm run build", "eslint test", "test -f a", "cargo clippy")),
-        ("mvn package -DskipTests", False),
+        *((it, False) for it in ("mvn package -DskipTests", "uv run tox run -e typing,lint")),
     ],
 )
 def test_a_gate_that_runs_tests_is_told_from_one_that_does_not(survey, folder, run, tests):
