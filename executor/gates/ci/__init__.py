@@ -20,6 +20,6 @@ def read_ci(root: Path) -> Ci:
         tuple(chosen.checks),
         tuple(chosen.installs),
         tuple(dict.fromkeys(chosen.unused)),
-        tuple(dict.fromkeys(chosen.services)),
+        tuple({(each.name, each.source): each for each in chosen.services}.values()),
         from_pipeline,
     )

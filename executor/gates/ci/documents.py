@@ -1,5 +1,6 @@
 """Load a repository's YAML files within limits, and take values of an expected shape from them."""
 
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -27,43 +28,66 @@ def load(root: Path, name: str) -> Table:
     try:
         if not path.is_file() or not path.resolve().is_relative_to(root.resolve()):
             raise Unreadable(f"{name} is not a file of this repository")
-        content = read_file(path, CI_FILE)
         loader = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
-        depth = 0
-        for event in yaml.parse(content, loader):  # deep nesting would overflow the C stack
-            depth += isinstance(event, yaml.CollectionStartEvent)
-            depth -= isinstance(event, yaml.CollectionEndEvent)
-            if depth > MAX_DEPTH:
-                raise Unreadable(f"{name} is nested too deeply")
-        nodes = list(yaml.compose_all(content, loader))
+        documents = _Builder(name, yaml.parse(read_file(path, CI_FILE), loader)).values(0)
     except (OSError, UnreadableFile, yaml.YAMLError) as error:
         raise Unreadable(f"{name} cannot be read: {' '.join(str(error).split())}") from error
-    document: object = next(filter(None, reversed(_values(nodes, name))), {})
+    document: object = next(filter(None, reversed(documents)), None)
     if not isinstance(document, dict):
         raise Unreadable(f"{name} should hold names and their values")
     return document
 
 
-def _values(nodes: list[Any], name: str) -> list[Any]:
-    """Turn YAML nodes into plain values, writing out aliases and merge keys."""
-    count = 0
+class _Builder:
+    """Build plain values from the parser's events.
 
-    def build(node: Any, depth: int) -> Any:
-        nonlocal count
-        count += 1 + (len(node.value) // 100 if isinstance(node.value, str) else 0)
-        if count > MAX_VALUES or depth > MAX_DEPTH:
-            raise Unreadable(f"{name} is too large once its aliases are written out")
-        if node.id == "scalar":
-            return node.value
-        if node.id == "sequence":
-            items = [build(item, depth + 1) for item in node.value]
-            return {"!reference": items} if node.tag == "!reference" else items
-        own = {str(build(key, depth + 1)): build(value, depth + 1) for key, value in node.value}
-        for merged in listed(own.pop("<<", None)):
-            own = mapping(merged) | own
-        return own
+    PyYAML's own loaders set no limits, and refuse an anchor that is defined again, as YAML allows.
+    """
 
-    return [build(node, 0) for node in nodes]
+    def __init__(self, name: str, events: Iterator[Any]) -> None:
+        self.name, self.events = name, events
+        self.size = 0
+        self.anchors: dict[str, tuple[object, int]] = {}  # each with its size
+
+    def values(self, depth: int) -> list[Any]:
+        """Return the values up to the end of the current list, table or file."""
+        if depth > MAX_DEPTH:
+            raise Unreadable(f"{self.name} is nested too deeply")
+        found = []
+        for event in self.events:
+            kind = type(event).__name__.removesuffix("Event")
+            if kind in ("SequenceEnd", "MappingEnd"):
+                break
+            if kind in ("Alias", "Scalar", "SequenceStart", "MappingStart"):
+                before = self.size
+                found.append(self._value(kind, event, depth))
+                if event.anchor and kind != "Alias":
+                    self.anchors[event.anchor] = found[-1], self.size - before
+            if self.size > MAX_VALUES:
+                raise Unreadable(f"{self.name} is too large once its aliases are written out")
+        return found
+
+    def _value(self, kind: str, event: Any, depth: int) -> object:
+        self.size += 1
+        if kind == "Scalar":
+            self.size += len(event.value) // 100
+            return event.value
+        if kind == "Alias":
+            if event.anchor not in self.anchors:
+                raise Unreadable(f"{self.name} uses *{event.anchor} before it is defined")
+            value, size = self.anchors[event.anchor]
+            self.size += size
+            return value
+        items = self.values(depth + 1)
+        if kind == "SequenceStart":
+            return {"!reference": items} if event.tag == "!reference" else items
+        table: Table = {}
+        for key, item in zip(map(str, items[::2]), items[1::2], strict=True):
+            if key != "<<":
+                table[key] = item
+            for merged in listed(item) if key == "<<" else ():
+                table = mapping(merged) | table
+        return table
 
 
 def mapping(value: object, *keys: str) -> Table:

@@ -102,6 +102,12 @@ class _Walk:
         return kinds
 
     def _refuse(self, line: str, depth: int) -> None:
+        # Behind a wrapper that is not known, one word could be a mere argument; two are a command.
+        wrapped = (
+            programs.PUBLISHES.match(line, space.end()) for space in re.finditer(r"\s", line)
+        )
+        if hidden := next((match[0] for match in wrapped if match and " " in match[0]), None):
+            self.found.refusals.append(f"it publishes or deploys, with `{hidden[:60]}`")
         for why, pattern in (programs.REFUSED | {"it rewrites files": programs.FIXES}).items():
             if pattern.match(line):
                 self.found.refusals.append(f"{why}, with `{line[:60]}`" if depth else why)

@@ -95,6 +95,7 @@ def _context(event: str) -> Table:
     github = {
         "event_name": event,
         "ref": ref,
+        "sha": "HEAD",
         "ref_type": "branch",
         "workspace": "$GITHUB_WORKSPACE",
     }

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
+from string import Template
 
 from executor.gates.ci.documents import MAX_VALUES, Unreadable, listed, load, mapping
 from executor.gates.ci.expressions import UNKNOWN, holds
@@ -121,6 +122,10 @@ def _flat(value: object, pipeline: Table) -> list[object]:
 def _job(source: str, job: Table, pipeline: Table) -> Iterator[Job | Unused]:
     variables = mapping(job, "variables")
     env = {name: str(mapping(value).get("value", value)) for name, value in variables.items()}
+    env = {
+        name: Template(value).safe_substitute(env) if len(value) < 200 else value
+        for name, value in env.items()
+    }
     if why_not := _why_not(job, env, _flat(job.get("rules"), pipeline)):
         yield Unused(source, "the job", why_not)
         return

@@ -46,5 +46,5 @@ def _tasks(root: Path) -> Iterator[Job | Unused]:
             except (Unreadable, UnreadableFile, UsageError) as error:
                 yield Unused(file, "the file", str(error))
                 continue
-            for name in [*filter(CHECK_NAME.fullmatch, names), *({"check"} & {*names})]:
+            for name in [*sorted(filter(CHECK_NAME.fullmatch, names)), *({"check"} & {*names})]:
                 yield Job(f"{file}: {name}", (Step(script.format(name)),))

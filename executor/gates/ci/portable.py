@@ -46,9 +46,10 @@ def command(script: str, env: dict[str, str], cwd: str) -> tuple[str, dict[str, 
 
     def value(match: re.Match[str]) -> str:
         known = env.get(match[1] or match[2], "$")
-        return known if re.fullmatch(r"[\w ./=,:+-]*", known) else match[0]
+        return known if re.fullmatch(r"[\w ./=,:@+-]*", known) else match[0]
 
     script = re.sub(r"\$(?:\{(\w+)\}|(\w+))", value, REPORTING.sub("", script))
+    script = re.sub(r" *\|\| *(?:export )?\w+=\S*$", "", script)  # CI notes the failure for later
     script = WORKSPACE.sub("$PWD" if cwd == "." else f"$PWD/{posixpath.relpath('.', cwd)}", script)
     if TOX.search(script) and " install " not in script:
         chosen = env.pop("TOXENV", None) or env.pop("TOX_ENV", None) or "py"

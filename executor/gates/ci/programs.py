@@ -37,6 +37,7 @@ REFUSED = {
     ),
     "it changes the system": _any(r"sudo|apt(?:-get)?|apk|yum|dnf|brew|systemctl|service"),
     "it needs Docker": _any(r"docker(?:-compose)?|podman|cross"),
+    "it builds for another machine": _any(rf"{CARGO} .*--target[ =](?!x86_64-\w+-linux-gnu)\S+"),
     "it needs a browser that CI installs": _any(r"playwright|cypress"),
     "its result changes with the day's advisories": _any(
         r"(?:npm|pnpm|yarn|cargo|composer) audit|cargo deny|govulncheck|pip-audit|bundler?-audit"
@@ -100,7 +101,8 @@ CHECKS: dict[Kind, re.Pattern[str]] = {
 INSTALLS = _any(
     r"(?:pip3?|uv pip|pipx|uv tool|poetry|pdm|pipenv|npm|pnpm|yarn|bun|deno"
     r"|bundle|composer|go|cargo)"
-    r" install|(?:uv|pipenv|pdm) sync|npm ci|p?npm i|yarn(?: --\S+)*$|bundle$|composer update",
+    r" install|(?:uv|pipenv|pdm) sync|(?:npm|bun) ci|p?npm i|yarn(?: --\S+)*$"
+    r"|bundle$|composer update",
     r"go mod download|cargo fetch|mix deps.(?:get|compile)|dotnet (?:tool )?restore",
     r"(?:cp|mkdir|touch)(?: [\w.-][\w./-]*)+$|artisan key:generate|prisma generate",
 )
@@ -108,16 +110,17 @@ INSTALLS = _any(
 IDLE = _any(
     r"echo|printf|set|ls|cat|pwd|env|printenv|which|true|sleep|exit|\S*activate"
     r"|chmod|corepack|venv|uv venv",
-    r"\S+ (?:--?version|version|-[vV]|env|info|list|freeze)(?: -\S+)*$",
+    r"\S+ (?:--?version|version|-V|env|info|list|freeze)(?: -\S+)*$|-\S+$",
+    r"(?:node|npm|pnpm|yarn|ruby|mvn) -v$",
 )
 # What a target, script or session does by its name, where its commands do not tell.
 NAMES: dict[Kind, re.Pattern[str]] = {
     "format": re.compile(r"(?:fmt|format|style).?check|check.?(?:fmt|format|style)"),
-    "lint": re.compile(r"lint|rubocop|\bvet\b|\bstyle\b"),
+    "lint": re.compile(r"lint|rubocop|\bvet\b|\bstyle\b|^check$"),
     "typecheck": re.compile(r"type.?check|check.?types|\btyp(?:es|ing)\b|mypy"),
     "build": re.compile(r"\b(?:build|compile|all)\b"),
     "test": re.compile(
-        r"(?<![a-z])(?:run|unit)?(?:tests?|specs?)(?![a-z])|^(?:check$|default$|py[\d.]*\b)"
+        r"(?<![a-z])(?:run|unit)?(?:tests?|specs?)(?![a-z])|^(?:default$|py[\d.]*\b)"
     ),
 }
 RELEASING_NAME = re.compile(r"(?<![a-z])(?:publish|deploy|release|upload|push)(?![a-z])")

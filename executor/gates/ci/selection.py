@@ -10,14 +10,14 @@ from executor.gates.ci.model import Check, Install, Job, Kind, Service, Unused
 
 # Jobs that repeat the checks under other conditions, or that take far longer.
 SPECIAL_JOB = re.compile(
-    r"nightly|beta|msrv|minim|min.?version|lowest|oldest|downstream|external"
-    r"|bench|fuzz|miri|cross|wasm|musl|alpine"
-    r"|coverage|sanitiz|valgrind|e2e|docs?\b|release|bsd|no.?std|pypy|codeql"
-    r"|codspeed|perf|copilot|autofix",
+    r"nightly|beta|msrv|minim|min.?version|lowest|oldest|external|miri|cross|wasm|musl|alpine"
+    r"|coverage|sanitiz|valgrind|e2e|docs?\b|release|bsd|no.?std|pypy",
     re.IGNORECASE,
 )
-
-
+OTHER_PURPOSE = re.compile(
+    r"\b(?:bench(?:marks?)?|perf|fuzz\w*|codeql|codspeed|copilot|autofix|downstream)\b",
+    re.IGNORECASE,
+)
 STARTS_A_SERVER = re.compile(r"(?:until|while) .*curl|sysctl|docker.compose .*up")
 
 
@@ -38,8 +38,13 @@ class Selection:
             self._add(job, fill_gaps or job.spare or _is_special(job))
 
     def _add(self, job: Job, fill_gaps: bool) -> None:
+        if purpose := OTHER_PURPOSE.search(job.source.rpartition("/")[2]):
+            self.unused.append(
+                Unused(job.source, "the job", f"its name, {purpose[0]}, is not that of a check")
+            )
+            return
         found = list(steps.read(job, self.root))
-        started = services.started_by(job)
+        started = services.started_by(job, self.root)
         names = tuple(dict.fromkeys(service.name for service in started))
         covered = {each for check in self.checks for each in _covers(check)}
         count = len(self.checks)

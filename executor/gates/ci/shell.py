@@ -20,7 +20,7 @@ LAUNCHER = re.compile(
     r"|cross-env|dotenv|c8|nyc|(?:uv|uv tool|poetry|pipenv|pdm|pipx|rye|pixi|coverage) run"
     r"|(?:bundle|npm|pnpm|yarn|composer|mise) (?:exec|dlx)|go tool|python[\d.]*|php|(?:ba)?sh)"
     r"(?: (?:--(?:(?:only-|no-)?group|extra|with|python|from|spec|package|project|directory|source)"
-    r"|-[pWXd]) \S+| -\S*)* (?=\S)"
+    r"|-[pWXd]|-\w*o) \S+| -\S*)* (?=\S)"
 )
 
 
@@ -64,7 +64,7 @@ def commands(script: str) -> Iterator[list[str]]:
 
 def launched(words: list[str]) -> list[str]:
     """Drop launchers such as `uv run` or `npx`, leaving the program that does the work."""
-    while match := LAUNCHER.match(" ".join([words[0].rpartition("/")[2], *words[1:]])):
+    while " " not in words[0] and (match := LAUNCHER.match(line(words))):
         rest = words[match[0].count(" ") :]
         while rest and ASSIGNMENT.match(rest[0]):
             rest = rest[1:]
@@ -75,6 +75,6 @@ def launched(words: list[str]) -> list[str]:
 
 
 def line(words: list[str]) -> str:
-    """Join a command's words for matching, with the program's folder and version left off."""
-    program = re.sub(r"@.*|\.phar$", "", words[0].rpartition("/")[2])
+    """Join a command's words for matching, without the program's folder, prefix and version."""
+    program = re.sub(r"^\$\{\w+\}|@.*|\.phar$", "", words[0].rpartition("/")[2])
     return " ".join([program, *words[1:]])[:1000]

@@ -70,7 +70,8 @@ def _make(words: list[str], folder: Path) -> Iterator[Task]:
     for name in _operands(words) or default[:1] or ["all"]:
         rule = rules.get(name, makefiles.Rule())
         before = [f"{program} {other}" for other in rule.prerequisites if other in rules]
-        yield Task(name, "\n".join(before + rule.lines), folder)
+        tests = (program, name) == ("make", "check")  # by GNU's convention
+        yield Task("test" if tests else name, "\n".join(before + rule.lines), folder)
 
 
 def _package_scripts(words: list[str], folder: Path) -> Iterator[Task]:

@@ -73,6 +73,7 @@ GITHUB = """
 """
 GITLAB = """
     include: [{local: /ci/base.yml}, {template: Security/SAST.gitlab-ci.yml}]
+    .earlier: &merges {when: never}
     .merges: &merges
       rules: [{if: $CI_PIPELINE_SOURCE == "merge_request_event"}]
     test:
@@ -150,6 +151,8 @@ def test_gitlab_gives_the_jobs_that_a_merge_request_must_pass(read):
     ("script", "files", "why"),
     [
         ("mvn -B verify deploy", {}, "publishes"),
+        ("npm test", scripts(test="jest && retry 3 npm publish"), "publishes"),
+        ("bash -o pipefail -c 'pytest; scp a b:'", {}, "publishes"),
         ("make test", {"Makefile": "G = git\ntest: up\n\tpytest\nup:\n\t@$(G) push"}, "publishes"),
         (
             "make -C a test",
@@ -227,6 +230,8 @@ def test_a_secret_in_the_environment_counts_unless_it_is_optional(read, name, us
         ("mvn -DskipTests package", "mvn -DskipTests package", "build"),
         ("pytest | tee log", "bash -eo pipefail -c 'pytest | tee log'", "test"),
         ("cd build\nctest", "mkdir -p build && cd build && ctest", "test"),
+        ("mypy || export FAILED=1", "mypy", "typecheck"),
+        ("pytest --version\npytest -v", "pytest -v", "test"),
         ("make ci", "make ci", "typecheck test"),
     ],
 )
@@ -234,6 +239,13 @@ def test_a_step_becomes_a_command_for_any_clone(read, script, command, kinds):
     [check] = read(running(script) | {"Makefile": "ci: ci\n\tmypy\n\tpytest"}).checks
 
     assert (check.command, check.kinds) == (command, tuple(kinds.split()))
+
+
+def test_services_started_by_a_step_are_named(read):
+    compose = {"compose.yml": "services: {db: {image: mariadb:11}}"}
+    ci = read(running("docker compose up -d\nsudo systemctl start redis\npytest") | compose)
+
+    assert [check.services for check in ci.checks] == [("Redis", "MariaDB")]
 
 
 def test_a_block_still_fails_at_its_first_failure(read, tmp_path):
@@ -260,7 +272,7 @@ def test_without_a_pipeline_each_kind_comes_from_the_first_runner_that_has_it(re
 ALIASES = "a0: &a0 [x]\n" + "".join(f"a{n + 1}: &a{n + 1} [{f'*a{n}, ' * 9}]\n" for n in range(12))
 BAD_FILES = {
     "once its aliases are written out": ALIASES,
-    "too large": "a: &a [*a]",
+    "before it is defined": "a: &a [*a]",
     "nested too deeply": "[" * 500,
     "larger than the limit": "#" * (2 << 20),
     "line 1": "on: [push",
@@ -288,7 +300,7 @@ def test_a_value_of_the_wrong_shape_anywhere_is_survived(read, name, sample):
             return {key: spoil(each) for key, each in value.items()}
         return [spoil(each) for each in value] if isinstance(value, list) else value
 
-    document = yaml.load(dedent(sample), yaml.BaseLoader)
+    document = yaml.load(dedent(sample).replace("&merges {", "{"), yaml.BaseLoader)
     for _ in range(100):
         ci = read({name: json.dumps(spoil(document)), "ci/base.yml": GITLAB_BASE, "api/a": ""})
         assert not any("${{" in command for command in commands(ci))
