@@ -44,10 +44,11 @@ def claim_next(
     executor_id: str,
     target: str,
     agent_for: Callable[[Connection, Issue], str],
+    run_id: str | None = None,
 ) -> Claim | None:
     """Claim the first claimable issue in the scope, if there is one."""
     for ready in in_order(db, scope, limit=1, lock=True):
-        return claim(db, ready, executor_id, target, agent_for, scope)
+        return claim(db, ready, executor_id, target, agent_for, scope, run_id)
     return None
 
 
@@ -58,11 +59,14 @@ def claim(
     target: str,
     agent_for: Callable[[Connection, Issue], str],
     scope: Filter = queries.EVERYTHING,
+    run_id: str | None = None,
 ) -> Claim:
     """Assign the issue to the executor and begin its run, in the caller's writing transaction."""
     issue = changes.claim(db, issue, assignee_of(executor_id))
     agent = agent_for(db, issue)
-    run = runs.begin(db, issue_id=issue.id, agent=agent, executor_id=executor_id, target=target)
+    run = runs.begin(
+        db, issue_id=issue.id, agent=agent, executor_id=executor_id, target=target, run_id=run_id
+    )
     issue_snapshots.record(
         db, run.id, issue_snapshots.take(db, issue)._replace(chosen_by=scope.any_labels or ())
     )

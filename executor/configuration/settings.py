@@ -148,6 +148,7 @@ class GateSettings(Section):
 class SandboxSettings(Section):
     setup: str | None = None
     teardown: str | None = None
+    spares: bool | None = None
     timeout: Duration = 30 * 60
     copied: Annotated[list[RelativePath] | None, OneOrMore, Field(alias="copy")] = None
     env: dict[str, str] = {}

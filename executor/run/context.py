@@ -19,6 +19,7 @@ from executor.project.repository import Repository, require_usable_git
 from executor.sandbox.confinement import why_unconfined
 from executor.sandbox.filters import LFS, require_filters
 from executor.sandbox.hooks import Hooks, find_hooks
+from executor.sandbox.spare import Spare
 from storage.database import Connection
 from storage.ledger import runs
 from storage.model import Issue
@@ -31,6 +32,7 @@ class ExecutorContext:
     plan: GatePlan
     hooks: Hooks
     forge: Forge | None  # where pull requests go, if that is how work lands
+    spare: Spare | None = None  # in one run's context: the sandbox that was set up for it
 
     @cached_property
     def agents(self) -> AgentRegistry:

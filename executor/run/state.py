@@ -207,7 +207,9 @@ def open_run(
     """Open the run's sandbox on the target's tip, and yield its state."""
     project, tip = shift.project, shift.target.fresh_tip()
     project.log_event(EventKind.RUN_STARTED, f"{issue.title} (attempt {run.attempt})", run)
-    with open_sandbox(project, run.id, tip, shift.plan.setup) as sandbox:
+    spare, setup = shift.spare, shift.plan.setup
+    opening = spare.open(project, tip) if spare else open_sandbox(project, run.id, tip, setup)
+    with opening as sandbox:
         issue_file = sandbox.scratch / "issue.json"
         issue_file.write_text(json.dumps(issue.fields))
         variables = {

@@ -34,7 +34,7 @@ def others_are_running(project: Store, scope: Filter) -> bool:
         return bool(theirs and queries.count(db, scope._replace(ids=list(theirs))))
 
 
-def claim_one(shift: ExecutorContext, scope: Filter) -> Claim | None:
+def claim_one(shift: ExecutorContext, scope: Filter, run_id: str | None = None) -> Claim | None:
     """Claim the next issue in the scope and begin its run, if there is one.
 
     Executors claim concurrently, unless `max_missions` is set and the claims must be counted.
@@ -49,7 +49,7 @@ def claim_one(shift: ExecutorContext, scope: Filter) -> Claim | None:
             still_wanted = [it for it in scope.ids if not _is_withdrawn(db, project, it)]
             scope = scope._replace(ids=still_wanted)
         return backlog.claim_next(
-            db, scope, project.executor_id, shift.target.name, shift.agent_name_for
+            db, scope, project.executor_id, shift.target.name, shift.agent_name_for, run_id
         )
 
 

@@ -43,11 +43,11 @@ def daily_cap_reached(project: Store) -> str | None:
     return f"Spent ${cap:.2f} or more in the last 24 hours, which is `max_daily_cost`."
 
 
-def disk_nearly_full(project: Repository) -> str | None:
+def disk_nearly_full(project: Repository, margin: int = 0) -> str | None:
     root = sandbox_root(project)
     lasting = root if project.settings.sandbox.root else root.parent  # our own comes and goes
     for folder in map(_nearest_existing, (lasting, project.git_dir)):
-        needed = room_needed(project.settings, folder)
+        needed = room_needed(project.settings, folder) + margin
         if shutil.disk_usage(folder).free < needed:
             room = f"under {needed // MEGABYTE} MB free"
             return f"The disk of {folder} is nearly full ({room}). Work resumes when there is room."

@@ -93,7 +93,8 @@ class Executor:
         file = self._project.session.workspace.issue_file
         edited_at = os.path.exists(file) and os.stat(file).st_ctime_ns
         wakeups = self._scheduler.workers.has_room and self._project.tracker_bell.notifications
-        return edited_at, self._scheduler.control.requests, wakeups
+        candidates = self._scheduler.spares.are_used and self._project.queue_bell.notifications
+        return edited_at, self._scheduler.control.requests, wakeups, candidates
 
     def _shut_down(self, reason: str, headline: str) -> None:
         with ExitStack() as last_first:  # so that each step is taken even if an earlier one fails
@@ -101,6 +102,7 @@ class Executor:
             last_first.callback(self._scheduler.maintenance.finish)
             last_first.callback(self._deregister, reason)
             last_first.callback(self._scheduler.wake_lock.release)
+            last_first.callback(self._scheduler.spares.shutdown)
             last_first.callback(self._scheduler.workers.shutdown)
             if claim := self._scheduler.first_claim:
                 was_stopped = self._project.stop.requested

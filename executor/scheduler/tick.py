@@ -12,11 +12,13 @@ from executor.maintenance.tasks import MaintenanceTasks
 from executor.outcome import Cause, EndRun, Outcome, RunResult, result_of_fault
 from executor.process.awake import WakeLock
 from executor.run.context import ExecutorContext
+from executor.sandbox.spare import Spare
 from executor.scheduler.admission import Admission, admission
 from executor.scheduler.backoff import Backoff
 from executor.scheduler.baseline import Baseline, went_red
 from executor.scheduler.claim import claim_one, has_work, is_exhausted, others_are_running
 from executor.scheduler.control import ControlRequests
+from executor.scheduler.spares import Spares
 from executor.scheduler.workers import WorkerPool
 from storage.errors import Unreachable, UnreadableFile
 from storage.ledger.events import EventKind
@@ -44,6 +46,7 @@ class Scheduler:
         self.scope, self._until, self._after_landing = scope, until, after_landing
         self.control = ControlRequests(shift.project)
         self.workers = WorkerPool(shift, self.control)
+        self.spares = Spares(shift)
         self.maintenance = MaintenanceTasks(shift)
         self._baseline = Baseline(shift)
         self._backoff = Backoff(patient=until is Until.STOPPED)
@@ -71,10 +74,13 @@ class Scheduler:
         self._reconcile()
         self._start_first_claim()
         admitted, admitted_at = self._admit(), time.monotonic()
+        self._provide_spares(admitted)  # they are set up while the baseline is checked
         if admitted.at_once > len(self.workers) and (scope := self._check_baseline()):
             if time.monotonic() - admitted_at > POLL_SECONDS:  # a pause may have come meanwhile
                 admitted = self._admit()
             if self._claim_and_start(scope, admitted.at_once):
+                if self.spares.are_used:
+                    self._provide_spares(self._admit())
                 return None
         if admitted.final:
             return None if self.workers else admitted.reason
@@ -106,6 +112,14 @@ class Scheduler:
             return Admission(0, f"Paused by {person}. `vc resume` carries on.")
         return admitted
 
+    def _provide_spares(self, admitted: Admission) -> None:
+        """Set up sandboxes for the runs to come, but not on a red target, where none may come."""
+        at_once = 0 if self._baseline.failure else self._within_until(admitted.at_once)
+        self.spares.provide(self.scope, at_once, self.workers.run_ids)
+
+    def _within_until(self, at_once: int) -> int:
+        return min(at_once, 1) if self._until is Until.ONE_RUN else at_once
+
     def _check_baseline(self) -> Filter | None:
         """Return the part of the scope that the baseline allows, or None if there is no work."""
         if not has_work(self._project, self.scope) and not self._baseline.needs_check():
@@ -119,11 +133,12 @@ class Scheduler:
         """Claim an issue for each free worker and start its run. Return whether any started."""
         self._context.target.backend.require_recovery()  # pay no agent while pushes are refused
         before = len(self.workers)
-        for _ in range(before, min(at_once, 1) if self._until is Until.ONE_RUN else at_once):
+        for _ in range(before, self._within_until(at_once)):
             self._project.stop.check()
-            if not (claim := claim_one(self._context, scope)):
+            spare = self.spares.for_the_tip()
+            if not (claim := claim_one(self._context, scope, spare.name if spare else None)):
                 break
-            self._start(claim)
+            self._start(claim, spare)
         return len(self.workers) > before
 
     def _start_first_claim(self) -> None:
@@ -133,9 +148,11 @@ class Scheduler:
             self._start(self.first_claim)
             self.first_claim = None
 
-    def _start(self, claim: Claim) -> None:
+    def _start(self, claim: Claim, spare: Spare | None = None) -> None:
         self.wake_lock.hold()
-        self.workers.start(claim)
+        if spare:
+            self.spares.hand_over(spare)
+        self.workers.start(claim, spare)
         self._has_started_one, self._last_status = True, None
 
     def _when_idle(self) -> str | None:

@@ -3,11 +3,13 @@
 import time
 from collections.abc import Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
+from dataclasses import replace
 
 from executor.backlog import Claim
 from executor.outcome import RunResult
 from executor.run.context import ExecutorContext
 from executor.run.pipeline import execute_run
+from executor.sandbox.spare import Spare
 from executor.scheduler.control import ControlRequests
 
 
@@ -28,10 +30,13 @@ class WorkerPool:
     def run_ids(self) -> frozenset[str]:
         return frozenset(self._running.values())
 
-    def start(self, claim: Claim) -> None:
+    def start(self, claim: Claim, spare: Spare | None = None) -> None:
         """Start the run, with its own cancel token so that a person can stop it alone."""
         context = self._context.with_cancel(self._control.stop_for(claim.run.id))
-        self._running[self._threads.submit(execute_run, context, *claim)] = claim.run.id
+        future = self._threads.submit(execute_run, replace(context, spare=spare), *claim)
+        if spare:  # the run may end before it opens its sandbox
+            future.add_done_callback(lambda _: spare.discard())
+        self._running[future] = claim.run.id
         self._control.run_ids = self.run_ids
 
     def collect(self) -> Iterator[RunResult]:

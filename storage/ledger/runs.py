@@ -149,8 +149,20 @@ _TYPES = {
 _CONVERTERS = [(_COLUMNS.index(name), convert) for name, convert in _TYPES.items()]
 
 
-def begin(db: Connection, *, issue_id: str, agent: str, executor_id: str, target: str) -> Run:
-    run_id = f"r-{random_digits(8)}"
+def new_id() -> str:
+    return f"r-{random_digits(8)}"
+
+
+def begin(
+    db: Connection,
+    *,
+    issue_id: str,
+    agent: str,
+    executor_id: str,
+    target: str,
+    run_id: str | None = None,
+) -> Run:
+    run_id = run_id or new_id()
     last_fence = db.value("SELECT max(fence) FROM runs WHERE issue_id = :id", id=issue_id) or 0
     db.add(
         "runs",

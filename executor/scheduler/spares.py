@@ -1,0 +1,88 @@
+"""Keep spare sandboxes for the commits that the next runs may start on.
+
+Those are the target's tip, and the candidates that our runs have in the merge queue. A candidate's
+spare is set up while its own run is, for the gates, so it is ready when the candidate lands.
+"""
+
+from collections import Counter
+from collections.abc import Collection
+from concurrent.futures import ThreadPoolExecutor
+
+from executor import backlog
+from executor.configuration.settings import MEGABYTE
+from executor.run.context import ExecutorContext
+from executor.sandbox.installers import allows_spares
+from executor.sandbox.spare import Spare
+from executor.scheduler.limits import disk_nearly_full
+from storage.ledger import queue
+from storage.model import OPEN
+from storage.tracker import queries
+from storage.tracker.queries import Filter
+
+MARGIN = 2000 * MEGABYTE  # spares give way this long before a full disk would stop the runs
+NO_ROOM = "The disk has little room, so from now on each run waits for its own set-up."
+
+
+class Spares:
+    def __init__(self, shift: ExecutorContext) -> None:
+        self._context, self._project = shift, shift.project
+        settings, self._setup = shift.project.settings, shift.plan.setup or ""
+        self.are_used = bool(self._setup) and allows_spares(settings.sandbox, self._setup)
+        # At most one more than the workers are kept, and as many may be on their way out.
+        self._threads = ThreadPoolExecutor(2 * (settings.workers + 1), "spare")
+        self._kept: list[Spare] = []
+        self._leaving: list[Spare] = []
+
+    def provide(self, scope: Filter, at_once: int, under_way: Collection[str]) -> None:
+        """Start and discard spares, given how many runs may be under way together, and are."""
+        if not self.are_used:
+            return
+        wanted = self._wanted(scope, at_once, under_way) if at_once else Counter()
+        if wanted and disk_nearly_full(self._project, MARGIN):
+            self._project.warn(NO_ROOM)
+            self.are_used, wanted = False, Counter()  # for good: removing them makes room again
+        self._keep(wanted)
+
+    def for_the_tip(self) -> Spare | None:
+        """Return the spare for the next run: the oldest, which is the nearest to being ready."""
+        tip = self._kept and self._context.target.tip()
+        return next((spare for spare in self._kept if spare.commit == tip), None)
+
+    def hand_over(self, spare: Spare) -> None:
+        spare.is_claimed = True
+        self._kept.remove(spare)
+
+    def shutdown(self) -> None:
+        """Remove every spare, wait for that, and raise what any of their threads raised."""
+        self._keep(Counter())
+        self._threads.shutdown()
+        self._collect()
+
+    def _wanted(self, scope: Filter, at_once: int, under_way: Collection[str]) -> Counter[str]:
+        target = self._context.target
+        with self._project.reading() as db:
+            ready = len(backlog.in_order(db, scope, limit=max(at_once - len(under_way), 1)))
+            # A landing may make another issue ready.
+            if not (ready or (under_way and queries.count(db, scope._replace(statuses=[OPEN])))):
+                return Counter()
+            entries = queue.entries(db, target.name)  # before the tip, which one may have become
+        ours = (it for it in entries if it.run_id in under_way and it.stage != queue.Stage.FAILED)
+        wanted = Counter(entry.commit_id for entry in ours if entry.commit_id)
+        wanted[target.tip()] = max(ready, 1)
+        return wanted
+
+    def _keep(self, wanted: Counter[str]) -> None:
+        for spare in list(self._kept):
+            wanted[spare.commit] -= 1
+            if wanted[spare.commit] < 0:
+                spare.discard()
+                self._kept.remove(spare)
+                self._leaving.append(spare)
+        for commit in wanted.elements():
+            self._kept.append(Spare(self._project, commit, self._setup, self._threads))
+        self._collect()
+
+    def _collect(self) -> None:
+        for spare in [spare for spare in self._leaving if spare.preparation.done()]:
+            self._leaving.remove(spare)
+            spare.preparation.result()
