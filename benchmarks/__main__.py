@@ -2,12 +2,13 @@
 
 import sys
 
-from benchmarks import cheats, duplicates, executor, growth, honest, machines, tracker
+from benchmarks import cheats, duplicates, executor, growth, honest, machines, setup, tracker
 from benchmarks.support import machine
 
 SUITES = {
     "tracker": tracker.main,
     "executor": executor.main,
+    "setup": setup.main,
     "growth": growth.main,
     "duplicates": duplicates.main,
     "machines": machines.main,
