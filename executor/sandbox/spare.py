@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from concurrent.futures import Executor, wait
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
+from itertools import chain
 from pathlib import Path
 
 from executor.concurrency.cancel import POLL_SECONDS, LinkedCancelToken
@@ -98,7 +99,7 @@ def _originals(project: Project) -> int:
 
 
 def _contents(sandbox: Sandbox) -> int:
-    walk = os.walk(sandbox.record.folder)
+    walk = chain.from_iterable(map(os.walk, sandbox.record.own_folders))
     return _stamp(os.path.join(top, name) for top, *names in walk for it in names for name in it)
 
 
