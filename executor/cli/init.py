@@ -8,7 +8,7 @@ from executor.cli.options import AsJson
 from executor.operations.init import initialise
 from executor.project.repository import find_root
 from executor.proposal.words import described, remarks
-from storage.cli.display import show, table
+from storage.cli.display import Cell, show, table, text
 from storage.terminal import write_json
 
 NEXT_STEPS = (
@@ -33,13 +33,13 @@ def init(
         write_json(made._asdict() | {"advice": made.advice.as_json()})
         return
     gates = [described(run, made.folders.get(name, ".")) for name, run in made.gates.items()]
-    found = [
+    found: list[tuple[str, Cell]] = [
         ("Agent", made.agent or "none found; name one in vc.toml"),
         *(("Gate", gate) for gate in gates or ["none found; add one to vc.toml"]),
         *([("Set-up", made.setup)] if made.setup else []),
         *([("Note", UNCOPIED.format(", ".join(made.uncopied)))] if made.uncopied else []),
         *(
-            ("Warning" if it.cure else "Note", f"{it.text}\n{it.cure}".strip())
+            ("Warning" if it.cure else "Note", text(f"{it.text}\n{it.cure}".strip()))
             for it in remarks(made.advice)
         ),
     ]

@@ -65,7 +65,9 @@ def initialise(root: Path, prefix: str | None = None) -> Initialised:
 
 def _config_text(agent: str | None, found: Survey, env_files: list[str]) -> str:
     gates = list(map(_gate_text, found.gates))
-    setup = f"setup = {_quoted(found.setup)}" if found.setup else '# setup = "make install"'
+    setup = '# setup = "make install"'
+    if found.setup:
+        setup = f"{_origin(*found.setup_sources)}setup = {_quoted(found.setup)}"
     copy = f"# copy = [{', '.join(map(_quoted, env_files or ['.env']))}]"
     sandbox = f"[sandbox]\n{setup}\n{copy}  # ignored files that the gates need\n"
     top = f"agent = {_quoted(agent)}\n{INSTRUCTIONS}" if agent else f"{INSTRUCTIONS}\n{NO_AGENT}"
@@ -75,7 +77,11 @@ def _config_text(agent: str | None, found: Survey, env_files: list[str]) -> str:
 def _gate_text(proposed: Proposed) -> str:
     keys = proposed.gate.model_dump(exclude_defaults=True)
     lines = "".join(f"{key} = {_quoted(value)}\n" for key, value in keys.items())
-    return f"# From {_quoted(proposed.source)[1:-1]}\n[[gates]]\n{lines}"
+    return f"{_origin(proposed.source)}[[gates]]\n{lines}"
+
+
+def _origin(*sources: str) -> str:
+    return f"# From {_quoted(', '.join(sources))[1:-1]}\n"  # escaped, as a name may have a newline
 
 
 def _quoted(value: str | list[str]) -> str:

@@ -16,6 +16,7 @@ from executor.proposal.dependencies import Dependencies
 from executor.proposal.project import Project, owner
 
 ORDER = ("format", "lint", "typecheck", "check", "build", "test")  # cheap ones first
+AT_THE_TOP = "the files at the top"  # the source of what has no manifest
 OWN_ENVIRONMENT = 'export PATH="$PWD/.venv/bin:$PATH" && '
 
 
@@ -81,7 +82,7 @@ def _of_all(checkout: Checkout, projects: list[Project]) -> Iterator[Proposed]:
     if not any("test" in it.kinds for it in offered):
         run = detect(checkout.root).gates.get("test")  # a makefile, or tests with no manifest
         if run and all(run != it.gate.run for it in offered):
-            yield Proposed(GateSettings(name="test", run=run), "the files at the top", ("test",))
+            yield Proposed(GateSettings(name="test", run=run), AT_THE_TOP, ("test",))
 
 
 def _of_project(project: Project) -> Iterator[Proposed]:

@@ -10,7 +10,7 @@ from executor.gates.detect.toolchain import chain, within
 from executor.proposal import languages
 from executor.proposal.checkout import Checkout, upwards
 from executor.proposal.coverage import Coverage
-from executor.proposal.gates import Proposed, with_variables
+from executor.proposal.gates import AT_THE_TOP, Proposed, with_variables
 from executor.proposal.project import Project, owner
 
 NEW_ENVIRONMENT = "python3 -m venv .venv"
@@ -23,7 +23,8 @@ _PLAIN_INSTALL = re.compile(
 
 def choose_setup(
     checkout: Checkout, projects: list[Project], ci: Ci, gates: list[Proposed]
-) -> str | None:
+) -> tuple[str | None, list[str]]:
+    """Return the set-up, and the files and jobs that it comes from."""
     coverage = Coverage(checkout, projects, (it.gate for it in gates))
     sources = {it.source for it in gates}
     used = [
@@ -33,13 +34,14 @@ def choose_setup(
         # Commit hooks may need what is locked at the top, even if no gate does.
         if (it.folder == "." and it.found.locked_setup) or coverage.checks(it) or _has(it, sources)
     ]
-    steps = [(it.folder, it.found.setup or "") for it in used]
-    if not projects:
-        steps += [(".", setup)] if (setup := detect(checkout.root).setup) else []
-    for install in ci.installs:
-        if install.source in sources:
-            steps += _of_install(install, used)
-    return chain(run if cwd == "." else within(cwd, run) for cwd, run in dict.fromkeys(steps))
+    steps = {(it.folder, it.found.setup or ""): it.manifest for it in used}
+    if not projects and (setup := detect(checkout.root).setup):
+        steps[".", setup] = AT_THE_TOP
+    for install in (it for it in ci.installs if it.source in sources):
+        for step in _of_install(install, used):
+            steps.setdefault(step, install.source)
+    whole = chain(run if cwd == "." else within(cwd, run) for cwd, run in steps)
+    return whole, list(dict.fromkeys(steps.values()))
 
 
 def _has(project: Project, sources: set[str]) -> bool:

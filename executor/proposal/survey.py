@@ -40,7 +40,9 @@ class Survey:
         self._ci = ci_of(self._checkout)
         self._projects, passed_over = find_projects(self._checkout)
         self.gates, spare = choose_gates(self._checkout, self._projects, self._ci)
-        self.setup = choose_setup(self._checkout, self._projects, self._ci, self.gates)
+        self.setup, self.setup_sources = choose_setup(
+            self._checkout, self._projects, self._ci, self.gates
+        )
         self._unused = [*self._ci.unused, *spare, *passed_over]
 
     def advice(self, gates: Sequence[GateSettings]) -> Advice:
