@@ -37,8 +37,10 @@ def prepare(workspace: Workspace, database: Database | None = None) -> None:
 
     configure_git(workspace)
     migrate(workspace.database)
-    if workspace.state != workspace.folder and (checkout := enclosing_checkout(workspace.root)):
-        checkouts.prefer(checkout)
+    if checkout := enclosing_checkout(workspace.root):
+        checkouts.note_if_main(checkout)
+        if workspace.state != workspace.folder:
+            checkouts.prefer(checkout)
     if workspace.old_trackers:
         _merge_old_trackers(workspace)
     if database and database.is_shared:

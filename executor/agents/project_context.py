@@ -83,9 +83,11 @@ class ProjectContext:
 
     @cached_property
     def _paths(self) -> list[str]:
-        """What the folders hold, the root first."""
-        paths = self.project.git.entries("ls-tree", "--name-only", self.commit, "--", *FOLDERS)
-        return sorted(paths, key=lambda path: ("/" in path, path.lower()))
+        """What the folders hold: the tracker's own first, then the root."""
+        own = f"{self.project.folder}/"
+        listing = ("ls-tree", "--name-only", self.commit, "--")
+        paths = self.project.git.entries(*listing, f"./{own}", *FOLDERS)
+        return sorted(paths, key=lambda it: (not it.startswith(own), "/" in it, it.lower()))
 
     def _text(self, path: str) -> str:
         """Return "" for a folder, or for a link that leads to no file of the commit."""

@@ -64,7 +64,10 @@ def conventions(context: ProjectContext) -> str:
     settings, changelog = ", ".join(context.formatter_settings), context.changelog
     which = f" (see {settings})" if settings else ", if it has one"
     entry = f"If users will notice the change, add it to {changelog}, unless that is generated."
-    return bullets([f"Format your code with the project's formatter{which}.", changelog and entry])
+    folder = context.project.folder
+    where = "" if folder == "." else f"The issue is about the project in `{folder}/`."
+    formatter = f"Format your code with the project's formatter{which}."
+    return bullets([where, formatter, changelog and entry])
 
 
 def sandbox(gates: Sequence[GateSettings], setup: str | None) -> str:

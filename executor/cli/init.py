@@ -1,12 +1,13 @@
 """`vc init`."""
 
+from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from executor.cli.options import AsJson
 from executor.operations.init import initialise
-from executor.project.repository import find_root
+from executor.project.layout import folder_to_initialise
 from executor.proposal.words import described, remarks
 from storage.cli.display import Cell, show, table, text
 from storage.terminal import write_json
@@ -28,7 +29,7 @@ def init(
     as_json: AsJson = False,
 ) -> None:
     """Make the tracker, and a vc.toml with the agent and gates that are found here."""
-    made = initialise(find_root(), prefix)
+    made = initialise(folder_to_initialise(), prefix, Path())
     if as_json:
         write_json(made._asdict() | {"advice": made.advice.as_json()})
         return

@@ -6,7 +6,6 @@ from executor.cli.result import exit_if_signalled
 from executor.landing.recorded_gates import with_gates_of_issue
 from executor.operations.manual_run import require_landing
 from executor.project import Project, open_project
-from executor.project.repository import find_root
 from executor.run.context import ExecutorContext, build_context_without_agents
 from storage.ledger.runs import Run
 from storage.model import Json
@@ -15,8 +14,8 @@ from storage.terminal import write_json
 
 def open_context(issue_id: str, flags: Json) -> ExecutorContext:
     """Open the project with the issue's recorded gates, unless the flags give others."""
-    os.chdir(find_root())  # the current directory may be a sandbox that is about to be removed
     project = open_project(flags)
+    os.chdir(project.root)  # the current directory may be a sandbox that is about to be removed
     if flags["gates"] is None:
         project = with_gates_of_issue(project, issue_id)
     context = build_context_without_agents(project)

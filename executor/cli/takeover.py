@@ -43,7 +43,7 @@ def takeover(
     issue, path = sandbox.issue_id, str(sandbox.path)
     steps = [
         f"{issue} is yours:",
-        f"  cd {shlex.quote(path)}",
+        f"  cd {shlex.quote(str(sandbox.path / context.project.folder))}",
         f"When it is done: vc submit {issue}",
         f"To give it up, keeping the work: vc takeover {issue} --release",
     ]

@@ -37,6 +37,7 @@ def alive(project: Project) -> Iterator[None]:
     lock = lock_of(project, project.executor_id)
     with ExitStack() as stack:
         with project.lock(Lock.RECOVERY):  # recovery would take an unlocked file for a crash
+            project.mark(lock)
             stack.enter_context(locked(lock))
         try:
             with (
@@ -93,7 +94,7 @@ def _living_elsewhere(project: Project) -> list[str]:
 
 def _with_a_lock_file(project: Repository) -> list[str]:
     any_lock = lock_of(project, "*")
-    return [file.stem for file in any_lock.parent.glob(any_lock.name)]
+    return [file.stem for file in any_lock.parent.glob(any_lock.name) if project.owns(file)]
 
 
 def _log_gap(project: Store, seconds: float) -> None:

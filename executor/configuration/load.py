@@ -1,5 +1,6 @@
 """Reading `vc.toml`, and overriding it with the flags."""
 
+import glob
 import tomllib
 from difflib import get_close_matches
 from pathlib import Path
@@ -8,31 +9,51 @@ from typing import Any, get_args
 from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
-from executor.configuration.settings import Section, Settings
+from executor.configuration.settings import GuardSettings, Section, Settings
+from executor.configuration.subfolder import from_the_top
 from executor.errors import UsageError
 from storage.errors import UnreadableFile
 from storage.inputs import Limit, read_file
 from storage.model import Json
+from storage.workspace.checkouts import SETTINGS_FILE
 
-FILE_NAME = "vc.toml"
+FILE_NAME = SETTINGS_FILE
 MAX_BYTES = 1 << 20
 LIMIT = Limit(MAX_BYTES >> 20, "Move long commands into scripts.")
 
 
 def load_settings(root: Path, flags: Json | None = None) -> Settings:
     """Read and validate the settings. `flags` has the file's shape, with None for not given."""
-    written = _read(root / FILE_NAME)
-    if written.get("gates") == []:
-        raise UsageError(f"{FILE_NAME} lists no gates. Add one, or use --no-gates.")
-    try:
-        settings = Settings.model_validate(written)
-    except ValidationError as error:
-        problem = error.errors()[0]
-        raise UsageError(f"{FILE_NAME}: {_key_of(problem)}: {_explain(problem)}") from None
+    return load_files({".": root / FILE_NAME}, flags)
+
+
+def load_files(files: dict[str, Path], flags: Json | None = None) -> Settings:
+    """Read the file of each folder. A subfolder's keys beat the top one's, and flags beat both."""
+    settings = _validated(files["."], FILE_NAME) if "." in files else Settings()
+    for folder in files.keys() - {"."}:
+        own = from_the_top(_validated(files[folder], f"{folder}/{FILE_NAME}"), folder)
+        # A subfolder adds to what is protected, so that it cannot lift the repository's rules.
+        protect = [
+            *settings.guard.protect,
+            *own.guard.protect,
+            f"{glob.escape(folder)}/{FILE_NAME}",
+        ]
+        settings = _overlay(_overlay(settings, own), Settings(guard=GuardSettings(protect=protect)))
     return _with_flags(settings, flags or {})
 
 
-def _read(file: Path) -> Json:
+def _validated(file: Path, name: str) -> Settings:
+    written = _read(file, name)
+    if written.get("gates") == []:
+        raise UsageError(f"{name} lists no gates. Add one, or use --no-gates.")
+    try:
+        return Settings.model_validate(written)
+    except ValidationError as error:
+        problem = error.errors()[0]
+        raise UsageError(f"{name}: {_key_of(problem)}: {_explain(problem)}") from None
+
+
+def _read(file: Path, name: str) -> Json:
     if not file.exists():
         return {}
     try:
@@ -40,11 +61,11 @@ def _read(file: Path) -> Json:
     except UnreadableFile as error:
         raise UsageError(str(error)) from None
     except UnicodeDecodeError:
-        raise UsageError(f"{FILE_NAME} is not UTF-8. Save it as UTF-8.") from None
+        raise UsageError(f"{name} is not UTF-8. Save it as UTF-8.") from None
     except tomllib.TOMLDecodeError as error:
-        raise UsageError(f"{FILE_NAME} is not valid TOML: {error}. Fix that line.") from None
+        raise UsageError(f"{name} is not valid TOML: {error}. Fix that line.") from None
     except RecursionError:
-        raise UsageError(f"{FILE_NAME} is nested hundreds deep. No setting needs that.") from None
+        raise UsageError(f"{name} is nested hundreds deep. No setting needs that.") from None
 
 
 def _with_flags(settings: Settings, flags: Json) -> Settings:

@@ -36,7 +36,7 @@ def _as_list(value: Any) -> Any:
 
 def _inside_the_repository(path: str) -> str:
     if PurePosixPath(path).is_absolute() or ".." in PurePosixPath(path).parts:
-        raise ValueError(f"{path!r} must be a path inside the repository, relative to its root")
+        raise ValueError(f"{path!r} must be a path inside the repository, below this file's folder")
     return path
 
 

@@ -4,9 +4,10 @@ import hashlib
 from dataclasses import dataclass
 from pathlib import Path
 
+from executor.configuration.load import FILE_NAME
 from executor.configuration.settings import GateSettings, Settings
 from executor.errors import UsageError
-from executor.gates.detect import detect
+from executor.gates.detect import Toolchain, detect
 from executor.project.repository import Repository
 from executor.sandbox.python.editable import require_redirectable
 
@@ -24,11 +25,22 @@ def gates_in_force(root: Path, settings: Settings) -> list[GateSettings]:
     return [GateSettings(name=name, run=run) for name, run in detect(root).gates.items()]
 
 
+def detected(project: Repository) -> Toolchain:
+    """Return what is found at the top of the repository, or else beside a subfolder's tracker."""
+    found = detect(project.root)
+    if project.folder == ".":
+        return found
+    own = detect(project.home).inside(project.folder)
+    if project.settings.gates is None:
+        return found if found.gates else own
+    return own if own.locked_setup and (project.home / FILE_NAME).exists() else found
+
+
 def plan_gates(project: Repository) -> GatePlan:
     gates, sandbox = project.settings.gates, project.settings.sandbox
     setup = sandbox.setup
     if gates is None or setup is None:
-        found = detect(project.root)
+        found = detected(project)
         if setup is None:
             setup = found.setup if gates is None else found.locked_setup
         if gates is None and not found.gates:

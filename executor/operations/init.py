@@ -9,6 +9,7 @@ from executor.agents.registry import installed_agent
 from executor.configuration.load import FILE_NAME, load_settings
 from executor.gates.missing_files import ignored_env_files
 from executor.gates.plan import gates_in_force
+from executor.project.layout import with_files
 from executor.proposal.gates import Proposed
 from executor.proposal.survey import Advice, Survey
 from executor.sandbox.copying import INCLUDE_FILE
@@ -46,12 +47,12 @@ class Initialised(NamedTuple):
     advice: Advice = Advice()
 
 
-def initialise(root: Path, prefix: str | None = None) -> Initialised:
-    file = root / FILE_NAME
-    written, found = not file.exists(), Survey(root)
+def initialise(root: Path, prefix: str | None = None, start: Path | None = None) -> Initialised:
+    file, checkout = root / FILE_NAME, with_files(root)
+    written, found = not file.exists(), Survey(checkout)
     load_settings(root)  # a file that is wrong stops us before anything has changed
-    transfer.initialise(workspace_to_create(str(root)), prefix)
-    env_files = [] if (root / INCLUDE_FILE).is_file() else ignored_env_files(Git(root))
+    transfer.initialise(workspace_to_create(str(start or root)), prefix)
+    env_files = [] if (root / INCLUDE_FILE).is_file() else ignored_env_files(Git(checkout))
     if written:
         file.write_text(_config_text(installed_agent(), found, env_files), encoding="utf-8")
     settings = load_settings(root)

@@ -14,10 +14,9 @@ from executor.concurrency.folder_watch import FolderWatch
 from executor.concurrency.lease import Lease
 from executor.concurrency.locks import Lock
 from executor.concurrency.wakeup import Wakeup
-from executor.configuration.load import load_settings
 from executor.configuration.saved_remote import with_saved_remote
-from executor.errors import UsageError
-from executor.project.repository import find_root
+from executor.project.layout import find_layout, no_tracker
+from executor.project.layout import find_root as find_root
 from executor.project.store import Store
 from storage import times, workspace
 from storage.database import Connection
@@ -91,15 +90,24 @@ def open_project(
 
     Long-lived processes pass `pooled`, to use SQLAlchemy's connection pool.
     """
-    root = find_root(start)
-    settings = load_settings(root, flags)
+    layout = find_layout(start)
+    root, settings = layout.root, layout.settings(flags)
     try:
         tracker = workspace.find_workspace(str(start))
     except NoTracker:
-        raise UsageError("This repository has no tracker yet. Make one with `vc init`.") from None
+        raise no_tracker(root) from None
     session = Session(tracker, open_database(tracker, pooled=pooled))
     with session.reading() as db:
         settings = with_saved_remote(db, settings)
     git_dir = Path(workspace.common_git_dir(str(root)))
     anchor = FolderWatch(git_dir, MOVED.format(root=root))
-    return Project(root, git_dir, Git(root), settings, session, anchor=anchor)
+    return Project(
+        root,
+        git_dir,
+        Git(root),
+        settings,
+        session,
+        anchor=anchor,
+        folder=layout.folder,
+        layout_warnings=layout.warnings,
+    )

@@ -1,6 +1,7 @@
 """The git repository and its settings, for code that needs no database."""
 
-from contextlib import AbstractContextManager
+import os
+from contextlib import AbstractContextManager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
@@ -9,10 +10,11 @@ from executor.concurrency.folder_watch import FolderWatch
 from executor.concurrency.locks import Lock
 from executor.configuration.settings import Settings
 from executor.errors import UsageError
-from storage import supported, workspace
+from storage import supported
 from storage.files import locked
 from storage.git import Git, user_settings
 from storage.refs import HEADS, OURS, REMOTES
+from storage.workspace import FOLDER
 
 
 class Original(NamedTuple):
@@ -31,6 +33,13 @@ class Repository:
     settings: Settings
     anchor: FolderWatch | None = field(default=None, kw_only=True)
     original: Original | None = field(default=None, kw_only=True)
+    folder: str = field(default=".", kw_only=True)  # of the tracker, from the top of a checkout
+    layout_warnings: tuple[str, ...] = field(default=(), kw_only=True)
+
+    @property
+    def home(self) -> Path:
+        """The folder from which a command finds this project's tracker and settings."""
+        return self.root / self.folder
 
     @property
     def installed_root(self) -> Path:
@@ -62,15 +71,17 @@ class Repository:
         """Hold a lock against the other threads and processes of this clone."""
         return locked(self.state / f"{name}.lock")
 
+    def mark(self, lock: Path) -> None:
+        """Write in a lock file whose it is, since all of a repository's trackers share `state`."""
+        lock.parent.mkdir(parents=True, exist_ok=True)
+        lock.write_bytes(os.fsencode(self.folder))
 
-def find_root(start: Path = Path()) -> Path:
-    """Return the main checkout of the repository that contains `start`."""
-    checkout = workspace.enclosing_checkout(str(start))
-    if checkout is None:
-        raise UsageError(
-            f"{start.resolve()} is not in a git repository. Go to one, or make one with `git init`."
-        )
-    return Path(workspace.main_checkout(checkout))
+    def owns(self, lock: Path) -> bool:
+        """Whether a lock file is ours, as is any that no other tracker is there to look after."""
+        with suppress(FileNotFoundError):
+            owner = os.fsdecode(lock.read_bytes())
+            return owner in ("", self.folder) or not (self.root / owner / FOLDER).is_dir()
+        return True
 
 
 def require_usable_git(git: Git) -> None:

@@ -46,7 +46,7 @@ def _places_of_later_code(user: Repository) -> Iterator[Path]:
     yield from (user.root, user.git_dir, own_sandbox_root(user), home_of_rehearsals(user))
     yield from map(Path, checkouts.worktrees(str(user.git_dir)))
     with suppress(NoTracker):
-        yield Path(find_workspace(str(user.root)).folder)
+        yield Path(find_workspace(str(user.home)).folder)
 
 
 def _tools(user: Repository) -> Iterator[Path]:

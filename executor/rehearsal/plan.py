@@ -4,16 +4,15 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from executor.agents.registry import AgentRegistry
-from executor.configuration.load import load_settings
 from executor.configuration.settings import Settings
 from executor.errors import UsageError
-from executor.gates.detect import detect
-from executor.gates.plan import GatePlan, plan_gates
+from executor.gates.plan import GatePlan, detected, plan_gates
 from executor.landing.bases import find_base
 from executor.landing.guard.change import Snapshot
 from executor.landing.guard.gate_kinds import testing_gates
 from executor.landing.target import base_last_followed
-from executor.project.repository import Repository, find_root
+from executor.project.layout import find_layout
+from executor.project.repository import Repository
 from executor.rehearsal import history
 from executor.rehearsal.history import PastCommit
 from executor.sandbox.confinement import why_unconfined
@@ -53,18 +52,19 @@ class Plan:
 
 def make_plan(flags: Json, flags_of_agents: list[Json], last: int, start: Path = Path()) -> Plan:
     """Plan from today's `vc.toml`, gates and set-up. It needs no tracker, and opens none."""
-    root = find_root(start)
+    layout = find_layout(start)
+    root = layout.root
     git = Git(root)
     supported.require("git", git("version"), UsageError)
     # With --no-gates the work lands unverified, and the project's own gates still judge it.
-    settings = load_settings(root, flags | {"gates": flags["gates"] or None})
-    user = Repository(root, Path(common_git_dir(str(root))), git, settings)
+    settings = layout.settings(flags | {"gates": flags["gates"] or None})
+    user = Repository(root, Path(common_git_dir(str(root))), git, settings, folder=layout.folder)
     base = find_base(user, None, last=base_last_followed(user, settings.into))
     _require_whole_history(git, base)
     tests = _plan_tests(user, base)
     sandbox = settings.sandbox.model_copy(update={"setup": tests.setup or ""})
     working = {"sandbox": sandbox, "gates": [] if flags["gates"] == [] else tests.gates}
-    each = [load_settings(root, flags | it).model_copy(update=working) for it in flags_of_agents]
+    each = [layout.settings(flags | it).model_copy(update=working) for it in flags_of_agents]
     agents = {_name_of_agent(it): it for it in each}
     if len(agents) < len(each):
         raise UsageError("An agent is given twice. Give different ones, to compare them.")
@@ -80,7 +80,7 @@ def _require_whole_history(git: Git, base: str) -> None:
 
 
 def _plan_tests(user: Repository, base: str) -> GatePlan:
-    if not (user.settings.gates or detect(user.root).gates):
+    if not (user.settings.gates or detected(user).gates):
         raise UsageError(NO_TESTS)
     plan = plan_gates(user)
     if not testing_gates(Snapshot(user.git, base), plan.gates):

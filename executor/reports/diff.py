@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 
 from executor.configuration.settings import GateSettings
 from executor.errors import ExecutorError
-from executor.gates.detect import detect
+from executor.gates.plan import detected
 from executor.landing.backends import recorded_backend
 from executor.landing.guard import Change, judge
 from executor.landing.guard.languages import is_test_material
@@ -143,7 +143,7 @@ def _gates(project: Store) -> list[GateSettings]:
     with project.reading() as db:
         ran = verdicts.gate_names(db)
     configured = project.settings.gates or []
-    commands = {name: name for name in ran} | ({} if configured else detect(project.root).gates)
+    commands = {name: name for name in ran} | ({} if configured else detected(project).gates)
     return [*configured, *(GateSettings(name=name, run=it) for name, it in commands.items())]
 
 

@@ -34,6 +34,7 @@ def repository_warnings(shift: ExecutorContext) -> list[str]:
     """Return the ways in which a sandbox will differ from the checkout."""
     project = shift.project
     lines = hook_warnings(project, shift.hooks, shift.target.tip()) + filter_warnings(project)
+    lines += project.layout_warnings
     lines += version_warnings(project, shift.plan.setup)
     lines += path_warnings(project.git, shift.plan.gates, shift.target.tip())
     if not project.settings.sandbox.submodules and (project.root / ".gitmodules").exists():

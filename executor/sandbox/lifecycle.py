@@ -46,6 +46,7 @@ def open_sandbox(project: Project, name: str, commit: str, setup: str | None) ->
     with ownership, _free_slot(project) as slot:
         sandbox = Sandbox(project, record, slot)
         try:
+            project.mark(record_file(project, name, ".lock"))
             record.write(project)
             _populate(sandbox, commit)
             if problem := set_up(sandbox, setup, commit):

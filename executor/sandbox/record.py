@@ -61,7 +61,13 @@ def recorded_names(project: Repository) -> list[str]:
 
 
 def abandoned_names(project: Repository) -> list[str]:
-    return [name for name in recorded_names(project) if not is_in_use(project, name)]
+    names = recorded_names(project)
+    return [name for name in names if is_ours(project, name) and not is_in_use(project, name)]
+
+
+def is_ours(project: Repository, name: str) -> bool:
+    """Whether the sandbox is this tracker's, and not that of another folder of the repository."""
+    return project.owns(record_file(project, name, ".lock"))
 
 
 def is_in_use(project: Repository, name: str) -> bool:

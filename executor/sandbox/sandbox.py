@@ -104,7 +104,8 @@ class Sandbox:
         """Return the environment of the sandbox's commands."""
         settings = self.project.settings.sandbox
         variables = environment.inherited([*settings.pass_env, *let_through])
-        tools = [str(self.path / folder) for folder in TOOL_FOLDERS]
+        homes = dict.fromkeys([self.path / self.project.folder, self.path])
+        tools = [str(home / folder) for home in homes for folder in TOOL_FOLDERS]
         tools.append(str(programs_folder(self.record)))
         ceilings = (self.record.folder, Path(self.record.folder).parent, self.scratch.parent)
         variables |= {

@@ -9,7 +9,7 @@ from executor.project import Project
 from executor.project.repository import Repository
 from executor.sandbox.copying import files_to_copy
 from executor.sandbox.lifecycle import clear_abandoned
-from executor.sandbox.record import TAKEOVER_SUFFIX, Record, record_file, takeover_records
+from executor.sandbox.record import TAKEOVER_SUFFIX, Record, is_ours, record_file, takeover_records
 from executor.sandbox.sandbox import Sandbox
 from executor.sandbox.worktree import Worktree, saved_ref
 from storage.files import replace_atomically
@@ -41,7 +41,7 @@ def hand_to_user(sandbox: Sandbox, issue_id: str, start: str) -> Takeover:
 def takeover_of(project: Repository, issue_id: str) -> Takeover | None:
     for record in takeover_records(project):
         terms = json.loads(record_file(project, record.name, TAKEOVER_SUFFIX).read_bytes())
-        if terms["issue_id"] == issue_id:
+        if terms["issue_id"] == issue_id and is_ours(project, record.name):
             return Takeover(record, **terms)
     return None
 

@@ -23,7 +23,7 @@ def _fresh_project(request: Request) -> Iterator[Project]:
     if not _manual_action.acquire(blocking=False):
         raise ExecutorError("Another approval, undo or accept is under way. Wait for it to end.")
     try:
-        yield open_project(start=request.app.state.project.root)
+        yield open_project(start=request.app.state.project.home)
     finally:
         _manual_action.release()
 

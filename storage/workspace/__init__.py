@@ -61,11 +61,15 @@ def has_tracker(start: str = ".") -> bool:
 
 
 def workspace_to_create(start: str = ".") -> Workspace:
-    """Return the tracker that serves `start` or, with none yet, where it belongs."""
+    """Return the tracker that serves `start` or, with none yet, where it belongs: beside the
+    nearest `vc.toml`, or else at the top."""
     if has_tracker(start):
         return find_workspace(start)
-    checkout = enclosing_checkout(start)
-    home = _homes(checkout)[0] if checkout else start
+    home = start = out_of_bare_directory(start)
+    if checkout := enclosing_checkout(start):
+        inside = os.path.relpath(folder_with_settings(start) or checkout, checkout)
+        places = [join(top, inside) for top in _homes(checkout)]
+        home = next(filter(isdir, places))
     return _open_workspace(os.environ.get("BEADS_DIR") or join(home, FOLDER), start)
 
 
@@ -74,6 +78,24 @@ def enclosing_checkout(start: str) -> str | None:
     checkout = next((folder for folder in _upwards(start) if exists(join(folder, ".git"))), None)
     sandbox = _sandbox_around(start)
     return None if sandbox and checkout == sandbox.worktree else checkout
+
+
+def folder_with_settings(start: str) -> str | None:
+    """Return the nearest folder that has a `vc.toml`, up to the top of the checkout."""
+    for folder in _upwards(start):
+        if isfile(join(folder, checkouts.SETTINGS_FILE)):
+            return folder
+        if exists(join(folder, ".git")):
+            break
+    return None
+
+
+def out_of_bare_directory(start: str) -> str:
+    """Return `start` or, if it is in a bare repository such as `shop.git`, the first worktree."""
+    if enclosing_checkout(start):
+        return start
+    bare = (it for it in _upwards(start) if isfile(join(it, "HEAD")) and checkouts.is_bare(it))
+    return next((checkout for it in bare for checkout in checkouts.worktrees(it)), start)
 
 
 def sandbox_guarding(workspace: Workspace, start: str = ".") -> SandboxInfo | None:
@@ -161,6 +183,8 @@ def _candidate_folders(start: str) -> Iterator[list[str]]:
         if sandbox and sandbox.role != "script" and sandbox.worktree in _upwards(start):
             yield [sandbox.tracker]
         yield from ([join(folder, FOLDER)] for folder in _upwards(start))
+        if (worktree := out_of_bare_directory(start)) != start:
+            yield from _candidate_folders(worktree)
         return
     homes = _homes(checkout)
     for folder in _upwards(start):
@@ -172,10 +196,12 @@ def _candidate_folders(start: str) -> Iterator[list[str]]:
 
 def _homes(checkout: str) -> list[str]:
     """Return the folders that may hold the repository's tracker, best first."""
-    if not checkouts.is_bare(common := common_git_dir(checkout)):
-        return list(dict.fromkeys([main_checkout(checkout), checkout]))
+    above = os.path.dirname(common := common_git_dir(checkout))
+    if not checkouts.is_bare(common):
+        # One that is in use beside a separate git directory stays there.
+        stays = common.endswith("/.git") and exists(join(above, FOLDER, DATABASE))
+        return list(dict.fromkeys([*[above] * stays, main_checkout(checkout), checkout]))
     # Beads keeps it in the bare directory. Once in use there, or beside that, it stays.
-    above = os.path.dirname(common)
     outside = [common, *([above] if git_dir(above) == common else [])]
     in_use = [home for home in outside if exists(join(home, FOLDER, DATABASE))]
     return list(dict.fromkeys([*in_use, *checkouts.worktrees(common), checkout, *outside]))

@@ -7,6 +7,7 @@ from storage import sandbox_marker
 
 UNFINISHED_MARKS = ("MERGE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD", "rebase-merge", "rebase-apply")
 LONGEST_POINTER = 2**16
+SETTINGS_FILE = "vc.toml"
 
 
 def git_dir(checkout: str) -> str:
@@ -37,12 +38,16 @@ def main_checkout(checkout: str) -> str:
     of its worktrees stands for itself, unless the settings lie beside `.git`."""
     common = common_git_dir(checkout)
     if is_bare(common):
-        if basename(common) == ".git" and isfile(join(dirname(common), "vc.toml")):
-            return checkout if isfile(join(checkout, "vc.toml")) else dirname(common)
+        if basename(common) == ".git" and isfile(join(dirname(common), SETTINGS_FILE)):
+            return checkout if isfile(join(checkout, SETTINGS_FILE)) else dirname(common)
         return checkout if is_linked(checkout) else next(iter(worktrees(common)), checkout)
+    if not is_linked(checkout):
+        return checkout
+    if (noted := _text(_main_note(common))) and git_dir(noted) == common:
+        return noted
     if basename(common) == ".git":
         return dirname(common)
-    named = is_linked(checkout) and _core_setting(common, "worktree")  # as in a submodule
+    named = _core_setting(common, "worktree")  # as in a submodule
     return os.path.normpath(join(common, named)) if named else checkout
 
 
@@ -63,10 +68,19 @@ def worktrees(common: str) -> list[str]:
 
 def prefer(checkout: str) -> None:
     """Keep this worktree first in `worktrees`, whatever branch it switches to."""
-    choice = _choice(common_git_dir(checkout))
-    os.makedirs(dirname(choice), exist_ok=True)
-    with open(choice, "wb") as file:
-        file.write(os.fsencode(basename(git_dir(checkout))))
+    _write(_choice(common_git_dir(checkout)), basename(git_dir(checkout)))
+
+
+def note_if_main(checkout: str) -> None:
+    """Record a checkout made with `--separate-git-dir`, to which git keeps no way back."""
+    common = common_git_dir(checkout)
+    is_apart = isfile(join(checkout, ".git")) and not is_linked(checkout) and not is_bare(common)
+    if is_apart and not _core_setting(common, "worktree"):
+        _write(_main_note(common), checkout)
+
+
+def _main_note(common: str) -> str:
+    return join(common, "vc", "main-checkout")
 
 
 def _choice(common: str) -> str:
@@ -83,6 +97,12 @@ def _core_setting(common: str, name: str) -> str | None:
 
 def _follow(pointer: str, prefix: str = "") -> str:
     return os.path.normpath(join(dirname(pointer), _text(pointer).removeprefix(prefix)))
+
+
+def _write(path: str, text: str) -> None:
+    os.makedirs(dirname(path), exist_ok=True)
+    with open(path, "wb") as file:
+        file.write(os.fsencode(text))
 
 
 def _text(path: str) -> str:

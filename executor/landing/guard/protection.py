@@ -1,7 +1,7 @@
 """Find changes to the files that define the gates, CI and the tools' settings."""
 
 from collections.abc import Iterator, Sequence
-from posixpath import basename
+from posixpath import basename, dirname
 
 from executor.configuration.globs import matches
 from executor.configuration.settings import GateSettings
@@ -80,10 +80,17 @@ def protected_changes(
     }
     tools = TEST_RUNNERS | {name: OTHER_TOOLS[name] for name in old.words & OTHER_TOOLS.keys()}
     for path in change.paths:
-        if matches(path, ("vc.toml", ANOTHER_TRACKER, *CI_FILES, *protect)):
+        if matches(path, ("vc.toml", ANOTHER_TRACKER, *CI_FILES, *protect)) or _governs_a_tracker(
+            change, path
+        ):
             findings.add(Finding(path, "is protected"))
         findings.update(_changed_settings(change, path, tools))
     return sorted(findings)
+
+
+def _governs_a_tracker(change: Change, path: str) -> bool:
+    tracker = f"{dirname(path)}/.beads/"
+    return basename(path) == "vc.toml" and any(it.startswith(tracker) for it in change.old.files)
 
 
 def _changed_settings(change: Change, path: str, tools: dict[str, str]) -> Iterator[Finding]:

@@ -41,6 +41,8 @@ AGAIN = "Do as that says, and run `vc doctor` again."
 def examine(project: Project) -> Iterator[Check]:
     git = attempt("git", AGAIN, lambda: _git(project))
     yield git
+    for warning in project.layout_warnings:
+        yield Check("settings", "warning", warning, "Keep vc.toml and .beads/ in one folder.")
     yield from _programs(project)
     if git.ok and project.settings.land == "pr":
         yield attempt("gh", AGAIN, lambda: _pull_requests(project))

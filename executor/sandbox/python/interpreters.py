@@ -46,6 +46,7 @@ def interpreters(project: Repository) -> list[Interpreter]:
             for text in (*scripts, *settings.sandbox.env.values())
             for folder in BIN_FOLDER.findall(text)
         ),
+        str(root / project.folder / ".venv/bin"),
         str(root / ".venv/bin"),
     ]
     return _interpreters_in(root, tuple(dict.fromkeys(filter(os.path.isabs, folders))))
