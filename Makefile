@@ -51,7 +51,7 @@ ifneq ($(FINGERPRINT),$(shell test -x $(BIN)/python && cat .venv/.installed 2>/d
 endif
 	@:
 
-real: .real/.installed .real/beads-mcp/.installed .real/browser/.installed
+real: .real/.installed .real/beads-mcp/.installed .real/pre-commit/.installed .real/browser/.installed
 
 .real/.installed: tests/real/package.json
 	@command -v npm >/dev/null || { \
@@ -63,7 +63,7 @@ real: .real/.installed .real/beads-mcp/.installed .real/browser/.installed
 
 PIP_INSTALL := -I -m pip install --quiet --disable-pip-version-check
 
-.real/beads-mcp/.installed: tests/real/beads-mcp.txt | venv
+.real/beads-mcp/.installed .real/pre-commit/.installed: .real/%/.installed: tests/real/%.txt | venv
 	$(BIN)/python -m venv --clear $(@D)
 	$(@D)/bin/python $(PIP_INSTALL) --requirement $<
 	touch $@

@@ -54,6 +54,11 @@ CARRIED_OVER = (
     "The files already hold the last attempt's work: see `git diff HEAD`. Carry on from it."
 )
 REPAIR = "Your change is still in the files, and `git diff HEAD` shows it. Fix the cause."
+REWORD = """\
+The change itself is finished, and is staged. Edit no file: any edit is discarded. Report
+`completed` again, with a `subject` and a `summary` that describe the whole change and that the hook
+will accept. vc adds the trailers. Invent no ticket, name or sign-off: if the hook wants one that
+you were not given, report `question`."""
 REPORT_AGAIN = """\
 Then report again, with both a `subject` and a `summary`. Together they replace the commit \
 message, so describe the whole change as it then stands, not this repair."""
@@ -103,3 +108,8 @@ def repair_prompt(explanation: str, *, has_rules: bool = False) -> str:
     rules = "" if has_rules else f"{TESTS_STAY} {WAY_OUT}"
     advice = paragraphs(f"{REPAIR} {rules}".strip(), REPORT_AGAIN)
     return section("Your change cannot land yet", [quoted(explanation), advice])
+
+
+def message_prompt(message: str, rejection: str) -> str:
+    parts = [captioned("The message:", message), captioned("The hook's answer:", rejection)]
+    return section("A hook rejects your commit message", [*parts, REWORD])

@@ -40,6 +40,12 @@ def _inside_the_repository(path: str) -> str:
     return path
 
 
+def _trailer(line: str) -> str:
+    if not re.fullmatch(r"(?i)(?!.*\bvc-\w+:)[a-z][\w-]*: \S.*", line):
+        raise ValueError("give one line, such as `Signed-off-by: Jo <jo@example.com>`, with no Vc-")
+    return line
+
+
 def _subject_template(template: str) -> str:
     for _, name, style, conversion in Formatter().parse(template):
         if name not in (None, *SUBJECT_FIELDS) or style or conversion:
@@ -217,6 +223,7 @@ class Settings(Section):
     auto_accept: Annotated[bool | Literal["sure"], _switch_or("sure")] = False
     commit_hooks: bool = True
     commit_subject: Annotated[Words, AfterValidator(_subject_template)] = "{title} ({id})"
+    commit_trailers: Annotated[list[Annotated[Words, AfterValidator(_trailer)]], OneOrMore] = []
 
     timeout: Duration = 30 * 60
     idle_timeout: Duration = 10 * 60

@@ -2,6 +2,8 @@
 
 import re
 import textwrap
+from collections.abc import Sequence
+from typing import NamedTuple
 
 from executor.landing.body import WIDTH, first_sentence
 from executor.landing.style import GREATEST_LENGTH, CommitStyle, Subject
@@ -19,6 +21,18 @@ MAX_BODY = 4000
 AGENT = "Vc-Agent: "
 UNGATED = "Vc-Gates: none"
 ANY_LANDING = f"--grep=^{RUN}"
+
+
+class Message(NamedTuple):
+    """A commit message in its parts."""
+
+    subject: str
+    body: str
+    trailers: str
+    link: str = ""
+
+    def __str__(self) -> str:
+        return assembled(*self)
 
 
 def commit_message(template: str, issue: Issue, run_id: str, summary: str, *, gated: bool) -> str:
@@ -61,12 +75,20 @@ def line_by_line(text: str) -> str:
     return "\n".join(textwrap.fill(line, WIDTH, break_long_words=False) for line in lines)
 
 
-def trailers(issue: Issue, run_id: str, *, gated: bool, agent: str = "", model: str = "") -> str:
+def trailers(
+    issue: Issue,
+    run_id: str,
+    *,
+    gated: bool,
+    agent: str = "",
+    model: str = "",
+    added: Sequence[str] = (),
+) -> str:
     credit = one_line(f"{agent} ({model[:GREATEST_LENGTH]})" if model else agent)
     lines = [f"{ISSUE}{one_line(issue.id)}", f"{RUN}{run_id}"]
     lines += [f"{AGENT}{without_trailers(credit)}"] if agent else []
     lines += [] if gated else [f"{UNGATED} (unverified)"]
-    return "\n".join(lines)
+    return "\n".join([*lines, *added])
 
 
 def assembled(subject: str, body: str, trailer_block: str, link: str = "") -> str:

@@ -35,23 +35,23 @@ def in_style(style: CommitStyle, line: str, kind: str = "chore", paths: Sequence
     subject = Subject.parse(PULL_REQUEST.sub("", first_line) or first_line)
     if style.is_conventional:
         subject = _with_type(style, subject, kind, paths)
-    elif style.uses_types is False and _type_of(subject):
+    elif style.uses_types is False and type_of(subject):
         subject = _without_type(style, subject)
     text, stop = _with_case(style, subject), style.ends_with_a_stop
     text = text if stop is None else re.sub(r"(?<=[^.])\.$", "", text)
     taken = len(subject.head) + bool(stop)
-    text = _shortened(text, style.longest - taken, GREATEST_LENGTH - taken)
+    text = shortened(text, style.longest - taken, GREATEST_LENGTH - taken)
     return subject.head + text + ("." if stop and text[-1:] not in ".!?" else "")
 
 
-def _type_of(subject: Subject) -> str | None:
+def type_of(subject: Subject) -> str | None:
     name = subject.prefix.lower()
     return name if name in TYPES else TYPE_SYNONYMS.get(name)
 
 
 def _with_type(style: CommitStyle, subject: Subject, kind: str, paths: Sequence[str]) -> Subject:
-    if subject.prefix in style.prefixes or _type_of(subject):
-        kind = _type_of(subject) or subject.prefix
+    if subject.prefix in style.prefixes or type_of(subject):
+        kind = type_of(subject) or subject.prefix
         scope = subject.scope
     else:  # any prefix names an area of the code, which is what a scope does
         kind = _type_from_change(subject.text, paths) or kind
@@ -64,7 +64,7 @@ def _with_type(style: CommitStyle, subject: Subject, kind: str, paths: Sequence[
 def _without_type(style: CommitStyle, subject: Subject) -> Subject:
     if style.uses_prefixes and (subject.scope or subject.prefix in style.prefixes):
         return Subject(subject.scope or subject.prefix, "", "", subject.text)
-    names_a_fault = _type_of(subject) == "fix" and FAULT.match(subject.text)
+    names_a_fault = type_of(subject) == "fix" and FAULT.match(subject.text)
     return Subject("", "", "", f"fix {subject.text}" if names_a_fault else subject.text)
 
 
@@ -90,7 +90,7 @@ def _with_case(style: CommitStyle, subject: Subject) -> str:
     return (text[0].upper() if style.capitalises else text[0].lower()) + text[1:]
 
 
-def _shortened(text: str, room: int, most: int) -> str:
+def shortened(text: str, room: int, most: int) -> str:
     """Cut after the last clause that fits. Only a text over `most` is cut at a worse place."""
     if len(text) <= room:
         return text

@@ -139,4 +139,5 @@ class IssueCommitter:
         return {run.issue_id for run in (*waiting, *runs.running(db))}
 
     def _message_for(self, closed: list[Issue]) -> str:
-        return self._message or issues_message(self._sync.git, self._sync.name, closed)
+        text = self._message or issues_message(self._sync.git, self._sync.name, closed)
+        return "\n".join([text, "", *self._project.settings.commit_trailers]).rstrip()

@@ -34,7 +34,8 @@ TRACKER_VARIABLES = ("BEADS_DIR", "BEADS_DB", location.VARIABLE)
 # is pushed, opened, accepted or announced.
 KEPT_SETTINGS = (
     *("agent", "agents", "escalate", "instructions", "supervisor", "discovery", "gates", "guard"),
-    *("confine", "commit_hooks", "commit_subject", "timeout", "idle_timeout", "min_free_mb"),
+    *("confine", "commit_hooks", "commit_subject", "commit_trailers"),
+    *("timeout", "idle_timeout", "min_free_mb"),
     *("max_attempts", "repairs", "max_cost", "max_run_cost", "max_daily_cost"),
 )
 KEPT_GIT_SETTINGS = r"^(user\.(name|email)|filter\..*)$"

@@ -1,7 +1,8 @@
 """The project, target, gates and agents of an executor, validated before it changes anything."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
+from threading import Event
 
 from executor import trees
 from executor.agents import codex_sandbox
@@ -33,6 +34,7 @@ class ExecutorContext:
     hooks: Hooks
     forge: Forge | None  # where pull requests go, if that is how work lands
     spare: Spare | None = None  # in one run's context: the sandbox that was set up for it
+    hooks_passed_trial: Event = field(default_factory=Event, compare=False)
 
     @cached_property
     def agents(self) -> AgentRegistry:

@@ -1,6 +1,6 @@
 """One run from top to bottom.
 
-    assess, work, commit, guard, hooks, gates, examine, land, check pinning, finish
+    try the hooks, assess, work, commit, guard, hooks, gates, examine, land, check pinning, finish
 
 From the commit on, a step that raises `RepairNeeded` sends the change back to the agent, and
 delivery starts again. A step that raises `EndRun` skips to the finish.
@@ -30,7 +30,7 @@ from executor.run.steps.findings import clear_findings, with_findings
 from executor.run.steps.gates import run_gates_on_draft
 from executor.run.steps.guard import guard
 from executor.run.steps.hold_for_review import hold_for_review
-from executor.run.steps.hooks import run_hooks
+from executor.run.steps.hooks import run_hooks, try_hooks
 from executor.run.steps.lost_tests import find_lost_tests, loses_more_tests
 from executor.run.steps.merge_queue import NeedsAPerson, land_via_queue
 from executor.run.steps.no_change import end_without_change
@@ -51,6 +51,7 @@ def execute_run(shift: ExecutorContext, run: Run, issue: Issue) -> RunResult:
 
 def _attempt(job: RunState) -> RunResult:
     try:
+        try_hooks(job)
         assess(job)
         job.check_claim()  # set-up and the assessment may have taken minutes
         work(job)

@@ -18,6 +18,7 @@ from executor.landing.replay import plan_rebuild
 from executor.landing.target import find_target
 from executor.operations.doctor.check import Check, attempt, of_finding
 from executor.operations.doctor.coverage import check_coverage
+from executor.operations.doctor.hooks import check_hooks
 from executor.operations.doctor.lists import check_lists
 from executor.operations.doctor.login import check_login
 from executor.operations.doctor.versions import check_versions
@@ -148,6 +149,7 @@ def _trial_run(project: Project) -> Iterator[Check]:
         yield Check("sandbox", "ok", f"Built at {tip[:8]}, {set_up}.")
         gates = no_plan or _gates(plan, sandbox, tip)
         yield gates
+        yield from check_hooks(sandbox, tip)
         if gates.status == "ok":
             yield from check_lists(project, plan, tip)
 

@@ -9,6 +9,7 @@ from executor.agents.chatter import is_about_a_repair
 from executor.landing import message, references
 from executor.landing.body import first_sentence, says_the_same, without_subject, wrapped
 from executor.landing.commits import commits
+from executor.landing.message import Message
 from executor.landing.style import USUAL_LENGTH, CommitStyle, read_style
 from executor.landing.subject import in_style
 from executor.outcome import Outcome
@@ -19,8 +20,12 @@ from storage.terminal import one_line
 Styler = Callable[[str], str]
 
 
-def compose_message(job: RunState, tree: str, *, restyle: bool = True) -> str:
+def compose_message(job: RunState, tree: str) -> str:
     """Return the message for committing this tree on the run's parent."""
+    return str(message_parts(job, tree))
+
+
+def message_parts(job: RunState, tree: str, *, restyle: bool = True) -> Message:
     report, issue, is_undo = job.report, job.issue, job.run.is_undo
     if is_undo:
         subject = report.subject or message.UNDO_SUBJECT.format(title=issue.title, id=issue.id)
@@ -31,8 +36,11 @@ def compose_message(job: RunState, tree: str, *, restyle: bool = True) -> str:
     gated = bool(job.shift.plan.gates)
     configured = job.project.settings.agents.get(report.agent)
     model = report.model or (configured and configured.model) or ""
-    block = message.trailers(issue, job.run.id, gated=gated, agent=report.agent, model=model)
-    return message.assembled(subject, body, block, references.link_to(issue, closes=closes))
+    added = job.project.settings.commit_trailers
+    block = message.trailers(
+        issue, job.run.id, gated=gated, agent=report.agent, model=model, added=added
+    )
+    return Message(one_line(subject), body, block, references.link_to(issue, closes=closes))
 
 
 def credit_agent(job: RunState) -> None:

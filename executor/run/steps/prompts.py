@@ -43,6 +43,12 @@ def for_repair(job: RunState, explanation: str) -> Prompt:
     return Prompt(_for_worker(job, task), paragraphs(requested, words.repair_prompt(explanation)))
 
 
+def for_message(job: RunState, message: str, rejection: str) -> Prompt:
+    subjects = read_style(job.project.git, job.parent).subjects
+    task = words.message_prompt(message, rejection)
+    return Prompt(paragraphs(_issue(job), task, words.report(subjects)), task)
+
+
 def for_review(job: RunState, diff: str, *, message: str, findings: Sequence[str] = ()) -> str:
     """`message` is the commit's, and `findings` are what the guard holds the change for."""
     with job.project.reading() as db:

@@ -155,9 +155,8 @@ def test_what_hooks_reformat_is_gated_and_lands(repo):
     assert repo.git("log", "-1", "--format=%B", "vc/landed").endswith("\nChange-Id: I1")
 
 
-@pytest.mark.parametrize("name", ["pre-commit", "commit-msg"])
-def test_a_rejection_keeps_the_work_and_is_told_to_the_agent(repo, name):
-    script(repo, f".git/hooks/{name}", "echo No $((6*7)); exit 1")
+def test_a_rejection_keeps_the_work_and_is_told_to_the_agent(repo):
+    script(repo, ".git/hooks/pre-commit", "test ! -e one || { echo No $((6*7)); exit 1; }")
 
     land(repo, "touch one; cat > told", repairs=1)
 
@@ -172,7 +171,7 @@ def test_a_rejection_keeps_the_work_and_is_told_to_the_agent(repo, name):
 def test_a_hook_that_lacks_its_tool_is_no_fault_of_the_issue(repo):
     script(repo, ".git/hooks/pre-commit", "no-such-linter")
 
-    with pytest.raises(ExecutorError, match=r"(?s)cannot run.*no-such-linter"):
+    with pytest.raises(ExecutorError, match=r"(?s)trial commit.*no-such-linter"):
         land(repo)
 
     assert endings(repo) == [("interrupted", "environment")]
@@ -180,7 +179,7 @@ def test_a_hook_that_lacks_its_tool_is_no_fault_of_the_issue(repo):
 
 def test_ignored_hooks_are_reported_and_once_copied_cannot_be_disarmed(repo):
     repo.commit({".gitignore": "my hooks\n"})
-    script(repo, "my hooks/pre-commit", "exit 1")
+    script(repo, "my hooks/pre-commit", "test ! -e two")
     repo.git("config", "core.hooksPath", "my hooks")
     copying = {"copy": ["my hooks"]}
 
