@@ -6,6 +6,7 @@ the project's own people committed last.
 
 import re
 from collections.abc import Callable, Iterable, Iterator
+from itertools import chain
 
 from executor import trees
 from executor.landing import message, references
@@ -44,8 +45,13 @@ class HookTrial:
 
     def try_files(self) -> None:
         """End the run if `pre-commit` accepts no change."""
-        if rejection := _unanimous(self._runner.judge_files, self._staged_changes()):
+        changes = chain([self._stage_a_new_file()], self._stage_past_changes())
+        if rejection := _unanimous(self._runner.judge_files, changes):
             raise _fault(rejection, FILES_HINT)
+
+    def rejection_of_own_work(self) -> Rejection | None:
+        """Return why `pre-commit` rejects the latest commits, as it may for one kind of file."""
+        return _unanimous(self._runner.judge_files, self._stage_past_changes())
 
     def try_messages(self, issue: Issue) -> None:
         """End the run if the hooks accept no message, either for this issue or of the history."""
@@ -69,9 +75,8 @@ class HookTrial:
             body = references.without_footers(past.message.partition("\n")[2])
             yield Message(past.subject, body.strip(), trailers)
 
-    def _staged_changes(self) -> Iterator[str]:
-        """Stage each change in turn, and yield its tree: a new file, then the latest commits."""
-        yield self._stage_a_new_file()
+    def _stage_past_changes(self) -> Iterator[str]:
+        """Stage what the last commit changed, then the last two, and yield the tree each time."""
         code = (self._tip, "--", ".", f":!{FOLDER}")
         for past in self._git.lines("rev-list", f"-{PAST_CHANGES}", "--no-merges", *code):
             before = self._git.resolve(f"{past}^") or trees.marker_commit(self._git, "Nothing")

@@ -8,8 +8,10 @@ from functools import cached_property
 from executor.configuration.durations import format_duration
 from executor.outcome import Cause, EndRun, interrupted
 from executor.process.output import end_of
+from executor.sandbox.confinement import why_unconfined
 from executor.sandbox.copying import copy_in
 from executor.sandbox.hooks import COMMIT_MSG, OR_SKIP, PRE_COMMIT, PREPARE_MSG, Hooks
+from executor.sandbox.private_git import with_own_stash
 from executor.sandbox.sandbox import Sandbox
 from storage.git import NO_HOOKS
 from storage.inputs import Limit, read_file
@@ -75,13 +77,23 @@ class HookRunner:
         staged.touch()
         # Confined, the index lasts for one command, so it is listed by the same one.
         listing = shlex.join(["git", *NO_HOOKS, "ls-files", "-z"])
-        rejection = self._run(PRE_COMMIT, after=f"{listing} > {shlex.quote(str(staged))}")
+        after = f"{listing} > {shlex.quote(str(staged))}"
+        rejection = self._run(PRE_COMMIT, before=self._allow_stashing(), after=after)
         paths = set(os.fsdecode(staged.read_bytes()).split("\0"))
         formatted = self._worktree.stage(only_adding=paths)
         if formatted.refused:
             raise Rejection(f"The pre-commit hook's files cannot land:\n{formatted.refusals}")
         self._worktree.fill(formatted.tree)
         return rejection, formatted.tree
+
+    def _allow_stashing(self) -> str:
+        """Return a command that gives a confined hook a stash, without which lint-staged fails."""
+        if why_unconfined(self._project):
+            return ":"
+        view = self._sandbox.scratch / "repository"
+        with_own_stash(self._project.git_dir, view)
+        pointer = self._worktree.git_dir / "commondir"  # the command's private copy
+        return f"printf %s {shlex.quote(str(view))} > {shlex.quote(str(pointer))}"
 
     def _edit(self, name: str, message: str) -> str:
         file = self._sandbox.scratch / "message"

@@ -32,6 +32,18 @@ def private_git(git_dir: Path, worktree: Worktree) -> list[Mount]:
     return mounts
 
 
+def with_own_stash(git_dir: Path, view: Path) -> None:
+    """Make `view` a repository of links to the real one, but with an empty stash of its own."""
+    remove(view)
+    (view / "refs").mkdir(parents=True)
+    for name in {*os.listdir(git_dir)} - {"refs", "logs", "packed-refs"}:
+        (view / name).symlink_to(git_dir / name)
+    for name in {*os.listdir(git_dir / "refs")} - {"stash"}:
+        (view / "refs" / name).symlink_to(git_dir / "refs" / name)
+    if (git_dir / "packed-refs").exists():  # dropping a stash locks it, and git would follow a link
+        shutil.copyfile(git_dir / "packed-refs", view / "packed-refs")
+
+
 def _record(record: Path, copy: Path) -> list[Mount]:
     """Copy the worktree's record, except its submodules, which must outlast the command."""
     shutil.copytree(record, copy, symlinks=True, ignore=shutil.ignore_patterns(SUBMODULES))

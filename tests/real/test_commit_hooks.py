@@ -1,4 +1,4 @@
-"""The real commitlint, husky and pre-commit, installed as their manuals say."""
+"""The real commitlint, husky, lint-staged and pre-commit, installed as their manuals say."""
 
 import pytest
 
@@ -69,6 +69,24 @@ def test_commitlint_under_husky_gets_a_message_that_it_accepts(repo, husky, titl
 
     assert landed_message(repo).startswith(f"{subject}\n")
     assert calls(repo) == ["work"]
+
+
+@pytest.mark.parametrize("confine", ["required", "none"])
+def test_lint_staged_formats_and_leaves_the_users_stash_alone(repo, husky, confine):
+    repo.git("config", "core.hooksPath", "nowhere")
+    rules = '{"*.js": "sed -i s/messy/tidy/"}'
+    repo.commit({".husky/pre-commit": "lint-staged\n", ".lintstagedrc.json": rules, "a.js": ""})
+    repo.git("config", "core.hooksPath", ".husky/_")
+    repo.write({"a.js": "mine"})
+    repo.git("stash", "push", "a.js")
+    repo.git("pack-refs", "--all")
+    stash = repo.git("stash", "list", "--format=%H")
+    repo.create("Add a script")
+
+    drain(repo, "echo messy > a.js", "--confine", confine)
+
+    assert repo.git("show", "vc/landed:a.js") == "tidy"
+    assert repo.git("stash", "list", "--format=%H") == stash
 
 
 def test_a_change_to_a_husky_script_is_held(repo, husky):

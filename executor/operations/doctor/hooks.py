@@ -2,29 +2,36 @@
 
 from collections.abc import Iterator
 
-from executor.operations.doctor.check import Check, attempt
-from executor.run.hook_trial import TITLE, HookTrial
-from executor.sandbox.hooks import Hooks, find_hooks, hook_warnings
+from executor.errors import ENVIRONMENT_FAULTS
+from executor.operations.doctor.check import Check
+from executor.outcome import EndRun
+from executor.run.hook_trial import FILES_HINT, TITLE, HookTrial
+from executor.sandbox.hooks import find_hooks, hook_warnings
 from executor.sandbox.sandbox import Sandbox
 from storage.model import Issue
 from storage.tracker import readiness
 
 ANY_ISSUE = Issue({"id": "trial-1", "title": TITLE})
+ONLY_SOME = "The files of your last commits are rejected, so work on such files may be as well."
 
 
 def check_hooks(sandbox: Sandbox, tip: str) -> Iterator[Check]:
     project, hooks = sandbox.project, find_hooks(sandbox.project)
     for warning in hook_warnings(project, hooks, tip):
         yield Check("hooks", "warning", warning)
-    if project.settings.commit_hooks and hooks.are_in(project.root, sandbox.path):
-        yield attempt("hooks", "Then run `vc doctor` again.", lambda: _try(sandbox, hooks, tip))
-
-
-def _try(sandbox: Sandbox, hooks: Hooks, tip: str) -> str:
-    with sandbox.project.reading() as db:
+    if not (project.settings.commit_hooks and hooks.are_in(project.root, sandbox.path)):
+        return
+    with project.reading() as db:
         [issue] = readiness.ready(db, limit=1) or [ANY_ISSUE]
     trial = HookTrial(sandbox, hooks, tip)
-    trial.try_files()
-    trial.try_messages(issue)
-    names = ", ".join(hooks.present(sandbox.path))
-    return f"A trial commit passes: {names}." if names else "None runs in a sandbox."
+    try:
+        trial.try_files()
+        trial.try_messages(issue)
+        rejection = trial.rejection_of_own_work()
+    except (EndRun, *ENVIRONMENT_FAULTS) as fault:
+        yield Check("hooks", "failed", str(fault), "Then run `vc doctor` again.")
+        return
+    if rejection:
+        yield Check("hooks", "warning", f"{ONLY_SOME}\n{rejection}", FILES_HINT)
+    elif names := hooks.present(sandbox.path):
+        yield Check("hooks", "ok", f"A trial commit passes: {', '.join(names)}.")

@@ -78,6 +78,15 @@ def test_a_hook_that_rejects_any_change_is_found_and_costs_no_call(repo, name, s
     assert (endings(repo), calls(repo)) == ([NOT_CHARGED], [])
 
 
+def test_the_doctor_warns_of_a_hook_that_fails_for_one_kind_of_file(repo):
+    repo.commit({"shop.py": "TAX = 20\n"})
+    hook(repo, "pre-commit", "git diff --cached --name-only '*.py' | xargs -r no-such-linter")
+
+    check = doctors_verdict(repo)
+
+    assert (check.status, "no-such-linter" in check.detail) == ("warning", True)
+
+
 def test_a_hook_that_hangs_is_waited_for_once(repo):
     hook(repo, "commit-msg", f"echo . >> {repo.scratch}/tries; sleep 300")
 
