@@ -10,6 +10,7 @@ import shlex
 from pathlib import Path
 
 from tests.support.executing import report
+from tests.support.hooks import hook
 from tests.support.in_process import execute
 
 EXAMPLES = Path(__file__).with_name("examples")
@@ -133,3 +134,13 @@ def test_a_session_that_is_resumed_is_sent_the_kept_repair_prompt(repo):
     work(repo, {"kind": "claude", "command": str(repo.scratch / "claude.sh")})
 
     assert_as_kept(repo, **{"repair-resumed": "repair-1"})
+
+
+def test_an_agent_whose_message_is_rejected_is_sent_the_kept_prompt(repo):
+    start_project(repo)
+    hook(repo, "commit-msg", 'if grep -q split "$1"; then echo "Do not say split"; exit 1; fi')
+    script = f"{keep_prompt(repo)}{append('CHANGELOG.md', '- Commas.')}; {report(**DONE)}"
+
+    execute(repo, script, repairs=1)
+
+    assert_as_kept(repo, message="repair-1")
