@@ -65,6 +65,18 @@ def test_a_sandbox_is_furnished_and_torn_down_and_none_of_that_is_committed(repo
     assert (repo.scratch / "dropped").read_text().split() == ["test_1"] * 4  # once for each set-up
 
 
+def test_build_output_stays_out_of_the_commit_but_work_in_folders_of_such_names_lands(repo):
+    repo.commit({"pom.xml": "", "app/app.csproj": "", "app/bin/run.sh": ""})
+    repo.create("One")
+    output = ["target/classes/A.class", "app/obj/a.json", "c/build/CMakeCache.txt", "c/build/a.o"]
+    work = {"app/bin/stop.sh", "src/target/A.java", "build/release.sh"}
+    paths = " ".join([*output, *work])
+
+    execute(repo, f"for f in {paths}; do mkdir -p $(dirname $f); touch $f; done", gate=None)
+
+    assert landed_files(repo) == work
+
+
 def test_what_worktreeinclude_names_is_copied_in_and_never_lands(repo):
     repo.commit({".gitignore": ".env*\n", ".worktreeinclude": ".env\n"})
     repo.write({".env": "KEY=1", ".env.other": ""})
