@@ -44,7 +44,8 @@ def folder_of(path: str) -> str:
 
 def upwards(path: str) -> list[str]:
     """Return a relative path and each folder above it, ending with "."."""
-    return [path, *map(str, Path(path).parents)]
+    parent = folder_of(path)
+    return [path] if parent == path else [path, *upwards(parent)]
 
 
 def is_within(path: str, folder: str) -> bool:

@@ -1,8 +1,9 @@
 """Tell which projects and test files a set of gates covers, from their commands alone."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterable
-from functools import cached_property
+from functools import cache, cached_property, partial
 from itertools import pairwise
 from posixpath import basename, join, normpath
 
@@ -26,26 +27,35 @@ class Coverage:
         self, checkout: Checkout, projects: list[Project], gates: Iterable[GateSettings]
     ) -> None:
         self._checkout, self._projects = checkout, projects
-        self._steps = [step for gate in gates for step in steps_of(checkout, gate)]
+        self._owner = cache(partial(owner, projects))
+        steps = (step for gate in gates for step in steps_of(checkout, gate))
+        self._steps = [(step, self._worked_on(step)) for step in steps]
 
     def checks(self, project: Project) -> bool:
         """Whether any gate works on the project, or on one of its members."""
-        known = (it for it in self._steps if it.language or it.tests or not project.language)
-        return any(self._works_on(it, project) for it in known) or any(
-            map(self.checks, project.members)
-        )
+        return any(
+            project in worked_on and (step.language or step.tests or not project.language)
+            for step, worked_on in self._steps
+        ) or any(map(self.checks, project.members))
 
     def tests(self, project: Project) -> bool:
-        return any(step.tests and self._works_on(step, project) for step in self._steps)
+        return any(step.tests and project in worked_on for step, worked_on in self._steps)
 
     @property
     def tests_anything(self) -> bool:
-        return any(step.tests for step in self._steps)
+        return any(step.tests for step, _ in self._steps)
 
     def tests_not_run(self) -> list[str]:
         """Return the outermost folders of tests in which no gate runs any."""
-        scopes = [(step, self._scopes(step)) for step in self._steps if step.tests]
-        run = {it for it in self._test_files if any(self._runs(*scope, it) for scope in scopes)}
+        by_scope = defaultdict(list)
+        for step, worked_on in self._steps:
+            for scope in self._scopes(step) if step.tests else ():
+                by_scope[scope].append((step, worked_on))
+        run = {
+            test
+            for test in self._test_files
+            if any(self._runs(*it, test) for scope in upwards(test) for it in by_scope[scope])
+        }
         with_some_run = {folder for path in run for folder in upwards(path)}
         missed = {
             next((it for it in upwards(path)[-2:0:-1] if it not in with_some_run), None)
@@ -55,35 +65,36 @@ class Coverage:
         }
         return sorted(filter(None, missed))
 
-    def _works_on(self, step: Step, project: Project) -> bool:
-        if step.language not in (None, project.language):
-            return False
-        places = (step.folder, *self._paths_named(step))
-        return any(self._reaches(it, project, step) for it in places)
+    def _worked_on(self, step: Step) -> set[Project]:
+        language, named = step.language, self._paths_named(step)
+        # From above all projects, `pytest` finds their tests, and `go test` must be told where.
+        searched = named or ([step.folder] if language in (None, languages.PYTHON) else [])
 
-    def _reaches(self, place: str, project: Project, step: Step) -> bool:
-        if there := owner(self._projects, place, project.language):
-            runs_at_top = place == there.folder and there is project.workspace
-            return there is project or runs_at_top or there.folder == project.folder
-        # From above all projects, as `pytest` at the top, unless it is told where to look.
-        searches = step.language in (None, languages.PYTHON)
-        starts = self._paths_named(step) or ([place] if searches else [])
-        return is_within(project.folder, place) and place in starts
+        def reaches(place: str, project: Project) -> bool:
+            if there := self._owner(place, project.language):
+                runs_at_top = place == there.folder and there is project.workspace
+                return there.folder == project.folder or runs_at_top
+            return place in searched and is_within(project.folder, place)
 
-    def _runs(self, step: Step, scopes: list[str], test: str) -> bool:
-        if not any(is_within(test, scope) for scope in scopes):
-            return False
+        return {
+            project
+            for project in self._projects
+            if language in (None, project.language)
+            if any(reaches(place, project) for place in (step.folder, *named))
+        }
+
+    def _runs(self, step: Step, worked_on: set[Project], test: str) -> bool:
         if _IN_A_BROWSER.search(test) and languages.of_file(test) == languages.JAVASCRIPT:
             return bool(_IN_A_BROWSER.search(" ".join(step.words)))
         language = languages.of_file(test)
-        project = language and owner(self._projects, test, language)
+        project = language and self._owner(folder_of(test), language)
         if project:
-            return self._works_on(step, project)
+            return project in worked_on
         return not language or step.language in (None, language, languages.C)  # CTest runs anything
 
     def _scopes(self, step: Step) -> list[str]:
         named = self._paths_named(step)
-        with_tests = [it for it in named if any(is_within(test, it) for test in self._test_files)]
+        with_tests = [it for it in named if it in self._with_tests]
         is_a_script = step.language is None or any(map(self._checkout.files.get, with_tests))
         return [step.folder] if is_a_script else with_tests or [step.folder]
 
@@ -98,6 +109,10 @@ class Coverage:
         )
         paths = (normpath(join(step.folder, word)) for word in words if word)
         return [it for it in paths if it in self._checkout.folders or it in self._checkout.files]
+
+    @cached_property
+    def _with_tests(self) -> set[str]:
+        return {path for test in self._test_files for path in upwards(test)}
 
     @cached_property
     def _test_files(self) -> list[str]:

@@ -1,6 +1,7 @@
 """A project: one toolchain in one folder."""
 
 from dataclasses import dataclass, field
+from functools import cached_property
 from posixpath import join, normpath
 
 from executor.gates.detect.catalogue import Found
@@ -15,7 +16,7 @@ class Project:
     workspace: "Project | None" = None  # the project whose set-up installs this one
     members: list["Project"] = field(default_factory=list, repr=False)
 
-    @property
+    @cached_property
     def language(self) -> languages.Language | None:
         return languages.of_toolchain(self.found.name)
 
