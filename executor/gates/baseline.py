@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from executor.concurrency.folder_watch import INSTALLATION
+from executor.gates.differences import find_difference
 from executor.gates.missing_files import probably_missed
 from executor.gates.plan import GatePlan
 from executor.gates.runner import GateRunner
@@ -13,28 +14,41 @@ from storage.ledger.events import EventKind, RunStage
 from storage.tracker.ids import random_digits
 
 
-def check_baseline(project: Project, plan: GatePlan, commit: str) -> Failure | None:
-    """Run the gates on the commit. A failure stops much, so a second sandbox must confirm it."""
+def check_baseline(
+    project: Project, plan: GatePlan, commit: str, *, compare: bool = False
+) -> Failure | None:
+    """Run the gates on the commit. A failure stops much, so a second sandbox must confirm it.
+
+    With `compare`, that one also looks for a difference from the checkout that explains it.
+    """
     project.log_event(
         EventKind.BASELINE, f"Checking the gates on {commit[:8]}, in a sandbox.", commit=commit
     )
     failure = _check(project, plan, commit)
     if failure and failure.result is Result.FAILED:
-        return recheck_baseline(project, plan, commit)
+        return recheck_baseline(project, plan, commit, compare=compare)
     return failure
 
 
-def recheck_baseline(project: Project, plan: GatePlan, commit: str) -> Failure | None:
+def recheck_baseline(
+    project: Project, plan: GatePlan, commit: str, *, compare: bool = False
+) -> Failure | None:
     words = f"Trying {commit[:8]} again in a new sandbox, in case the failure was a flake."
     project.log_event(EventKind.BASELINE, words, commit=commit)
-    return _check(project, plan, commit)
+    return _check(project, plan, commit, compare=compare)
 
 
-def _check(project: Project, plan: GatePlan, commit: str) -> Failure | None:
+def _check(
+    project: Project, plan: GatePlan, commit: str, *, compare: bool = False
+) -> Failure | None:
     try:
         with open_sandbox(project, f"baseline-{random_digits(6)}", commit, plan.setup) as sandbox:
             failure = GateRunner(plan, sandbox).check(commit)
             INSTALLATION.check()  # without our files, any gate fails
-            return failure and replace(failure, missed=tuple(probably_missed(sandbox, failure)))
+            if failure and (missed := probably_missed(sandbox, failure)):
+                return replace(failure, missed=tuple(missed))
+            if failure and compare:
+                return replace(failure, difference=find_difference(sandbox, plan, commit, failure))
+            return failure
     finally:
         project.log_event(EventKind.STAGE, "the check is over", stage=RunStage.DONE)

@@ -33,6 +33,11 @@ def is_green(project: Store, plan: GatePlan, commit: str) -> bool:
         return plan.fingerprint in verdicts.passed_on(db, key)
 
 
+def script_of(gate: GateSettings) -> str:
+    # A missing folder is the gate's failure to start, not ours.
+    return f"cd {shlex.quote(f'./{gate.cwd}')} || exit 127\n{gate.run}"
+
+
 class Outdated(Exception):
     """The gates were cut short, since their verdict was no longer wanted."""
 
@@ -121,8 +126,7 @@ class GateRunner:
         return None if passed else failure_of(gate, result, ended.status, log, failed)
 
     def _observe(self, gate: GateSettings, log: Path) -> tuple[Exit, Results]:
-        # A missing folder is the gate's failure to start, not ours.
-        script = f"cd {shlex.quote(f'./{gate.cwd}')} || exit 127\n{gate.run}"
+        script = script_of(gate)
         with observing(self._sandbox, gate, log) as observation:
             ended = self._sandbox.run_script(
                 script, log=log, timeout=gate.timeout, stop=self._stop, env=observation.variables

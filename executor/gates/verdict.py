@@ -42,6 +42,7 @@ class Failure:
     log: Path | None = None
     missed: tuple[str, ...] = ()  # the checkout's ignored files that it probably needs
     failed: tuple[str, ...] = ()  # the tests that failed, if its runner listed them
+    difference: str = ""  # why it fails only in a sandbox, and the cure
 
     @property
     def headline(self) -> str:

@@ -43,22 +43,27 @@ def why_unavailable() -> str | None:
 
 
 def confined(
-    argv: Sequence[str], project: Store, worktree: Worktree, *, read_only: bool = False
+    argv: Sequence[str],
+    project: Store,
+    worktree: Worktree,
+    *,
+    read_only: bool = False,
+    more: Sequence[tuple[str | Path, ...]] = (),
 ) -> list[str]:
     """Wrap `argv` so that it can write anywhere but the user's repository and other sandboxes."""
-    roots = [folder.parent for folder in worktree.own_folders]
-    mounts = [("--ro-bind-try", path, path) for path in _read_only_paths(project, roots)]
+    shared = [*(folder.parent for folder in worktree.own_folders), *worktree.siblings]
+    mounts = [("--ro-bind-try", path, path) for path in _read_only_paths(project, shared)]
     mounts += [("--bind", folder, folder) for folder in worktree.own_folders]
     mounts += private_git(project.git_dir, worktree)
     if read_only:
         mounts.append(("--ro-bind", worktree.path, worktree.path))
-    words = [str(word) for mount in (*_hiding(project), *mounts) for word in mount]
+    words = [str(word) for mount in (*_hiding(project), *mounts, *more) for word in mount]
     return [shutil.which("bwrap") or "bwrap", *BASE_OPTIONS, *words, "--", *START, *argv]
 
 
 def covers_the_issue_file(project: Store) -> bool:
     """Whether the issue file stays read-only even after an export has replaced it."""
-    return not _must_stay_writable(issue_file(project).parent)
+    return not must_stay_writable(issue_file(project).parent)
 
 
 @cache
@@ -81,10 +86,10 @@ def _hiding(project: Store) -> list[tuple[str | Path, ...]]:
     return sorted([*empty, *spared], key=lambda mount: mount[1])
 
 
-def _read_only_paths(project: Store, roots: list[Path]) -> list[Path]:
+def _read_only_paths(project: Store, shared: list[Path]) -> list[Path]:
     paths = [project.root, project.git_dir, *linked_worktrees(project), *_tracker(project)]
-    # The roots cover every sandbox, even those that are yet to be made.
-    paths += (root for root in roots if not _must_stay_writable(root))
+    # The folder around a sandbox covers every other, even those that are yet to be made.
+    paths += (folder for folder in shared if not must_stay_writable(folder))
     real = {path.resolve() for path in paths}
     return sorted(path for path in real if real.isdisjoint(path.parents))
 
@@ -94,9 +99,9 @@ def _tracker(project: Store) -> list[Path]:
     parts = tracker_parts(project)
     own = Path(project.session.workspace.folder).resolve()
     folders = [own, *(part.parent for part in parts if not part.is_dir())]
-    return [*parts, *(folder for folder in folders if not _must_stay_writable(folder))]
+    return [*parts, *(folder for folder in folders if not must_stay_writable(folder))]
 
 
-def _must_stay_writable(folder: Path) -> bool:
+def must_stay_writable(folder: Path) -> bool:
     shared = (Path.home(), Path(tempfile.gettempdir()))
     return any(path.resolve().is_relative_to(folder) for path in shared)

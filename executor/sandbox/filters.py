@@ -8,6 +8,7 @@ from collections.abc import Collection
 from executor.errors import UsageError
 from executor.process.helpers import ask
 from executor.project.repository import Repository
+from executor.sandbox import git_crypt
 from storage.git import Git
 
 LFS = "lfs"
@@ -32,6 +33,11 @@ def require_filters(git: Git, *, except_for: Collection[str] = ()) -> None:
 
 
 def filter_warnings(project: Repository) -> list[str]:
+    locked = "git-crypt is locked, so sandboxes hold its files encrypted. Run `git-crypt unlock`."
+    return _lfs_warnings(project) + ([locked] if git_crypt.is_locked(project.git) else [])
+
+
+def _lfs_warnings(project: Repository) -> list[str]:
     git = project.git
     if not _is_used(git, LFS):
         return []

@@ -6,10 +6,11 @@ its HEAD, its index or its `.git` file can mislead us, or aim a command at the u
 
 import os
 from functools import cached_property
+from pathlib import Path
 
 from executor.concurrency.locks import Lock
 from executor.project import Project
-from executor.sandbox import git_settings
+from executor.sandbox import git_crypt, git_settings
 from executor.sandbox.record import Record, record_file
 from executor.sandbox.removal import remove, unlock
 from storage.git import Git
@@ -29,11 +30,15 @@ class LinkedWorktree:
     def exists(self) -> bool:
         return self.path.is_dir() and self.path.resolve() == self.path
 
+    @property
+    def siblings(self) -> list[Path]:
+        return list(map(Path, self._record.siblings))
+
     def register(self, commit: str) -> None:
         with self._project.lock(Lock.WORKTREES):  # git reads other worktrees' half-written records
             add = ("worktree", "add", "--quiet", "--no-checkout", "--detach")
             self._project.git(*add, str(self.path), commit)
-        git_settings.write_for_commands(self._record, self.git_dir)
+        self._configure()
 
     def unregister(self) -> None:
         """Remove only our record. `git worktree prune` would break a user's absent worktree."""
@@ -63,4 +68,8 @@ class LinkedWorktree:
             self.git_dir.mkdir(parents=True)
             for name, content in record.items():
                 (self.git_dir / name).write_bytes(os.fsencode(f"{content}\n"))
+        self._configure()
+
+    def _configure(self) -> None:
         git_settings.write_for_commands(self._record, self.git_dir)
+        git_crypt.share_keys(self._project.git_dir, self.git_dir)

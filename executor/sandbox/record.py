@@ -22,6 +22,7 @@ class Record:
     editing: str | None = None  # while an agent may be changing files: the commit it started from
     repository: str = ""  # the git directory of the project that made it
     temp: str = ""  # its `TMPDIR`, unless that is in its folder
+    siblings: list[str] = field(default_factory=list)  # the user's, linked beside the worktree
 
     @property
     def worktree_name(self) -> str:

@@ -5,7 +5,7 @@ import shutil
 import signal
 import socket
 from collections.abc import Iterable, Mapping, Sequence
-from functools import partial
+from functools import cached_property, partial
 from pathlib import Path
 
 from executor.concurrency.cancel import CancelToken
@@ -13,11 +13,12 @@ from executor.process import orphans, running
 from executor.process.running import Command, Exit, KillReason, Listener
 from executor.project import Project
 from executor.sandbox import environment, git_settings
-from executor.sandbox.confinement import confinement_for
+from executor.sandbox.confinement import Confinement, confinement_for
 from executor.sandbox.disk import DiskWatch
 from executor.sandbox.python.overlay import Overlay
 from executor.sandbox.record import Record
 from executor.sandbox.tracker import programs_folder, provide_bd
+from executor.sandbox.trust import trust_variables
 from executor.sandbox.worktree import Worktree
 
 TOOL_FOLDERS = (".venv/bin", "node_modules/.bin")
@@ -59,6 +60,7 @@ class Sandbox:
         stop: CancelToken | None = None,
         read_only: bool = False,
         stop_signal: int = signal.SIGTERM,
+        confine: Confinement | None = None,
     ) -> Exit:
         """Run a command here. `read_only` protects the worktree, but only under confinement."""
         variables = self.variables(let_through) | dict(env or {})
@@ -68,7 +70,7 @@ class Sandbox:
         if not os.path.lexists(self.scratch):  # a takeover or a teardown may follow a reboot
             self.scratch.mkdir(mode=0o700, parents=True)
         provide_bd(self.project, self.record, env or {})
-        confine = confinement_for(self.project)
+        confine = confine or confinement_for(self.project)
         with confine(self.project, self.record, command, read_only=read_only) as confined:
             disk = DiskWatch(self.project.settings, self.record, self.worktree.new_files)
             start = partial(running.run, confined, listener=listener)
@@ -118,12 +120,17 @@ class Sandbox:
             "VC_PORT": str(self._port),
             orphans.MARK: self.record.folder,
             **git_settings.variables_for_commands(self.record, self.worktree.git_dir),
+            **self._trust,
         }
         variables |= {
             name: value.replace("{slot}", str(self.slot)).replace("{port}", str(self._port))
             for name, value in settings.env.items()
         }
         return variables | (self.overlay.variables(variables) if self.overlay else {})
+
+    @cached_property
+    def _trust(self) -> dict[str, str]:
+        return trust_variables(self.project, self.record)
 
 
 def _free_port() -> int:

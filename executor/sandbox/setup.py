@@ -15,6 +15,7 @@ from executor.sandbox.python.editable import editable_installs
 from executor.sandbox.python.overlay import Overlay
 from executor.sandbox.removal import remove
 from executor.sandbox.sandbox import Sandbox, shell
+from executor.sandbox.surroundings import surround
 from executor.sandbox.tracker import proposals_file
 
 TEARDOWN_SECONDS = 120
@@ -40,6 +41,7 @@ def set_up(sandbox: Sandbox, script: str | None, commit: str) -> str | None:
     if installs := editable_installs(sandbox.project):
         sandbox.overlay = Overlay(installs, sandbox.path)
         sandbox.overlay.create()
+    surround(sandbox.project, sandbox.record, script)
     copied = _copy_ignored_files(sandbox)
     sandbox.record.teardown_slot = sandbox.slot
     if sandbox.project.settings.sandbox.teardown:

@@ -10,7 +10,7 @@ from pathlib import PurePosixPath
 from executor import trees
 from executor.configuration.junit_files import junit_files, junit_names
 from executor.project import Project
-from executor.sandbox import storing
+from executor.sandbox import git_crypt, storing
 from executor.sandbox.artefacts import INSTALLED, is_within
 from executor.sandbox.build_output import build_output
 from executor.sandbox.git_settings import sandbox_git
@@ -69,6 +69,7 @@ class Staging:
         present = sorted({*changed, *restaged} - untracked)
         present += (path for path in new if only_adding is None or path in only_adding)
         refused = storing.oversize(self._git, present, self._project.settings.guard)
+        refused |= git_crypt.exposed(self._project, self._as_user, present, gone)
         self._forget(restaged.difference(refused))  # or git would not read an untouched file again
         refused |= storing.store(self._as_user, [path for path in present if path not in refused])
         return Staged(self._as_user("write-tree"), refused, ignored)

@@ -34,6 +34,9 @@ The sandbox's set-up looks incomplete: a gate fails there before any change, and
 {files}, which only your checkout has. Put `copy = {files}` under [sandbox] in vc.toml, or \
 `copy = []` if the gates need no such file.
 {explanation}"""
+ONLY_IN_A_SANDBOX = """\
+A gate fails before any change because of the sandbox's set-up, not the code. {difference}
+{explanation}"""
 CANNOT_RUN = """\
 A gate cannot run, even before any change. Fix its command, or install what it needs with `setup` \
 under [sandbox] in vc.toml.
@@ -80,7 +83,7 @@ class Baseline:
         if self._red and self._red.still_holds(code):
             return
         checks = self._red.checks if self._red and self._red.code == code else 0
-        failure = check_baseline(project, plan, tip)
+        failure = check_baseline(project, plan, tip, compare=not (was_green or checks))
         if failure and was_green:
             failure = recheck_baseline(project, plan, tip)
         if failure and (fault := _fault_of_environment(failure, was_green=was_green)):
@@ -166,6 +169,10 @@ def _fault_of_environment(failure: Failure, *, was_green: bool) -> str | None:
     if failure.missed:
         files = json.dumps(failure.missed, ensure_ascii=False)
         return MISSING_FILES.format(files=files, explanation=failure.explanation)
+    if failure.difference:
+        return ONLY_IN_A_SANDBOX.format(
+            difference=failure.difference, explanation=failure.explanation
+        )
     if failure.result is Result.COULD_NOT_RUN:
         return CANNOT_RUN.format(explanation=failure.explanation)
     return None

@@ -8,6 +8,7 @@ from executor.agents import codex_sandbox
 from executor.agents.codex import CodexAgent
 from executor.agents.registry import AgentRegistry
 from executor.errors import ENVIRONMENT_FAULTS, ExecutorError
+from executor.gates.differences import find_difference
 from executor.gates.missing_files import probably_missed
 from executor.gates.plan import GatePlan, plan_gates
 from executor.gates.runner import GateRunner
@@ -163,15 +164,12 @@ def _gates(plan: GatePlan, sandbox: Sandbox, tip: str) -> Check:
         return Check("gates", "skipped", ended.ending.detail)
     if failure is None:
         return Check("gates", "ok", f"Passed: {', '.join(gate.name for gate in plan.gates)}.")
-    return Check("gates", "failed", failure.explanation, _gate_hint(sandbox, failure))
+    return Check("gates", "failed", failure.explanation, _gate_hint(sandbox, plan, tip, failure))
 
 
-def _gate_hint(sandbox: Sandbox, failure: Failure) -> str:
-    if "Read-only file system" in failure.explanation and not why_unconfined(sandbox.project):
-        return (
-            "Gates cannot write to your checkout or repository. Aim that tool at a folder of the "
-            "sandbox, by a flag or by `env` under [sandbox] in vc.toml."
-        )
+def _gate_hint(sandbox: Sandbox, plan: GatePlan, tip: str, failure: Failure) -> str:
     if missed := probably_missed(sandbox, failure):
         return f"It may need {', '.join(missed)}. Add that to `copy` under [sandbox] in vc.toml."
+    if difference := find_difference(sandbox, plan, tip, failure):
+        return difference
     return "Fix the gate or the code, and commit: a sandbox has only what is committed."

@@ -1,11 +1,21 @@
 """What is green in the checkout is green in a sandbox, or vc names the difference."""
 
+import os
+import shutil
 from pathlib import Path
 
 import pytest
 
+from executor.gates.baseline import recheck_baseline
+from executor.sandbox.bubblewrap import why_unavailable
+from executor.sandbox.lifecycle import open_sandbox
 from tests.support.executing import drain, endings
+from tests.support.in_process import open_context
 
+pytestmark = pytest.mark.usefixtures("users_shell")
+needs_bubblewrap = pytest.mark.skipif(bool(why_unavailable()), reason="bubblewrap cannot run")
+
+DEVELOPERS_PATH = os.environ["PATH"]
 LANDED = ("landed", None)
 BIND_A_SOCKET = """\
 import socket
@@ -35,3 +45,136 @@ def test_doctor_shows_a_gates_output_without_colour_codes(repo):
 
     [gates] = (it for it in report["checks"] if it["check"] == "gates")
     assert gates["problem"].endswith(":\nFAIL a.js")
+
+
+def failure_of(repo, gate, **settings):
+    context, _ = open_context(repo, gate=gate, **settings)
+    tip = repo.git("rev-parse", "HEAD")
+    return recheck_baseline(context.project, context.plan, tip, compare=True)
+
+
+def beside_a_sandbox(repo, setup=None):
+    """Return the text of each file, and the target of each link, that is put beside a worktree."""
+    project = open_context(repo)[0].project
+    with open_sandbox(project, "one", repo.git("rev-parse", "HEAD"), setup) as sandbox:
+        found = (it for it in sandbox.path.parent.iterdir() if it.is_symlink() or it.is_file())
+        return {
+            it.name: it.readlink() if it.is_symlink() else it.read_text()
+            for it in found
+            if it.name not in (".gitignore", ".vc-sandbox.json")
+        }
+
+
+def test_the_siblings_that_manifests_depend_on_are_linked_and_no_others(repo):
+    needed = {
+        "package.json": '{"dependencies": {"a": "file:../npm"}}',
+        "crates/x/Cargo.toml": 'a = { path = "../../../cargo" }',
+        "go.mod": "replace example.com/a => ../go",
+        "go.work": "use (\r\n\t../work\r\n)",
+        "requirements-dev.txt": "\ufeff-e ../pip",
+        "Gemfile": "gem 'a', path: '../gem'",
+        "App/App.csproj": r'<ProjectReference Include="..\..\dotnet\A\A.csproj" />',
+        "pom.xml": "<relativePath>../maven/pom.xml</relativePath>",
+        "CMakeLists.txt": "add_subdirectory(${CMAKE_SOURCE_DIR}/../cmake a)",
+    }
+    not_needed = {
+        "web/package.json": '{"main": "../inside", "scripts": {"a": "cp -r dist ../../script"}}',
+        "tsconfig.json": '{"compilerOptions": {"outDir": "../output/static"}}',
+        "mix.exs": '{:a, path: "../absent"}, {:b, path: "../own"}',
+    }
+    repo.commit(needed | not_needed)
+    linked = ["npm", "cargo", "go", "work", "pip", "gem", "dotnet", "maven", "cmake", "indirect"]
+    others = ["inside", "script", "output", "own"]
+    repo.write({f"../{name}/Cargo.toml": "" for name in linked + others})
+    repo.write({"../cargo/Cargo.toml": 'b = { path = "../indirect" }'})
+
+    found = beside_a_sandbox(repo, setup="mkdir ../own")
+
+    assert found == {name: repo.scratch / name for name in linked}
+
+
+@needs_bubblewrap
+def test_a_sibling_can_be_read_and_not_written(repo):
+    repo.commit({"go.mod": "replace a => ../lib"})
+    repo.write({"../lib/go.mod": "module a"})
+
+    assert failure_of(repo, "grep module ../lib/go.mod && ! touch ../lib/new") is None
+    assert os.listdir(repo.scratch / "lib") == ["go.mod"]
+
+
+def test_version_files_that_a_commit_lacks_are_found_above_the_worktree(repo):
+    repo.commit({".nvmrc": "20"})
+    repo.write({".tool-versions": "ruby 3.3", "../.tool-versions": "ruby 2.7"})
+
+    assert beside_a_sandbox(repo) == {".tool-versions": "ruby 3.3"}
+
+
+def test_mise_trusts_a_sandbox_only_if_it_trusts_the_checkout(repo):
+    if not (mise := shutil.which("mise", path=DEVELOPERS_PATH)):
+        pytest.skip("mise is not installed")
+    (repo.scratch / "mise").mkdir()
+    (repo.scratch / "mise/mise").symlink_to(mise)
+    repo.env |= {"PATH": f"{repo.scratch}/mise:{repo.env['PATH']}", "MISE_OFFLINE": "1"}
+    os.environ.update(repo.env)
+    repo.commit({"mise.toml": '[env]\nAPP_MODE = "test"\n'})
+    gate = "unset CI; mise exec -- printenv APP_MODE"  # in CI, mise trusts everything
+
+    assert "`mise trust`" in failure_of(repo, gate).difference
+    repo.run("mise", "trust")
+    assert failure_of(repo, gate) is None
+
+
+@pytest.mark.parametrize(
+    ("check", "named"),
+    [
+        ('[ "$APP_MODE" = test ] && [ -n "$SDK" ]', 'pass_env = ["APP_MODE", "SDK"]'),
+        ('[ -n "$API_TOKEN" ]', 'pass_env = ["API_TOKEN"]'),
+        ('[ "$API_TOKEN" = dummy ] || { echo API_TOKEN is not set; false; }', '["API_TOKEN"]'),
+        ('[ "$DB_URL" = db:5 ] || { echo Connection refused; false; }', '["DB_URL"]'),
+        ('[ -e "$LOAD_PATH/check.sh" ]', "LOAD_PATH, which your shell aims at your checkout"),
+        ('[ -z "$CI" ]', "without `CI=1`"),
+        ("test -e forgotten", "uncommitted changes to forgotten. Commit"),
+        ("cat ../fixtures/data", "/fixtures/data, which is outside the repository"),
+        pytest.param("test -e ../fixtures", "fails at a sandbox's path", marks=needs_bubblewrap),
+    ],
+)
+def test_the_difference_that_fails_a_gate_is_named(repo, check, named):
+    repo.commit({"check.sh": check})
+    repo.write({"forgotten": "", "../fixtures/data": ""})
+    os.environ.update(APP_MODE="test", API_TOKEN="dummy", DB_URL="db:5")
+    os.environ.update(SDK=str(repo.home), LOAD_PATH=str(repo.path))
+    repo.run("sh", "check.sh", env=dict(os.environ))
+
+    assert named in failure_of(repo, "sh check.sh").difference
+
+
+def test_without_bubblewrap_a_missing_path_outside_is_still_named(repo, monkeypatch):
+    monkeypatch.setattr("executor.gates.differences.candidates.why_unavailable", lambda: "absent")
+    repo.write({"../fixtures/data": ""})
+
+    failure = failure_of(repo, "cat $(dirname $PWD)/fixtures/data", confine="none")
+
+    assert failure.difference.startswith(f"It needs {repo.scratch}/fixtures/data")
+
+
+def test_broken_code_has_no_difference_and_its_trials_get_no_secret_and_change_nothing(repo):
+    harm = "echo $API_TOKEN $DB_URL >> ~/seen; rm README.md; touch new ../lib/new; git tag new"
+    repo.commit({"check.sh": f"({harm}) 2> /dev/null; false"})
+    repo.write({"../lib/old": ""})
+    os.environ.update(API_TOKEN="dummy", DB_URL="db:5")
+    before = repo.git("status", "--porcelain")
+
+    assert failure_of(repo, "sh check.sh").difference == ""
+    assert set((repo.home / "seen").read_text().split()) == {"placeholder"}
+    assert repo.git("status", "--porcelain") == before
+    assert os.listdir(repo.scratch / "lib") == ["old"]
+
+
+def test_a_difference_stops_the_executor_with_no_issue_filed_and_no_agent_started(repo):
+    repo.create("One")
+    repo.env["SOME_SDK"] = str(repo.home)
+
+    done = drain(repo, gate="printenv | grep -q ^SOME_SD.=", status=1)
+
+    assert 'pass_env = ["SOME_SDK"]' in " ".join((done.stdout + done.stderr).split())
+    assert (repo.runs(), repo.bd("list", "-l", "baseline-failure")) == ([], [])

@@ -1,0 +1,88 @@
+"""Put beside a sandbox's worktree what the project needs from around the checkout.
+
+That is the sibling projects that its manifests depend on, and the files that pin tool versions.
+Both are read from the checkout, so that no agent's change can ask for more.
+"""
+
+import os
+import re
+import shutil
+from collections.abc import Iterator
+from fnmatch import fnmatchcase
+from pathlib import Path
+
+from executor.project.repository import Repository
+from executor.sandbox.record import Record
+from executor.sandbox.removal import remove
+
+MANIFESTS = (
+    *("package.json", "pnpm-workspace.yaml", "tsconfig*.json", "deno.json*", "composer.json"),
+    *("pyproject.toml", "setup.py", "Pipfile", "*requirements*.txt", "Gemfile", "*.gemspec"),
+    *("Cargo.toml", "go.mod", "go.work", "mix.exs", "pubspec.yaml", "Package.swift"),
+    *("pom.xml", "settings.gradle*", "*.csproj", "*.fsproj", "*.sln", "*.slnx", "CMakeLists.txt"),
+)
+# A path that is a value of its own. One among a script's arguments may be where output goes.
+REFERENCE = re.compile(
+    r"""(?:^\s*|["'(:@]\s*|=>\s*|>|\}/|(?:-e|--editable|-r|use|-)\s+)((?:\.\.[/\\]+)+[\w.@+-]+)""",
+    re.MULTILINE,
+)
+OUTPUT_SETTING = re.compile(r"out(put)?[_-]?(dir|path|file)\w*\W+[\w.]+", re.IGNORECASE)
+MAKES_A_FOLDER = r"\b(ln|cp|mv|rsync|mkdir|clone|worktree)\b[^;&|\n]*\.\./"
+VERSION_FILES = (
+    *(".tool-versions", ".nvmrc", ".node-version", ".python-version", ".ruby-version"),
+    *(".java-version", ".go-version", "rust-toolchain", "rust-toolchain.toml"),
+)
+OUR_NAMES = ("bin", "git", "tmp")
+
+
+def surround(project: Repository, record: Record, setup: str | None) -> None:
+    """Make the links and copies afresh, except those that the set-up makes for itself."""
+    root, folder = project.installed_root, Path(record.folder)
+    record.siblings = []
+    for sibling in sorted(_siblings(project, setup or "")):
+        is_made = re.search(MAKES_A_FOLDER + re.escape(sibling.name), setup or "")
+        if not (is_made or sibling.name in OUR_NAMES):
+            remove(folder / sibling.name)
+            (folder / sibling.name).symlink_to(record.worktree if sibling == root else sibling)
+            record.siblings.append(str(sibling))
+    unshared = [it for it in (root, *root.parents) if it not in folder.parents]
+    for name in VERSION_FILES:
+        remove(folder / name)
+        pins = [it / name for it in unshared if (it / name).is_file()]
+        if pins and pins[0].parent == root and project.git("ls-files", "--", name):
+            del pins[0]  # the commit has its own
+        if pins:
+            shutil.copyfile(pins[0], folder / name)
+
+
+def _siblings(project: Repository, setup: str) -> set[Path]:
+    """Return the projects beside the checkout that it depends on, directly or through others."""
+    root = project.installed_root
+    tracked = project.git.entries("ls-files", "--", *(f":(glob)**/{it}" for it in MANIFESTS))
+    unread = [(root / project.folder, setup), *(_read(root / path) for path in tracked)]
+    found: set[Path] = set()
+    while unread:
+        for sibling in set(_named_by(*unread.pop(), root.parent)) - found:
+            manifests = [file for file in sibling.glob("*") if _is_manifest(file)]
+            if manifests or os.path.exists(sibling / ".git"):
+                found.add(sibling)
+                unread += map(_read, manifests)
+    return found
+
+
+def _read(manifest: Path) -> tuple[Path, str]:
+    text = manifest.read_text("utf-8-sig", "replace") if os.path.isfile(manifest) else ""
+    return manifest.parent, text
+
+
+def _named_by(folder: Path, text: str, parent: Path) -> Iterator[Path]:
+    """Yield the entries of `parent` that the text's paths reach, starting from `folder`."""
+    depth = len(folder.relative_to(parent).parts)
+    for reference in REFERENCE.findall(OUTPUT_SETTING.sub("", text)):
+        *ups, name = re.split(r"[/\\]+", reference)
+        if len(ups) == depth and name not in (os.curdir, os.pardir):
+            yield parent / name
+
+
+def _is_manifest(file: Path) -> bool:
+    return any(fnmatchcase(file.name, pattern) for pattern in MANIFESTS)
