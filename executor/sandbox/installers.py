@@ -12,11 +12,11 @@ INSTALLERS = (
     *("npm ci", "npm install", "pnpm install", "yarn install --immutable", "bun install"),
     *(r"python[\d.]* -m venv \.venv", r"\.venv/bin/(python -m )?pip install", "poetry install"),
     *("uv sync", r"uv pip install --python \.venv", "go mod download", "cargo fetch"),
-    *("composer install", "cd"),
+    *("pipenv (sync|install)", "composer install", "cd"),
 )
 STEP = re.compile(rf"(env( -u \w+)+ )?(\w+=\S+ )*({'|'.join(INSTALLERS)})( .*)?")
 # Another command, a global install, or a path that leads out of the sandbox.
-BEYOND = re.compile(r"[;|&`$\n]| (-g|--global|--user)\b|[ ='\"][/~]|\.\.|VIRTUALENVS_CREATE=false")
+BEYOND = re.compile(r"[;|&`$\n]| (-g|--global|--user|--system)\b|[ ='\"][/~]|\.\.|_CREATE=false")
 
 
 def allows_spares(settings: SandboxSettings, setup: str) -> bool:

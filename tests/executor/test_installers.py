@@ -3,7 +3,7 @@
 import pytest
 
 from executor.configuration.settings import SandboxSettings
-from executor.gates.detect.python_environment import PIP_INSTALL, POETRY_INSTALL, UV_SYNC
+from executor.gates.detect.python_environment import PIP_INSTALL, PIPENV, POETRY_INSTALL, UV_SYNC
 from executor.sandbox.installers import allows_spares
 
 
@@ -15,6 +15,7 @@ from executor.sandbox.installers import allows_spares
         f"python3 -m venv .venv && {PIP_INSTALL} 'pip>=25.1' && {PIP_INSTALL} -e '.[test]'",
         f"{UV_SYNC} --frozen --group test",
         POETRY_INSTALL,
+        f"{PIPENV} sync --dev",
     ],
 )
 def test_installers_alone_get_spares_unless_turned_off_or_slots_stand_for_something(setup):
@@ -31,6 +32,7 @@ def test_installers_alone_get_spares_unless_turned_off_or_slots_stand_for_someth
         "npm ci --silent\nmake database",
         "npm install -g typescript",
         "pip install -e .",
+        "pipenv install --system",
         "cd ../library && npm ci",
         "UV_PROJECT_ENVIRONMENT=/opt/shared uv sync",
         "yarn install --frozen-lockfile",
