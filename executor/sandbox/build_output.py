@@ -8,6 +8,7 @@ from pathlib import Path, PurePosixPath
 
 # A folder or file, and the globs from its parent of which one shows that a tool made it.
 OUTPUT = {
+    "__pycache__": "*.py",
     "target": "pom.xml Cargo.toml",
     "build": "build.gradle* settings.gradle* build/CMakeCache.txt",
     ".gradle": "build.gradle* settings.gradle*",

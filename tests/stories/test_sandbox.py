@@ -69,7 +69,8 @@ def test_build_output_stays_out_of_the_commit_but_work_in_folders_of_such_names_
     repo.commit({"pom.xml": "", "app/app.csproj": "", "app/bin/run.sh": ""})
     repo.create("One")
     output = ["target/classes/A.class", "app/obj/a.json", "c/build/CMakeCache.txt", "c/build/a.o"]
-    work = {"app/bin/stop.sh", "src/target/A.java", "build/release.sh"}
+    output.append("__pycache__/a.pyc")
+    work = {"a.py", "app/bin/stop.sh", "src/target/A.java", "build/release.sh"}
     paths = " ".join([*output, *work])
 
     execute(repo, f"for f in {paths}; do mkdir -p $(dirname $f); touch $f; done", gate=None)

@@ -54,7 +54,7 @@ def detect_bun(root: Path) -> Toolchain:
         return Toolchain()
     gates = _gates(root, BUN)
     if "test" not in gates and any(own_files(root, "*[._]test.[jt]s*", "*[._]spec.[jt]s*")):
-        gates["test"] = "bun test"
+        gates["test"] = 'bun test --reporter=junit --reporter-outfile="$TMPDIR/bun.xml"'
     return _toolchain(root, BUN, gates)
 
 

@@ -39,7 +39,7 @@ def found(tmp_path):
         ({"My shop.sln": "", "a.csproj": XUNIT}, "dotnet test './My shop.sln'"),
         ({"mix.exs": "", "apps/a/test/a_test.exs": ""}, "mix test"),
         ({"CMakeLists.txt": "\ufeffPROJECT(a)\r\ninclude(CTest)\r\n"}, 'ctest.xml"'),
-        ({"package.json": "{}", "bun.lock": "", "a.test.ts": ""}, "bun test"),
+        ({"package.json": "{}", "bun.lock": "", "a.test.ts": ""}, 'bun.xml"'),
         ({"deno.json": '{"tasks": {"test": "deno test"}}'}, "deno task test"),
         ({"deno.json": '{"tasks": {"test": "deno test --watch"}}', "a_test.ts": ""}, 'deno.xml"'),
         ({"Pipfile": "", "setup.cfg": "", "test_a.py": "def test_a(): ..."}, "python3 -m pytest"),
