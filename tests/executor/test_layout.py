@@ -8,11 +8,13 @@ from executor.cluster import liveness
 from executor.configuration.globs import matches
 from executor.errors import UsageError
 from executor.gates.plan import plan_gates
+from executor.landing.worktrees import checkout_of
 from executor.operations.doctor.coverage import check_coverage
 from executor.operations.init import initialise
 from executor.project import open_project
 from executor.project.layout import find_layout, folder_to_initialise
 from executor.sandbox.record import abandoned_names, record_file
+from storage.git import Git
 from storage.workspace import workspace_to_create
 from tests.support.in_process import environment_of
 
@@ -185,3 +187,5 @@ def test_a_separate_git_directory_leads_worktrees_to_the_main_checkout(mono, nam
 
     assert find_layout(linked).files == {".": mono.path / "vc.toml"}
     assert workspace_to_create(str(linked)).root == str(mono.path)
+    for start in (mono.path, linked):
+        assert checkout_of(Git(start), "refs/heads/main") == str(mono.path)
