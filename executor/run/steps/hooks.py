@@ -37,6 +37,7 @@ def run_hooks(job: RunState, commit: str) -> str:
         return commit  # a hook that the agent rewrote has no say
     if failure := job.gates.prepare(commit):
         raise RepairNeeded(Cause.GATE, failure.explanation, failure)
+    job.log_event(EventKind.STAGE, "the hooks", stage=RunStage.COMMIT)
     project, hooks = job.project, job.shift.hooks
     runner = HookRunner(job.sandbox, hooks)
     runner.stage(commit, on=job.parent)
