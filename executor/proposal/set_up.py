@@ -17,6 +17,7 @@ NEW_ENVIRONMENT = "python3 -m venv .venv"
 _PIP = re.compile(r"(?<![\w/.-])(?<!uv )(python[\d.]* -Im |python[\d.]* -m )?pip3? install\b")
 _PLAIN_INSTALL = re.compile(
     r"(npm|pnpm|yarn|bun|bundle|composer|deno|pipenv) (ci|i|install|sync|update)( +-\S+)*"
+    r"|poetry install( +--no-\S+)*"
     r"|yarn( +-\S+)*|(go mod download|cargo fetch|mix deps\.get|dotnet restore)\b.*"
 )
 
@@ -51,7 +52,7 @@ def _has(project: Project, sources: set[str]) -> bool:
 def _of_install(install: Install, used: list[Project]) -> Iterator[tuple[str, str]]:
     """Yield the folder and command of each step that the toolchains' set-up leaves to be done."""
     run = install.command
-    project = owner(used, install.cwd, languages.of_program(run.split()[0]))
+    project = owner(used, install.cwd, languages.of_program(run.split()[0]) or languages.PYTHON)
     if project and project.folder == install.cwd and _PLAIN_INSTALL.fullmatch(run):
         return
     if _PIP.search(run) or "uv pip " in run:

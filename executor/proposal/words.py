@@ -41,9 +41,14 @@ def remarks(advice: Advice) -> Iterator[Remark]:
             "yourself, and give its address by `env` under [sandbox] in vc.toml."
         )
         yield Remark("services", text, subjects=names)
-    if advice.unused:
-        text = f"Found and not used (--json has all):\n{bulleted(_by_reason(advice.unused), 8)}"
-        subjects = [": ".join(filter(None, (it.source, it.what, it.why))) for it in advice.unused]
+    if lines := list(
+        dict.fromkeys(f"{_name(it)}: {it.why}" for it in advice.unused if it.is_check)
+    ):
+        text = f"CI seems to check more than the gates can:\n{bulleted(lines, 2 * MOST_NAMED)}"
+        yield Remark("weaker", text, subjects=lines)
+    if others := [it for it in advice.unused if not it.is_check]:
+        text = f"Found and not used (--json has all):\n{bulleted(_by_reason(others), 8)}"
+        subjects = [": ".join(filter(None, (it.source, it.what, it.why))) for it in others]
         yield Remark("unused", text, subjects=subjects)
 
 
@@ -55,10 +60,13 @@ def described(run: str, cwd: str) -> str:
 def _by_reason(unused: Sequence[Unused]) -> list[str]:
     names: dict[str, dict[str, None]] = defaultdict(dict)
     for it in unused:
-        is_whole = not it.what or it.what.startswith("the ")  # such as "the job"
-        name = it.source.removeprefix(".github/workflows/") if is_whole else _short(it.what)
-        names[it.why][name] = None
+        names[it.why][_name(it)] = None
     return [f"{some_of(list(these), 2)}: {why}" for why, these in names.items()]
+
+
+def _name(it: Unused) -> str:
+    is_whole = not it.what or it.what.startswith("the ")  # such as "the job"
+    return it.source.removeprefix(".github/workflows/") if is_whole else _short(it.what)
 
 
 def _short(command: str) -> str:

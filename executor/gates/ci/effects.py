@@ -51,7 +51,7 @@ class _Walk:
     def script(self, script: str, folder: Path, depth: int) -> set[Kind]:
         self.found.variables |= unset_variables(script)
         kinds: set[Kind] = set()
-        for words in shell.commands(script):
+        for words in shell.commands(shell.with_values(script)):
             if words[0] == "cd" and words[1:] and (folder / words[1][:200]).is_dir():
                 folder = (folder / words[1]).resolve()
             key = (" ".join(words), folder)
@@ -91,7 +91,9 @@ class _Walk:
         # A target `test` that builds a program and runs it shows only the building.
         if kinds <= {"build"} and not is_idle(task.script):
             kinds |= {kind for kind, name in programs.NAMES.items() if name.search(task.name)}
-        return kinds
+        # One named `typing` that tests the types with pytest does not stand for the tests.
+        named = {kind for kind, name in programs.NAMES.items() if name.search(task.name)}
+        return kinds - {"test"} if "typecheck" in named & kinds and "test" not in named else kinds
 
     def _hooks(self, depth: int) -> set[Kind]:
         """Follow pre-commit's hooks. One that rewrites a file fails the run, so it is a check."""

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from itertools import islice
 from pathlib import Path
 
-from executor.gates.ci import actions, services
+from executor.gates.ci import actions, portable, services
 from executor.gates.ci.documents import Unreadable, listed, load, mapping
 from executor.gates.ci.expressions import UNKNOWN, holds, render
 from executor.gates.ci.matrix import variants
@@ -62,7 +62,7 @@ def read(root: Path) -> Iterator[Job | Unused]:
         try:
             workflows[file] = load(root, file)
         except Unreadable as error:
-            yield Unused(file, "the file", str(error))
+            yield Unused(file, "the file", str(error), is_check=True)
     events = {file: _event(workflow) for file, workflow in workflows.items()}
     wanted = (
         ("pull_request", "any push") if "pull_request" in events.values() else ("any push", "push")
@@ -121,7 +121,7 @@ def _workflow(file: str, workflow: Table, scope: Scope) -> Iterator[Job | Unused
                     elif isinstance(found, Job):
                         yield replace(found, spare=True)
         except (Unreadable, OSError) as error:
-            yield Unused(source, "the job", str(error))
+            yield Unused(source, "the job", str(error), is_check=True)
 
 
 def _why_not(job: Table, scope: Scope) -> str | None:
@@ -152,6 +152,7 @@ def _job(source: str, job: Table, scope: Scope) -> Iterator[Job | Unused]:
 
 def _steps(steps: object, outer: Scope) -> Iterator[Step]:
     lacking = None  # why the remaining steps cannot work in a clone of this repository
+    home = "."  # where the job puts this repository
     for step in map(mapping, listed(steps)):
         scope = outer.within(step)
         inputs = scope.render(step.get("with"))
@@ -161,9 +162,17 @@ def _steps(steps: object, outer: Scope) -> Iterator[Step]:
             lacking = "it works on what another job built"
         elif action == "actions/checkout" and "${{" not in inputs.get("repository", "${{"):
             lacking = "its job checks out another repository"
+        elif action == "actions/checkout":
+            home = portable.folder(".", inputs.get("path", "."))
         else:
             for found in _step(step, action, inputs, scope):
-                yield replace(found, why_not=why_not or found.why_not or lacking)
+                cwd = portable.folder(".", found.cwd)
+                yield replace(
+                    found,
+                    cwd="." + cwd.removeprefix(home) if f"{cwd}/".startswith(f"{home}/") else cwd,
+                    why_not=why_not or found.why_not or lacking,
+                    required=found.required and not why_not,
+                )
 
 
 def _step(step: Table, action: str, inputs: dict[str, str], scope: Scope) -> Iterator[Step]:
@@ -181,6 +190,7 @@ def _step(step: Table, action: str, inputs: dict[str, str], scope: Scope) -> Ite
         cwd = render(step.get("working-directory", scope.cwd), scope.context)
         yield Step(render(step.get("run"), scope.context), cwd, env, why_not)
     elif (command := actions.command(action.lower(), inputs)) is None:
-        yield Step(action, why_not="it is an action with no known command")
+        why_not = "it is an action with no known command"
+        yield Step(action, why_not=why_not)
     else:
         yield Step(command, inputs.get("working-directory", "."), env)

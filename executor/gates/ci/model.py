@@ -43,6 +43,8 @@ class Unused:
     source: str
     what: str
     why: str  # a clause, such as "it needs a secret"
+    # A pull request seems to need it, so that without it the gates are weaker than CI.
+    is_check: bool = field(default=False, compare=False)
 
 
 @dataclass(frozen=True)
@@ -71,6 +73,7 @@ class Step:
     cwd: str = "."
     env: dict[str, str] = field(default_factory=dict)
     why_not: str | None = None  # set where the CI file itself rules the step out
+    required: bool = True  # False if CI skips it for a pull request, or lets it fail
 
 
 @dataclass(frozen=True)

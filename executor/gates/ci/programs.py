@@ -17,9 +17,11 @@ PUBLISHES = _any(
     r"|pkg-pr-new|dart|flutter)(?: \S+)*? (?:un)?publish",
     r"(?:git|docker|podman|gem|helm|nuget|dotnet nuget|buf)(?: \S+)*? (?:--)?push",
     r"git (?:commit|tag -[as])|twine upload|mix hex.publish|mkdocs gh-deploy|mike deploy|gh-pages",
-    r"publish|deploy|push",
+    r"publish|deploy|push|np|dep deploy|(?:p?npm|yarn) version (?:major|minor|patch)",
+    r"wget .*--post\S*",
     r"semantic-release|release-it|goreleaser(?! check| build)|rake (?:\S+ )*(?:release|deploy)",
-    rf"{JVM}(?: \S+)*? (?:\S*:)?(?:deploy|publish(?!ToMavenLocal)\w*|release\S*|jib|sonar\w*)",
+    rf"{JVM}(?: \S+)*? (?!-|\S*(?:ToMavenLocal|(?:assemble|test|lint|compile)Release))"
+    r"\S*(?i:deploy|publish|release|upload|push|jib|sonar|coveralls|gpg:)\S*",
     r"gh|glab|aws|gcloud|gsutil|az|kubectl|ssh|scp|rsync .*\S:\S*|ansible-playbook|heroku|vercel",
     r"netlify|fly(?:ctl)?|surge|(?:firebase|wrangler|serverless|sls|cdk|sam"
     r"|kamal|cap)(?: \S+)*? deploy",
@@ -43,17 +45,18 @@ REFUSED = {
         r"(?:npm|pnpm|yarn|cargo|composer) audit|cargo deny|govulncheck|pip-audit|bundler?-audit"
     ),
 }
-CHECKING = r"--(?:check\S*|diff|dry-run|test|verify-no-changes|list-different|set-exit-if-changed)"
+CHECKING = r"--(?:check\S*|diff|dry-run|test|verify-no-changes|list-different|\S*exit-\S+)"
 FORMATTER = (
     rf"black|isort|ruff format|{CARGO} fmt|rustfmt|mix format|deno fmt|dotnet format|pint|oxfmt"
     r"|php-cs-fixer(?: \S+)*? fix|taplo (?:fmt|format)|terraform fmt|dart format|stylua|zig fmt"
 )
 FIXES = _any(
-    r".* --(?:fix|write|apply|autocorrect(?:-all)?|auto-correct|in-place"
+    r"(?!.*--exit-non-zero).* --(?:fix|write|apply|autocorrect(?:-all)?|auto-correct|in-place"
     r"|update-?[sS]napshots?)(?!=false)",
     rf"(?!.* {CHECKING}(?![\w-])|.* -c\b)(?:{FORMATTER})",
     r"(?:gofmt|goimports|gofumpt|shfmt|prettier)(?: \S+)*? -\w?w|go fmt|go mod tidy(?! -diff)",
-    r"rubocop(?: \S+)*? -[aA]|clang-format(?: \S+)*? -i|(?:jest|vitest)(?: \S+)*? -u|phpcbf",
+    r"rubocop(?: \S+)*? -[aA]|c(?:lang|make)-format(?: \S+)*? -i",
+    r"(?:jest|vitest)(?: \S+)*? -u|phpcbf",
     rf"{JVM} .*(?:spotless:apply|spotlessApply)|golangci-lint fmt(?! .*diff)",
 )
 CHECKS: dict[Kind, re.Pattern[str]] = {
@@ -72,6 +75,8 @@ CHECKS: dict[Kind, re.Pattern[str]] = {
         r"|rubocop|standardrb",
         r"brakeman|phpcs|parallel-lint|composer validate|mix (?:credo|deps.unlock --check-unused)",
         rf"clang-tidy|cppcheck|{JVM} .*(?:checkstyle\S*|ktlintCheck|detekt|lint)|manage.py check",
+        r"[\w-]*(?:lint|-checker|-check)(?!.* (?:--version|install))|deptry|vulture|zizmor|attw",
+        rf"twine check|check-manifest|{CARGO} (?:machete|sort .*--check)|go mod verify",
     ),
     "typecheck": _any(
         r"mypy|(?:based)?pyright|(?:ty|pyrefly|deno|astro) check"
@@ -102,7 +107,7 @@ INSTALLS = _any(
     r"(?:pip3?|uv pip|pipx|uv tool|poetry|pdm|pipenv|npm|pnpm|yarn|bun|deno"
     r"|bundle|composer|go|cargo)"
     r" install|(?:uv|pipenv|pdm) sync|(?:npm|bun) ci|p?npm i|yarn(?: --\S+)*$"
-    r"|bundle$|composer update",
+    r"|bundle$|composer (?:bin \S+ )?(?:update|install)",
     r"go mod download|cargo fetch|mix deps.(?:get|compile)|dotnet (?:tool )?restore",
     r"(?:cp|mkdir|touch)(?: [\w.-][\w./-]*)+$|artisan key:generate|prisma generate",
 )
@@ -123,5 +128,10 @@ NAMES: dict[Kind, re.Pattern[str]] = {
         r"(?<![a-z])(?:run|unit)?(?:tests?|specs?)(?![a-z])|^(?:default$|py[\d.]*\b)"
     ),
 }
+# What a command or an action that is not known is called, if it is a check all the same.
+CHECK_WORD = re.compile(
+    r"lint|check(?!out)|verify|validate|fmt|(?<!-)format|zizmor|(?<![a-z])test|--exit-code"
+    r"|^(?:build|ci)\."
+)
 RELEASING_NAME = re.compile(r"(?<![a-z])(?:publish|deploy|release|upload|push)(?![a-z])")
 SECRET_NAME = re.compile(r"TOKEN|SECRET|PASSWORD|CREDENTIAL|(?:API|PRIVATE|ACCESS)_?KEY")

@@ -3,13 +3,18 @@
 import ast
 import configparser
 import re
+from collections.abc import Iterator
+from itertools import islice, product
 from pathlib import Path
 
 from executor.gates.ci.documents import Unreadable, listed, load, mapping
 from executor.gates.detect.files import read_text, read_toml
 
 PRE_COMMIT = ".pre-commit-config.yaml"
+TASK_KEYS = ("deps", "shell", "composite", "sequence", "ref")
 TOX_KEYS = ("commands_pre", "commands", "commands_post")
+MAX_ENVIRONMENTS = 100  # of one section
+REFERENCE = re.compile(r"\{\[([^]]+)\](\w+)\}")
 CONDITION = re.compile(r"([\w,!{}.-]+): +(.*)")
 
 
@@ -20,10 +25,16 @@ def tox_environments(folder: Path) -> dict[str, str]:
         parser.read_string(read_text(folder / "tox.ini"))
     except configparser.Error as error:
         raise Unreadable(f"tox.ini cannot be read: {' '.join(str(error).split())}") from error
+
+    def commands(section: str) -> str:
+        text = "\n".join(parser[section].get(key, "") for key in TOX_KEYS)
+        return REFERENCE.sub(lambda match: parser.get(match[1], match[2], fallback=""), text)
+
     found = {
-        name.partition(":")[2]: "\n".join(parser[name].get(key, "") for key in TOX_KEYS)
-        for name in parser.sections()
-        if name.startswith("testenv")
+        name: commands(section)
+        for section in parser.sections()
+        if section.startswith("testenv")
+        for name in _expanded(section.partition(":")[2])
     }
     toml = read_toml(folder / "tox.toml") or mapping(
         read_toml(folder / "pyproject.toml"), "tool", "tox"
@@ -35,6 +46,12 @@ def tox_environments(folder: Path) -> dict[str, str]:
             )
             found.setdefault(name, "\n".join(lines))
     return found
+
+
+def _expanded(name: str) -> Iterator[str]:
+    """Turn `lint-{a,b}` into `lint-a` and `lint-b`."""
+    choices = (part.split(",") for part in re.split(r"[{}]", name))
+    return map("".join, islice(product(*choices), MAX_ENVIRONMENTS))
 
 
 def tox_script(environments: dict[str, str], name: str) -> str:
@@ -73,6 +90,26 @@ def nox_sessions(folder: Path) -> dict[str, str]:
             if keyword.arg == "name" and isinstance(keyword.value, ast.Constant):
                 found[str(keyword.value.value)] = found[name]
     return found
+
+
+def pyproject_tasks(program: str, folder: Path) -> dict[str, str]:
+    """Return the scripts that pyproject.toml gives to pdm, hatch or poe."""
+    tool = mapping(read_toml(folder / "pyproject.toml"), "tool", program)
+    tasks = mapping(tool, "scripts") | mapping(tool, "tasks")
+    for environment in mapping(tool, "envs"):
+        for name, task in mapping(tool, "envs", environment, "scripts").items():
+            tasks[f"{environment}:{name}".removeprefix("default:")] = task
+
+    def script(task: object, prefix: str) -> str:
+        if isinstance(task, dict):
+            words = " ".join(map(str, listed(task.get("cmd"))))
+            return script([words, *(task[key] for key in TASK_KEYS if key in task)], prefix)
+        if isinstance(task, list):
+            return "\n".join(script(each, prefix) for each in task)
+        other = prefix + str(task).partition(" ")[0]
+        return f"{program} run {other}" if other in tasks and " " not in str(task) else str(task)
+
+    return {name: script(task, "".join(name.rpartition(":")[:2])) for name, task in tasks.items()}
 
 
 def pre_commit_hooks(root: Path) -> list[str]:

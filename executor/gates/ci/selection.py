@@ -11,14 +11,18 @@ from executor.gates.ci.model import Check, Install, Job, Kind, Service, Unused
 # Jobs that repeat the checks under other conditions, or that take far longer.
 SPECIAL_JOB = re.compile(
     r"nightly|beta|msrv|minim|min.?version|lowest|oldest|external|miri|cross|wasm|musl|alpine"
-    r"|coverage|sanitiz|valgrind|e2e|docs?\b|release|bsd|no.?std|pypy",
+    r"|coverage|sanitiz|valgrind|e2e|docs?\b|release|bsd|no.?std|pypy"
+    r"|reproducib|compat|native.image|graal|legacy|\bold|multiple|examples?\b|preview",
     re.IGNORECASE,
 )
 OTHER_PURPOSE = re.compile(
     r"\b(?:bench(?:marks?)?|perf|fuzz\w*|codeql|codspeed|copilot|autofix|downstream)\b",
     re.IGNORECASE,
 )
-STARTS_A_SERVER = re.compile(r"(?:until|while) .*curl|sysctl|docker.compose .*up")
+# What a job does to check something other than the plain project.
+SPECIAL_STEP = re.compile(
+    r"(?:until|while) .*curl|sysctl|docker.compose .*up|\bsed -i|(?:p?npm|yarn) add|\bcross "
+)
 
 
 @dataclass
@@ -72,5 +76,5 @@ def _covers(check: Check) -> set[tuple[Kind, str]]:
 
 
 def _is_special(job: Job) -> bool:
-    serves = any(STARTS_A_SERVER.search(step.script) for step in job.steps)
-    return serves or bool(SPECIAL_JOB.search(job.source.rpartition("/")[2]))
+    differs = any(SPECIAL_STEP.search(step.script) for step in job.steps if not step.why_not)
+    return differs or bool(SPECIAL_JOB.search(job.source.rpartition("/")[2]))

@@ -17,7 +17,7 @@ ASSIGNMENT = re.compile(r"[A-Za-z_]\w*=")
 LAUNCHER = re.compile(
     r"(?:if|then|else|elif|do|while|until|!|\{|time|exec|eval|shell|source|\."
     r"|env|nice|timeout \d\w*|xargs|xvfb-run|npx|bunx|uvx"
-    r"|cross-env|dotenv|c8|nyc|(?:uv|uv tool|poetry|pipenv|pdm|pipx|rye|pixi|coverage) run"
+    r"|cross-env|dotenv|c8|nyc|(?:uv|uv tool|poetry|pipenv|pipx|rye|pixi|coverage) run"
     r"|(?:bundle|npm|pnpm|yarn|composer|mise) (?:exec|dlx)|go tool|python[\d.]*|php|(?:ba)?sh)"
     r"(?: (?:--(?:(?:only-|no-)?group|extra|with|python|from|spec|package|project|directory|source)"
     r"|-[pWXd]|-\w*o) \S+| -\S*)* (?=\S)"
@@ -62,6 +62,12 @@ def commands(script: str) -> Iterator[list[str]]:
                 yield from commands("".join(inner))
 
 
+def with_values(script: str) -> str:
+    """Write out the variables that a script sets to plain words."""
+    values = dict(re.findall(r"""\b(\w+)=["']?([\w./-]+)["']?(?:;|$)""", script, re.MULTILINE))
+    return re.sub(r"\$(?:\{(\w+)\}|(\w+))", lambda m: values.get(m[1] or m[2], m[0]), script)
+
+
 def launched(words: list[str]) -> list[str]:
     """Drop launchers such as `uv run` or `npx`, leaving the program that does the work."""
     while " " not in words[0] and (match := LAUNCHER.match(line(words))):
@@ -76,5 +82,5 @@ def launched(words: list[str]) -> list[str]:
 
 def line(words: list[str]) -> str:
     """Join a command's words for matching, without the program's folder, prefix and version."""
-    program = re.sub(r"^\$\{\w+\}|@.*|\.phar$", "", words[0].rpartition("/")[2])
+    program = re.sub(r"^\$\{\w+\}|@.*|\.phar$|-\d+$", "", words[0].rpartition("/")[2])
     return " ".join([program, *words[1:]])[:1000]

@@ -17,6 +17,7 @@ ASSIGNS = re.compile(r"(export +)?([A-Za-z_]\w*)=(.*)", re.DOTALL)
 LITERAL = re.compile(r"""[^\s"'$`\\]*|"[^"$`\\]*"|'[^']*'""")
 ONE_VALUE = re.compile(r'"?\$\(.*\)"?|"[^"]*"|\S*')
 BUILD_FOLDER = re.compile(r"(?:^|/)[_.]?(?:build|out)[\w-]*$")
+PLUMBING = re.compile(r"(sudo|apt\S*|echo|sed|cp|mv|rm|mkdir|curl|wget|rustup|grep|cat|tar|gh) ")
 MAX_SCRIPT = 20_000
 EVERYWHERE = {"HOME", "PATH", "PWD", "USER", "TMPDIR", "SHELL", "CI"}
 # Secrets that only raise a rate limit, or reach a cache or a coverage service.
@@ -24,6 +25,17 @@ OPTIONAL_SECRET = re.compile(r"GITHUB_|GH_|CODECOV|COVERALLS|TURBO_|NX_|DEVELOCI
 
 
 def read(job: Job, root: Path) -> Iterator[Found]:
+    is_for_elsewhere = False  # the job's main build is one that cannot run here
+    for found in _read(job, root):
+        if isinstance(found, Unused):
+            is_for_elsewhere |= found.why.startswith(("it needs Docker", "it builds for another"))
+        elif isinstance(found, Check) and is_for_elsewhere and found.kinds == ("build",):
+            yield Unused(job.source, found.command, "it follows a build that is not used")
+            continue
+        yield found
+
+
+def _read(job: Job, root: Path) -> Iterator[Found]:
     unfinished = set()  # folders that the job makes, with a step that is not used
     for step in job.steps:
         if len(step.script) > MAX_SCRIPT:
@@ -72,7 +84,8 @@ def _statements(step: Step) -> Iterator[tuple[Step, list[str]]]:
 
 def _judge(step: Step, before: list[str], source: str, root: Path) -> Found:
     def unused(why: str) -> Unused:
-        return Unused(source, " ".join(step.script.split())[:200], why)
+        is_check = step.required and _seems_a_check(step, root)
+        return Unused(source, " ".join(step.script.split())[:200], why, is_check)
 
     if step.why_not:
         return unused(step.why_not)
@@ -96,7 +109,18 @@ def _judge(step: Step, before: list[str], source: str, root: Path) -> Found:
         script, _ = portable.command(step.script, env, step.cwd)
         script, tool = portable.install(script, posixpath.relpath(".", step.cwd))
         return Install(script, source, step.cwd, env, tool=tool)
+    if script.endswith("&"):
+        return unused("it starts a program in the background, which the checks may need")
     return unused("it is not a known check")
+
+
+def _seems_a_check(step: Step, root: Path) -> bool:
+    """Go by what a step does or, where that is not known, by the first words of its commands."""
+    lines = [shell.line(shell.launched(words)[:3]) for words in shell.commands(step.script)]
+    named = (line for line in lines if not programs.INSTALLS.match(line))
+    return bool(effects(step.script, root, root).kinds - {"build"}) or any(
+        programs.CHECK_WORD.search(line) for line in named if not PLUMBING.match(line)
+    )
 
 
 def _lacks(script: str, given: dict[str, str], env: dict[str, str], used: set[str]) -> str | None:

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from executor.gates.ci import makefiles, python_tasks
-from executor.gates.ci.documents import listed, mapping
+from executor.gates.ci.documents import listed, load, mapping
 from executor.gates.detect.files import own_files, read_json, read_text
 
 EVERY_PACKAGE = re.compile(r"turbo|nx|lerna|-r|--recursive|-ws?|-F|--filter.*|(--)?workspace.*")
@@ -35,7 +35,7 @@ def called_by(words: list[str], folder: Path) -> list[Task]:
         ):
             return []
         if text := read_text(folder / path):
-            if not re.match(r"#!.*sh\b", text) and not path.endswith(".sh"):
+            if re.match(r"#!(?!.*sh\b)", text) or Path(path).suffix not in ("", ".sh", ".bash"):
                 text = _strings(text)
             return [Task(Path(path).stem, text, folder)]
     return []
@@ -52,7 +52,7 @@ def _operands(words: list[str]) -> list[str]:
     return [
         word
         for before, word in pairs
-        if before not in valued and re.fullmatch(r"[a-zA-Z_*][^=]*", word)
+        if before not in valued and re.fullmatch(r"[a-zA-Z_*%][^=]*", word)
     ]
 
 
@@ -69,7 +69,12 @@ def _make(words: list[str], folder: Path) -> Iterator[Task]:
     default += [name for name in rules if name[0] not in ".%"]
     for name in _operands(words) or default[:1] or ["all"]:
         rule = rules.get(name, makefiles.Rule())
-        before = [f"{program} {other}" for other in rule.prerequisites if other in rules]
+        before = [
+            f"{program} {other}"
+            for wanted in rule.prerequisites
+            for other in rules
+            if other == wanted or ("%" in other and fnmatchcase(wanted, other.replace("%", "*")))
+        ]
         tests = (program, name) == ("make", "check")  # by GNU's convention
         yield Task("test" if tests else name, "\n".join(before + rule.lines), folder)
 
@@ -122,7 +127,11 @@ def _rake(words: list[str], folder: Path) -> Iterator[Task]:
 
 def _tox(words: list[str], folder: Path) -> Iterator[Task]:
     environments = python_tasks.tox_environments(folder)
-    for name in ",".join(re.findall(r" -e[ =]?(\S+)", " ".join(words)) or ["py"]).split(","):
+    line = " ".join(words)
+    names = re.findall(r" -e[ =]?(\S+)", line)
+    for factor in re.findall(r" -[fm][ =]?(\S+)", line):
+        names += [name for name in environments if factor in name.split("-")] or [factor]
+    for name in ",".join(names or ["py"]).split(","):
         yield Task(name, python_tasks.tox_script(environments, name), folder)
 
 
@@ -133,10 +142,38 @@ def _nox(words: list[str], folder: Path) -> Iterator[Task]:
         yield Task(name, sessions[name], folder)
 
 
+def _pyproject(words: list[str], folder: Path) -> Iterator[Task]:
+    program = words[0].rpartition("/")[2]
+    scripts = python_tasks.pyproject_tasks(program, folder)
+    for name in [name for name in _operands(words) if name != "run"][:1]:
+        if name in scripts:
+            yield Task(name, scripts[name], folder)
+        elif "run" in words:  # a program of the environment
+            yield Task("", " ".join(words[words.index(name) :]), folder)
+
+
+def _taskfile(words: list[str], folder: Path) -> Iterator[Task]:
+    for file in folder.glob("[Tt]askfile.y*ml"):
+        for name in _operands(words) or ["default"]:
+            task = mapping(load(folder, file.name), "tasks").get(name)
+            about = mapping(task) or {"cmds": task}
+            steps = [
+                {"task": it} if isinstance(it, str) else it for it in listed(about.get("deps"))
+            ]
+            steps += listed(about.get("cmds", about.get("cmd")))
+            lines = (
+                f"task {it['task']}" if "task" in mapping(it) else str(mapping(it).get("cmd", it))
+                for it in steps
+            )
+            yield Task(name, "\n".join(lines), folder)
+
+
 READERS: dict[str, Reader] = {
     **dict.fromkeys(("make", "just"), _make),
     **dict.fromkeys(("npm", "pnpm", "yarn", "bun", "turbo", "nx", "lerna"), _package_scripts),
     **dict.fromkeys(("run-s", "run-p", "npm-run-all", "concurrently"), _package_scripts),
+    **dict.fromkeys(("pdm", "hatch", "poe"), _pyproject),
+    "task": _taskfile,
     "composer": _composer,
     "deno": _deno,
     "rake": _rake,

@@ -10,6 +10,7 @@ from executor.landing.guard.change import Snapshot
 from executor.landing.guard.gate_kinds import testing_gates
 from executor.operations.doctor.check import Check
 from executor.project import Project
+from executor.proposal.steps import any_runs_tests
 from storage.terminal import counted
 
 NO_LIST = "No list of tests from: {gates}. A test that stops running there may go unnoticed."
@@ -20,7 +21,10 @@ vc.toml."""
 
 def check_lists(project: Project, plan: GatePlan, commit: str) -> Iterator[Check]:
     """Go by the run of the gates that has just passed on the commit."""
-    gates = testing_gates(Snapshot(project.git, commit), plan.gates)
+    files = Snapshot(project.git, commit)
+    running = testing_gates(files, plan.gates)
+    # Beside a gate that is known to run tests, a build has no list to give.
+    gates = [gate for gate in running if gate.junit or any_runs_tests(files, [gate])] or running
     found = (listed(project, plan, gate, commit) for gate in gates)
     lists = [it.results if it else Results() for it in found]
     pairs = list(zip(gates, lists, strict=True))

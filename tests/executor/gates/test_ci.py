@@ -310,3 +310,103 @@ def test_yaml_is_imported_only_to_read_a_file():
     code = "import sys, executor.gates.ci; sys.exit('yaml' in sys.modules)"
 
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0
+
+
+TOX_FACTORS = """
+    [testenv]
+    commands = pytest
+    [testenv:lint-{ruff,words}]
+    commands = ruff check --fix --exit-non-zero-on-fix
+    [testenv:typing-pyright]
+    commands =
+        pyright
+        pytest tests/test_pyright.py
+"""
+RUNNERS = {
+    "tox.ini": TOX_FACTORS,
+    "Taskfile.yml": "tasks: {ci: {deps: [a], cmds: [go test]}, a: [go vet]}",
+    "pyproject.toml": """
+        tool.pdm.scripts = {a = {cmd = ["mypy", "."]}, ci = {composite = ["a", "pytest -q"]}}
+        tool.hatch.envs.style.scripts = {a = "ruff check", ci = ["a"]}
+        tool.poe.tasks.ci = {shell = "black --check ."}
+    """,
+}
+
+
+@pytest.mark.parametrize(
+    ("command", "kinds"),
+    [
+        ("tox run -f lint", ("lint",)),
+        ("tox run -f typing", ("typecheck",)),
+        ("task ci", ("lint", "test")),
+        ("pdm run ci", ("typecheck", "test")),
+        ("pdm run pytest", ("test",)),
+        ("hatch run style:ci", ("lint",)),
+        ("poetry run poe ci", ("format",)),
+        ("clang-format-21 --dry-run a.c", ("format",)),
+        ("npx editorconfig-checker", ("lint",)),
+        ("./gradlew testReleaseUnitTest check", ("test",)),
+    ],
+)
+def test_a_command_is_known_by_what_it_comes_down_to(read, command, kinds):
+    assert [check.kinds for check in read(running(command) | RUNNERS).checks] == [kinds]
+
+
+@pytest.mark.parametrize(
+    ("command", "files"),
+    [
+        ("bash ci.sh", {"ci.sh": "WHAT=publish\njest\nnpm $WHAT"}),
+        ("npm test", scripts(test="jest && sh ./after") | {"after": "npm publish"}),
+        ("npm test", scripts(test="jest && npm version patch")),
+        ("make test", {"Makefile": "test: a.done\n\tpytest\n%.done:\n\tgit push"}),
+        ("tox", {"tox.ini": "[testenv]\ncommands = {[a]b}\n[a]\nb = twine upload dist"}),
+        ("tox -f lint", {"tox.ini": "[testenv:lint-{a,b}]\ncommands = twine upload dist"}),
+        ("task test", {"Taskfile.yml": "tasks: {test: [go test, {task: a}], a: git push}"}),
+        ("./gradlew check bintrayUpload", {}),
+        ("gradle test closeAndReleaseRepository", {}),
+        ("mvn verify docker:push", {}),
+    ],
+)
+def test_publishing_is_seen_through_variables_patterns_and_references(read, command, files):
+    ci = read(running(command) | files)
+
+    assert not ci.from_pipeline
+    assert "publishes" in reasons(ci)[command]
+
+
+def test_a_checkout_in_a_folder_is_the_repository(read):
+    workflow = """
+        on: pull_request
+        jobs:
+          ci:
+            steps:
+              - {uses: actions/checkout@v4, with: {path: src/own}}
+              - {run: go test, working-directory: src/own/api}
+    """
+
+    assert [check.cwd for check in read({WORKFLOW: workflow, "api/a": ""}).checks] == ["api"]
+
+
+def test_the_plain_job_is_preferred_to_one_that_alters_the_project(read):
+    workflow = """
+        on: pull_request
+        jobs:
+          first: {steps: [{run: "sed -i s/a/b/ tsconfig.json"}, {run: jest --old}]}
+          second: {steps: [{run: jest}]}
+    """
+
+    assert commands(read({WORKFLOW: workflow})) == ["jest"]
+
+
+def test_what_follows_a_build_for_another_machine_is_not_a_gate(read):
+    files = running("cross build\nmake manual") | {"Makefile": "manual:\n\tcargo build"}
+
+    assert not read(files).checks
+
+
+def test_checks_that_are_left_out_are_told_from_other_steps(read):
+    script = "sudo apt-get install lint\nplaywright test\n./own-tool verify\nnpm publish"
+    ci = read(running(script) | {".travis.yml": ""})
+
+    lost = [unused.what for unused in ci.unused if unused.is_check]
+    assert lost == ["playwright test", "./own-tool verify", "the file"]
