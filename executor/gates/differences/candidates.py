@@ -47,7 +47,8 @@ WORDS = {
     Kind.PLACEHOLDER: _PASS_ENV,
     Kind.PATH_VARIABLE: "It passes with {names}, which your shell aims at your checkout. Set that "
     "in the gate's command, with `$PWD` in place of {root}.",
-    Kind.FILE: "It passes with your uncommitted changes to {names}. Commit them.",
+    Kind.FILE: "It passes with your uncommitted changes to {names}. Commit them: a sandbox "
+    "has only what is committed.",
 }
 ANY_PLACE = (
     "Look for a file that it reads above or beside your checkout, and name that by its full path. "
