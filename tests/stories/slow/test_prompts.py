@@ -112,12 +112,21 @@ def test_a_change_cannot_instruct_its_own_reviewer(repo):
 
 
 def test_the_reviewer_of_held_work_is_told_what_the_guard_found(repo):
+    repo.commit({".gitlab-ci.yml": "stages: [test]\n"})
+    repo.create("Drop GitLab")
+
+    prompt = run(repo, "rm .gitlab-ci.yml")["review"]
+
+    assert in_order(prompt, "These gates passed", "A person must approve", "- .gitlab-ci.yml: ")
+
+
+def test_the_reviewer_is_asked_whether_the_issue_wants_a_test_to_go(repo):
     repo.commit({"test_tax.py": "def test_tax():\n    assert 1\n"})
     repo.create("Drop the tax")
 
     prompt = run(repo, "rm test_tax.py")["review"]
 
-    assert in_order(prompt, "These gates passed", "A person must approve", "- test_tax.py: ")
+    assert in_order(prompt, "or loses some of them", "deletes `test_tax`", "Does the issue want")
 
 
 def test_the_reviewer_of_a_duplicate_is_shown_the_other_issue(repo):
