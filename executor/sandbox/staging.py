@@ -3,7 +3,7 @@
 import os
 import shutil
 import stat
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from pathlib import PurePosixPath
 
@@ -36,6 +36,7 @@ class Staged:
     tree: str
     refused: storing.Refusals
     ignored: list[str]  # new files that only the user's own ignore rules keep out
+    built: Sequence[str] = ()  # places whose new files were taken for a build's output
 
     @property
     def refusals(self) -> str:
@@ -65,14 +66,14 @@ class Staging:
         untracked = self._files_among(asked.untracked)
         restaged = self._files_among(asked.restaged.difference(changed))
         self._forget([*gone, *untracked])
-        new, ignored = self._new_files(self._files_among(asked.forced))
+        new, ignored, built = self._new_files(self._files_among(asked.forced))
         present = sorted({*changed, *restaged} - untracked)
         present += (path for path in new if only_adding is None or path in only_adding)
         refused = storing.oversize(self._git, present, self._project.settings.guard)
         refused |= git_crypt.exposed(self._project, self._as_user, present, gone)
         self._forget(restaged.difference(refused))  # or git would not read an untouched file again
         refused |= storing.store(self._as_user, [path for path in present if path not in refused])
-        return Staged(self._as_user("write-tree"), refused, ignored)
+        return Staged(self._as_user("write-tree"), refused, ignored, built)
 
     def _forget(self, paths: Collection[str]) -> None:
         if paths:
@@ -93,20 +94,22 @@ class Staging:
                 changed.append(path)
         return changed, gone
 
-    def _new_files(self, forced: set[str]) -> tuple[list[str], list[str]]:
-        """Return the new files to stage, and those that only the user's own rules ignore."""
+    def _new_files(self, forced: set[str]) -> tuple[list[str], list[str], list[str]]:
+        """Return the new files to stage, then `Staged.ignored` and `Staged.built`."""
         never = {*(path.rstrip("/") for path in self._record.artefacts), *self._tracker}
         never |= self._test_reports()
         listed = self._as_user.entries("ls-files", "--others", "--exclude-per-directory=.gitignore")
-        left_out = never | self._build_output(listed)
-        found = {path for path in listed if not is_within(path, left_out)}
+        listed = [path for path in listed if path not in forced and not is_within(path, never)]
+        built = self._build_output(listed)
+        found = {path for path in listed if not is_within(path, built)}
         ignored = self._ignored_by_the_user(found)
         if nested := [path for path in found - ignored if path.endswith("/")]:
             for repository in nested:  # git would skip its files
                 remove(self._path / repository / ".git")
             return self._new_files(forced)
         new = (found - ignored) | {path for path in forced if not is_within(path, never)}
-        return sorted(new), sorted(filter(_may_be_work, ignored - new))
+        ignored, built = (set(filter(_may_be_work, it)) for it in (ignored, built))
+        return sorted(new), sorted(ignored), sorted(built)
 
     def _test_reports(self) -> set[str]:
         """Return the gates' JUnit files, which an agent leaves behind when it runs a gate."""

@@ -66,16 +66,25 @@ def test_a_sandbox_is_furnished_and_torn_down_and_none_of_that_is_committed(repo
 
 
 def test_build_output_stays_out_of_the_commit_but_work_in_folders_of_such_names_lands(repo):
-    repo.commit({"pom.xml": "", "app/app.csproj": "", "app/bin/run.sh": ""})
+    repo.commit(dict.fromkeys(["pom.xml", "build.gradle", "mix.exs", "app/app.csproj"], ""))
     repo.create("One")
-    output = ["target/classes/A.class", "app/obj/a.json", "c/build/CMakeCache.txt", "c/build/a.o"]
-    output.append("__pycache__/a.pyc")
+    output = [
+        "target/classes/A.class",
+        "app/bin/Debug/a.dll",
+        "c/build/CMakeCache.txt",
+        "c/build/a.o",
+    ]
+    output += ["__pycache__/a.pyc", "app/obj/project.assets.json", "vendor/bundle/ruby/a.rb"]
+    output += ["deps/jason/.hex", "deps/jason/mix.exs"]
     work = {"a.py", "app/bin/stop.sh", "src/target/A.java", "build/release.sh"}
+    work |= {"app/obj/teapot.obj", "deps/ours/mix.exs", "vendor/chart.js"}
     paths = " ".join([*output, *work])
+    agent = f"for f in {paths}; do mkdir -p $(dirname $f); touch $f; done"
 
-    execute(repo, f"for f in {paths}; do mkdir -p $(dirname $f); touch $f; done", gate=None)
+    said = execute(repo, f"{agent}; git add -A", gate=None)
 
     assert landed_files(repo) == work
+    assert ".gitignore): app/bin/Debug, app/obj/project.assets.json, c/build, deps/jason, t" in said
 
 
 def test_what_worktreeinclude_names_is_copied_in_and_never_lands(repo):

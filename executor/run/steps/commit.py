@@ -112,6 +112,9 @@ def _warn_of_what_stays_out(job: RunState, staged: Staged) -> None:
     if staged.ignored:
         files = some_of(staged.ignored, MOST_LISTED)
         job.warn(f"Not committed, since your own ignore rules cover them: {files}")
+    if staged.built:
+        places = some_of(staged.built, MOST_LISTED)
+        job.warn(f"Not committed, since a build writes there (add them to .gitignore): {places}")
     if edited := job.sandbox.worktree.edited_artefacts():
         files = some_of(edited, MOST_LISTED)
         job.warn(f"Edits to these are not committed, since set-up makes them: {files}")
