@@ -18,11 +18,12 @@ from executor.sandbox.hook_runner import MESSAGE_HOOKS, HookRunner, Rejection
 from executor.sandbox.hooks import OR_SKIP, Hooks
 from executor.sandbox.sandbox import Sandbox
 from storage.model import Issue
+from storage.tracker import readiness
 from storage.workspace import FOLDER
 
 FILE, TITLE, SUMMARY = "vc-trial.txt", "Add a note", "This commit only tries the hooks."
 RUN_ID = "r-00000000"
-PAST_CHANGES, PAST_MESSAGES = 2, 5
+PAST_CHANGES, PAST_MESSAGES, OTHER_ISSUES = 2, 20, 20
 REJECTS_ALL = "A commit hook rejects even a harmless trial commit, so no work could land."
 FILES_HINT = (
     "It runs in a sandbox, with a detached HEAD, no terminal and CI=1. Fix the hook or what it "
@@ -43,9 +44,13 @@ class HookTrial:
         self._sandbox, self._tip, self._git = sandbox, tip, sandbox.project.git
         self._runner = HookRunner(sandbox, hooks)
 
+    @property
+    def warning(self) -> str | None:
+        return self._runner.warning
+
     def try_files(self) -> None:
         """End the run if `pre-commit` accepts no change."""
-        changes = chain([self._stage_a_new_file()], self._stage_past_changes())
+        changes = chain([self._stage_a_new_file()], self._stage_past_changes(), self._stage_all())
         if rejection := _unanimous(self._runner.judge_files, changes):
             raise _fault(rejection, FILES_HINT)
 
@@ -54,24 +59,35 @@ class HookTrial:
         return _unanimous(self._runner.judge_files, self._stage_past_changes())
 
     def try_messages(self, issue: Issue) -> None:
-        """End the run if the hooks accept no message, either for this issue or of the history."""
+        """End the run if the hooks accept no message, of a ready issue or of the history."""
         self._stage_a_new_file()
         if MESSAGE_HOOKS.keys().isdisjoint(self._runner.present):
             return
-        offered = dict.fromkeys(map(str, self._messages(issue)))
+        ours = dict.fromkeys(map(str, self._messages(issue)))
+        offered = chain(ours, map(str, self._stage_past_messages(issue)))
         if rejection := _unanimous(self._runner.judge_message, offered):
             hint = SIGN_OFF_HINT if SIGN_OFF.search(str(rejection)) else MESSAGE_HINT
             raise _fault(rejection, hint)
 
     def _messages(self, issue: Issue) -> Iterator[Message]:
-        settings = self._sandbox.project.settings
-        trailers = message.trailers(issue, RUN_ID, gated=True, added=settings.commit_trailers)
+        """Yield our own messages. A hook may want a ticket, which only some issues name."""
         for title, kind in ((issue.title, message.kind_of(issue)), (TITLE, "fix"), (TITLE, "feat")):
-            text = message.from_template(settings.commit_subject, issue, SUMMARY, title=title)
-            ours = Message(*text, trailers, references.link_to(issue, closes=True))
-            yield from rewordings(ours, kind)
-        selection = (f"-{PAST_MESSAGES}", "--no-merges", self._tip, "--")
-        for past in commits(self._git, *selection):
+            yield from rewordings(self._message(issue, title), kind)
+        with self._sandbox.project.reading() as db:
+            others = readiness.ready(db, limit=OTHER_ISSUES)
+        yield from (self._message(other, other.title) for other in others)
+
+    def _message(self, issue: Issue, title: str) -> Message:
+        settings = self._sandbox.project.settings
+        text = message.from_template(settings.commit_subject, issue, SUMMARY, title=title)
+        trailers = message.trailers(issue, RUN_ID, gated=True, added=settings.commit_trailers)
+        return Message(*text, trailers, references.link_to(issue, closes=True))
+
+    def _stage_past_messages(self, issue: Issue) -> Iterator[Message]:
+        """Yield the latest messages, each with its files staged, which a hook may compare."""
+        trailers = self._message(issue, TITLE).trailers
+        for past in commits(self._git, f"-{PAST_MESSAGES}", "--no-merges", self._tip, "--"):
+            self._stage_since(f"{past.id}^")
             body = references.without_footers(past.message.partition("\n")[2])
             yield Message(past.subject, body.strip(), trailers)
 
@@ -79,10 +95,18 @@ class HookTrial:
         """Stage what the last commit changed, then the last two, and yield the tree each time."""
         code = (self._tip, "--", ".", f":!{FOLDER}")
         for past in self._git.lines("rev-list", f"-{PAST_CHANGES}", "--no-merges", *code):
-            before = self._git.resolve(f"{past}^") or trees.marker_commit(self._git, "Nothing")
-            self._sandbox.worktree.reset(self._tip)
-            self._runner.stage(self._tip, on=before)
-            yield trees.tree_of(self._git, self._tip)
+            yield self._stage_since(f"{past}^")
+
+    def _stage_all(self) -> Iterator[str]:
+        """Stage every file, for a hook that wants one of them changed, such as a changelog."""
+        yield self._stage_since(None)
+
+    def _stage_since(self, start: str | None) -> str:
+        """Stage the changes from `start` to the tip, or all files if there is no such commit."""
+        before = (start and self._git.resolve(start)) or trees.marker_commit(self._git, "Nothing")
+        self._sandbox.worktree.reset(self._tip)
+        self._runner.stage(self._tip, on=before)
+        return trees.tree_of(self._git, self._tip)
 
     def _stage_a_new_file(self) -> str:
         worktree = self._sandbox.worktree
@@ -103,7 +127,7 @@ def _unanimous(judge: Callable[[str], str], offers: Iterable[str]) -> Rejection 
         except Rejection as rejection:
             first = first or rejection
             if rejection.timed_out:
-                return rejection
+                break
         else:
             return None
     return first

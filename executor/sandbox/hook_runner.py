@@ -19,6 +19,9 @@ from storage.ledger.landings.commits import issues_named, runs_named
 
 LONGEST_MESSAGE = Limit(1, "Have the commit hooks write a shorter message.")
 MESSAGE_HOOKS = {PREPARE_MSG: '"$message" message', COMMIT_MSG: '"$message"'}  # with arguments
+# What a hook prints when it would prompt a person, or read a ticket from the branch's name.
+NEEDS_A_PERSON = re.compile(r"/dev/tty|HEAD is not a symbolic ref")
+PASSED_OVER = f"The {PREPARE_MSG} hook is skipped: it needs a terminal or a branch."
 
 
 class Rejection(Exception):
@@ -33,6 +36,7 @@ class HookRunner:
     def __init__(self, sandbox: Sandbox, hooks: Hooks) -> None:
         self._sandbox, self._hooks = sandbox, hooks
         self._project, self._worktree = sandbox.project, sandbox.worktree
+        self.warning: str | None = None
 
     @property
     def present(self) -> list[str]:
@@ -104,6 +108,10 @@ class HookRunner:
         before = f'message={shlex.quote(str(gits))}; cp {ours} "$message"'
         after = f'cp "$message" {ours}'
         if rejection := self._run(name, MESSAGE_HOOKS[name], before=before, after=after):
+            # Such a hook only helps a person to write, and `commit-msg` still judges the message.
+            if name == PREPARE_MSG and NEEDS_A_PERSON.search(str(rejection)):
+                self.warning = PASSED_OVER
+                return message
             raise rejection
         edited = os.fsdecode(read_file(file, LONGEST_MESSAGE))
         if any(named(edited) != named(message) for named in (runs_named, issues_named)):

@@ -33,5 +33,7 @@ def check_hooks(sandbox: Sandbox, tip: str) -> Iterator[Check]:
         return
     if rejection:
         yield Check("hooks", "warning", f"{ONLY_SOME}\n{rejection}", FILES_HINT)
+    elif trial.warning:
+        yield Check("hooks", "warning", trial.warning)
     elif names := hooks.present(sandbox.path):
         yield Check("hooks", "ok", f"A trial commit passes: {', '.join(names)}.")

@@ -52,6 +52,8 @@ def run_hooks(job: RunState, commit: str) -> str:
     if tree == trees.tree_of(project.git, job.parent):
         raise EndRun(failed(Cause.NO_CHANGE, "The pre-commit hook undid the whole change."))
     message = accepted_message(job, runner, tree, message, partial(_rule_out_the_hooks, job))
+    if runner.warning:
+        job.warn(runner.warning)
     if (tree, message) == before:
         return commit
     amended = commit_draft(job, tree, message)

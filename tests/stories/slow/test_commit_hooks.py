@@ -52,8 +52,9 @@ def test_the_hooks_run_in_gits_order_and_are_told_what_git_tells_them(repo):
         ("pre-commit", "echo No $((6*7)); exit 1", "No 42"),
         ("pre-commit", "git symbolic-ref HEAD", "detached HEAD"),
         ("pre-commit", "date +%N > stamp; git add stamp; exit 1", "pre-commit hook rejected"),
-        ("prepare-commit-msg", "exec < /dev/tty", "no terminal"),
+        ("commit-msg", "exec < /dev/tty", "no terminal"),
         ("prepare-commit-msg", 'echo Mine > "$1"', "alters the Vc- trailers"),
+        ("prepare-commit-msg", "exit 1", "prepare-commit-msg hook rejected"),
         ("commit-msg", '! grep -q ^Vc- "$1"', "commit-msg hook rejected"),
         ("commit-msg", WANTS_SIGN_OFF, 'commit_trailers = ["Signed-off-by'),
     ],
@@ -112,6 +113,45 @@ def test_demands_that_the_projects_own_commits_meet_are_no_fault(repo):
 
     assert landed_message(repo).startswith("[shop] Quote commas\n")
     assert "trial" not in repo.git("show", "vc/landed:NEWS")
+
+
+def test_a_demand_for_a_file_that_the_last_commits_left_alone_is_no_fault(repo):
+    for name in ("NEWS", "one", "two"):
+        repo.commit({name: ""})
+    hook(repo, "pre-commit", "git diff --cached --name-only | grep -q NEWS")
+
+    work(repo, "if [ $VC_PHASE = work ]; then touch three; else echo Three > NEWS; fi")
+
+    assert (endings(repo), calls(repo)) == ([LANDED], ["work", "repair"])
+
+
+def test_a_demand_that_the_subject_names_a_changed_file_is_no_fault(repo):
+    repo.commit({"cart": ""}, "cart: start")
+    named = """$(head -1 "$1" | cut -d: -f1)"""
+    hook(repo, "commit-msg", f'git diff --cached --name-only | grep -qxF "{named}"')
+
+    work(repo, f"echo 1 > cart; {report(subject='cart: quote commas')}")
+
+    assert endings(repo) == [LANDED]
+
+
+def test_an_issue_without_the_ticket_that_a_hook_wants_does_not_stop_the_others(repo):
+    hook(repo, "commit-msg", 'grep -q JIRA-7 "$1"')
+    repo.create("JIRA-7 Round the tax", "-p", "3")
+
+    work(repo, repairs=0)
+
+    assert sorted(endings(repo)) == [("held", "question"), LANDED]
+
+
+@pytest.mark.parametrize("script", ["exec < /dev/tty && cz --hook", "git symbolic-ref HEAD"])
+def test_a_hook_that_prepares_a_message_for_a_person_is_skipped_with_a_warning(repo, script):
+    hook(repo, "prepare-commit-msg", script)
+
+    check, said = doctors_verdict(repo), work(repo)
+
+    assert (check.status, endings(repo)) == ("warning", [LANDED])
+    assert check.detail in said
 
 
 def test_a_hook_that_runs_the_tests_lets_a_red_target_be_fixed(repo):
