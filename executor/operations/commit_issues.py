@@ -140,4 +140,7 @@ class IssueCommitter:
 
     def _message_for(self, closed: list[Issue]) -> str:
         text = self._message or issues_message(self._sync.git, self._sync.name, closed)
-        return "\n".join([text, "", *self._project.settings.commit_trailers]).rstrip()
+        if not (added := [f"--trailer={it}" for it in self._project.settings.commit_trailers]):
+            return text
+        options = ("--no-divider", "--if-exists=addIfDifferent", *added)
+        return self._sync.git("interpret-trailers", *options, stdin=f"{text}\n")

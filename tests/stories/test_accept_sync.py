@@ -57,3 +57,14 @@ def test_each_issue_is_committed_as_closed_with_its_code_and_no_sooner(repo):
 
     assert committed(repo) == {one: "closed", two: "closed", three: "open"}
     assert repo.git("rev-parse", "vc/landed") == repo.git("rev-parse", "main")
+
+
+@pytest.mark.parametrize("given", [None, "chore: sync", "Sync\n\nRefs: 7\nSigned-off-by: Jo"])
+def test_the_commit_of_the_issue_file_has_the_trailers_once(repo, given):
+    repo.commit({"vc.toml": 'commit_trailers = ["Signed-off-by: Jo"]\n'})
+    repo.create("One")
+
+    accept_as_foreseen(repo, "--sync", *(["-m", given] if given else []))
+
+    trailers = repo.git("log", "-1", "--format=%(trailers)").strip().split("\n")
+    assert trailers == [*["Refs: 7"] * ("Refs" in str(given)), "Signed-off-by: Jo"]
