@@ -51,11 +51,10 @@ OTHER_TOOLS = {
     **dict.fromkeys(("mvn", "mvnw"), f"maven.config {_JUNIT}"),
     **dict.fromkeys(("gradle", "gradlew"), _JUNIT),
     "rspec": ".rspec",
-    "rake": "Rakefile",
+    "rake": "Rakefile .rspec",
     "rubocop": ".rubocop*.yml",
     "standardrb": ".standard*.yml",
     **dict.fromkeys(("phpunit", "simple-phpunit", "pest", "artisan"), _PHPUNIT),
-    "composer": f"composer.json#scripts.test {_PHPUNIT}",
     "pint": "pint.json",
     "php-cs-fixer": ".php-cs-fixer*.php",
     "phpcs": "phpcs.xml* .phpcs.xml*",
@@ -65,7 +64,7 @@ OTHER_TOOLS = {
     "mix": ".formatter.exs .credo.exs",
     "ctest": "CTestCustom.cmake",
     "bun": "bunfig.toml#test",
-    "deno": "deno.json#test deno.json#tasks.test deno.json#lint deno.json#fmt deno.json#exclude",
+    "deno": "deno.json*#test deno.json*#lint deno.json*#fmt deno.json*#exclude",
 }
 
 

@@ -22,6 +22,11 @@ _INTERPRETER = re.compile(r"python[\d.]*|coverage|node|tsx|ts-node|deno|ruby|per
 _ONLY_CHECKS = {"-n", "--check", "--test", "-c", "-e", "-l"}
 _EVERY_PACKAGE = {"-r", "--recursive", "--filter", "--workspaces", "-ws", "workspaces", "-w"}
 MANIFEST = "package.json"
+# Other programs that run a manifest's scripts by name: each file, with its key for them.
+_TASKS = {
+    "composer": {"composer.json": "scripts"},
+    "deno": {"deno.json": "tasks", "deno.jsonc": "tasks", MANIFEST: "scripts"},
+}
 SCRIPT = "a script that a gate runs"
 Scripts = dict[str, list[tuple[str, object]]]  # by name: each manifest that has one, and its text
 
@@ -46,9 +51,11 @@ class Reach:
         start = folder
         for program, *arguments in commands(script):
             name = basename(program)
-            self.words |= {name, *arguments}
+            self.words |= {name, *arguments, *(basename(it) for it in arguments if "bin/" in it)}
             self.commands.append(Command(folder, [name, *arguments]))
-            if name == "cd" and arguments:
+            if name == "composer" or (name == "deno" and "task" in arguments):
+                self._tasks(name, arguments, folder)
+            elif name == "cd" and arguments:
                 moved = normpath(join(folder, arguments[0]))
                 folder = start if moved.startswith(("..", "/", "$")) else moved
             elif name in ("make", "gmake"):
@@ -115,6 +122,14 @@ class Reach:
                 if self._record_part(path, f"the script `{name}`", script):
                     self._follow(str(script), dirname(path))
 
+    def _tasks(self, program: str, names: list[str], folder: str) -> None:
+        for manifest, key in _TASKS[program].items():
+            path = normpath(join(folder, manifest))
+            tasks = section(path, self._snapshot.text(path), key)
+            for name in tasks.keys() & names if isinstance(tasks, dict) else ():
+                if self._record_part(path, f"the script `{name}`", tasks[name]):
+                    self._follow(_as_shell(tasks[name]), folder)
+
     @cached_property
     def _all_scripts(self) -> Scripts:
         return self._scripts_in([it for it in self._snapshot.files if basename(it) == MANIFEST])
@@ -132,3 +147,15 @@ class Reach:
         known = (path, what) in self.parts
         self.parts[path, what] = content
         return not known
+
+
+def _as_shell(task: object) -> str:
+    """Return the commands of a Composer script or a Deno task, which may call others by name."""
+    match task:
+        case list():
+            return "\n".join(map(_as_shell, task))
+        case {"dependencies": list(first), **rest}:
+            return _as_shell([*(f"deno task {name}" for name in first), rest])
+        case dict():
+            return _as_shell(task.get("command", ""))
+    return re.sub(r"^@", "composer ", re.sub(r"^@(?=php |composer )", "", str(task)))

@@ -2,10 +2,15 @@
 
 import configparser
 import json
+import re
 import tomllib
 from typing import Any
 
 UNREADABLE = "unreadable"
+# Deno allows comments and trailing commas. A string is matched first, so that it stays whole.
+_STRING = r'("(?:\\.|[^"\\])*+"?)'
+_COMMENT = re.compile(rf"{_STRING}|//[^\n]*|/\*.*?(?:\*/|\Z)", re.DOTALL)
+_LAST_COMMA = re.compile(rf"{_STRING}|,(?=\s*[\]}}])")
 
 
 def section(path: str, text: str, name: str) -> Any:
@@ -15,7 +20,9 @@ def section(path: str, text: str, name: str) -> Any:
     try:
         if path.endswith((".cfg", ".ini")):
             return _ini_sections(text, name)
-        value = json.loads(text) if path.endswith(".json") else tomllib.loads(text)
+        if path.endswith(("deno.json", ".jsonc")):
+            text = _LAST_COMMA.sub(r"\1", _COMMENT.sub(r"\1", text))
+        value = json.loads(text) if path.endswith((".json", ".jsonc")) else tomllib.loads(text)
     except (ValueError, RecursionError, configparser.Error):
         return UNREADABLE
     for key in name.split("."):
