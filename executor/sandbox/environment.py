@@ -27,11 +27,12 @@ ALLOWED = (
     *("PHPRC", "PHP_INI_SCAN_DIR"),
     *("DOTNET_ROOT*", "DOTNET_CLI_HOME", "DOTNET_CLI_TELEMETRY_OPTOUT", "DOTNET_ROLL_FORWARD"),
     *("DOTNET_SYSTEM_GLOBALIZATION_INVARIANT", "NUGET_PACKAGES", "NUGET_*_CACHE_PATH"),
-    *("MIX_HOME", "MIX_ARCHIVES", "HEX_HOME", "HEX_MIRROR", "HEX_CACERTS_PATH", "ERL_LIBS"),
+    *("MIX_HOME", "MIX_ARCHIVES", "HEX_HOME", "HEX_CACERTS_PATH", "ERL_LIBS"),
     *("CMAKE_*_PATH", "CMAKE_TOOLCHAIN_FILE", "CMAKE_GENERATOR", "VCPKG_ROOT", "CONAN_HOME"),
     *("CXXFLAGS", "CPPFLAGS", "CPATH", "LIBRARY_PATH", "DEVELOPER_DIR"),
-    *("PIPENV_CACHE_DIR", "PIPENV_PYPI_MIRROR"),
+    "PIPENV_CACHE_DIR",
 )
+MIRRORS = ("HEX_MIRROR", "PIPENV_PYPI_MIRROR")  # allowed unless the address holds a login
 # The second group would aim a sandbox's install at the user's own environment.
 REFUSED = (
     *("*TOKEN*", "*SECRET*", "*PASSWORD*", "*KEY*", "*_AUTH", "*CREDENTIAL*"),
@@ -47,7 +48,7 @@ def inherited(let_through: Iterable[str] = ()) -> dict[str, str]:
     return {
         name: value
         for name, value in os.environ.items()
-        if _is_allowed(name, asked) and name not in withheld
+        if _is_allowed(name, value, asked) and name not in withheld
     }
 
 
@@ -56,9 +57,10 @@ def outside_a_sandbox(settings: Settings, let_through: Iterable[str]) -> dict[st
     return inherited([*settings.sandbox.pass_env, *let_through]) | settings.sandbox.env
 
 
-def _is_allowed(name: str, asked: Iterable[str]) -> bool:
+def _is_allowed(name: str, value: str, asked: Iterable[str]) -> bool:
+    is_open_mirror = name in MIRRORS and not {"@", "?"} & set(value)
     is_usual = _matches(name, ALLOWED) and not _matches(name.upper(), REFUSED)
-    return is_usual or _matches(name, asked)
+    return is_usual or is_open_mirror or _matches(name, asked)
 
 
 def _matches(name: str, patterns: Iterable[str]) -> bool:

@@ -9,3 +9,11 @@ def test_where_a_toolchain_is_reaches_the_gates_but_its_logins_do_not(monkeypatc
         monkeypatch.setenv(name, "x")
 
     assert inherited().keys() & (places | logins | checkout) == places
+
+
+def test_a_mirror_with_a_login_passes_only_if_it_is_asked_for(monkeypatch):
+    monkeypatch.setenv("HEX_MIRROR", "https://mirror.example/hex")
+    monkeypatch.setenv("PIPENV_PYPI_MIRROR", "https://jo:secret@mirror.example/simple")
+
+    assert inherited().keys() & {"HEX_MIRROR", "PIPENV_PYPI_MIRROR"} == {"HEX_MIRROR"}
+    assert "PIPENV_PYPI_MIRROR" in inherited(["PIPENV_*"])
