@@ -34,10 +34,11 @@ class Known:
     junit: str | None = None
     nests: bool = False
     replaces: str | None = None  # the toolchain that would otherwise claim the same code
+    unless: Callable[[Path], bool] | None = None  # whether the manifest is another toolchain's
 
     def look_in(self, folder: Path) -> Found | None:
         manifests = [str(path.relative_to(folder)) for path in matching(folder, self.manifests)]
-        if not manifests:
+        if not manifests or (self.unless and self.unless(folder)):
             return None
         it = self.detect(folder)
         if self.replaces and not (it.gates or it.setup):
@@ -57,9 +58,9 @@ KNOWN = (
         python.detect,
     ),
     Known("pipenv", "Pipfile", "pipenv", python.detect_pipenv, "Pipfile.lock", replaces="python"),
-    Known("node", "package.json", "pnpm yarn npm", node.detect),
+    Known("node", "package.json", "pnpm yarn npm", node.detect, unless=node.belongs_to_deno),
     Known("bun", "package.json", "bun", node.detect_bun, "bun.lock bun.lockb", replaces="node"),
-    Known("deno", table.DENO_MANIFESTS, "deno", table.DENO, "deno.lock", nests=True),
+    Known("deno", table.DENO_MANIFESTS, "deno", node.detect_deno, "deno.lock", nests=True),
     Known("go", "go.mod go.work", "go", go.detect),
     Known("rust", "Cargo.toml", "cargo", rust.detect),
     Known(

@@ -6,6 +6,9 @@ from pathlib import Path
 
 from executor.gates.detect.files import has_lock, own_files, read_json, read_text, table
 from executor.gates.detect.node_workspaces import members
+from executor.gates.detect.rules import Sign
+from executor.gates.detect.table import DENO as DENO_RULES
+from executor.gates.detect.table import DENO_MANIFESTS
 from executor.gates.detect.toolchain import Toolchain, chain, within
 
 
@@ -15,6 +18,7 @@ class Manager:
     locks: tuple[str, ...]
     locked_install: str
     loose_install: str
+    run: str = "run"
 
 
 NPM = Manager(
@@ -24,6 +28,7 @@ PNPM = Manager("pnpm", ("pnpm-lock.yaml",), "install --frozen-lockfile", "instal
 YARN = Manager("yarn", ("yarn.lock",), "install --frozen-lockfile", "install --no-lockfile")
 BERRY = Manager("yarn", ("yarn.lock",), "install --immutable", "install --no-immutable")
 BUN = Manager("bun", ("bun.lock", "bun.lockb"), "install --frozen-lockfile", "install --no-save")
+DENO = Manager("deno", ("deno.lock",), "install --frozen", "install --no-lock", "task")
 
 DEPENDENCY_FILES = (
     *("package.json", "pnpm-workspace.yaml", ".npmrc", ".yarnrc", ".yarnrc.yml"),
@@ -56,6 +61,22 @@ def detect_bun(root: Path) -> Toolchain:
     if "test" not in gates and any(own_files(root, "*[._]test.[jt]s*", "*[._]spec.[jt]s*")):
         gates["test"] = 'bun test --reporter=junit --reporter-outfile="$TMPDIR/bun.xml"'
     return _toolchain(root, BUN, gates)
+
+
+def detect_deno(root: Path) -> Toolchain:
+    """Detect a project of Deno, which also runs the scripts of a `package.json`."""
+    own = DENO_RULES(root)
+    return _toolchain(root, DENO, own.gates | _gates(root, DENO)) if belongs_to_deno(root) else own
+
+
+def belongs_to_deno(root: Path) -> bool:
+    """Whether the `package.json` is Deno's. A Node project may have a `deno.json` to publish by."""
+    locks = " ".join(lock for it in (NPM, PNPM, YARN, BUN) for lock in it.locks)
+    is_nodes = Sign(locks).holds(root) or Sign("package.json", '"packageManager"').holds(root)
+    if is_nodes or not Sign(DENO_MANIFESTS).holds(root):
+        return False
+    uses_deno = Sign("deno.lock").holds(root) or Sign("package.json", r'"deno \w').holds(root)
+    return uses_deno or not _gates(root, NPM)
 
 
 def _toolchain(root: Path, manager: Manager, gates: dict[str, str]) -> Toolchain:
@@ -106,4 +127,4 @@ def _command(package: Path, gate: str, manager: Manager) -> str | None:
     manifest = package / "package.json"
     scripts = table(manifest, read_json(manifest), "scripts")
     usable = (name for name in SCRIPTS[gate] if not NO_GATE.search(str(scripts.get(name, ""))))
-    return next((f"{manager.program} run {name}" for name in usable), None)
+    return next((f"{manager.program} {manager.run} {name}" for name in usable), None)

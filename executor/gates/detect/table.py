@@ -120,11 +120,16 @@ DOTNET = Rules(
     },
 )
 
+# `mix new` writes `.formatter.exs`, so that alone does not show that the code is kept formatted.
+_FORMATS = Sign(
+    "mix.exs Makefile README.md CONTRIBUTING.md AGENTS.md lefthook.yml .pre-commit-config.yaml",
+    r"\bmix format\b|--check-formatted",
+)
 ELIXIR = Rules(
     setup=[Option("mix deps.get")],
     locked=("mix.lock", "mix deps.get"),
     gates={
-        "format": [Option("mix format --check-formatted", Sign(".formatter.exs"))],
+        "format": [Option("mix format --check-formatted", Sign(".formatter.exs"), _FORMATS)],
         "lint": [Option("mix credo", Sign("mix.exs", r"\{:credo\b"), Sign(".credo.exs"))],
         "build": [Option("mix compile")],
         "test": [Option("mix test", Sign("test/**/*_test.exs apps/*/test/**/*_test.exs"))],

@@ -82,6 +82,21 @@ def test_a_linter_must_be_both_installed_and_configured(found):
     }
 
 
+def test_the_formatter_settings_that_mix_generates_are_no_sign_of_use(found):
+    assert "format" not in found({"mix.exs": "", ".formatter.exs": ""})["elixir"].gates
+    assert "format" in found({"CONTRIBUTING.md": "Run `mix format`."})["elixir"].gates
+
+
+def test_a_package_json_is_denos_if_deno_installs_it_and_nothing_else_does(found):
+    assert list(found({"deno.json": "{}", "package.json": "{}"})) == ["deno"]
+    assert "node" in found({"package.json": '{"scripts": {"test": "vitest run"}}'})
+
+    [deno] = found({"deno.lock": ""}).values()
+
+    assert (deno.setup, deno.gates) == ("deno install --frozen", {"test": "deno task test"})
+    assert found({"package-lock.json": ""})["node"].gates == {"test": "npm run test"}
+
+
 def test_laravel_gets_its_key_but_only_the_install_suits_any_gates(found):
     files = ["composer.json", "composer.lock", "artisan", ".env.example", "phpunit.xml"]
 
