@@ -13,8 +13,8 @@ from executor.proposal.project import Project, owner
 
 NOT_OUR_OWN = re.compile(
     r"(?i)(^|/)(\.[^/]+|[^/]*\{\{[^/]*|_*(examples?|samples?|demos?|templates?|playgrounds?|docs?"
-    r"|tutorials?|bench(es|marks?)?|fuzz(ing)?|(test[-_]?)?fixtures?|test[-_]?data|vendor(ed)?"
-    r"|node_modules|(third|3rd)[-_]?party|externals?|extern|deps|site-packages)_*)/"
+    r"|tutorials?|bench(es|marks?)?|fuzz(ing)?|(test[-_]?)?fixtures?|test[-_]?data"
+    r"|vendor(ed|-bin)?|node_modules|(third|3rd)[-_]?party|externals?|extern|deps|site-packages)_*)/"
 )
 _TESTS = re.compile(r"(?i)(^|/)_*(tests?|specs?)_*/")
 _MANIFEST = re.compile("|".join(map(translate, (*MANIFESTS, *languages.OTHER_MANIFESTS))))

@@ -12,6 +12,7 @@ from storage.errors import UnreadableFile
 
 MAX_COMMANDS = 2000
 MAX_DEPTH = 20
+READING_ERRORS = (Unreadable, UnreadableFile, UsageError, OSError, ValueError)
 
 
 @dataclass
@@ -25,7 +26,7 @@ def effects(script: str, folder: Path, root: Path) -> Effects:
     walk = _Walk(root)
     try:
         walk.found.kinds = walk.script(script, folder, 0)
-    except (Unreadable, UnreadableFile, UsageError, OSError, ValueError) as error:
+    except READING_ERRORS as error:
         walk.found.refusals.append(str(error))
     return walk.found
 

@@ -17,6 +17,7 @@ MAX_STEPS = 500
 MAX_JOBS = 2000
 MAX_SPARES = 24
 OTHER_SYSTEM = re.compile(r"windows|macos|\bmac\b|\bwin\b", re.IGNORECASE)
+RARELY = re.compile(r"\blabels?\b|secrets\.|^[^|]*== *'\w+\[bot\]'[^|]*$")  # of conditions
 OPEN = {"*": UNKNOWN}
 
 
@@ -49,7 +50,7 @@ class Scope:
             return "CI lets it fail"
         condition = " ".join(str(section.get("if", "true")).split())
         met = holds(condition, self.context)
-        if met is False or (met is None and re.search(r"\blabels?\b|secrets\.", condition)):
+        if met is False or (met is None and RARELY.search(condition)):
             return f"it runs only if {condition}"
         return None
 

@@ -53,10 +53,19 @@ def command(script: str, env: dict[str, str], cwd: str) -> tuple[str, dict[str, 
     script = WORKSPACE.sub("$PWD" if cwd == "." else f"$PWD/{posixpath.relpath('.', cwd)}", script)
     if TOX.search(script) and " install " not in script:
         chosen = env.pop("TOXENV", None) or env.pop("TOX_ENV", None) or "py"
-        if not re.search(r" -[efm]", script.partition("tox")[2]):
-            script = TOX.sub(lambda match: f"{match[0]} -e {shlex.quote(chosen)}", script)
+        script = in_tox(script, chosen) if is_plain_tox(script) else script
         script = re.sub(r"(?<![\w.])(?:py3[\d.]*|3\.\d+)\b", "py", script)  # whichever is installed
     return script.strip(), env
+
+
+def is_plain_tox(script: str) -> bool:
+    """Whether a command runs tox, and leaves the choice of environments to it."""
+    chooses = re.search(r" -[efm]", script.partition("tox")[2])
+    return bool(TOX.search(script)) and " install " not in script and not chooses
+
+
+def in_tox(script: str, environment: str) -> str:
+    return TOX.sub(lambda match: f"{match[0]} -e {shlex.quote(environment)}", script)
 
 
 def for_sh(script: str) -> str:

@@ -88,6 +88,7 @@ CHECKS: dict[Kind, re.Pattern[str]] = {
         r"(?:vite|next|nuxt|astro|ng|mkdocs) build|tsc(?!.* --noEmit)|tsup|webpack"
         r"|rollup|sphinx-build",
         r"build(?: -\S+)*$",  # python -m build
+        r"cmake --install \S+ --prefix[ =]\w[\w/-]*$",
         r"cmake(?! -E| --install)|meson (?:setup|compile)|ninja|configure|autoreconf|autogen.sh",
         rf"{JVM} .*(?:compile|assemble|package|verify|install|build)",
     ),
@@ -130,7 +131,7 @@ NAMES: dict[Kind, re.Pattern[str]] = {
 }
 # What a command or an action that is not known is called, if it is a check all the same.
 CHECK_WORD = re.compile(
-    r"lint|check(?!out)|verify|validate|fmt|(?<!-)format|zizmor|(?<![a-z])test|--exit-code"
+    r"lint|check(?!out)|verify|validate|fmt|(?<!-)format|zizmor|smoke|(?<![a-z])test|--exit-code"
     r"|^(?:build|ci)\."
 )
 RELEASING_NAME = re.compile(r"(?<![a-z])(?:publish|deploy|release|upload|push)(?![a-z])")

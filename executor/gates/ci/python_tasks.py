@@ -8,11 +8,12 @@ from itertools import islice, product
 from pathlib import Path
 
 from executor.gates.ci.documents import Unreadable, listed, load, mapping
-from executor.gates.detect.files import read_text, read_toml
+from executor.gates.detect.files import Table, read_text, read_toml
 
 PRE_COMMIT = ".pre-commit-config.yaml"
 TASK_KEYS = ("deps", "shell", "composite", "sequence", "ref")
 TOX_KEYS = ("commands_pre", "commands", "commands_post")
+INTERPRETER = re.compile(r"\b(?:(?:py)?py(?:\d|\b)|\d)")
 MAX_ENVIRONMENTS = 100  # of one section
 REFERENCE = re.compile(r"\{\[([^]]+)\](\w+)\}")
 CONDITION = re.compile(r"([\w,!{}.-]+): +(.*)")
@@ -20,11 +21,7 @@ CONDITION = re.compile(r"([\w,!{}.-]+): +(.*)")
 
 def tox_environments(folder: Path) -> dict[str, str]:
     """Return each environment's script; the name "" has that of the others."""
-    parser = configparser.ConfigParser(interpolation=None, strict=False)
-    try:
-        parser.read_string(read_text(folder / "tox.ini"))
-    except configparser.Error as error:
-        raise Unreadable(f"tox.ini cannot be read: {' '.join(str(error).split())}") from error
+    parser, toml = _tox_settings(folder)
 
     def commands(section: str) -> str:
         text = "\n".join(parser[section].get(key, "") for key in TOX_KEYS)
@@ -36,9 +33,6 @@ def tox_environments(folder: Path) -> dict[str, str]:
         if section.startswith("testenv")
         for name in _expanded(section.partition(":")[2])
     }
-    toml = read_toml(folder / "tox.toml") or mapping(
-        read_toml(folder / "pyproject.toml"), "tool", "tox"
-    )
     for name, table in ({"": toml.get("env_run_base")} | mapping(toml, "env")).items():
         if rows := [row for key in TOX_KEYS for row in listed(mapping(table).get(key))]:
             lines = (
@@ -48,9 +42,32 @@ def tox_environments(folder: Path) -> dict[str, str]:
     return found
 
 
+def tox_defaults(folder: Path) -> list[str]:
+    """Return the environments that a plain `tox` runs in CI beside those of the interpreters."""
+    parser, toml = _tox_settings(folder)
+    places = (("gh-actions", "python"), ("gh", "python"), ("tox", "envlist"), ("tox", "env_list"))
+    lists = [parser.get(*place, fallback="") for place in places]
+    text = next(filter(None, lists), " ".join(map(str, listed(toml.get("env_list")))))
+    words = re.findall(r"(?:\{[^{}]*\}|[\w.-])+", re.sub(r"#.*", "", text))
+    names = (name for word in words for name in _expanded(word))
+    return list(dict.fromkeys(name for name in names if not INTERPRETER.search(name)))
+
+
+def _tox_settings(folder: Path) -> tuple[configparser.ConfigParser, Table]:
+    parser = configparser.ConfigParser(interpolation=None, strict=False)
+    toml = read_toml(folder / "tox.toml") or mapping(
+        read_toml(folder / "pyproject.toml"), "tool", "tox"
+    )
+    try:
+        parser.read_string(read_text(folder / "tox.ini") or str(toml.get("legacy_tox_ini", "")))
+    except configparser.Error as error:
+        raise Unreadable(f"tox.ini cannot be read: {' '.join(str(error).split())}") from error
+    return parser, toml
+
+
 def _expanded(name: str) -> Iterator[str]:
     """Turn `lint-{a,b}` into `lint-a` and `lint-b`."""
-    choices = (part.split(",") for part in re.split(r"[{}]", name))
+    choices = (part.replace(" ", "").split(",") for part in re.split(r"[{}]", name))
     return map("".join, islice(product(*choices), MAX_ENVIRONMENTS))
 
 

@@ -15,6 +15,7 @@ SPECIAL_JOB = re.compile(
     r"|reproducib|compat|native.image|graal|legacy|\bold|multiple|examples?\b|preview",
     re.IGNORECASE,
 )
+VERSION = re.compile(r" \+\S+|\d+(?:\.\d+)+")
 OTHER_PURPOSE = re.compile(
     r"\b(?:bench(?:marks?)?|perf|fuzz\w*|codeql|codspeed|copilot|autofix|downstream)\b",
     re.IGNORECASE,
@@ -39,7 +40,7 @@ class Selection:
         self.unused += (entry for entry in entries if isinstance(entry, Unused))
         jobs = [entry for entry in entries if isinstance(entry, Job)]
         for job in sorted(jobs, key=lambda job: (_is_special(job), job.spare)):
-            self._add(job, fill_gaps or job.spare or _is_special(job))
+            self._add(job, fill_gaps or _is_further(job))
 
     def _add(self, job: Job, fill_gaps: bool) -> None:
         if purpose := OTHER_PURPOSE.search(job.source.rpartition("/")[2]):
@@ -48,6 +49,8 @@ class Selection:
             )
             return
         found = list(steps.read(job, self.root))
+        if _is_unexplained(found):
+            found.append(Unused(job.source, "the job", "it has no known check", is_check=True))
         started = services.started_by(job, self.root)
         names = tuple(dict.fromkeys(service.name for service in started))
         covered = {each for check in self.checks for each in _covers(check)}
@@ -59,8 +62,10 @@ class Selection:
                 if not (fill_gaps and _covers(each) <= covered):
                     self.checks.append(replace(each, services=names))
                     continue
-                each = Unused(job.source, each.command, "another check of its kind is used")
-            if isinstance(each, Unused) and not job.spare:
+                if not any(_is_alike(each, old) for old in self.checks):
+                    why = "another check of its kind is used"
+                    self.unused.append(Unused(job.source, each.command, why, _is_further(job)))
+            elif isinstance(each, Unused) and not job.spare:
                 self.unused.append(each)
         if added := {(check.source, check.command) for check in self.checks[count:]}:
             self.unused = [each for each in self.unused if (each.source, each.what) not in added]
@@ -73,6 +78,21 @@ class Selection:
 
 def _covers(check: Check) -> set[tuple[Kind, str]]:
     return {(kind, check.cwd) for kind in check.kinds}
+
+
+def _is_unexplained(found: list[steps.Found]) -> bool:
+    """Whether a job runs commands that are not known, and nothing shows what it checks."""
+    unused = [it for it in found if isinstance(it, Unused)]
+    checks = any(isinstance(it, Check) for it in found) or any(it.is_check for it in unused)
+    return not checks and any(it.why == steps.NOT_KNOWN for it in unused)
+
+
+def _is_alike(one: Check, other: Check) -> bool:
+    return (one.cwd, VERSION.sub("", one.command)) == (other.cwd, VERSION.sub("", other.command))
+
+
+def _is_further(job: Job) -> bool:
+    return job.spare or _is_special(job)
 
 
 def _is_special(job: Job) -> bool:

@@ -18,7 +18,8 @@ LAUNCHER = re.compile(
     r"(?:if|then|else|elif|do|while|until|!|\{|time|exec|eval|shell|source|\."
     r"|env|nice|timeout \d\w*|xargs|xvfb-run|npx|bunx|uvx"
     r"|cross-env|dotenv|c8|nyc|(?:uv|uv tool|poetry|pipenv|pipx|rye|pixi|coverage) run"
-    r"|(?:bundle|npm|pnpm|yarn|composer|mise) (?:exec|dlx)|go tool|python[\d.]*|php|(?:ba)?sh)"
+    r"|(?:bundle|npm|pnpm|yarn|composer|mise) (?:exec|dlx)|go tool|python[\d.]*|php|(?:ba)?sh"
+    r"|ruby(?=(?: -\S+)* (?:bin|exe)/(?:rake|rails|rspec)))"
     r"(?: (?:--(?:(?:only-|no-)?group|extra|with|python|from|spec|package|project|directory|source)"
     r"|-[pWXd]|-\w*o) \S+| -\S*)* (?=\S)"
 )

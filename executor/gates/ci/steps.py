@@ -5,11 +5,12 @@ import posixpath
 import re
 import shlex
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
-from executor.gates.ci import portable, programs, shell
-from executor.gates.ci.effects import effects, is_idle, unset_variables
+from executor.gates.ci import portable, programs, python_tasks, shell
+from executor.gates.ci.effects import READING_ERRORS, effects, is_idle, unset_variables
 from executor.gates.ci.model import KINDS, Check, Install, Job, Step, Unused
 
 Found = Check | Install | Unused
@@ -17,7 +18,10 @@ ASSIGNS = re.compile(r"(export +)?([A-Za-z_]\w*)=(.*)", re.DOTALL)
 LITERAL = re.compile(r"""[^\s"'$`\\]*|"[^"$`\\]*"|'[^']*'""")
 ONE_VALUE = re.compile(r'"?\$\(.*\)"?|"[^"]*"|\S*')
 BUILD_FOLDER = re.compile(r"(?:^|/)[_.]?(?:build|out)[\w-]*$")
-PLUMBING = re.compile(r"(sudo|apt\S*|echo|sed|cp|mv|rm|mkdir|curl|wget|rustup|grep|cat|tar|gh) ")
+PLUMBING = re.compile(
+    r"(sudo|apt\S*|echo|sed|cp|mv|rm|mkdir|curl|wget|rustup|grep|cat|tar|gh|gem) "
+)
+NOT_KNOWN = "it is not a known check"
 MAX_SCRIPT = 20_000
 EVERYWHERE = {"HOME", "PATH", "PWD", "USER", "TMPDIR", "SHELL", "CI"}
 # Secrets that only raise a rate limit, or reach a cache or a coverage service.
@@ -41,7 +45,7 @@ def _read(job: Job, root: Path) -> Iterator[Found]:
         if len(step.script) > MAX_SCRIPT:
             yield Unused(job.source, step.script[:60], "it is too long to read")
             continue
-        for single, before in _statements(step):
+        for single, before in _with_tox_defaults(_statements(step), root):
             if os.path.isdir(root / single.cwd) or single.why_not:
                 yield _judge(single, before, job.source, root)
                 continue
@@ -82,6 +86,18 @@ def _statements(step: Step) -> Iterator[tuple[Step, list[str]]]:
             yield replace(step, script=statement), before
 
 
+def _with_tox_defaults(
+    statements: Iterator[tuple[Step, list[str]]], root: Path
+) -> Iterator[tuple[Step, list[str]]]:
+    """A plain `tox` is narrowed to one interpreter, so its other environments become steps."""
+    for step, before in statements:
+        yield step, before
+        if portable.is_plain_tox(step.script) and not step.env.keys() & {"TOXENV", "TOX_ENV"}:
+            with suppress(*READING_ERRORS):  # judging the step itself reports them
+                for name in python_tasks.tox_defaults(root / step.cwd):
+                    yield replace(step, script=portable.in_tox(step.script, name)), before
+
+
 def _judge(step: Step, before: list[str], source: str, root: Path) -> Found:
     def unused(why: str) -> Unused:
         is_check = step.required and _seems_a_check(step, root)
@@ -111,7 +127,7 @@ def _judge(step: Step, before: list[str], source: str, root: Path) -> Found:
         return Install(script, source, step.cwd, env, tool=tool)
     if script.endswith("&"):
         return unused("it starts a program in the background, which the checks may need")
-    return unused("it is not a known check")
+    return unused(NOT_KNOWN)
 
 
 def _seems_a_check(step: Step, root: Path) -> bool:

@@ -410,3 +410,41 @@ def test_checks_that_are_left_out_are_told_from_other_steps(read):
 
     lost = [unused.what for unused in ci.unused if unused.is_check]
     assert lost == ["playwright test", "./own-tool verify", "the file"]
+
+
+@pytest.mark.parametrize(
+    "chosen",
+    [
+        "[tox]\nenvlist = py{311, 312}-django5,pypy3,\n  lint  # fast",
+        "[tox]\nenvlist = py311,lint,typing\n[gh-actions]\npython =\n  3.11: py311, lint",
+    ],
+)
+def test_a_plain_tox_also_runs_its_environments_that_are_not_interpreters(read, chosen):
+    files = {"tox.ini": f"{chosen}\n[testenv]\ncommands = pytest\n[testenv:lint]\ncommands = ruff"}
+
+    assert commands(read(running("tox") | files)) == ["tox -e py", "tox -e lint"]
+
+
+def test_a_job_or_a_variant_that_gives_no_gate_is_named(read):
+    workflow = """
+        on: pull_request
+        jobs:
+          parts:
+            strategy: {matrix: {part: [a, b]}}
+            steps: [{run: "pytest ${{ matrix.part }}"}]
+          own: {steps: [{run: prepare}, {run: compare old new}]}
+          merge: {if: "github.actor == 'renovate[bot]'", steps: [{run: wait-for check}]}
+    """
+
+    lost = [it for it in read({WORKFLOW: workflow}).unused if it.is_check]
+    assert [(it.source, it.what) for it in lost] == [
+        (f"{WORKFLOW}: own", "the job"),
+        (f"{WORKFLOW}: parts", "pytest b"),
+    ]
+
+
+def test_cmake_may_install_into_the_checkout_alone(read):
+    inside = "cmake --install build --prefix install"
+    script = f"{inside}\ncmake --install build\ncmake --install build --prefix /usr"
+
+    assert commands(read(running(script))) == [inside]
