@@ -44,13 +44,11 @@ class Selection:
 
     def _add(self, job: Job, fill_gaps: bool) -> None:
         if purpose := OTHER_PURPOSE.search(job.source.rpartition("/")[2]):
-            self.unused.append(
-                Unused(job.source, "the job", f"its name, {purpose[0]}, is not that of a check")
-            )
+            why = f"its name, {purpose[0]}, is not that of a check"
+            self.unused.append(Unused(job.source, "the job", why))
             return
         found = list(steps.read(job, self.root))
-        if _is_unexplained(found):
-            found.append(Unused(job.source, "the job", "it has no known check", is_check=True))
+        found += _unexplained(job, found)
         started = services.started_by(job, self.root)
         names = tuple(dict.fromkeys(service.name for service in started))
         covered = {each for check in self.checks for each in _covers(check)}
@@ -80,11 +78,13 @@ def _covers(check: Check) -> set[tuple[Kind, str]]:
     return {(kind, check.cwd) for kind in check.kinds}
 
 
-def _is_unexplained(found: list[steps.Found]) -> bool:
-    """Whether a job runs commands that are not known, and nothing shows what it checks."""
+def _unexplained(job: Job, found: list[steps.Found]) -> list[Unused]:
+    """Name a job that runs commands which are not known, if nothing shows what it checks."""
     unused = [it for it in found if isinstance(it, Unused)]
     checks = any(isinstance(it, Check) for it in found) or any(it.is_check for it in unused)
-    return not checks and any(it.why == steps.NOT_KNOWN for it in unused)
+    if checks or all(it.why != steps.NOT_KNOWN for it in unused):
+        return []
+    return [Unused(job.source, "the job", "it has no known check", is_check=True)]
 
 
 def _is_alike(one: Check, other: Check) -> bool:

@@ -1,5 +1,6 @@
 """Say whether the gates list their tests, without which a lost test can go unnoticed."""
 
+import re
 from collections.abc import Iterator
 
 from executor.configuration.settings import GateSettings
@@ -13,6 +14,7 @@ from executor.project import Project
 from executor.proposal.steps import any_runs_tests
 from storage.terminal import counted
 
+HAS_NO_TESTS = re.compile(r"(^|-)(build|format|lint|typecheck)(-\d+)?$")  # of names
 NO_LIST = "No list of tests from: {gates}. A test that stops running there may go unnoticed."
 USE_JUNIT = """\
 If it runs tests, have it write JUnit XML, and name that file as `junit` under its [[gates]] in \
@@ -22,9 +24,11 @@ vc.toml."""
 def check_lists(project: Project, plan: GatePlan, commit: str) -> Iterator[Check]:
     """Go by the run of the gates that has just passed on the commit."""
     files = Snapshot(project.git, commit)
-    running = testing_gates(files, plan.gates)
-    # Beside a gate that is known to run tests, a build has no list to give.
-    gates = [gate for gate in running if gate.junit or any_runs_tests(files, [gate])] or running
+    gates = [
+        gate
+        for gate in testing_gates(files, plan.gates)
+        if gate.junit or not HAS_NO_TESTS.search(gate.name) or any_runs_tests(files, [gate])
+    ]
     found = (listed(project, plan, gate, commit) for gate in gates)
     lists = [it.results if it else Results() for it in found]
     pairs = list(zip(gates, lists, strict=True))

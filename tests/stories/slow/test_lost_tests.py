@@ -179,3 +179,5 @@ def test_the_doctor_says_once_which_test_gates_give_no_list(shop):
     assert status == "warning"
     assert "from: python -B tax.py, true. " in said
     assert checks(UNITTEST) == [("ok", "The gates list 2 tests, so vc notices when one is lost.")]
+    shop.commit({"vc.toml": '[[gates]]\nname = "build"\nrun = "true"\n'})
+    assert checks() == []
