@@ -10,6 +10,7 @@ from executor.proposal.survey import Advice
 from storage.terminal import bulleted, some_of
 
 MOST_NAMED = 6
+MOST_LOST = 20
 LONGEST_COMMAND = 60
 ADD_A_GATE = "Add [[gates]] to vc.toml, or faults there will land unseen."
 
@@ -44,7 +45,7 @@ def remarks(advice: Advice) -> Iterator[Remark]:
     if lines := list(
         dict.fromkeys(f"{_name(it)}: {it.why}" for it in advice.unused if it.is_check)
     ):
-        text = f"CI seems to check more than the gates can:\n{bulleted(lines, 2 * MOST_NAMED)}"
+        text = f"CI also does this, and no gate does:\n{bulleted(lines, MOST_LOST)}"
         yield Remark("weaker", text, subjects=lines)
     if others := [it for it in advice.unused if not it.is_check]:
         text = f"Found and not used (--json has all):\n{bulleted(_by_reason(others), 8)}"

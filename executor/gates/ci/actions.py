@@ -10,9 +10,10 @@ COMMANDS = {
     "actions-rust-lang/rustfmt": "cargo fmt --all --check",
     "astral-sh/ruff-action": f"{PIP} ruff\nruff {{args|check}} {{src|}}",
     "chartboost/ruff-action": f"{PIP} ruff\nruff {{args|check}} {{src|}}",
-    "codespell-project/actions-codespell": f"{PIP} codespell\ncodespell {{path|}}",
+    "codespell-project/actions-codespell": f"{PIP} codespell\ncodespell {{path|}} "
+    "{skip?--skip=} {ignore_words_list?-L } {ignore_words_file?-I }",
     "coactions/setup-xvfb": "xvfb-run {run|}",
-    "crate-ci/typos": "typos {files|}",
+    "crate-ci/typos": "typos {config?--config } {files|}",
     "dominikh/staticcheck-action": "staticcheck ./...",
     "golangci/golangci-lint-action": "golangci-lint run {args|}",
     "gradle/gradle-build-action": "{arguments?./gradlew }",
@@ -41,5 +42,5 @@ def command(action: str, inputs: dict[str, str]) -> str | None:
         return given or words if sign == "|" else given and words + given  # `?` gives a prefix
 
     if action in COMMANDS:
-        return INPUT.sub(fill, COMMANDS[action]).strip()
+        return re.sub(r" {2,}(?=\S)", " ", INPUT.sub(fill, COMMANDS[action])).strip()
     return "" if PREPARES.search(action) else None

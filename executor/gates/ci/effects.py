@@ -39,8 +39,9 @@ def is_idle(script: str) -> bool:
 
 def unset_variables(script: str) -> set[str]:
     """Return the variables that a script reads with no default, and does not set."""
-    used = re.findall(r"\$(?:\{([A-Z_]\w+)\}|([A-Z_]\w+)|\(([A-Z_]+)\))", script)
-    return {"".join(names) for names in used} - {*re.findall(r"\b(\w+)(?:=| in )", script)}
+    used = re.findall(r"\$(?:\{([A-Za-z_]\w+)\}|([A-Za-z_]\w+)|\(([A-Z_]+)\))", script)
+    given = re.findall(r"\b(\w+)(?:=| in )|\bread (?:-r )?(\w+)", script)
+    return {*map("".join, used)} - {*map("".join, given)}
 
 
 class _Walk:

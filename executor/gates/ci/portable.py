@@ -8,12 +8,12 @@ WORKSPACE = re.compile(r"\$\{?(?:GITHUB_WORKSPACE|CI_PROJECT_DIR)\b\}?")
 # Variables for CI's own machine, its logs or its choice of interpreter.
 FOR_CI_ONLY = re.compile(
     r"(?:PATH|HOME|CI|TERM|UV_PYTHON.*|UV_SYSTEM_PYTHON|NOXFORCEPYTHON"
-    r"|RUSTC_WRAPPER|GIT_.*|.*COLORS?)$"
+    r"|RUSTC_WRAPPER|GIT_.*|RUFF_OUTPUT_FORMAT|.*COLORS?)$"
 )
 REPORTING = re.compile(
     r" (?:--colou?r[= ]always|--?python[= ](?:pypy)?[\d.]+t?(?!\S)|--(?:error-"
     r"|output-|out-)?format[= ]github\S*"
-    r"|\| *cs2pr.*|>>? *\"?\$\{?GITHUB_STEP_SUMMARY\}?\"?)"
+    r"|\| *cs2pr[^'\"\n]*|>>? *\"?\$\{?GITHUB_STEP_SUMMARY\}?\"?)"
 )
 TOX = re.compile(r"\btox(?: run| r)?(?=$| -)")
 BASH_ONLY = re.compile(r"\[\[|<\(|<<<|&>|\|&|\w=\(|\bsource |\{\w*,\w+\}|\$\{\w+(?:\[|//|\^|,)")

@@ -76,6 +76,7 @@ CHECKS: dict[Kind, re.Pattern[str]] = {
         r"brakeman|phpcs|parallel-lint|composer validate|mix (?:credo|deps.unlock --check-unused)",
         rf"clang-tidy|cppcheck|{JVM} .*(?:checkstyle\S*|ktlintCheck|detekt|lint)|manage.py check",
         r"[\w-]*(?:lint|-checker|-check)(?!.* (?:--version|install))|deptry|vulture|zizmor|attw",
+        r"composer[- ]normalize .*--dry-run|composer-unused|yard-junk",
         rf"twine check|check-manifest|{CARGO} (?:machete|sort .*--check)|go mod verify",
     ),
     "typecheck": _any(
@@ -88,6 +89,7 @@ CHECKS: dict[Kind, re.Pattern[str]] = {
         r"(?:vite|next|nuxt|astro|ng|mkdocs) build|tsc(?!.* --noEmit)|tsup|webpack"
         r"|rollup|sphinx-build",
         r"build(?: -\S+)*$",  # python -m build
+        rf"bazel build|dotnet pack|{CARGO} bench --no-run",
         r"cmake --install \S+ --prefix[ =]\w[\w/-]*$",
         r"cmake(?! -E| --install)|meson (?:setup|compile)|ninja|configure|autoreconf|autogen.sh",
         rf"{JVM} .*(?:compile|assemble|package|verify|install|build)",
@@ -107,8 +109,8 @@ CHECKS: dict[Kind, re.Pattern[str]] = {
 INSTALLS = _any(
     r"(?:pip3?|uv pip|pipx|uv tool|poetry|pdm|pipenv|npm|pnpm|yarn|bun|deno"
     r"|bundle|composer|go|cargo)"
-    r" install|(?:uv|pipenv|pdm) sync|(?:npm|bun) ci|p?npm i|yarn(?: --\S+)*$"
-    r"|bundle$|composer (?:bin \S+ )?(?:update|install)",
+    r" install|(?:uv|pipenv|pdm) sync|(?:p?npm|bun) ci|p?npm i|yarn(?: --\S+)*$"
+    r"|bundle$|composer (?:bin \S+ |--working-dir=\S+ |run )?(?:update|install[\w:-]*)",
     r"go mod download|cargo fetch|mix deps.(?:get|compile)|dotnet (?:tool )?restore",
     r"(?:cp|mkdir|touch)(?: [\w.-][\w./-]*)+$|artisan key:generate|prisma generate",
 )
@@ -129,9 +131,9 @@ NAMES: dict[Kind, re.Pattern[str]] = {
         r"(?<![a-z])(?:run|unit)?(?:tests?|specs?)(?![a-z])|^(?:default$|py[\d.]*\b)"
     ),
 }
-# What a command or an action that is not known is called, if it is a check all the same.
+# What a step that cannot be followed is called, if it is a check all the same.
 CHECK_WORD = re.compile(
-    r"lint|check(?!out)|verify|validate|fmt|(?<!-)format|zizmor|smoke|(?<![a-z])test|--exit-code"
+    r"lint|check(?!out)|verify|validate|fmt|(?<!-)format|zizmor|smoke|inspect|(?<![a-z])test|--exit-code"
     r"|^(?:build|ci)\."
 )
 RELEASING_NAME = re.compile(r"(?<![a-z])(?:publish|deploy|release|upload|push)(?![a-z])")

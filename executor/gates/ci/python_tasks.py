@@ -14,6 +14,7 @@ PRE_COMMIT = ".pre-commit-config.yaml"
 TASK_KEYS = ("deps", "shell", "composite", "sequence", "ref")
 TOX_KEYS = ("commands_pre", "commands", "commands_post")
 INTERPRETER = re.compile(r"\b(?:(?:py)?py(?:\d|\b)|\d)")
+TIED_CHECK = re.compile(r"^(?:py)?3.*-(?:mypy|lint|flake8|typ)")  # to one version of Python
 MAX_ENVIRONMENTS = 100  # of one section
 REFERENCE = re.compile(r"\{\[([^]]+)\](\w+)\}")
 CONDITION = re.compile(r"([\w,!{}.-]+): +(.*)")
@@ -43,14 +44,19 @@ def tox_environments(folder: Path) -> dict[str, str]:
 
 
 def tox_defaults(folder: Path) -> list[str]:
-    """Return the environments that a plain `tox` runs in CI beside those of the interpreters."""
+    """Return the environments that a plain `tox` runs in CI beside its tests."""
     parser, toml = _tox_settings(folder)
     places = (("gh-actions", "python"), ("gh", "python"), ("tox", "envlist"), ("tox", "env_list"))
     lists = [parser.get(*place, fallback="") for place in places]
     text = next(filter(None, lists), " ".join(map(str, listed(toml.get("env_list")))))
+    plain = [name for name in _listed(text) if not INTERPRETER.search(name)]
+    tied = [name for name in _listed(" ".join(lists)) if TIED_CHECK.search(name)]
+    return list(dict.fromkeys(plain + tied[:1]))
+
+
+def _listed(text: str) -> list[str]:
     words = re.findall(r"(?:\{[^{}]*\}|[\w.-])+", re.sub(r"#.*", "", text))
-    names = (name for word in words for name in _expanded(word))
-    return list(dict.fromkeys(name for name in names if not INTERPRETER.search(name)))
+    return [name for word in words for name in _expanded(word)]
 
 
 def _tox_settings(folder: Path) -> tuple[configparser.ConfigParser, Table]:

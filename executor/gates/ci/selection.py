@@ -15,6 +15,7 @@ SPECIAL_JOB = re.compile(
     r"|reproducib|compat|native.image|graal|legacy|\bold|multiple|examples?\b|preview",
     re.IGNORECASE,
 )
+TASK = re.compile(r"(?:(?:p?npm|yarn|bun)(?: run)?|make|just) [a-z:_-]+")
 VERSION = re.compile(r" \+\S+|\d+(?:\.\d+)+")
 OTHER_PURPOSE = re.compile(
     r"\b(?:bench(?:marks?)?|perf|fuzz\w*|codeql|codspeed|copilot|autofix|downstream)\b",
@@ -48,7 +49,6 @@ class Selection:
             self.unused.append(Unused(job.source, "the job", why))
             return
         found = list(steps.read(job, self.root))
-        found += _unexplained(job, found)
         started = services.started_by(job, self.root)
         names = tuple(dict.fromkeys(service.name for service in started))
         covered = {each for check in self.checks for each in _covers(check)}
@@ -57,7 +57,7 @@ class Selection:
             if isinstance(each, Check):
                 if any((each.command, each.cwd) == (old.command, old.cwd) for old in self.checks):
                     continue
-                if not (fill_gaps and _covers(each) <= covered):
+                if not (fill_gaps and _covers(each) <= covered) or _is_own_task(each, job):
                     self.checks.append(replace(each, services=names))
                     continue
                 if not any(_is_alike(each, old) for old in self.checks):
@@ -78,17 +78,13 @@ def _covers(check: Check) -> set[tuple[Kind, str]]:
     return {(kind, check.cwd) for kind in check.kinds}
 
 
-def _unexplained(job: Job, found: list[steps.Found]) -> list[Unused]:
-    """Name a job that runs commands which are not known, if nothing shows what it checks."""
-    unused = [it for it in found if isinstance(it, Unused)]
-    checks = any(isinstance(it, Check) for it in found) or any(it.is_check for it in unused)
-    if checks or all(it.why != steps.NOT_KNOWN for it in unused):
-        return []
-    return [Unused(job.source, "the job", "it has no known check", is_check=True)]
-
-
 def _is_alike(one: Check, other: Check) -> bool:
     return (one.cwd, VERSION.sub("", one.command)) == (other.cwd, VERSION.sub("", other.command))
+
+
+def _is_own_task(check: Check, job: Job) -> bool:
+    """Whether a matrix runs another of the project's tasks, and not the same one in another way."""
+    return job.spare and not _is_special(job) and bool(TASK.fullmatch(check.command))
 
 
 def _is_further(job: Job) -> bool:

@@ -19,9 +19,9 @@ LITERAL = re.compile(r"""[^\s"'$`\\]*|"[^"$`\\]*"|'[^']*'""")
 ONE_VALUE = re.compile(r'"?\$\(.*\)"?|"[^"]*"|\S*')
 BUILD_FOLDER = re.compile(r"(?:^|/)[_.]?(?:build|out)[\w-]*$")
 PLUMBING = re.compile(
-    r"(sudo|apt\S*|echo|sed|cp|mv|rm|mkdir|curl|wget|rustup|grep|cat|tar|gh|gem) "
+    r"(sudo|apt\S*|echo|sed|cp|mv|rm|ln|mkdir|curl|wget|rustup|grep|cat|tar|unzip|gh|gem|unset|eval"
+    r"|export|site|\S+ (config|add|require|update|get|tool|local\.\w+))\b(?!-)"
 )
-NOT_KNOWN = "it is not a known check"
 MAX_SCRIPT = 20_000
 EVERYWHERE = {"HOME", "PATH", "PWD", "USER", "TMPDIR", "SHELL", "CI"}
 # Secrets that only raise a rate limit, or reach a cache or a coverage service.
@@ -95,12 +95,15 @@ def _with_tox_defaults(
         if portable.is_plain_tox(step.script) and not step.env.keys() & {"TOXENV", "TOX_ENV"}:
             with suppress(*READING_ERRORS):  # judging the step itself reports them
                 for name in python_tasks.tox_defaults(root / step.cwd):
-                    yield replace(step, script=portable.in_tox(step.script, name)), before
+                    tied = python_tasks.TIED_CHECK.search(name)
+                    why_not = "it is tied to one version of Python" if tied else step.why_not
+                    script = portable.in_tox(step.script, name)
+                    yield replace(step, script=script, why_not=why_not), before
 
 
 def _judge(step: Step, before: list[str], source: str, root: Path) -> Found:
-    def unused(why: str) -> Unused:
-        is_check = step.required and _seems_a_check(step, root)
+    def unused(why: str, *, may_check: bool = False) -> Unused:
+        is_check = step.required and (may_check or _seems_a_check(step, root))
         return Unused(source, " ".join(step.script.split())[:200], why, is_check)
 
     if step.why_not:
@@ -127,14 +130,15 @@ def _judge(step: Step, before: list[str], source: str, root: Path) -> Found:
         return Install(script, source, step.cwd, env, tool=tool)
     if script.endswith("&"):
         return unused("it starts a program in the background, which the checks may need")
-    return unused(NOT_KNOWN)
+    first = shell.line(shell.launched(commands[0])) if commands else "echo"
+    return unused("it is not a known check", may_check=not PLUMBING.match(first))
 
 
 def _seems_a_check(step: Step, root: Path) -> bool:
     """Go by what a step does or, where that is not known, by the first words of its commands."""
     lines = [shell.line(shell.launched(words)[:3]) for words in shell.commands(step.script)]
     named = (line for line in lines if not programs.INSTALLS.match(line))
-    return bool(effects(step.script, root, root).kinds - {"build"}) or any(
+    return bool(effects(step.script, root, root).kinds) or any(
         programs.CHECK_WORD.search(line) for line in named if not PLUMBING.match(line)
     )
 

@@ -152,6 +152,12 @@ def _pyproject(words: list[str], folder: Path) -> Iterator[Task]:
             yield Task("", " ".join(words[words.index(name) :]), folder)
 
 
+def _maven(words: list[str], folder: Path) -> Iterator[Task]:
+    if not _operands(words):
+        for goals in re.findall(r"<defaultGoal>([^<]+)", read_text(folder / "pom.xml"))[:1]:
+            yield Task("", " ".join(["mvn", *words[1:], *goals.split()]), folder)
+
+
 def _taskfile(words: list[str], folder: Path) -> Iterator[Task]:
     for file in folder.glob("[Tt]askfile.y*ml"):
         for name in _operands(words) or ["default"]:
@@ -173,6 +179,7 @@ READERS: dict[str, Reader] = {
     **dict.fromkeys(("npm", "pnpm", "yarn", "bun", "turbo", "nx", "lerna"), _package_scripts),
     **dict.fromkeys(("run-s", "run-p", "npm-run-all", "concurrently"), _package_scripts),
     **dict.fromkeys(("pdm", "hatch", "poe"), _pyproject),
+    **dict.fromkeys(("mvn", "mvnw"), _maven),
     "task": _taskfile,
     "composer": _composer,
     "deno": _deno,

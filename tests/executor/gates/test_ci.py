@@ -324,6 +324,7 @@ TOX_FACTORS = """
 """
 RUNNERS = {
     "tox.ini": TOX_FACTORS,
+    "pom.xml": "<defaultGoal>clean verify</defaultGoal>",
     "Taskfile.yml": "tasks: {ci: {deps: [a], cmds: [go test]}, a: [go vet]}",
     "pyproject.toml": """
         tool.pdm.scripts = {a = {cmd = ["mypy", "."]}, ci = {composite = ["a", "pytest -q"]}}
@@ -339,6 +340,7 @@ RUNNERS = {
         ("tox run -f lint", ("lint",)),
         ("tox run -f typing", ("typecheck",)),
         ("task ci", ("lint", "test")),
+        ("mvn -B", ("build", "test")),
         ("pdm run ci", ("typecheck", "test")),
         ("pdm run pytest", ("test",)),
         ("hatch run style:ci", ("lint",)),
@@ -365,6 +367,7 @@ def test_a_command_is_known_by_what_it_comes_down_to(read, command, kinds):
         ("./gradlew check bintrayUpload", {}),
         ("gradle test closeAndReleaseRepository", {}),
         ("mvn verify docker:push", {}),
+        ("mvn -B", {"pom.xml": "<defaultGoal>verify deploy</defaultGoal>"}),
     ],
 )
 def test_publishing_is_seen_through_variables_patterns_and_references(read, command, files):
@@ -425,6 +428,12 @@ def test_a_plain_tox_also_runs_its_environments_that_are_not_interpreters(read, 
     assert commands(read(running("tox") | files)) == ["tox -e py", "tox -e lint"]
 
 
+def test_a_tox_check_that_is_tied_to_an_interpreter_is_named(read):
+    ci = read(running("tox") | {"tox.ini": "[tox]\nenvlist = py{39,310}{,-mypy}"})
+
+    assert [unused.what for unused in ci.unused if unused.is_check] == ["tox -e py39-mypy"]
+
+
 def test_a_job_or_a_variant_that_gives_no_gate_is_named(read):
     workflow = """
         on: pull_request
@@ -432,15 +441,12 @@ def test_a_job_or_a_variant_that_gives_no_gate_is_named(read):
           parts:
             strategy: {matrix: {part: [a, b]}}
             steps: [{run: "pytest ${{ matrix.part }}"}]
-          own: {steps: [{run: prepare}, {run: compare old new}]}
+          own: {steps: [{run: rustup update}, {run: compare old new}]}
           merge: {if: "github.actor == 'renovate[bot]'", steps: [{run: wait-for check}]}
     """
 
-    lost = [it for it in read({WORKFLOW: workflow}).unused if it.is_check]
-    assert [(it.source, it.what) for it in lost] == [
-        (f"{WORKFLOW}: own", "the job"),
-        (f"{WORKFLOW}: parts", "pytest b"),
-    ]
+    lost = [unused.what for unused in read({WORKFLOW: workflow}).unused if unused.is_check]
+    assert lost == ["compare old new", "pytest b"]
 
 
 def test_cmake_may_install_into_the_checkout_alone(read):
@@ -448,3 +454,25 @@ def test_cmake_may_install_into_the_checkout_alone(read):
     script = f"{inside}\ncmake --install build\ncmake --install build --prefix /usr"
 
     assert commands(read(running(script))) == [inside]
+
+
+def test_commands_keep_their_meaning_outside_ci(read):
+    workflow = """
+        on: pull_request
+        jobs:
+          ci:
+            strategy: {matrix: {task: ["test:node", "test:edge"]}}
+            steps:
+              - {uses: crate-ci/typos@v1, with: {config: own.toml}}
+              - run: make lint FLAGS='-q | cs2pr'
+              - run: cargo +$oldest build
+              - run: npm run ${{ matrix.task }}
+    """
+    files = {WORKFLOW: workflow} | scripts(**{"test:node": "jest", "test:edge": "jest"})
+
+    assert commands(read(files)) == [
+        "typos --config own.toml",
+        "make lint FLAGS='-q'",
+        "npm run test:node",
+        "npm run test:edge",
+    ]
