@@ -13,6 +13,7 @@ from executor.project.layout import with_files
 from executor.proposal.gates import Proposed
 from executor.proposal.survey import Advice, Survey
 from executor.sandbox.copying import INCLUDE_FILE
+from executor.sandbox.installers import should_ask_for_spares
 from storage import transfer
 from storage.git import Git
 from storage.workspace import workspace_to_create
@@ -28,6 +29,10 @@ SUPERVISOR = """\
 [supervisor]
 assess = "auto"  # skip the assessment of a task or bug with a description and no failed run
 """
+SPARES = """
+# Set up the next sandbox while agents work. Remove this if `setup` comes to change something
+# that sandboxes share, such as a database.
+spares = true"""
 NO_GATES = """\
 # No gates were detected. Give the command that tests this project:
 # [[gates]]
@@ -69,6 +74,7 @@ def _config_text(agent: str | None, found: Survey, env_files: list[str]) -> str:
     setup = '# setup = "make install"'
     if found.setup:
         setup = f"{_origin(*found.setup_sources)}setup = {_quoted(found.setup)}"
+        setup += SPARES if should_ask_for_spares(found.setup) else ""
     copy = f"# copy = [{', '.join(map(_quoted, env_files or ['.env']))}]"
     sandbox = f"[sandbox]\n{setup}\n{copy}  # ignored files that the gates need\n"
     top = f"agent = {_quoted(agent)}\n{INSTRUCTIONS}" if agent else f"{INSTRUCTIONS}\n{NO_AGENT}"

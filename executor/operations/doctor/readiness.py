@@ -1,5 +1,6 @@
 """Run the checks, in the order in which an executor would meet their faults."""
 
+import time
 from collections.abc import Iterator
 from contextlib import ExitStack
 from dataclasses import replace
@@ -22,6 +23,7 @@ from executor.operations.doctor.coverage import check_coverage
 from executor.operations.doctor.hooks import check_hooks
 from executor.operations.doctor.lists import check_lists
 from executor.operations.doctor.login import check_login
+from executor.operations.doctor.spares import check_spares
 from executor.operations.doctor.versions import check_versions
 from executor.outcome import EndRun
 from executor.project import Project
@@ -138,6 +140,7 @@ def _trial_run(project: Project) -> Iterator[Check]:
         yield Check("python", "warning", warning, AGAIN)
     if plan.setup:
         project.publish(project.event(EventKind.STAGE, plan.setup, stage=RunStage.SET_UP))
+    started = time.monotonic()
     with ExitStack() as stack:
         try:
             name = f"doctor-{random_digits(6)}"
@@ -148,6 +151,7 @@ def _trial_run(project: Project) -> Iterator[Check]:
             return
         set_up = f"and set up by `{plan.setup}`" if plan.setup else "with no set-up"
         yield Check("sandbox", "ok", f"Built at {tip[:8]}, {set_up}.")
+        yield from check_spares(project.settings.sandbox, plan.setup, time.monotonic() - started)
         gates = no_plan or _gates(plan, sandbox, tip)
         yield gates
         yield from check_hooks(sandbox, tip)
