@@ -6,7 +6,7 @@ from executor.landing.duplicates import MERGED_INTO, SETTLED_BY
 from executor.outcome import Cause, Outcome, RunResult
 from storage.ledger.discoveries import DiscoveryRow, Fate
 from storage.ledger.runs import Run
-from storage.workspace import FOLDER, LOGS
+from storage.workspace import USUAL_LOGS
 
 _FATES = {
     Fate.FILED: "Filed {id}: {title}",
@@ -21,22 +21,22 @@ _FATES = {
 }
 
 
-def describe(run: Run, ending: RunResult) -> str:
+def describe(run: Run, ending: RunResult, logs: str = USUAL_LOGS) -> str:
     lines = [_headline(run, ending) + (f": {ending.detail}" if ending.detail else "")]
     if run.saved_ref:
         lines.append(f"Its work is kept: git show {run.saved_ref}")
     if ending.outcome is Outcome.FAILED:
-        lines.append(f"Its logs are in {FOLDER}/{LOGS}/{run.id}/")
+        lines.append(f"Its logs are in {logs}/{run.id}/")
     return "\n".join(lines)
 
 
-def summarize(run: Run, ending: RunResult) -> str:
+def summarize(run: Run, ending: RunResult, logs: str = USUAL_LOGS) -> str:
     """Describe the result by its first line. A held run's question is given in full."""
     first, *rest = ending.detail.split("\n")
     if ending.outcome is Outcome.HELD:
         return describe(run, ending)
     last_line = f" {rest[-1][:200]}" if rest and ending.cause is Cause.AGENT_ERROR else ""
-    return describe(run, replace(ending, detail=first.rstrip(":") + last_line))
+    return describe(run, replace(ending, detail=first.rstrip(":") + last_line), logs)
 
 
 def next_step_hint(issue_id: str, ending: RunResult) -> str:

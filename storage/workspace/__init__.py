@@ -20,6 +20,7 @@ FOLDER = ".beads"
 ISSUE_FILES = ("issues.jsonl", "beads.jsonl", "bd.jsonl")
 DATABASE = "beads.db"
 LOGS = "runs"
+USUAL_LOGS = f"{FOLDER}/{LOGS}"
 DOLT_FOLDERS = ("dolt", "embeddeddolt")
 
 
@@ -41,6 +42,11 @@ class Workspace:
     def clone(self) -> str:
         """The name that tells this checkout from the others that share a database."""
         return f"{os.uname().nodename}:{os.path.realpath(self.root)}"
+
+    @property
+    def logs_as_shown(self) -> str:
+        """The folder of the logs, for a message. A bare repository's is outside the checkout."""
+        return self.logs.removeprefix(self.root + os.sep)
 
     def git_is_midway(self) -> bool:
         """Whether a merge or a rebase is under way, in which case the file belongs to git."""

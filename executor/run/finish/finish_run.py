@@ -86,7 +86,8 @@ def _apply(project: Store, db: Connection, run: Run, result: RunResult) -> _Fini
     if dead_ends and step is not Next.AWAIT_MERGE:
         step = Next.PARK
     issue_update.mark_undone(db, run)
-    parked = _move_issue(project, db, run, step, messages.describe(run, result))
+    message = messages.describe(run, result, project.session.workspace.logs_as_shown)
+    parked = _move_issue(project, db, run, step, message)
     transitions.finish(db, run, result.outcome, result.cause, result.detail, parked=parked)
     if result.outcome is Outcome.HELD and not change:
         issue_snapshots.accept_obstacles(db, run.id, lookup.get(db, run.issue_id))
@@ -132,15 +133,15 @@ def _as_question(result: RunResult, dead_ends: list[str]) -> RunResult:
 def _final_events(
     project: Store, db: Connection, run: Run, result: RunResult, filing: Filing, parked: bool
 ) -> Iterator[Event]:
-    event = partial(project.event, run=run)
+    event, logs = partial(project.event, run=run), project.session.workspace.logs_as_shown
     for found in filing.sightings:
         message = messages.describe_discovery(found)
         yield event(EventKind.DISCOVERY, message, fate=found.fate, tracked_as=found.issue_id)
-    for flaky in file_flaky_gates(db, run.id):
+    for flaky in file_flaky_gates(db, run.id, logs):
         yield event(EventKind.FLAKY_FILED, f"Filed {flaky.id}: {flaky.title}")
     data: Json = {"outcome": result.outcome, "cause": result.cause, "parked": parked}
     data |= {"commit_id": run.commit_id, "saved_ref": run.saved_ref}
-    yield event(EventKind.RUN_ENDED, messages.summarize(run, result), **data)
+    yield event(EventKind.RUN_ENDED, messages.summarize(run, result, logs), **data)
     if parked:
         hint = messages.next_step_hint(run.issue_id, result)
         yield event(EventKind.NEEDS_HUMAN, f"Needs you. {hint}")

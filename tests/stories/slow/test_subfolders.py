@@ -34,3 +34,15 @@ def test_each_is_gated_by_its_own_file_and_protects_the_others(folder):
 
     assert outcomes == {"shop-a": "landed", "shop-b": "failed", "shop-c": "held"}
     assert list(folder.path.glob("*/good")) == [web / "good"]
+
+
+def test_a_failed_run_in_a_bare_repository_says_where_its_logs_are(repo):
+    repo.git("clone", "-q", "--bare", ".", bare := repo.scratch / "shop.git")
+    repo.git("worktree", "add", "-q", main := repo.scratch / "main", cwd=bare)
+    repo.run("vc", "init", cwd=main)
+    repo.run("bd", "create", "One", cwd=main)
+
+    flags = ("--drain", "--no-gates", "--max-attempts", "1", "--agent-command", "false")
+    said = repo.run("vc", "execute", *flags, cwd=main).stdout
+
+    assert any((main / said.partition("Its logs are in ")[2].split()[0]).iterdir())
