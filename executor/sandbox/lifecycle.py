@@ -27,7 +27,7 @@ from executor.sandbox.record import (
 from executor.sandbox.removal import remove
 from executor.sandbox.sandbox import Sandbox
 from executor.sandbox.setup import set_up, tear_down
-from executor.sandbox.temp_folder import new_temp_folder
+from executor.sandbox.temp_folder import make_temp_folder, new_temp_folder
 from executor.sandbox.worktree import Worktree
 from storage.errors import GitError
 from storage.files import try_lock
@@ -120,7 +120,7 @@ def _populate(sandbox: Sandbox, commit: str) -> None:
     project, folder = sandbox.project, Path(sandbox.record.folder)
     with project.lock(Lock.SANDBOXES):  # the last sandbox to go takes the root with it
         folder.mkdir(mode=0o700, parents=True)
-    sandbox.scratch.mkdir(mode=0o700)
+    make_temp_folder(sandbox.record)
     (folder / ".gitignore").write_text("*\n")  # in case the root lies inside the checkout
     sandbox.worktree.register(commit)
     sandbox.worktree.fill(commit)

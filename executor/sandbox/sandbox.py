@@ -17,6 +17,7 @@ from executor.sandbox.confinement import Confinement, confinement_for
 from executor.sandbox.disk import DiskWatch
 from executor.sandbox.python.overlay import Overlay
 from executor.sandbox.record import Record
+from executor.sandbox.temp_folder import make_temp_folder
 from executor.sandbox.tracker import programs_folder, provide_bd
 from executor.sandbox.trust import trust_variables
 from executor.sandbox.worktree import Worktree
@@ -68,7 +69,7 @@ class Sandbox:
             argv, self.path / cwd, variables, log, timeout, idle_timeout, stdin, stop_signal
         )
         if not os.path.lexists(self.scratch):  # a takeover or a teardown may follow a reboot
-            self.scratch.mkdir(mode=0o700, parents=True)
+            make_temp_folder(self.record)
         provide_bd(self.project, self.record, env or {})
         confine = confine or confinement_for(self.project)
         with confine(self.project, self.record, command, read_only=read_only) as confined:

@@ -16,6 +16,7 @@ from executor.sandbox.python.overlay import Overlay
 from executor.sandbox.removal import remove
 from executor.sandbox.sandbox import Sandbox, shell
 from executor.sandbox.surroundings import surround
+from executor.sandbox.temp_folder import make_temp_folder
 from executor.sandbox.tracker import proposals_file
 
 TEARDOWN_SECONDS = 120
@@ -99,7 +100,7 @@ def _empty_temp_folder(sandbox: Sandbox) -> None:
     folder = sandbox.scratch
     if folder.is_symlink() or not folder.is_dir():
         remove(folder)
-        folder.mkdir(mode=0o700, parents=True)
+        make_temp_folder(sandbox.record)
     for entry in {*folder.iterdir()} - {folder / "issue.json", proposals_file(sandbox.record)}:
         remove(entry)
 

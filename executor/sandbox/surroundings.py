@@ -27,11 +27,16 @@ REFERENCE = re.compile(
     re.MULTILINE,
 )
 OUTPUT_SETTING = re.compile(r"out(put)?[_-]?(dir|path|file)\w*\W+[\w.]+", re.IGNORECASE)
-MAKES_A_FOLDER = r"\b(ln|cp|mv|rsync|mkdir|clone|worktree)\b[^;&|\n]*\.\./"
+# Through a link, such a command would change the user's own folder. A copy writes its last word.
+WRITES_THERE = (
+    r"(?m)\b(rm|mv|mkdir|clone|worktree|tar|unzip)\b[^;&|\n]*{path}"
+    r"|\b(ln|cp|rsync)\b[^;&|\n]*{path}[^\s;&|]*[ \t]*($|[;&|)#>-]|\d>)"
+)
 VERSION_FILES = (
     *(".tool-versions", ".nvmrc", ".node-version", ".python-version", ".ruby-version"),
     *(".java-version", ".go-version", "rust-toolchain", "rust-toolchain.toml"),
 )
+LARGEST_SCRIPT = 100_000
 OUR_NAMES = ("bin", "git", "tmp")
 
 
@@ -39,8 +44,10 @@ def surround(project: Repository, record: Record, setup: str | None) -> None:
     """Make the links and copies afresh, except those that the set-up makes for itself."""
     root, folder = project.installed_root, Path(record.folder)
     record.siblings = []
+    scripts = _with_scripts(project, f"{setup or ''}\n{project.settings.sandbox.teardown or ''}")
     for sibling in sorted(_siblings(project, setup or "")):
-        is_made = re.search(MAKES_A_FOLDER + re.escape(sibling.name), setup or "")
+        path = rf"\.\./{re.escape(sibling.name)}(?![\w.-])"
+        is_made = re.search(WRITES_THERE.format(path=path), scripts)
         if not (is_made or sibling.name in OUR_NAMES):
             remove(folder / sibling.name)
             (folder / sibling.name).symlink_to(record.worktree if sibling == root else sibling)
@@ -53,6 +60,14 @@ def surround(project: Repository, record: Record, setup: str | None) -> None:
             del pins[0]  # the commit has its own
         if pins:
             shutil.copyfile(pins[0], folder / name)
+
+
+def _with_scripts(project: Repository, commands: str) -> str:
+    """Return the commands, and the text of the project's files that they name."""
+    home = project.installed_root / project.folder
+    named = (home / word for word in re.findall(r"[\w./-]+", commands) if not os.path.isabs(word))
+    scripts = (it for it in named if os.path.isfile(it) and it.stat().st_size <= LARGEST_SCRIPT)
+    return "\n".join([commands, *(_read(script)[1] for script in scripts)])
 
 
 def _siblings(project: Repository, setup: str) -> set[Path]:

@@ -5,7 +5,7 @@ away. Those that cannot safely be taken away are looked for in its output.
 """
 
 from executor.gates.differences.candidates import describe, find_candidates
-from executor.gates.differences.signs import sign_of_the_place, sign_of_variables
+from executor.gates.differences.signs import find_sign, sign_of_the_place
 from executor.gates.differences.trial import Trial
 from executor.gates.plan import GatePlan
 from executor.gates.verdict import Failure, Result
@@ -16,9 +16,10 @@ def find_difference(sandbox: Sandbox, plan: GatePlan, commit: str, failure: Fail
     """Return the difference that makes the gate fail, and its cure, or "" if none is found."""
     if not failure.gate:
         return ""
-    place, variables = sign_of_the_place(sandbox, failure), sign_of_variables(sandbox, failure)
-    if failure.result is not Result.TIMED_OUT:  # each trial could take as long again
-        trial = Trial(sandbox, plan, commit, failure.gate)
-        if needed := trial.find_needed(find_candidates(sandbox, plan, commit)):
-            return describe(sandbox, needed, place)
-    return place or variables
+    if failure.result is Result.TIMED_OUT:  # each trial could take as long again
+        return find_sign(sandbox, failure)
+    place, candidates = sign_of_the_place(sandbox, failure), find_candidates(sandbox, plan, commit)
+    trial = Trial(sandbox, plan, commit, failure.gate)
+    if needed := trial.find_needed(candidates):
+        return describe(sandbox, needed, place)
+    return find_sign(sandbox, failure, candidates, trial.red_log)

@@ -3,8 +3,10 @@
 import json
 import os
 import re
+from collections.abc import Sequence
 from pathlib import Path
 
+from executor.gates.differences.candidates import Difference, Kind
 from executor.gates.differences.variables import mentioned, withheld
 from executor.gates.missing_files import LOG_BYTES
 from executor.gates.verdict import Failure
@@ -27,9 +29,22 @@ NO_SERVICE = re.compile(
 ADDRESS = re.compile(r".*(_URL|_URI|_DSN|HOST|PORT)")
 
 
-def sign_of_the_place(sandbox: Sandbox, failure: Failure) -> str:
-    said, root = _output(failure), sandbox.project.installed_root
-    if outside := _missed_outside(sandbox, failure, said):
+def find_sign(
+    sandbox: Sandbox, failure: Failure, tried: Sequence[Difference] = (), log: Path | None = None
+) -> str:
+    """`log` is of a trial without the differences `tried`. What it still misses, code has lost."""
+    lines = _output(log).splitlines()
+    was_in_place = any(it.kind is Kind.PLACE for it in tried)
+    still_absent = "\n".join(filter(ABSENT.search, lines)) if was_in_place else ""
+    supplied = {it.name for it in tried if it.kind in (Kind.VARIABLE, Kind.PATH_VARIABLE)}
+    still_unset = supplied & _called_unset(lines)
+    place = sign_of_the_place(sandbox, failure, still_absent)
+    return place or _sign_of_variables(sandbox, failure, still_unset)
+
+
+def sign_of_the_place(sandbox: Sandbox, failure: Failure, still_absent: str = "") -> str:
+    said, root = _output(failure.log), sandbox.project.installed_root
+    if outside := _missed_outside(sandbox, failure, said, still_absent):
         or_link = f", or have `setup` under [sandbox] in vc.toml link it at {outside}"
         return (
             f"It needs {os.path.normpath(root / outside)}, which is outside the repository. Name "
@@ -54,11 +69,10 @@ def sign_of_the_place(sandbox: Sandbox, failure: Failure) -> str:
     return ""
 
 
-def sign_of_variables(sandbox: Sandbox, failure: Failure) -> str:
+def _sign_of_variables(sandbox: Sandbox, failure: Failure, still_unset: set[str]) -> str:
     """Name the shell's variables that the output calls missing, or that locate a lost service."""
-    said, shell = _output(failure), withheld(sandbox)
-    complaints = "\n".join(filter(UNSET.search, said.splitlines()))
-    names = set(shell).intersection(re.findall(r"\b[A-Z]\w{2,}", complaints))
+    said, shell = _output(failure.log), withheld(sandbox)
+    names = _called_unset(said.splitlines()).intersection(shell) - still_unset
     if not names and NO_SERVICE.search(said):
         addresses = filter(ADDRESS.fullmatch, shell)
         names = mentioned(sandbox, addresses, failure.gate.run if failure.gate else "")
@@ -72,12 +86,18 @@ def sign_of_variables(sandbox: Sandbox, failure: Failure) -> str:
     )
 
 
-def _missed_outside(sandbox: Sandbox, failure: Failure, said: str) -> str | None:
+def _called_unset(lines: list[str]) -> set[str]:
+    return set(re.findall(r"\b[A-Z]\w{2,}", "\n".join(filter(UNSET.search, lines))))
+
+
+def _missed_outside(sandbox: Sandbox, failure: Failure, said: str, still_absent: str) -> str | None:
     """Return a path that the output names, which leads somewhere only from the checkout."""
     if not (failure.gate and ABSENT.search(said)):
         return None
     above = re.escape(str(Path(sandbox.record.folder).parent.parent))
     for word in re.findall(rf"(?:{above}|(?<![\w./])\.\.)/[\w./@+-]*\w", said):
+        if word in still_absent:
+            continue
         here = os.path.normpath(sandbox.path / failure.gate.cwd / word)
         path = os.path.relpath(here, sandbox.path)
         there = sandbox.project.installed_root / path
@@ -86,5 +106,5 @@ def _missed_outside(sandbox: Sandbox, failure: Failure, said: str) -> str | None
     return None
 
 
-def _output(failure: Failure) -> str:
-    return end_of(failure.log, LOG_BYTES) if failure.log else ""
+def _output(log: Path | None) -> str:
+    return end_of(log, LOG_BYTES) if log else ""

@@ -1,6 +1,7 @@
 """Run a failed gate with differences taken away, to find those that it needs gone."""
 
 import time
+from pathlib import Path
 
 from executor.configuration.settings import GateSettings
 from executor.gates.differences.candidates import Difference, Kind
@@ -24,6 +25,8 @@ class Trial:
         self._sandbox, self._plan, self._commit = sandbox, plan, commit
         self._gates = plan.gates[: plan.gates.index(gate) + 1]  # earlier ones may build for it
         self._deadline = 0.0
+        self._log: Path | None = None
+        self.red_log: Path | None = None  # of the try with every difference gone, if it failed
 
     def find_needed(self, differences: list[Difference]) -> list[Difference]:
         """Return the fewest differences without which the gate passes; none if it never does."""
@@ -37,6 +40,7 @@ class Trial:
                 needed = self._narrow([], tried)
                 is_flake = self._passes([]) or not self._passes(needed)
                 return [] if is_flake else needed
+        self.red_log = self._log
         return []
 
     def _narrow(self, kept: list[Difference], open_: list[Difference]) -> list[Difference]:
@@ -65,6 +69,7 @@ class Trial:
                 ended = sandbox.run(argv, log=log, timeout=gate.timeout, env=env, confine=confine)
                 project.stop.check()
                 if ended.status or ended.cut:
+                    self._log = log
                     return False
         return True
 

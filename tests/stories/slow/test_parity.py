@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 
+from executor.errors import ExecutorError
 from executor.gates.baseline import recheck_baseline
 from executor.sandbox.bubblewrap import why_unavailable
 from executor.sandbox.lifecycle import open_sandbox
@@ -93,6 +94,40 @@ def test_the_siblings_that_manifests_depend_on_are_linked_and_no_others(repo):
     assert found == {name: repo.scratch / name for name in linked}
 
 
+@pytest.mark.parametrize(
+    ("setup", "teardown", "is_linked"),
+    [
+        ("rm -rf ../lib/", None, False),
+        ("true", "rm -rf ../lib/*", False),
+        ("sh ./prepare.sh", None, False),
+        ("cp ../lib/go.mod copied && mkdir ../lib-cache", None, True),
+    ],
+)
+def test_no_set_up_or_teardown_writes_through_a_siblings_link(repo, setup, teardown, is_linked):
+    repo.commit({"go.mod": "replace a => ../lib", "prepare.sh": 'cp -R .beads "../lib"\ntrue\n'})
+    config = 'confine = "none"\n' + (f'[sandbox]\nteardown = "{teardown}"' if teardown else "")
+    repo.write({"../lib/go.mod": "module a", "vc.toml": config})
+
+    assert ("lib" in beside_a_sandbox(repo, setup)) == is_linked
+    assert os.listdir(repo.scratch / "lib") == ["go.mod"]
+
+
+def test_a_temp_root_that_is_a_link_is_avoided_or_refused(repo, monkeypatch):
+    root, elsewhere = repo.scratch / "temp", repo.scratch / "elsewhere"
+    monkeypatch.setattr("executor.sandbox.temp_folder.temp_root", lambda: root)
+    project, tip = open_context(repo)[0].project, repo.git("rev-parse", "HEAD")
+    elsewhere.mkdir()
+
+    with open_sandbox(project, "one", tip, None) as sandbox:
+        shutil.rmtree(root)  # as a reboot does
+        root.symlink_to(elsewhere)
+        with pytest.raises(ExecutorError, match="is a link or is not yours"):
+            sandbox.run_script("true", log=sandbox.new_log("gate"), timeout=60)
+    with open_sandbox(project, "two", tip, None) as sandbox:
+        assert sandbox.scratch.parent == sandbox.path.parent
+        assert os.listdir(elsewhere) == []
+
+
 @needs_bubblewrap
 def test_a_sibling_can_be_read_and_not_written(repo):
     repo.commit({"go.mod": "replace a => ../lib"})
@@ -168,6 +203,21 @@ def test_broken_code_has_no_difference_and_its_trials_get_no_secret_and_change_n
     assert set((repo.home / "seen").read_text().split()) == {"placeholder"}
     assert repo.git("status", "--porcelain") == before
     assert os.listdir(repo.scratch / "lib") == ["old"]
+
+
+@pytest.mark.parametrize(
+    "error",
+    [
+        "NameError: name VERBOSE is not defined",
+        pytest.param("Cannot find module ../utils", marks=needs_bubblewrap),
+    ],
+)
+def test_broken_code_is_not_excused_by_a_name_that_the_shell_or_a_neighbour_has(repo, error):
+    repo.commit({"check.sh": f"echo {error}; false"})
+    repo.write({"../utils/notes": ""})
+    os.environ.update(VERBOSE="1")
+
+    assert failure_of(repo, "sh check.sh").difference == ""
 
 
 def test_a_difference_stops_the_executor_with_no_issue_filed_and_no_agent_started(repo):
