@@ -116,7 +116,8 @@ def test_a_database_of_the_first_release_opens_whole(bd, database):
 
 
 def test_a_database_of_schema_3_keeps_its_runs(repo, database, history):
-    before = repo.runs()
+    repo.sql("UPDATE runs SET evidence = NULL")  # schema 3 has no place for it
+    before, rows = repo.runs(), all_rows(database)["runs"]
     for statement in BACK_TO_SCHEMA_3:
         repo.sql(statement)
     query(database, "PRAGMA user_version = 3")
@@ -124,7 +125,7 @@ def test_a_database_of_schema_3_keeps_its_runs(repo, database, history):
     assert repo.vc("runs") == before
 
     assert schema_version(str(database)) == SCHEMA_VERSION
-    assert all_rows(database)["runs"] == history["runs"]
+    assert all_rows(database)["runs"] == rows
 
 
 def test_the_first_migration_still_makes_what_was_released(tmp_path):

@@ -107,8 +107,8 @@ def test_an_install_that_cannot_be_redirected_is_refused_with_the_cure(repo):
 
 def test_an_environment_without_such_an_install_is_used_as_it_is(repo):
     install(repo, {"inside.pth": "{root}/.venv/src/other\n", "beside.pth": "{root}-two/src\n"})
-    unchanged = f'test -z "$PYTHONPATH" && test "$(command -v check)" = {repo.path}/.venv/bin/check'
+    own_program = f'test "$(command -v check)" = {repo.path}/.venv/bin/check'
 
-    execute(repo, gate=unchanged)
+    execute(repo, f'test -z "$PYTHONPATH" && {own_program} && touch made', own_program)
 
     assert endings(repo) == [("landed", None)]
