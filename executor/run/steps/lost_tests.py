@@ -6,6 +6,7 @@ from executor.gates.runner import is_green
 from executor.landing.guard import Change
 from executor.landing.lost_tests import Comparison, compare
 from executor.landing.lost_tests.unlisted import weakened_out_of_sight
+from executor.landing.pinning.scope import has_tests
 from executor.run.state import RunState
 from executor.run.steps.result_lists import (
     listed_afresh,
@@ -23,8 +24,8 @@ def find_lost_tests(job: RunState, commit: str) -> None:
     if not job.shift.plan.gates:
         return
     before, after = on_record(job, job.parent), on_record_or_listed(job, job.draft)
-    if before is None and _is_being_gated(job, job.parent) and _seems_whole(job, after, commit):
-        return  # rather than gate the parent twice, compare with it when it has landed
+    if before is None and _can_spare_the_parent(job, after) and _seems_whole(job, after, commit):
+        return
     job.changed_tests.compared_with = job.parent
     before = on_record_or_listed(job, job.parent) if before is None else before
     if not (before or after):
@@ -51,8 +52,12 @@ def loses_more_tests(job: RunState, commit: str) -> bool:
     return has_news
 
 
-def _is_being_gated(job: RunState, parent: str) -> bool:
-    return not is_green(job.project, job.shift.plan, parent) and parent != job.shift.target.tip()
+def _can_spare_the_parent(job: RunState, after: Results) -> bool:
+    """Whether the parent's list is about to come from its own gates, or there are no tests."""
+    parent = job.parent
+    if not is_green(job.project, job.shift.plan, parent) and parent != job.shift.target.tip():
+        return True
+    return not (after or has_tests(job.change_to(job.draft).old, job.shift.plan.gates))
 
 
 def _seems_whole(job: RunState, after: Results, commit: str) -> bool:
