@@ -26,6 +26,7 @@ class Proposed:
     source: str
     kinds: tuple[str, ...]
     needs: tuple[str, ...] = ()  # programs
+    follows_build: bool = False
 
 
 def choose_gates(
@@ -101,7 +102,7 @@ def _of_check(check: Check, projects: list[Project]) -> Proposed:
     run = (OWN_ENVIRONMENT if is_there else "") + with_variables(check.command, check.env)
     name = check.kind if check.kind == "test" or len(check.kinds) == 1 else "check"
     gate = GateSettings(name=name, run=run, cwd=check.cwd)
-    return Proposed(gate, check.source, check.kinds, check.needs)
+    return Proposed(gate, check.source, check.kinds, check.needs, check.follows_build)
 
 
 def _with_paths(
@@ -130,13 +131,14 @@ def _with_paths(
 
 
 def _cheap_ones_first(chosen: list[Proposed]) -> list[Proposed]:
-    """Sort by kind, but keep behind a build whatever came after it, and may need it."""
-    built: set[str] = set()
+    """Sort by kind, but keep a job's order from its first build on: the rest may need it."""
+    reached: dict[str, int] = {}
     ranks = []
     for it in chosen:
-        rank = ORDER.index(it.kinds[-1])
-        ranks.append(max(rank, ORDER.index("build")) if it.source in built else rank)
-        built |= {it.source} if "build" in it.kinds else set()
+        earliest = reached.get(it.source, ORDER.index("build") if it.follows_build else 0)
+        ranks.append(max(ORDER.index(it.kinds[-1]), earliest))
+        if "build" in it.kinds or it.source in reached:
+            reached[it.source] = ranks[-1]
     return [it for _, it in sorted(zip(ranks, chosen, strict=True), key=lambda pair: pair[0])]
 
 

@@ -15,6 +15,7 @@ from executor.proposal.project import Project, owner
 
 NEW_ENVIRONMENT = "python3 -m venv .venv"
 _PIP = re.compile(r"(?<![\w/.-])(?<!uv )(python[\d.]* -Im |python[\d.]* -m )?pip3? install\b")
+_CHOOSES_PACKAGES = re.compile(r"BUNDLE_(GEMFILE|WITH|ONLY)|COMPOSER(_ROOT_VERSION)?")
 _PLAIN_INSTALL = re.compile(
     r"(npm|pnpm|yarn|bun|bundle|composer|deno|pipenv) (ci|i|install|sync|update)( +-\S+)*"
     r"|poetry install( +--no-\S+)*"
@@ -53,7 +54,9 @@ def _of_install(install: Install, used: list[Project]) -> Iterator[tuple[str, st
     """Yield the folder and command of each step that the toolchains' set-up leaves to be done."""
     run = install.command
     project = owner(used, install.cwd, languages.of_program(run.split()[0]) or languages.PYTHON)
-    if project and project.folder == install.cwd and _PLAIN_INSTALL.fullmatch(run):
+    is_steered = any(map(_CHOOSES_PACKAGES.fullmatch, install.env))
+    is_plain = _PLAIN_INSTALL.fullmatch(run) and not is_steered
+    if project and project.folder == install.cwd and is_plain:
         return
     if _PIP.search(run) or "uv pip " in run:
         python = owner(used, install.cwd, languages.PYTHON)
@@ -66,7 +69,7 @@ def _of_install(install: Install, used: list[Project]) -> Iterator[tuple[str, st
         pip = f"uv pip install --python {up}.venv" if by_uv else up + PIP_INSTALL
         run = _PIP.sub(pip, run).replace(" --system", "").replace(" --user", "")
     done = (it.found.setup or "" for it in used if it.folder == install.cwd)
-    if any(re.search(rf"{re.escape(run)}( &&|;|$)", setup) for setup in done):
+    if not is_steered and any(re.search(rf"{re.escape(run)}( &&|;|$)", setup) for setup in done):
         return
     run = re.sub(r"\buv sync\b(?!.*--inexact)", "uv sync --inexact", run)  # or it undoes the others
     is_compound = install.env or re.search(r"[\n;#|]|\bcd ", run)

@@ -5,7 +5,7 @@ from dataclasses import replace
 from posixpath import relpath
 from typing import TypeVar
 
-from executor.gates.ci import Check, Ci, Install, read_ci
+from executor.gates.ci import Check, Ci, Install, Unused, read_ci
 from executor.proposal.checkout import Checkout, is_within
 
 CommandT = TypeVar("CommandT", Check, Install)
@@ -19,11 +19,13 @@ def ci_of(checkout: Checkout) -> Ci:
     if not (checks := _inside(whole.checks, place)):
         return read_ci(checkout.root)
     sources = {check.source for check in checks}
+    above = (it for it in whole.checks if it.cwd != place and is_within(place, it.cwd))
+    lost = [Unused(it.source, it.command, "it runs above this folder", True) for it in above]
     return replace(
         whole,
         checks=checks,
         installs=_inside(whole.installs, place),
-        unused=tuple(it for it in whole.unused if it.source in sources),
+        unused=(*lost, *(it for it in whole.unused if it.source in sources or it.is_check)),
         services=tuple(it for it in whole.services if it.source in sources),
     )
 

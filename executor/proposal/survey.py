@@ -55,7 +55,7 @@ class Survey:
             suggested,
             list(dict.fromkeys(it.name for it in self._ci.services)),
             sorted(it for it in needs if not (shutil.which(it) or self._is_installed(it))),
-            self._unused,
+            [it for it in self._unused if not (it.is_check and _is_run(it, gates))],
         )
 
     def _is_installed(self, program: str) -> bool:
@@ -78,3 +78,8 @@ class Survey:
 
     def _jobs(self, gate: GateSettings) -> set[tuple[str, ...]]:
         return {step.job for step in steps_of(self._checkout, gate) if not step.delegates}
+
+
+def _is_run(step: Unused, gates: Sequence[GateSettings]) -> bool:
+    """Whether the user has since made a gate of a step that was left out."""
+    return any(f"&& {step.what} &&" in f"&& {gate.run} &&" for gate in gates)

@@ -10,7 +10,6 @@ from executor.proposal.survey import Advice
 from storage.terminal import bulleted, some_of
 
 MOST_NAMED = 6
-MOST_LOST = 20
 LONGEST_COMMAND = 60
 ADD_A_GATE = "Add [[gates]] to vc.toml, or faults there will land unseen."
 
@@ -42,13 +41,13 @@ def remarks(advice: Advice) -> Iterator[Remark]:
             "yourself, and give its address by `env` under [sandbox] in vc.toml."
         )
         yield Remark("services", text, subjects=names)
-    if lines := list(
-        dict.fromkeys(f"{_name(it)}: {it.why}" for it in advice.unused if it.is_check)
-    ):
-        text = f"CI also does this, and no gate does:\n{bulleted(lines, MOST_LOST)}"
-        yield Remark("weaker", text, subjects=lines)
+    # No step of CI is cut from these two lists: one that nobody is told of is a gap in silence.
+    if lost := [it for it in advice.unused if it.is_check]:
+        lines = list(dict.fromkeys(f"{_name(it)}: {it.why}" for it in lost))
+        text = f"CI also does this, and no gate does:\n{_by_reason(lost)}"
+        yield Remark("weaker", text, "Add those that matter as [[gates]] in vc.toml.", lines)
     if others := [it for it in advice.unused if not it.is_check]:
-        text = f"Found and not used (--json has all):\n{bulleted(_by_reason(others), 8)}"
+        text = f"Found and not used:\n{_by_reason(others)}"
         subjects = [": ".join(filter(None, (it.source, it.what, it.why))) for it in others]
         yield Remark("unused", text, subjects=subjects)
 
@@ -58,11 +57,15 @@ def described(run: str, cwd: str) -> str:
     return re.sub(r"^(export .*? && )+", "", run) + ("" if cwd == "." else f" (in {cwd})")
 
 
-def _by_reason(unused: Sequence[Unused]) -> list[str]:
+def _by_reason(unused: Sequence[Unused]) -> str:
     names: dict[str, dict[str, None]] = defaultdict(dict)
     for it in unused:
         names[it.why][_name(it)] = None
-    return [f"{some_of(list(these), 2)}: {why}" for why, these in names.items()]
+    of_steps = {it.why for it in unused if it.what}  # the others are manifests
+    return "\n".join(
+        f"- {some_of(list(these), len(these) if why in of_steps else 2)}: {why}"
+        for why, these in names.items()
+    )
 
 
 def _name(it: Unused) -> str:

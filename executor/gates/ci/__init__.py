@@ -30,7 +30,7 @@ def read_ci(root: Path) -> Ci:
     chosen.add(github.read(root))
     chosen.add(gitlab.read(root), fill_gaps=bool(chosen.checks))
     chosen.add(
-        Unused(file, "the file", "vc does not read this kind of CI", is_check=not chosen.checks)
+        Unused(file, "the file", "vc does not read this kind of CI", is_check=True)
         for file in OTHER_SYSTEMS
         if (root / file).exists()
     )

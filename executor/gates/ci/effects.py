@@ -20,6 +20,8 @@ class Effects:
     kinds: set[Kind] = field(default_factory=set)
     refusals: list[str] = field(default_factory=list)
     variables: set[str] = field(default_factory=set)  # those that it reads and does not set
+    lines: list[str] = field(default_factory=list)  # every command that it comes down to
+    is_own: bool = False  # it runs a task or a program of the project
 
 
 def effects(script: str, folder: Path, root: Path) -> Effects:
@@ -28,7 +30,12 @@ def effects(script: str, folder: Path, root: Path) -> Effects:
         walk.found.kinds = walk.script(script, folder, 0)
     except READING_ERRORS as error:
         walk.found.refusals.append(str(error))
-    return walk.found
+    found = walk.found
+    others = [why for why in found.refusals if not why.startswith("it rewrites")]
+    if any(map(programs.COMPARES.match, found.lines)) and others != found.refusals:
+        found.refusals = others  # it fails if it rewrote anything
+        found.kinds = found.kinds or {"format"}
+    return found
 
 
 def is_idle(script: str) -> bool:
@@ -74,6 +81,8 @@ class _Walk:
         kinds = {kind for task in called for kind in self._task(task, depth + 1)}
         if programs.IDLE.match(line):
             return set()
+        self.found.lines.append(line)
+        self.found.is_own |= any(task.script and not is_idle(task.script) for task in called)
         self._refuse(line, depth)
         if programs.INSTALLS.match(line):
             return set()

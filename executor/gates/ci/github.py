@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from itertools import islice
 from pathlib import Path
 
-from executor.gates.ci import actions, portable, services
+from executor.gates.ci import actions, portable, programs, services
 from executor.gates.ci.documents import Unreadable, listed, load, mapping
 from executor.gates.ci.expressions import UNKNOWN, holds, render
 from executor.gates.ci.matrix import variants
@@ -18,6 +18,7 @@ MAX_JOBS = 2000
 MAX_SPARES = 24
 OTHER_SYSTEM = re.compile(r"windows|macos|\bmac\b|\bwin\b", re.IGNORECASE)
 RARELY = re.compile(r"\blabels?\b|secrets\.|^[^|]*== *'\w+\[bot\]'[^|]*$")  # of conditions
+PASSED_ON = re.compile(r"""(?m)^echo ["']?(\w+)=([^"'`\n]*?)["']? *>> *"?\$\{?GITHUB_ENV""")
 OPEN = {"*": UNKNOWN}
 
 
@@ -71,7 +72,9 @@ def read(root: Path) -> Iterator[Job | Unused]:
     for file, workflow in workflows.items():
         if events[file] in wanted:
             scope = Scope(root, _context(events[file].removeprefix("any ")), (file,))
-            yield from islice(_workflow(file, workflow, scope), MAX_JOBS)
+            yield from islice(jobs := _workflow(file, workflow, scope), MAX_JOBS)
+            if next(jobs, None):
+                yield Unused(file, "the rest", "it has too many jobs to read", is_check=True)
         elif events[file] != "workflow_call":
             yield Unused(file, "the workflow", "it does not run for pull requests")
 
@@ -100,7 +103,8 @@ def _context(event: str) -> Table:
         "ref_type": "branch",
         "workspace": "$GITHUB_WORKSPACE",
     }
-    runner = {"os": "Linux", "arch": "X64"}
+    # Its workspace is really the folder above, but what is built there is as well built inside.
+    runner = {"os": "Linux", "arch": "X64", "workspace": "$GITHUB_WORKSPACE"}
     return OPEN | {"github": OPEN | github, "runner": OPEN | runner, "env": {}, "inputs": {}}
 
 
@@ -113,7 +117,9 @@ def _workflow(file: str, workflow: Table, scope: Scope) -> Iterator[Job | Unused
         scopes = [variant.within(job) for variant in scopes]
         usable = [variant for variant in scopes if not _why_not(job, variant)]
         if not usable:
-            yield Unused(source, "the job", str(_why_not(job, scopes[0])))
+            is_check = bool(job.get("environment")) and not scopes[0].why_not(job)
+            is_check = is_check and not programs.RELEASING_NAME.search(source)
+            yield Unused(source, "the job", str(_why_not(job, scopes[0])), is_check)
         try:
             for number, variant in enumerate(usable[:MAX_SPARES]):
                 for found in _job(source, job, variant):
@@ -148,6 +154,8 @@ def _job(source: str, job: Table, scope: Scope) -> Iterator[Job | Unused]:
     used = (str(mapping(step).get("uses")) for step in listed(job.get("steps")))
     images += filter(services.KNOWN.search, used)
     steps = tuple(islice(_steps(job.get("steps"), scope), MAX_STEPS))
+    if len(steps) == MAX_STEPS:
+        raise Unreadable("it has too many steps to read")
     yield Job(source, steps, tuple(filter(None, images)))
 
 
@@ -167,6 +175,8 @@ def _steps(steps: object, outer: Scope) -> Iterator[Step]:
             home = portable.folder(".", inputs.get("path", "."))
         else:
             for found in _step(step, action, inputs, scope):
+                if not why_not:
+                    outer = outer.within({"env": dict(PASSED_ON.findall(found.script))})
                 cwd = portable.folder(".", found.cwd)
                 yield replace(
                     found,
@@ -190,8 +200,9 @@ def _step(step: Table, action: str, inputs: dict[str, str], scope: Scope) -> Ite
         why_not = None if re.match(r"(ba)?sh\b", shell) else f"it is written for {shell}"
         cwd = render(step.get("working-directory", scope.cwd), scope.context)
         yield Step(render(step.get("run"), scope.context), cwd, env, why_not)
-    elif (command := actions.command(action.lower(), inputs)) is None:
-        why_not = "it is an action with no known command"
-        yield Step(action, why_not=why_not)
-    else:
+    elif command := actions.command(action.lower(), inputs):
         yield Step(command, inputs.get("working-directory", "."), env)
+    elif actions.PREPARES.search(action.lower()):
+        yield Step(action, why_not="it looks after CI's own machine", required=False)
+    else:
+        yield Step(action, why_not="it is an action with no known command")

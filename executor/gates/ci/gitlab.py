@@ -53,7 +53,7 @@ def read(root: Path) -> Iterator[Job | Unused]:
                 job = _merge(inherited, _extended(name, pipeline, {}))
                 yield from _job(f"{file}: {name}", job, pipeline)
             except (Unreadable, RecursionError) as error:
-                yield Unused(f"{file}: {name}", "the job", str(error))
+                yield Unused(f"{file}: {name}", "the job", str(error), is_check=True)
 
 
 def _include(root: Path, file: str, files: dict[str, Table]) -> Iterator[Unused]:
@@ -62,13 +62,13 @@ def _include(root: Path, file: str, files: dict[str, Table]) -> Iterator[Unused]
     try:
         document = load(root, file)
     except Unreadable as error:
-        yield Unused(file, "the file", str(error))
+        yield Unused(file, "the file", str(error), is_check=True)
         return
     for entry in listed(document.get("include")):
         local = mapping(entry).get("local", entry)
         if not isinstance(local, str) or "://" in local:
             what = " ".join(map(str, mapping(entry).values())) or str(entry)
-            yield Unused(file, f"include {what}", "it is not in this repository")
+            yield Unused(file, f"include {what}", "it is not in this repository", is_check=True)
             continue
         names = [pattern := local.lstrip("/").removeprefix("./")]
         if "*" in pattern:
@@ -127,7 +127,7 @@ def _job(source: str, job: Table, pipeline: Table) -> Iterator[Job | Unused]:
         for name, value in env.items()
     }
     if why_not := _why_not(job, env, _flat(job.get("rules"), pipeline)):
-        yield Unused(source, "the job", why_not)
+        yield Unused(source, "the job", why_not, why_not.startswith(("it needs", "it starts")))
         return
     script = "\n".join(map(str, _flat([job.get("before_script"), job.get("script")], pipeline)))
     services = _flat(job.get("services"), pipeline)

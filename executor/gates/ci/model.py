@@ -22,6 +22,8 @@ class Check(Command):
     kinds: tuple[Kind, ...]  # all that it does, in the order of KINDS: `make ci` may do several
     needs: tuple[str, ...] = ()  # programs that CI gets from an action, an image or the system
     services: tuple[str, ...] = ()  # those that its job starts
+    follows_build: bool = False  # in its job, so that it may need what that wrote
+    is_guess: bool = False  # a program of the project's own, which counts as a build
 
     @property
     def kind(self) -> Kind:

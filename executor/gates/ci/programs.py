@@ -131,6 +131,22 @@ NAMES: dict[Kind, re.Pattern[str]] = {
         r"(?<![a-z])(?:run|unit)?(?:tests?|specs?)(?![a-z])|^(?:default$|py[\d.]*\b)"
     ),
 }
+COMPARES = _any(r"git(?: --no-pager)? diff(?:-index|-files)?(?: \S+)*? --(?:exit-code|quiet)")
+# Commands that run the project's code, with no task or script to follow.
+OWN_CODE = re.compile(
+    rf"{CARGO} run\b|go (?:generate|run \.)|python[\d.]* -I?c .import \w+(?:; print\([\w.]+\))?.$"
+)
+# A step that is not known, and does one of these, may be setting up the machine.
+FETCHES = _any(INSTALLS.pattern, r"curl|wget|rustup|gem|git (?:clone|config)|g?make .*install")
+# Left out, these cost no check: they work on CI's machine, or report on what was checked.
+NO_CHECK = re.compile(
+    r"(?:sudo|apt\S*|apk|brew|echo|printf|sed|cp|mv|rm|ln|mkdir|curl|wget|rustup|cat|tar|unzip|gh"
+    r"|cmake -E|gem|unset|eval|export|site|popd|tree|git (?!diff|status|grep)\S+"
+    r"|\S+ (?:config|add|require|update|get|tool|local\.\w+))\b(?!-)"
+)
+REPORTS = re.compile(
+    r"(?i)codecov|coveralls|(?<![a-z-])cov(?:erage)?\b|^[\w-]+/\S*(?:label|release|publish)\S*$"
+)
 # What a step that cannot be followed is called, if it is a check all the same.
 CHECK_WORD = re.compile(
     r"lint|check(?!out)|verify|validate|fmt|(?<!-)format|zizmor|smoke|inspect|(?<![a-z])test|--exit-code"

@@ -51,27 +51,40 @@ class Selection:
         found = list(steps.read(job, self.root))
         started = services.started_by(job, self.root)
         names = tuple(dict.fromkeys(service.name for service in started))
-        covered = {each for check in self.checks for each in _covers(check)}
+        covered = {each for check in self.checks if not check.is_guess for each in _covers(check)}
         count = len(self.checks)
+        follows_build = False
         for each in found:
             if isinstance(each, Check):
-                if any((each.command, each.cwd) == (old.command, old.cwd) for old in self.checks):
-                    continue
-                if not (fill_gaps and _covers(each) <= covered) or _is_own_task(each, job):
-                    self.checks.append(replace(each, services=names))
-                    continue
-                if not any(_is_alike(each, old) for old in self.checks):
-                    why = "another check of its kind is used"
-                    self.unused.append(Unused(job.source, each.command, why, _is_further(job)))
-            elif isinstance(each, Unused) and not job.spare:
+                is_spare = fill_gaps and (each.is_guess or _covers(each) <= covered)
+                check = replace(each, services=names, follows_build=follows_build)
+                self._add_check(check, job, is_spare=is_spare and not _is_own_task(each, job))
+                follows_build |= "build" in each.kinds
+            elif isinstance(each, Unused) and (each.is_check or not job.spare):
                 self.unused.append(each)
         if added := {(check.source, check.command) for check in self.checks[count:]}:
             self.unused = [each for each in self.unused if (each.source, each.what) not in added]
             self.installs += [
                 each for each in found if isinstance(each, Install) and each not in self.installs
             ]
+        elif not job.spare:
+            done = {each.command for each in self.installs}
+            self.unused += (
+                Unused(job.source, each.command, "its job gives no gate")
+                for each in found
+                if isinstance(each, Install) and each.command not in done
+            )
         if added or not job.spare:
             self.services += started
+
+    def _add_check(self, check: Check, job: Job, *, is_spare: bool) -> None:
+        if any((check.command, check.cwd) == (old.command, old.cwd) for old in self.checks):
+            return
+        if not is_spare:
+            self.checks.append(check)
+        elif not any(_is_alike(check, old) for old in self.checks):
+            why = steps.UNKNOWN if check.is_guess else "another check of its kind is used"
+            self.unused.append(Unused(job.source, check.command, why, _is_further(job)))
 
 
 def _covers(check: Check) -> set[tuple[Kind, str]]:

@@ -10,7 +10,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from executor.gates.ci import portable, programs, python_tasks, shell
-from executor.gates.ci.effects import READING_ERRORS, effects, is_idle, unset_variables
+from executor.gates.ci.effects import READING_ERRORS, Effects, effects, is_idle, unset_variables
 from executor.gates.ci.model import KINDS, Check, Install, Job, Step, Unused
 
 Found = Check | Install | Unused
@@ -18,10 +18,9 @@ ASSIGNS = re.compile(r"(export +)?([A-Za-z_]\w*)=(.*)", re.DOTALL)
 LITERAL = re.compile(r"""[^\s"'$`\\]*|"[^"$`\\]*"|'[^']*'""")
 ONE_VALUE = re.compile(r'"?\$\(.*\)"?|"[^"]*"|\S*')
 BUILD_FOLDER = re.compile(r"(?:^|/)[_.]?(?:build|out)[\w-]*$")
-PLUMBING = re.compile(
-    r"(sudo|apt\S*|echo|sed|cp|mv|rm|ln|mkdir|curl|wget|rustup|grep|cat|tar|unzip|gh|gem|unset|eval"
-    r"|export|site|\S+ (config|add|require|update|get|tool|local\.\w+))\b(?!-)"
-)
+WRITES = re.compile(r">>? *(?![>&]|/dev/|\"?\$\{?GITHUB_(?:OUTPUT|STEP_SUMMARY))\S")
+INSTALLS_INSIDE = re.compile(r"""CMAKE_INSTALL_PREFIX\S*=["']?\$\{?(?:GITHUB_WORKSPACE|PWD)""")
+UNKNOWN = "it is not a known check"
 MAX_SCRIPT = 20_000
 EVERYWHERE = {"HOME", "PATH", "PWD", "USER", "TMPDIR", "SHELL", "CI"}
 # Secrets that only raise a rate limit, or reach a cache or a coverage service.
@@ -29,8 +28,9 @@ OPTIONAL_SECRET = re.compile(r"GITHUB_|GH_|CODECOV|COVERALLS|TURBO_|NX_|DEVELOCI
 
 
 def read(job: Job, root: Path) -> Iterator[Found]:
+    """Yield each of the job's commands as a check, an install or a step that is not used."""
     is_for_elsewhere = False  # the job's main build is one that cannot run here
-    for found in _read(job, root):
+    for found in _with_own_steps(job, list(_read(job, root))):
         if isinstance(found, Unused):
             is_for_elsewhere |= found.why.startswith(("it needs Docker", "it builds for another"))
         elif isinstance(found, Check) and is_for_elsewhere and found.kinds == ("build",):
@@ -39,26 +39,49 @@ def read(job: Job, root: Path) -> Iterator[Found]:
         yield found
 
 
+def _with_own_steps(job: Job, found: list[Found]) -> Iterator[Found]:
+    """Keep the project's own programs, such as code generators, in a job that is there to check.
+
+    What they do is not known, so none is taken from a job that releases or needs a secret.
+    """
+    reasons = [it.why for it in found if isinstance(it, Unused) and it.is_check]
+    checks = any(isinstance(it, Check) and not it.is_guess for it in found)
+    releases = programs.RELEASING_NAME.search(job.source) or any("secret" in it for it in reasons)
+    is_prepared = True  # no command so far was left out
+    for it in found:
+        if isinstance(it, Check) and it.is_guess:
+            is_named = is_prepared and programs.CHECK_WORD.search(it.command)
+            if releases or not (checks or is_named):
+                it = Unused(it.source, it.command, UNKNOWN, is_check=True)
+        is_prepared &= not (isinstance(it, Unused) and it.why == UNKNOWN)
+        yield it
+
+
 def _read(job: Job, root: Path) -> Iterator[Found]:
     unfinished = set()  # folders that the job makes, with a step that is not used
+    installs_inside = any(INSTALLS_INSIDE.search(step.script) for step in job.steps)
     for step in job.steps:
         if len(step.script) > MAX_SCRIPT:
-            yield Unused(job.source, step.script[:60], "it is too long to read")
+            yield Unused(job.source, step.script[:60], "it is too long to read", step.required)
+    read = (it for step in job.steps if len(step.script) <= MAX_SCRIPT for it in _statements(step))
+    for single, before in _with_tox_defaults(_with_comparisons(read), root):
+        if installs_inside and re.fullmatch(r"cmake --install \S+( --config \w+)?", single.script):
+            _, folder, *rest = single.script.split()[1:]
+            script = " ".join(["cmake --build", folder, *rest, "--target install"])
+            single = replace(single, script=script)
+        if os.path.isdir(root / single.cwd) or single.why_not:
+            yield _judge(single, before, job.source, root)
             continue
-        for single, before in _with_tox_defaults(_statements(step), root):
-            if os.path.isdir(root / single.cwd) or single.why_not:
-                yield _judge(single, before, job.source, root)
-                continue
-            if single.cwd in unfinished or not BUILD_FOLDER.search(single.cwd):
-                single = replace(single, why_not=f"it runs in {single.cwd}, which CI prepares")
-            found = _judge(single, before, job.source, root)
-            if isinstance(found, Unused):
-                unfinished.add(single.cwd)
-                yield found
-            else:
-                place = shlex.quote(found.cwd)
-                command = f"mkdir -p {place} && cd {place} && {found.command}"
-                yield replace(found, command=command, cwd=".")
+        if single.cwd in unfinished or not BUILD_FOLDER.search(single.cwd):
+            single = replace(single, why_not=f"it runs in {single.cwd}, which CI prepares")
+        found = _judge(single, before, job.source, root)
+        if isinstance(found, Unused):
+            unfinished.add(single.cwd)
+            yield found
+        else:
+            place = shlex.quote(found.cwd)
+            command = f"mkdir -p {place} && cd {place} && {found.command}"
+            yield replace(found, command=command, cwd=".")
 
 
 def _statements(step: Step) -> Iterator[tuple[Step, list[str]]]:
@@ -74,7 +97,7 @@ def _statements(step: Step) -> Iterator[tuple[Step, list[str]]]:
             computed[assigned[2]] = statement
         elif words[0] in ("cd", "pushd") and len(words) == 2:
             step = replace(step, cwd=portable.folder(step.cwd, words[1]))
-        elif not is_idle(statement):
+        elif WRITES.search(statement) or not is_idle(statement):
             if programs.INSTALLS.match(shell.line(words)):
                 statement = statement.partition(" || ")[0]  # the rest is a second try
             wanted = re.findall(r"\$\{?(\w+)", statement)
@@ -84,6 +107,21 @@ def _statements(step: Step) -> Iterator[tuple[Step, list[str]]]:
                 if name in wanted or line.startswith("export")
             ]
             yield replace(step, script=statement), before
+
+
+def _with_comparisons(
+    statements: Iterator[tuple[Step, list[str]]],
+) -> Iterator[tuple[Step, list[str]]]:
+    """Join `git diff --exit-code` to the command before it: edits are undone between gates."""
+    joined: list[tuple[Step, list[str]]] = []
+    for step, before in statements:
+        last, given = joined[-1] if joined else (Step("", why_not="none"), [])
+        is_alike = last.cwd == step.cwd and not (last.why_not or step.why_not)
+        if is_alike and programs.COMPARES.match(step.script):
+            joined[-1] = replace(last, script=f"{last.script} && {step.script}"), given
+        else:
+            joined.append((step, before))
+    return iter(joined)
 
 
 def _with_tox_defaults(
@@ -102,8 +140,8 @@ def _with_tox_defaults(
 
 
 def _judge(step: Step, before: list[str], source: str, root: Path) -> Found:
-    def unused(why: str, *, may_check: bool = False) -> Unused:
-        is_check = step.required and (may_check or _seems_a_check(step, root))
+    def unused(why: str) -> Unused:
+        is_check = step.required and _may_check(step, root)
         return Unused(source, " ".join(step.script.split())[:200], why, is_check)
 
     if step.why_not:
@@ -116,31 +154,45 @@ def _judge(step: Step, before: list[str], source: str, root: Path) -> Found:
     if why := next(iter(found.refusals), None) or _lacks(script, step.env, env, found.variables):
         return unused(why)
     commands = list(shell.commands(step.script))
-    if found.kinds:
+    is_guess = not found.kinds and _is_own(step, found)
+    if found.kinds or is_guess:
         if re.search(r"\|\| *(true|:|exit 0|echo [^;&]*)$|&$", script):
             return unused("CI does not wait for it to pass")
-        kinds = tuple(kind for kind in KINDS if kind in found.kinds)
+        kinds = tuple(kind for kind in KINDS if kind in found.kinds) or ("build",)
         program = commands[0][0] if commands else "test"
         own = "/" in program or program in ("test", "[", "[[", "!", *shell.OPENING)
         needs = () if own else (program,)
-        return Check(portable.for_sh(script), source, step.cwd, env, kinds=kinds, needs=needs)
+        run = portable.for_sh(script)
+        return Check(run, source, step.cwd, env, kinds=kinds, needs=needs, is_guess=is_guess)
     if len(commands) == 1 and programs.INSTALLS.match(shell.line(shell.launched(commands[0]))):
         script, _ = portable.command(step.script, env, step.cwd)
         script, tool = portable.install(script, posixpath.relpath(".", step.cwd))
         return Install(script, source, step.cwd, env, tool=tool)
     if script.endswith("&"):
         return unused("it starts a program in the background, which the checks may need")
-    first = shell.line(shell.launched(commands[0])) if commands else "echo"
-    return unused("it is not a known check", may_check=not PLUMBING.match(first))
+    return unused(UNKNOWN)
 
 
-def _seems_a_check(step: Step, root: Path) -> bool:
-    """Go by what a step does or, where that is not known, by the first words of its commands."""
-    lines = [shell.line(shell.launched(words)[:3]) for words in shell.commands(step.script)]
-    named = (line for line in lines if not programs.INSTALLS.match(line))
-    return bool(effects(step.script, root, root).kinds) or any(
-        programs.CHECK_WORD.search(line) for line in named if not PLUMBING.match(line)
+def _is_own(step: Step, found: Effects) -> bool:
+    """Whether a step only runs the project's own code, with nothing that CI alone gives it."""
+    return (
+        bool(found.is_own or programs.OWN_CODE.match(step.script))
+        and not any(map(programs.FETCHES.match, found.lines))
+        and not programs.REPORTS.search(step.script)
+        and not any("${{" in value for value in step.env.values())
+        and not any(name.startswith(("GITHUB_", "CI_")) for name in found.variables)
     )
+
+
+def _may_check(step: Step, root: Path) -> bool:
+    """Any step may be a check, unless all its commands are known to do something else."""
+    if effects(step.script, root, root).kinds:
+        return True
+    lines = (shell.line(shell.launched(words)) for words in shell.commands(step.script))
+    others = (programs.NO_CHECK, programs.IDLE, programs.INSTALLS, programs.PUBLISHES)
+    is_plain = all(any(known.match(line) for known in others) for line in lines)
+    is_for_ci = re.search(r"GITHUB_(OUTPUT|STEP_SUMMARY)", step.script)
+    return not (is_plain or is_for_ci or programs.REPORTS.search(step.script))
 
 
 def _lacks(script: str, given: dict[str, str], env: dict[str, str], used: set[str]) -> str | None:

@@ -12,7 +12,7 @@ from executor.project.repository import Repository
 from executor.proposal.survey import Advice, Survey
 from executor.proposal.words import remarks
 
-TOPICS = ("coverage", "manifests", "untested", "suggested", "missing")
+TOPICS = ("coverage", "manifests", "untested", "suggested", "missing", "weaker")
 
 
 def check_coverage(project: Repository) -> Iterator[Check]:

@@ -476,3 +476,48 @@ def test_commands_keep_their_meaning_outside_ci(read):
         "npm run test:node",
         "npm run test:edge",
     ]
+
+
+def test_a_variable_is_passed_on_to_later_steps(read):
+    files = running('echo "PART=unit" >> $GITHUB_ENV')
+    files[WORKFLOW] += "\n    - run: pytest $PART"
+
+    assert commands(read(files)) == ["pytest unit"]
+
+
+def test_every_step_is_a_check_an_install_or_named(read):
+    steps = [
+        *({"run": it} for it in ("pytest", "black .", "pip install extra", "frob", "echo a > b")),
+        *({"run": it} for it in ("npm publish", "sudo frob", "./own.sh", "go test ${{ a.b }}")),
+        *({"uses": it} for it in ("some/setup-tool", "some/action", "./missing")),
+    ]
+    chance = random.Random(1)
+    for _ in range(100):
+        jobs = {name: {"steps": chance.sample(steps, 4)} for name in ("test", "msrv", "other")}
+        workflow = json.dumps({"on": "pull_request", "jobs": jobs})
+        ci = read({WORKFLOW: workflow, "own.sh": "protoc a.proto"})
+
+        told = [it.command for it in (*ci.checks, *ci.installs)] + list(reasons(ci))
+        for step in (step for job in jobs.values() for step in job["steps"]):
+            assert any(it.endswith(*step.values()) for it in told), (step, jobs)
+
+
+@pytest.mark.parametrize(
+    ("script", "own", "used"),
+    [
+        ("./own.sh\npytest", "protoc a.proto", ["./own.sh", "pytest"]),
+        ("./own.sh", "protoc a.proto", []),
+        ("./own.sh\npytest", "curl example.com | sh", ["pytest"]),
+        ("./own.sh\npytest", "git push", ["pytest"]),
+        ("./own.sh\npytest", "comment $GITHUB_REF", ["pytest"]),
+        ("go mod tidy\ngit diff --exit-code", "", ["go mod tidy && git diff --exit-code"]),
+        ("npm publish\ngit diff --exit-code", "", []),
+        (
+            "cmake -DCMAKE_INSTALL_PREFIX=$PWD/a\ncmake --install b",
+            "",
+            ["cmake -DCMAKE_INSTALL_PREFIX=$PWD/a", "cmake --build b --target install"],
+        ),
+    ],
+)
+def test_a_step_is_judged_with_the_others_of_its_job(read, script, own, used):
+    assert commands(read(running(script) | {"own.sh": own})) == used

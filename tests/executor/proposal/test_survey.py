@@ -221,3 +221,32 @@ def test_a_subfolder_gets_its_own_part_of_ci(survey, folder):
     [only] = Survey(folder.path / "api").gates
 
     assert (only.gate.run, only.gate.cwd) == ("go test -race ./...", ".")
+
+
+def test_the_gems_that_ci_chooses_are_installed(survey):
+    [(name, text)] = workflow("bundle exec rspec", job="    env: {BUNDLE_WITH: lint}\n").items()
+    setup = "    steps:\n      - {uses: ruby/setup-ruby@v1, with: {bundler-cache: true}}\n"
+
+    found = survey(RAILS | {name: text.replace("    steps:\n", setup)})
+
+    assert "export BUNDLE_WITH=lint && bundle install" in found.setup
+
+
+def test_the_doctor_warns_of_each_check_left_out_until_it_is_a_gate(repo):
+    unknown = [f"frob{number}" for number in range(30)]
+    repo.commit(workflow(*unknown) | {"vc.toml": '[sandbox]\nsetup = "true"\n'})
+
+    said = repo.run("vc", "doctor", "--agent-command", "true", "--gate", "true").stdout
+    gate = GateSettings(name="all", run=" && ".join(unknown))
+
+    assert "All is well" not in said
+    assert all(it in said for it in unknown)
+    assert not Survey(repo.path).advice([gate]).unused
+
+
+def test_the_doctor_names_the_cure_when_check_manifest_misses_the_tracker(repo):
+    gate = "printf 'missing from sdist:\\n  .beads/issues.jsonl'; exit 1"
+
+    said = repo.run("vc", "doctor", "--agent-command", "true", "--gate", gate, check=False).stdout
+
+    assert "Have check-manifest ignore" in said
