@@ -247,6 +247,6 @@ def test_the_doctor_warns_of_each_check_left_out_until_it_is_a_gate(repo):
 def test_the_doctor_names_the_cure_when_check_manifest_misses_the_tracker(repo):
     gate = "printf 'missing from sdist:\\n  .beads/issues.jsonl'; exit 1"
 
-    said = repo.run("vc", "doctor", "--agent-command", "true", "--gate", gate, check=False).stdout
+    said = repo.run("vc", "doctor", "--agent-command", "true", "--gate", gate, status=1).stdout
 
     assert "Have check-manifest ignore" in said
