@@ -96,7 +96,9 @@ class Coverage:
         named = self._paths_named(step)
         with_tests = [it for it in named if it in self._with_tests]
         is_a_script = step.language is None or any(map(self._checkout.files.get, with_tests))
-        return [step.folder] if is_a_script else with_tests or [step.folder]
+        # CTest runs in a build folder, and its tests lie in the tracked folder above.
+        home = next((it for it in upwards(step.folder) if it in self._checkout.folders), ".")
+        return [home] if is_a_script else with_tests or [home]
 
     def _paths_named(self, step: Step) -> list[str]:
         """Return the tracked paths among its arguments. `test` in `go test` is no folder."""

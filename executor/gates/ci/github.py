@@ -176,7 +176,7 @@ def _steps(steps: object, outer: Scope) -> Iterator[Step]:
         else:
             for found in _step(step, action, inputs, scope):
                 if not why_not:
-                    outer = outer.within({"env": dict(PASSED_ON.findall(found.script))})
+                    outer = outer.within({"env": _passed_on(found.script, step, inputs)})
                 cwd = portable.folder(".", found.cwd)
                 yield replace(
                     found,
@@ -184,6 +184,14 @@ def _steps(steps: object, outer: Scope) -> Iterator[Step]:
                     why_not=why_not or found.why_not or lacking,
                     required=found.required and not why_not,
                 )
+
+
+def _passed_on(script: str, step: Table, inputs: dict[str, str]) -> dict[str, str]:
+    """Return the variables that a step sets for later ones, with a choice of unstable Rust."""
+    env = dict(PASSED_ON.findall(script))
+    said = f"{script}\n{step.get('uses')}\ntoolchain@{inputs.get('toolchain')}"
+    channel = re.search(r"(?:rustup default |toolchain@)((?:nightly|beta)[\d-]*)", said)
+    return env | {"RUSTUP_TOOLCHAIN": channel[1]} if channel else env
 
 
 def _step(step: Table, action: str, inputs: dict[str, str], scope: Scope) -> Iterator[Step]:

@@ -11,7 +11,7 @@ FOR_CI_ONLY = re.compile(
     r"|RUSTC_WRAPPER|GIT_.*|RUFF_OUTPUT_FORMAT|.*COLORS?)$"
 )
 REPORTING = re.compile(
-    r" (?:--colou?r[= ]always|--?python[= ](?:pypy)?[\d.]+t?(?!\S)|--(?:error-"
+    r" (?:--colou?r[= ]always|--shepherd(?!\S)|--?python[= ](?:pypy)?[\d.]+t?(?!\S)|--(?:error-"
     r"|output-|out-)?format[= ]github\S*"
     r"|\| *cs2pr[^'\"\n]*|>>? *\"?\$\{?GITHUB_STEP_SUMMARY\}?\"?)"
 )

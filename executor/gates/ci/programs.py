@@ -11,6 +11,7 @@ def _any(*patterns: str) -> re.Pattern[str]:
 
 JVM = r"(?:mvnw?|gradlew?|sbt)"
 CARGO = r"cargo(?: \+\S+| --\S+| hack)*"
+CARGO_PLUGIN = re.compile(r"cargo(?: \+\S+)? (hack|nextest|llvm-cov|tarpaulin|machete|sort)\b")
 PUBLISHES = _any(
     r"(?:npm|pnpm|yarn|bun|deno|jsr|cargo|uv|poetry|flit|hatch|pdm|lerna"
     r"|changeset|vsce|ovsx|maturin"

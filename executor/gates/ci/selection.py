@@ -58,6 +58,7 @@ class Selection:
             if isinstance(each, Check):
                 is_spare = fill_gaps and (each.is_guess or _covers(each) <= covered)
                 check = replace(each, services=names, follows_build=follows_build)
+                is_spare &= not (_is_further(job) and self._is_another_linter(check))
                 self._add_check(check, job, is_spare=is_spare and not _is_own_task(each, job))
                 follows_build |= "build" in each.kinds
             elif isinstance(each, Unused) and (each.is_check or not job.spare):
@@ -76,6 +77,11 @@ class Selection:
             )
         if added or not job.spare:
             self.services += started
+
+    def _is_another_linter(self, check: Check) -> bool:
+        """Tests may be run in many ways, but each linter finds faults of its own."""
+        is_new = bool(check.needs) and all(check.needs != old.needs for old in self.checks)
+        return is_new and not check.follows_build and {"build", "test"}.isdisjoint(check.kinds)
 
     def _add_check(self, check: Check, job: Job, *, is_spare: bool) -> None:
         if any((check.command, check.cwd) == (old.command, old.cwd) for old in self.checks):

@@ -159,18 +159,23 @@ def _judge(step: Step, before: list[str], source: str, root: Path) -> Found:
         if re.search(r"\|\| *(true|:|exit 0|echo [^;&]*)$|&$", script):
             return unused("CI does not wait for it to pass")
         kinds = tuple(kind for kind in KINDS if kind in found.kinds) or ("build",)
-        program = commands[0][0] if commands else "test"
-        own = "/" in program or program in ("test", "[", "[[", "!", *shell.OPENING)
-        needs = () if own else (program,)
+        needs = _needs(commands[0][0] if commands else "test", found)
         run = portable.for_sh(script)
         return Check(run, source, step.cwd, env, kinds=kinds, needs=needs, is_guess=is_guess)
     if len(commands) == 1 and programs.INSTALLS.match(shell.line(shell.launched(commands[0]))):
         script, _ = portable.command(step.script, env, step.cwd)
         script, tool = portable.install(script, posixpath.relpath(".", step.cwd))
+        env = {} if script.startswith(("cp ", "mkdir ", "touch ")) else env
         return Install(script, source, step.cwd, env, tool=tool)
     if script.endswith("&"):
         return unused("it starts a program in the background, which the checks may need")
     return unused(UNKNOWN)
+
+
+def _needs(program: str, found: Effects) -> tuple[str, ...]:
+    own = "/" in program or program in ("test", "[", "[[", "!", *shell.OPENING)
+    plugins = (f"cargo-{it[1]}" for it in map(programs.CARGO_PLUGIN.match, found.lines) if it)
+    return (*(() if own else (program,)), *plugins)
 
 
 def _is_own(step: Step, found: Effects) -> bool:

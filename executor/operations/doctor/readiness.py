@@ -1,5 +1,6 @@
 """Run the checks, in the order in which an executor would meet their faults."""
 
+import re
 import time
 from collections.abc import Iterator
 from contextlib import ExitStack
@@ -176,6 +177,6 @@ def _gate_hint(sandbox: Sandbox, plan: GatePlan, tip: str, failure: Failure) -> 
         return f"It may need {', '.join(missed)}. Add that to `copy` under [sandbox] in vc.toml."
     if difference := find_difference(sandbox, plan, tip, failure):
         return difference
-    if "missing from sdist" in failure.explanation and ".beads" in failure.explanation:
+    if re.search(r"(?s)(missing from sdist|MANIFEST\.in rules).*\.beads", failure.explanation):
         return "Have check-manifest ignore .beads/** and vc.toml, by `ignore` in its settings."
     return "Fix the gate or the code, and commit: a sandbox has only what is committed."

@@ -521,3 +521,26 @@ def test_every_step_is_a_check_an_install_or_named(read):
 )
 def test_a_step_is_judged_with_the_others_of_its_job(read, script, own, used):
     assert commands(read(running(script) | {"own.sh": own})) == used
+
+
+@pytest.mark.parametrize(
+    "step",
+    [
+        "run: rustup default nightly",
+        "uses: dtolnay/rust-toolchain@nightly",
+        "{uses: dtolnay/rust-toolchain@v1, with: {toolchain: nightly}}",
+    ],
+)
+def test_a_check_keeps_its_channel_of_rust_and_names_its_plugin(read, step):
+    workflow = f"on: push\njobs:\n  a:\n    steps:\n    - {step}\n    - run: cargo hack test"
+    [check] = read({WORKFLOW: workflow}).checks
+
+    assert (check.env, check.needs) == ({"RUSTUP_TOOLCHAIN": "nightly"}, ("cargo", "cargo-hack"))
+
+
+def test_a_special_job_adds_its_linters_and_not_its_tests(read):
+    files = running("ruff check\nuv build\npytest")
+    files[WORKFLOW] += "\n  oldest: {steps: [run: yamllint ., run: pytest -x]}"
+    files[WORKFLOW] += "\n  release: {steps: [run: python -m build, run: twine check dist]}"
+
+    assert commands(read(files)) == ["ruff check", "uv build", "pytest", "yamllint ."]
