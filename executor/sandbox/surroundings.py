@@ -8,7 +8,7 @@ import os
 import re
 import shutil
 from collections.abc import Iterator
-from fnmatch import fnmatchcase
+from fnmatch import translate
 from pathlib import Path
 
 from executor.project.repository import Repository
@@ -21,6 +21,7 @@ MANIFESTS = (
     *("Cargo.toml", "go.mod", "go.work", "mix.exs", "pubspec.yaml", "Package.swift"),
     *("pom.xml", "settings.gradle*", "*.csproj", "*.fsproj", "*.sln", "*.slnx", "CMakeLists.txt"),
 )
+MANIFEST_NAME = re.compile("|".join(map(translate, MANIFESTS)))  # faster than git's pathspecs
 # A path that is a value of its own. One among a script's arguments may be where output goes.
 REFERENCE = re.compile(
     r"""(?:^\s*|["'(:@]\s*|=>\s*|>|\}/|(?:-e|--editable|-r|use|-)\s+)((?:\.\.[/\\]+)+[\w.@+-]+)""",
@@ -73,12 +74,12 @@ def _with_scripts(project: Repository, commands: str) -> str:
 def _siblings(project: Repository, setup: str) -> set[Path]:
     """Return the projects beside the checkout that it depends on, directly or through others."""
     root = project.installed_root
-    tracked = project.git.entries("ls-files", "--", *(f":(glob)**/{it}" for it in MANIFESTS))
+    tracked = filter(_is_manifest, project.git.entries("ls-files"))
     unread = [(root / project.folder, setup), *(_read(root / path) for path in tracked)]
     found: set[Path] = set()
     while unread:
         for sibling in set(_named_by(*unread.pop(), root.parent)) - found:
-            manifests = [file for file in sibling.glob("*") if _is_manifest(file)]
+            manifests = [file for file in sibling.glob("*") if _is_manifest(file.name)]
             if manifests or os.path.exists(sibling / ".git"):
                 found.add(sibling)
                 unread += map(_read, manifests)
@@ -99,5 +100,5 @@ def _named_by(folder: Path, text: str, parent: Path) -> Iterator[Path]:
             yield parent / name
 
 
-def _is_manifest(file: Path) -> bool:
-    return any(fnmatchcase(file.name, pattern) for pattern in MANIFESTS)
+def _is_manifest(path: str) -> bool:
+    return bool(MANIFEST_NAME.match(path.rpartition("/")[2]))
