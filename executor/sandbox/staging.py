@@ -73,6 +73,8 @@ class Staging:
         refused |= git_crypt.exposed(self._project, self._as_user, present, gone)
         self._forget(restaged.difference(refused))  # or git would not read an untouched file again
         refused |= storing.store(self._as_user, [path for path in present if path not in refused])
+        # Git reads again each file that is as new as the index, but this index has no further use.
+        os.utime(self._index, (0, 0))
         return Staged(self._as_user("write-tree"), refused, ignored, built)
 
     def _forget(self, paths: Collection[str]) -> None:
