@@ -32,8 +32,8 @@ def flaky(repo, pattern):
     "pattern",
     [
         "FF",  # the baseline's own check
-        "FFFF",  # and its second, so that an issue is filed
-        "FFFFFF",  # and that issue's run
+        "FFFFF",  # and its second, and the try as in the checkout, so that an issue is filed
+        "FFFFFFF",  # and that issue's run
         ".FFFF",  # the change, and the check without it
         ".FFFFFFFF",  # and the baseline's checks after that
     ],
