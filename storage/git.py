@@ -5,7 +5,7 @@ import re
 import shutil
 import signal
 import subprocess
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from functools import cache
 from typing import Any, NamedTuple
 
@@ -105,6 +105,11 @@ class Git:
         """Return what each ref under these prefixes points to; with no prefix, every ref."""
         listed = self.lines("for-each-ref", "--format=%(refname) %(objectname)", *prefixes)
         return dict(line.split(" ") for line in listed)
+
+    def filters(self, paths: Iterable[str]) -> dict[str, str]:
+        """Return the `filter` attribute of each path."""
+        answers = self("check-attr", "-z", "--stdin", "filter", stdin="\0".join(paths)).split("\0")
+        return dict(zip(answers[::3], answers[2::3], strict=False))
 
     def setting(self, name: str, *options: str) -> str | None:
         return self.attempt("config", *options, "--get", name).output or None

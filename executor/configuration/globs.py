@@ -1,4 +1,4 @@
-"""The globs by which settings name a repository's paths."""
+"""The globs by which settings name a repository's paths, and the patterns for plain names."""
 
 import fnmatch
 import re
@@ -14,6 +14,11 @@ def matches(path: str, globs: Iterable[str]) -> bool:
     A star crosses folders, a folder stands for all that is in it, and braces list alternatives.
     """
     return any(_compiled(glob).match(path) for glob in globs)
+
+
+def name_matches(name: str, patterns: Iterable[str]) -> bool:
+    """Whether any plain shell pattern matches the whole name, such as a variable's or a file's."""
+    return any(fnmatch.fnmatchcase(name, pattern) for pattern in patterns)
 
 
 @lru_cache(maxsize=1024)

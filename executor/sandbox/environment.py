@@ -2,8 +2,8 @@
 
 import os
 from collections.abc import Iterable
-from fnmatch import fnmatchcase
 
+from executor.configuration.globs import name_matches
 from executor.configuration.settings import Settings
 from storage import location
 
@@ -59,9 +59,5 @@ def outside_a_sandbox(settings: Settings, let_through: Iterable[str]) -> dict[st
 
 def _is_allowed(name: str, value: str, asked: Iterable[str]) -> bool:
     is_open_mirror = name in MIRRORS and not {"@", "?"} & set(value)
-    is_usual = _matches(name, ALLOWED) and not _matches(name.upper(), REFUSED)
-    return is_usual or is_open_mirror or _matches(name, asked)
-
-
-def _matches(name: str, patterns: Iterable[str]) -> bool:
-    return any(fnmatchcase(name, pattern) for pattern in patterns)
+    is_usual = name_matches(name, ALLOWED) and not name_matches(name.upper(), REFUSED)
+    return is_usual or is_open_mirror or name_matches(name, asked)

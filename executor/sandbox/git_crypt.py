@@ -48,9 +48,7 @@ def _filters(git: Git, paths: Collection[str]) -> dict[str, str]:
     """Return the git-crypt filter of each path that has one."""
     if not paths:
         return {}
-    answers = git("check-attr", "-z", "--stdin", "filter", stdin="\0".join(paths)).split("\0")
-    pairs = zip(answers[::3], answers[2::3], strict=False)
-    return {path: name for path, name in pairs if name.startswith(NAME)}
+    return {path: name for path, name in git.filters(paths).items() if name.startswith(NAME)}
 
 
 def _moved_from(project: Repository, git: Git, old: str, paths: list[str]) -> list[str]:

@@ -65,8 +65,7 @@ def oversize(git: Git, paths: list[str], settings: GuardSettings) -> Refusals:
 
 def _without_exempt(git: Git, sizes: dict[str, int], settings: GuardSettings) -> dict[str, int]:
     """Leave out what is allowed, goes to LFS, or was large already and is edited or moved."""
-    answers = git("check-attr", "-z", "--stdin", "filter", stdin="\0".join(sizes)).split("\0")
-    filters = dict(zip(answers[::3], answers[2::3], strict=False))
+    filters = git.filters(sizes)
     limit = settings.max_file_mb * MEGABYTE
     large = {path: size for path, size in _stored_sizes(git) if size > limit}
     most_growth = limit * LARGEST_CHANGE_IN_FILES

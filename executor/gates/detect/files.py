@@ -9,6 +9,7 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Any
 
+from executor.configuration.globs import name_matches
 from executor.errors import UsageError
 from storage.inputs import Limit, read_file
 
@@ -70,7 +71,7 @@ def own_files(root: Path, *patterns: str) -> Iterator[Path]:
             name for name in subfolders if not name.startswith(".") and name not in FOREIGN_FOLDERS
         ]
         for name in names:
-            if any(fnmatchcase(name, pattern) for pattern in patterns):
+            if name_matches(name, patterns):
                 yield Path(folder, name)
 
 

@@ -3,8 +3,8 @@
 import os
 import re
 from collections.abc import Iterable
-from fnmatch import fnmatchcase
 
+from executor.configuration.globs import name_matches
 from executor.sandbox.environment import REFUSED
 from executor.sandbox.sandbox import Sandbox
 from storage.workspace import FOLDER
@@ -38,7 +38,7 @@ def withheld(sandbox: Sandbox) -> dict[str, str]:
         name: value
         for name, value in os.environ.items()
         if name not in given and name != "CI" and name.isidentifier()
-        if not _matches(name, IRRELEVANT)
+        if not name_matches(name, IRRELEVANT)
     }
 
 
@@ -68,8 +68,4 @@ def mentioned(sandbox: Sandbox, names: Iterable[str], command: str) -> set[str]:
 
 
 def _is_sensitive(name: str) -> bool:
-    return _matches(name.upper(), (*REFUSED, *SELECTS_A_SERVICE))
-
-
-def _matches(name: str, patterns: Iterable[str]) -> bool:
-    return any(fnmatchcase(name, pattern) for pattern in patterns)
+    return name_matches(name.upper(), (*REFUSED, *SELECTS_A_SERVICE))

@@ -3,11 +3,11 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable
-from fnmatch import fnmatchcase
 from functools import cached_property
 from posixpath import basename, dirname, join, normpath
 from typing import NamedTuple
 
+from executor.configuration.globs import name_matches
 from executor.configuration.settings import GateSettings
 from executor.gates.detect.make import MAKEFILES
 from executor.landing.guard.cases import cases_in
@@ -116,7 +116,7 @@ class Reach:
         else:
             scripts = self._scripts_in([normpath(join(folder, MANIFEST))])
         wanted = [f"{hook}{word}" for word in arguments for hook in ("pre", "", "post")]
-        for name in [it for it in scripts if any(fnmatchcase(it, pattern) for pattern in wanted)]:
+        for name in [it for it in scripts if name_matches(it, wanted)]:
             while scripts[name]:  # each is followed once, however many packages call for it
                 path, script = scripts[name].pop()
                 if self._record_part(path, f"the script `{name}`", script):
