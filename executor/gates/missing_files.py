@@ -4,6 +4,7 @@ import os
 import re
 from pathlib import PurePosixPath
 
+from executor.configuration.settings import GateSettings
 from executor.gates.verdict import Failure
 from executor.process.output import end_of
 from executor.sandbox.artefacts import INSTALLED
@@ -22,13 +23,11 @@ def probably_missed(sandbox: Sandbox, failure: Failure) -> list[str]:
     project, gate = sandbox.project, failure.gate
     if project.settings.sandbox.copied is not None or not (gate and failure.log):
         return []
-    said = f"{gate.run}\n{end_of(failure.log, LOG_BYTES)}".replace(f"{sandbox.path}/", "")
-    words = set(PATH_LIKE.findall(said))
-    named = {os.path.normpath(f"{start}/{word}") for word in words for start in (".", gate.cwd)}
+    named = paths_named(sandbox, gate, f"{gate.run}\n{end_of(failure.log, LOG_BYTES)}")
     ignored = _ignored(project.git)
     folders = tuple(path for path in ignored if path.endswith("/"))
     suspects = {path for path in named if path.startswith(folders)}
-    suspects |= {path for path in ignored if path in named or _is_suspect(path, words)}
+    suspects |= {path for path in ignored if path in named or _is_suspect(path, named)}
     return sorted(
         path
         for path in suspects
@@ -36,6 +35,12 @@ def probably_missed(sandbox: Sandbox, failure: Failure) -> list[str]:
         and os.path.isfile(project.root / path)
         and not os.path.lexists(sandbox.path / path)  # copied in, or the gate's own output
     )
+
+
+def paths_named(sandbox: Sandbox, gate: GateSettings, text: str) -> set[str]:
+    """Return each word of the text as a path from the top, and from the gate's folder."""
+    words = set(PATH_LIKE.findall(text.replace(f"{sandbox.path}/", "")))
+    return {os.path.normpath(f"{start}/{word}") for word in words for start in (".", gate.cwd)}
 
 
 def ignored_env_files(git: Git) -> list[str]:
@@ -51,6 +56,6 @@ def _ignored(git: Git) -> list[str]:
     return git.entries("ls-files", "--others", "--ignored", "--exclude-standard", "--directory")
 
 
-def _is_suspect(path: str, words: set[str]) -> bool:
+def _is_suspect(path: str, named: set[str]) -> bool:
     file = PurePosixPath(path)
-    return is_env_file(path) or (bool(file.suffix) and file.name in words)
+    return is_env_file(path) or (bool(file.suffix) and file.name in named)

@@ -33,11 +33,9 @@ ALLOWED = (
     "PIPENV_CACHE_DIR",
 )
 MIRRORS = ("HEX_MIRROR", "PIPENV_PYPI_MIRROR")  # allowed unless the address holds a login
-# The second group would aim a sandbox's install at the user's own environment.
-REFUSED = (
-    *("*TOKEN*", "*SECRET*", "*PASSWORD*", "*KEY*", "*_AUTH", "*CREDENTIAL*"),
-    *("UV_PROJECT*", "PIP_TARGET", "PIP_PREFIX", "PIP_USER"),
-)
+SECRET_NAMES = ("*TOKEN*", "*SECRET*", "*PASSWORD*", "*KEY*", "*_AUTH", "*CREDENTIAL*")
+# The others would aim a sandbox's install at the user's own environment.
+REFUSED = (*SECRET_NAMES, "UV_PROJECT*", "PIP_TARGET", "PIP_PREFIX", "PIP_USER")
 
 
 def inherited(let_through: Iterable[str] = ()) -> dict[str, str]:

@@ -35,7 +35,8 @@ The sandbox's set-up looks incomplete: a gate fails there before any change, and
 `copy = []` if the gates need no such file.
 {explanation}"""
 ONLY_IN_A_SANDBOX = """\
-A gate fails before any change because of the sandbox's set-up, not the code. {difference}
+A gate fails before any change, apparently because of the sandbox's set-up, not the code. \
+{difference}
 {explanation}"""
 CANNOT_RUN = """\
 A gate cannot run, even before any change. Fix its command, or install what it needs with `setup` \

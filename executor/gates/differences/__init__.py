@@ -1,10 +1,11 @@
 """Tell a gate that is red only in a sandbox from broken code, and name the difference.
 
 Nothing runs in the user's checkout. The gate is tried in the sandbox with the differences taken
-away. Those that cannot safely be taken away are looked for in its output.
+away. Those that cannot safely be taken away are looked for in its output, and secrets in its code.
 """
 
 from executor.gates.differences.candidates import describe, find_candidates
+from executor.gates.differences.secrets import suspect_secrets
 from executor.gates.differences.signs import find_sign, sign_of_the_place
 from executor.gates.differences.trial import Trial
 from executor.gates.plan import GatePlan
@@ -17,9 +18,10 @@ def find_difference(sandbox: Sandbox, plan: GatePlan, commit: str, failure: Fail
     if not failure.gate:
         return ""
     if failure.result is Result.TIMED_OUT:  # each trial could take as long again
-        return find_sign(sandbox, failure)
+        return find_sign(sandbox, failure) or suspect_secrets(sandbox, failure)
     place, candidates = sign_of_the_place(sandbox, failure), find_candidates(sandbox, plan, commit)
     trial = Trial(sandbox, plan, commit, failure.gate)
     if needed := trial.find_needed(candidates):
         return describe(sandbox, needed, place)
-    return find_sign(sandbox, failure, candidates, trial.red_log)
+    sign = find_sign(sandbox, failure, candidates, trial.red_log)
+    return sign or suspect_secrets(sandbox, failure)

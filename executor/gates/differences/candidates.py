@@ -7,7 +7,13 @@ from enum import Enum, auto
 from typing import NamedTuple
 
 from executor import trees
-from executor.gates.differences.variables import is_plain, mentioned, names_folders, withheld
+from executor.gates.differences.variables import (
+    is_plain,
+    is_secret,
+    mentioned,
+    names_folders,
+    withheld,
+)
 from executor.gates.plan import GatePlan
 from executor.sandbox.bubblewrap import why_unavailable
 from executor.sandbox.sandbox import Sandbox
@@ -95,7 +101,7 @@ def _variables(sandbox: Sandbox, plan: GatePlan) -> list[Difference]:
                 found.append(Difference(Kind.VARIABLE, name, value))
         elif name in used and is_plain(name, value):
             found.append(Difference(Kind.VARIABLE, name, value))
-        elif name in used:
+        elif name in used or is_secret(name, value):  # a library may read a secret unasked
             found.append(Difference(Kind.PLACEHOLDER, name, "placeholder"))
     return found + ([Difference(Kind.CI)] if "CI" in used and "CI" not in os.environ else [])
 

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable
 
 from executor.configuration.globs import name_matches
-from executor.sandbox.environment import REFUSED
+from executor.sandbox.environment import REFUSED, SECRET_NAMES
 from executor.sandbox.sandbox import Sandbox
 from storage.workspace import FOLDER
 
@@ -56,13 +56,19 @@ def is_plain(name: str, value: str) -> bool:
     return bool(PLAIN_WORD.fullmatch(value)) and not _is_sensitive(name)
 
 
-def mentioned(sandbox: Sandbox, names: Iterable[str], command: str) -> set[str]:
+def is_secret(name: str, value: str) -> bool:
+    return bool(value) and name_matches(name.upper(), SECRET_NAMES)
+
+
+def mentioned(
+    sandbox: Sandbox, names: Iterable[str], command: str, pathspecs: Iterable[str] = ()
+) -> set[str]:
     """Return the names that the command, or the code in the sandbox, has as words."""
     wanted = set(names)
     if not wanted:
         return set()
     search = ("grep", "-IhowF", "--no-color", "--no-line-number", "--no-column", "-f", "-")
-    code = (sandbox.made_from or "HEAD", "--", ":!*.md", f":!{FOLDER}")
+    code = (sandbox.made_from or "HEAD", "--", *pathspecs, ":!*.md", f":!{FOLDER}")
     found = sandbox.project.git.attempt(*search, *code, stdin="\n".join(wanted)).output
     return wanted.intersection(re.findall(r"\w+", f"{found}\n{command}"))
 

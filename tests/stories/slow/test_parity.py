@@ -164,6 +164,8 @@ def test_mise_trusts_a_sandbox_only_if_it_trusts_the_checkout(repo):
     [
         ('[ "$APP_MODE" = test ] && [ -n "$SDK" ]', 'pass_env = ["APP_MODE", "SDK"]'),
         ('[ -n "$API_TOKEN" ]', 'pass_env = ["API_TOKEN"]'),
+        ("printenv | grep -q ^API_TOKE.=", "It passes with API_TOKEN"),  # as a library reads it
+        ('[ "$API_TOKEN" = dummy ]', "It may need API_TOKEN,"),
         ('[ "$API_TOKEN" = dummy ] || { echo API_TOKEN is not set; false; }', '["API_TOKEN"]'),
         ('[ "$DB_URL" = db:5 ] || { echo Connection refused; false; }', '["DB_URL"]'),
         ('[ -e "$LOAD_PATH/check.sh" ]', "LOAD_PATH, which your shell aims at your checkout"),
@@ -192,17 +194,38 @@ def test_without_bubblewrap_a_missing_path_outside_is_still_named(repo, monkeypa
     assert failure.difference.startswith(f"It needs {repo.scratch}/fixtures/data")
 
 
-def test_broken_code_has_no_difference_and_its_trials_get_no_secret_and_change_nothing(repo):
+def test_trials_get_no_secret_and_change_nothing(repo):
     harm = "echo $API_TOKEN $DB_URL >> ~/seen; rm README.md; touch new ../lib/new; git tag new"
     repo.commit({"check.sh": f"({harm}) 2> /dev/null; false"})
     repo.write({"../lib/old": ""})
     os.environ.update(API_TOKEN="dummy", DB_URL="db:5")
     before = repo.git("status", "--porcelain")
 
-    assert failure_of(repo, "sh check.sh").difference == ""
+    assert "dummy" not in failure_of(repo, "sh check.sh").difference
     assert set((repo.home / "seen").read_text().split()) == {"placeholder"}
     assert repo.git("status", "--porcelain") == before
     assert os.listdir(repo.scratch / "lib") == ["old"]
+
+
+@pytest.mark.parametrize(
+    ("reader", "output", "sandbox", "is_named"),
+    [
+        ("app/client.py", "1 failed", {}, True),
+        ("app/client.py", "$PWD/app/client.py:3: 401", {}, True),
+        ("app/client.py", "app/sums.py:3: 1 != 2", {}, False),
+        ("app/client.py", "1 failed", {"env": {"API_TOKEN": ""}}, False),
+        (".github/workflows/release.yml", "1 failed", {}, False),
+    ],
+)
+def test_a_secret_is_suspected_only_if_the_failing_code_may_read_it(
+    repo, reader, output, sandbox, is_named
+):
+    repo.commit({reader: "API_TOKEN", "app/sums.py": "", "check.sh": f'echo "{output}"; false'})
+    os.environ.update(API_TOKEN="dummy", OTHER_TOKEN="dummy")
+
+    difference = failure_of(repo, "sh check.sh", sandbox=sandbox).difference
+
+    assert bool(difference) == ('`pass_env = ["API_TOKEN"]`' in difference) == is_named
 
 
 @pytest.mark.parametrize(
