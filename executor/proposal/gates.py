@@ -1,5 +1,6 @@
 """Join what CI checks with what the toolchains offer."""
 
+import re
 import shlex
 from collections import Counter
 from collections.abc import Iterator
@@ -17,6 +18,7 @@ from executor.proposal.project import Project, owner
 
 ORDER = ("format", "lint", "typecheck", "check", "build", "test")  # cheap ones first
 AT_THE_TOP = "the files at the top"  # the source of what has no manifest
+LINTS = re.compile(r"lint|format|style|standard|static|type.?check", re.IGNORECASE)
 OWN_ENVIRONMENT = 'export PATH="$PWD/.venv/bin:$PATH" && '
 
 
@@ -36,6 +38,7 @@ def choose_gates(
     from_ci = [_of_check(check, projects) for check in ci.checks]
     if ci.from_pipeline:
         chosen, unused = _with_missed_tests(checkout, projects, from_ci)
+        chosen += _for_unread_jobs(projects, ci, chosen)
     else:
         chosen, unused = _with_missing_kinds([*_of_all(checkout, projects)], from_ci)
     ordered = _cheap_ones_first(_with_paths(Dependencies(checkout, projects), projects, chosen))
@@ -62,6 +65,15 @@ def _with_missed_tests(
         elif not tested.tests(project):
             chosen += [it for it in offered if "test" in it.kinds]
     return chosen, unused
+
+
+def _for_unread_jobs(projects: list[Project], ci: Ci, chosen: list[Proposed]) -> list[Proposed]:
+    """Let the toolchains stand in for the linters of a job that another repository defines."""
+    unread = (f"{it.source} {it.why}" for it in ci.unused if it.why.startswith("it is defined in"))
+    if not any(map(LINTS.search, unread)):
+        return []
+    had = {"build", "test", *(kind for it in chosen for kind in it.kinds)}
+    return [it for project in projects for it in _of_project(project) if had.isdisjoint(it.kinds)]
 
 
 def _with_missing_kinds(

@@ -1,5 +1,6 @@
 """All that a repository shows about its checks, and how a set of gates compares with it."""
 
+import re
 import shutil
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict
@@ -16,6 +17,9 @@ from executor.proposal.set_up import choose_setup
 from executor.proposal.steps import steps_of
 from executor.proposal.subfolder import ci_of
 from storage.model import Json
+
+_PYTHON_PACKAGES = re.compile(r"^(pyproject\.toml|[^/]*requirements.*\.txt)$")
+_INSTALLERS = ("uv", "poetry", "pdm", "pipenv", "hatch", "tox", "nox", "python")
 
 
 class Advice(NamedTuple):
@@ -59,7 +63,14 @@ class Survey:
         )
 
     def _is_installed(self, program: str) -> bool:
-        return any(program in it.command.partition(" install ")[2] for it in self._ci.installs)
+        """Whether the set-up brings it: by name, or as one of a Python project's packages."""
+        lists = filter(_PYTHON_PACKAGES.search, self._checkout.files)
+        listed = rf"""(?m)(^|["']){re.escape(program)} *($|[\[<>=~;]|["'] *[,\]])"""
+        is_listed = program not in _INSTALLERS and any(
+            re.search(listed, self._checkout.text(it)) for it in lists
+        )
+        named = (it.command.partition(" install ")[2] for it in self._ci.installs)
+        return is_listed or any(program in it for it in named)
 
     def _lacking(self, gates: Sequence[GateSettings], coverage: Coverage) -> Iterator[Proposed]:
         """Yield the proposed gates whose work these do not do, whatever their flags."""

@@ -9,7 +9,7 @@ from pathlib import Path
 from executor.gates.ci import actions, portable, programs, services
 from executor.gates.ci.documents import Unreadable, listed, load, mapping
 from executor.gates.ci.expressions import UNKNOWN, holds, render
-from executor.gates.ci.matrix import variants
+from executor.gates.ci.matrix import variants, versions
 from executor.gates.ci.model import Job, Step, Unused
 from executor.gates.detect.files import Table
 
@@ -19,6 +19,7 @@ MAX_SPARES = 24
 OTHER_SYSTEM = re.compile(r"windows|macos|\bmac\b|\bwin\b", re.IGNORECASE)
 RARELY = re.compile(r"\blabels?\b|secrets\.|^[^|]*== *'\w+\[bot\]'[^|]*$")  # of conditions
 PASSED_ON = re.compile(r"""(?m)^echo ["']?(\w+)=([^"'`\n]*?)["']? *>> *"?\$\{?GITHUB_ENV""")
+LOGS_IN = re.compile(r"credentials|secrets|vault|/auth$|setup-env|azure/login")  # of actions
 OPEN = {"*": UNKNOWN}
 
 
@@ -116,6 +117,7 @@ def _workflow(file: str, workflow: Table, scope: Scope) -> Iterator[Job | Unused
         scopes = [replace(scope, context=scope.context | {"matrix": row}) for row in rows]
         scopes = [variant.within(job) for variant in scopes]
         usable = [variant for variant in scopes if not _why_not(job, variant)]
+        usable = [variant for variant in usable if not _system(job, variant)] or usable[:1]
         if not usable:
             is_check = bool(job.get("environment")) and not scopes[0].why_not(job)
             is_check = is_check and not programs.RELEASING_NAME.search(source)
@@ -126,14 +128,18 @@ def _workflow(file: str, workflow: Table, scope: Scope) -> Iterator[Job | Unused
                     if not number:
                         yield found
                     elif isinstance(found, Job):
-                        yield replace(found, spare=True)
+                        own, first = (versions(it.context["matrix"]) for it in (variant, usable[0]))
+                        yield replace(found, spare=True, other_versions=not own <= first)
         except (Unreadable, OSError) as error:
             yield Unused(source, "the job", str(error), is_check=True)
 
 
+def _system(job: Table, scope: Scope) -> str | None:
+    system = OTHER_SYSTEM.search(render(job.get("runs-on"), scope.context))
+    return system[0] if system else None
+
+
 def _why_not(job: Table, scope: Scope) -> str | None:
-    if system := OTHER_SYSTEM.search(render(job.get("runs-on"), scope.context)):
-        return f"it runs on {system[0]}"
     if job.get("environment"):
         return "it uses a deployment environment, with its secrets"
     return scope.why_not(job)
@@ -156,17 +162,25 @@ def _job(source: str, job: Table, scope: Scope) -> Iterator[Job | Unused]:
     steps = tuple(islice(_steps(job.get("steps"), scope), MAX_STEPS))
     if len(steps) == MAX_STEPS:
         raise Unreadable("it has too many steps to read")
-    yield Job(source, steps, tuple(filter(None, images)))
+    yield Job(source, steps, tuple(filter(None, images)), system=_system(job, scope))
 
 
 def _steps(steps: object, outer: Scope) -> Iterator[Step]:
     lacking = None  # why the remaining steps cannot work in a clone of this repository
     home = "."  # where the job puts this repository
+    failing = (it for it in listed(steps) if "exit 1" in str(mapping(it).get("run")))
+    judged = re.findall(r"steps\.([\w-]+)\.outcome", str(list(failing)))
     for step in map(mapping, listed(steps)):
         scope = outer.within(step)
         inputs = scope.render(step.get("with"))
         action = str(step.get("uses", "")).partition("@")[0]
-        why_not = scope.why_not(step)
+        is_judged_later = str(step.get("id")) in judged
+        why_not = scope.why_not(step | {"continue-on-error": "false"} if is_judged_later else step)
+        if why_not and "id" in step:  # so it has no outputs
+            skipped = outer.context.get("steps", OPEN) | {str(step["id"]): {}}
+            outer = replace(outer, context=outer.context | {"steps": skipped})
+        if LOGS_IN.search(action) and "secrets." in str(inputs) and not why_not:
+            lacking = f"it needs a secret, which its job gives to {action}"
         if action == "actions/download-artifact" and not why_not:
             lacking = "it works on what another job built"
         elif action == "actions/checkout" and "${{" not in inputs.get("repository", "${{"):

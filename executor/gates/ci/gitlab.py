@@ -9,7 +9,7 @@ from string import Template
 from executor.gates.ci.documents import MAX_VALUES, Unreadable, listed, load, mapping
 from executor.gates.ci.expressions import UNKNOWN, holds
 from executor.gates.ci.github import MAX_SPARES, OTHER_SYSTEM
-from executor.gates.ci.matrix import variants
+from executor.gates.ci.matrix import variants, versions
 from executor.gates.ci.model import Job, Step, Unused
 from executor.gates.detect.files import Table
 
@@ -137,7 +137,8 @@ def _job(source: str, job: Table, pipeline: Table) -> Iterator[Job | Unused]:
     ]
     for number, row in enumerate(rows[:MAX_SPARES] or [{}]):
         step = Step(script, env=env | {name: str(value) for name, value in row.items()})
-        yield Job(source, (step,), images, spare=number > 0)
+        is_other = number > 0 and not versions(row) <= versions(rows[0])
+        yield Job(source, (step,), images, spare=number > 0, other_versions=is_other)
 
 
 def _why_not(job: Table, env: dict[str, str], rules: list[object]) -> str | None:

@@ -14,6 +14,8 @@ UNUSUAL = re.compile(
     r"|\dt\b|arm|aarch|i686|musl|wasm|san\b|sanitiz|valgrind|experimental': 'true",
     re.IGNORECASE,
 )
+NUMBERED = re.compile(r"\d(?:\.x)?(?:$|')")
+PART = re.compile(r"shard|split|group|chunk|index|part|feature", re.IGNORECASE)  # of an axis
 
 
 def variants(matrix: object) -> list[Table]:
@@ -32,6 +34,12 @@ def variants(matrix: object) -> list[Table]:
         if not fitting:
             added.append(entry)
     return sorted(rows + added, key=_distance) or [{}]
+
+
+def versions(variant: Table) -> set[str]:
+    """Return the values that look like a version, such as `3.12`, `20.x` or `g++-13`."""
+    values = (str(value) for name, value in variant.items() if not PART.search(name))
+    return {value for value in values if NUMBERED.search(value)}
 
 
 def _distance(variant: Table) -> tuple[int, bool]:

@@ -84,3 +84,5 @@ class Job:
     steps: tuple[Step, ...]
     images: tuple[str, ...] = ()  # of its services
     spare: bool = False  # a further variant of a matrix, wanted only for what the first one lacks
+    other_versions: bool = False  # it is a spare that has versions which the first one has not
+    system: str | None = None  # where it runs, if not on Linux

@@ -11,12 +11,18 @@ from executor.gates.ci.model import Check, Install, Job, Kind, Service, Unused
 # Jobs that repeat the checks under other conditions, or that take far longer.
 SPECIAL_JOB = re.compile(
     r"nightly|beta|msrv|minim|min.?version|lowest|oldest|external|miri|cross|wasm|musl|alpine"
-    r"|coverage|sanitiz|valgrind|e2e|docs?\b|release|bsd|no.?std|pypy"
-    r"|reproducib|compat|native.image|graal|legacy|\bold|multiple|examples?\b|preview",
+    r"|coverage|sanitiz|valgrind|e2e|release|bsd|pypy"
+    r"|reproducib|native.image|graal|legacy|\bold|multiple|preview",
     re.IGNORECASE,
 )
+# Jobs that check something else, and often need packages that the other checks do not.
+SIDE_JOB = re.compile(r"docs?\b|no.?std|compat|examples?\b", re.IGNORECASE)
+# Commands of which one is enough: they measure something, share a build folder or need the network.
+CONFIGURED = r"\b(?:cmake|ctest|meson|ninja|configure)\b"
+ONE_IS_ENOUGH = re.compile(rf"(?i:cov(?:er\w*)?\b|tarpaulin|jacoco|bench)|{CONFIGURED}|https?://")
+NOT_PORTABLE = re.compile(r"(?i)\\|\.(?:exe|bat|cmd|ps1)\b|swift|xcode|mac|ios|win|msvc|visual")
 TASK = re.compile(r"(?:(?:p?npm|yarn|bun)(?: run)?|make|just) [a-z:_-]+")
-VERSION = re.compile(r" \+\S+|\d+(?:\.\d+)+")
+VERSION = re.compile(r" \+\S+|\d+(?:\.\d+)+| (?:--verbose|-v+|--locked)\b")
 OTHER_PURPOSE = re.compile(
     r"\b(?:bench(?:marks?)?|perf|fuzz\w*|codeql|codspeed|copilot|autofix|downstream)\b",
     re.IGNORECASE,
@@ -40,8 +46,11 @@ class Selection:
         entries = list(entries)
         self.unused += (entry for entry in entries if isinstance(entry, Unused))
         jobs = [entry for entry in entries if isinstance(entry, Job)]
-        for job in sorted(jobs, key=lambda job: (_is_special(job), job.spare)):
-            self._add(job, fill_gaps or _is_further(job))
+        for job in sorted(jobs, key=_rank):
+            if job.system and any("test" in check.kinds for check in self.checks):
+                self.unused.append(Unused(job.source, "the job", f"it runs on {job.system}"))
+            else:
+                self._add(job, fill_gaps)
 
     def _add(self, job: Job, fill_gaps: bool) -> None:
         if purpose := OTHER_PURPOSE.search(job.source.rpartition("/")[2]):
@@ -49,38 +58,71 @@ class Selection:
             self.unused.append(Unused(job.source, "the job", why))
             return
         found = list(steps.read(job, self.root))
+        if job.system:
+            found = [_on_linux(each, job) for each in found]
+        may_add = not fill_gaps and self._stands_alone(job, found)
+        fill_gaps |= _is_further(job) or self._configures_again(found)
         started = services.started_by(job, self.root)
         names = tuple(dict.fromkeys(service.name for service in started))
         covered = {each for check in self.checks if not check.is_guess for each in _covers(check)}
+        if _is_repeat(job):  # what is tested is also built
+            covered |= {("build", cwd) for kind, cwd in covered if kind == "test"}
         count = len(self.checks)
         follows_build = False
-        for each in found:
+        needed = 0  # how many of its steps lead up to its last gate
+        for number, each in enumerate(found):
             if isinstance(each, Check):
                 is_spare = fill_gaps and (each.is_guess or _covers(each) <= covered)
+                before = len(self.checks)
                 check = replace(each, services=names, follows_build=follows_build)
                 is_spare &= not (_is_further(job) and self._is_another_linter(check))
-                self._add_check(check, job, is_spare=is_spare and not _is_own_task(each, job))
+                is_spare &= not (_is_own_task(each, job) or (may_add and self._is_new(check, job)))
+                self._add_check(check, job, is_spare=is_spare)
+                needed = number if len(self.checks) > before else needed
                 follows_build |= "build" in each.kinds
             elif isinstance(each, Unused) and (each.is_check or not job.spare):
                 self.unused.append(each)
         if added := {(check.source, check.command) for check in self.checks[count:]}:
             self.unused = [each for each in self.unused if (each.source, each.what) not in added]
-            self.installs += [
-                each for each in found if isinstance(each, Install) and each not in self.installs
-            ]
-        elif not job.spare:
+        self.installs += [
+            it for it in found[:needed] if isinstance(it, Install) and it not in self.installs
+        ]
+        if not job.spare:
             done = {each.command for each in self.installs}
             self.unused += (
-                Unused(job.source, each.command, "its job gives no gate")
+                Unused(job.source, each.command, "no gate follows it in its job")
                 for each in found
                 if isinstance(each, Install) and each.command not in done
             )
         if added or not job.spare:
             self.services += started
 
+    def _stands_alone(self, job: Job, found: list[steps.Found]) -> bool:
+        """Whether a job is no mere repeat, and works with the set-up that there is already."""
+        done = {each.command for each in self.installs}
+        installs = any(isinstance(it, Install) and it.command not in done for it in found)
+        has_gaps = not job.spare and any(isinstance(it, Unused) and it.is_check for it in found)
+        return not (installs or has_gaps or job.system or _is_repeat(job))
+
+    def _configures_again(self, found: list[steps.Found]) -> bool:
+        """Whether a job has a build folder of its own, and an earlier one is tested already."""
+        tests = (it for it in self.checks if "test" in it.kinds)
+        own = (it for it in found if isinstance(it, Check))
+        return all(any(re.search(CONFIGURED, it.command) for it in each) for each in (tests, own))
+
+    def _is_new(self, check: Check, job: Job) -> bool:
+        """Whether it checks what no gate does, such as other features or other tests."""
+        if check.is_guess or ONE_IS_ENOUGH.search(check.command):
+            return False
+        if job.other_versions:  # whose flags may suit only those
+            return all(_task(check) != _task(old) for old in self.checks)
+        return not any(_is_alike(check, old) for old in self.checks)
+
     def _is_another_linter(self, check: Check) -> bool:
         """Tests may be run in many ways, but each linter finds faults of its own."""
-        is_new = bool(check.needs) and all(check.needs != old.needs for old in self.checks)
+        words = 2 if check.needs[:1] in (("cargo",), ("go",), ("mix",), ("deno",)) else 0
+        used = [(old.needs, _task(old)[:words]) for old in self.checks]
+        is_new = bool(check.needs) and (check.needs, _task(check)[:words]) not in used
         return is_new and not check.follows_build and {"build", "test"}.isdisjoint(check.kinds)
 
     def _add_check(self, check: Check, job: Job, *, is_spare: bool) -> None:
@@ -97,6 +139,25 @@ def _covers(check: Check) -> set[tuple[Kind, str]]:
     return {(kind, check.cwd) for kind in check.kinds}
 
 
+def _rank(job: Job) -> tuple[bool, ...]:
+    script = "\n".join(step.script for step in job.steps)
+    only_builds = "cmake" in script and "ctest" not in script
+    return bool(job.system), _is_special(job), job.spare, only_builds
+
+
+def _on_linux(found: steps.Found, job: Job) -> steps.Found:
+    """Keep of a job for another system only the known commands that a POSIX shell reads alike."""
+    if isinstance(found, Unused):
+        return found
+    if NOT_PORTABLE.search(found.command) or (isinstance(found, Check) and found.is_guess):
+        return Unused(job.source, found.command, f"it runs on {job.system}", is_check=True)
+    return found
+
+
+def _task(check: Check) -> list[str]:
+    return [word for word in VERSION.sub("", check.command).split() if word[0] != "-"][:2]
+
+
 def _is_alike(one: Check, other: Check) -> bool:
     return (one.cwd, VERSION.sub("", one.command)) == (other.cwd, VERSION.sub("", other.command))
 
@@ -107,9 +168,13 @@ def _is_own_task(check: Check, job: Job) -> bool:
 
 
 def _is_further(job: Job) -> bool:
-    return job.spare or _is_special(job)
+    return job.spare or bool(job.system) or _is_special(job)
 
 
 def _is_special(job: Job) -> bool:
+    return _is_repeat(job) or bool(SIDE_JOB.search(job.source.rpartition("/")[2]))
+
+
+def _is_repeat(job: Job) -> bool:
     differs = any(SPECIAL_STEP.search(step.script) for step in job.steps if not step.why_not)
     return differs or bool(SPECIAL_JOB.search(job.source.rpartition("/")[2]))

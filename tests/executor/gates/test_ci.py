@@ -439,14 +439,14 @@ def test_a_job_or_a_variant_that_gives_no_gate_is_named(read):
         on: pull_request
         jobs:
           parts:
-            strategy: {matrix: {part: [a, b]}}
-            steps: [{run: "pytest ${{ matrix.part }}"}]
+            strategy: {matrix: {flag: [-q, --cov]}}
+            steps: [{run: "pytest ${{ matrix.flag }}"}]
           own: {steps: [{run: rustup update}, {run: compare old new}]}
           merge: {if: "github.actor == 'renovate[bot]'", steps: [{run: wait-for check}]}
     """
 
     lost = [unused.what for unused in read({WORKFLOW: workflow}).unused if unused.is_check]
-    assert lost == ["compare old new", "pytest b"]
+    assert lost == ["compare old new", "pytest --cov"]
 
 
 def test_cmake_may_install_into_the_checkout_alone(read):

@@ -250,3 +250,20 @@ def test_the_doctor_names_the_cure_when_check_manifest_misses_the_tracker(repo):
     said = repo.run("vc", "doctor", "--agent-command", "true", "--gate", gate, status=1).stdout
 
     assert "Have check-manifest ignore" in said
+
+
+@pytest.mark.parametrize(("job", "names"), [("lint", ["lint", "test"]), ("scan", ["test"])])
+def test_a_toolchain_stands_in_for_the_linters_of_another_repository(survey, job, names):
+    jobs = {job: {"uses": "a/b/shared.yml@v1"}, "test": {"steps": [{"run": "npm test"}]}}
+    workflow = {".github/workflows/ci.yml": json.dumps({"on": "pull_request", "jobs": jobs})}
+    found = survey(workflow | {"package.json": package(lint="eslint .", test="jest")})
+
+    assert [it.gate.name for it in found.gates] == names
+
+
+def test_a_program_among_the_python_packages_is_not_missing(survey):
+    jobs = {"ci": {"steps": [{"run": "pytest"}, {"run": "one-lint"}, {"run": "two-lint"}]}}
+    workflow = {".github/workflows/ci.yml": json.dumps({"on": "pull_request", "jobs": jobs})}
+    found = survey(workflow | PYTHON | {"requirements.txt": "pytest\none-lint>=1\n"})
+
+    assert found.advice([it.gate for it in found.gates]).missing_programs == ["two-lint"]

@@ -1,0 +1,88 @@
+"""Choosing among the jobs and variants of a pipeline."""
+
+import pytest
+import yaml
+
+from executor.gates.ci import read_ci
+
+
+@pytest.fixture
+def read(tmp_path):
+    def read(**jobs):
+        path = tmp_path / ".github/workflows/ci.yml"
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(yaml.dump({"on": "pull_request", "jobs": jobs}, sort_keys=False))
+        return read_ci(tmp_path)
+
+    return read
+
+
+def job(*steps, on="ubuntu-latest", **matrix):
+    steps = [{"run": step} if isinstance(step, str) else step for step in steps]
+    return {"runs-on": on, "strategy": {"matrix": matrix}, "steps": steps}
+
+
+def commands(found):
+    return [each.command for each in found]
+
+
+@pytest.mark.parametrize(
+    ("command", "values", "kept"),
+    [
+        ("cargo test --features {}", ["serde", "std"], 2),
+        ("pytest tests/{}", ["unit", "api"], 2),
+        ("mvn verify -Djdk={}", ["17", "21"], 1),
+        ("pytest {}", ["-q", "--cov"], 1),
+        ("cmake -B build -DTYPE={}", ["Debug", "Release"], 1),
+    ],
+)
+def test_a_variant_counts_unless_it_is_a_repeat(read, command, values, kept):
+    ci = read(ci=job(command.format("${{ matrix.x }}"), x=values))
+    assert commands(ci.checks) == [command.format(value) for value in values[:kept]]
+
+
+def test_a_side_job_counts_if_it_needs_no_more_packages(read):
+    ci = read(
+        test=job("cargo build", "cargo test"),
+        no_std=job("cargo build --no-default-features"),
+        compat=job("pip install old", "cargo test --features old"),
+    )
+    assert commands(ci.checks) == ["cargo build", "cargo test", "cargo build --no-default-features"]
+
+
+def test_a_repeat_adds_its_linter_and_not_its_build(read):
+    ci = read(test=job("cargo test"), msrv=job("cargo clippy", "cargo check"))
+    assert commands(ci.checks) == ["cargo test", "cargo clippy"]
+
+
+def test_one_build_folder_is_configured_once(read):
+    first = ["cmake -B build", "ctest --test-dir build"]
+    assert commands(read(gcc=job(*first), clang=job("cmake -B build -DX=1")).checks) == first
+
+
+def test_another_system_stands_in_only_if_linux_has_no_tests(read):
+    mac = job("./gradlew build", "swift test", on="macos-latest")
+    assert commands(read(mac=mac).checks) == ["./gradlew build"]
+    assert commands(read(mac=mac, linux=job("./gradlew test")).checks) == ["./gradlew test"]
+
+
+def test_what_is_installed_after_the_last_gate_is_no_set_up(read):
+    ci = read(ci=job("npm ci", "npx jest", "npm install jest@20", "npx jest"))
+    assert commands(ci.installs) == ["npm ci"]
+
+
+def test_a_secret_that_an_action_takes_rules_out_the_steps_after_it(read):
+    login = {"uses": "browserstack/github-actions/setup-env@v1", "with": {"k": "${{ secrets.K }}"}}
+    assert commands(read(ci=job("npx eslint .", login, "npx jest")).checks) == ["npx eslint ."]
+
+
+def test_a_skipped_step_has_empty_outputs(read):
+    tag = {"id": "tag", "if": "github.ref_type == 'tag'", "run": "echo"}
+    assert commands(read(ci=job(tag, "pytest ${{ steps.tag.outputs.v }}")).checks) == ["pytest"]
+
+
+def test_a_failure_that_a_later_step_reports_is_not_allowed(read):
+    lint = {"id": "lint", "continue-on-error": True, "run": "flake8"}
+    report = {"if": "steps.lint.outcome == 'failure'", "run": "exit 1"}
+    assert commands(read(ci=job(lint, report)).checks) == ["flake8"]
+    assert not read(ci=job(lint)).checks
