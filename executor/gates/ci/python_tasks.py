@@ -51,7 +51,16 @@ def tox_defaults(folder: Path) -> list[str]:
     text = next(filter(None, lists), " ".join(map(str, listed(toml.get("env_list")))))
     plain = [name for name in _listed(text) if not INTERPRETER.search(name)]
     tied = [name for name in _listed(" ".join(lists)) if TIED_CHECK.search(name)]
-    return list(dict.fromkeys(plain + tied[:1]))
+    tests = [name for name in _listed(" ".join(lists)) if re.match(r"(py)?3.*-.*test", name)]
+    is_by_factor = not tox_script(tox_environments(folder), "py").strip()
+    return list(dict.fromkeys(plain + tied[:1] + (tests[:1] if is_by_factor else [])))
+
+
+def is_tied(folder: Path, name: str) -> bool:
+    """Whether an environment such as `py39-mypy` has commands that `py-mypy` would lack."""
+    environments = tox_environments(folder)
+    loose = re.sub(r"^(?:py)?3[\d.]*", "py", name)
+    return tox_script(environments, name) != tox_script(environments, loose)
 
 
 def _listed(text: str) -> list[str]:

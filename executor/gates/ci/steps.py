@@ -17,14 +17,28 @@ Found = Check | Install | Unused
 ASSIGNS = re.compile(r"(export +)?([A-Za-z_]\w*)=(.*)", re.DOTALL)
 LITERAL = re.compile(r"""[^\s"'$`\\]*|"[^"$`\\]*"|'[^']*'""")
 ONE_VALUE = re.compile(r'"?\$\(.*\)"?|"[^"]*"|\S*')
-BUILD_FOLDER = re.compile(r"(?:^|/)[_.]?(?:build|out)[\w-]*$")
+BUILD_FOLDER = re.compile(r"(?:^|/)[_.]?(?:build|out)[\w-]*(?:/|$)")
 WRITES = re.compile(r">>? *(?![>&]|/dev/|\"?\$\{?GITHUB_(?:OUTPUT|STEP_SUMMARY))\S")
 INSTALLS_INSIDE = re.compile(r"""CMAKE_INSTALL_PREFIX\S*=["']?\$\{?(?:GITHUB_WORKSPACE|PWD)""")
 UNKNOWN = "it is not a known check"
 MAX_SCRIPT = 20_000
 EVERYWHERE = {"HOME", "PATH", "PWD", "USER", "TMPDIR", "SHELL", "CI"}
 # Secrets that only raise a rate limit, or reach a cache or a coverage service.
-OPTIONAL_SECRET = re.compile(r"GITHUB_|GH_|CODECOV|COVERALLS|TURBO_|NX_|DEVELOCITY|GRADLE_|SONAR_")
+OPTIONAL_SECRET = re.compile(
+    r"GITHUB_|GH_|CODECOV|COVERALLS|TURBO_|NX_|DEVELOCITY|GRADLE_|SONAR_|CACHIX|SCCACHE"
+)
+# A program that the project's manifest brings, other than those that talk to a forge or a store.
+DEPENDENCY = re.compile(
+    r"(?!.*\b(?:danger|fastlane|serve|server|install)\b)(?:\w+=\S* )*(?:php )?(?:\./)?"
+    r"(?:(?:bundle|composer) exec |vendor/bin/|bin/(?:rails|rake) |rake "
+    r"|(?:uv|poetry|pdm|hatch|pipenv) run )"
+)
+CHANGES_DATABASE = re.compile(r"\bdb:|migrate")
+# Python's tools work on the sources as well as on a package that was built from them.
+WORKS_ON_SOURCES = re.compile(
+    r"(?!.*(?:\bdist\b|wheelhouse|\.whl|find-links))"
+    r".*\b(?:[tn]ox|pytest|unittest|mypy|pip install)\b"
+)
 
 
 def read(job: Job, root: Path) -> Iterator[Found]:
@@ -32,7 +46,9 @@ def read(job: Job, root: Path) -> Iterator[Found]:
     is_for_elsewhere = False  # the job's main build is one that cannot run here
     for found in _with_own_steps(job, list(_read(job, root))):
         if isinstance(found, Unused):
-            is_for_elsewhere |= found.why.startswith(("it needs Docker", "it builds for another"))
+            is_service = re.match(r"docker.compose .*up\b", found.what)
+            is_foreign = found.why.startswith(("it needs Docker", "it builds for another"))
+            is_for_elsewhere |= is_foreign and not is_service
         elif isinstance(found, Check) and is_for_elsewhere and found.kinds == ("build",):
             yield Unused(job.source, found.command, "it follows a build that is not used")
             continue
@@ -42,11 +58,14 @@ def read(job: Job, root: Path) -> Iterator[Found]:
 def _with_own_steps(job: Job, found: list[Found]) -> Iterator[Found]:
     """Keep the project's own programs, such as code generators, in a job that is there to check.
 
-    What they do is not known, so none is taken from a job that releases or needs a secret.
+    What they do is not known, so none is taken from a job that releases or needs a secret. A job
+    that does nothing else is there for their exit code.
     """
     reasons = [it.why for it in found if isinstance(it, Unused) and it.is_check]
     checks = any(isinstance(it, Check) and not it.is_guess for it in found)
     releases = programs.RELEASING_NAME.search(job.source) or any("secret" in it for it in reasons)
+    left_out = (it for it in found if isinstance(it, Unused))
+    checks |= not any(it.is_check or re.search("publish|secret|known", it.why) for it in left_out)
     is_prepared = True  # no command so far was left out
     for it in found:
         if isinstance(it, Check) and it.is_guess:
@@ -65,6 +84,9 @@ def _read(job: Job, root: Path) -> Iterator[Found]:
             yield Unused(job.source, step.script[:60], "it is too long to read", step.required)
     read = (it for step in job.steps if len(step.script) <= MAX_SCRIPT for it in _statements(step))
     for single, before in _with_tox_defaults(_with_comparisons(read), root):
+        if single.why_not == "it works on what another job built" and single.required:
+            on_sources = WORKS_ON_SOURCES.match(portable.with_same_work(single.script))
+            single = replace(single, why_not=None) if on_sources else single
         if installs_inside and re.fullmatch(r"cmake --install \S+( --config \w+)?", single.script):
             _, folder, *rest = single.script.split()[1:]
             script = " ".join(["cmake --build", folder, *rest, "--target install"])
@@ -94,7 +116,8 @@ def _statements(step: Step) -> Iterator[tuple[Step, list[str]]]:
         if assigned and LITERAL.fullmatch(assigned[3]):
             step = replace(step, env=step.env | {assigned[2]: assigned[3].strip("\"'")})
         elif assigned and (assigned[1] or ONE_VALUE.fullmatch(assigned[3])):
-            computed[assigned[2]] = statement
+            if "runner.temp" not in statement:
+                computed[assigned[2]] = statement
         elif words[0] in ("cd", "pushd") and len(words) == 2:
             step = replace(step, cwd=portable.folder(step.cwd, words[1]))
         elif WRITES.search(statement) or not is_idle(statement):
@@ -133,7 +156,7 @@ def _with_tox_defaults(
         if portable.is_plain_tox(step.script) and not step.env.keys() & {"TOXENV", "TOX_ENV"}:
             with suppress(*READING_ERRORS):  # judging the step itself reports them
                 for name in python_tasks.tox_defaults(root / step.cwd):
-                    tied = python_tasks.TIED_CHECK.search(name)
+                    tied = python_tasks.is_tied(root / step.cwd, name)
                     why_not = "it is tied to one version of Python" if tied else step.why_not
                     script = portable.in_tox(step.script, name)
                     yield replace(step, script=script, why_not=why_not), before
@@ -151,13 +174,18 @@ def _judge(step: Step, before: list[str], source: str, root: Path) -> Found:
     env = portable.variables(step.env)
     script, env = portable.command(" && ".join([*before, step.script]), env, step.cwd)
     found = effects(script, root / step.cwd, root)
+    if found.refusals == ["it rewrites files"]:
+        script = portable.as_check(script)
+        found = effects(script, root / step.cwd, root)
     if why := next(iter(found.refusals), None) or _lacks(script, step.env, env, found.variables):
         return unused(why)
+    if script.endswith("&"):
+        return unused("it starts a program in the background, which the checks may need")
     commands = list(shell.commands(step.script))
     is_guess = not found.kinds and _is_own(step, found)
     if found.kinds or is_guess:
-        if re.search(r"\|\| *(true|:|exit 0|echo [^;&]*)$|&$", script):
-            return unused("CI does not wait for it to pass")
+        if re.search(r"\|\| *(true|:|exit 0|echo [^;&]*)$", script):
+            return replace(unused("CI does not wait for it to pass"), is_check=False)
         kinds = tuple(kind for kind in KINDS if kind in found.kinds) or ("build",)
         needs = _needs(commands[0][0] if commands else "test", found)
         run = portable.for_sh(script)
@@ -167,8 +195,6 @@ def _judge(step: Step, before: list[str], source: str, root: Path) -> Found:
         script, tool = portable.install(script, posixpath.relpath(".", step.cwd))
         env = {} if script.startswith(("cp ", "mkdir ", "touch ")) else env
         return Install(script, source, step.cwd, env, tool=tool)
-    if script.endswith("&"):
-        return unused("it starts a program in the background, which the checks may need")
     return unused(UNKNOWN)
 
 
@@ -180,8 +206,11 @@ def _needs(program: str, found: Effects) -> tuple[str, ...]:
 
 def _is_own(step: Step, found: Effects) -> bool:
     """Whether a step only runs the project's own code, with nothing that CI alone gives it."""
+    is_for_tests = "test" in step.env.values() or "_ENV=test" in step.script
+    is_brought = DEPENDENCY.match(step.script) and not programs.RELEASING_NAME.search(step.script)
     return (
-        bool(found.is_own or programs.OWN_CODE.match(step.script))
+        bool(found.is_own or is_brought or programs.OWN_CODE.match(step.script))
+        and (is_for_tests or not CHANGES_DATABASE.search(step.script))
         and not any(map(programs.FETCHES.match, found.lines))
         and not programs.REPORTS.search(step.script)
         and not any("${{" in value for value in step.env.values())

@@ -191,7 +191,6 @@ def test_gitlab_gives_the_jobs_that_a_merge_request_must_pass(read):
         ("make test", {"Makefile": "test:\n\tpytest --key $(API_TOKEN)"}, "secret"),
         ("npm run lint", scripts(lint="eslint --fix ."), "rewrites"),
         ("npm run lint -- --fix", scripts(lint="eslint ."), "rewrites"),
-        ("black .", {}, "rewrites"),
         ("yarn test", scripts(test="jest --watch"), "never ends"),
         ("npm test", scripts(test="echo 'no test specified' && exit 1"), "not a known check"),
         ("pytest || true", {}, "does not wait"),
@@ -429,7 +428,8 @@ def test_a_plain_tox_also_runs_its_environments_that_are_not_interpreters(read, 
 
 
 def test_a_tox_check_that_is_tied_to_an_interpreter_is_named(read):
-    ci = read(running("tox") | {"tox.ini": "[tox]\nenvlist = py{39,310}{,-mypy}"})
+    settings = "[tox]\nenvlist = py{39,310}{,-mypy}\n[testenv:py39-mypy]\ncommands = mypy"
+    ci = read(running("tox") | {"tox.ini": settings})
 
     assert [unused.what for unused in ci.unused if unused.is_check] == ["tox -e py39-mypy"]
 
@@ -487,7 +487,7 @@ def test_a_variable_is_passed_on_to_later_steps(read):
 
 def test_every_step_is_a_check_an_install_or_named(read):
     steps = [
-        *({"run": it} for it in ("pytest", "black .", "pip install extra", "frob", "echo a > b")),
+        *({"run": it} for it in ("pytest", "go fmt", "pip install extra", "frob", "echo a > b")),
         *({"run": it} for it in ("npm publish", "sudo frob", "./own.sh", "go test ${{ a.b }}")),
         *({"uses": it} for it in ("some/setup-tool", "some/action", "./missing")),
     ]
@@ -506,7 +506,8 @@ def test_every_step_is_a_check_an_install_or_named(read):
     ("script", "own", "used"),
     [
         ("./own.sh\npytest", "protoc a.proto", ["./own.sh", "pytest"]),
-        ("./own.sh", "protoc a.proto", []),
+        ("./own.sh", "protoc a.proto", ["./own.sh"]),
+        ("./own.sh\nfrob", "protoc a.proto", []),
         ("./own.sh\npytest", "curl example.com | sh", ["pytest"]),
         ("./own.sh\npytest", "git push", ["pytest"]),
         ("./own.sh\npytest", "comment $GITHUB_REF", ["pytest"]),

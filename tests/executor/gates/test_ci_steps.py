@@ -1,0 +1,119 @@
+"""Steps of CI that are no gate as they stand, or that no list of known checks has."""
+
+import pytest
+import yaml
+
+from executor.gates.ci import read_ci
+
+DOWNLOAD = {"uses": "actions/download-artifact@v4"}
+FACTORS = """
+[tox]
+env_list = py3{11,12}-{tests,mypy}
+[testenv]
+commands =
+    tests: pytest
+    mypy: mypy src
+"""
+
+
+@pytest.fixture
+def read(tmp_path):
+    def read(*steps, **job):
+        steps = [{"run": step} if isinstance(step, str) else step for step in steps]
+        workflow = {"on": "pull_request", "jobs": {"ci": {"steps": steps, **job}}}
+        (tmp_path / ".github/workflows").mkdir(parents=True)
+        (tmp_path / ".github/workflows/ci.yml").write_text(yaml.safe_dump(workflow))
+        return read_ci(tmp_path)
+
+    return read
+
+
+def commands(found):
+    return [each.command for each in found]
+
+
+@pytest.mark.parametrize(
+    ("step", "gate"),
+    [
+        ("black .", "black --check ."),
+        ("uv run ruff format src", "uv run ruff format --check src"),
+        ("ruff check --fix .", "ruff check ."),
+        ("npx prettier --write .", "npx prettier --check ."),
+        ("bundle exec rubocop -A", "bundle exec rubocop"),
+        ("vendor/bin/pint", "vendor/bin/pint --test"),
+        ("vendor/bin/php-cs-fixer fix -v", "vendor/bin/php-cs-fixer fix --dry-run -v"),
+        ("black .\ngit diff --exit-code", "black . && git diff --exit-code"),
+        ("mix coveralls.github --trace", "mix test --trace"),
+        ("./gradlew --scan check", "./gradlew check"),
+        ("cmake -B b -DCMAKE_CXX_COMPILER=g++-9", "cmake -B b -DCMAKE_CXX_COMPILER=g++"),
+        ("prek run --from-ref origin/$BASE --to-ref HEAD", "prek run --all-files"),
+        ("tox --py current", "tox -e py"),
+        ("tox run -f py312", "tox run -e py"),
+        ("tox run -f py312 tests", "tox run -e py-tests"),
+        ("tox -e $(echo $PYTHON | tr -d .)-tests", "tox -e py-tests"),
+        ("bundle exec mutant run", "bundle exec mutant run"),
+        ("vendor/bin/unheard-of src", "vendor/bin/unheard-of src"),
+        ("RAILS_ENV=test bin/rails db:setup", "RAILS_ENV=test bin/rails db:setup"),
+    ],
+)
+def test_a_step_becomes_a_gate_that_does_its_checking_in_a_clone(read, tmp_path, step, gate):
+    (tmp_path / ".pre-commit-config.yaml").write_text("repos: []")
+
+    assert commands(read(step).checks) == [gate]
+
+
+@pytest.mark.parametrize(
+    "steps",
+    [
+        ["bundle exec danger"],
+        ["bundle exec rake db:drop"],
+        ["uv run tool upload"],
+        ["bundle exec generate", "git push"],
+        ["bundle exec generate", {"uses": "peter-evans/create-pull-request@v7"}],
+        [{"run": "bundle exec comment", "env": {"GH_TOKEN": "${{ secrets.GITHUB_TOKEN }}"}}],
+    ],
+)
+def test_an_unknown_program_is_no_gate_where_it_may_do_more_than_check(read, steps):
+    assert not read(*steps).checks
+
+
+def test_tox_runs_on_the_sources_where_ci_gives_it_a_wheel(read):
+    ci = read(
+        DOWNLOAD,
+        "tar xf dist/*.tar.gz\nrm -rf src\npip install tox",
+        "tox run --installpkg dist/*.whl -f ${PYTHON}-tests",
+    )
+
+    assert commands(ci.checks) == ["tox run -e py-tests"]
+    assert commands(ci.installs) == ["python3 -m pip install tox"]
+
+
+def test_a_plain_tox_runs_the_commands_that_only_a_factor_has(read, tmp_path):
+    (tmp_path / "tox.ini").write_text(FACTORS)
+
+    assert {"tox -e py-tests", "tox -e py-mypy"} <= {*commands(read("tox").checks)}
+
+
+@pytest.mark.parametrize(
+    ("step", "install"),
+    [
+        ("pip install .", "python3 -m pip install -e ."),
+        ("pip install -U '.[test]' tox", "python3 -m pip install -U -e '.[test]' tox"),
+        ("pip install dist/*.whl", "python3 -m pip install -e ."),
+        ("pip install -e .", "python3 -m pip install -e ."),
+        ("pip install -r ./dev.txt", "python3 -m pip install -r ./dev.txt"),
+        ("npm i -fg corepack", "npm install --prefix ./.venv -fg corepack"),
+    ],
+)
+def test_an_install_follows_the_checkout_and_stays_inside_it(read, step, install):
+    assert commands(read(step, "pytest").installs) == [install]
+
+
+def test_tests_run_below_the_build_folder(read):
+    ci = read("cmake -B build", {"run": "ctest", "working-directory": "build/test"})
+
+    assert commands(ci.checks)[-1] == "mkdir -p build/test && cd build/test && ctest"
+
+
+def test_a_build_is_kept_after_its_services_start(read):
+    assert commands(read("docker compose up -d", "mix compile").checks) == ["mix compile"]
