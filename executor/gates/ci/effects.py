@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from executor.errors import UsageError
-from executor.gates.ci import programs, python_tasks, shell, tasks
+from executor.gates.ci import mix, programs, python_tasks, shell, tasks
 from executor.gates.ci.documents import Unreadable
 from executor.gates.ci.model import Kind
 from storage.errors import UnreadableFile
@@ -35,7 +35,16 @@ def effects(script: str, folder: Path, root: Path) -> Effects:
     if any(map(programs.COMPARES.match, found.lines)) and others != found.refusals:
         found.refusals = others  # it fails if it rewrote anything
         found.kinds = found.kinds or {"format"}
+    elif _tidies_on_the_way(found.lines):
+        found.refusals = others
     return found
+
+
+def _tidies_on_the_way(lines: list[str]) -> bool:
+    """Whether a script is there to build or test, and what does so rewrites nothing itself."""
+    main = (programs.CHECKS["build"], programs.CHECKS["test"])
+    works = [line for line in lines if any(kind.match(line) for kind in main)]
+    return bool(works) and not any(map(programs.FIXES.match, works))
 
 
 def is_idle(script: str) -> bool:
@@ -78,6 +87,7 @@ class _Walk:
         line = shell.line(words)
         program = line.partition(" ")[0]
         called = [] if line.startswith("bun test") else tasks.called_by(words, folder)
+        called += mix.called_by(words, folder)
         kinds = {kind for task in called for kind in self._task(task, depth + 1)}
         if programs.IDLE.match(line):
             return set()
@@ -93,6 +103,8 @@ class _Walk:
             return self._command(words[1:], folder, depth)  # they run installed programs too
         if program == "concurrently":
             return kinds | self.script("\n".join(words[1:]), folder, depth + 1)
+        if not (kinds or program in tasks.READERS) and programs.TOLD_TO_CHECK.match(line):
+            return {"lint"}
         return kinds
 
     def _task(self, task: tasks.Task, depth: int) -> set[Kind]:

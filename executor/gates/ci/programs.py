@@ -10,10 +10,21 @@ def _any(*patterns: str) -> re.Pattern[str]:
 
 
 JVM = r"(?:mvnw?|gradlew?|sbt)"
-CARGO = r"cargo(?: \+\S+| --\S+| hack)*"
-CARGO_PLUGIN = re.compile(r"cargo(?: \+\S+)? (hack|nextest|llvm-cov|tarpaulin|machete|sort)\b")
+CARGO = r"cargo(?: \+\S+| -\S+| hack| all-features|(?<=\w) (?:\d+|\S+,\S+))*"
+CARGO_PLUGIN = re.compile(
+    r"cargo(?: \+\S+)? (hack|nextest|llvm-cov|tarpaulin|machete|sort|udeps|shear|insta|rdme"
+    r"|docs-rs|semver-checks|all-features|spellcheck)\b"
+)
+# Programs that no project's own packages bring, so that CI has them from an action or the system.
+OUTSIDE_TOOL = _any(
+    r"golangci-lint|staticcheck|gotestsum|gofumpt|goimports|revive|ginkgo|ninja|clang-format"
+    r"|clang-tidy|cppcheck|shellcheck|shfmt|actionlint|hadolint|taplo|nix(?:-shell)?"
+)
+# Not npm's, which runs the package's `publish` script all the same.
+TRIAL_RELEASE = r"(?:cargo|deno|jsr) publish(?: -\S+)*? --dry-run(?!\S)"
 PUBLISHES = _any(
-    r"(?:npm|pnpm|yarn|bun|deno|jsr|cargo|uv|poetry|flit|hatch|pdm|lerna"
+    r"dotnet publish .*(?:PublishProfile|PublishContainer)\S*",
+    rf"(?!{TRIAL_RELEASE})(?:npm|pnpm|yarn|bun|deno|jsr|cargo|uv|poetry|flit|hatch|pdm|lerna"
     r"|changeset|vsce|ovsx|maturin"
     r"|pkg-pr-new|dart|flutter)(?: \S+)*? (?:un)?publish",
     r"(?:git|docker|podman|gem|helm|nuget|dotnet nuget|buf)(?: \S+)*? (?:--)?push",
@@ -43,7 +54,8 @@ REFUSED = {
     "it builds for another machine": _any(rf"{CARGO} .*--target[ =](?!x86_64-\w+-linux-gnu)\S+"),
     "it needs a browser that CI installs": _any(r"playwright|cypress"),
     "its result changes with the day's advisories": _any(
-        r"(?:npm|pnpm|yarn|cargo|composer) audit|cargo deny|govulncheck|pip-audit|bundler?-audit"
+        r"(?:npm|pnpm|yarn|cargo|composer) audit|cargo deny|govulncheck|pip-audit|bundler?-audit",
+        r"mix (?:hex|deps).audit|safety check",
     ),
 }
 CHECKING = r"--(?:check\S*|diff|dry-run|test|verify-no-changes|list-different|\S*exit-\S+)"
@@ -64,7 +76,7 @@ CHECKS: dict[Kind, re.Pattern[str]] = {
     "format": _any(
         FORMATTER,
         r"prettier|gofmt|goimports|gofumpt|shfmt|clang-format|dprint check"
-        r"|biome format|php-cs-fixer",
+        r"|biome format|php-cs-fixer|cmake-format|gersemi|golangci-lint fmt",
         rf"{JVM} .*(?:spotless:check|spotlessCheck|javaformat:validate|fmt:check)",
     ),
     "lint": _any(
@@ -78,7 +90,11 @@ CHECKS: dict[Kind, re.Pattern[str]] = {
         rf"clang-tidy|cppcheck|{JVM} .*(?:checkstyle\S*|ktlintCheck|detekt|lint)|manage.py check",
         r"[\w-]*(?:lint|-checker|-check)(?!.* (?:--version|install))|deptry|vulture|zizmor|attw",
         r"composer[- ]normalize .*--dry-run|composer-unused|yard-junk",
-        rf"twine check|check-manifest|{CARGO} (?:machete|sort .*--check)|go mod verify",
+        r"ecs|rector .*--dry-run|deptrac|reek|erb_lint",
+        r"twine check|check-manifest|go mod verify|run-clang-tidy|mix (?:sobelow|xref)",
+        rf"{CARGO} (?:machete|udeps|shear|spellcheck|semver-checks|update .*--locked)",
+        rf"{CARGO} (?:doc|docs-rs|rustdoc)|mix docs .*--warnings-as-errors",
+        r"mvnw?(?: \S+)*? [\w.:-]+:(?:check|validate|enforce)",
     ),
     "typecheck": _any(
         r"mypy|(?:based)?pyright|(?:ty|pyrefly|deno|astro) check"
@@ -86,11 +102,12 @@ CHECKS: dict[Kind, re.Pattern[str]] = {
         r"svelte-check|flow check|phpstan|psalm|mix dialyzer|srb tc|steep check",
     ),
     "build": _any(
-        rf"go build|{CARGO} (?:build|check|doc)|mix compile|(?:dotnet|swift|uv|poetry|zig) build",
+        rf"go build|{CARGO} (?:build|check)|mix compile|(?:dotnet|swift|uv|poetry|zig) build",
         r"(?:vite|next|nuxt|astro|ng|mkdocs) build|tsc(?!.* --noEmit)|tsup|webpack"
         r"|rollup|sphinx-build",
         r"build(?: -\S+)*$",  # python -m build
-        rf"bazel build|dotnet pack|{CARGO} bench --no-run",
+        rf"bazel(?:isk)? build|dotnet (?:pack|publish)|{CARGO} (?:bench .*--no-run|package|rustc)",
+        rf"{TRIAL_RELEASE}|mix (?:hex|escript).build|wasm-pack build",
         r"cmake --install \S+ --prefix[ =]\w[\w/-]*$",
         r"cmake(?! -E| --install)|meson (?:setup|compile)|ninja|configure|autoreconf|autogen.sh",
         rf"{JVM} .*(?:compile|assemble|package|verify|install|build)",
@@ -100,25 +117,35 @@ CHECKS: dict[Kind, re.Pattern[str]] = {
         r"|hatch|ng|meson) test",
         r"jest|vitest|mocha|ava|tap|jasmine|karma|uvu|(?:node|tsx)(?: \S+)*? --test|bats|ctest",
         r"(?:go|richgo|bun|deno|mix|dotnet|swift|dart|flutter|bazel) test|gotestsum"
-        r"|ginkgo|mix coveralls",
-        rf"{CARGO} (?:test|nextest|llvm-cov(?! report| clean)|tarpaulin)|rspec"
-        r"|phpunit|pest|paratest",
+        r"|ginkgo|mix coveralls|bazelisk test|cmake --workflow",
+        r"cmake --build .*(?:--target|-t)[ =](?:test|check)|ninja(?: \S+)*? (?:test|check)",
+        rf"{CARGO} (?:test|nextest|llvm-cov(?! report| clean)|tarpaulin|insta test)|rspec"
+        r"|pest|paratest|behat|codecept run|phpspec run|cucumber",
+        r"(?:simple-)?phpunit(?! install)|gradlew? .*:check",
         rf"(?!.*(?:-DskipTests|-Dmaven.test.skip|-x test)){JVM}(?: \S+)*? "
-        r"(?:\S*:)?(?:test|verify|package|install|build|check)",
+        r"(?:(?:\S*:)?(?:test|verify|package|install|build|[a-z]\w*Test)|(?::\S*)?check)",
     ),
 }
+# How a program that is not known is told to check, and change nothing.
+TOLD_TO_CHECK = _any(
+    r"(?!sha\d*sum|md5sum|git )\S+(?: \S+)*? --check(?:-\w+)?",
+    r"[\w-]+ (?:lint|vet|check)",
+    r"gradlew?(?: \S+)*? (?:\S*:)?(?:\w+Check|check[A-Z]\w*)",
+)
 INSTALLS = _any(
     r"(?:pip3?|uv pip|pipx|uv tool|poetry|pdm|pipenv|npm|pnpm|yarn|bun|deno"
     r"|bundle|composer|go|cargo)"
     r" install|(?:uv|pipenv|pdm) sync|(?:p?npm|bun) ci|p?npm i|yarn(?: --\S+)*$"
     r"|bundle$|composer (?:bin \S+ |--working-dir=\S+ |run )?(?:update|install[\w:-]*)",
+    r"simple-phpunit install",
     r"go mod download|cargo fetch|mix deps.(?:get|compile)|dotnet (?:tool )?restore",
+    r"mix do(?:,? (?:\+ )?deps.(?:get|compile)(?: --[\w-]+| test| dev)*)+$",
     r"(?:cp|mkdir|touch)(?: [\w.-][\w./-]*)+$|artisan key:generate|prisma generate",
 )
 # Commands that say nothing about the code, and so are not worth listing as unused.
 IDLE = _any(
     r"echo|printf|set|ls|cat|pwd|env|printenv|which|true|sleep|exit|\S*activate"
-    r"|chmod|corepack|venv|uv venv",
+    r"|chmod|corepack|venv|uv venv|lscpu|nproc|uname|df|free",
     r"\S+ (?:--?version|version|-V|env|info|list|freeze)(?: -\S+)*$|-\S+$",
     r"(?:node|npm|pnpm|yarn|ruby|mvn) -v$",
 )
@@ -126,16 +153,22 @@ IDLE = _any(
 NAMES: dict[Kind, re.Pattern[str]] = {
     "format": re.compile(r"(?:fmt|format|style).?check|check.?(?:fmt|format|style)"),
     "lint": re.compile(r"lint|rubocop|\bvet\b|\bstyle\b|^check$"),
-    "typecheck": re.compile(r"type.?check|check.?types|\btyp(?:es|ing)\b|mypy"),
+    "typecheck": re.compile(
+        r"type.?check|check.?types|\btyp(?:es|ing)\b|mypy|pyright|steep|sorbet|stan\b|psalm"
+    ),
     "build": re.compile(r"\b(?:build|compile|all)\b"),
     "test": re.compile(
         r"(?<![a-z])(?:run|unit)?(?:tests?|specs?)(?![a-z])|^(?:default$|py[\d.]*\b)"
     ),
 }
-COMPARES = _any(r"git(?: --no-pager)? diff(?:-index|-files)?(?: \S+)*? --(?:exit-code|quiet)")
+COMPARES = _any(
+    r"git(?: --no-pager)? diff(?:-index|-files)?(?: \S+)*? --(?:exit-code|quiet)",
+    r"if ! git diff|(?:if )?(?:test|\[\[?) (?:! )?(?:-[nz] )?\"?(?:\$\(|`)git (?:status|diff)",
+)
 # Commands that run the project's code, with no task or script to follow.
 OWN_CODE = re.compile(
     rf"{CARGO} run\b|go (?:generate|run \.)|python[\d.]* -I?c .import \w+(?:; print\([\w.]+\))?.$"
+    rf"|{CARGO} xtask (?!.*(?:publish|deploy|release|upload|push|bump))"
 )
 # A step that is not known, and does one of these, may be setting up the machine.
 FETCHES = _any(INSTALLS.pattern, r"curl|wget|rustup|gem|git (?:clone|config)|g?make .*install")
@@ -143,10 +176,12 @@ FETCHES = _any(INSTALLS.pattern, r"curl|wget|rustup|gem|git (?:clone|config)|g?m
 NO_CHECK = re.compile(
     r"(?:sudo|apt\S*|apk|brew|echo|printf|sed|cp|mv|rm|ln|mkdir|curl|wget|rustup|cat|tar|unzip|gh"
     r"|cmake -E|gem|unset|eval|export|site|popd|tree|git (?!diff|status|grep)\S+"
-    r"|\S+ (?:config|add|require|update|get|tool|local\.\w+))\b(?!-)"
+    r"|\S+ (?:config|add|require|update|get|tool|local\.\w+|uninstall|global))\b(?!-)"
 )
 REPORTS = re.compile(
     r"(?i)codecov|coveralls|(?<![a-z-])cov(?:erage)?\b|^[\w-]+/\S*(?:label|release|publish)\S*$"
+    r"|^[\w-]+/\S*(?:sarif|wrapper-validation|dependency-review|changed-files|pages|dispatch"
+    r"|comment|pull-request|scorecard|trivy|gosec|scan-action|devskim|zizmor|changelog)\S*$"
 )
 # What a step that cannot be followed is called, if it is a check all the same.
 CHECK_WORD = re.compile(
