@@ -10,6 +10,7 @@ CLANG_FORMAT = (
 # `{name|default}` is one of the action's inputs. If that is given, `{name?words}` puts the words
 # before it, `{name*words}` before each of its words, and `{name!words}` in its place.
 COMMANDS = {
+    "actions-rs/audit-check": "cargo audit",
     "actions-rs/cargo": "cargo {command|} {args|}",
     "actions-rs/clippy-check": "cargo clippy {args|}",
     "actions-rust-lang/rustfmt": "cargo fmt --all --check",

@@ -32,7 +32,8 @@ def effects(script: str, folder: Path, root: Path) -> Effects:
         walk.found.refusals.append(str(error))
     found = walk.found
     others = [why for why in found.refusals if not why.startswith("it rewrites")]
-    if any(map(programs.COMPARES.match, found.lines)) and others != found.refusals:
+    compares = any(map(programs.COMPARES.match, found.lines))
+    if (compares or programs.READS_REWRITTEN.search(script)) and others != found.refusals:
         found.refusals = others  # it fails if it rewrote anything
         found.kinds = found.kinds or {"format"}
     elif _tidies_on_the_way(found.lines):

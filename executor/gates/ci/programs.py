@@ -52,6 +52,7 @@ REFUSED = {
     "it changes the system": _any(r"sudo|apt(?:-get)?|apk|yum|dnf|brew|systemctl|service"),
     "it needs Docker": _any(r"docker(?:-compose)?|podman|cross"),
     "it builds for another machine": _any(rf"{CARGO} .*--target[ =](?!x86_64-\w+-linux-gnu)\S+"),
+    "it repeats the tests under Miri, far more slowly": _any(rf"{CARGO} miri"),
     "it needs a browser that CI installs": _any(r"playwright|cypress"),
     "its result changes with the day's advisories": _any(
         r"(?:npm|pnpm|yarn|cargo|composer) audit|cargo deny|govulncheck|pip-audit|bundler?-audit",
@@ -165,6 +166,8 @@ COMPARES = _any(
     r"git(?: --no-pager)? diff(?:-index|-files)?(?: \S+)*? --(?:exit-code|quiet)",
     r"if ! git diff|(?:if )?(?:test|\[\[?) (?:! )?(?:-[nz] )?\"?(?:\$\(|`)git (?:status|diff)",
 )
+# `go fmt` prints the files that it rewrote, and a script that reads them fails if there are any.
+READS_REWRITTEN = re.compile(r"[$<]\(go fmt ")
 # Commands that run the project's code, with no task or script to follow.
 OWN_CODE = re.compile(
     rf"{CARGO} run\b|go (?:generate|run \.)|python[\d.]* -I?c .import \w+(?:; print\([\w.]+\))?.$"

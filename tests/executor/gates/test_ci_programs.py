@@ -2,7 +2,7 @@
 
 import pytest
 
-from executor.gates.ci import actions, programs
+from executor.gates.ci import actions, branches, programs
 from executor.gates.ci.effects import effects
 
 MIX = """
@@ -35,6 +35,7 @@ end
         ("mix do deps.get + deps.unlock --check-unused", {"lint"}),
         ("mix ci", {"format", "test"}),
         ('go fmt ./... && test -z "$(git status --porcelain)"', {"format"}),
+        ("diff -u <(echo -n) <(go fmt $(go list ./...))", {"format"}),
         ("go mod tidy && go test ./...", {"lint", "test"}),
     ],
 )
@@ -82,3 +83,20 @@ def test_mix_do_is_an_install_only_if_all_its_tasks_are():
 )
 def test_an_action_becomes_its_commands(action, inputs, lines):
     assert [line.strip() for line in (actions.command(action, inputs) or "").splitlines()] == lines
+
+
+@pytest.mark.parametrize(
+    ("script", "taken"),
+    [
+        ('if [[ "false" == "true" ]]; then\n  cross test\nelse\n  cargo test\nfi', "cargo test"),
+        ("a\nif [ gcc != 'clang' ]; then b; c; fi\nd", "a\nb; c\nd"),
+        ('if [ "" = x ]; then a; fi', "true"),
+        ("if [ x = y ]; then a; elif [ x = x ]; then b; elif c; then d; else e; fi", "b"),
+        ("if [ x = y ]; then a; elif b; then c; fi", "if b; then c; fi"),
+        ('if [ "$CC" = gcc ]; then a; fi', None),
+        ("if [ x = x ]; then a; b; fi > log", None),
+        ("if [ x = y ]; then if a; then b; fi; fi", None),
+    ],
+)
+def test_a_constant_condition_gives_way_to_its_branch(script, taken):
+    assert branches.settled(script) == (taken or script)
