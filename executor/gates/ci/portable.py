@@ -14,19 +14,21 @@ FOR_CI_ONLY = re.compile(
 REPORTING = re.compile(
     r" (?:--colou?r[= ]always|--shepherd(?!\S)|--?python[= ](?:pypy)?[\d.]+t?(?!\S)|--(?:error-"
     r"|output-|out-)?format[= ]github\S*"
+    r"|--skip-pkg-install"
     r"|--scan(?!\S)|--installpkg[= ](?:\"?\$\(.*?\)\"?|`.*?`|\S+)|-D ?\w+_COMPILER_LAUNCHER=\S+"
     r"|\| *cs2pr[^'\"\n]*|>>? *\"?\$\{?GITHUB_STEP_SUMMARY\}?\"?)"
 )
 TOX = re.compile(r"\btox(?: run| r)?(?=$| -)")
 # An interpreter in the name of a tox environment, written out or left to CI's matrix.
 INTERPRETER = re.compile(
-    r"(?<![\w.])(?:py3[\d.]*\b|3\.\d+\b|(?:py)?(?:\$\([^()]*(?i:python)[^()]*\)"
+    r"(?<![\w.])(?:py3[\d.]*t?\b|3\.\d+t?\b|(?:py)?(?:\$\([^()]*(?i:python)[^()]*\)"
     r"|\$\{\{ *matrix\.py[\w-]* *\}\}|\$\{\w*PYTHON\w*\}|\$\w*PYTHON\w*))"
 )
 PINNED_COMPILER = re.compile(r"(?<![\w/-])(gcc|g\+\+|clang(?:\+\+)?)-\d+\b")
 SAME_WORK = {  # what only CI can run, and what does its checking in a clone
     r"\bmix coveralls\.(?:github|post|travis|circle)\b": "mix test",
     r"--from-ref[= ](?:\$\{\{.*?\}\}|\S)+ --to-ref[= ](?:\$\{\{.*?\}\}|\S)+": "--all-files",
+    r"(?:~|\$HOME)/\.(?:config/)?composer/vendor/bin/": "",  # see TOOLS
     r"(\btox\b.*) --py[= ]\S+": r"\1 -e py",
     # A copy would not follow the agent's changes, and no wheel is built before the set-up.
     r"""(\bpip3? install(?: \S+)*?)(?<! -e)(?<! --editable) (["']?)"""
@@ -45,6 +47,8 @@ BASH_ONLY = re.compile(r"\[\[|<\(|<<<|&>|\|&|\w=\(|\bsource |\{\w*,\w+\}|\$\{\w+
 TOOLS = {  # each way to install a named tool, and the same with the checkout's .venv as its place
     r"(?:(?:python[\d.]* -m )?pip[3x]?|uv pip|uv tool) install": "python3 -m pip install",
     r"go install": 'GOBIN="$PWD/{top}/.venv/bin" go install',
+    r"composer global require": 'COMPOSER_HOME="$PWD/{top}/.venv/composer" '
+    'COMPOSER_BIN_DIR="$PWD/{top}/.venv/bin" composer global require --no-interaction',
     r"cargo install": "cargo install --root {top}/.venv",
     r"(?:p?npm|bun) (?:install|i)(?=.* (?:-f?gf?|--global)\b)": "npm install --prefix {top}/.venv",
 }
@@ -123,6 +127,10 @@ def for_sh(script: str) -> str:
     return (
         f"bash -ec {shlex.quote(script)}" if "\n" in script or BASH_ONLY.search(script) else script
     )
+
+
+def is_tool_install(script: str) -> bool:
+    return any(re.match(pattern, script) for pattern in TOOLS)
 
 
 def install(script: str, top: str) -> tuple[str, bool]:

@@ -39,8 +39,9 @@ def statements(script: str) -> list[str]:
             depth += (token == "(") - (token == ")")
         row = script[start:].partition("\n")[0]
         ends = token == "\n" and previous not in ("&&", "||", "|")
+        is_conditional = "||" in row or row.lstrip().startswith(("[", "test "))
         if depth <= 0 and (
-            ends or token[0] == "#" or token == ";" or (token == "&&" and "||" not in row)
+            ends or token[0] == "#" or token == ";" or (token == "&&" and not is_conditional)
         ):
             found.append(script[start : match.start()].strip())
             start = match.end()

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from executor.gates.ci import portable, programs, python_tasks, shell
 from executor.gates.ci.effects import READING_ERRORS, Effects, effects, is_idle, unset_variables
-from executor.gates.ci.model import KINDS, Check, Install, Job, Step, Unused
+from executor.gates.ci.model import KINDS, Check, Install, Job, Kind, Step, Unused
 
 Found = Check | Install | Unused
 ASSIGNS = re.compile(r"(export +)?([A-Za-z_]\w*)=(.*)", re.DOTALL)
@@ -33,6 +33,8 @@ DEPENDENCY = re.compile(
     r"(?:(?:bundle|composer) exec |vendor/bin/|bin/(?:rails|rake) |rake "
     r"|(?:uv|poetry|pdm|hatch|pipenv) run )"
 )
+SET_UP_TASK = re.compile(r"make$|.*[ /](?:install|init|setup|deps|bootstrap)[\w.-]*$")
+PLAIN_PIP = re.compile(r"(?:pip3? install|uv pip install|uv sync)[\w ./=,\[\]-]*")
 CHANGES_DATABASE = re.compile(r"\bdb:|migrate")
 # Python's tools work on the sources as well as on a package that was built from them.
 WORKS_ON_SOURCES = re.compile(
@@ -140,6 +142,9 @@ def _with_comparisons(
     for step, before in statements:
         last, given = joined[-1] if joined else (Step("", why_not="none"), [])
         is_alike = last.cwd == step.cwd and not (last.why_not or step.why_not)
+        is_alike &= "GITHUB_OUTPUT" not in step.script  # it only tells a later step
+        if re.search(r"\$\(git (status|diff)", " ".join(before)) and "[ " in step.script:
+            step, before = replace(step, script="git diff --exit-code"), []
         if is_alike and programs.COMPARES.match(step.script):
             joined[-1] = replace(last, script=f"{last.script} && {step.script}"), given
         else:
@@ -167,10 +172,8 @@ def _judge(step: Step, before: list[str], source: str, root: Path) -> Found:
         is_check = step.required and _may_check(step, root)
         return Unused(source, " ".join(step.script.split())[:200], why, is_check)
 
-    if step.why_not:
-        return unused(step.why_not)
-    if re.search(r"^(/|~|\.\.)|\$", step.cwd):
-        return unused(f"it runs in {step.cwd}, which is not a folder of the repository")
+    if why := _ruled_out(step):
+        return unused(why)
     env = portable.variables(step.env)
     script, env = portable.command(" && ".join([*before, step.script]), env, step.cwd)
     found = effects(script, root / step.cwd, root)
@@ -179,18 +182,21 @@ def _judge(step: Step, before: list[str], source: str, root: Path) -> Found:
         found = effects(script, root / step.cwd, root)
     if why := next(iter(found.refusals), None) or _lacks(script, step.env, env, found.variables):
         return unused(why)
-    if script.endswith("&"):
-        return unused("it starts a program in the background, which the checks may need")
+    if " --notest" in script:
+        return Unused(source, script, "it only prepares what tox prepares anyway")
+    if not found.kinds and (installs := _installs_behind(script, found)):
+        return Install(installs, source, step.cwd, env)
     commands = list(shell.commands(step.script))
     is_guess = not found.kinds and _is_own(step, found)
     if found.kinds or is_guess:
         if re.search(r"\|\| *(true|:|exit 0|echo [^;&]*)$", script):
             return replace(unused("CI does not wait for it to pass"), is_check=False)
-        kinds = tuple(kind for kind in KINDS if kind in found.kinds) or ("build",)
+        kinds = tuple(kind for kind in KINDS if kind in found.kinds) or _kinds_by_name(script)
         needs = _needs(commands[0][0] if commands else "test", found)
         run = portable.for_sh(script)
         return Check(run, source, step.cwd, env, kinds=kinds, needs=needs, is_guess=is_guess)
-    if len(commands) == 1 and programs.INSTALLS.match(shell.line(shell.launched(commands[0]))):
+    only = shell.line(shell.launched(commands[0])) if len(commands) == 1 else ""
+    if programs.INSTALLS.match(only) or portable.is_tool_install(only):
         script, _ = portable.command(step.script, env, step.cwd)
         script, tool = portable.install(script, posixpath.relpath(".", step.cwd))
         env = {} if script.startswith(("cp ", "mkdir ", "touch ")) else env
@@ -198,10 +204,38 @@ def _judge(step: Step, before: list[str], source: str, root: Path) -> Found:
     return unused(UNKNOWN)
 
 
+def _ruled_out(step: Step) -> str | None:
+    """Say why a step is not used, whatever its command does."""
+    if step.why_not:
+        return step.why_not
+    if re.search(r"^(/|~|\.\.)|\$", step.cwd):
+        return f"it runs in {step.cwd}, which is not a folder of the repository"
+    if step.script.endswith("&"):
+        return "it starts a program in the background, which the checks may need"
+    return None
+
+
+def _installs_behind(script: str, found: Effects) -> str:
+    """Return the pip commands of a task such as `make init`, for the set-up to aim at `.venv`."""
+    lines = list(filter(programs.INSTALLS.match, found.lines))
+    is_plain = found.is_own and SET_UP_TASK.match(script) and all(map(PLAIN_PIP.fullmatch, lines))
+    installs = (portable.install(portable.with_same_work(line), ".")[0] for line in lines)
+    return " && ".join(installs) if is_plain else ""
+
+
+def _kinds_by_name(script: str) -> tuple[Kind, ...]:
+    """A program that is not known counts as a build, unless it is asked to test or to lint."""
+    arguments = " ".join(shell.launched(next(shell.commands(script)))[1:2])
+    return tuple(kind for kind in KINDS if programs.NAMES[kind].search(arguments))[-1:] or (
+        "build",
+    )
+
+
 def _needs(program: str, found: Effects) -> tuple[str, ...]:
     own = "/" in program or program in ("test", "[", "[[", "!", *shell.OPENING)
     plugins = (f"cargo-{it[1]}" for it in map(programs.CARGO_PLUGIN.match, found.lines) if it)
-    return (*(() if own else (program,)), *plugins)
+    tools = (it[0] for it in map(programs.OUTSIDE_TOOL.match, found.lines) if it)
+    return tuple(dict.fromkeys((*(() if own else (program,)), *plugins, *tools)))
 
 
 def _is_own(step: Step, found: Effects) -> bool:

@@ -47,6 +47,7 @@ def commands(found):
         ("./gradlew --scan check", "./gradlew check"),
         ("cmake -B b -DCMAKE_CXX_COMPILER=g++-9", "cmake -B b -DCMAKE_CXX_COMPILER=g++"),
         ("prek run --from-ref origin/$BASE --to-ref HEAD", "prek run --all-files"),
+        ("tox -e py3.14t", "tox -e py"),
         ("tox --py current", "tox -e py"),
         ("tox run -f py312", "tox run -e py"),
         ("tox run -f py312 tests", "tox run -e py-tests"),
@@ -117,3 +118,52 @@ def test_tests_run_below_the_build_folder(read):
 
 def test_a_build_is_kept_after_its_services_start(read):
     assert commands(read("docker compose up -d", "mix compile").checks) == ["mix compile"]
+
+
+def test_a_command_keeps_its_condition(read):
+    ci = read("[ -f extra.txt ] && pip install -r extra.txt", "pytest")
+
+    assert not ci.installs
+
+
+def test_a_task_that_installs_gives_its_pip_commands_to_the_set_up(read, tmp_path):
+    (tmp_path / "Makefile").write_text("init:\n\tpip install -r dev.txt\n\tpip install .")
+
+    assert commands(read("make init", "pytest").installs) == [
+        "python3 -m pip install -r dev.txt && python3 -m pip install -e ."
+    ]
+
+
+def test_a_global_composer_tool_goes_to_the_checkout(read):
+    ci = read("composer global require phpstan/phpstan", "~/.composer/vendor/bin/phpstan analyse")
+
+    assert commands(ci.checks) == ["phpstan analyse"]
+    assert ci.installs[0].command.startswith('COMPOSER_HOME="$PWD/.venv/composer" ')
+
+
+def test_tox_installs_the_project_in_the_gate_that_tests_it(read):
+    ci = read("tox run -vv --notest -e py", "tox run --skip-pkg-install -e py")
+
+    assert commands(ci.checks) == ["tox run -e py"]
+
+
+def test_an_unknown_program_that_is_asked_to_test_counts_as_tests(read):
+    assert read("bundle exec thor test:all").checks[0].kinds == ("test",)
+
+
+def test_a_comparison_through_a_variable_is_joined_to_its_generator(read):
+    ci = read('go mod tidy\nout=$(git status -s)\nif [ -z "$out" ]; then exit 0; fi\nexit 1')
+
+    assert commands(ci.checks) == ["go mod tidy && git diff --exit-code"]
+
+
+def test_a_tool_behind_a_task_is_needed_too(read, tmp_path):
+    (tmp_path / "Makefile").write_text("lint:\n\tgolangci-lint run")
+
+    assert read("make lint").checks[0].needs == ("make", "golangci-lint")
+
+
+def test_a_comparison_that_only_tells_a_later_step_is_not_joined(read):
+    ci = read("ruff check", 'git diff --quiet || echo "changed=1" >> $GITHUB_OUTPUT')
+
+    assert commands(ci.checks) == ["ruff check"]
