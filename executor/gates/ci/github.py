@@ -72,7 +72,7 @@ def read(root: Path) -> Iterator[Job | Unused]:
     )
     for file, workflow in workflows.items():
         if events[file] in wanted:
-            scope = Scope(root, _context(events[file].removeprefix("any ")), (file,))
+            scope = Scope(root, _context(events[file]), (file,))
             yield from islice(jobs := _workflow(file, workflow, scope), MAX_JOBS)
             if next(jobs, None):
                 yield Unused(file, "the rest", "it has too many jobs to read", is_check=True)
@@ -96,10 +96,16 @@ def _event(workflow: Table) -> str:
 
 
 def _context(event: str) -> Table:
-    ref = "refs/pull/1/merge" if event == "pull_request" else "refs/heads/main"
+    """Describe an ordinary change: from a branch of its own, with no labels and no inputs."""
+    ref = {"pull_request": "refs/pull/1/merge", "any push": "refs/heads/topic"}.get(event)
+    request = {"labels": {"*": {"name": []}}, "draft": False, "merged": False}
+    details = {"inputs": {}, "schedule": "", "head_commit": OPEN | {"message": ""}}
     github = {
-        "event_name": event,
-        "ref": ref,
+        "event_name": event.removeprefix("any "),
+        "event": OPEN | details | {"pull_request": OPEN | request},
+        "head_ref": "topic",
+        "ref": ref or "refs/heads/main",
+        "ref_name": ref.split("/", 2)[2] if ref else UNKNOWN,
         "sha": "HEAD",
         "ref_type": "branch",
         "workspace": "$GITHUB_WORKSPACE",

@@ -141,8 +141,8 @@ def _covers(check: Check) -> set[tuple[Kind, str]]:
 
 def _rank(job: Job) -> tuple[bool, ...]:
     script = "\n".join(step.script for step in job.steps)
-    only_builds = "cmake" in script and "ctest" not in script
-    return bool(job.system), _is_special(job), job.spare, only_builds
+    is_half = ("cmake" in script) != ("ctest" in script)
+    return bool(job.system), _is_special(job), job.spare, is_half
 
 
 def _on_linux(found: steps.Found, job: Job) -> steps.Found:
@@ -164,7 +164,8 @@ def _is_alike(one: Check, other: Check) -> bool:
 
 def _is_own_task(check: Check, job: Job) -> bool:
     """Whether a matrix runs another of the project's tasks, and not the same one in another way."""
-    return job.spare and not _is_special(job) and bool(TASK.fullmatch(check.command))
+    is_task = TASK.fullmatch(check.command) and not ONE_IS_ENOUGH.search(check.command)
+    return job.spare and not _is_special(job) and bool(is_task)
 
 
 def _is_further(job: Job) -> bool:

@@ -86,3 +86,19 @@ def test_a_failure_that_a_later_step_reports_is_not_allowed(read):
     report = {"if": "steps.lint.outcome == 'failure'", "run": "exit 1"}
     assert commands(read(ci=job(lint, report)).checks) == ["flake8"]
     assert not read(ci=job(lint)).checks
+
+
+@pytest.mark.parametrize(
+    ("condition", "runs"),
+    [
+        ("!contains(github.event.pull_request.labels.*.name, 'skip')", True),
+        ("contains(github.event.pull_request.labels.*.name, 'full')", False),
+        ("github.event.pull_request && !github.event.pull_request.draft", True),
+        ("!contains(github.event.head_commit.message, '[skip]')", True),
+        ("startsWith(github.head_ref, 'release/')", False),
+        ("github.ref_name == 'main'", False),
+        ("github.event.inputs.version != ''", False),
+    ],
+)
+def test_conditions_are_judged_for_an_ordinary_pull_request(read, condition, runs):
+    assert bool(read(ci=job("pytest") | {"if": condition}).checks) == runs
