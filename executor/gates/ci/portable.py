@@ -21,7 +21,7 @@ REPORTING = re.compile(
 TOX = re.compile(r"\btox(?: run| r)?(?=$| -)")
 # An interpreter in the name of a tox environment, written out or left to CI's matrix.
 INTERPRETER = re.compile(
-    r"(?<![\w.])(?:py3[\d.]*t?\b|3\.\d+t?\b|(?:py)?(?:\$\([^()]*(?i:python)[^()]*\)"
+    r"(?<![\w.])(?:py3[\d.]*t?\b|3\.\d+t?\b|(?:py)?(?:\$\([^()]*(?i:python|3\.\d)[^()]*\)"
     r"|\$\{\{ *matrix\.py[\w-]* *\}\}|\$\{\w*PYTHON\w*\}|\$\w*PYTHON\w*))"
 )
 PINNED_COMPILER = re.compile(r"(?<![\w/-])(gcc|g\+\+|clang(?:\+\+)?)-\d+\b")

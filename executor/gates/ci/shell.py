@@ -16,7 +16,7 @@ ASSIGNMENT = re.compile(r"[A-Za-z_]\w*=")
 # What starts another program: its name, then options, of which the listed ones take a value.
 LAUNCHER = re.compile(
     r"(?:if|then|else|elif|do|while|until|!|\{|time|exec|eval|shell|source|\."
-    r"|env|nice|timeout \d\w*|xargs|xvfb-run|npx|bunx|uvx"
+    r"|find(?: \S+)*? -exec(?:dir)?|env|nice|timeout \d\w*|xargs|xvfb-run|npx|bunx|uvx"
     r"|cross-env|dotenv|c8|nyc|(?:uv|uv tool|poetry|pipenv|pipx|rye|pixi|coverage) run"
     r"|(?:bundle|npm|pnpm|yarn|composer|mise) (?:exec|dlx)|go tool|python[\d.]*|php|(?:ba)?sh"
     r"|ruby(?=(?: -\S+)* (?:bin|exe)/(?:rake|rails|rspec)))"

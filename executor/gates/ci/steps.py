@@ -9,7 +9,7 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
-from executor.gates.ci import portable, programs, python_tasks, shell
+from executor.gates.ci import branches, portable, programs, python_tasks, shell
 from executor.gates.ci.effects import READING_ERRORS, Effects, effects, is_idle, unset_variables
 from executor.gates.ci.model import KINDS, Check, Install, Job, Kind, Step, Unused
 
@@ -112,7 +112,7 @@ def _statements(step: Step) -> Iterator[tuple[Step, list[str]]]:
     """Yield each command as a step of its own, with the assignments that must precede it."""
     step = replace(step, cwd=portable.folder(".", step.cwd))
     computed: dict[str, str] = {}  # the assignments that take a shell, by variable
-    for statement in shell.statements(step.script):
+    for statement in shell.statements(branches.settled(step.script)):
         words = next(shell.commands(statement), [""])
         assigned = ASSIGNS.fullmatch(statement)
         if assigned and LITERAL.fullmatch(assigned[3]):
