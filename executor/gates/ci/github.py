@@ -183,7 +183,7 @@ def _steps(steps: object, outer: Scope) -> Iterator[Step]:
         is_judged_later = str(step.get("id")) in judged
         why_not = scope.why_not(step | {"continue-on-error": "false"} if is_judged_later else step)
         if why_not and "id" in step:  # so it has no outputs
-            skipped = outer.context.get("steps", OPEN) | {str(step["id"]): {}}
+            skipped: Table = outer.context.get("steps", OPEN) | {str(step["id"]): {}}
             outer = replace(outer, context=outer.context | {"steps": skipped})
         if LOGS_IN.search(action) and "secrets." in str(inputs) and not why_not:
             lacking = f"it needs a secret, which its job gives to {action}"
