@@ -12,6 +12,7 @@ TOKEN = re.compile(
 SEPARATORS = {"&&", "||", "\n", ";", "|", "&", "(", ")", "`"}
 OPENING = {"if", "for", "while", "until", "case", "{"}
 CLOSING = {"fi", "done", "esac", "}"}
+FAILS_LATER = re.compile(r'\bdone\b.*\bexit "?\$\{?\w|\|\| *\w+=\S+\s+done\b', re.DOTALL)
 ASSIGNMENT = re.compile(r"[A-Za-z_]\w*=")
 # What starts another program: its name, then options, of which the listed ones take a value.
 LAUNCHER = re.compile(
@@ -28,7 +29,8 @@ LAUNCHER = re.compile(
 def statements(script: str) -> list[str]:
     """Split a script into the commands that must each succeed. A block stays in one piece."""
     script = re.sub(r"[ \t]*\\\n\s*", " ", script)
-    if "<<" in script:  # the lines of a here-document are not commands
+    # The lines of a here-document are not commands, and a loop may leave failing to a later line.
+    if "<<" in script or FAILS_LATER.search(script):
         return [script.strip()]
     found, start, depth, previous = [], 0, 0, "\n"
     for match in TOKEN.finditer(script + "\n"):

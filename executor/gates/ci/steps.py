@@ -48,7 +48,7 @@ def read(job: Job, root: Path) -> Iterator[Found]:
     is_for_elsewhere = False  # the job's main build is one that cannot run here
     for found in _with_own_steps(job, list(_read(job, root))):
         if isinstance(found, Unused):
-            is_service = re.match(r"docker.compose .*up\b", found.what)
+            is_service = re.search(r"docker.compose .*up\b", found.what)
             is_foreign = found.why.startswith(("it needs Docker", "it builds for another"))
             is_for_elsewhere |= is_foreign and not is_service
         elif isinstance(found, Check) and is_for_elsewhere and found.kinds == ("build",):
@@ -242,8 +242,9 @@ def _is_own(step: Step, found: Effects) -> bool:
     """Whether a step only runs the project's own code, with nothing that CI alone gives it."""
     is_for_tests = "test" in step.env.values() or "_ENV=test" in step.script
     is_brought = DEPENDENCY.match(step.script) and not programs.RELEASING_NAME.search(step.script)
+    is_code = programs.OWN_CODE.match(step.script.removeprefix(".venv/bin/"))
     return (
-        bool(found.is_own or is_brought or programs.OWN_CODE.match(step.script))
+        bool(found.is_own or is_brought or is_code)
         and (is_for_tests or not CHANGES_DATABASE.search(step.script))
         and not any(map(programs.FETCHES.match, found.lines))
         and not programs.REPORTS.search(step.script)

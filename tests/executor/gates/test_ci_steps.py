@@ -1,5 +1,7 @@
 """Steps of CI that are no gate as they stand, or that no list of known checks has."""
 
+import subprocess
+
 import pytest
 import yaml
 
@@ -120,7 +122,7 @@ def test_tests_run_below_the_build_folder(read):
 
 
 def test_a_build_is_kept_after_its_services_start(read):
-    assert commands(read("docker compose up -d", "mix compile").checks) == ["mix compile"]
+    assert commands(read("A=b docker compose up", "mix compile").checks) == ["mix compile"]
 
 
 def test_a_command_keeps_its_condition(read):
@@ -170,3 +172,11 @@ def test_a_comparison_that_only_tells_a_later_step_is_not_joined(read):
     ci = read("ruff check", 'git diff --quiet || echo "changed=1" >> $GITHUB_OUTPUT')
 
     assert commands(ci.checks) == ["ruff check"]
+
+
+@pytest.mark.parametrize("end", ["exit $fail", "[ $fail = 0 ]"])
+def test_a_loop_that_notes_its_failures_still_fails(read, tmp_path, end):
+    loop = "for name in a b; do\n  ./absent/pytest $name || fail=1\ndone"
+    (check,) = read(f"fail=0\n{loop}\n{end}").checks
+
+    assert subprocess.run(["/bin/sh", "-c", check.command], cwd=tmp_path).returncode == 1
