@@ -45,7 +45,8 @@ def revise_and_die(issue, step):
         mock.patch.object(rebase, step, lambda _, replaced=None: replaced and die()).start()
     elif hasattr(rebase, step):
         mock.patch.object(rebase, step, die).start()
-    revise(open_project(), issue, "Count on")
+    # With PostgreSQL, the next rebuild waits until the dead process's lock has expired.
+    revise(open_project({"lease": "1s"}), issue, "Count on")
     return "survived"
 
 
