@@ -38,8 +38,17 @@ def load_files(files: dict[str, Path], flags: Json | None = None) -> Settings:
             *own.guard.protect,
             f"{glob.escape(folder)}/{FILE_NAME}",
         ]
-        settings = _overlay(_overlay(settings, own), Settings(guard=GuardSettings(protect=protect)))
+        settings = _overlay(_inherited(settings, own), own)
+        settings = _overlay(settings, Settings(guard=GuardSettings(protect=protect)))
     return _with_flags(settings, flags or {})
+
+
+def _inherited(top: Settings, own: Settings) -> Settings:
+    """The top file's `spares = true` speaks only for the set-up that is written beside it."""
+    is_same = top.sandbox.setup and not own.sandbox.model_fields_set & {"setup", "teardown", "env"}
+    if is_same or not top.sandbox.spares:
+        return top
+    return top.model_copy(update={"sandbox": top.sandbox.model_copy(update={"spares": None})})
 
 
 def _validated(file: Path, name: str) -> Settings:

@@ -72,6 +72,23 @@ def test_the_root_file_supplies_what_the_subfolders_leaves_out(mono):
     assert (gates_at(mono.path / "svc"), gates_at(mono.path)) == ([("own", "svc")], [("top", ".")])
 
 
+@pytest.mark.parametrize(
+    ("top", "own", "spares"),
+    [
+        ('spares = true\nsetup = "make"', "lfs = false", True),
+        ('spares = true\nsetup = "make"', 'setup = "make db"', None),
+        ('spares = true\nsetup = "make"', 'teardown = "dropdb test"', None),
+        ('spares = true\nsetup = "make"', 'setup = "make db"\nspares = true', True),
+        ("spares = true", "", None),  # a set-up may be detected in the subfolder
+        ("spares = false", 'setup = "npm ci"', False),
+    ],
+)
+def test_the_root_allows_spares_only_for_its_own_set_up(mono, top, own, spares):
+    mono.write(TRACKER | {"vc.toml": f"[sandbox]\n{top}", "svc/vc.toml": f"[sandbox]\n{own}"})
+
+    assert find_layout(mono.path / "svc").settings().sandbox.spares is spares
+
+
 def test_a_mistake_names_its_file(mono):
     mono.write(TRACKER | {"svc/vc.toml": "worker = 2"})
 
