@@ -5,7 +5,7 @@ import shutil
 import signal
 import socket
 from collections.abc import Iterable, Mapping, Sequence
-from functools import cached_property, partial
+from functools import cache, cached_property, partial
 from pathlib import Path
 
 from executor.concurrency.cancel import CancelToken
@@ -17,6 +17,7 @@ from executor.sandbox.confinement import Confinement, confinement_for
 from executor.sandbox.disk import DiskWatch
 from executor.sandbox.python.overlay import Overlay
 from executor.sandbox.record import Record
+from executor.sandbox.surroundings import find_surroundings
 from executor.sandbox.temp_folder import make_temp_folder
 from executor.sandbox.tracker import programs_folder, provide_bd
 from executor.sandbox.trust import trust_variables
@@ -38,6 +39,7 @@ class Sandbox:
         self.set_up_for: str | None = None  # the commit that set-up last succeeded on
         self.made_from: str | None = None  # the commit that it first held
         self.overlay: Overlay | None = None
+        self.surroundings = cache(partial(find_surroundings, project, record))  # by set-up
         self._port = _free_port()
         self._logs_made = 0
 

@@ -15,7 +15,6 @@ from executor.sandbox.python.editable import editable_installs
 from executor.sandbox.python.overlay import Overlay
 from executor.sandbox.removal import remove
 from executor.sandbox.sandbox import Sandbox, shell
-from executor.sandbox.surroundings import surround
 from executor.sandbox.temp_folder import make_temp_folder
 from executor.sandbox.tracker import proposals_file
 
@@ -42,7 +41,7 @@ def set_up(sandbox: Sandbox, script: str | None, commit: str) -> str | None:
     if installs := editable_installs(sandbox.project):
         sandbox.overlay = Overlay(installs, sandbox.path)
         sandbox.overlay.create()
-    surround(sandbox.project, sandbox.record, script)
+    sandbox.surroundings(script).put_beside(sandbox.record)
     copied = _copy_ignored_files(sandbox)
     sandbox.record.teardown_slot = sandbox.slot
     if sandbox.project.settings.sandbox.teardown:

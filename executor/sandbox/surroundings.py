@@ -6,20 +6,22 @@ Both are read from the checkout, so that no agent's change can ask for more.
 
 import os
 import re
-import shutil
 from collections.abc import Iterator
 from fnmatch import translate
 from pathlib import Path
+from typing import NamedTuple
 
 from executor.project.repository import Repository
 from executor.sandbox.record import Record
 from executor.sandbox.removal import remove
 
+# The files that can name a dependency by its path. A test keeps detection's manifests among them.
 MANIFESTS = (
     *("package.json", "pnpm-workspace.yaml", "tsconfig*.json", "deno.json*", "composer.json"),
-    *("pyproject.toml", "setup.py", "Pipfile", "*requirements*.txt", "Gemfile", "*.gemspec"),
-    *("Cargo.toml", "go.mod", "go.work", "mix.exs", "pubspec.yaml", "Package.swift"),
-    *("pom.xml", "settings.gradle*", "*.csproj", "*.fsproj", "*.sln", "*.slnx", "CMakeLists.txt"),
+    *("pyproject.toml", "setup.py", "setup.cfg", "Pipfile", "*requirements*.txt"),
+    *("Gemfile", "gems.rb", "*.gemspec", "Cargo.toml", "go.mod", "go.work", "mix.exs"),
+    *("pom.xml", "settings.gradle*", "build.gradle*", "CMakeLists.txt", "pubspec.yaml"),
+    *("*.csproj", "*.fsproj", "*.vbproj", "*.sln", "*.slnx", "Package.swift"),
 )
 MANIFEST_NAME = re.compile("|".join(map(translate, MANIFESTS)))  # faster than git's pathspecs
 # A path that is a value of its own. One among a script's arguments may be where output goes.
@@ -41,26 +43,43 @@ LARGEST_SCRIPT = 100_000
 OUR_NAMES = ("bin", "git", "tmp")
 
 
-def surround(project: Repository, record: Record, setup: str | None) -> None:
-    """Make the links and copies afresh, except those that the set-up makes for itself."""
-    root, folder = project.installed_root, Path(record.folder)
-    record.siblings = []
+class Surroundings(NamedTuple):
+    links: dict[Path, Path]  # each sibling, and where its link leads
+    pins: dict[str, bytes]  # each version file's name and content
+
+    def put_beside(self, record: Record) -> None:
+        """Make the links and copies afresh, since a command may have changed them."""
+        folder = Path(record.folder)
+        for name in (*VERSION_FILES, *(sibling.name for sibling in self.links)):
+            remove(folder / name)
+        for sibling, target in self.links.items():
+            (folder / sibling.name).symlink_to(target)
+        for name, content in self.pins.items():
+            (folder / name).write_bytes(content)
+        record.siblings = list(map(str, self.links))
+
+
+def find_surroundings(project: Repository, record: Record, setup: str | None) -> Surroundings:
+    """Read them from the checkout. Leave out the siblings that the set-up makes for itself."""
+    root, links = project.installed_root, {}
     scripts = _with_scripts(project, f"{setup or ''}\n{project.settings.sandbox.teardown or ''}")
     for sibling in sorted(_siblings(project, setup or "")):
         path = rf"\.\./{re.escape(sibling.name)}(?![\w.-])"
         is_made = re.search(WRITES_THERE.format(path=path), scripts)
         if not (is_made or sibling.name in OUR_NAMES):
-            remove(folder / sibling.name)
-            (folder / sibling.name).symlink_to(record.worktree if sibling == root else sibling)
-            record.siblings.append(str(sibling))
+            links[sibling] = record.worktree if sibling == root else sibling
+    return Surroundings(links, dict(_pins(project, Path(record.folder))))
+
+
+def _pins(project: Repository, folder: Path) -> Iterator[tuple[str, bytes]]:
+    root = project.installed_root
     unshared = [it for it in (root, *root.parents) if it not in folder.parents]
     for name in VERSION_FILES:
-        remove(folder / name)
-        pins = [it / name for it in unshared if (it / name).is_file()]
-        if pins and pins[0].parent == root and project.git("ls-files", "--", name):
-            del pins[0]  # the commit has its own
-        if pins:
-            shutil.copyfile(pins[0], folder / name)
+        files = [it / name for it in unshared if (it / name).is_file()]
+        if files and files[0].parent == root and project.git("ls-files", "--", name):
+            del files[0]  # the commit has its own
+        if files:
+            yield name, files[0].read_bytes()
 
 
 def _with_scripts(project: Repository, commands: str) -> str:

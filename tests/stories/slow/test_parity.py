@@ -8,8 +8,11 @@ import pytest
 
 from executor.errors import ExecutorError
 from executor.gates.baseline import recheck_baseline
+from executor.gates.detect.catalogue import MANIFESTS
+from executor.sandbox import surroundings
 from executor.sandbox.bubblewrap import why_unavailable
 from executor.sandbox.lifecycle import open_sandbox
+from executor.sandbox.setup import set_up
 from tests.support.executing import drain, endings
 from tests.support.in_process import open_context
 
@@ -92,6 +95,26 @@ def test_the_siblings_that_manifests_depend_on_are_linked_and_no_others(repo):
     found = beside_a_sandbox(repo, setup="mkdir ../own")
 
     assert found == {name: repo.scratch / name for name in linked}
+
+
+def test_the_manifests_of_every_detected_toolchain_are_searched_for_siblings():
+    unsearched = {it for it in MANIFESTS if not surroundings.MANIFEST_NAME.match(it)}
+
+    assert unsearched == {"manage.py"}  # it marks a project, and lists no dependencies
+
+
+def test_a_second_set_up_restores_the_surroundings_without_reading_the_checkout_again(repo):
+    tip = repo.commit({"go.mod": "replace a => ../lib"})
+    repo.write({"../lib/go.mod": "module a", ".nvmrc": "20"})
+
+    with open_sandbox(open_context(repo)[0].project, "one", tip, None) as sandbox:
+        link, pin = sandbox.path.with_name("lib"), sandbox.path.with_name(".nvmrc")
+        link.unlink()
+        pin.write_text("an agent's")
+        repo.write({"go.mod": "", ".nvmrc": "22"})
+        set_up(sandbox, None, tip)
+
+        assert (link.readlink(), pin.read_text()) == (repo.scratch / "lib", "20")
 
 
 @pytest.mark.parametrize(
