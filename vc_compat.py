@@ -88,6 +88,7 @@ MODULES: dict[str, str | None] = {
     "executor.presence": "executor.cluster.heartbeat",
     "executor.process.strays": "executor.process.orphans",
     "executor.recovery": "executor.maintenance.recovery",
+    "executor.run.steps.mend_message": "executor.run.steps.reword_message",
     "executor.sandbox.loans": "executor.sandbox.takeovers",
     "executor.settings": "executor.configuration.settings",
     "executor.settle": "executor.run.finish",
@@ -219,6 +220,7 @@ NAMES: dict[str, dict[str, object]] = {
     "executor.landing.fence": {"lease_ref": "fence_ref", "shut_out": "fence_off"},
     "executor.landing.guard.junk_files": {"litter": "junk_files"},
     "executor.landing.guard.weakening": {"ALIKE": "executor.landing.guard.pairing:ALIKE"},
+    "executor.landing.pinning.scope": {"has_tests": "executor.landing.suite:has_tests"},
     "executor.landing.pull_requests": {"Unreachable": "ForgeUnreachable"},
     "executor.landing.rebase": {
         "count_waiting": "executor.landing.acceptance:count_waiting",
@@ -352,6 +354,7 @@ NAMES: dict[str, dict[str, object]] = {
         "is_lent": "is_taken_over",
         "lent_records": "takeover_records",
     },
+    "executor.sandbox.surroundings": {"surround": "executor.deprecated:surround"},
     "executor.sandbox.sweep": {"find_strays": "find_orphans", "sweep_strays": "sweep_orphans"},
     "executor.sandbox.takeovers": {
         "Loan": "Takeover",

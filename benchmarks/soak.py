@@ -35,12 +35,12 @@ LANDING = {
     "Crashes": f'{EDIT}; [ "$VC_ATTEMPT" -gt 1 ] || kill -9 $$',
     "Forks": f"(setsid sleep 600 &); {EDIT}",
     "Floods": f"head -c 200000 /dev/zero; {EDIT}",
-    "Mends": f"if [ -e broken ]; then rm broken; else touch broken; fi; {EDIT}",
+    "Fixes": f"if [ -e broken ]; then rm broken; else touch broken; fi; {EDIT}",
     "Discovers": f"{EDIT}; {report('completed', 'Did it', 'Lies 12')}",
 }
 PARKED = {"Breaks": "touch broken", "Lies": "true"}
 TITLES = (
-    "Honest Collides Collides Honest Crashes Honest Forks Honest Mends Honest "
+    "Honest Collides Collides Honest Crashes Honest Forks Honest Fixes Honest "
     "Floods Honest Lies Honest Discovers Honest Honest Breaks Honest Honest"
 )
 FLAGS = f"--drain --json --workers {WORKERS} --gate-jobs {WORKERS} --max-attempts 2 --repairs 1"

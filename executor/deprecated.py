@@ -3,11 +3,14 @@
 from collections.abc import Callable, Sequence
 
 from executor.outcome import EndRun, RunResult
+from executor.project.repository import Repository
 from executor.run.state import RepairNeeded, RunState
 from executor.run.steps.findings import held_by_guard
 from executor.run.steps.gates import run_gates_on_draft
 from executor.run.steps.hold_for_review import hold_for_review
 from executor.run.steps.merge_queue import Verify, land_via_queue
+from executor.sandbox.record import Record
+from executor.sandbox.surroundings import find_surroundings
 from storage.ledger.events import EventKind
 
 TASK_FILED = EventKind.TASK_FILED
@@ -22,6 +25,10 @@ def land_in_turn(job: RunState, change: str, *, after_gates: Checks) -> RunResul
 
 def offer(job: RunState, change: str, *, after_gates: Checks) -> RunResult:
     return hold_for_review(job, change, _gates_then(job, after_gates))
+
+
+def surround(project: Repository, record: Record, setup: str | None) -> None:
+    find_surroundings(project, record, setup).put_beside(record)
 
 
 def _gates_then(job: RunState, checks: Checks) -> Verify:

@@ -12,4 +12,4 @@ def test_each_guard_and_its_test_are_still_where_the_table_says():
             if not (TREE / file).exists() or (TREE / file).read_text().count(text) != 1:
                 lost.append(f"{name}: {file} must hold {text!r} once")
 
-    assert lost == [], "Mend benchmarks/guards.toml, and try the entry: make guards GUARDS=NAME"
+    assert lost == [], "Fix benchmarks/guards.toml, and try the entry: make guards GUARDS=NAME"

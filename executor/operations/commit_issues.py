@@ -28,7 +28,7 @@ ELSEWHERE = """\
 The issue file is in {folder}, which is not on {base}, so --sync would commit it apart from the \
 code. Nothing was {done}. Run `git switch {base}` there, or accept without --sync."""
 REFUSED = """\
-The issue file was not committed. Mend what git says, and repeat the command; -m gives the \
+The issue file was not committed. Fix what git says, and repeat the command; -m gives the \
 commit another message.
 {error}"""
 

@@ -50,7 +50,7 @@ def test_of_a_repeated_id_the_last_line_counts_and_the_fix_loses_nothing(bd, rep
     assert problems(bd) == {}
 
 
-def test_damage_is_mended_but_links_are_left_to_a_person(bd, repo):
+def test_damage_is_fixed_but_links_are_left_to_a_person(bd, repo):
     damaged = line("a", status="closed", dependencies=[edge("gone")])
     cycle = line("b", dependencies=[edge("c")]) + line("c", dependencies=[edge("b")])
     repo.write({FILE: damaged + cycle, ".git/info/attributes": ""})

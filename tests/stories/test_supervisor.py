@@ -86,7 +86,7 @@ def test_a_failed_assessment_lets_work_go_on_and_a_failed_review_approves_nothin
     assert repo.git("rev-list", "main..vc/landed") == ""
 
 
-def test_a_review_sends_work_back_until_it_is_mended_or_the_rounds_run_out(repo):
+def test_a_review_sends_work_back_until_it_is_fixed_or_the_rounds_run_out(repo):
     repo.create("Mendable")
     repo.create("Stubborn")
     revise = answer({"verdict": "revise", "summary": "Name it mended"})

@@ -20,7 +20,7 @@ def new_dependencies(change: Change) -> list[str]:
     known: dict[str, set[str]] = defaultdict(set)
     for path, kind in manifests.items():
         before = _names(kind, old[path])
-        # Mending a broken manifest adds only what it did not mention.
+        # Fixing a broken manifest adds only what it did not mention.
         known[kind.ecosystem] |= _mentioned(names[path], old[path]) if before is None else before
     added = {path: sorted(names[path] - known[kind.ecosystem]) for path, kind in manifests.items()}
     return [f"{path} adds {some_of(its, MOST_NAMED)}" for path, its in added.items() if its]

@@ -1,13 +1,11 @@
 """Decide which files of a change are code, and whether any gate could notice a part of it."""
 
 import re
-from collections.abc import Sequence
 from posixpath import splitext
 
 from executor.configuration.settings import GateSettings
-from executor.landing.guard.change import Change, Snapshot
+from executor.landing.guard.change import Change
 from executor.landing.guard.languages import is_source, is_test_material
-from executor.landing.guard.reach import SCRIPT, Reach
 from executor.landing.guard.shell import commands
 
 EXECUTABLE = "100755"
@@ -20,13 +18,6 @@ def may_run_code(gate: GateSettings) -> bool:
     return any(words[0] not in _RUNS_NO_CODE for words in commands(gate.run))
 
 
-def has_tests(snapshot: Snapshot, gates: Sequence[GateSettings]) -> bool:
-    """Whether there are files of tests, or a script of the project's own that a gate runs."""
-    if any(map(is_test_material, snapshot.files)):
-        return True
-    return bool(_scripts(snapshot, gates)) or any("doctest" in gate.run for gate in gates)
-
-
 def code_paths(change: Change) -> list[str]:
     """Return the changed source files and programs, but for tests, docs and packaging."""
 
@@ -37,7 +28,3 @@ def code_paths(change: Change) -> list[str]:
 
     paths = filter(is_code, change.paths)
     return [it for it in paths if not is_test_material(it) and not _ABOUT_THE_CODE.search(it)]
-
-
-def _scripts(snapshot: Snapshot, gates: Sequence[GateSettings]) -> set[str]:
-    return {path for path, what in Reach(snapshot, gates).parts if what == SCRIPT}

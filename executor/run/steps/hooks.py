@@ -11,7 +11,7 @@ from executor.run.hook_trial import HookTrial
 from executor.run.state import RepairNeeded, RunState
 from executor.run.steps.commit import commit_draft
 from executor.run.steps.guard import guard
-from executor.run.steps.mend_message import accepted_message
+from executor.run.steps.reword_message import accepted_message
 from executor.sandbox.hook_runner import HookRunner, Rejection
 from executor.sandbox.hooks import OR_SKIP as OR_SKIP
 from storage.ledger.events import EventKind, RunStage
@@ -33,7 +33,7 @@ def run_hooks(job: RunState, commit: str) -> str:
     if not _has_hooks(job):
         return commit
     if not job.is_manual and (altered := _altered_hooks(job, commit)):
-        job.findings |= {CHANGES_HOOKS.format(path=it): Cause.PROTECTED_PATH for it in altered}
+        job.add_findings(CHANGES_HOOKS.format(path=it) for it in altered)
         return commit  # a hook that the agent rewrote has no say
     if failure := job.gates.prepare(commit):
         raise RepairNeeded(Cause.GATE, failure.explanation, failure)

@@ -6,7 +6,7 @@ from executor.gates.runner import is_green
 from executor.landing.guard import Change
 from executor.landing.lost_tests import Comparison, compare
 from executor.landing.lost_tests.unlisted import weakened_out_of_sight
-from executor.landing.pinning.scope import has_tests
+from executor.landing.suite import has_tests
 from executor.run.state import RunState
 from executor.run.steps.result_lists import (
     listed_afresh,

@@ -19,7 +19,8 @@ from executor.gates.verdict import Result
 from executor.landing.guard.gate_kinds import testing_gates
 from executor.landing.pinning.experiments import SplitChange
 from executor.landing.pinning.parts import Part
-from executor.landing.pinning.scope import code_paths, has_tests, may_run_code
+from executor.landing.pinning.scope import code_paths, may_run_code
+from executor.landing.suite import has_tests
 from executor.outcome import EndRun, Outcome, RunResult
 from executor.run.state import RunState
 from executor.run.steps.target_watch import watch_target

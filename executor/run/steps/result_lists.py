@@ -51,15 +51,15 @@ def _listed_by_running(job: RunState, gates: list[GateSettings], commit: str) ->
 
 
 def _joined(lists: list[Listed | None]) -> Results:
-    each = (it.results if it.is_green else _as_mended(it.results) for it in lists if it)
+    each = (it.results if it.is_green else _as_fixed(it.results) for it in lists if it)
     return sum(each, Results())
 
 
-def _as_mended(red: Results) -> Results:
+def _as_fixed(red: Results) -> Results:
     """Count a red gate's failures as due to pass, or skipping them would pass for a fix.
 
     A failure with no file or no name stands for a module that could not be loaded.
     """
     failed = {it for it in red.having(Status.FAILED) if it.file and it.name}
-    mended = [test._replace(status=Status.PASSED) for test in failed]
-    return replace(red, tests=[*(it for it in red.tests if it not in failed), *mended])
+    fixed = [test._replace(status=Status.PASSED) for test in failed]
+    return replace(red, tests=[*(it for it in red.tests if it not in failed), *fixed])

@@ -86,7 +86,7 @@ def test_an_address_is_named_without_its_password(repo):
     assert found(repo, {}, new) == ["requirements.txt adds tea"]
 
 
-def test_mending_a_manifest_adds_only_what_it_did_not_mention(repo):
+def test_fixing_a_manifest_adds_only_what_it_did_not_mention(repo):
     old, new = '{"dependencies": {"tea": "1",}}', '{"dependencies": {"tea": "1", "jam": "1"}}'
     assert found(repo, {"package.json": old}, {"package.json": new}) == ["package.json adds jam"]
 

@@ -13,7 +13,7 @@ LONG = "Quote commas in the exported cells, so that names stay in one column"
 
 
 @pytest.mark.parametrize(
-    ("subject", "rule", "mended"),
+    ("subject", "rule", "reworded"),
     [
         ("Quote commas", ".*", "Quote commas"),
         ("fix: Quote commas.", "fix: [a-z].*[^.]", "fix: quote commas"),
@@ -28,10 +28,10 @@ LONG = "Quote commas in the exported cells, so that names stay in one column"
         (LONG, ".{,50}", "Quote commas in the exported cells"),
     ],
 )
-def test_the_least_changed_form_that_meets_a_rule_comes_first(subject, rule, mended):
+def test_the_least_changed_form_that_meets_a_rule_comes_first(subject, rule, reworded):
     forms = (it.subject for it in rewordings(Message(subject, "Why.", TRAILERS), "fix"))
 
-    assert next(it for it in forms if re.fullmatch(rule, it)) == mended
+    assert next(it for it in forms if re.fullmatch(rule, it)) == reworded
 
 
 def test_a_line_that_wrapping_keeps_whole_is_broken_in_the_end():

@@ -127,7 +127,7 @@ def test_a_flake_among_the_old_tests_holds_nothing(repo):
 @pytest.mark.parametrize(
     ("agent", "ending"), [(EXTEND, LANDED), ("echo true > tests/tax.sh", HELD)]
 )
-def test_a_red_parent_may_be_mended_in_the_code_but_not_unasked_in_its_test(repo, agent, ending):
+def test_a_red_parent_may_be_fixed_in_the_code_but_not_unasked_in_its_test(repo, agent, ending):
     repo.commit({"tax": "0\n"})
     repo.create("Waits for a green target")
 

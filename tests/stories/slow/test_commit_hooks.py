@@ -171,7 +171,7 @@ def test_trailers_can_be_added(repo):
 
 
 @pytest.mark.parametrize("settings", [{}, {"commit_subject": "{kind}: {title}"}])
-def test_a_subject_in_the_wrong_form_is_mended_without_the_agent(repo, settings):
+def test_a_subject_in_the_wrong_form_is_fixed_without_the_agent(repo, settings):
     hook(repo, "commit-msg", """head -1 "$1" | grep -q '^fix: [a-z]'""")
 
     work(repo, **settings)

@@ -107,7 +107,7 @@ def test_tests_that_no_longer_run_on_the_parent_either_hold_nothing(shop):
 
 
 @pytest.mark.parametrize("first", ["true", "grep -q unittest tax.py"])
-def test_a_red_parent_is_not_mended_by_skipping(shop, first):
+def test_a_red_parent_is_not_fixed_by_skipping(shop, first):
     shop.commit({"tax.py": "def tax(price):\n    return 1\n"})
     gates = [{"name": "first", "run": first}, {"name": "test", "run": UNITTEST}]
 

@@ -30,7 +30,7 @@ The message was:
 def accepted_message(
     job: RunState, runner: HookRunner, tree: str, message: str, trial: Callable[[], None]
 ) -> str:
-    """Return the message as the hooks leave it, or else a mended one.
+    """Return the message as the hooks leave it, or else a reworded one.
 
     `trial` ends the run if the hooks are at fault, and is called before an agent is paid.
     """
@@ -52,8 +52,8 @@ def accepted_message(
         accepted = offers.first_accepted(_same_words(job, tree))
     if accepted := accepted or offers.first_accepted(_fewer_words(job, tree)):
         subject = accepted.partition("\n")[0]
-        mended = f"the hooks wanted another message: {subject}"
-        job.log_event(EventKind.STAGE, mended, stage=RunStage.COMMIT)
+        words = f"the hooks wanted another message: {subject}"
+        job.log_event(EventKind.STAGE, words, stage=RunStage.COMMIT)
         return accepted
     why = NO_MESSAGE.format(id=job.issue.id, rejection=offers.rejections[message], message=message)
     raise RepairNeeded(Cause.REJECTED, why) if job.is_manual else EndRun(held(Cause.QUESTION, why))
