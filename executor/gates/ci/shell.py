@@ -26,11 +26,15 @@ LAUNCHER = re.compile(
 )
 
 
+def is_indivisible(script: str) -> bool:
+    """The lines of a here-document are no commands, and a loop may fail by a later line."""
+    return "<<" in script or bool(FAILS_LATER.search(script))
+
+
 def statements(script: str) -> list[str]:
     """Split a script into the commands that must each succeed. A block stays in one piece."""
     script = re.sub(r"[ \t]*\\\n\s*", " ", script)
-    # The lines of a here-document are not commands, and a loop may leave failing to a later line.
-    if "<<" in script or FAILS_LATER.search(script):
+    if is_indivisible(script):
         return [script.strip()]
     found, start, depth, previous = [], 0, 0, "\n"
     for match in TOKEN.finditer(script + "\n"):

@@ -115,7 +115,9 @@ def _statements(step: Step) -> Iterator[tuple[Step, list[str]]]:
     for statement in shell.statements(branches.settled(step.script)):
         words = next(shell.commands(statement), [""])
         assigned = ASSIGNS.fullmatch(statement)
-        if assigned and LITERAL.fullmatch(assigned[3]):
+        if shell.is_indivisible(statement) and (assigned or words[0] in ("cd", "pushd")):
+            yield replace(step, script=statement), []
+        elif assigned and LITERAL.fullmatch(assigned[3]):
             step = replace(step, env=step.env | {assigned[2]: assigned[3].strip("\"'")})
         elif assigned and (assigned[1] or ONE_VALUE.fullmatch(assigned[3])):
             if "runner.temp" not in statement:

@@ -177,6 +177,6 @@ def test_a_comparison_that_only_tells_a_later_step_is_not_joined(read):
 @pytest.mark.parametrize("end", ["exit $fail", "[ $fail = 0 ]"])
 def test_a_loop_that_notes_its_failures_still_fails(read, tmp_path, end):
     loop = "for name in a b; do\n  ./absent/pytest $name || fail=1\ndone"
-    (check,) = read(f"fail=0\n{loop}\n{end}").checks
+    (check,) = read(f"export A=b\nfail=0\n{loop}\n{end}").checks
 
     assert subprocess.run(["/bin/sh", "-c", check.command], cwd=tmp_path).returncode == 1
