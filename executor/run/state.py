@@ -60,7 +60,7 @@ class RunState:
     advice: str = ""
     conflict: Merge | None = None  # the last one that was handed to the agent
     # What the latest commit does to protected paths, which only a person can let in.
-    findings: list[str] = field(default_factory=list)
+    findings: dict[str, Cause] = field(default_factory=dict)
     _change: Change | None = field(default=None, init=False)
 
     @property
@@ -90,10 +90,6 @@ class RunState:
     def objections(self) -> list[str]:
         """Why the latest commit may not land without a person, as things stand."""
         return [*self.changed_tests.objections(), *self.findings]
-
-    def add_findings(self, found: Iterable[str]) -> None:
-        """Keep each once: the guard looks again at a commit that the hooks have changed."""
-        self.findings = list(dict.fromkeys([*self.findings, *found]))
 
     @cached_property
     def changed_tests(self) -> ChangedTests:

@@ -29,4 +29,4 @@ def guard(job: RunState, commit: str) -> None:
     if not job.run.is_undo:
         job.doubt_tests(DoubtKind.TESTS_LOST, list(map(str, found.weakened)))
     if not job.is_manual:
-        job.add_findings(map(str, found.protected))
+        job.findings |= dict.fromkeys(map(str, found.protected), Cause.PROTECTED_PATH)

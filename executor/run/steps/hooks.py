@@ -33,7 +33,7 @@ def run_hooks(job: RunState, commit: str) -> str:
     if not _has_hooks(job):
         return commit
     if not job.is_manual and (altered := _altered_hooks(job, commit)):
-        job.add_findings(CHANGES_HOOKS.format(path=it) for it in altered)
+        job.findings |= {CHANGES_HOOKS.format(path=it): Cause.PROTECTED_PATH for it in altered}
         return commit  # a hook that the agent rewrote has no say
     if failure := job.gates.prepare(commit):
         raise RepairNeeded(Cause.GATE, failure.explanation, failure)

@@ -78,7 +78,7 @@ def _new_review(job: RunState) -> Review:
     flags = ("--no-color", "--no-ext-diff", "--no-textconv", "--stat", "--patch")
     diff = git("diff", *flags, job.parent, job.draft)
     message = message_of(git, job.draft) if job.has_change else ""
-    prompt = prompts.for_review(job, diff, message=message, findings=job.findings)
+    prompt = prompts.for_review(job, diff, message=message, findings=list(job.findings))
     try:
         return job.consult("review", prompt, Review)
     except EndRun as end:
