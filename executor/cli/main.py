@@ -43,6 +43,7 @@ from executor.cli import (
 from executor.cli.examples import HELP
 from executor.concurrency.cancel import signal_status
 from executor.concurrency.folder_watch import REINSTALLED
+from executor.configuration import secrets
 from executor.errors import ExecutorError, UsageError
 from executor.outcome import EndRun
 from storage import VERSION, location
@@ -122,6 +123,7 @@ def _vc(
 
 def main() -> None:
     location.conceal()
+    secrets.conceal()
     if isinstance(sys.stdout, TextIOWrapper):
         sys.stdout.reconfigure(errors="replace", line_buffering=True)
     try:
@@ -146,5 +148,5 @@ def main() -> None:
 
 
 def _fail(message: str, status: int) -> None:
-    print(f"Error: {printable(message)}", file=sys.stderr)
+    print(f"Error: {printable(secrets.redact(message))}", file=sys.stderr)
     sys.exit(signal_status() or status)

@@ -9,6 +9,7 @@ class Lock(StrEnum):
     The value names a file under `.git/vc/`, and for a distributed lock a row too.
     """
 
+    FORGE = auto()  # a round of syncing with the forge, among all machines
     TAKEOVER = auto()  # handing a sandbox to a person, or taking it back
     PULL_REQUESTS = "pull-requests"  # opening and polling them
     RECOVERY = auto()  # clearing up after dead executors

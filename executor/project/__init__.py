@@ -13,6 +13,7 @@ from executor.concurrency.cancel import CancelToken
 from executor.concurrency.folder_watch import FolderWatch
 from executor.concurrency.lease import Lease
 from executor.concurrency.locks import Lock
+from executor.concurrency.rounds import Rounds
 from executor.concurrency.wakeup import Wakeup
 from executor.configuration.saved_remote import with_saved_remote
 from executor.project.layout import find_layout, no_tracker
@@ -40,6 +41,7 @@ class Project(Store):
     lease: Lease = field(default_factory=Lease)
     queue_bell: Wakeup = field(default_factory=Wakeup)
     tracker_bell: Wakeup = field(default_factory=Wakeup)
+    syncs: Rounds = field(default_factory=Rounds)  # with the forge, if there is one
     warned_of: set[str] = field(default_factory=set)
 
     @contextmanager

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from executor.configuration.secrets import redact
 from executor.project.repository import Repository
 from storage.database import Connection
 from storage.ledger import events
@@ -61,7 +62,7 @@ class Store(Repository):
         **data: Any,
     ) -> Event:
         run_id, issue_id = (run.id, run.issue_id) if run else (None, issue_id)
-        return Event(kind, well_formed(message), self.executor_id, run_id, issue_id, data)
+        return Event(kind, well_formed(redact(message)), self.executor_id, run_id, issue_id, data)
 
     def log_event(self, kind: EventKind, message: str, run: Run | None = None, **data: Any) -> None:
         """Store an event and publish it."""

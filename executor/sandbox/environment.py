@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterable
 
+from executor.configuration import secrets
 from executor.configuration.globs import name_matches
 from executor.configuration.settings import Settings
 from storage import location
@@ -47,6 +48,7 @@ def inherited(let_through: Iterable[str] = ()) -> dict[str, str]:
         name: value
         for name, value in os.environ.items()
         if _is_allowed(name, value, asked) and name not in withheld
+        if not secrets.holds_one(value)
     }
 
 

@@ -36,6 +36,7 @@ class EventKind(StrEnum):
     BASELINE_FILED = auto()
     GATE_JOBS = auto()
     TARGET = auto()
+    FORGE = auto()  # something was read from the forge or written to it
     PLAN_DONE = auto()
     RECOVERY = auto()
     STRAYS = auto()  # orphan processes were killed

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterable
 
 from executor.configuration.globs import name_matches
+from executor.configuration.secrets import holds_one
 from executor.sandbox.environment import REFUSED, SECRET_NAMES
 from executor.sandbox.sandbox import Sandbox
 from storage.workspace import FOLDER
@@ -38,7 +39,7 @@ def withheld(sandbox: Sandbox) -> dict[str, str]:
         name: value
         for name, value in os.environ.items()
         if name not in given and name != "CI" and name.isidentifier()
-        if not name_matches(name, IRRELEVANT)
+        if not name_matches(name, IRRELEVANT) and not holds_one(value)
     }
 
 
