@@ -16,7 +16,7 @@ from storage import supported, times
 from storage.errors import DatabaseUnavailable
 from storage.lock_wait import LOOK_SECONDS, holders_of, wait_for
 
-SCHEMA_VERSION = 4
+SCHEMA_VERSION = 5
 BUSY_TIMEOUT_SECONDS = 60
 Row = Sequence[Any]
 

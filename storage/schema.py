@@ -315,3 +315,15 @@ past_lines = Table(
     Column("line", Text),  # until then; null if the issue was new
     Index("past_lines_by_issue", "issue_id"),
 )
+
+# What the forge should say.
+forge_outbox = Table(
+    "forge_outbox",
+    metadata,
+    Column("key", Text, primary_key=True),
+    Column("number", BigInteger),  # of the issue or pull request there
+    Column("body", Text, nullable=False),
+    Column("kind", Text, nullable=False),
+    Column("due_at", BigInteger),  # null once it has been sent
+    Column("refusal", Text),  # why the forge would not have it, when last asked
+)

@@ -20,8 +20,9 @@ from storage.tracker import metadata
 Rows = list[tuple[Any, ...]]
 
 OF_ISSUES = (schema.issues, schema.labels, schema.dependencies)
+OF_A_FORGE = [table for name, table in schema.metadata.tables.items() if name.startswith("forge_")]
 # These hold current state, so for a key that both sides have, the shared row wins.
-OF_THE_PRESENT = (schema.facts, schema.requests, schema.turns)
+OF_THE_PRESENT = (schema.facts, schema.requests, schema.turns, *OF_A_FORGE)
 # Each database has its own search indexes, and its own journal.
 _WHERE = {
     schema.facts: "WHERE name NOT LIKE '%\\_index' ESCAPE '\\'",

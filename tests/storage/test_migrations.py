@@ -16,7 +16,7 @@ from storage import migrate, schema
 from storage.database import SCHEMA_VERSION, schema_version
 from storage.errors import DatabaseUnavailable
 from tests.support.in_process import execute
-from tests.support.old_schemas import BACK_TO_SCHEMA_3
+from tests.support.old_schemas import BACK_TO_SCHEMA
 
 pytestmark = pytest.mark.sqlite_only
 
@@ -115,17 +115,19 @@ def test_a_database_of_the_first_release_opens_whole(bd, database):
         assert (after[: len(row)], set(after[len(row) :])) == (row, {None})
 
 
-def test_a_database_of_schema_3_keeps_its_runs(repo, database, history):
+@pytest.mark.parametrize("version", BACK_TO_SCHEMA)
+def test_a_database_of_an_earlier_schema_keeps_its_runs(repo, database, history, version):
     repo.sql("UPDATE runs SET evidence = NULL")  # schema 3 has no place for it
-    before, rows = repo.runs(), all_rows(database)["runs"]
-    for statement in BACK_TO_SCHEMA_3:
+    before, rows, declared = repo.runs(), all_rows(database)["runs"], definitions(database)
+    for statement in BACK_TO_SCHEMA[version]:
         repo.sql(statement)
-    query(database, "PRAGMA user_version = 3")
+    query(database, f"PRAGMA user_version = {version}")
 
     assert repo.vc("runs") == before
 
     assert schema_version(str(database)) == SCHEMA_VERSION
     assert all_rows(database)["runs"] == rows
+    assert definitions(database) == declared
 
 
 def test_the_first_migration_still_makes_what_was_released(tmp_path):

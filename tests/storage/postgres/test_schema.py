@@ -13,7 +13,7 @@ from storage.location import VARIABLE
 from storage.migrate import migrate_shared
 from tests.support.executing import drain
 from tests.support.forked import FORK, Child
-from tests.support.old_schemas import BACK_TO_SCHEMA_3
+from tests.support.old_schemas import BACK_TO_SCHEMA
 from tests.support.repo import PATIENCE
 
 DEFINITIONS = """SELECT * FROM (
@@ -50,11 +50,12 @@ def test_three_machines_may_be_first_at_once(url, postgres, repo):
     assert postgres.administer("SELECT * FROM vc_schema", empty) == [(SCHEMA_VERSION,)]
 
 
-def test_a_database_of_schema_3_keeps_its_runs(url, bd, repo, postgres):
+@pytest.mark.parametrize("version", BACK_TO_SCHEMA)
+def test_a_database_of_an_earlier_schema_keeps_its_runs(url, bd, repo, postgres, version):
     bd.create("a")
     drain(repo)
     before, declared = repo.runs(), set(postgres.administer(DEFINITIONS, url))
-    for statement in (*BACK_TO_SCHEMA_3, "UPDATE vc_schema SET version = 3"):
+    for statement in (*BACK_TO_SCHEMA[version], f"UPDATE vc_schema SET version = {version}"):
         repo.sql(statement)
 
     assert repo.vc("runs") == before != []

@@ -1,0 +1,57 @@
+"""Remove secrets from text that is about to be published."""
+
+import os
+import re
+from base64 import b64encode
+from urllib.parse import quote
+
+REMOVED = "[removed]"
+SHORTEST = 6  # a shorter value is a switch, and would match ordinary words
+_NAME = r"(?:token|secret|passw(?:or)?d|passphrase|credentials?|(?:api|access|private)[_-]?key)"
+_VARIABLE = re.compile(rf"(?i){_NAME}|(?:^|_)(?:key|pass|pat|auth|dsn|cookie|webhook)$|_pwd$")
+_PASSWORD_IN_ADDRESS = re.compile(r"://[^\s/:@]*:([^\s/]+)@")
+_SHAPES = re.compile(
+    r"""(?sx) -----BEGIN[ A-Z]*PRIVATE[ ]KEY.*?(?:-----END[ A-Z]*-----|\Z)
+    | \b(?:gh[pousr]_|github_pat_|glpat-|sk-|[sr]k_(?:live|test)_|xox[a-z]-|pypi-|AIza)
+      (?=[\w-]*[\dA-Z])[\w-]{16,}
+    | \b(?:npm|hf)_[A-Za-z\d]{30,} | \b(?:AKIA|ASIA)[A-Z\d]{16}\b
+    | \beyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*
+    | (?<=://)[^\s/]+(?=@) | (?<=hooks\.slack\.com/)\S+"""
+)
+# The first group names a secret, and the rest is its value.
+_NAMED = re.compile(
+    rf"""(?ix) ( \b(?:authorization|cookie)["']?:[ ]* ) [^\n]+
+    | ( \bbearer[ ]+ ) (?=\S*\d)[\w.~+/=-]{{12,}}
+    | ( (?:{_NAME}|_key|\bsig(?:nature)?)["']?[ ]*[=:][ ]* )
+      (?: "[^"\n]{{{SHORTEST},}}" | '[^'\n]{{{SHORTEST},}}'
+        | (?: (?<==) | (?=[^\s"'`]*\d) ) [^\s"'`]{{{SHORTEST},}} )"""
+)
+_elsewhere: set[str] = set()
+
+
+def keep_secret(value: str) -> None:
+    """Have `without_secrets` remove a value that is not in the environment, such as a token."""
+    _elsewhere.add(value)
+
+
+def is_secret_name(name: str) -> bool:
+    return bool(_VARIABLE.search(name))
+
+
+def without_secrets(text: str) -> str:
+    """Remove the secrets that this process knows, and whatever looks like or is called one."""
+    for value in sorted(_known(), key=len, reverse=True):
+        text = text.replace(value, REMOVED)
+    text = _SHAPES.sub(REMOVED, text)
+    return _NAMED.sub(lambda found: f"{found[1] or found[2] or found[3]}{REMOVED}", text)
+
+
+def _known() -> set[str]:
+    values = {value for name, value in os.environ.items() if is_secret_name(name)} | _elsewhere
+    values.update(_PASSWORD_IN_ADDRESS.findall(" ".join(os.environ.values())))
+    return {
+        form
+        for value in map(str.strip, values)
+        if len(value) >= SHORTEST and not value.isdecimal()
+        for form in (value, quote(os.fsencode(value), ""), b64encode(os.fsencode(value)).decode())
+    }

@@ -1,0 +1,1 @@
+"""What vc knows of a forge, and what it has yet to tell it."""
