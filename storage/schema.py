@@ -327,3 +327,14 @@ forge_outbox = Table(
     Column("due_at", BigInteger),  # null once it has been sent
     Column("refusal", Text),  # why the forge would not have it, when last asked
 )
+
+# The reviews, failed checks and conflicts that have been handled, so that each is handled once.
+forge_feedback = Table(
+    "forge_feedback",
+    metadata,
+    Column("pull_request", Text, primary_key=True),  # its address
+    Column("key", Text, primary_key=True),
+    Column("at", BigInteger, nullable=False),
+    Column("sent_back", Text),  # the run whose work was sent back for it
+    Column("answered_by", Text),  # the run that dealt with it
+)

@@ -5,7 +5,9 @@ import re
 from base64 import b64encode
 from urllib.parse import quote
 
-REMOVED = "[removed]"
+from executor.configuration.secrets import redact
+
+REMOVED = "[secret]"
 SHORTEST = 6  # a shorter value is a switch, and would match ordinary words
 _NAME = r"(?:token|secret|passw(?:or)?d|passphrase|credentials?|(?:api|access|private)[_-]?key)"
 _VARIABLE = re.compile(rf"(?i){_NAME}|(?:^|_)(?:key|pass|pat|auth|dsn|cookie|webhook)$|_pwd$")
@@ -26,28 +28,18 @@ _NAMED = re.compile(
       (?: "[^"\n]{{{SHORTEST},}}" | '[^'\n]{{{SHORTEST},}}'
         | (?: (?<==) | (?=[^\s"'`]*\d) ) [^\s"'`]{{{SHORTEST},}} )"""
 )
-_elsewhere: set[str] = set()
-
-
-def keep_secret(value: str) -> None:
-    """Have `without_secrets` remove a value that is not in the environment, such as a token."""
-    _elsewhere.add(value)
-
-
-def is_secret_name(name: str) -> bool:
-    return bool(_VARIABLE.search(name))
 
 
 def without_secrets(text: str) -> str:
     """Remove the secrets that this process knows, and whatever looks like or is called one."""
     for value in sorted(_known(), key=len, reverse=True):
         text = text.replace(value, REMOVED)
-    text = _SHAPES.sub(REMOVED, text)
+    text = _SHAPES.sub(REMOVED, redact(text))
     return _NAMED.sub(lambda found: f"{found[1] or found[2] or found[3]}{REMOVED}", text)
 
 
 def _known() -> set[str]:
-    values = {value for name, value in os.environ.items() if is_secret_name(name)} | _elsewhere
+    values = {value for name, value in os.environ.items() if _VARIABLE.search(name)}
     values.update(_PASSWORD_IN_ADDRESS.findall(" ".join(os.environ.values())))
     return {
         form

@@ -17,3 +17,11 @@ def upgrade() -> None:
         sa.Column("due_at", sa.BigInteger()),
         sa.Column("refusal", sa.Text()),
     )
+    op.create_table(
+        "forge_feedback",
+        sa.Column("pull_request", sa.Text(), primary_key=True),
+        sa.Column("key", sa.Text(), primary_key=True),
+        sa.Column("at", sa.BigInteger(), nullable=False),
+        sa.Column("sent_back", sa.Text()),
+        sa.Column("answered_by", sa.Text()),
+    )
