@@ -51,7 +51,8 @@ ifneq ($(FINGERPRINT),$(shell test -x $(BIN)/python && cat .venv/.installed 2>/d
 endif
 	@:
 
-real: .real/.installed .real/beads-mcp/.installed .real/pre-commit/.installed .real/browser/.installed
+real: .real/.installed .real/beads-mcp/.installed .real/pre-commit/.installed .real/browser/.installed \
+	.real/gitea/.installed
 
 .real/.installed: tests/real/package.json
 	@command -v npm >/dev/null || { \
@@ -59,6 +60,14 @@ real: .real/.installed .real/beads-mcp/.installed .real/pre-commit/.installed .r
 	mkdir -p .real
 	cp $< .real/package.json
 	npm install --prefix .real --no-package-lock --no-audit --no-fund
+	touch $@
+
+.real/gitea/.installed: tests/real/gitea.txt
+	@command -v micromamba >/dev/null || { \
+		echo "Gitea is installed from conda-forge with micromamba, which is missing." \
+			"Install micromamba and put it on PATH." >&2; exit 1; }
+	rm -rf $(@D)
+	micromamba create --yes --quiet --prefix "$$PWD/$(@D)" --channel conda-forge --file $<
 	touch $@
 
 PIP_INSTALL := -I -m pip install --quiet --disable-pip-version-check

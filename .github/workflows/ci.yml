@@ -16,5 +16,8 @@ jobs:
       - uses: actions/checkout@v4
         with:
           persist-credentials: false
+      - uses: mamba-org/setup-micromamba@v2 # puts it on PATH; the tests install Gitea with it
+        with:
+          init-shell: none
       # As root, since the tests confine agents with bubblewrap and make network namespaces.
       - run: sudo env "PATH=$PATH" CI=true bash .ci/run
