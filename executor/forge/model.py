@@ -38,6 +38,7 @@ class History:
 
     labelled: Action | None
     edits: Sequence[Action]
+    reopened: Action | None = None  # the last time since the label
 
 
 @dataclass(frozen=True)
