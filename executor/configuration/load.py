@@ -92,7 +92,7 @@ def _with_flags(settings: Settings, flags: Json) -> Settings:
 def _overlay(below: Any, above: Any) -> Any:
     if isinstance(above, dict):
         return below | above
-    if not isinstance(above, Section):
+    if below is None or not isinstance(above, Section):
         return above
     given = {it: _overlay(getattr(below, it), getattr(above, it)) for it in above.model_fields_set}
     return below.model_copy(update=given)

@@ -53,6 +53,18 @@ def _subject_template(template: str) -> str:
     return template
 
 
+def _web_address(url: str) -> str:
+    if not re.fullmatch(r"(?i)https?://([\w.-]+|\[[\da-f:]+\])(:\d{1,5})?(/[^\s?#]*)?", url):
+        raise ValueError("give an address such as https://git.example.com, with no login in it")
+    return url.rstrip("/")
+
+
+def _owner_and_name(repo: str) -> str:
+    if not re.fullmatch(r"\w[\w.-]*/(?!\.+$)[\w.-]+", repo := repo.strip("/").removesuffix(".git")):
+        raise ValueError("give OWNER/NAME, such as me/shop")
+    return repo
+
+
 def _time_of_day(value: Any) -> str:
     if not (clock := re.fullmatch(r"([01]?\d|2[0-3]):([0-5]\d)(:00)?", str(value).strip())):
         raise ValueError(f"{value!r} is not a time of day such as 07:30 or 23:00")
@@ -82,6 +94,7 @@ Allowance = Annotated[int, Field(ge=0)]
 Count = Annotated[int, Field(ge=1)]
 Price = Annotated[float, Field(ge=0, allow_inf_nan=False)]
 AgentKind = Literal["claude", "codex", "gemini", "opencode", "acp", "command"]
+ForgeKind = Literal["github", "gitea", "forgejo"]
 PROGRAMS: tuple[AgentKind, ...] = ("claude", "codex", "gemini", "opencode")
 
 
@@ -202,6 +215,17 @@ class KeepSettings(Section):
     refs: Duration = 90 * DAY
 
 
+class ForgeSettings(Section):
+    # Each of these three, if None, is what the remote's address says.
+    kind: Annotated[ForgeKind, AnyCase] | None = None
+    url: Annotated[Words, AfterValidator(_web_address)] | None = None
+    repo: Annotated[Words, AfterValidator(_owner_and_name)] | None = None
+    label: Words = "vc"
+    max_open: Count = 10
+    max_rounds: Allowance = 3
+    file_discoveries: bool = False
+
+
 class Settings(Section):
     agent: Words | None = None
     agents: Annotated[dict[str, AgentSettings], BeforeValidator(_kinds_from_names)] = {}
@@ -214,6 +238,7 @@ class Settings(Section):
     confine: Annotated[Literal["auto", "none", "required"], AnyCase] = "auto"
     guard: GuardSettings = GuardSettings()
     keep: KeepSettings = KeepSettings()
+    forge: ForgeSettings | None = None
 
     base: Words | None = None
     into: Words = DEFAULT_TARGET
