@@ -99,6 +99,12 @@ def abandon_merge(db: Connection, run_id: str, why: str) -> None:
     update(db, run_id, detail=well_formed(why), parked=True)
 
 
+def send_back_unasked(db: Connection, run_id: str, why: str) -> None:
+    """Record that the run's work is to be offered anew, though nobody has asked for changes."""
+    revise_result(db, run_id, Outcome.INTERRUPTED, Cause.SUPERSEDED, why)
+    update(db, run_id, revised_at=times.now())
+
+
 def clear_landing(db: Connection, run: Run, saved_ref: str | None) -> None:
     """Record that the run's commit left the target. What it had undone then stands again."""
     update(db, run.id, intended_outcome=None, commit_id=None, saved_ref=saved_ref)

@@ -1,4 +1,4 @@
-"""Finish a run a second time, when its pull request is merged or given up."""
+"""Finish a run a second time, when its pull request is merged, given up or out of date."""
 
 from executor import backlog
 from executor.outcome import Cause, Next, Outcome, RunResult, held
@@ -6,17 +6,22 @@ from executor.project.store import Store
 from executor.run import messages
 from executor.run.finish import issue_update
 from storage.database import Connection
-from storage.ledger import runs, transitions
+from storage.ledger import requests, runs, transitions
 from storage.ledger.events import EventKind
+from storage.ledger.requests import Ask
 from storage.ledger.runs import Run
 from storage.model import BLOCKED, CLOSED, OPEN, Issue
-from storage.tracker import lookup
+from storage.tracker import changes, lookup
 
 
 def finish_merged(project: Store, run: Run, commit: str, account: str) -> None:
     """Record the run as landed and accepted, since its pull request was merged."""
     result = RunResult(run.intended_outcome or Outcome.LANDED, detail=account)
     with project.session.writing(export=False) as db:
+        if _is_settled(db, run):
+            return
+        if result.outcome is Outcome.LANDED:  # after a part, the revision becomes a follow-up
+            _end_revision(db, run, f"{run.pull_request} was merged without this revision.")
         issue = lookup.find(db, run.issue_id)
         if issue and issue.status != CLOSED and (why := _why_not_to_close(db, issue, run)):
             result = issue_update.as_partial(result, why)
@@ -35,11 +40,45 @@ def finish_unmerged(project: Store, run: Run, why: str) -> None:
     """Park the run's issue, since its pull request will never be merged."""
     message = messages.describe(run, held(Cause.REVIEW, why))
     with project.session.writing(export=False) as db:
+        if _is_settled(db, run):
+            return
+        _end_revision(db, run, why)
         transitions.abandon_merge(db, run.id, why)
         _update_issue(db, run, Next.PARK, message)
     project.log_event(
         EventKind.NEEDS_HUMAN, f"{message}\nHand it back with: vc retry {run.issue_id}", run
     )
+
+
+def replay(project: Store, run: Run, why: str) -> None:
+    """Have a new run bring the work up to date with its branch and the base, through the gates."""
+    with project.session.writing(export=False) as db:
+        replay_in(db, run, why)
+    project.log_event(EventKind.PULL_REQUEST, why, run)
+
+
+def replay_in(db: Connection, run: Run, why: str) -> None:
+    """Send the work back with no request for changes, so that only a conflict needs an agent."""
+    if runs.get(db, run.id).is_awaiting_merge:
+        transitions.send_back_unasked(db, run.id, why)
+        _update_issue(db, run, Next.RELEASE, why)
+
+
+def _is_settled(db: Connection, run: Run) -> bool:
+    """Whether another machine was first."""
+    now = runs.get(db, run.id)
+    return bool(now.accepted_at or now.parked)
+
+
+def _end_revision(db: Connection, run: Run, why: str) -> None:
+    """Stop the later runs, which were to update this pull request. Their work stays saved."""
+    for later in (it for it in runs.of_issue(db, run.issue_id) if it.attempt > run.attempt):
+        issue = lookup.find(db, run.issue_id)
+        if later.is_running and issue and backlog.is_claimed_by(issue, later):
+            changes.move(db, issue, OPEN, why=why, actor=backlog.ACTOR, assignee=None)
+            requests.make(db, Ask.STOP, later.id, backlog.ACTOR)
+        elif later.is_awaiting_merge:
+            transitions.revise_result(db, later.id, Outcome.INTERRUPTED, Cause.SUPERSEDED, why)
 
 
 def _why_not_to_close(db: Connection, issue: Issue, run: Run) -> str | None:
