@@ -46,6 +46,13 @@ def origin_of(db: Connection, issue_id: str) -> DiscoveryRow | None:
     return next(iter(found), None)
 
 
+def needing_triage(db: Connection, unasked_generations: int) -> list[str]:
+    """Return the issues that were filed for a person to triage, whether or not one has."""
+    sql = """SELECT issue_id FROM discoveries
+             WHERE fate IN :fates AND (relation = 'related' OR generation > :unasked)"""
+    return db.column(sql, fates=FILING_FATES, unasked=unasked_generations)
+
+
 def filed_since(db: Connection, moment: int, relation: str) -> int:
     """Count the issues of this relation filed by the runs that have ended since `moment`."""
     ended = "run_id IN (SELECT id FROM runs WHERE ended_at >= :moment)"

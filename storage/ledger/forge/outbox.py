@@ -20,7 +20,7 @@ class Entry(NamedTuple):
     number: int | None  # of the issue or pull request; None for one yet to be filed
     body: str
     kind: Kind
-    refusal: str | None
+    refusal: str | None = None
 
 
 def put(db: Connection, key: str, number: int | None, body: str, kind: Kind = Kind.COMMENT) -> None:
@@ -43,12 +43,18 @@ def bodies(db: Connection) -> dict[str, str]:
 
 
 def due(db: Connection) -> list[Entry]:
-    """Return what is to be sent now, oldest first."""
+    """Return what is to be sent now, oldest first, but for placeholders: they can wait."""
     sql = """SELECT key, number, body, kind, refusal FROM forge_outbox
              WHERE due_at IS NOT NULL AND (refusal IS NULL OR due_at <= :now)
-             ORDER BY due_at, key"""
-    rows = db.rows(sql, now=times.now())
+             ORDER BY kind = :placeholder, due_at, key"""
+    rows = db.rows(sql, now=times.now(), placeholder=Kind.PLACEHOLDER)
     return [Entry(key, number, body, Kind(kind), why) for key, number, body, kind, why in rows]
+
+
+def filed(db: Connection) -> dict[str, int]:
+    """Return the number that each filed issue got, by its id here."""
+    sql = "SELECT body, number FROM forge_outbox WHERE kind = :kind AND number IS NOT NULL"
+    return {row[0]: row[1] for row in db.rows(sql, kind=Kind.ISSUE)}
 
 
 def unsent(db: Connection) -> int:
@@ -57,8 +63,9 @@ def unsent(db: Connection) -> int:
 
 def mark_sent(db: Connection, entry: Entry) -> None:
     """Record it as sent, unless something else has been asked for meanwhile."""
-    sql = "UPDATE forge_outbox SET due_at = NULL, refusal = NULL WHERE key = :key AND body = :body"
-    db.run(sql, key=entry.key, body=entry.body)
+    sql = """UPDATE forge_outbox SET due_at = NULL, refusal = NULL, number = :number
+             WHERE key = :key AND body = :body AND due_at IS NOT NULL"""
+    db.run(sql, key=entry.key, body=entry.body, number=entry.number)
 
 
 def mark_refused(db: Connection, entry: Entry, refusal: str, retry_at: int) -> None:
