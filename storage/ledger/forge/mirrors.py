@@ -35,12 +35,14 @@ class Mirror(NamedTuple):
     hold: Hold | None = None
     labelled_at: int = 0  # these two are on the forge's clock
     reopened_at: int = 0
+    edits: int = 0  # how many there had been since the label, when the text was last taken
     digests: Mapping[str, str] = {}  # of each field, as last taken from the forge
 
 
 class LastReading(NamedTuple):
     fingerprint: str
     at: int
+    warning: str = ""  # kept so that it is given once
 
 
 def of(issue: Issue) -> Mirror | None:
