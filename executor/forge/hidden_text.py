@@ -1,5 +1,6 @@
 """Remove from Markdown what a reader of its page does not see, and so cannot have approved."""
 
+import html
 import re
 import unicodedata
 
@@ -15,7 +16,7 @@ _UNSHOWN = "script|style|template|noscript|noembed|noframes|iframe|object|title|
 _HTML = rf"""<!--.*?--> | <\?.*?\?> | <!\[CDATA\[.*?\]\]> | <![a-z][^>]*>
     | <(?P<tag>(?:{_UNSHOWN})\b|\w+\b(?=[^<>]*(?:\shidden\b|display:\s*none))).*?</(?P=tag)\s*>
     | <img\s[^<>]*?\bsrc=["']?(?P<source>[^\s"'<>]+)["']?{_ATTRIBUTES}>
-    | </?[a-z][a-z\d-]*{_ATTRIBUTES}>"""
+    | </?[a-z][a-z\d-]*{_ATTRIBUTES}> | (?P<entity>&\#?\w+;)"""
 _IN_HTML = re.compile(rf"(?isx) {_HTML} | <!--.* | <[!?/a-z][^>]*>?")
 _IN_PROSE = re.compile(
     rf"""(?isx) (?P<shown> \\. | (?P<ticks>`+)(?!`)(?:(?!\n\s*\n).)*?(?<!`)(?P=ticks)(?!`) | `+ )
@@ -47,11 +48,17 @@ def visible(text: str) -> str:
             is_used = source.lower().count(label.lower()) > 1 and "://" in block.meta["url"]
             shown = f"{label}: {block.meta['url']}\n" if is_used else ""
         lines[start:end] = [shown, *[""] * (end - start - 1)]
-    return "".join(filter(_takes_room, _BLANK_LETTERS.sub("", "".join(lines)))).strip()
+    return _legible("".join(lines)).strip()
 
 
 def _what_shows(found: re.Match[str]) -> str:
+    if entity := found.groupdict().get("entity"):
+        return entity if _legible(html.unescape(entity)) else ""
     return "".join(found.groupdict().get(it) or "" for it in ("shown", "link", "image", "source"))
+
+
+def _legible(text: str) -> str:
+    return "".join(filter(_takes_room, _BLANK_LETTERS.sub("", text)))
 
 
 def _takes_room(character: str) -> bool:

@@ -32,10 +32,15 @@ _NAMED = re.compile(
 
 def without_secrets(text: str) -> str:
     """Remove the secrets that this process knows, and whatever looks like or is called one."""
+    text = _SHAPES.sub(REMOVED, without_known_secrets(text))
+    return _NAMED.sub(lambda found: f"{found[1] or found[2] or found[3]}{REMOVED}", text)
+
+
+def without_known_secrets(text: str) -> str:
+    """Remove the token, and the values of our variables that are named like secrets."""
     for value in sorted(_known(), key=len, reverse=True):
         text = text.replace(value, REMOVED)
-    text = _SHAPES.sub(REMOVED, redact(text))
-    return _NAMED.sub(lambda found: f"{found[1] or found[2] or found[3]}{REMOVED}", text)
+    return redact(text)
 
 
 def _known() -> set[str]:

@@ -7,14 +7,14 @@ from storage.model import Issue
 FIXES, REFS = "Fixes", "Refs"
 # Any one word, but for vc's own keys, such as `vc:flaky:test`, which mean nothing elsewhere.
 EXTERNAL = re.compile(r"(?!vc:)\S+")
-_CLOSES = r"(?:clos(?:e[sd]?|ing)|fix(?:e[sd]|ing)?|resolv(?:e[sd]?|ing)|implement(?:s|ed|ing)?)"
-_ISSUE = r"(?:[\w./-]*#\d+|gh-\d+|https?://\S+/issues/\d+)"
+_CLOSES = r"(?:(?:clos|resolv)(?:e[sd]?|ing)|fix(?:e[sd]|ing)?|(?:implement|reopen)(?:s|ed|ing)?)"
+_ISSUE = r"(?:[\w./-]*[#!]\d+|gh-\d+|https?://\S+/(?:issues|pulls?)/\d+)"
 CLOSING = re.compile(rf"(?i)\b({_CLOSES}:?\s+(?:issues?\s+)?)({_ISSUE})")
 # A sentence or a line that does nothing but close an issue, or sign in somebody's name.
 FOOTER = re.compile(
     rf"(?im)(?:^|(?<=\.) +){_CLOSES}:? +{_ISSUE}(?:\.|$)|^(?:[\w-]+-by|Vc-\w+): .*$"
 )
-CODE_OR_MENTION = re.compile(r"`[^`]*`|(?<![^\s(])(@\w(?:[\w./-]*\w)?)")
+CODE_OR_MENTION = re.compile(r"`[^`]*`|(?<![\w/`])(@\w(?:[\w./-]*\w)?)")
 
 
 def link_to(issue: Issue, *, closes: bool) -> str:

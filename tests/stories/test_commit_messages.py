@@ -42,3 +42,14 @@ def test_commit_subject_outranks_the_agents(repo):
     execute(repo, agents={"script": {"command": QUOTE}}, commit_subject="{title} ({id})")
 
     assert landed_message(repo).startswith(f"Commas break the export ({issue})\n\nNames have them.")
+
+
+def test_a_summary_without_a_subject_closes_nothing_and_holds_no_secret(repo, monkeypatch):
+    repo.create("Tidy")
+    monkeypatch.setenv("SHOP_API_KEY", "plain-looking")
+    said = report(summary='Fixes #2, reopens !3, as "@sam" said. Used plain-looking.')
+
+    execute(repo, agents={"script": {"command": f"{WRITE_A_FILE}; {said}"}})
+
+    message = repo.git("log", "-1", "--format=%b", "vc/landed")
+    assert message.startswith('Fixes `#2`, reopens `!3`, as "`@sam`" said. Used [secret].')

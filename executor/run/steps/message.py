@@ -6,6 +6,8 @@ from itertools import count
 
 from executor import trees
 from executor.agents.chatter import is_about_a_repair
+from executor.backlog import ACTOR
+from executor.forge.secrets import without_known_secrets
 from executor.landing import message, references
 from executor.landing.body import first_sentence, says_the_same, without_subject, wrapped
 from executor.landing.commits import commits
@@ -15,6 +17,8 @@ from executor.landing.subject import in_style
 from executor.outcome import Outcome
 from executor.run.state import RunState
 from storage.ledger import runs
+from storage.ledger.forge import mirrors
+from storage.model import Issue
 from storage.terminal import one_line
 
 Styler = Callable[[str], str]
@@ -28,7 +32,7 @@ def compose_message(job: RunState, tree: str) -> str:
 def message_parts(job: RunState, tree: str, *, restyle: bool = True) -> Message:
     report, issue, is_undo = job.report, job.issue, job.run.is_undo
     if is_undo:
-        subject = report.subject or message.UNDO_SUBJECT.format(title=issue.title, id=issue.id)
+        subject = report.subject or message.UNDO_SUBJECT.format(title=title_of(issue), id=issue.id)
         body = message.line_by_line(report.commit_body)
     else:
         subject, body = _distinct_text(job, _styler(job, tree, restyle))
@@ -49,6 +53,17 @@ def credit_agent(job: RunState) -> None:
     job.report = job.report.model_copy(update={"agent": job.run.agent, "model": model})
 
 
+def harmless(text: str) -> str:
+    """Return an agent's line as it may be pushed: a forge acts on commit messages too."""
+    return references.defused(without_known_secrets(text))
+
+
+def title_of(issue: Issue) -> str:
+    """Return the title for a subject. Only the user's own may close or mention anything."""
+    is_foreign = issue.text("created_by") == ACTOR or mirrors.of(issue)
+    return harmless(issue.title) if is_foreign else issue.title
+
+
 def _distinct_text(job: RunState, styled: Styler) -> tuple[str, str]:
     """Return the subject and the body. A follow-up does not repeat an earlier landing's subject."""
     subject, body = _text(job, styled)
@@ -66,11 +81,15 @@ def _text(job: RunState, styled: Styler, title: str = "") -> tuple[str, str]:
     template = settings.commit_subject if is_set or not report.subject else "{subject}"
     own = report.subject and (title or report.subject)
     if own and report.agent:
-        own = references.defused(styled(own))
+        own = harmless(styled(own))
+    said = without_known_secrets(report.commit_body) if report.agent else report.commit_body
+    is_laid_out = own and "{subject}" in template
+    if report.agent and not is_laid_out:
+        said = references.defused(said)
     subject, body = message.from_template(
-        template, job.issue, report.commit_body, subject=own, title=title
+        template, job.issue, said, subject=own, title=harmless(title) or title_of(job.issue)
     )
-    if not (own and "{subject}" in template):
+    if not is_laid_out:
         return subject, message.line_by_line(without_subject(body, title) if title else body)
     body = message.shortened_body(without_subject(body, own))
     if report.agent:

@@ -7,13 +7,12 @@ alone, and last the commit says less.
 from collections.abc import Callable, Iterable, Iterator
 
 from executor.agents.report import NOTHING_TO_LAND, Report
-from executor.landing import references
 from executor.landing.message import Message, kind_of
 from executor.landing.rewording import rewordings
 from executor.outcome import Cause, EndRun, ManualAction, Outcome, held
 from executor.run.state import RepairNeeded, RunState
 from executor.run.steps import prompts
-from executor.run.steps.message import message_parts
+from executor.run.steps.message import harmless, message_parts, title_of
 from executor.run.steps.target_watch import watch_target
 from executor.sandbox.hook_runner import HookRunner, Rejection
 from storage.ledger.events import EventKind, RunStage
@@ -82,14 +81,14 @@ def _same_words(job: RunState, tree: str) -> Iterator[Message]:
     styled, unstyled = message_parts(job, tree), message_parts(job, tree, restyle=False)
     yield unstyled
     yield from rewordings(styled, _kind(job))
-    if own := one_line(references.defused(job.report.subject)):
+    if own := one_line(harmless(job.report.subject)):
         yield unstyled._replace(subject=own)
 
 
 def _fewer_words(job: RunState, tree: str) -> Iterator[Message]:
     """Yield messages with no body, or with the issue's title in place of the subject."""
     whole = message_parts(job, tree)
-    titled = [] if job.run.is_undo else [whole._replace(subject=one_line(job.issue.title))]
+    titled = [] if job.run.is_undo else [whole._replace(subject=one_line(title_of(job.issue)))]
     for message in (whole._replace(body=""), *titled, *(it._replace(body="") for it in titled)):
         yield from rewordings(message, _kind(job))
 
