@@ -75,11 +75,13 @@ def differences(git: Git, command: str, *arguments: str) -> list[Difference]:
     ]
 
 
-def commit_tree(git: Git, tree: str, parent: str, message: str) -> str:
-    """Make a commit in the user's name, signed if theirs are."""
+def commit_tree(
+    git: Git, tree: str, parent: str, message: str, *, merging: str | None = None
+) -> str:
+    """Make a commit in the user's name, signed if theirs are. `merging` is a second parent."""
     if _signs(git):
-        return _signed_commit(git, "-p", parent, tree, message=message)
-    return git("commit-tree", "-p", parent, tree, stdin=message)
+        return _signed_commit(git, *_parents(parent, merging), tree, message=message)
+    return git("commit-tree", *_parents(parent, merging), tree, stdin=message)
 
 
 def require_signer(git: Git) -> None:
@@ -91,9 +93,11 @@ def require_signer(git: Git) -> None:
             raise UsageError(str(error)) from error
 
 
-def scratch_commit(git: Git, tree: str, parent: str, message: str = "Scratch") -> str:
+def scratch_commit(
+    git: Git, tree: str, parent: str, message: str = "Scratch", *, merging: str | None = None
+) -> str:
     """Make a commit that will never land, so it needs neither an identity nor a signature."""
-    return git.with_env(**NOBODY)("commit-tree", "-p", parent, tree, stdin=message)
+    return git.with_env(**NOBODY)("commit-tree", *_parents(parent, merging), tree, stdin=message)
 
 
 def marker_commit(git: Git, message: str) -> str:
@@ -124,6 +128,10 @@ def replay_each(git: Git, changes: Iterable[str], onto: str) -> Merge:
 def with_conflict_markers(git: Git, old: str, new: str) -> list[str]:
     """Return the files in which a conflict that `replay` marked is still unresolved."""
     return changed_paths(git, old, new, "--diff-filter=AM", f"-G{MARKERS}")
+
+
+def _parents(first: str, second: str | None) -> list[str]:
+    return ["-p", first, *(["-p", second] if second else [])]
 
 
 def _signs(git: Git) -> bool:

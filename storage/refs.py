@@ -6,6 +6,7 @@ REMOTES = "refs/remotes/"
 OURS = "refs/vc/"
 FORK_POINTS = f"{OURS}footing/"  # for each target, the commit of the base that it was built on
 SAVED = f"{OURS}saved/"  # the work of each run that did not land
+INCLUDED = f"{OURS}included/"  # the commit of its pull request's branch that a run's work includes
 OLD_TIPS = f"{OURS}old-tips/"  # replaced tips of targets, each named for the time of that
 BACKUPS = f"{OURS}backups/"  # for each target with landings waiting, its tip, in case it is deleted
 CANDIDATES = f"{OURS}queue/"

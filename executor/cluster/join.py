@@ -19,7 +19,8 @@ def join(db: Connection, shift: ExecutorContext) -> None:
     remote = target.backend.remote_name
     ours = TargetRemote(remote, target.base_branch) if remote else None
     recorded = get_remote(db, target.name)
-    if elsewhere := executors.clones_at_work(db, other_than=project.clone):
+    meet_on_forge = shift.forge and project.settings.forge  # no target is shared then
+    if not meet_on_forge and (elsewhere := executors.clones_at_work(db, other_than=project.clone)):
         _require_agreement(ours, recorded, elsewhere[0])
     if bool(ours) != bool(recorded):
         _require_nothing_waiting(db, target.name, recorded)

@@ -3,11 +3,12 @@
 import os
 import time
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from executor.concurrency.cancel import CancelToken
 from executor.concurrency.locks import Lock
 from executor.configuration.durations import format_duration
+from executor.forge.git_login import with_token
 from executor.process import running
 from executor.process.output import end_of
 from executor.process.running import Command
@@ -55,10 +56,18 @@ class RemoteBranch:
 
     def _fetch(self, project: Project) -> str | None:
         refspec = f"+{HEADS}{self.branch}:{REMOTES}{self.remote}/{self.branch}"
-        fetch = ("fetch", "--quiet", *ONLY_THE_BRANCH, "--", self.remote, refspec)
-        with project.lock(Lock.FETCH):
-            problem = over_the_network(project, fetch, project.stop, LONGEST_FETCH)
-        return None if project.stop.is_cancelled() else problem
+        return fetch_ref(project, self.remote, refspec)
+
+
+def fetch_ref(project: Project, remote: str, refspec: str, *options: str) -> str | None:
+    """Fetch as the user or, failing that, with the forge's token. Return the error, if any."""
+    fetch = ("fetch", "--quiet", *ONLY_THE_BRANCH, *options, "--", remote, refspec)
+    with project.lock(Lock.FETCH):
+        problem = over_the_network(project, fetch, project.stop, LONGEST_FETCH)
+        if problem and (git := with_token(project, remote)):
+            with_login = replace(project, git=git)
+            problem = over_the_network(with_login, fetch, project.stop, LONGEST_FETCH)
+    return None if project.stop.is_cancelled() else problem
 
 
 def over_the_network(

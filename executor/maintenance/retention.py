@@ -9,10 +9,9 @@ from executor.project import Project
 from executor.project.store import Store, logs_of_executor
 from executor.sandbox.record import recorded_names
 from executor.sandbox.removal import remove
-from executor.sandbox.worktree import saved_ref
 from storage import times
 from storage.ledger import events, executors, result_lists, runs
-from storage.refs import OLD_TIPS, SAVED
+from storage.refs import INCLUDED, OLD_TIPS, SAVED
 
 
 class Expired(NamedTuple):
@@ -56,10 +55,10 @@ def _logs(project: Store, moment: int) -> list[Path]:
 
 
 def _refs(project: Store, moment: int) -> list[str]:
-    wanted = set(map(saved_ref, _still_wanted(project, moment)))
+    wanted = {kind + name for name in _still_wanted(project, moment) for kind in (SAVED, INCLUDED)}
     layout = "--format=%(refname) %(committerdate:unix)"
     expired = []
-    for line in project.git.lines("for-each-ref", layout, SAVED, OLD_TIPS):
+    for line in project.git.lines("for-each-ref", layout, SAVED, INCLUDED, OLD_TIPS):
         ref, _, second = line.partition(" ")
         stamp = ref.removeprefix(OLD_TIPS)
         made = int(stamp) if stamp.isdecimal() else int(second or 0) * times.SECOND

@@ -11,7 +11,8 @@ from executor.agents.registry import AgentRegistry
 from executor.concurrency.cancel import CancelToken
 from executor.errors import ExecutorError, UsageError
 from executor.gates.plan import GatePlan, plan_gates
-from executor.landing.pull_requests import Forge, find_remote_target
+from executor.landing.pull_branches import PullBranches
+from executor.landing.pull_requests import find_pull_target, find_remote_target
 from executor.landing.ref_clash import require_free_name
 from executor.landing.target import Target, find_target
 from executor.outcome import Outcome
@@ -32,7 +33,7 @@ class ExecutorContext:
     target: Target
     plan: GatePlan
     hooks: Hooks
-    forge: Forge | None  # where pull requests go, if that is how work lands
+    forge: PullBranches | None  # where pull requests go, if that is how work lands
     spare: Spare | None = None  # in one run's context: the sandbox that was set up for it
     hooks_passed_trial: Event = field(default_factory=Event, compare=False)
 
@@ -67,11 +68,19 @@ def require_usable_repository(project: Repository) -> None:
 def build_context_without_agents(project: Project) -> ExecutorContext:
     require_usable_repository(project)
     why_unconfined(project)  # refuses if confinement is required but unavailable
-    via_forge = project.settings.land == "pr"
-    if via_forge and project.settings.remote:
-        raise UsageError(
-            "--land pr works on one machine, and finds its remote by itself. Give `--remote none`."
-        )
-    target, forge = find_remote_target(project) if via_forge else (find_target(project), None)
+    target, forge = _destination(project)
     require_free_name(target)
     return ExecutorContext(project, target, plan_gates(project), find_hooks(project), forge)
+
+
+def _destination(project: Project) -> tuple[Target, PullBranches | None]:
+    if project.settings.land != "pr":
+        return find_target(project), None
+    if project.settings.forge:
+        return find_pull_target(project)
+    if project.settings.remote:
+        raise UsageError(
+            "--land pr works on one machine, and finds its remote by itself. Give `--remote none`, "
+            "or add [forge] to vc.toml."
+        )
+    return find_remote_target(project)

@@ -5,6 +5,7 @@ from executor.backlog import Claim
 from executor.project.store import Store
 from executor.run.context import ExecutorContext
 from executor.scheduler.limits import limit_reached
+from executor.scheduler.open_pull_requests import cap_of, within_cap
 from storage.database import Connection
 from storage.ledger import issue_snapshots, runs
 from storage.model import CLOSED
@@ -37,17 +38,18 @@ def others_are_running(project: Store, scope: Filter) -> bool:
 def claim_one(shift: ExecutorContext, scope: Filter, run_id: str | None = None) -> Claim | None:
     """Claim the next issue in the scope and begin its run, if there is one.
 
-    Executors claim concurrently, unless `max_missions` is set and the claims must be counted.
+    Executors claim concurrently, unless a limit is set for which the claims must be counted.
     """
     project = shift.project
     project.session.refresh()  # the baseline's gates may have run since the file was last read
-    is_limited = project.settings.max_missions
+    is_limited = project.settings.max_missions or cap_of(project)
     with project.writing() if is_limited else project.session.database.claiming() as db:
         if is_limited and limit_reached(project):
             return None
         if scope.ids:
             still_wanted = [it for it in scope.ids if not _is_withdrawn(db, project, it)]
             scope = scope._replace(ids=still_wanted)
+        scope = within_cap(db, project, scope)
         return backlog.claim_next(
             db, scope, project.executor_id, shift.target.name, shift.agent_name_for, run_id
         )

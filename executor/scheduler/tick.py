@@ -107,7 +107,7 @@ class Scheduler:
         self.control.poll()  # new work can wake us before the listener sees an earlier pause
         if person := self.control.finish_asked_by():
             return Admission(0, f"Stopped by {person}, after the runs under way.", final=True)
-        admitted = admission(self._context, self._backoff)
+        admitted = admission(self._context, self._backoff, self.scope)
         if (person := self.control.paused_by()) and not admitted.final:
             return Admission(0, f"Paused by {person}. `vc resume` carries on.")
         return admitted

@@ -23,6 +23,8 @@ def finish_merged(project: Store, run: Run, commit: str, account: str) -> None:
         if result.outcome is Outcome.LANDED:  # after a part, the revision becomes a follow-up
             _end_revision(db, run, f"{run.pull_request} was merged without this revision.")
         issue = lookup.find(db, run.issue_id)
+        if issue and project.settings.forge and backlog.is_parked(issue):  # a merge is an answer
+            issue = changes.edit(db, issue, labels=backlog.without_parking(issue))
         if issue and issue.status != CLOSED and (why := _why_not_to_close(db, issue, run)):
             result = issue_update.as_partial(result, why)
         transitions.revise_result(db, run.id, result.outcome, None, result.detail)

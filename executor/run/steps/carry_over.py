@@ -9,8 +9,10 @@ from executor.agents.report import Report
 from executor.backlog import ACTOR
 from executor.outcome import Cause, ManualAction, Outcome
 from executor.run.state import SILENT_SUCCESS, RunState
+from executor.run.steps.from_branch import merged_with_branch
 from executor.run.steps.proposals import CUT_SHORT
 from storage.ledger import issue_snapshots, revisions, runs
+from storage.ledger.forge import pulls
 from storage.ledger.runs import Run
 
 
@@ -38,9 +40,12 @@ def carry_over(job: RunState) -> CarriedWork | None:
         history = runs.of_issue(db, job.issue.id)
     sent_back = [run for run in revisions.since_delivery(history) if run.is_sent_back]
     before = [*_unfinished(history), *(run for run in sent_back if run.cause != Cause.REJECTED)]
+    pushed = pulls.last_pushed(history) if job.shift.forge and job.project.settings.forge else None
+    with_work = (run for run in before if (run.saved_ref or run == pushed) and not run.commit_id)
     carried = None
-    if source := next((run for run in before if run.saved_ref and not run.commit_id), None):
-        merge = _merged(job, revisions.saved_refs(history, source))
+    if source := next(with_work, None):
+        merge = merged_with_branch(job, history, source, pushed) if pushed else None
+        merge = merge or _merged(job, revisions.saved_refs(history, source))
         if not merge or (merge.conflicts and not sent_back):
             return None  # its session would refer to changes that are not there
         job.draft = trees.scratch_commit(job.project.git, merge.tree, job.parent)
@@ -53,35 +58,31 @@ def carry_over(job: RunState) -> CarriedWork | None:
 
 
 def report_to_return_with(job: RunState, carried: CarriedWork) -> Report | None:
-    """Return the report of a landing that can land again as it was, so that no agent is needed.
+    """Return the report of work that can be delivered again as it was, so that no agent is needed.
 
-    It left only because it built on a revised issue, and nobody has asked for anything since.
+    It left only because it built on a revised issue, or its pull request was out of date, and
+    nobody has asked for anything since.
     """
     run, git = carried.source, job.project.git
-    if carried.conflicts or run.withdrawn_for in (None, run.issue_id):
+    is_replay = run.pull_request and run.revised_at and not run.change_requests
+    if carried.conflicts or not (is_replay or run.withdrawn_for not in (None, run.issue_id)):
         return None
     if trees.tree_of(git, job.draft) == trees.tree_of(git, job.parent):
         return None  # the revision may have taken its place, which an agent must judge
     with job.project.reading() as db:
         later = revisions.since_delivery(runs.of_issue(db, run.issue_id))
-        has_failed = any(it.outcome == Outcome.FAILED for it in later)
+        has_failed = any(it.outcome == Outcome.FAILED and it.attempt > run.attempt for it in later)
         comments = issue_snapshots.comments_since(db, run.id, job.issue)
         is_edited = issue_snapshots.changes_since(db, run.id, job.issue)
-    is_commented = run.revised_at or any(it.get("author") != ACTOR for it in comments)
+    is_commented = run.change_requests or any(it.get("author") != ACTOR for it in comments)
     return None if has_failed or is_edited or is_commented else carried.report
 
 
 def _merged(job: RunState, refs: list[str]) -> trees.Merge | None:
     """Replay the saved changes on the run's parent, in turn. Return None if git has lost one."""
-    git, onto = job.project.git, job.parent
-    conflicts: list[str] = []
-    for ref in refs:
-        if not (saved := git.resolve(ref)):
-            return None
-        merge = trees.replay(git, saved, onto)
-        onto = trees.scratch_commit(git, merge.tree, onto)
-        conflicts += [path for path in merge.conflicts if path not in conflicts]
-    return trees.Merge(trees.tree_of(git, onto), conflicts)
+    saved = [commit for ref in refs if (commit := job.project.git.resolve(ref))]
+    is_whole = saved and len(saved) == len(refs)
+    return trees.replay_each(job.project.git, saved, job.parent) if is_whole else None
 
 
 def _session(job: RunState, earlier: Iterable[Run]) -> str | None:
