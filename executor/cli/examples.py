@@ -40,6 +40,7 @@ HELP = {
         "vc run 'Quote commas in CSV cells'",
         "vc run 'Add a TSV export' --name tsv --background",
     ),
+    "sync": _help("Exchange issues and news with GitHub or Gitea", "vc sync", "vc sync --json"),
     "plan": _help(
         "Turn a goal into an epic of issues",
         "vc plan 'Add CSV export'",

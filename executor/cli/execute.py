@@ -1,6 +1,7 @@
 """`vc execute`."""
 
-from contextlib import nullcontext
+from collections.abc import Callable
+from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 from typing import Annotated
 
@@ -87,6 +88,7 @@ def work(
         if project.settings.auto_accept:
             accept_if_possible(project, shift.target)
 
+    syncing = _syncing(shift)
     if detached:
         background.detach(project, as_json=as_json)
     project.stop.listen_for_signals()
@@ -95,8 +97,16 @@ def work(
     elif not detached:
         show_arrangements(arrangements(shift))
     with nullcontext() if as_json else live.watching(project, scope):
-        Executor(shift, scope, until, after_landing).run(first, on_start)
+        Executor(shift, scope, until, after_landing).run(first, on_start, syncing)
     exit_if_signalled(project)
+
+
+def _syncing(context: ExecutorContext) -> Callable[[], AbstractContextManager[None]]:
+    if not context.project.settings.forge:
+        return nullcontext
+    from executor.sync.poller import Poller  # httpx is slow to import
+
+    return Poller(context).polling
 
 
 def _scope(project: Store, issues: Names, labels: Names, epics: Names) -> Filter:

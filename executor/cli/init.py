@@ -22,6 +22,7 @@ UNCOPIED = (
     "Sandboxes will lack {}, which git ignores. If the gates need that, and agents may read it, "
     "list it in `copy` under [sandbox] in vc.toml."
 )
+FORGE = "vc can take its issues from {}: turn on [forge] in vc.toml. See docs/forge.md."
 
 
 def init(
@@ -39,6 +40,7 @@ def init(
         *(("Gate", gate) for gate in gates or ["none found; add one to vc.toml"]),
         *([("Set-up", made.setup)] if made.setup else []),
         *([("Note", UNCOPIED.format(", ".join(made.uncopied)))] if made.uncopied else []),
+        *([("Forge", FORGE.format(made.forge))] if made.forge else []),
         *(
             ("Warning" if it.cure else "Note", text(f"{it.text}\n{it.cure}".strip()))
             for it in remarks(made.advice)

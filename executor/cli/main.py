@@ -35,6 +35,7 @@ from executor.cli import (
     serve,
     show,
     status,
+    sync,
     tail,
     takeover,
     triage,
@@ -52,7 +53,7 @@ from storage.terminal import printable
 
 PANELS: dict[str, list[Callable[..., None]]] = {
     "Setting up": [demo.demo, init.init, doctor.doctor, rehearse.rehearse, cleanup.cleanup],
-    "Working": [execute.execute, run.run, plan.plan, discover.discover, dedup.dedup],
+    "Working": [execute.execute, run.run, sync.sync, plan.plan, discover.discover, dedup.dedup],
     "Watching and steering": [
         status.status,
         activity.activity,

@@ -4,6 +4,7 @@ from storage.cli.display import cell, show, table, text
 from storage.model import Json
 from storage.terminal import counted
 
+FORGE = "{address}, taking issues labelled {label}"
 LIMITS = {
     "max_cost": "${:g} in all",
     "max_run_cost": "${:g} a run",
@@ -29,6 +30,7 @@ def show_arrangements(plan: Json) -> None:
         *(("Gate", gate) for gate in plan["gates"] or ["none: work lands unverified"]),
         *([("Set-up", plan["setup"])] if plan["setup"] else []),
         ("Target", f"{plan['target']}{remote}, following {plan['base']}{stale}"),
+        *([("Forge", FORGE.format(**plan["forge"]))] if plan["forge"] else []),
         ("Limits", ", ".join(LIMITS[name].format(limit) for name, limit in plan["limits"].items())),
         *(("Note", notice) for notice in plan["notices"]),
     ]

@@ -11,6 +11,7 @@ from executor.cli.formatting import diffstat, dollars, doubt_count, evidence_lin
 from executor.cli.inbox import issue_row, kind_label
 from executor.cli.night import night_lines, other_endings
 from executor.cli.options import AsJson, Into
+from executor.cli.status import forge_line
 from executor.project import open_project
 from executor.reports.report import report as night_report
 from storage.cli.display import cell, console, show
@@ -43,6 +44,8 @@ def report(
     endings = other_endings(found["night"])
     top = [*night_lines(found["night"]), *(endings if everything else endings[:MOST_ENDINGS])]
     top += [cell(found[key], "yellow") for key in ("stale", "target_damage") if found[key]]
+    if (forge := found["forge"]) and (forge["problem"] or forge["unsent"]):
+        top.append(cell(forge_line(forge), "yellow"))
     shown = [len(it.entries) for it in sections] if everything else _fitting(sections, len(top))
     lines = [*top, *_lines(sections, shown)]
     show(*(lines if everything else map(_clipped, lines)))

@@ -48,6 +48,8 @@ def _worker(it: Json) -> tuple[str, ...]:
 
 
 def _what_waits(now: Json) -> Iterator[str]:
+    if forge := now["forge"]:
+        yield forge_line(forge)
     if now["paused"]:
         yield f"Paused by {now['paused_by']}: vc resume"
     if dead := now["abandoned"]:
@@ -60,6 +62,13 @@ def _what_waits(now: Json) -> Iterator[str]:
         yield f"{counted(landings, 'landing')} waiting on {now['target']}: vc accept"
     if now["base_moved"]:
         yield "Your branch has moved since. To see which still apply: vc accept --dry-run"
+
+
+def forge_line(forge: Json) -> str:
+    when = f"last synced {_ago(forge['synced_at'])}" if forge["synced_at"] else "never synced"
+    unsent = f", with {counted(forge['unsent'], 'comment')} yet to post" if forge["unsent"] else ""
+    problem = f" {forge['problem']} To try again: vc sync" if forge["problem"] else ""
+    return f"The forge was {when}{unsent}.{problem}"
 
 
 def _ago(moment: str) -> str:

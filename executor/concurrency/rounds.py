@@ -13,19 +13,16 @@ class Rounds:
 
     def __init__(self) -> None:
         self.is_served = False
-        self._asked, self._ended = Wakeup(), Wakeup()
-        self._answered = 0
+        self._asked = Wakeup()
+        self.answered = self._last_urgent = 0
 
     @property
     def are_pending(self) -> bool:
         return self._awaits(self._asked.notifications)
 
-    @property
-    def progress(self) -> tuple[int, int]:
-        """A value that changes with each request, and with the end of each round."""
-        return self._asked.notifications, self._ended.notifications
-
-    def ask(self) -> None:
+    def ask(self, *, urgent: bool = False) -> None:
+        if urgent:
+            self._last_urgent = self._asked.notifications + 1
         self._asked.notify()
 
     def wait(self, seconds: float, stop: CancelToken) -> None:
@@ -35,17 +32,16 @@ class Rounds:
             time.sleep(POLL_SECONDS / 2)
 
     def await_request(self, seconds: float) -> None:
-        self._asked.wait(self._answered, seconds)
+        self._asked.wait(self.answered, seconds)
 
     @contextmanager
-    def answering(self) -> Iterator[bool]:
-        """Count the block as a round, however it ends. Yield whether anybody asked for it."""
+    def answering(self) -> Iterator[tuple[bool, bool]]:
+        """Count the block as a round, however it ends. Yield if it was asked for, and urgently."""
         request = self._asked.notifications
         try:
-            yield request > self._answered
+            yield request > self.answered, self._last_urgent > self.answered
         finally:
-            self._answered = request
-            self._ended.notify()
+            self.answered = request
 
     def _awaits(self, request: int) -> bool:
-        return self.is_served and self._answered < request
+        return self.is_served and self.answered < request

@@ -3,6 +3,7 @@
 import os
 
 FORGE_TOKEN = "VC_FORGE_TOKEN"
+GITHUB_TOKENS = ("GH_TOKEN", "GITHUB_TOKEN")  # they serve if ours is not set
 SHORTEST = 8  # a shorter text is no token, and would be found in many an innocent value
 
 _concealed: dict[str, str] = {}
@@ -30,6 +31,11 @@ def withhold(secret: str) -> None:
         _withheld.add(secret)
         for name in [name for name, value in os.environ.items() if secret in value]:
             os.environ[name] = _erase(name)
+
+
+def withhold_forge_token() -> None:
+    """Withhold the token that a forge will be called with, before any sandbox is made."""
+    withhold(next(filter(None, map(variable, (FORGE_TOKEN, *GITHUB_TOKENS))), ""))
 
 
 def holds_one(text: str) -> bool:

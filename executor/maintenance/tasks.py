@@ -6,6 +6,7 @@ from collections.abc import Collection
 from executor.cluster import liveness
 from executor.errors import ENVIRONMENT_FAULTS
 from executor.landing.follow_base import follow_base
+from executor.landing.rebase import keep_on_base
 from executor.maintenance.epics import close_finished_plans
 from executor.maintenance.pull_requests import PullRequestWatch
 from executor.maintenance.recovery import recover
@@ -28,7 +29,7 @@ class MaintenanceTasks:
         """Do the tasks that are due. `under_way` names the runs that recovery must leave alone."""
         self._project.session.refresh()
         recover(self._project, under_way)
-        follow_base(self._project, self._target)
+        self._follow_base()
         self._pull_requests.poll()
         close_finished_plans(self._project)
         if time.monotonic() - self._exported_at >= EXPORT_SECONDS:
@@ -41,6 +42,11 @@ class MaintenanceTasks:
         if self._target.is_remote:  # leave no spent ref on the remote
             self._expire()
         self._export()
+
+    def _follow_base(self) -> None:
+        """A forge's thread does the fetching, which may hang. A shared target cannot do without."""
+        is_fetched = self._project.syncs.is_served and not self._target.is_remote
+        (keep_on_base if is_fetched else follow_base)(self._project, self._target)
 
     def _export(self) -> None:
         """Write our own changes to the issue file. An idle executor leaves the checkout alone."""

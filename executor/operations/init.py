@@ -1,12 +1,14 @@
 """`vc init`: create the tracker, and a `vc.toml` from what is detected."""
 
 import json
+import re
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 from executor.agents.registry import installed_agent
 from executor.configuration.load import FILE_NAME, load_settings
+from executor.forge.address import Place, kind_at, place_of
 from executor.gates.missing_files import ignored_env_files
 from executor.gates.plan import gates_in_force
 from executor.project.layout import with_files
@@ -39,6 +41,14 @@ NO_GATES = """\
 # name = "test"
 # run = "make test"
 """
+FORGE = """
+# To work from the issues labelled "vc" at {url}/{repo},
+# set VC_FORGE_TOKEN and uncomment this. With land = "pr" at the top, each gets a pull request.
+# [forge]
+{kind}# label = "vc"
+"""
+UNKNOWN_KIND = '# kind = "gitea"  # or "forgejo", or "github" for GitHub Enterprise\n'
+OTHER_HOSTS = re.compile(r"gitlab|bitbucket|azure\.com|sr\.ht")
 
 
 class Initialised(NamedTuple):
@@ -50,6 +60,7 @@ class Initialised(NamedTuple):
     uncopied: Sequence[str] = ()  # files such as `.env`, about which the user has yet to decide
     folders: Mapping[str, str] = {}  # each gate's `cwd`
     advice: Advice = Advice()
+    forge: str | None = None  # a repository whose issues could be worked from, and are not yet
 
 
 def initialise(root: Path, prefix: str | None = None, start: Path | None = None) -> Initialised:
@@ -58,15 +69,30 @@ def initialise(root: Path, prefix: str | None = None, start: Path | None = None)
     load_settings(root)  # a file that is wrong stops us before anything has changed
     transfer.initialise(workspace_to_create(str(start or root)), prefix)
     env_files = [] if (root / INCLUDE_FILE).is_file() else ignored_env_files(Git(checkout))
+    place = _forge_of(Git(checkout))
     if written:
-        file.write_text(_config_text(installed_agent(), found, env_files), encoding="utf-8")
+        text = _config_text(installed_agent(), found, env_files) + _forge_text(place)
+        file.write_text(text, encoding="utf-8")
     settings = load_settings(root)
     gates = gates_in_force(root, settings)
     agent = settings.agent or next(iter(settings.agents), None) or installed_agent()
     uncopied = env_files if settings.sandbox.copied is None else []
     runs, folders = {it.name: it.run for it in gates}, {it.name: it.cwd for it in gates}
     setup, advice = settings.sandbox.setup, found.advice(gates)
-    return Initialised(str(file), written, agent, runs, setup, uncopied, folders, advice)
+    offer = f"{place.url}/{place.repo}" if place and not settings.forge else None
+    return Initialised(str(file), written, agent, runs, setup, uncopied, folders, advice, offer)
+
+
+def _forge_of(git: Git) -> Place | None:
+    """Return where the remote is, if that may be a forge that we know. This asks no server."""
+    places = filter(None, (place_of(git, name) for name in ("origin", *git.lines("remote"))))
+    return next((it for it in places if not OTHER_HOSTS.search(it.url)), None)
+
+
+def _forge_text(place: Place | None) -> str:
+    if not place:
+        return ""
+    return FORGE.format(**place._asdict(), kind="" if kind_at(place.url) else UNKNOWN_KIND)
 
 
 def _config_text(agent: str | None, found: Survey, env_files: list[str]) -> str:

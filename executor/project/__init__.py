@@ -16,6 +16,7 @@ from executor.concurrency.locks import Lock
 from executor.concurrency.rounds import Rounds
 from executor.concurrency.wakeup import Wakeup
 from executor.configuration.saved_remote import with_saved_remote
+from executor.configuration.secrets import withhold_forge_token
 from executor.project.layout import find_layout, no_tracker
 from executor.project.layout import find_root as find_root
 from executor.project.store import Store
@@ -94,6 +95,8 @@ def open_project(
     """
     layout = find_layout(start)
     root, settings = layout.root, layout.settings(flags)
+    if settings.forge:
+        withhold_forge_token()
     try:
         tracker = workspace.find_workspace(str(start))
     except NoTracker:

@@ -10,6 +10,7 @@ from executor.run.context import ExecutorContext
 from executor.sandbox.confinement import why_unconfined
 from executor.sandbox.copying import files_to_copy
 from executor.sandbox.filters import filter_warnings
+from executor.sandbox.git_logins import config_without_logins
 from executor.sandbox.hooks import hook_warnings
 from executor.sandbox.python.versions import version_warnings
 
@@ -59,4 +60,14 @@ def safety_lines(project: Repository) -> list[str]:
             f"Each sandbox gets a copy of {names}: agents and gates can use its secrets and "
             "reach its services."
         )
-    return lines
+    return lines + readable_logins(project)
+
+
+def readable_logins(project: Repository) -> list[str]:
+    has_one = project.settings.forge and config_without_logins(project.git_dir)
+    if has_one and why_unconfined(project):
+        return [
+            ".git/config holds a login, which unconfined agents and gates can read. Take it out, "
+            "as with `git remote set-url`: vc pushes with VC_FORGE_TOKEN."
+        ]
+    return []

@@ -1,6 +1,7 @@
 """What `vc execute` is about to do."""
 
 from executor import backlog
+from executor.forge.address import find_address
 from executor.reports.notices import notices
 from executor.run.context import ExecutorContext
 from executor.sandbox.lifecycle import sandbox_root
@@ -23,6 +24,8 @@ def arrangements(shift: ExecutorContext) -> Json:
         "base_behind_upstream": target.behind_upstream(),
         "target": target.name,
         "remote": settings.remote,
+        "forge": settings.forge
+        and {"address": str(find_address(shift.project)), "label": settings.forge.label},
         "sandboxes": str(sandbox_root(shift.project)),
         "limits": limits_in_force(settings),
         "notices": notices(shift),

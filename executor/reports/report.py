@@ -9,6 +9,7 @@ from executor.landing.dropped import dropped_by
 from executor.outcome import Outcome
 from executor.project import Project
 from executor.reports.diff import diffstats, landed_commits
+from executor.reports.forge import forge_state
 from executor.reports.inbox import PROPOSAL, inbox
 from executor.reports.landings import Landing, Work, for_review, with_runs
 from executor.reports.night import DIED as DIED
@@ -38,7 +39,7 @@ def report(project: Project) -> Json:
         night = latest_night(project, db)
         night_runs = night.runs if night else []
         listed = {item["issue"] for item in items} | {run.issue_id for run in runs.running(db)}
-        found = {
+        found: Json = {
             "night": describe(project, db, night) if night else None,
             "needs_you": [item for item in items if item["kind"] != PROPOSAL],
             "warnings": _warnings(db, night.started_at) if night else [],
@@ -49,6 +50,7 @@ def report(project: Project) -> Json:
         }
         tonight = runs.ended_after(db, night.started_at) if night else []
         unaccepted = runs.unaccepted(db)
+    found["forge"] = forge_state(project)
     return found | _landings(project, {run.id for run in tonight}, unaccepted)
 
 

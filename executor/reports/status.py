@@ -9,6 +9,7 @@ from executor.landing.target import find_target
 from executor.outcome import Outcome
 from executor.project import Project
 from executor.project.store import Store
+from executor.reports.forge import forge_state
 from executor.reports.resolve_ref import issue_title
 from executor.reports.totals import cost_of
 from storage import times
@@ -52,6 +53,7 @@ def overview(project: Project) -> Json:
     landings, damage = tally(project, target)
     is_whole = landings > 0 and not damage
     base_moved = is_whole and not project.git.is_ancestor(target.base_ref, target.ref)
+    forge = forge_state(project)
     with project.reading() as db:
         executors = [it for each in now["executors"] if (it := _executor(project, db, each))]
         pause = requests.find(db, Ask.PAUSE, EVERYONE)
@@ -71,6 +73,7 @@ def overview(project: Project) -> Json:
             "landings_waiting": landings,
             "base_moved": base_moved,
             "target_damage": damage,
+            "forge": forge,
         }
 
 

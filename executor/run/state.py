@@ -32,6 +32,7 @@ from storage.ledger.evidence import Doubt, DoubtKind
 from storage.ledger.runs import Run
 from storage.model import Issue
 
+SYNC_SECONDS = 10.0
 WAIT_SECONDS = 0.5
 SILENT_SUCCESS = Report.model_construct(status="completed", summary="", discovered=[])
 
@@ -174,6 +175,12 @@ class RunState:
             why = backlog.why_superseded(db, self.run)
         if why:
             raise EndRun(interrupted(Cause.SUPERSEDED, why))
+
+    def sync_with_forge(self) -> None:
+        """Give a forge a moment to say that its issue is no longer wanted. Hold no lock."""
+        if self.issue.external_ref:
+            self.project.syncs.ask()
+            self.project.syncs.wait(SYNC_SECONDS, self.project.stop)
 
     def refresh_tracker(self) -> str | None:
         """Import the issue file, which a pull may have changed. Return why not, if unreadable."""

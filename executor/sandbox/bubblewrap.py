@@ -13,7 +13,7 @@ from executor.process.running import Command
 from executor.project import Project
 from executor.project.store import Store
 from executor.sandbox.locations import issue_file, linked_worktrees, tracker_parts
-from executor.sandbox.private_git import private_git
+from executor.sandbox.private_git import private_config, private_git
 from executor.sandbox.record import Record
 from executor.sandbox.tracker_watch import watching_the_tracker
 from executor.sandbox.worktree import Worktree
@@ -55,6 +55,8 @@ def confined(
     mounts = [("--ro-bind-try", path, path) for path in _read_only_paths(project, shared)]
     mounts += [("--bind", folder, folder) for folder in worktree.own_folders]
     mounts += private_git(project.git_dir, worktree)
+    if project.settings.forge:
+        mounts += private_config(project.git_dir, worktree)
     if read_only:
         mounts.append(("--ro-bind", worktree.path, worktree.path))
     words = [str(word) for mount in (*_hiding(project), *mounts, *more) for word in mount]

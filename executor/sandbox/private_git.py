@@ -8,6 +8,7 @@ import os
 import shutil
 from pathlib import Path
 
+from executor.sandbox.git_logins import config_without_logins
 from executor.sandbox.removal import remove
 from executor.sandbox.worktree import Worktree
 
@@ -30,6 +31,15 @@ def private_git(git_dir: Path, worktree: Worktree) -> list[Mount]:
     if worktree.git_dir.is_dir():
         mounts += _record(worktree.git_dir.resolve(), private / "record")
     return mounts
+
+
+def private_config(git_dir: Path, worktree: Worktree) -> list[Mount]:
+    """Return the mounts that hide the logins in git's settings. They follow `private_git`'s."""
+    if (config := config_without_logins(git_dir)) is None:
+        return []
+    private = worktree.path.parent / "git"
+    (copy := private / "config").write_bytes(config)
+    return [("--ro-bind", copy, it / "config") for it in (git_dir.resolve(), private / "real")]
 
 
 def with_own_stash(git_dir: Path, view: Path) -> None:

@@ -3,7 +3,7 @@
 import os
 import time
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
 
 from executor.backlog import Claim
 from executor.cluster.join import join
@@ -26,6 +26,7 @@ from storage.ledger.runs import Run
 from storage.tracker.queries import Filter
 
 FirstClaim = Callable[[Connection], Claim]
+FIRST_SYNC_SECONDS = 10.0  # then work starts on what is known, while the sync goes on
 
 
 class Executor:
@@ -33,16 +34,20 @@ class Executor:
         self, shift: ExecutorContext, scope: Filter, until: Until, after_landing: Callable[[], None]
     ) -> None:
         self._context, self._project = shift, shift.project
+        self._until = until
+        self._runs_at_last_sync = 0
         self._scheduler = Scheduler(shift, scope, until, after_landing)
 
     def run(
         self,
         first: FirstClaim | None = None,
         on_start: Callable[[Run | None], None] = lambda _: None,
+        syncing: Callable[[], AbstractContextManager[None]] = nullcontext,
     ) -> None:
         """Work for as long as `until` says. Raise `ExecutorError` if the executor cannot go on.
 
         Given `first`, work on that claim's issue alone. If `first` raises, nothing is recorded.
+        With a forge, `syncing` serves `Project.syncs` for the length of its block.
         """
         preload_shutdown_modules()
         reason, headline = "vc itself failed.", "Cannot go on."
@@ -50,7 +55,7 @@ class Executor:
             claim = self._register(first)
             try:
                 on_start(claim.run if claim else None)
-                with self._scheduler.control.listening():
+                with self._scheduler.control.listening(), syncing():
                     reason = headline = self._loop()
             except ExecutorError as error:
                 reason = str(error)
@@ -73,14 +78,25 @@ class Executor:
         return claim
 
     def _loop(self) -> str:
+        syncs = self._project.syncs
+        syncs.ask(urgent=self._until is not Until.STOPPED)
+        syncs.wait(FIRST_SYNC_SECONDS, self._project.stop)
         while not self._project.stop.requested:
             self._require_in_place()
             before = self._state()  # taken first, so that no change during the tick is missed
-            if exit_reason := self._scheduler.tick():
+            was_in_step = not syncs.are_pending
+            if (exit_reason := self._scheduler.tick()) and self._last_sync_is_done(was_in_step):
                 return exit_reason
             self._wait_for_change(before)
         person = self._scheduler.control.stopped_by()
         return f"Stopped by {person}." if person else "Stopped."
+
+    def _last_sync_is_done(self, was_in_step: bool) -> bool:
+        """Ask for a sync after the last run. A tick must follow it, since it may bring work."""
+        if self._runs_at_last_sync != self._scheduler.runs_started:
+            self._runs_at_last_sync = self._scheduler.runs_started
+            self._project.syncs.ask(urgent=True)
+        return was_in_step and not self._project.syncs.are_pending
 
     def _wait_for_change(self, before: object) -> None:
         """Sleep until a run ends, the tracker or the requests change, or `poll_interval` is up."""
@@ -94,7 +110,8 @@ class Executor:
         edited_at = os.path.exists(file) and os.stat(file).st_ctime_ns
         wakeups = self._scheduler.workers.has_room and self._project.tracker_bell.notifications
         candidates = self._scheduler.spares.are_used and self._project.queue_bell.notifications
-        return edited_at, self._scheduler.control.requests, wakeups, candidates
+        synced = self._project.syncs.answered
+        return edited_at, self._scheduler.control.requests, wakeups, candidates, synced
 
     def _shut_down(self, reason: str, headline: str) -> None:
         with ExitStack() as last_first:  # so that each step is taken even if an earlier one fails

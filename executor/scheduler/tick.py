@@ -52,7 +52,7 @@ class Scheduler:
         self._backoff = Backoff(patient=until is Until.STOPPED)
         self.wake_lock = WakeLock()
         self.first_claim: Claim | None = None  # made at start-up, and waiting for the baseline
-        self._has_started_one = False
+        self.runs_started = 0
         self._last_status: str | None = None
 
     def keep_to(self, claim: Claim) -> None:
@@ -62,12 +62,16 @@ class Scheduler:
 
     def tick(self) -> str | None:
         """Start every run that may start now. Return the reason to exit, if there is one."""
+        under_way = self.workers.run_ids
         try:
             return self._schedule()
         except EndRun as end:
             self._record_result(end.ending)
         except ENVIRONMENT_FAULTS as fault:
             self._record_fault(fault)
+        finally:
+            if self.workers.run_ids != under_way:  # a forge hears of each start and end
+                self._project.syncs.ask()
         return None
 
     def _schedule(self) -> str | None:
@@ -102,7 +106,7 @@ class Scheduler:
         self.maintenance.do({*self.workers.run_ids, *not_started})
 
     def _admit(self) -> Admission:
-        if self._until is Until.ONE_RUN and self._has_started_one:
+        if self._until is Until.ONE_RUN and self.runs_started:
             return Admission(0, "Made one run.", final=True)
         self.control.poll()  # new work can wake us before the listener sees an earlier pause
         if person := self.control.finish_asked_by():
@@ -153,7 +157,7 @@ class Scheduler:
         if spare:
             self.spares.hand_over(spare)
         self.workers.start(claim, spare)
-        self._has_started_one, self._last_status = True, None
+        self.runs_started, self._last_status = self.runs_started + 1, None
 
     def _when_idle(self) -> str | None:
         """With nothing running or claimable, log what we wait for or return the reason to exit."""

@@ -21,6 +21,7 @@ from executor.landing.replay import plan_rebuild
 from executor.landing.target import find_target
 from executor.operations.doctor.check import Check, attempt, of_finding
 from executor.operations.doctor.coverage import check_coverage
+from executor.operations.doctor.forge import check_forge
 from executor.operations.doctor.hooks import check_hooks
 from executor.operations.doctor.lists import check_lists
 from executor.operations.doctor.login import check_login
@@ -49,8 +50,10 @@ def examine(project: Project) -> Iterator[Check]:
     for warning in project.layout_warnings:
         yield Check("settings", "warning", warning, "Keep vc.toml and .beads/ in one folder.")
     yield from _programs(project)
+    yield from check_forge(project)
     if git.ok and project.settings.land == "pr":
-        yield attempt("gh", AGAIN, lambda: _pull_requests(project))
+        name = "base" if project.settings.forge else "gh"
+        yield attempt(name, AGAIN, lambda: _pull_requests(project))
     confinement = _confinement(project)
     yield confinement
     disk = _disk(project)

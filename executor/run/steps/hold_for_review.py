@@ -23,6 +23,7 @@ def hold_for_review(
         if examine:
             examine()
     job.sandbox.worktree.keep(job.draft)
+    job.sync_with_forge()
     job.await_tracker()
     job.check_claim()
     if job.objections:  # not even a pull request, whose CI would run it outside the sandbox

@@ -11,6 +11,7 @@ from storage.ledger.events import EventKind, RunStage
 def land(job: RunState, commit: str) -> RunResult | None:
     """Move the target to the commit. Return None if the target has left the commit's parent."""
     job.log_event(EventKind.STAGE, f"onto {job.shift.target.name}", stage=RunStage.LANDING)
+    job.sync_with_forge()
     reported = None
     while True:
         # Landed on a base that has moved, the change would be replayed with no gate and no agent.
