@@ -15,14 +15,14 @@ def sync(land: Land = None, base: Base = None, into: Into = None, as_json: AsJso
 
     It starts no agent. An executor does the same every minute.
     """
-    from executor.sync.syncer import Syncer, describe_failure  # httpx is slow to import
-
     project = open_project({"land": land, "base": base, "into": into, "gates": []})
     if not project.settings.forge:
         raise UsageError(
             "There is no forge to sync with. Add [forge] to vc.toml, as docs/forge.md describes. "
             "To exchange the issue file through git, use `bd sync`."
         )
+    from executor.sync.syncer import Syncer, describe_failure  # httpx is slow to import
+
     syncer = Syncer(build_context_without_agents(project))
     events: list[Event] = []
     project.listeners.append(events.append if as_json else progress.print_line)

@@ -29,6 +29,7 @@ from storage.errors import UnreadableFile
 from storage.ledger import assessments, runs, transitions
 from storage.ledger.events import EventKind
 from storage.ledger.evidence import Doubt, DoubtKind
+from storage.ledger.forge import mirrors
 from storage.ledger.runs import Run
 from storage.model import Issue
 
@@ -178,7 +179,7 @@ class RunState:
 
     def sync_with_forge(self) -> None:
         """Give a forge a moment to say that its issue is no longer wanted. Hold no lock."""
-        if self.issue.external_ref:
+        if mirrors.of(self.issue):
             self.project.syncs.ask()
             self.project.syncs.wait(SYNC_SECONDS, self.project.stop)
 

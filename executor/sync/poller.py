@@ -12,6 +12,7 @@ from executor.run.context import ExecutorContext
 from executor.sync.syncer import Syncer, describe_failure
 from storage.ledger import runs
 from storage.ledger.events import EventKind
+from storage.ledger.forge import mirrors
 from storage.tracker import lookup
 
 LOOK_SECONDS = 2.0  # between looks at whether a round is due
@@ -78,7 +79,7 @@ class Poller(threading.Thread):
         with self._project.reading() as db:
             ours = (it for it in runs.running(db) if it.executor_id == self._project.executor_id)
             issues = (lookup.find(db, run.issue_id) for run in ours)
-            return any(it and it.external_ref for it in issues)
+            return any(it and mirrors.of(it) for it in issues)
 
     def _warn(self, message: str) -> None:
         """Warn once. It is not stored: `vc status` has the failure for as long as it lasts."""

@@ -75,7 +75,7 @@ class Syncer:
                 first = first or fault
             except EndRun:
                 raise
-            except Exception:  # our own fault, which must not end a night or repeat without a pause
+            except Exception:  # noqa: BLE001 - a bug here must not end the night's other work
                 first = first or ExecutorError(f"vc itself failed.\n{traceback.format_exc()}")
         return first
 

@@ -1,0 +1,198 @@
+"""`vc sync`, the executor's syncing and `vc doctor`, also while the forge fails."""
+
+import re
+import signal
+import time
+
+import pytest
+
+from executor.sandbox.bubblewrap import why_unavailable
+from tests.support.executing import WRITE_A_FILE, command_line, drain, endings, pause, while_paused
+from tests.support.forge.bed import STRANGER
+from tests.support.forge.proxy import WRITES
+from tests.support.repo import wait_until
+
+PULL_REQUESTS = 'land = "pr"'
+
+
+def landed_files(repo):
+    return repo.git("ls-tree", "--name-only", "vc/landed").split()
+
+
+def test_sync_needs_no_agent_and_brings_an_issue_in_once(repo, forge):
+    forge.connect(repo)
+    number = forge.issue("Tidy the cart")
+
+    said = repo.run("vc", "sync").stdout
+    again = repo.vc("sync")
+
+    [issue] = repo.bd("list")
+    assert issue["external_ref"] == forge.show(number)["html_url"]
+    assert issue["id"] in said
+    assert issue["id"] in repo.issue_file.read_text()
+    assert again == {"forge": f"{forge.url}/{forge.repo}", "events": []}
+    assert "The forge was last synced" in repo.run("vc", "status").stdout
+
+
+def test_a_drain_takes_what_its_last_sync_brings(repo, github):
+    github.connect(repo)
+    local = repo.create("Tidy the shelf")
+    executor = repo.start(*command_line(f"{pause(repo)}; {WRITE_A_FILE}", "--drain"))
+
+    with while_paused(repo):
+        wait_until(lambda: len(github.proxy.seen(r"/issues\?")) > 1, "the sync as the run starts")
+        number = github.issue("Tidy the cart")
+
+    assert executor.wait() == 0
+    assert [run["issue"] == local for run in repo.runs()] == [True, False]
+    assert endings(repo) == [("landed", None)] * 2
+    assert len(github.comments(number)) == 1
+
+
+def test_an_outage_stops_no_work_and_is_made_up_for(repo, github):
+    github.connect(repo)
+    number = github.issue("Tidy the cart")
+    repo.vc("sync")
+    repo.create("Tidy the shelf")
+
+    with github.proxy.failing(status=401):
+        said = drain(repo).stdout
+        refusal = repo.run("vc", "sync", status=1).stderr
+        report = repo.run("vc", "report").stdout
+
+    assert endings(repo) == [("landed", None)] * 2
+    assert said.count("Could not sync") == 1
+    assert "token" in refusal
+    assert "The forge was last synced" in report
+    assert "works again" in repo.run("vc", "sync").stdout  # at once, whatever the back-off
+    assert len(github.comments(number)) == 1
+    assert repo.vc("status")["forge"]["problem"] is None
+
+
+def test_nothing_is_asked_during_a_rate_limit_even_by_a_new_process(repo, github):
+    github.connect(repo)
+    with github.proxy.failing(status=429, headers={"retry-after": "600"}):
+        repo.run("vc", "sync", status=1)
+    github.proxy.requests.clear()
+    repo.create("Tidy the shelf")
+
+    refusal = repo.run("vc", "sync", status=1).stderr
+    drain(repo)
+
+    assert "Nothing is asked of it before" in refusal
+    assert endings(repo) == [("landed", None)]
+    assert github.proxy.requests == []
+
+
+@pytest.mark.parametrize("command", [["vc", "sync"], command_line("true", "--drain")])
+def test_ctrl_c_ends_a_call_that_hangs(repo, github, command):
+    github.connect(repo)
+    with github.proxy.failing(hangs=True) as hit:
+        process = repo.start(*command)
+        wait_until(hit.is_set, "the call")
+
+        process.send_signal(signal.SIGINT)
+
+        assert process.wait(8) == 130
+    assert "Traceback" not in process.stderr.read()
+
+
+def test_local_work_lands_while_the_forge_hangs(repo, github):
+    github.connect(repo)
+    repo.create("Tidy the shelf")
+
+    with github.proxy.failing(hangs=True, git=True):
+        started = time.monotonic()
+        executor = repo.start(*command_line(WRITE_A_FILE, "--drain"))
+        wait_until(lambda: endings(repo) == [("landed", None)], "the landing")
+        assert time.monotonic() - started < 40
+
+    assert executor.wait() == 0
+
+
+@pytest.mark.parametrize("agent_ends", [True, False])
+def test_work_whose_label_is_removed_is_stopped_and_does_not_land(repo, github, agent_ends):
+    github.connect(repo)
+    number = github.issue("Tidy the cart")
+    executor = repo.start(*command_line(f"touch cart.txt; {pause(repo)}", "--drain"))
+    wait_until((repo.scratch / "paused").exists, "the agent")
+    wait_until(lambda: github.comments(number), "the sync as the run starts")
+
+    github.unlabel(number)
+    if agent_ends:
+        (repo.scratch / "go").touch()
+
+    assert executor.wait(40) == 0
+    assert [outcome for outcome, _ in endings(repo)] == ["interrupted"]
+    assert "cart.txt" not in landed_files(repo)
+
+
+@pytest.mark.parametrize("write", ["POST .*/comments", "POST .*/pulls"])
+def test_a_kill_between_a_write_and_its_answer_posts_nothing_twice(repo, forge, write):
+    forge.connect(repo, PULL_REQUESTS)
+    number = forge.issue("Tidy the cart")
+    with forge.proxy.failing(write, carried_out=True, hangs=True) as hit:
+        executor = repo.start(*command_line(WRITE_A_FILE, "--drain"))
+        wait_until(hit.is_set, "the write")
+        executor.kill()
+        executor.wait()
+
+    drain(repo)
+
+    [pull], [comment] = forge.pulls(), forge.comments(number)
+    assert re.search(rf"(#|/pulls?/){pull['number']}\b", comment["body"])
+
+
+def test_a_night_on_a_fresh_clone_repeats_nothing(repo, github):
+    github.connect(repo, PULL_REQUESTS)
+    number = github.issue("Tidy the cart")
+    drain(repo)
+    repo.lose_database()
+    repo.issue_file.write_text("")
+
+    drain(repo)
+
+    assert (len(github.pulls()), len(github.comments(number))) == (1, 1)
+    assert not [run for run in repo.runs() if run["cost_usd"]]
+
+
+@pytest.mark.parametrize("variable", ["VC_FORGE_TOKEN", "GH_TOKEN"])
+@pytest.mark.parametrize("confine", ["none", "required"])
+def test_the_token_reaches_no_command_log_or_database(repo, github, variable, confine):
+    if confine == "required" and (why := why_unavailable()):
+        pytest.skip(why)
+    github.connect(repo, f'confine = "{confine}"\n[sandbox]\npass_env = ["*"]', git_login=False)
+    token = repo.env[variable] = repo.env["COPY"] = repo.env.pop("VC_FORGE_TOKEN")
+    if confine == "required":
+        repo.git("remote", "set-url", "origin", github.remote.replace("//", f"//me:{token}@"))
+    look = f"(env; git config --list) | tee -a {repo.scratch}/seen"
+    repo.write({".git/hooks/pre-commit.sh": f"#!/bin/sh\n{look}"})
+    (repo.path / ".git/hooks/pre-commit.sh").rename(repo.path / ".git/hooks/pre-commit")
+    github.issue("Tidy the cart")
+    repo.cold = True
+    agent = f"{look}; {pause(repo)}; {WRITE_A_FILE}"
+    executor = repo.start(*command_line(agent, "--drain", gate=look))
+
+    with while_paused(repo), open(f"/proc/{executor.pid}/environ") as shown:
+        assert token not in shown.read()
+
+    assert token not in "".join(executor.communicate())
+    assert endings(repo) == [("landed", None)]
+    assert "remote.origin.url" in (repo.scratch / "seen").read_text()
+    found = repo.run("grep", "-rlF", "--", token, repo.scratch / "seen", ".", status=None).stdout
+    assert set(found.split()) <= {"./.git/config"}
+
+
+def test_doctor_checks_the_token_its_rights_and_the_label(repo, forge):
+    forge.connect(repo)
+
+    def checks(token):
+        flags = ("--agent-command", "true", "--gate", "true")
+        found = repo.vc("doctor", *flags, env={"VC_FORGE_TOKEN": token}, status=None)["checks"]
+        return [it["status"] for it in found if it["check"] in ("forge", "rights", "label")]
+
+    assert checks(forge.token) == ["ok", "ok", "ok"]
+    assert checks("0" * 40) == checks("") == ["failed"]
+    repo.write({"vc.toml": forge.toml(label="mistyped")})
+    assert checks(forge.tokens[STRANGER]) == ["ok", "failed", "failed"]
+    assert forge.proxy.seen(WRITES) == []
