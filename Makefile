@@ -11,7 +11,8 @@ test-slow: venv
 	$(BIN)/pytest -n auto tests/stories/slow
 
 test-real: venv real
-	$(BIN)/pytest tests/real
+	$(BIN)/pytest tests/real --ignore=tests/real/forge
+	$(BIN)/pytest -n auto tests/real/forge
 	$(BIN)/pytest -n auto --database=postgres tests/storage tests/stories tests/executor
 
 bench: venv
