@@ -140,15 +140,20 @@ def _record(project: Store, run: Run, request: ChangeRequest, withdrawal: Withdr
     with project.session.writing() as db:
         for landing in (run, *runs.with_ids(db, withdrawal.leaving)):
             require_no_live_run(db, lookup.get(db, landing.issue_id))
-        run, issue, words = runs.get(db, run.id), lookup.get(db, run.issue_id), request.words
-        revisions.withdraw(db, withdrawal.leaving, issue.id)
-        if run.is_awaiting_merge:
-            why = f"It was sent back from {run.pull_request} to be revised."
-            transitions.revise_result(db, run.id, Outcome.INTERRUPTED, Cause.SUPERSEDED, why)
-        if is_new := all(it.words != words for it in revisions.requests_on(run)[-1:]):
-            revisions.request_changes(db, run, request)
-            message = f"{request.person} asked for changes to {issue.id}."
-            events.record(db, project.event(EventKind.REVISED, message, run))
-        comment = words if is_new else ""
-        labels = hold_labels.without(issue.labels, *hold_labels.HOLDING)
-        changes.move(db, issue, OPEN, why=comment, actor=request.person, labels=labels)
+        revisions.withdraw(db, withdrawal.leaving, run.issue_id)
+        send_back(project, db, run, request)
+
+
+def send_back(project: Store, db: Connection, run: Run, request: ChangeRequest) -> None:
+    """Record the request and reopen the issue. A log stays out of the tracker, which is in git."""
+    run, issue, words = runs.get(db, run.id), lookup.get(db, run.issue_id), request.words
+    if run.is_awaiting_merge:
+        why = f"It was sent back from {run.pull_request} to be revised."
+        transitions.revise_result(db, run.id, Outcome.INTERRUPTED, Cause.SUPERSEDED, why)
+    if is_new := all(it.words != words for it in revisions.requests_on(run)[-1:]):
+        revisions.request_changes(db, run, request)
+        message = f"{request.person} asked for changes to {issue.id}."
+        events.record(db, project.event(EventKind.REVISED, message, run))
+    comment = words if is_new and request.person != revisions.CI else ""
+    labels = hold_labels.without(issue.labels, *hold_labels.HOLDING)
+    changes.move(db, issue, OPEN, why=comment, actor=request.person, labels=labels)

@@ -15,6 +15,7 @@ from storage.ledger.outcomes import Outcome
 from storage.ledger.runs import Run
 from storage.tracker.readiness import unfinished
 
+CI = "(CI)"  # the `person` of a request that failed checks made
 LEAVING = "withdrawn_for IS NOT NULL AND commit_id IS NOT NULL AND accepted_at IS NULL"
 # On the issue `i`. Its landing was withdrawn for another issue, and returns after that one and
 # after the landings that stood between them.
@@ -59,16 +60,20 @@ class Revision(NamedTuple):
 
     requests: list[ChangeRequest]  # oldest first, and at least one
     follows: Run | None  # the landing that they are about, if it stays: the change is a follow-up
+    in_pull_request: bool = False
 
 
 def pending(db: Connection, issue_id: str) -> Revision | None:
-    """Return the requests for changes that no landing has answered yet, if there are any."""
+    """Return the requests for changes that no landing or pull request has answered yet, if any."""
     recent = list(since_delivery(runs.of_issue(db, issue_id)))
-    requests = [request for run in reversed(recent) for request in requests_on(run)]
+    offered = next((place for place, run in enumerate(recent) if run.pull_request), len(recent))
+    unanswered = reversed(recent[: offered + 1])
+    requests = [request for run in unanswered for request in requests_on(run)]
     if not requests:
         return None
     last = recent[-1]
-    return Revision(requests, last if last.revised_at and last.is_standing else None)
+    follows = last if last.revised_at and last.is_standing else None
+    return Revision(requests, follows, in_pull_request=offered < len(recent))
 
 
 def is_sent_back(db: Connection, issue_id: str) -> bool:
