@@ -17,10 +17,10 @@ from storage.terminal import one_line, well_formed
 LONGEST_TEXT = 20_000
 # No "yes" or "no": either may answer a question.
 _PLEASANTRY = re.compile(
-    r"""(?ix) (?: [\W_] | :[\w+-]+: | @[\w-]+(?![\w-]) | \b(?: thanks?|thx|ty|you|cheers|lgtm|sgtm
-    | looks?|good|great|nice|fine|perfect|cool|awesome|excellent|ok|okay|approved?|merging|ship
-    | well|done|work|job|fix|catch|to|me|it|this|that|is|a|lot|so|very|much|many|all|for|the|now
-    | and|1 )\b )*+"""
+    r"""(?ix) (?: :[\w+-]+: | @[\w-]+ | [^\w?]  # emoji, names and punctuation
+    | \b(?: thanks?|thx|ty|you|cheers|lgtm|sgtm|1|ok|okay|approved?|merging|ship
+      | looks?|good|great|nice|fine|perfect|cool|awesome|excellent|well|done|work|job|catch
+      | the[ ]fix|to|me|it|this|that|is|a|lot|so|very|much|many|all|for|now|and )\b )*+"""
 )
 _TO_SOMEBODY = re.compile(r"(?i)(?:cc:?\s+)?@([\w-]+)|/[a-z][\w-]*(?:\s|$)")  # or to a bot
 _RETRY = re.compile(r"(?i)[`/]?vc retry\b")

@@ -26,17 +26,18 @@ SUBJECTS = {
 CAPPED = """\
 has been revised {rounds}, and has more feedback. It now waits for a person. \
 To let vc go on, comment `vc retry` on the pull request, or run `vc retry {issue}`."""
-NO_CHANGE = "The agent changed no file."
+NO_CHANGE = "The agent read {about}, and changed no file. Comment here to tell it more."
 
 
 def updated(
     db: Connection, pull: PullRequest, run: Run, keys: list[str], *, has_changed: bool
 ) -> None:
-    gates = " It passed the gates." if run.gates_passed else ""
-    body = f"Updated for {subjects(keys)}.{gates}"
-    if subjects(keys) != SUBJECTS["base"]:
+    about, gates = subjects(keys), " It passed the gates." if run.gates_passed else ""
+    body = f"Updated for {about}.{gates}"
+    if about != SUBJECTS["base"]:
         summary = Report.model_validate_json(run.report).summary if run.report else ""
-        body = paragraphs(body, "" if has_changed else NO_CHANGE, inert(_short(summary)))
+        news = body if has_changed else NO_CHANGE.format(about=about)
+        body = paragraphs(news, inert(_short(summary)))
     outbox.put(db, f"{ANSWERS}:{pull.number}:{run.id}:{':'.join(keys)}", pull.number, body)
     feedback.mark_answered(db, pull.url, keys, run.id)
 

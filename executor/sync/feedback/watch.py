@@ -111,10 +111,16 @@ class Watch:
         return remarks
 
     def _faults(self) -> Faults:
-        """A commit is sent back once, however its checks flap and however long it is shown."""
-        if self._key("head") in self._handled.keys or not self._run.is_awaiting_merge:
+        """A commit goes back once for each kind of fault, however its checks flap."""
+        keys = self._handled.keys
+        is_replaced = self._key("head") in keys and self._has_changed()  # a forge lags a push
+        if is_replaced or not self._run.is_awaiting_merge:
             return Faults()
-        return head.faults_of(self._project, self._target, self._client, self._pull)
+        found = head.faults_of(self._project, self._target, self._client, self._pull)
+        return found._replace(
+            failed=() if self._key("checks") in keys else found.failed,
+            why_replay="" if self._key("base") in keys else found.why_replay,
+        )
 
     def _send_back(self, remarks: Sequence[Remark], faults: Faults) -> None:
         requests = [it.as_request(self._project.git) for it in remarks]
