@@ -44,6 +44,12 @@ CHECK_FLAGS = {  # what rewrites files, and the same as a check
     r"\b(dotnet format)\b(.*)": r"\1\2 --verify-no-changes",
 }
 BASH_ONLY = re.compile(r"\[\[|<\(|<<<|&>|\|&|\w=\(|\bsource |\{\w*,\w+\}|\$\{\w+(?:\[|//|\^|,)")
+# Options that choose where, and with which Python, CI installs a tool. pip knows few of them.
+FOR_CI_INSTALLER = re.compile(
+    r" --(?:(?:python(?:-preference)?|link-mode|resolution|suffix)[= ]\S+|with[= ]"
+    r"|(?:user|system|break-system-packages|(?:no-)?managed-python|include-deps|reinstall|refresh"
+    r"|native-tls|no-progress|compile-bytecode|preview)(?!\S))"
+)
 TOOLS = {  # each way to install a named tool, and the same with the checkout's .venv as its place
     r"(?:(?:python[\d.]* -m )?pip[3x]?|uv pip|uv tool) install": "python3 -m pip install",
     r"go install": 'GOBIN="$PWD/{top}/.venv/bin" go install',
@@ -137,8 +143,9 @@ def install(script: str, top: str) -> tuple[str, bool]:
     """Return the command for an install step, and whether it adds a named tool."""
     for pattern, local in TOOLS.items():
         if match := re.match(pattern, script):
-            rest = re.sub(r" --(?:user|system|break-system-packages)\b", "", script[match.end() :])
-            rest = re.sub(r" --with(?=\s)", "", REPORTING.sub("", rest))
+            rest = REPORTING.sub("", script[match.end() :])
+            if "pip" in local:
+                rest = re.sub(r" {2,}", " ", FOR_CI_INSTALLER.sub(" ", rest)).rstrip()
             of_project = re.search(r""" (?:-[re]|--group|--requirement|["']?\.)""", rest)
             return local.format(top=top).replace("/./", "/") + rest, not of_project
     return script, False

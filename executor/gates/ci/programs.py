@@ -123,7 +123,7 @@ CHECKS: dict[Kind, re.Pattern[str]] = {
         rf"{CARGO} (?:test|nextest|llvm-cov(?! report| clean)|tarpaulin|insta test)|rspec"
         r"|pest|paratest|behat|codecept run|phpspec run|cucumber",
         r"(?:simple-)?phpunit(?! install)|gradlew? .*:check",
-        rf"(?!.*(?:-DskipTests|-Dmaven.test.skip|-x test)){JVM}(?: \S+)*? "
+        rf"(?!.*(?:-D ?skipTests|-D ?maven.test.skip|-x test)){JVM}(?: \S+)*? "
         r"(?:(?:\S*:)?(?:test|verify|package|install|build|[a-z]\w*Test)|(?::\S*)?check)",
     ),
 }

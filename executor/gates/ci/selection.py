@@ -23,6 +23,9 @@ ONE_IS_ENOUGH = re.compile(rf"(?i:cov(?:er\w*)?\b|tarpaulin|jacoco|bench)|{CONFI
 NOT_PORTABLE = re.compile(r"(?i)\\|\.(?:exe|bat|cmd|ps1)\b|swift|xcode|mac|ios|win|msvc|visual")
 TASK = re.compile(r"(?:(?:p?npm|yarn|bun)(?: run)?|make|just) [a-z:_-]+")
 VERSION = re.compile(r" \+\S+|\d+(?:\.\d+)+| (?:--verbose|-v+|--locked)\b")
+JAVA_LEVEL = re.compile(
+    r" -[DP] ?\S*(?i:compiler\.(?:source|target|release)|java\.?version)=[\d.]+"
+)
 OTHER_PURPOSE = re.compile(
     r"\b(?:bench(?:marks?)?|perf|fuzz\w*|codeql|codspeed|copilot|autofix|downstream)\b",
     re.IGNORECASE,
@@ -126,13 +129,18 @@ class Selection:
         return is_new and not check.follows_build and {"build", "test"}.isdisjoint(check.kinds)
 
     def _add_check(self, check: Check, job: Job, *, is_spare: bool) -> None:
-        if any((check.command, check.cwd) == (old.command, old.cwd) for old in self.checks):
+        if _identity(check) in map(_identity, self.checks):
             return
         if not is_spare:
             self.checks.append(check)
         elif not any(_is_alike(check, old) for old in self.checks):
             why = steps.UNKNOWN if check.is_guess else "another check of its kind is used"
             self.unused.append(Unused(job.source, check.command, why, _is_further(job)))
+
+
+def _identity(check: Check) -> tuple[str, str]:
+    """A job for each version of Java repeats one check, and the newest needs the newest JDK."""
+    return JAVA_LEVEL.sub("", check.command), check.cwd
 
 
 def _covers(check: Check) -> set[tuple[Kind, str]]:

@@ -17,6 +17,7 @@ Found = Check | Install | Unused
 ASSIGNS = re.compile(r"(export +)?([A-Za-z_]\w*)=(.*)", re.DOTALL)
 LITERAL = re.compile(r"""[^\s"'$`\\]*|"[^"$`\\]*"|'[^']*'""")
 ONE_VALUE = re.compile(r'"?\$\(.*\)"?|"[^"]*"|\S*')
+ONLY_MOVES = re.compile(r"(?:cd|pushd)\s[^&]*(?:\|\|.*|>&\d)?", re.DOTALL)  # unlike `(cd a && b)`
 BUILD_FOLDER = re.compile(r"(?:^|/)[_.]?(?:build|out)[\w-]*(?:/|$)")
 WRITES = re.compile(r">>? *(?![>&]|/dev/|\"?\$\{?GITHUB_(?:OUTPUT|STEP_SUMMARY))\S")
 INSTALLS_INSIDE = re.compile(r"""CMAKE_INSTALL_PREFIX\S*=["']?\$\{?(?:GITHUB_WORKSPACE|PWD)""")
@@ -122,7 +123,7 @@ def _statements(step: Step) -> Iterator[tuple[Step, list[str]]]:
         elif assigned and (assigned[1] or ONE_VALUE.fullmatch(assigned[3])):
             if "runner.temp" not in statement:
                 computed[assigned[2]] = statement
-        elif words[0] in ("cd", "pushd") and len(words) == 2:
+        elif words[0] in ("cd", "pushd") and len(words) == 2 and ONLY_MOVES.fullmatch(statement):
             step = replace(step, cwd=portable.folder(step.cwd, words[1]))
         elif WRITES.search(statement) or not is_idle(statement):
             if programs.INSTALLS.match(shell.line(words)):
@@ -194,7 +195,7 @@ def _judge(step: Step, before: list[str], source: str, root: Path) -> Found:
         if re.search(r"\|\| *(true|:|exit 0|echo [^;&]*)$", script):
             return replace(unused("CI does not wait for it to pass"), is_check=False)
         kinds = tuple(kind for kind in KINDS if kind in found.kinds) or _kinds_by_name(script)
-        needs = _needs(commands[0][0] if commands else "test", found)
+        needs = _needs(next((it[0] for it in commands if it[0] != "cd"), "test"), found)
         run = portable.for_sh(script)
         return Check(run, source, step.cwd, env, kinds=kinds, needs=needs, is_guess=is_guess)
     only = shell.line(shell.launched(commands[0])) if len(commands) == 1 else ""
@@ -237,7 +238,8 @@ def _needs(program: str, found: Effects) -> tuple[str, ...]:
     own = "/" in program or program in ("test", "[", "[[", "!", *shell.OPENING)
     plugins = (f"cargo-{it[1]}" for it in map(programs.CARGO_PLUGIN.match, found.lines) if it)
     tools = (it[0] for it in map(programs.OUTSIDE_TOOL.match, found.lines) if it)
-    return tuple(dict.fromkeys((*(() if own else (program,)), *plugins, *tools)))
+    shells = ("pwsh" for it in found.lines if it.partition(" ")[0].endswith(".ps1"))
+    return tuple(dict.fromkeys((*(() if own else (program,)), *plugins, *tools, *shells)))
 
 
 def _is_own(step: Step, found: Effects) -> bool:

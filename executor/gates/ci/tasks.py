@@ -13,6 +13,7 @@ from executor.gates.detect.files import own_files, read_json, read_text
 
 EVERY_PACKAGE = re.compile(r"turbo|nx|lerna|-r|--recursive|-ws?|-F|--filter.*|(--)?workspace.*")
 FOLDER_OPTIONS = ("-C", "--directory", "--prefix", "--dir", "--cwd", "--working-dir")
+SHELL_SUFFIXES = ("", ".sh", ".bash", ".ps1")  # PowerShell starts programs as a shell does
 
 
 class Task(NamedTuple):
@@ -35,7 +36,7 @@ def called_by(words: list[str], folder: Path) -> list[Task]:
         ):
             return []
         if text := read_text(folder / path):
-            if re.match(r"#!(?!.*sh\b)", text) or Path(path).suffix not in ("", ".sh", ".bash"):
+            if re.match(r"#!(?!.*sh\b)", text) or Path(path).suffix not in SHELL_SUFFIXES:
                 text = _strings(text)
             return [Task(Path(path).stem, text, folder)]
     return []

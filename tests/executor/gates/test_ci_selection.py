@@ -102,3 +102,9 @@ def test_a_failure_that_a_later_step_reports_is_not_allowed(read):
 )
 def test_conditions_are_judged_for_an_ordinary_pull_request(read, condition, runs):
     assert bool(read(ci=job("pytest") | {"if": condition}).checks) == runs
+
+
+def test_a_job_for_each_version_of_java_gives_one_check(read):
+    test = "mvn test -D maven.compiler.source={0} -D maven.compiler.target={0}".format
+    ci = read(**{f"build-{version}": job(test(version)) for version in (8, 17, 25)})
+    assert commands(ci.checks) == [test(8)]

@@ -180,3 +180,53 @@ def test_a_loop_that_notes_its_failures_still_fails(read, tmp_path, end):
     (check,) = read(f"export A=b\nfail=0\n{loop}\n{end}").checks
 
     assert subprocess.run(["/bin/sh", "-c", check.command], cwd=tmp_path).returncode == 1
+
+
+@pytest.mark.parametrize("step", ["(cd src && pytest)", "cd src && pytest || exit 1"])
+def test_a_check_behind_a_change_of_folder_is_kept(read, tmp_path, step):
+    (tmp_path / "src").mkdir()
+
+    checks = read(f"{step}\nruff check").checks
+
+    assert {it.command: it.cwd for it in checks} == {step: ".", "ruff check": "."}
+    assert {it.needs for it in checks} == {("pytest",), ("ruff",)}
+
+
+def test_an_unknown_command_in_a_subshell_is_named(read):
+    step = "(cd tests && gcc ext.c -shared -o ext.so)"
+
+    assert [it.what for it in read(step, "pytest").unused if it.is_check] == [step]
+
+
+@pytest.mark.parametrize("move", ["cd src || exit 1", "cd src || { echo no && exit 1; }"])
+def test_a_change_of_folder_that_may_end_the_script_holds_for_later_lines(read, tmp_path, move):
+    (tmp_path / "src").mkdir()
+
+    assert [it.cwd for it in read(f"{move}\npytest").checks] == ["src"]
+
+
+@pytest.mark.parametrize(
+    "step",
+    [
+        "uv tool install --python-preference only-managed --python 3.14 tox --with tox-uv",
+        "uv tool install --managed-python tox --with=tox-uv",
+        "uv pip install --system --link-mode=copy tox tox-uv",
+        "pipx install --python python3.12 tox tox-uv --include-deps",
+    ],
+)
+def test_pip_gets_no_option_of_another_installer(read, step):
+    assert commands(read(step, "pytest").installs) == ["python3 -m pip install tox tox-uv"]
+
+
+def test_a_powershell_script_is_followed_and_needs_its_shell(read, tmp_path):
+    (tmp_path / "build.ps1").write_text("dotnet build @options\ndotnet test --project $project\n")
+
+    [check] = read("./build.ps1").checks
+
+    assert (check.kinds, check.needs) == (("build", "test"), ("pwsh",))
+
+
+def test_a_powershell_script_that_publishes_is_no_gate(read, tmp_path):
+    (tmp_path / "build.ps1").write_text("dotnet test\ndotnet nuget push $package\n")
+
+    assert not read("./build.ps1").checks
