@@ -42,6 +42,11 @@ from storage.ledger.events import EventKind, RunStage
 from storage.tracker.ids import random_digits
 
 AGAIN = "Do as that says, and run `vc doctor` again."
+NO_DOWNLOAD = re.compile(  # as git, curl, Java, Maven, Node, pip and Go put it
+    r"unable to access 'http|Could not resolve host|UnknownHostException|Unable to tunnel"
+    r"|Could not transfer artifact|in offline mode|ENOTFOUND|EAI_AGAIN|in name resolution"
+    r"|dial tcp: lookup"
+)
 
 
 def examine(project: Project) -> Iterator[Check]:
@@ -182,4 +187,6 @@ def _gate_hint(sandbox: Sandbox, plan: GatePlan, tip: str, failure: Failure) -> 
         return difference
     if re.search(r"(?s)(missing from sdist|MANIFEST\.in rules).*\.beads", failure.explanation):
         return "Have check-manifest ignore .beads/** and vc.toml, by `ignore` in its settings."
+    if NO_DOWNLOAD.search(failure.explanation):
+        return "A download seems to have failed. Check the network, and any proxy or mirror."
     return "Fix the gate or the code, and commit: a sandbox has only what is committed."

@@ -252,6 +252,15 @@ def test_the_doctor_names_the_cure_when_check_manifest_misses_the_tracker(repo):
     assert "Have check-manifest ignore" in said
 
 
+def test_the_doctor_does_not_blame_the_code_for_a_failed_download(repo):
+    gate = "echo java.net.UnknownHostException: services.gradle.org; exit 1"
+
+    said = repo.run("vc", "doctor", "--agent-command", "true", "--gate", gate, status=1).stdout
+
+    assert "A download seems to have failed" in said
+    assert "Fix the gate or the code" not in said
+
+
 @pytest.mark.parametrize(("job", "names"), [("lint", ["lint", "test"]), ("scan", ["test"])])
 def test_a_toolchain_stands_in_for_the_linters_of_another_repository(survey, job, names):
     jobs = {job: {"uses": "a/b/shared.yml@v1"}, "test": {"steps": [{"run": "npm test"}]}}
