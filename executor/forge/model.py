@@ -4,6 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
+CheckState = Literal["pending", "passed", "failed"]
+Verdict = Literal["approved", "changes_requested", "commented", "dismissed"]
+
 
 @dataclass(frozen=True)
 class Repository:
@@ -76,7 +79,7 @@ class PullRequest:
 class Review:
     id: int
     author: str
-    verdict: Literal["approved", "changes_requested", "commented", "dismissed"]
+    verdict: Verdict
     body: str
     commit: str
     at: int
@@ -89,6 +92,6 @@ class Check:
 
     id: int
     name: str
-    state: Literal["pending", "passed", "failed"]
+    state: CheckState
     summary: str
     url: str

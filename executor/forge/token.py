@@ -27,8 +27,8 @@ def _first_token(address: Address) -> str:
             if not re.fullmatch(r"[!-~]+", token):  # the HTTP library's own error would quote it
                 raise ForgeUnavailable(f"{name} has characters that no token has. Set it again.")
             return token
-    if on_github and (token := _token_of_gh(urlsplit(address.url).netloc)):
-        return token
+    if on_github and (of_gh := _token_of_gh(urlsplit(address.url).netloc)):
+        return of_gh
     other_way = ", or run `gh auth login`" if on_github else ""
     raise ForgeUnavailable(f"There is no token for {address.url}. Set {VARIABLE}{other_way}.")
 

@@ -11,6 +11,7 @@ SCHEMA = build_schema("""
     type Issue {
         title: String!
         body: String!
+        createdAt: DateTime!
         lastEditedAt: DateTime
         editor: Actor
         userContentEdits(first: Int, last: Int, after: String): UserContentEditConnection
@@ -54,6 +55,7 @@ def _issue(issue, largest_page):
     return {
         "title": issue.json["title"],
         "body": issue.json["body"] or "",
+        "createdAt": issue.json["created_at"],
         "lastEditedAt": latest.get("editedAt"),
         "editor": latest.get("editor"),
         "userContentEdits": page,
