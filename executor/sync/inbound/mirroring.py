@@ -9,7 +9,7 @@ from executor.forge.model import ForgeIssue
 from executor.sync.inbound import comments, fields, links, status
 from executor.sync.inbound.reading import Reading
 from executor.sync.inbound.trust import Objection
-from storage import times
+from executor.sync.outbound.status import PARKED
 from storage.database import Connection
 from storage.ledger.forge import mirrors
 from storage.ledger.forge.mirrors import Hold, Mirror
@@ -17,7 +17,6 @@ from storage.model import TOMBSTONE, Issue
 from storage.tracker import changes, ids
 
 ID_LENGTH = 6
-PARKED = text.marker("parked")  # in our comment on an issue that waits for a person
 UNLISTED = (Hold.UNLABELLED, Hold.CLOSED, Hold.GONE)
 
 
@@ -27,12 +26,15 @@ def apply(db: Connection, readings: Sequence[Reading]) -> Iterator[tuple[str, st
     known = {it.url: it for it in map(mirrors.of, candidates) if it}
     unmirrored = [it for it in candidates if not mirrors.of(it)]
     for reading in readings:
-        if not (mirror := known.get(reading.url)) and reading.remote:
-            issue = _local_copy(unmirrored, reading.remote) or _create(db, reading)
-            mirror = Mirror(issue, reading.remote.number, reading.url)
-            yield issue.id, f"{issue.id} mirrors {reading.url}"
+        mirror, is_new = known.get(reading.url), False
+        if not mirror and (remote := reading.remote):
+            local = _local_copy(unmirrored, remote)
+            is_new = not local
+            mirror = Mirror(local or _create(db, remote), remote.number, remote.url)
+            yield mirror.issue.id, f"{mirror.issue.id} mirrors {remote.url}"
         if mirror:
             mirror, news = _update(db, mirror, reading)
+            mirror = _park_again(db, mirror, reading) if is_new else mirror
             known[reading.url] = mirrors.save(db, mirror)
             if news:
                 yield mirror.issue.id, news
@@ -49,19 +51,24 @@ def _local_copy(issues: Sequence[Issue], remote: ForgeIssue) -> Issue | None:
     return min((it for it in found if it.status != TOMBSTONE), key=status.is_finished, default=None)
 
 
-def _create(db: Connection, reading: Reading) -> Issue:
+def _create(db: Connection, remote: ForgeIssue) -> Issue:
     """Create it without text, under an id that another clone would choose too."""
-    assert reading.remote
-    digest, prefix = fields.digest(reading.url), ids.prefix(db)
+    digest, prefix = fields.digest(remote.url), ids.prefix(db)
     choices = (f"{prefix}-{digest[:length]}" for length in range(ID_LENGTH, len(digest)))
     issue_id = next((it for it in choices if not ids.is_taken(db, it)), None)
-    issue = changes.create(db, f"Issue {reading.remote.number}", actor=ACTOR, issue_id=issue_id)
-    # A lost database had parked it. Our comment says so, and what came after that can answer it.
-    for comment in (it for it in reading.own_comments if PARKED in it.body):
-        issue = backlog.park(db, issue, text.visible(comment.body))
-        dated = issue.comments[-1] | {"created_at": times.format_utc(comment.updated_at)}
-        issue = changes.edit(db, issue, comments=[dated])
-    return issue
+    return changes.create(db, f"Issue {remote.number}", actor=ACTOR, issue_id=issue_id)
+
+
+def _park_again(db: Connection, mirror: Mirror, reading: Reading) -> Mirror:
+    """If our comment shows that a lost database had parked it, do not pay for that run again."""
+    notice = next((it for it in reading.own_comments if PARKED in it.body), None)
+    if not notice or mirror.hold:
+        return mirror
+    issue, why = mirror.issue, text.visible(notice.body)
+    is_answered = any(it.created_at >= notice.updated_at for it in reading.comments)
+    if is_answered or max(mirror.labelled_at, mirror.reopened_at) > notice.updated_at:
+        return mirror._replace(issue=changes.comment(db, issue, why, author=ACTOR))
+    return mirror._replace(issue=backlog.park(db, issue, why))
 
 
 def _update(db: Connection, before: Mirror, reading: Reading) -> tuple[Mirror, str]:
