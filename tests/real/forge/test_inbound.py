@@ -13,7 +13,9 @@ from executor.sync.outbound.status import PARKED
 from storage.ledger.forge import mirrors
 from storage.tracker import changes
 from storage.tracker.queries import Filter
+from tests.support.executing import WRITE_A_FILE, command_line, drain, endings
 from tests.support.forge.bed import STRANGER, WRITER
+from tests.support.repo import wait_until
 
 
 class Tracker:
@@ -252,3 +254,41 @@ def test_a_fault_keeps_what_was_read_and_an_idle_round_reads_only_the_list(
     monkeypatch.setattr(schedule, "RECHECK_AFTER", 0)
     local.pull()
     assert len(forge.proxy.seen("/comments")) == schedule.RECHECKS
+
+
+@pytest.mark.parametrize("forge", ["github"], indirect=True)
+def test_a_parent_waits_for_its_sub_issues_and_holds_none_of_them_up(forge, local, tmp_path):
+    forge.server.largest_page = 2
+    parent, part, later = forge.issue("Tax"), forge.issue("Rates"), forge.issue("Fee", labels=[])
+    other = type(forge)(forge.server, f"other-{tmp_path.name}", tmp_path)
+    foreign = other.issue("It has the label, and the parent's number")
+    forge.add_sub_issue(parent, part)
+    forge.add_sub_issue(parent, later)
+    forge.api("POST", f"issues/{parent}/sub_issues", sub_issue_id=other.show(foreign)["id"])
+    assert local.pull().ready() == [part]
+
+    forge.label(later)
+    assert local.pull().ready() == [part, later]
+    assert local[later].depends_on("parent-child") == [local[parent].id]
+    for number in (part, later):
+        local.change(number, changes.move, "closed")
+    assert local.pull().ready() == []
+    other.close(foreign)
+    assert local.pull().ready() == [parent]
+
+
+@pytest.mark.parametrize("forge", ["github"], indirect=True)
+def test_removing_the_label_stops_the_run_and_giving_it_back_starts_another(forge, repo):
+    forge.connect(repo)
+    number, started = forge.issue("Add tax"), repo.scratch / "started"
+    agent = f'if [ "$VC_ATTEMPT" = 1 ]; then touch {started}; sleep 600; fi; {WRITE_A_FILE}'
+    night = repo.start(*command_line(agent, "--drain", "--confine", "none"))
+    wait_until(started.exists, "the agent")
+    forge.unlabel(number)
+    repo.vc("sync")
+    night.wait(30)
+    assert [outcome for outcome, _ in endings(repo)] == ["interrupted"]
+
+    forge.label(number)
+    drain(repo, agent)
+    assert sorted(outcome for outcome, _ in endings(repo)) == ["interrupted", "landed"]
