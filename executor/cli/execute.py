@@ -19,6 +19,7 @@ from executor.project.store import Store
 from executor.reports.preview import arrangements, preview
 from executor.run.context import ExecutorContext, build_context
 from executor.scheduler.loop import Executor, FirstClaim, Until
+from executor.sync.gh_poller import GhPoller
 from storage.ledger.runs import Run
 from storage.terminal import write_json
 from storage.tracker import lookup
@@ -103,7 +104,7 @@ def work(
 
 def _syncing(context: ExecutorContext) -> Callable[[], AbstractContextManager[None]]:
     if not context.project.settings.forge:
-        return nullcontext
+        return GhPoller(context).polling if context.forge else nullcontext
     from executor.sync.poller import Poller  # httpx is slow to import
 
     return Poller(context).polling

@@ -45,7 +45,9 @@ def branch_on(git: Git, head: str, base: str) -> Merge:
 
 def work_and_branch_on(git: Git, work: str, included: str | None, head: str, base: str) -> Merge:
     """Return the base with the work, and with what the branch has gained since `included`."""
-    gained = trees.replay(git, head, work, since=included or git("merge-base", head, work))
+    since = included or git("merge-base", head, work)
+    news = trees.scratch_commit(git, trees.tree_of(git, head), since)  # `head` may be an amendment
+    gained = trees.replay(git, news, work)
     both = trees.scratch_commit(git, gained.tree, head, merging=f"{work}^")
     tree, conflicts = branch_on(git, both, base)
     return Merge(tree, list(dict.fromkeys([*gained.conflicts, *conflicts])))

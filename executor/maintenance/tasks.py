@@ -30,7 +30,8 @@ class MaintenanceTasks:
         self._project.session.refresh()
         recover(self._project, under_way)
         self._follow_base()
-        self._pull_requests.poll()
+        if not self._project.syncs.is_served:
+            self._pull_requests.poll()
         close_finished_plans(self._project)
         if time.monotonic() - self._exported_at >= EXPORT_SECONDS:
             self._export()

@@ -8,8 +8,11 @@ from executor.agents.report import Report
 from executor.cluster.join import join
 from executor.cluster.liveness import alive
 from executor.errors import ExecutorError
+from executor.forge.errors import ForgeUnavailable, RequestRefused
 from executor.landing.follow_base import follow_base
 from executor.landing.pins import pin_draft
+from executor.maintenance import hosted_pull_requests
+from executor.maintenance.pull_records import HAS_TO_WAIT
 from executor.maintenance.pull_requests import PullRequestWatch
 from executor.maintenance.recovery import recover
 from executor.operations.accept import accept_if_possible
@@ -50,7 +53,7 @@ def land_manual(
                 run = begin_manual_run(db, project, issue, errand, shift.target.name)
             pin_draft(project.git, run.id, commit)  # or a `git gc` during set-up could take it
             run_in_sandbox(shift, run, issue, partial(deliver_manual, commit=commit, report=report))
-            PullRequestWatch(shift).poll()
+            _open_pull_request(shift)
         finally:
             with project.writing() as db:
                 executors.end(db, project.executor_id, "Made one run.")
@@ -60,6 +63,20 @@ def land_manual(
     if run.commit_id and project.settings.auto_accept:
         accept_if_possible(project, shift.target)
     return run
+
+
+def _open_pull_request(context: ExecutorContext) -> None:
+    """Open the run's pull request now, if that is how work lands. A later poll can do it too."""
+    project = context.project
+    if not (context.forge and project.settings.forge):
+        PullRequestWatch(context).poll()
+        return
+    from executor.forge.connect import connect  # httpx is slow to import
+
+    try:
+        hosted_pull_requests.poll(project, connect(project))
+    except (ForgeUnavailable, RequestRefused) as fault:
+        project.warn(HAS_TO_WAIT.format(fault=fault))
 
 
 def require_landing(run: Run, cure: str) -> None:

@@ -10,7 +10,7 @@ from storage.ledger import requests, runs, transitions
 from storage.ledger.events import EventKind
 from storage.ledger.requests import Ask
 from storage.ledger.runs import Run
-from storage.model import BLOCKED, CLOSED, OPEN, Issue
+from storage.model import BLOCKED, CLOSED, DEFERRED, OPEN, Issue
 from storage.tracker import changes, lookup
 
 
@@ -23,8 +23,8 @@ def finish_merged(project: Store, run: Run, commit: str, account: str) -> None:
         if result.outcome is Outcome.LANDED:  # after a part, the revision becomes a follow-up
             _end_revision(db, run, f"{run.pull_request} was merged without this revision.")
         issue = lookup.find(db, run.issue_id)
-        if issue and project.settings.forge and backlog.is_parked(issue):  # a merge is an answer
-            issue = changes.edit(db, issue, labels=backlog.without_parking(issue))
+        if issue and project.settings.forge:
+            issue = _released(db, issue, is_done=result.outcome is Outcome.LANDED)
         if issue and issue.status != CLOSED and (why := _why_not_to_close(db, issue, run)):
             result = issue_update.as_partial(result, why)
         transitions.revise_result(db, run.id, result.outcome, None, result.detail)
@@ -81,6 +81,13 @@ def _end_revision(db: Connection, run: Run, why: str) -> None:
             requests.make(db, Ask.STOP, later.id, backlog.ACTOR)
         elif later.is_awaiting_merge:
             transitions.revise_result(db, later.id, Outcome.INTERRUPTED, Cause.SUPERSEDED, why)
+
+
+def _released(db: Connection, issue: Issue, *, is_done: bool) -> Issue:
+    """A merge answers whatever the issue was parked for, and outweighs the removal of its label."""
+    if backlog.is_parked(issue) or (is_done and issue.status == DEFERRED):
+        return changes.move(db, issue, BLOCKED, labels=backlog.without_parking(issue))
+    return issue
 
 
 def _why_not_to_close(db: Connection, issue: Issue, run: Run) -> str | None:

@@ -9,15 +9,12 @@ from itertools import takewhile
 from storage.database import Connection
 from storage.ledger import runs
 from storage.ledger.runs import AWAITING_MERGE, Run
-from storage.tracker import hold_labels
-from storage.tracker.queries import labelled
 
 _IS_PUSHED = "pull_request LIKE '%://%'"
 _IS_OPEN = f"""{_IS_PUSHED} AND commit_id IS NULL AND NOT parked AND NOT EXISTS (
     SELECT 1 FROM runs later WHERE later.issue_id = runs.issue_id AND later.attempt > runs.attempt
       AND (later.{_IS_PUSHED} OR later.commit_id IS NOT NULL))"""
-_IS_WANTED = f"""issue_id IN (SELECT i.id FROM issues i
-    WHERE i.status IN ('open', 'blocked') AND NOT {labelled(hold_labels.NO_AUTO_CLAIM)})"""
+_IS_WANTED = "issue_id IN (SELECT id FROM issues WHERE status IN ('open', 'blocked'))"
 
 
 def is_pushed(run: Run) -> bool:
