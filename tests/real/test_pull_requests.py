@@ -127,7 +127,7 @@ def test_a_squashed_request_closes_its_issue_and_the_dependant_starts_from_it(re
 
     [pull] = github.pulls
     assert (pull["title"], pull["baseRefName"]) == (f"{title} ({first})", "main")
-    assert pull["body"].startswith("Fixes #7\n\n    Fixes #1, @all\n\n    Vc-Issue")
+    assert pull["body"].startswith("Fixes #7\n\n    Fixes `#1`, `@all`\n\n    Vc-Issue")
     changed = repo.git("diff", "--name-only", "main", pull["headRefName"], cwd=remote(repo))
     assert changed == f"{first}.txt"
     assert endings(repo) == [("held", "review")]
