@@ -8,6 +8,7 @@ from executor.agents.report import Report
 from executor.cluster.join import join
 from executor.cluster.liveness import alive
 from executor.errors import ExecutorError
+from executor.forge.connect import connect
 from executor.forge.errors import ForgeUnavailable, RequestRefused
 from executor.landing.follow_base import follow_base
 from executor.landing.pins import pin_draft
@@ -71,8 +72,6 @@ def _open_pull_request(context: ExecutorContext) -> None:
     if not (context.forge and project.settings.forge):
         PullRequestWatch(context).poll()
         return
-    from executor.forge.connect import connect  # httpx is slow to import
-
     try:
         hosted_pull_requests.poll(project, connect(project))
     except (ForgeUnavailable, RequestRefused) as fault:

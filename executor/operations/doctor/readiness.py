@@ -15,7 +15,7 @@ from executor.gates.missing_files import probably_missed
 from executor.gates.plan import GatePlan, plan_gates
 from executor.gates.runner import GateRunner
 from executor.gates.verdict import Failure
-from executor.landing.pull_requests import find_remote_target
+from executor.landing.pull_requests import find_pull_target, find_remote_target
 from executor.landing.ref_clash import require_free_name
 from executor.landing.replay import plan_rebuild
 from executor.landing.target import find_target
@@ -83,7 +83,7 @@ def _git(project: Project) -> str:
 
 
 def _pull_requests(project: Project) -> str:
-    target, _ = find_remote_target(project)
+    target, _ = (find_pull_target if project.settings.forge else find_remote_target)(project)
     return f"Pull requests go to {target.base_name}."
 
 
