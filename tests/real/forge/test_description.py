@@ -92,7 +92,7 @@ def test_every_route_that_reads_answers_as_described(github):
     [run] = github.api("GET", f"commits/{head}/check-runs")["check_runs"]
     values = {"owner": OWNER, "repo": "shop", "username": WRITER, "ref": head}
     values |= {"issue_number": issue, "pull_number": pull}
-    values |= {"job_id": run["id"], "check_run_id": run["id"]}
+    values |= {"job_id": run["id"], "check_run_id": run["id"], "run_id": run["id"] + 1}
 
     for template in (it for it in ROUTES if "GET" in ROUTES[it]):
         answer = github.ask("GET", template.format(**values))

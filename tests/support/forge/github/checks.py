@@ -55,6 +55,21 @@ def check_run(call, run_id):
     return found(call.repo.check_runs, run_id)
 
 
+@route("GET", "actions/runs")
+def workflow_runs(call):
+    """List one run for each job."""
+    jobs = call.repo.jobs.values()
+    chosen = [it for it in jobs if call.query.get("head_sha") in (None, it["head_sha"])]
+    runs = [shapes.workflow_run(it, call.repo.json) for it in reversed(chosen)]
+    return {"total_count": len(runs), "workflow_runs": runs}
+
+
+@route("GET", "actions/runs/{run_id}/jobs")
+def jobs_of_run(call, run_id):
+    by_run = {it["run_id"]: it for it in call.repo.jobs.values()}
+    return {"total_count": 1, "jobs": [found(by_run, run_id)]}
+
+
 @route("GET", "actions/jobs/{job_id}")
 def job(call, job_id):
     return found(call.repo.jobs, job_id)

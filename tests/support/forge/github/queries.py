@@ -6,7 +6,9 @@ SCHEMA = build_schema("""
     scalar DateTime
     type Query {
         repository(owner: String!, name: String!): Repository
+        viewer: User!
     }
+    type User { login: String! }
     type Repository { issue(number: Int!): Issue }
     type Issue {
         title: String!
@@ -27,12 +29,12 @@ SCHEMA = build_schema("""
 """)
 
 
-def run_query(server, request):
+def run_query(server, user, request):
     def repository(_info, owner, name):
         repo = server.repositories[f"{owner}/{name}"]
         return {"issue": lambda _info, number: _issue(repo.issue(number), server.largest_page)}
 
-    root, variables = {"repository": repository}, request.get("variables")
+    root, variables = {"repository": repository, "viewer": user}, request.get("variables")
     result = graphql_sync(SCHEMA, request["query"], root, variable_values=variables)
     server.problems += [f"GraphQL: {it.message}" for it in result.errors or [] if not it.path]
     return result.formatted

@@ -66,7 +66,7 @@ class GitHub:
         if request.path == GRAPHQL:
             from tests.support.forge.github.queries import run_query  # slow to import
 
-            return Answer.of(200, run_query(self, request.json()))
+            return Answer.of(200, run_query(self, self.users[by], request.json()))
         template, values = match(request.path.removeprefix(REST), ROUTES)
         if not request.path.startswith(REST) or request.method not in ROUTES.get(template, {}):
             self.problems.append(f"{request}: the stand-in has no such route")

@@ -144,3 +144,19 @@ def job(run, steps):
         "created_at": run["started_at"],
         "steps": steps,
     }
+
+
+def workflow_run(job, repository):
+    shared = "node_id head_branch head_sha status conclusion url html_url created_at"
+    return {
+        **{name: job[name] for name in shared.split()},
+        **links("artifacts cancel check_suite jobs logs rerun workflow"),
+        **each("repository head_repository", repository),
+        **each("head_commit pull_requests", None),
+        **each("run_number workflow_id", 1),
+        "id": job["run_id"],
+        "updated_at": job["completed_at"],
+        "display_title": "CI",
+        "event": "pull_request",
+        "path": f".github/workflows/{job['name']}.yml",
+    }
