@@ -25,6 +25,7 @@ class ForgeIssue:
     is_open: bool
     updated_at: int
     type: str = ""  # where the host has types beside labels
+    link_counts: tuple[int, int] = (0, 0)  # of blockers and sub-issues, where the host counts them
 
 
 @dataclass(frozen=True)

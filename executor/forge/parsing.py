@@ -34,6 +34,10 @@ def issue(it: Json) -> ForgeIssue:
         is_open=it["state"] == "open",
         updated_at=times.parse(it["updated_at"]),
         type=(it.get("type") or {}).get("name", ""),
+        link_counts=(
+            (it.get("issue_dependencies_summary") or {}).get("total_blocked_by", 0),
+            (it.get("sub_issues_summary") or {}).get("total", 0),
+        ),
     )
 
 

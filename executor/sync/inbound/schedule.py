@@ -10,9 +10,10 @@ from storage.database import Connection
 from storage.ledger.forge import mirrors
 from storage.ledger.forge.mirrors import Hold, LastReading, Mirror
 
-# A new link or an edited comment need not change its issue's `updated_at`. So each round also
-# reads a few of the issues that have gone unread for longest.
+# Some changes, such as one blocker swapped for another, need not show in the list. So each round
+# also reads a few of the issues that have gone unread for longest.
 RECHECKS, RECHECK_AFTER = 2, times.HOUR // 6
+SETTLED_AFTER = 2 * times.SECOND
 NEVER = LastReading("", 0)
 
 
@@ -38,7 +39,7 @@ class Schedule:
         for url, warning in warnings.items():
             remote, seen = self.listed.get(url), ""
             # A second change within the same second would not show, so that is read once more.
-            if remote and url not in failed and remote.updated_at < self._now - status.SLACK:
+            if remote and url not in failed and remote.updated_at < self._now - SETTLED_AFTER:
                 seen = fingerprint(remote, known.get(url))
             last[url] = LastReading(seen, self._now, warning)
         mirrors.save_readings(db, last)

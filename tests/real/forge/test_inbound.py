@@ -239,7 +239,7 @@ def test_a_fault_keeps_what_was_read_and_an_idle_round_reads_only_the_list(
     forge, local, monkeypatch
 ):
     numbers = first, refused, last = [forge.issue(it) for it in "ABC"]
-    monkeypatch.setattr(status, "SLACK", 0)
+    monkeypatch.setattr(schedule, "SETTLED_AFTER", 0)
     with forge.proxy.failing(f"issues/{refused}/comments", 422):
         with forge.proxy.failing(f"issues/{last}/comments", 401), pytest.raises(ForgeUnavailable):
             local.pull()
