@@ -5,12 +5,11 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from executor.agents.markup import paragraphs
-from executor.concurrency.locks import Lock
 from executor.forge.errors import RequestRefused
 from executor.forge.model import Check, PullRequest
 from executor.forge.protocol import ForgeClient
 from executor.forge.text import without_secrets
-from executor.landing.remote import LONGEST_FETCH, ONLY_THE_BRANCH, over_the_network
+from executor.landing.remote import fetch_ref
 from executor.landing.target import Target
 from executor.process.output import ESCAPE_CODES
 from executor.project import Project
@@ -79,10 +78,7 @@ def _starting_point(project: Project, target: Target, pull: PullRequest) -> str:
     """Return the commit of the base that the head builds on, or "" if that cannot be told."""
     git = project.git
     if target.remote and not git.resolve(pull.head):  # a person or another machine pushed it
-        where = ("--", target.remote.remote, f"refs/pull/{pull.number}/head")
-        with project.lock(Lock.FETCH):
-            fetch = ("fetch", "--quiet", *ONLY_THE_BRANCH, *where)
-            over_the_network(project, fetch, project.stop, LONGEST_FETCH)  # the next round retries
+        fetch_ref(project, target.remote.remote, f"refs/pull/{pull.number}/head")  # or next round
     return git.attempt("merge-base", target.base_ref, pull.head).output
 
 
