@@ -89,10 +89,11 @@ class _Round:
         if not (work := self.project.git.resolve(saved_ref(run.id))):
             raise Refused(WORK_LOST)
         revised = pulls.last_pushed(records.history_of(self.project, run))
-        if not revised or revised.parked:
+        pull = self.client.pull_request(pulls.number_of(revised)) if revised else None
+        if pull and pull.state == "open":
+            self._update(pull, run, work)
+        elif not revised or revised.parked:  # otherwise it has just ended, and is settled first
             self._create(run, work)
-        elif (pull := self.client.pull_request(pulls.number_of(revised))) and pull.state == "open":
-            self._update(pull, run, work)  # otherwise a later round settles it
 
     def _create(self, run: Run, work: str) -> None:
         branch = branch_of(run.id)
