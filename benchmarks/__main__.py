@@ -2,7 +2,7 @@
 
 import sys
 
-from benchmarks import cheats, duplicates, executor, growth, honest, machines, setup, tracker
+from benchmarks import cheats, duplicates, executor, forge, growth, honest, machines, setup, tracker
 from benchmarks.support import machine
 
 SUITES = {
@@ -12,6 +12,7 @@ SUITES = {
     "growth": growth.main,
     "duplicates": duplicates.main,
     "machines": machines.main,
+    "forge": forge.main,
     "cheats": cheats.main,
     "honest": honest.main,
 }

@@ -9,7 +9,6 @@ from executor.forge.address import Address
 from executor.forge.errors import ForgeUnavailable
 
 VARIABLE = secrets.FORGE_TOKEN
-GITHUB_VARIABLES = ("GH_TOKEN", "GITHUB_TOKEN")
 GH_SECONDS = 10  # it may wait for a locked keyring
 
 
@@ -22,7 +21,7 @@ def find_token(address: Address) -> str:
 
 def _first_token(address: Address) -> str:
     on_github = address.kind == "github"
-    for name in (VARIABLE, *(GITHUB_VARIABLES if on_github else ())):
+    for name in (VARIABLE, *(secrets.GITHUB_TOKENS if on_github else ())):
         if token := (secrets.variable(name) or "").strip("\ufeff \t\r\n"):
             if not re.fullmatch(r"[!-~]+", token):  # the HTTP library's own error would quote it
                 raise ForgeUnavailable(f"{name} has characters that no token has. Set it again.")

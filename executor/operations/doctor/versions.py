@@ -26,7 +26,7 @@ def _versions(project: Store, agents: Iterable[Agent]) -> Iterator[tuple[str, st
     with project.reading() as db:
         name, version = database_version(db)
     yield name, version
-    if project.settings.land == "pr" and shutil.which("gh"):
+    if project.settings.land == "pr" and not project.settings.forge and shutil.which("gh"):
         yield "gh", _version_of(["gh"], None)
     for agent in agents:
         chosen = settings_of(project.settings, agent)

@@ -10,7 +10,7 @@ from executor.sandbox.bubblewrap import why_unavailable
 from tests.support.executing import WRITE_A_FILE, command_line, drain, endings, pause, while_paused
 from tests.support.forge.bed import STRANGER
 from tests.support.forge.proxy import WRITES
-from tests.support.repo import wait_until
+from tests.support.repo import Repo, wait_until
 
 PULL_REQUESTS = 'land = "pr"'
 
@@ -143,17 +143,27 @@ def test_a_kill_between_a_write_and_its_answer_posts_nothing_twice(repo, forge, 
     assert re.search(rf"(#|/pulls?/){pull['number']}\b", comment["body"])
 
 
-def test_a_night_on_a_fresh_clone_repeats_nothing(repo, github):
-    github.connect(repo, PULL_REQUESTS)
+def test_each_night_may_start_from_a_fresh_clone_with_only_the_token(repo, github):
+    repo.commit({".beads/issues.jsonl": ""})
+    github.connect(repo, PULL_REQUESTS, git_login=False)
     number = github.issue("Tidy the cart")
-    drain(repo)
-    repo.lose_database()
-    repo.issue_file.write_text("")
 
-    drain(repo)
+    def night(name):
+        clone = Repo(repo.scratch / name, repo.commands)
+        clone.git("clone", "-q", github.remote, ".")
+        clone.env["VC_FORGE_TOKEN"] = github.token
+        drain(clone, f"echo {name} | tee -a cart.txt {repo.scratch}/nights")
 
+    night("first")
+    night("idle")
+    [pull] = github.pulls()
+    github.review(pull["number"], body="Add a line, please")
+    night("revising")
+    night("idle-again")
+
+    assert (repo.scratch / "nights").read_text().split() == ["first", "revising"]
+    assert github.git("show", f"{pull['head']['ref']}:cart.txt").split() == ["first", "revising"]
     assert (len(github.pulls()), len(github.comments(number))) == (1, 1)
-    assert not [run for run in repo.runs() if run["cost_usd"]]
 
 
 @pytest.mark.parametrize("variable", ["VC_FORGE_TOKEN", "GH_TOKEN"])
