@@ -15,6 +15,7 @@ from executor.maintenance.recovery import recover
 from executor.outcome import STOPPED, Cause, interrupted
 from executor.run.context import ExecutorContext
 from executor.run.finish import finish_run
+from executor.scheduler.claim import has_work
 from executor.scheduler.exit_summary import exit_summary
 from executor.scheduler.notify import notifying
 from executor.scheduler.tick import Scheduler
@@ -27,6 +28,7 @@ from storage.tracker.queries import Filter
 
 FirstClaim = Callable[[Connection], Claim]
 FIRST_SYNC_SECONDS = 10.0  # then work starts on what is known, while the sync goes on
+IDLE_SYNC_SECONDS = 600.0
 
 
 class Executor:
@@ -79,8 +81,8 @@ class Executor:
 
     def _loop(self) -> str:
         syncs = self._project.syncs
-        syncs.ask(urgent=self._until is not Until.STOPPED)
-        syncs.wait(FIRST_SYNC_SECONDS, self._project.stop)
+        if syncs.is_served:
+            self._sync_first()
         while not self._project.stop.requested:
             self._require_in_place()
             before = self._state()  # taken first, so that no change during the tick is missed
@@ -90,6 +92,13 @@ class Executor:
             self._wait_for_change(before)
         person = self._scheduler.control.stopped_by()
         return f"Stopped by {person}." if person else "Stopped."
+
+    def _sync_first(self) -> None:
+        """With no work here, await the whole round: a new issue may have a pull request already."""
+        project, scheduler = self._project, self._scheduler
+        is_idle = not (scheduler.first_claim or has_work(project, scheduler.scope))
+        project.syncs.ask(urgent=self._until is not Until.STOPPED)
+        project.syncs.wait(IDLE_SYNC_SECONDS if is_idle else FIRST_SYNC_SECONDS, project.stop)
 
     def _last_sync_is_done(self, was_in_step: bool) -> bool:
         """Ask for a sync after the last run. A tick must follow it, since it may bring work."""

@@ -56,8 +56,8 @@ class Syncer:
         project, target = self._project, self._context.target
         return (
             lambda: inbound.pull(project, self._client),
-            lambda: target.remote and follow_base(project, target),
             lambda: hosted_pull_requests.poll(project, self._client),
+            lambda: target.remote and follow_base(project, target),
             lambda: feedback.handle(self._context, self._client),
             lambda: outbound.push(project, self._client),
         )

@@ -144,7 +144,7 @@ def test_a_kill_between_a_write_and_its_answer_posts_nothing_twice(repo, forge, 
 
 
 def test_each_night_may_start_from_a_fresh_clone_with_only_the_token(repo, github):
-    repo.commit({".beads/issues.jsonl": ""})
+    repo.commit({".beads/issues.jsonl": "", ".beads/config.yaml": "issue-prefix: shop\n"})
     github.connect(repo, PULL_REQUESTS, git_login=False)
     number = github.issue("Tidy the cart")
 
