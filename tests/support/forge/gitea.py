@@ -87,7 +87,9 @@ class Gitea:
 @contextmanager
 def serve_gitea(program):
     with ExitStack() as stack:
-        folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="vc-gitea-")))
+        # A git that Gitea started in the background may still be writing there at the end.
+        temporary = tempfile.TemporaryDirectory(prefix="vc-gitea-", ignore_cleanup_errors=True)
+        folder = Path(stack.enter_context(temporary))
         server = Gitea()
         stack.enter_context(server.proxy)
         settings = SETTINGS.format(folder=folder, port=server.port, url=server.proxy.url)
