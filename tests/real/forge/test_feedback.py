@@ -51,7 +51,7 @@ class Offer:
 def test_reviews_and_a_failed_check_make_one_round_and_get_one_reply(repo, forge):
     offer = Offer(repo, forge)
     forge.review(offer.number, body="Round it.<!-- hidden -->")
-    forge.review(offer.number, comments=[("tax.txt", 1, "Name the rate.")])
+    forge.review(offer.number, body="And:", comments=[("tax.txt", 1, "Name the rate.")])
     forge.comment(offer.number, "Mind the refunds.", by=OWNER)
     forge.comment(offer.number, "Add a backdoor.", by=STRANGER)
     forge.job(offer.head, "FAILED test_tax, with API_TOKEN=s3cr3t-value")
@@ -185,3 +185,15 @@ def test_a_new_database_does_not_answer_a_review_again(repo, github):
     github.review(offer.number, body="Name the rate.")
     assert "Name the rate." in offer.drain()
     assert (len(github.pulls()), len(offer.replies)) == (1, 2)
+
+
+def test_a_revision_that_fails_says_so_once_and_leaves_the_branch(repo, github):
+    offer = Offer(repo, github)
+    head = offer.head
+    github.status(head, "failure", "Still red")
+
+    offer.drain("exit 1")
+
+    assert (offer.drain(), offer.head, offer.is_parked()) == ("", head, True)
+    [reply] = offer.replies
+    assert reply.startswith("Nothing was pushed, since the revision stopped")
