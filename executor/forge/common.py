@@ -58,12 +58,16 @@ class CommonClient(ABC):
         return is_same(repo, self._address.repo) or is_same(repo, self._api.get("")["full_name"])
 
     def _linked(self, number: int, relation: str) -> list[ForgeIssue]:
+        return [parsing.issue(it) for it in self._list_if_any(f"issues/{number}/{relation}")]
+
+    def _list_if_any(self, path: str, **query: str) -> list[Json]:
+        """Return no items of a kind that is switched off, or newer than this server."""
         try:
-            return [parsing.issue(it) for it in self._list(f"issues/{number}/{relation}")]
+            return list(self._list(path, "", **query))
         except RequestRefused as refusal:
             if refusal.status not in GONE:
                 raise
-            return []  # switched off, or newer than this server
+            return []
 
     def own_issues(self, since: int) -> list[ForgeIssue]:
         recent = {"since": times.format_utc(since - since % times.SECOND)} if since > 0 else {}
@@ -83,7 +87,7 @@ class CommonClient(ABC):
         self._api.write("DELETE", f"issues/comments/{comment_id}")
 
     def open_pull_requests(self) -> list[PullRequest]:
-        found = {it["number"]: it for it in self._list("pulls", state="open")}
+        found = {it["number"]: it for it in self._list_if_any("pulls", state="open")}
         return [parsing.pull_request(it) for it in found.values()]
 
     def pull_request(self, number: int) -> PullRequest | None:

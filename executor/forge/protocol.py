@@ -36,12 +36,13 @@ class ForgeClient(Protocol):
     def issue(self, number: int) -> ForgeIssue | None:
         """Return the issue, or None if it was deleted or moved to another repository."""
 
-    def history(self, issue: ForgeIssue, label: str) -> History: ...
+    def history(self, issue: ForgeIssue, label: str) -> History:
+        """If `issue`'s text may not be the labelled one, list an edit, by None if need be."""
 
     def links(self, number: int) -> Links: ...
 
     def own_issues(self, since: int) -> list[ForgeIssue]:
-        """Return the issues, open or closed, that the token's user has filed since then."""
+        """Return the issues, open or closed, of the token's user that are new or changed since."""
 
     def create_issue(self, title: str, body: str, labels: list[str]) -> ForgeIssue: ...
 

@@ -160,29 +160,6 @@ def test_a_log_that_cannot_be_had_holds_nothing_up(github, client):
         assert client.failure_log(check) == check.summary
 
 
-def test_a_token_that_may_not_read_checks_or_name_its_user_still_serves():
-    job = {"id": 7, "name": "test", "conclusion": "failure", "html_url": "/runs/1/job/7"}
-    answers = {
-        "graphql": {"data": {"viewer": {"login": "github-actions[bot]"}}},
-        "shop": {"default_branch": "main", "permissions": {"push": False, "pull": False}},
-        "runs": {"workflow_runs": [{"id": 1}]},
-        "jobs": {"jobs": [job]},
-        "status": {"statuses": []},
-    }
-
-    def answer(request):
-        found = answers.get(request.path.rpartition("/")[2])
-        return Answer.of(
-            200 if found else 403, found or {"message": "Resource not accessible by it"}
-        )
-
-    with Proxy(answer) as server:
-        client = client_at(server)
-        assert client.login() == "github-actions[bot]"
-        assert client.repository().can_push
-        assert [(it.name, it.state) for it in client.checks("abc")] == [("test", "failed")]
-
-
 def test_an_issue_that_was_transferred_is_gone(github, client):
     moved = github.show(1) | {"html_url": f"{github.url}/olive/other/issues/9", "number": 9}
     here = {"full_name": "me/shop"}

@@ -143,6 +143,17 @@ def test_of_a_job_on_github_only_the_failed_step_is_read(github):
     assert "authorization" not in download.headers
 
 
+def test_a_token_that_may_not_read_checks_or_name_its_user_still_serves(github):
+    head, client = github.push("main", {"price.py": "TAX = 19\n"}), client_of(github)
+    github.job(head, "assert 19 == 20")
+
+    with github.proxy.failing("check-runs|/user$", 403, message="Resource not accessible by it"):
+        [check] = client.checks(head)
+        assert client.login() == f"{OWNER}[bot]"
+
+    assert "assert 19 == 20" in client.failure_log(check)
+
+
 def test_sub_issues_and_types_on_github(github):
     whole, part = github.issue("Whole"), github.issue("Part")
     github.add_sub_issue(whole, part)
@@ -162,7 +173,7 @@ def test_the_scopes_that_the_manual_names_are_enough_on_gitea(gitea):
 
     assert client.own_issues(0) == client.labelled_issues(LABEL) == [issue]
     assert client.history(issue, LABEL).labelled.person == WRITER
-    assert client.links(issue.number).blocked_by == []
+    assert client.links(issue.number).blocked_by == client.open_pull_requests() == []
     assert list(filter(client.can_write, (OWNER, WRITER, STRANGER))) == [OWNER, WRITER]
 
 
