@@ -84,7 +84,7 @@ class GitHub(CommonClient):
     def can_write(self, person: str) -> bool:
         path = f"collaborators/{quote(person, safe='')}/permission"
         it = self._api.find(path) if person else None
-        return bool(it) and it["permission"] in ("admin", "write")  # "write" covers maintainers
+        return it is not None and it["permission"] in ("admin", "write")  # a maintainer has "write"
 
     def history(self, issue: ForgeIssue, label: str) -> History:
         events = []

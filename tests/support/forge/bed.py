@@ -162,6 +162,7 @@ class Bed:
         self._git("add", "--all")
         self._git("-c", f"user.name={by}", "commit", "-qm", message)
         self._git("push", "-q", self._address(by, repo), f"HEAD:refs/heads/{branch}")
+        wait_until(lambda: self.ask("GET", "pulls").status == 200, "the first push to be noticed")
         for pull in self.pulls("open"):
             if pull["head"]["ref"] == branch:
                 self._settled_pull(pull["number"])
