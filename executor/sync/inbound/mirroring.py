@@ -31,7 +31,7 @@ def apply(db: Connection, readings: Sequence[Reading]) -> Iterator[tuple[str, st
             local = _local_copy(unmirrored, remote)
             is_new = not local
             mirror = Mirror(local or _create(db, remote), remote.number, remote.url)
-            yield mirror.issue.id, f"{mirror.issue.id} mirrors {remote.url}"
+            yield mirror.issue.id, f"Mirrors {remote.url}"
         if mirror:
             mirror, news = _update(db, mirror, reading)
             mirror = _park_again(db, mirror, reading) if is_new else mirror
@@ -89,7 +89,7 @@ def _update(db: Connection, before: Mirror, reading: Reading) -> tuple[Mirror, s
     if mirror.hold or not _is_asked_for(before, mirror, replies):
         return mirror, ""
     issue = status.hand_back(db, mirror.issue)
-    return mirror._replace(issue=issue), f"{issue.id} was handed back at {mirror.url}"
+    return mirror._replace(issue=issue), f"Handed back at {mirror.url}"
 
 
 def _withdraw(db: Connection, mirror: Mirror, objection: Objection) -> tuple[Mirror, str]:
@@ -97,7 +97,7 @@ def _withdraw(db: Connection, mirror: Mirror, objection: Objection) -> tuple[Mir
     issue, news = mirror.issue, ""
     if objection.hold is not mirror.hold and not status.is_finished(issue):
         issue = status.withdraw(db, issue, objection)
-        news = f"{issue.id} is now {issue.status}. {objection.why}"
+        news = f"Now {issue.status}. {objection.why}"
     labelled_at = 0 if objection.hold is Hold.UNLABELLED else mirror.labelled_at
     return mirror._replace(issue=issue, hold=objection.hold, labelled_at=labelled_at), news
 

@@ -50,7 +50,9 @@ def of(issue: Issue) -> Mirror | None:
     state = _metadata(issue).get(KEY)
     if not state or state["url"] != issue.text("external_ref"):
         return None
-    return Mirror(issue, **state | {"hold": state["hold"] and Hold(state["hold"])})
+    known = {name: state[name] for name in Mirror._fields if name in state}  # versions may differ
+    mirror = Mirror(issue, **known)
+    return mirror._replace(hold=Hold(mirror.hold) if mirror.hold else None)
 
 
 def every(db: Connection) -> list[Mirror]:

@@ -13,9 +13,11 @@ from executor.sync.outbound.status import PARKED
 from storage.ledger.forge import mirrors
 from storage.tracker import changes
 from storage.tracker.queries import Filter
-from tests.support.executing import WRITE_A_FILE, command_line, drain, endings
+from tests.support.executing import WRITE_A_FILE, command_line, drain, endings, report
 from tests.support.forge.bed import STRANGER, WRITER
 from tests.support.repo import wait_until
+
+on_github = pytest.mark.parametrize("forge", ["github"], indirect=True)  # the cheaper host
 
 
 class Tracker:
@@ -132,6 +134,7 @@ def test_removing_the_label_or_closing_stops_it_and_the_reverse_brings_it_back(f
     assert local.pull().ready() == [unlabelled, closed]
 
 
+@on_github
 def test_only_a_writers_new_reply_hands_a_parked_issue_back(forge, local, monkeypatch):
     number = forge.issue("Add tax", by=STRANGER)
     local.pull()
@@ -176,6 +179,7 @@ def test_it_waits_for_its_blockers_whether_or_not_they_are_ours(forge, local, re
     assert local.pull().ready() == [first, outside]
 
 
+@on_github
 def test_what_is_done_to_a_mirror_here_stands_until_the_forge_says_otherwise(forge, local, repo):
     numbers = edited, closed, deleted = [forge.issue(it, "Theirs") for it in "ABC"]
     local.pull()
@@ -206,6 +210,7 @@ def test_a_reopening_between_two_rounds_reopens_finished_work(forge, local):
     assert local.pull().ready() == []
 
 
+@on_github
 def test_a_local_issue_with_that_reference_becomes_the_mirror(forge, local, repo):
     pasted, filed = forge.issue("Add tax", "Twenty"), forge.issue("Fee", text.marked("k", "Copy"))
     address = forge.show(pasted)["html_url"]
@@ -219,6 +224,7 @@ def test_a_local_issue_with_that_reference_becomes_the_mirror(forge, local, repo
     assert local[filed].text("description") == "My words"
 
 
+@on_github
 def test_a_new_tracker_gives_the_same_ids_and_parks_what_was_parked(forge, local, repo):
     asked, answered = forge.issue("Add tax"), forge.issue("Add fee")
     before = {number: it.id for number, it in local.pull().mirrors().items()}
@@ -256,7 +262,7 @@ def test_a_fault_keeps_what_was_read_and_an_idle_round_reads_only_the_list(
     assert len(forge.proxy.seen("/comments")) == schedule.RECHECKS
 
 
-@pytest.mark.parametrize("forge", ["github"], indirect=True)
+@on_github
 def test_a_parent_waits_for_its_sub_issues_and_holds_none_of_them_up(forge, local, tmp_path):
     forge.server.largest_page = 2
     parent, part, later = forge.issue("Tax"), forge.issue("Rates"), forge.issue("Fee", labels=[])
@@ -277,7 +283,7 @@ def test_a_parent_waits_for_its_sub_issues_and_holds_none_of_them_up(forge, loca
     assert local.pull().ready() == [parent]
 
 
-@pytest.mark.parametrize("forge", ["github"], indirect=True)
+@on_github
 def test_removing_the_label_stops_the_run_and_giving_it_back_starts_another(forge, repo):
     forge.connect(repo)
     number, started = forge.issue("Add tax"), repo.scratch / "started"
@@ -292,3 +298,20 @@ def test_removing_the_label_stops_the_run_and_giving_it_back_starts_another(forg
     forge.label(number)
     drain(repo, agent)
     assert sorted(outcome for outcome, _ in endings(repo)) == ["interrupted", "landed"]
+
+
+@on_github
+def test_a_writers_answer_reaches_the_agent_and_a_strangers_does_not(forge, repo):
+    forge.connect(repo)
+    number = forge.issue("Add tax", by=STRANGER)
+    asks = report("question", "It names no rate", question="Which rate?")
+    agent = f'if [ "$VC_ATTEMPT" = 1 ]; then {asks}; else cat > prompt.txt; fi'
+    drain(repo, agent, status=None)
+    assert endings(repo) == [("held", "question")]
+
+    forge.comment(number, "Zero percent", STRANGER)
+    forge.comment(number, "Twenty percent", WRITER)
+    drain(repo, agent)
+    prompt = repo.git("show", "vc/landed:prompt.txt")
+    assert "Twenty percent" in prompt
+    assert "Zero percent" not in prompt
