@@ -89,9 +89,9 @@ def work(
         if project.settings.auto_accept:
             accept_if_possible(project, shift.target)
 
-    syncing = _syncing(shift)
     if detached:
         background.detach(project, as_json=as_json)
+    syncing = _syncing(shift)
     project.stop.listen_for_signals()
     if as_json:
         project.listeners.append(progress.print_json)

@@ -8,6 +8,12 @@ from executor.errors import ExecutorError, UsageError
 from executor.project import open_project
 from executor.run.context import build_context_without_agents
 from storage.ledger.events import Event
+from storage.ledger.forge import outbox, pulls
+from storage.terminal import counted
+
+UNPUSHED = """\
+The work on {} is not in a pull request yet. `vc activity` has the cause. \
+Put that right, and run `vc sync` again."""
 
 
 def sync(land: Land = None, base: Base = None, into: Into = None, as_json: AsJson = False) -> None:
@@ -34,5 +40,10 @@ def sync(land: Land = None, base: Base = None, into: Into = None, as_json: AsJso
         project.session.flush_own_edits()
     if health.problem:
         raise ExecutorError(describe_failure(health))
+    with project.reading() as db:
+        unpushed, unsent = pulls.to_push(db, project.clone), outbox.unsent(db)
+    if unpushed:
+        raise ExecutorError(UNPUSHED.format(", ".join(run.issue_id for run in unpushed)))
     result = {"forge": str(syncer.address), "events": [it.as_json() for it in events]}
-    print_result(as_json, result, f"In step with {syncer.address}.")
+    left = f" {counted(unsent, 'comment')} could not be posted yet." if unsent else ""
+    print_result(as_json, result, f"Synced with {syncer.address}.{left}")

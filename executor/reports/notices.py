@@ -7,10 +7,9 @@ from executor.landing.guard.change import Snapshot
 from executor.project.repository import Repository
 from executor.proposal.steps import any_runs_tests
 from executor.run.context import ExecutorContext
-from executor.sandbox.confinement import why_unconfined
+from executor.sandbox.confinement import readable_logins, why_unconfined
 from executor.sandbox.copying import files_to_copy
 from executor.sandbox.filters import filter_warnings
-from executor.sandbox.git_logins import config_without_logins
 from executor.sandbox.hooks import hook_warnings
 from executor.sandbox.python.versions import version_warnings
 
@@ -61,13 +60,3 @@ def safety_lines(project: Repository) -> list[str]:
             "reach its services."
         )
     return lines + readable_logins(project)
-
-
-def readable_logins(project: Repository) -> list[str]:
-    has_one = project.settings.forge and config_without_logins(project.git_dir)
-    if has_one and why_unconfined(project):
-        return [
-            ".git/config holds a login, which unconfined agents and gates can read. Take it out, "
-            "as with `git remote set-url`: vc pushes with VC_FORGE_TOKEN."
-        ]
-    return []

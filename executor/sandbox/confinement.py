@@ -12,6 +12,7 @@ from executor.process.running import Command
 from executor.project import Project
 from executor.project.repository import Repository
 from executor.sandbox.bubblewrap import in_bubblewrap, why_unavailable
+from executor.sandbox.git_logins import config_without_logins
 from executor.sandbox.record import Record
 from executor.sandbox.tracker_watch import watching_the_tracker
 from executor.sandbox.watch import watching
@@ -49,3 +50,14 @@ def why_unconfined(project: Repository) -> str | None:
             "and the right to make namespaces. To do without it, use --confine auto."
         )
     return problem
+
+
+def readable_logins(project: Repository) -> list[str]:
+    """Return a warning if nothing hides the logins in git's settings from a sandbox."""
+    has_one = project.settings.forge and config_without_logins(project.git_dir)
+    if has_one and why_unconfined(project):
+        return [
+            ".git/config holds a login, which unconfined agents and gates can read. Take it out, "
+            "as with `git remote set-url`: vc pushes with VC_FORGE_TOKEN."
+        ]
+    return []

@@ -4,6 +4,7 @@ from executor import backlog
 from executor.landing.acceptance import count_waiting
 from executor.run.context import ExecutorContext
 from storage.ledger import runs
+from storage.ledger.forge import health
 from storage.terminal import counted
 from storage.tracker import queries
 from storage.tracker.queries import Filter
@@ -20,6 +21,8 @@ def exit_summary(shift: ExecutorContext, scope: Filter, reason: str) -> str:
             lines.append(f"{counted(parked, 'issue')} waiting for you: vc inbox")
         if requests := len(runs.awaiting_merge(db)):
             lines.append(f"{counted(requests, 'pull request')} not yet merged: vc runs")
+        if shift.project.settings.forge and health.get(db).problem:
+            lines.append("The last sync with the forge failed: vc sync")
         unaccepted = runs.unaccepted(db, shift.target.name)
     if landings := count_waiting(shift.project, shift.target):
         if doubtful := sum(bool(run.doubts) and not run.is_sent_back for run in unaccepted):

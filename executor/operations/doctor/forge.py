@@ -6,7 +6,7 @@ from executor.errors import ExecutorError
 from executor.forge.address import find_address
 from executor.operations.doctor.check import Check
 from executor.project import Project
-from executor.reports.notices import readable_logins
+from executor.sandbox.confinement import readable_logins
 from storage.terminal import some_of
 
 MOST_LABELS = 10

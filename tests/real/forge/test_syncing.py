@@ -62,11 +62,35 @@ def test_an_outage_stops_no_work_and_is_made_up_for(repo, github):
 
     assert endings(repo) == [("landed", None)] * 2
     assert said.count("Could not sync") == 1
+    assert "The last sync with the forge failed" in said
     assert "token" in refusal
     assert "The forge was last synced" in report
     assert "works again" in repo.run("vc", "sync").stdout  # at once, whatever the back-off
     assert len(github.comments(number)) == 1
     assert repo.vc("status")["forge"]["problem"] is None
+
+
+def test_sync_fails_while_work_cannot_be_pushed(repo, github):
+    github.connect(repo, PULL_REQUESTS)
+    issue = repo.create("Tidy the shelf")
+
+    with github.proxy.failing("git-receive-pack", git=True):
+        drain(repo)
+        assert issue in repo.run("vc", "sync", status=1).stderr
+
+    repo.vc("sync")
+    assert len(github.pulls()) == 1
+
+
+def test_a_background_executor_syncs(repo, github):
+    github.connect(repo)
+    number = github.issue("Tidy the cart")
+
+    repo.run(*command_line(WRITE_A_FILE, "--drain", "--background"))
+
+    wait_until(lambda: not repo.vc("status")["alive"], "its exit")
+    assert endings(repo) == [("landed", None)]
+    assert len(github.comments(number)) == 1
 
 
 def test_nothing_is_asked_during_a_rate_limit_even_by_a_new_process(repo, github):
