@@ -11,8 +11,8 @@ from storage.ledger.forge import mirrors
 from storage.ledger.forge.mirrors import Hold, LastReading, Mirror
 
 # Some changes, such as one blocker swapped for another, need not show in the list. So each round
-# also reads a few of the issues that have gone unread for longest.
-RECHECKS, RECHECK_AFTER = 2, times.HOUR // 6
+# also reads the issue that has gone unread for longest. Two would take over 5% of an allowance.
+RECHECKS, RECHECK_AFTER = 1, times.HOUR // 6
 SETTLED_AFTER = 2 * times.SECOND
 NEVER = LastReading("", 0)
 
