@@ -10,7 +10,7 @@ from executor.configuration.load import load_files, load_settings
 from executor.errors import UsageError
 from executor.forge.address import Address, find_address
 from executor.forge.errors import ForgeUnavailable
-from executor.forge.token import GITHUB_VARIABLES, VARIABLE, find_token
+from executor.forge.token import find_token
 from executor.project.repository import Repository
 from storage.git import Git
 
@@ -84,7 +84,7 @@ def test_a_subfolder_alone_may_name_a_forge(tmp_path):
 def test_which_token_serves(tmp_path, monkeypatch):
     monkeypatch.setattr(secrets, "_withheld", set())
     monkeypatch.setattr(secrets, "_concealed", {})
-    for name in (VARIABLE, *GITHUB_VARIABLES):
+    for name in ("VC_FORGE_TOKEN", "GH_TOKEN", "GITHUB_TOKEN"):
         monkeypatch.delenv(name, raising=False)
     (tmp_path / "gh").write_text('#!/bin/sh\necho "token-for-$4"\n')
     (tmp_path / "gh").chmod(0o755)
@@ -95,11 +95,11 @@ def test_which_token_serves(tmp_path, monkeypatch):
     for name in ("GITHUB_TOKEN", "GH_TOKEN"):
         monkeypatch.setenv(name, f"value-of-{name}")
         assert find_token(GITHUB) == f"value-of-{name}"
-    with pytest.raises(ForgeUnavailable, match=f"Set {VARIABLE}"):
+    with pytest.raises(ForgeUnavailable, match="Set VC_FORGE_TOKEN"):
         find_token(GITEA)
 
-    monkeypatch.setenv(VARIABLE, "\ufeffour-own-token\r\n")
+    monkeypatch.setenv("VC_FORGE_TOKEN", "\ufeffour-own-token\r\n")
     assert find_token(GITHUB) == find_token(GITEA) == "our-own-token"
-    monkeypatch.setenv(VARIABLE, "two\nlines")
+    monkeypatch.setenv("VC_FORGE_TOKEN", "two\nlines")
     with pytest.raises(ForgeUnavailable, match="characters that no token has"):
         find_token(GITEA)
