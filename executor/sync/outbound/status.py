@@ -1,11 +1,13 @@
 """The one comment on a mirrored issue: where the work stands, and what a reply will do."""
 
+import re
 from collections.abc import Collection
 from typing import NamedTuple
 
 from executor import backlog
 from executor.forge import text
 from executor.outcome import last_work
+from executor.sync.inbound.links import GATE
 from executor.sync.outbound import arrival
 from executor.sync.outbound.wording import Quoter
 from storage.database import Connection
@@ -20,7 +22,7 @@ from storage.terminal import counted
 from storage.tracker import lookup
 
 PARKED = text.marker("parked")  # tells a rebuilt database not to pay for the same run again
-WAITS_FOR = "Waits for "
+ISSUE_ADDRESS = re.compile(r"https?://\S+/(?:issues|pulls?)/\d+")
 ONLY_WRITERS = "Only replies from people with write access count."
 TO_ANSWER = f"Reply here to answer, and vc carries on. {ONLY_WRITERS}"
 TO_RETRY = f"Reply here with what to do differently, and vc tries again. {ONLY_WRITERS}"
@@ -128,8 +130,8 @@ def _waiting(db: Connection, issue: Issue) -> str:
 
 def _name(issue: Issue) -> str:
     """Name a local issue by its id alone, since its title was not written for the public."""
-    if issue.type == "gate" and issue.title.startswith(WAITS_FOR):
-        return issue.title.removeprefix(WAITS_FOR)
+    if issue.type == GATE and (addresses := ISSUE_ADDRESS.findall(issue.title)):
+        return ", ".join(addresses)
     return f"#{mirror.number}" if (mirror := mirrors.of(issue)) else f"`{issue.id}`"
 
 
