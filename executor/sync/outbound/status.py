@@ -17,9 +17,9 @@ from storage.ledger.forge.mirrors import Hold, Mirror
 from storage.ledger.forge.outbox import Entry, Kind
 from storage.ledger.outcomes import Cause, Outcome
 from storage.ledger.runs import Run
-from storage.model import BLOCKS, CLOSED, OPEN, TOMBSTONE, Issue
+from storage.model import BLOCKS, CLOSED, OPEN, PARENT_CHILD, TOMBSTONE, Issue
 from storage.terminal import counted
-from storage.tracker import lookup
+from storage.tracker import dependencies, lookup
 
 PARKED = text.marker("parked")  # tells a rebuilt database not to pay for the same run again
 ISSUE_ADDRESS = re.compile(r"https?://\S+/(?:issues|pulls?)/\d+")
@@ -115,7 +115,7 @@ def _closed(issue: Issue, run: Run | None, quoter: Quoter) -> Status:
     if run and run.outcome is Outcome.ALREADY_DONE:
         reason = quoter.quote(run.detail or "It is already done.")
         cure = "Close the issue if you agree. If not, remove the label and add it again."
-        return Status(f"**vc found nothing to change.**\n\n{reason}\n\n{cure}", True)
+        return Status(f"**vc found nothing to change.**\n\n{reason}\n\n{cure}\n\n{PARKED}", True)
     return Status("**vc has stopped:** the issue was closed in its own tracker.")
 
 
@@ -123,8 +123,9 @@ def _waiting(db: Connection, issue: Issue) -> str:
     if backlog.why_not_ours(db, issue) or issue.status != OPEN:
         return "**vc has this on hold** in its own tracker."
     blockers = lookup.find_all(db, issue.depends_on(BLOCKS)).values()
-    if awaited := [f"- {_name(it)}" for it in blockers if it.status != CLOSED]:
-        return "\n".join(["**vc has taken this,** and will start after:\n", *awaited])
+    parts = dependencies.dependents(db, issue.id, PARENT_CHILD)
+    if awaited := [f"- {_name(it)}" for it in (*blockers, *parts) if it.status != CLOSED]:
+        return "\n".join(["**vc has taken this,** and waits for:\n", *awaited])
     return "**vc has taken this,** and keeps this comment up to date. Remove the label to stop it."
 
 

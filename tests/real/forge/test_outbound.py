@@ -104,7 +104,7 @@ def test_each_ending_says_what_a_reply_does_and_nothing_private(forge, repo, mon
     assert "A reply here does not approve it" in said(forge, held)
     assert "> It is.\n\nClose the issue if you agree" in said(forge, done)
     assert said(forge, dropped).startswith("**vc has stopped:** the label was removed.")
-    assert said(forge, later).endswith(f"will start after:\n\n- #{failing}")
+    assert said(forge, later).endswith(f"waits for:\n\n- #{failing}")
     assert len(forge.issues("open")) == 5
     forge.proxy.requests.clear()
     sync()
