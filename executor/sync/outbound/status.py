@@ -7,7 +7,6 @@ from typing import NamedTuple
 from executor import backlog
 from executor.forge import text
 from executor.outcome import last_work
-from executor.sync.inbound.links import GATE
 from executor.sync.outbound import arrival
 from executor.sync.outbound.wording import Quoter
 from storage.database import Connection
@@ -105,7 +104,7 @@ def _parked(issue: Issue, run: Run | None, quoter: Quoter) -> str:
     if run.cause is Cause.QUESTION:
         return f"**vc has a question.**\n\n{quoter.quote(run.detail)}\n\n{TO_ANSWER}"
     if run.outcome is Outcome.HELD and not run.pull_request:
-        reason = quoter.quote(run.detail.removesuffix(f": vc approve {issue.id}"))
+        reason = quoter.quote(run.detail.replace(f" you: vc approve {issue.id}", " you."))
         return f"**vc has a change for review.**\n\n{reason}\n\n{TO_APPROVE.format(id=issue.id)}"
     reason = quoter.failure(run.detail)
     return f"**vc has parked this** after {counted(run.attempt, 'run')}.\n\n{reason}\n\n{TO_RETRY}"
@@ -131,9 +130,10 @@ def _waiting(db: Connection, issue: Issue) -> str:
 
 def _name(issue: Issue) -> str:
     """Name a local issue by its id alone, since its title was not written for the public."""
-    if issue.type == GATE and (addresses := ISSUE_ADDRESS.findall(issue.title)):
-        return ", ".join(addresses)
-    return f"#{mirror.number}" if (mirror := mirrors.of(issue)) else f"`{issue.id}`"
+    if mirror := mirrors.of(issue):
+        return f"#{mirror.number}"
+    stands_for = ISSUE_ADDRESS.findall(issue.title) if issue.type == "gate" else []
+    return ", ".join(stands_for) or f"`{issue.id}`"
 
 
 def _pull_request(run: Run) -> str | None:

@@ -15,6 +15,7 @@ LOG_LINES, LOG_WIDTH = 12, 200
 _LOCAL_HINTS = re.compile(
     r"(?m)^Its (?:work is kept|logs are in).*\n?| ?To hand it back: vc retry .*"
 )
+_OPENING = re.compile(r"\A(.*(?:\n\d+ tests? failed:(?:\n.+)+)?)")
 
 
 class Quoter(NamedTuple):
@@ -24,7 +25,7 @@ class Quoter(NamedTuple):
     def of(cls, project: Repository) -> Self:
         places = (project.root, Path.home(), Path(tempfile.gettempdir()))
         named = [re.escape(str(place)) for place in places if place != place.parent]
-        sandbox = rf"{re.escape(str(sandbox_root(project)))}/[\w.-]+"
+        sandbox = rf"{re.escape(str(sandbox_root(project)))}/[\w.-]+(?:/vc-[\w.-]+)?"
         return cls(re.compile(rf"(?<![\w.-])(?:{'|'.join([sandbox, *named])})(?![\w-])(/?)"))
 
     def safe(self, prose: str, longest: int = LONGEST_QUOTE) -> str:
@@ -35,8 +36,9 @@ class Quoter(NamedTuple):
         return re.sub(r"(?m)^", "> ", self.safe(prose).strip())
 
     def failure(self, detail: str) -> str:
-        """Quote the first line, and fold away the end of the output that follows it."""
-        first, *rest = self._public(detail).split("\n")
+        """Quote the first line and the failed tests, and fold away the end of the output."""
+        _, first, output = _OPENING.split(self._public(detail), maxsplit=1)
+        rest = output.split("\n")
         log = "\n".join(_shortened(line, LOG_WIDTH) for line in rest[-LOG_LINES:]).strip("\n")
         folded = f"<details><summary>Output</summary>\n\n{text.code_block(log)}\n\n</details>"
         return f"{self.quote(first)}\n\n{folded}" if log else self.quote(first)

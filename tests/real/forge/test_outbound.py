@@ -4,14 +4,14 @@ import re
 from html import unescape
 
 import pytest
-from executor.forge.connect import connect
 
 from executor.forge import text
+from executor.forge.connect import connect
 from executor.forge.errors import ForgeUnavailable
 from executor.project import open_project
 from executor.sync import inbound, outbound
 from storage.ledger.forge import outbox
-from tests.support.executing import blocker, by_run, report
+from tests.support.executing import WRITE_A_FILE, blocker, report
 from tests.support.forge.bed import OWNER, STRANGER, WRITER
 from tests.support.forge.proxy import WRITES
 from tests.support.in_process import execute
@@ -84,31 +84,37 @@ def test_one_comment_follows_the_work_until_the_commit_is_on_the_base(forge, rep
     assert forge.show(number)["state"] == "open"
 
 
-def test_each_ending_says_what_a_reply_does_and_nothing_private(forge, repo, monkeypatch):
-    sync = start(forge, repo, monkeypatch)
-    failing, held, done, dropped, later = map(forge.issue, ["Fail", "Hold", "Done", "Drop", "Next"])
-    forge.block(later, failing)
+def test_each_ending_says_what_a_reply_does_and_nothing_private(github, repo, monkeypatch):
+    sync = start(github, repo, monkeypatch)
+    failing, held, done, dropped, later = map(
+        github.issue, ["Fail", "Hold", "Done", "Drop", "Next"]
+    )
+    github.block(later, failing)
     sync()
-    forge.unlabel(dropped)
+    github.unlabel(dropped)
     sync()
     monkeypatch.setenv("SHOP_API_KEY", "plain-looking")
     gate = 'test ! -e bad || { echo "$PWD/bad: @sam broke it: $(cat bad)"; false; }'
-    agent = by_run(Fail="printf 'plain-%s' looking > bad", Done=report("already_done", "It is."))
+    agent = f"""case $(cat "$VC_ISSUE_FILE") in
+        *'"Fail"'*) printf 'plain-%s' looking > bad;;
+        *'"Done"'*) {report("already_done", "It is.")};;
+        *) {WRITE_A_FILE};;
+    esac"""
 
     execute(repo, agent, gate, land="review")
     sync()
 
-    assert said(forge, failing).startswith("**vc has parked this** after 1 run.")
-    assert "\nbad: @sam broke it: [secret]\n" in said(forge, failing)
-    assert not re.search(f"{repo.scratch}|@sam|vc retry", only_comment(forge, failing)["body"])
-    assert "A reply here does not approve it" in said(forge, held)
-    assert "> It is.\n\nClose the issue if you agree" in said(forge, done)
-    assert said(forge, dropped).startswith("**vc has stopped:** the label was removed.")
-    assert said(forge, later).endswith(f"waits for:\n\n- #{failing}")
-    assert len(forge.issues("open")) == 5
-    forge.proxy.requests.clear()
+    assert said(github, failing).startswith("**vc has parked this** after 1 run.")
+    assert "\nbad: @sam broke it: [secret]\n" in said(github, failing)
+    assert not re.search(f"{repo.scratch}|@sam|vc retry", only_comment(github, failing)["body"])
+    assert "A reply here does not approve it" in said(github, held)
+    assert "> It is.\n\nClose the issue if you agree" in said(github, done)
+    assert said(github, dropped).startswith("**vc has stopped:** the label was removed.")
+    assert said(github, later).endswith(f"waits for:\n\n- #{failing}")
+    assert len(github.issues("open")) == 5
+    github.proxy.requests.clear()
     sync()
-    assert forge.proxy.seen(WRITES) == []
+    assert github.proxy.seen(f"{WRITES}.*/repos/") == []
 
 
 @pytest.mark.parametrize("lost", ["POST", "DELETE"])
@@ -130,36 +136,36 @@ def test_a_write_whose_answer_is_lost_is_not_repeated(forge, repo, monkeypatch, 
     assert len(forge.proxy.seen("^POST .*comments")) == 2
 
 
-def test_a_rebuilt_database_leaves_the_question_standing(forge, repo, monkeypatch):
-    sync = start(forge, repo, monkeypatch)
-    number = forge.issue("Add tax")
+def test_a_rebuilt_database_leaves_the_question_standing(github, repo, monkeypatch):
+    sync = start(github, repo, monkeypatch)
+    number = github.issue("Add tax")
     sync()
     execute(repo, ASK)
     sync()
-    asked = only_comment(forge, number)
+    asked = only_comment(github, number)
 
     repo.lose_database()
     repo.issue_file.write_text("")
     sync()
     sync()
 
-    assert only_comment(forge, number) == asked
+    assert only_comment(github, number) == asked
 
 
-def test_a_refusal_is_reported_once_and_stops_nothing_else(forge, repo, monkeypatch):
-    sync = start(forge, repo, monkeypatch)
-    locked, other = forge.issue("Locked"), forge.issue("Other")
+def test_a_refusal_is_reported_once_and_stops_nothing_else(github, repo, monkeypatch):
+    sync = start(github, repo, monkeypatch)
+    locked, other = github.issue("Locked"), github.issue("Other")
 
-    with forge.proxy.failing(f"^POST .*/issues/{locked}/comments", 422):
+    with github.proxy.failing(f"^POST .*/issues/{locked}/comments", 422):
         assert f"refused to take a comment on #{locked}" in sync()
         repo.sql("UPDATE forge_outbox SET due_at = 1 WHERE refusal IS NOT NULL")
         assert "refused" not in sync()
     sync()
-    assert (len(forge.comments(locked)), len(forge.comments(other))) == (0, 1)
+    assert (len(github.comments(locked)), len(github.comments(other))) == (0, 1)
 
     repo.sql("UPDATE forge_outbox SET due_at = 1 WHERE refusal IS NOT NULL")
     sync()
-    assert len(forge.comments(locked)) == 1
+    assert len(github.comments(locked)) == 1
     with open_project({}, start=repo.path).reading() as db:
         assert outbox.unsent(db) == 0
 
@@ -169,7 +175,7 @@ def test_a_discovery_is_filed_once_and_only_after_triage(forge, repo, monkeypatc
     number = forge.issue("Add tax")
     sync()
     found = {"title": "Ask @sam about rounding", "description": "Fixes #1"}
-    agent = by_run(Add_1=report("blocked", "Stuck", found, "Rename things", blocker("Upgrade")))
+    agent = report("blocked", "Stuck", found, "Rename things", blocker("Upgrade"))
     execute(repo, agent, max_missions=1)
     sync()
     assert len(forge.issues()) == 1
@@ -223,5 +229,5 @@ def test_gitea_acts_on_raw_text_and_not_on_inert_text(gitea, repo):
     asked = {"Mode": "comment", "Context": f"/{gitea.repo}", "Text": text.inert(words(spared))}
     page = gitea.ask("POST", "/markdown", **asked).body.decode()
     assert set(re.findall(r"<(\w+)", page)) == {"p"}
-    shown = unescape(re.sub("</?p>", "", page)).replace(text.BREAK, "")
+    shown = unescape(re.sub("</?p.*?>", "", page)).replace(text.BREAK, "")
     assert shown.split() == words(spared).split()
