@@ -84,7 +84,10 @@ class Coverage:
         }
 
     def _runs(self, step: Step, worked_on: set[Project], test: str) -> bool:
-        if _IN_A_BROWSER.search(test) and languages.of_file(test) == languages.JAVASCRIPT:
+        if step.words[0] == "rake" and not worked_on:  # outside Ruby, it stands in for make
+            return True
+        kind_of_test = f"{folder_of(test)} {basename(test).partition('.')[2]}"
+        if _IN_A_BROWSER.search(kind_of_test) and languages.of_file(test) == languages.JAVASCRIPT:
             return bool(_IN_A_BROWSER.search(" ".join(step.words)))
         language = languages.of_file(test)
         project = language and self._owner(folder_of(test), language)
@@ -98,6 +101,8 @@ class Coverage:
         is_a_script = step.language is None or any(map(self._checkout.files.get, with_tests))
         # CTest runs in a build folder, and its tests lie in the tracked folder above.
         home = next((it for it in upwards(step.folder) if it in self._checkout.folders), ".")
+        if step.words[0] == "rake" and basename(home) in ("test", "tests"):
+            home = folder_of(home)
         return [home] if is_a_script else with_tests or [home]
 
     def _paths_named(self, step: Step) -> list[str]:

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from executor.configuration.settings import GateSettings
-from executor.gates.ci import Unused
+from executor.gates.ci import Unused, shell
 from executor.proposal.checkout import Checkout
 from executor.proposal.coverage import Coverage
 from executor.proposal.gates import Proposed, choose_gates
@@ -19,6 +19,14 @@ from executor.proposal.subfolder import ci_of
 from storage.model import Json
 
 _PYTHON_PACKAGES = re.compile(r"^(pyproject\.toml|[^/]*requirements.*\.txt)$")
+_PACKAGES = {  # of the programs that are named otherwise
+    "cog": "cogapp",
+    "django-admin": "django",
+    "lint-imports": "import-linter",
+    "py.test": "pytest",
+    "sphinx-build": "sphinx",
+    "uvx": "uv",
+}
 _INSTALLERS = ("uv", "poetry", "pdm", "pipenv", "hatch", "tox", "nox", "python")
 
 
@@ -52,7 +60,9 @@ class Survey:
     def advice(self, gates: Sequence[GateSettings]) -> Advice:
         coverage = Coverage(self._checkout, self._projects, gates)
         suggested = list(self._lacking(gates, coverage))
-        needs = {name for it in self.gates if it not in suggested for name in it.needs}
+        in_force = [it for it in self.gates if it not in suggested]
+        needs = {name for it in in_force for name in it.needs}
+        needs.update(shell.started(self.setup) if self.setup and in_force else ())
         return Advice(
             [it.manifest for it in self._projects if not coverage.checks(it)],
             coverage.tests_not_run(),
@@ -64,13 +74,15 @@ class Survey:
 
     def _is_installed(self, program: str) -> bool:
         """Whether the set-up brings it: by name, or as one of a Python project's packages."""
+        program = _PACKAGES.get(program, program)
         lists = filter(_PYTHON_PACKAGES.search, self._checkout.files)
-        listed = rf"""(?m)(^|["']){re.escape(program)} *($|[\[<>=~;]|["'] *[,\]])"""
+        listed = rf"""(?mi)(^|["']){re.escape(program)} *($|[\[<>=~;]|["'] *[,\]])"""
         is_listed = program not in _INSTALLERS and any(
             re.search(listed, self._checkout.text(it)) for it in lists
         )
         named = (it.command.partition(" install ")[2] for it in self._ci.installs)
-        return is_listed or any(program in it for it in named)
+        word = rf"(?<![\w.-]){re.escape(program)}(?:-cli)?(?![\w.-])"
+        return is_listed or any(re.search(word, it) for it in named)
 
     def _lacking(self, gates: Sequence[GateSettings], coverage: Coverage) -> Iterator[Proposed]:
         """Yield the proposed gates whose work these do not do, whatever their flags."""

@@ -42,6 +42,7 @@ def versions(variant: Table) -> set[str]:
     return {value for value in values if NUMBERED.search(value)}
 
 
-def _distance(variant: Table) -> tuple[int, bool]:
+def _distance(variant: Table) -> tuple[int, bool, bool]:
     python = f"'{sys.version_info.major}.{sys.version_info.minor}'"
-    return len(UNUSUAL.findall(str(variant))), python not in str(variant)
+    lints = str(variant.get("lint", "")).lower() not in ("", "false")
+    return len(UNUSUAL.findall(str(variant))), not lints, python not in str(variant)

@@ -21,7 +21,7 @@ REPORTING = re.compile(
 TOX = re.compile(r"\btox(?: run| r)?(?=$| -)")
 # An interpreter in the name of a tox environment, written out or left to CI's matrix.
 INTERPRETER = re.compile(
-    r"(?<![\w.])(?:py3[\d.]*t?\b|3\.\d+t?\b|(?:py)?(?:\$\([^()]*(?i:python|3\.\d)[^()]*\)"
+    r"(?<![\w.])(?:(?:py)?py3[\d.]*t?\b|3\.\d+t?\b|(?:py)?(?:\$\([^()]*(?i:python|3\.\d)[^()]*\)"
     r"|\$\{\{ *matrix\.py[\w-]* *\}\}|\$\{\w*PYTHON\w*\}|\$\w*PYTHON\w*))"
 )
 PINNED_COMPILER = re.compile(r"(?<![\w/-])(gcc|g\+\+|clang(?:\+\+)?)-\d+\b")
@@ -29,6 +29,7 @@ SAME_WORK = {  # what only CI can run, and what does its checking in a clone
     r"\bmix coveralls\.(?:github|post|travis|circle)\b": "mix test",
     r"--from-ref[= ](?:\$\{\{.*?\}\}|\S)+ --to-ref[= ](?:\$\{\{.*?\}\}|\S)+": "--all-files",
     r"(?:~|\$HOME)/\.(?:config/)?composer/vendor/bin/": "",  # see TOOLS
+    r"\bcross(?= \w+ [^;&|\n]*--target[ =]x86_64-unknown-linux-gnu\b)": "cargo",
     r"(\btox\b.*) --py[= ]\S+": r"\1 -e py",
     # A copy would not follow the agent's changes, and no wheel is built before the set-up.
     r"""(\bpip3? install(?: \S+)*?)(?<! -e)(?<! --editable) (["']?)"""
@@ -83,7 +84,7 @@ def command(script: str, env: dict[str, str], cwd: str) -> tuple[str, dict[str, 
         known = env.get(match[1] or match[2], "$")
         return known if re.fullmatch(r"[\w ./=,:@+-]*", known) else match[0]
 
-    script = re.sub(r"\$(?:\{(\w+)\}|(\w+))", value, with_same_work(script))
+    script = with_same_work(re.sub(r"\$(?:\{(\w+)\}|(\w+))", value, script))
     script = PINNED_COMPILER.sub(r"\1", script)
     script = re.sub(r" *\|\| *(?:export )?\w+=\S*$", "", script)  # CI notes the failure for later
     script = WORKSPACE.sub("$PWD" if cwd == "." else f"$PWD/{posixpath.relpath('.', cwd)}", script)
@@ -130,9 +131,8 @@ def for_sh(script: str) -> str:
     """Keep the meaning that a script has in CI, where bash stops at the first failure."""
     if re.search(r"\| *tee\b", script):
         return f"bash -eo pipefail -c {shlex.quote(script)}"
-    return (
-        f"bash -ec {shlex.quote(script)}" if "\n" in script or BASH_ONLY.search(script) else script
-    )
+    needs_bash = re.search(r"\n|(?<!\\);", script) or BASH_ONLY.search(script)
+    return f"bash -ec {shlex.quote(script)}" if needs_bash else script
 
 
 def is_tool_install(script: str) -> bool:

@@ -53,6 +53,10 @@ REFUSED = {
     "it needs Docker": _any(r"docker(?:-compose)?|podman|cross"),
     "it builds for another machine": _any(rf"{CARGO} .*--target[ =](?!x86_64-\w+-linux-gnu)\S+"),
     "it repeats the tests under Miri, far more slowly": _any(rf"{CARGO} miri"),
+    "it repeats the tests for each mutation of the code, far more slowly": _any(
+        rf"mutant run|infection|(?:dotnet )?stryker|mutmut|cosmic-ray|{CARGO} mutants",
+        rf"{JVM} .*pitest",
+    ),
     "it needs a browser that CI installs": _any(r"playwright|cypress"),
     "its result changes with the day's advisories": _any(
         r"(?:npm|pnpm|yarn|cargo|composer) audit|cargo deny|govulncheck|pip-audit|bundler?-audit",
@@ -173,18 +177,23 @@ OWN_CODE = re.compile(
     rf"{CARGO} run\b|go (?:generate|run \.)|python[\d.]* -I?c .import \w+(?:; print\([\w.]+\))?.$"
     rf"|{CARGO} xtask (?!.*(?:publish|deploy|release|upload|push|bump))"
 )
+COMPILES = re.compile(r"(?:g?cc|[gc]\+\+|clang(?:\+\+)?) .*\.(?:c|cc|cpp)\b")
+RUNS_INSTALLER = re.compile(r"(?:curl|wget) [^;&|]*install[^;&|]*\| *(?:ba)?sh\b[^;&|]*$")
 # A step that is not known, and does one of these, may be setting up the machine.
 FETCHES = _any(INSTALLS.pattern, r"curl|wget|rustup|gem|git (?:clone|config)|g?make .*install")
 # Left out, these cost no check: they work on CI's machine, or report on what was checked.
 NO_CHECK = re.compile(
     r"(?:sudo|apt\S*|apk|brew|echo|printf|sed|cp|mv|rm|ln|mkdir|curl|wget|rustup|cat|tar|unzip|gh"
-    r"|cmake -E|gem|unset|eval|export|site|popd|tree|git (?!diff|status|grep)\S+"
-    r"|\S+ (?:config|add|require|update|get|tool|local\.\w+|uninstall|global))\b(?!-)"
+    r"|cmake -E|gem|unset|eval|export|site|popd|pushd|tree|jar|zip|gzip|7z"
+    r"|git (?!diff|status|grep)\S+"
+    r"|uv python|cargo generate-lockfile|mvnw? (?:site|\S*report\S*)(?= -|$)|(?:\S+ clean$)"
+    r"|\S+ (?:config|add|require|update|upgrade|get|tool|local\.\w+|uninstall|global))\b(?!-)"
 )
 REPORTS = re.compile(
     r"(?i)codecov|coveralls|(?<![a-z-])cov(?:erage)?\b|^[\w-]+/\S*(?:label|release|publish)\S*$"
     r"|^[\w-]+/\S*(?:sarif|wrapper-validation|dependency-review|changed-files|pages|dispatch"
-    r"|comment|pull-request|scorecard|trivy|gosec|scan-action|devskim|zizmor|changelog)\S*$"
+    r"|comment|pull-request|scorecard|trivy|gosec|scan-action|devskim|zizmor|changelog"
+    r"|-size|lite-action)\S*$|toJson\(needs\)|needs\.\S+\.result"
 )
 # What a step that cannot be followed is called, if it is a check all the same.
 CHECK_WORD = re.compile(

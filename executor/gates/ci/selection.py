@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from executor.gates.ci import services, steps
+from executor.gates.ci import branches, services, steps
 from executor.gates.ci.model import Check, Install, Job, Kind, Service, Unused
 
 # Jobs that repeat the checks under other conditions, or that take far longer.
@@ -22,7 +22,9 @@ CONFIGURED = r"\b(?:cmake|ctest|meson|ninja|configure)\b"
 ONE_IS_ENOUGH = re.compile(rf"(?i:cov(?:er\w*)?\b|tarpaulin|jacoco|bench)|{CONFIGURED}|https?://")
 NOT_PORTABLE = re.compile(r"(?i)\\|\.(?:exe|bat|cmd|ps1)\b|swift|xcode|mac|ios|win|msvc|visual")
 TASK = re.compile(r"(?:(?:p?npm|yarn|bun)(?: run)?|make|just) [a-z:_-]+")
-VERSION = re.compile(r" \+\S+|\d+(?:\.\d+)+| (?:--verbose|-v+|--locked)\b")
+VERSION = re.compile(r" \+\S+|\d+(?:\.\d+)+| (?:--verbose|-v+|--locked)\b| --$")
+PLATFORM = re.compile(r"\w+-(?:unknown|pc|apple|linux)-[\w-]+|(?:pypy)?\d+(?:\.\d+)+t?")
+MANY_CHECKS = 8  # once a job has given so many, a further variant gives only its first test
 JAVA_LEVEL = re.compile(
     r" -[DP] ?\S*(?i:compiler\.(?:source|target|release)|java\.?version)=[\d.]+"
 )
@@ -72,6 +74,7 @@ class Selection:
             covered |= {("build", cwd) for kind, cwd in covered if kind == "test"}
         count = len(self.checks)
         follows_build = False
+        new = self._new_ones(job, found) if may_add else []
         needed = 0  # how many of its steps lead up to its last gate
         for number, each in enumerate(found):
             if isinstance(each, Check):
@@ -79,11 +82,11 @@ class Selection:
                 before = len(self.checks)
                 check = replace(each, services=names, follows_build=follows_build)
                 is_spare &= not (_is_further(job) and self._is_another_linter(check))
-                is_spare &= not (_is_own_task(each, job) or (may_add and self._is_new(check, job)))
+                is_spare &= not (_is_own_task(each, job) or each in new)
                 self._add_check(check, job, is_spare=is_spare)
                 needed = number if len(self.checks) > before else needed
                 follows_build |= "build" in each.kinds
-            elif isinstance(each, Unused) and (each.is_check or not job.spare):
+            elif isinstance(each, Unused) and (not job.spare or self._is_news(each)):
                 self.unused.append(each)
         if added := {(check.source, check.command) for check in self.checks[count:]}:
             self.unused = [each for each in self.unused if (each.source, each.what) not in added]
@@ -112,6 +115,28 @@ class Selection:
         tests = (it for it in self.checks if "test" in it.kinds)
         own = (it for it in found if isinstance(it, Check))
         return all(any(re.search(CONFIGURED, it.command) for it in each) for each in (tests, own))
+
+    def _new_ones(self, job: Job, found: list[steps.Found]) -> list[Check]:
+        checks = [it for it in found if isinstance(it, Check)]
+        new = [it for it in checks if self._is_new(it, job)]
+        tests = [it for it in new if "test" in it.kinds]
+        if tests and sum(it.source == job.source for it in self.checks) >= MANY_CHECKS:
+            new = tests[:1]
+        return new + [it for it in checks if job.spare and self._was_skipped(it)]
+
+    def _was_skipped(self, check: Check) -> bool:
+        """Whether CI has a step for it in only some variants, since once is enough."""
+        skipped = (it for it in self.unused if it.why.startswith("it runs only if"))
+        is_usual = not (ONE_IS_ENOUGH.search(check.command) or "RUSTUP_TOOLCHAIN" in check.env)
+        return is_usual and any(
+            (it.source, it.what) == (check.source, check.command) for it in skipped
+        )
+
+    def _is_news(self, step: Unused) -> bool:
+        """Whether a variant loses a check, other than one that is named for another platform."""
+        named = (it for it in self.unused if it.is_check and it.source == step.source)
+        plain = PLATFORM.sub("", step.what)
+        return step.is_check and all(PLATFORM.sub("", it.what) != plain for it in named)
 
     def _is_new(self, check: Check, job: Job) -> bool:
         """Whether it checks what no gate does, such as other features or other tests."""
@@ -185,5 +210,6 @@ def _is_special(job: Job) -> bool:
 
 
 def _is_repeat(job: Job) -> bool:
-    differs = any(SPECIAL_STEP.search(step.script) for step in job.steps if not step.why_not)
+    scripts = (branches.settled(step.script) for step in job.steps if not step.why_not)
+    differs = any(map(SPECIAL_STEP.search, scripts))
     return differs or bool(SPECIAL_JOB.search(job.source.rpartition("/")[2]))

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import dropwhile
 
 QUOTED = r"""\\.|'[^']*'|"(?:\\.|[^"\\])*\""""
 TOKEN = re.compile(
@@ -13,6 +14,19 @@ SEPARATORS = {"&&", "||", "\n", ";", "|", "&", "(", ")", "`"}
 OPENING = {"if", "for", "while", "until", "case", "{"}
 CLOSING = {"fi", "done", "esac", "}"}
 FAILS_LATER = re.compile(r'\bdone\b.*\bexit "?\$\{?\w|\|\| *\w+=\S+\s+done\b', re.DOTALL)
+FUNCTION = re.compile(r"(?<![\w-])(?:function +([\w-]+)|([\w-]+) *\(\))[ ()]*\s*\{")
+NO_COMMANDS = re.compile(  # the text of a here-document, the patterns of `case`, and arithmetic
+    r"""(?<!<)<<-? *["']?(\w+)["']?.*?\n\s*\1\b|(?:\bcase \S+ in|;;)\s+[^()\n;]+\)"""
+    r"|\(\(.*?\)\)|\[\[ .*? \]\]|\w=\(.*?\)",
+    re.DOTALL,
+)
+BEFORE_A_PROGRAM = re.compile(
+    r"if|then|else|elif|do|while|until|!|\{|time|exec|env|nice|timeout|xargs|-.*|\d+\w?|\w+=.*"
+)
+BUILT_IN = re.compile(
+    r"fi|done|esac|for|case|function|cd|pushd|popd|export|unset|set|shopt|local|declare|read|eval"
+    r"|source|exit|return|break|continue|shift|trap|wait|command|type|hash|ulimit|umask|mapfile"
+)
 ASSIGNMENT = re.compile(r"[A-Za-z_]\w*=")
 # What starts another program: its name, then options, of which the listed ones take a value.
 LAUNCHER = re.compile(
@@ -27,8 +41,8 @@ LAUNCHER = re.compile(
 
 
 def is_indivisible(script: str) -> bool:
-    """The lines of a here-document are no commands, and a loop may fail by a later line."""
-    return "<<" in script or bool(FAILS_LATER.search(script))
+    """A here-document holds no commands; a loop may fail, and a function run, by a later line."""
+    return "<<" in script or bool(FAILS_LATER.search(script) or FUNCTION.search(script))
 
 
 def statements(script: str) -> list[str]:
@@ -68,6 +82,16 @@ def commands(script: str) -> Iterator[list[str]]:
         if token not in SEPARATORS and token[0] not in "#'":
             for inner in re.findall(r"\$\(([^()]*)\)|`([^`]*)`", token):
                 yield from commands("".join(inner))
+
+
+def started(script: str) -> Iterator[str]:
+    """Yield the programs that the shell looks for on PATH."""
+    functions = set(map("".join, FUNCTION.findall(script)))
+    for words in commands(NO_COMMANDS.sub("\n", script)):
+        name = next(dropwhile(BEFORE_A_PROGRAM.fullmatch, words), "")
+        is_program = re.fullmatch(r"\w[\w.+-]*", name) and not BUILT_IN.fullmatch(name)
+        if is_program and name not in functions:
+            yield name
 
 
 def with_values(script: str) -> str:

@@ -21,6 +21,12 @@ ONLY_MOVES = re.compile(r"(?:cd|pushd)\s[^&]*(?:\|\|.*|>&\d)?", re.DOTALL)  # un
 BUILD_FOLDER = re.compile(r"(?:^|/)[_.]?(?:build|out)[\w-]*(?:/|$)")
 WRITES = re.compile(r">>? *(?![>&]|/dev/|\"?\$\{?GITHUB_(?:OUTPUT|STEP_SUMMARY))\S")
 INSTALLS_INSIDE = re.compile(r"""CMAKE_INSTALL_PREFIX\S*=["']?\$\{?(?:GITHUB_WORKSPACE|PWD)""")
+FOR_LATER_STEPS = re.compile(r"GITHUB_(?:OUTPUT|STEP_SUMMARY|ENV|PATH)")
+NEVER_FAILS = re.compile(
+    r"\|\| *(?:true|:|exit 0|echo [^;&]*)$"
+    r"|^[^;&|\n]* --(?:exit-zero|issues-exit-code[= ]0)[^;&|\n]*$"
+)
+RUNTIMES = {"pwsh": re.compile(r"\S+\.ps1\b"), "java": re.compile(r"(?:gradlew|mvnw)\b")}
 UNKNOWN = "it is not a known check"
 MAX_SCRIPT = 20_000
 EVERYWHERE = {"HOME", "PATH", "PWD", "USER", "TMPDIR", "SHELL", "CI"}
@@ -113,7 +119,9 @@ def _statements(step: Step) -> Iterator[tuple[Step, list[str]]]:
     """Yield each command as a step of its own, with the assignments that must precede it."""
     step = replace(step, cwd=portable.folder(".", step.cwd))
     computed: dict[str, str] = {}  # the assignments that take a shell, by variable
-    for statement in shell.statements(branches.settled(step.script)):
+    unread: list[str] = []  # those that run a command, and that no later command has taken along
+    is_shell = not (step.why_not or "").startswith("it is written for")
+    for statement in shell.statements(branches.settled(step.script)) if is_shell else [step.script]:
         words = next(shell.commands(statement), [""])
         assigned = ASSIGNS.fullmatch(statement)
         if shell.is_indivisible(statement) and (assigned or words[0] in ("cd", "pushd")):
@@ -123,6 +131,7 @@ def _statements(step: Step) -> Iterator[tuple[Step, list[str]]]:
         elif assigned and (assigned[1] or ONE_VALUE.fullmatch(assigned[3])):
             if "runner.temp" not in statement:
                 computed[assigned[2]] = statement
+            unread += [statement] if _substitutes(statement) else []
         elif words[0] in ("cd", "pushd") and len(words) == 2 and ONLY_MOVES.fullmatch(statement):
             step = replace(step, cwd=portable.folder(step.cwd, words[1]))
         elif WRITES.search(statement) or not is_idle(statement):
@@ -134,7 +143,16 @@ def _statements(step: Step) -> Iterator[tuple[Step, list[str]]]:
                 for name, line in computed.items()
                 if name in wanted or line.startswith("export")
             ]
+            unread = [line for line in unread if line not in before]
             yield replace(step, script=statement), before
+    required = step.required and not FOR_LATER_STEPS.search(step.script)
+    for statement in unread:
+        why_not = step.why_not or "only its output is kept"
+        yield replace(step, script=statement, why_not=why_not, required=required), []
+
+
+def _substitutes(assignment: str) -> bool:
+    return "$(" in assignment or "`" in assignment
 
 
 def _with_comparisons(
@@ -173,7 +191,8 @@ def _with_tox_defaults(
 def _judge(step: Step, before: list[str], source: str, root: Path) -> Found:
     def unused(why: str) -> Unused:
         is_check = step.required and _may_check(step, root)
-        return Unused(source, " ".join(step.script.split())[:200], why, is_check)
+        what = " && ".join([*filter(_substitutes, before), step.script])
+        return Unused(source, " ".join(what.split()), why, is_check)
 
     if why := _ruled_out(step):
         return unused(why)
@@ -192,14 +211,15 @@ def _judge(step: Step, before: list[str], source: str, root: Path) -> Found:
     commands = list(shell.commands(step.script))
     is_guess = not found.kinds and _is_own(step, found)
     if found.kinds or is_guess:
-        if re.search(r"\|\| *(true|:|exit 0|echo [^;&]*)$", script):
+        if NEVER_FAILS.search(script):
             return replace(unused("CI does not wait for it to pass"), is_check=False)
         kinds = tuple(kind for kind in KINDS if kind in found.kinds) or _kinds_by_name(script)
-        needs = _needs(next((it[0] for it in commands if it[0] != "cd"), "test"), found)
+        needs = _needs(script, found)
         run = portable.for_sh(script)
         return Check(run, source, step.cwd, env, kinds=kinds, needs=needs, is_guess=is_guess)
     only = shell.line(shell.launched(commands[0])) if len(commands) == 1 else ""
-    if programs.INSTALLS.match(only) or portable.is_tool_install(only):
+    is_install = programs.INSTALLS.match(only) or portable.is_tool_install(only)
+    if is_install and not any(map(_substitutes, before)):
         script, _ = portable.command(step.script, env, step.cwd)
         script, tool = portable.install(script, posixpath.relpath(".", step.cwd))
         env = {} if script.startswith(("cp ", "mkdir ", "touch ")) else env
@@ -228,18 +248,18 @@ def _installs_behind(script: str, found: Effects) -> str:
 
 def _kinds_by_name(script: str) -> tuple[Kind, ...]:
     """A program that is not known counts as a build, unless it is asked to test or to lint."""
-    arguments = " ".join(shell.launched(next(shell.commands(script)))[1:2])
+    words = next((it for it in shell.commands(script) if it[0] != "cd"), ["cd"])
+    arguments = " ".join(shell.launched(words)[1:2])
     return tuple(kind for kind in KINDS if programs.NAMES[kind].search(arguments))[-1:] or (
         "build",
     )
 
 
-def _needs(program: str, found: Effects) -> tuple[str, ...]:
-    own = "/" in program or program in ("test", "[", "[[", "!", *shell.OPENING)
+def _needs(script: str, found: Effects) -> tuple[str, ...]:
     plugins = (f"cargo-{it[1]}" for it in map(programs.CARGO_PLUGIN.match, found.lines) if it)
     tools = (it[0] for it in map(programs.OUTSIDE_TOOL.match, found.lines) if it)
-    shells = ("pwsh" for it in found.lines if it.partition(" ")[0].endswith(".ps1"))
-    return tuple(dict.fromkeys((*(() if own else (program,)), *plugins, *tools, *shells)))
+    runtimes = (name for name, runs in RUNTIMES.items() if any(map(runs.match, found.lines)))
+    return tuple(dict.fromkeys((*shell.started(script), *plugins, *tools, *runtimes)))
 
 
 def _is_own(step: Step, found: Effects) -> bool:
@@ -247,8 +267,9 @@ def _is_own(step: Step, found: Effects) -> bool:
     is_for_tests = "test" in step.env.values() or "_ENV=test" in step.script
     is_brought = DEPENDENCY.match(step.script) and not programs.RELEASING_NAME.search(step.script)
     is_code = programs.OWN_CODE.match(step.script.removeprefix(".venv/bin/"))
+    compiles = any(map(programs.COMPILES.match, found.lines))
     return (
-        bool(found.is_own or is_brought or is_code)
+        bool(found.is_own or is_brought or is_code or compiles)
         and (is_for_tests or not CHANGES_DATABASE.search(step.script))
         and not any(map(programs.FETCHES.match, found.lines))
         and not programs.REPORTS.search(step.script)
@@ -264,7 +285,7 @@ def _may_check(step: Step, root: Path) -> bool:
     lines = (shell.line(shell.launched(words)) for words in shell.commands(step.script))
     others = (programs.NO_CHECK, programs.IDLE, programs.INSTALLS, programs.PUBLISHES)
     is_plain = all(any(known.match(line) for known in others) for line in lines)
-    is_for_ci = re.search(r"GITHUB_(OUTPUT|STEP_SUMMARY)", step.script)
+    is_for_ci = FOR_LATER_STEPS.search(step.script) or programs.RUNS_INSTALLER.match(step.script)
     return not (is_plain or is_for_ci or programs.REPORTS.search(step.script))
 
 

@@ -108,3 +108,51 @@ def test_a_job_for_each_version_of_java_gives_one_check(read):
     test = "mvn test -D maven.compiler.source={0} -D maven.compiler.target={0}".format
     ci = read(**{f"build-{version}": job(test(version)) for version in (8, 17, 25)})
     assert commands(ci.checks) == [test(8)]
+
+
+def test_a_branch_that_a_variant_never_takes_does_not_make_it_a_repeat(read):
+    step = 'if [ "${{ matrix.x }}" = true ]; then cross test; else cargo test --lib; fi'
+    ci = read(unit=job(step, x=["false", "true"]), other=job("cargo test --test cli"))
+    assert commands(ci.checks) == ["cargo test --lib", "cargo test --test cli"]
+
+
+def test_a_step_for_one_version_alone_is_a_gate(read):
+    once = {"run": "pytest --autocommit", "if": "matrix.v == '2.0'"}
+    ci = read(ci=job("pytest", once, v=["1.0", "2.0"]))
+    assert commands(ci.checks) == ["pytest", "pytest --autocommit"]
+
+
+def test_the_variant_that_lints_comes_first(read):
+    rows = [{"v": "1.0", "flag": ""}, {"v": "2.0", "flag": "--warnings-as-errors", "lint": True}]
+    ci = read(ci=job("mix compile ${{ matrix.flag }}", include=rows))
+    assert commands(ci.checks) == ["mix compile --warnings-as-errors"]
+
+
+def test_a_wide_matrix_gives_one_test_for_each_later_variant(read):
+    steps = [f"cargo {it} --features ${{{{ matrix.x }}}}" for it in ("build", "doc", "test")]
+    ci = read(ci=job(*steps, x=list("abcde")))
+    assert commands(ci.checks)[9:] == ["cargo test --features d", "cargo test --features e"]
+    assert "cargo doc --features e" in [it.what for it in ci.unused]
+
+
+def test_a_step_is_named_once_for_all_platforms(read):
+    targets = ["arm-unknown-linux-gnueabihf", "i686-unknown-linux-musl"]
+    ci = read(ci=job("cross test --target ${{ matrix.x }}", x=targets))
+    assert [it.why for it in ci.unused] == ["it needs Docker"]
+
+
+@pytest.mark.parametrize(
+    ("step", "warns"),
+    [
+        ("bundle exec mutant run", True),
+        ("vendor/bin/infection", True),
+        ("flake8 --exit-zero .", False),
+        ("curl -fsSL https://example.com/install.sh | sh -s v1", False),
+        ("uv python install 3.12", False),
+        ("mix clean", False),
+        ("mvn site -DgenerateReports=false", False),
+    ],
+)
+def test_a_step_that_is_no_gate_warns_only_if_it_can_find_a_fault(read, step, warns):
+    ci = read(ci=job("pytest", step))
+    assert [(it.what, it.is_check) for it in ci.unused] == [(step, warns)]

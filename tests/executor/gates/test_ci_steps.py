@@ -56,7 +56,13 @@ def commands(found):
         ("tox run -f py312", "tox run -e py"),
         ("tox run -f py312 tests", "tox run -e py-tests"),
         ("tox -e $(echo $PYTHON | tr -d .)-tests", "tox -e py-tests"),
-        ("bundle exec mutant run", "bundle exec mutant run"),
+        (
+            "cross test --target x86_64-unknown-linux-gnu",
+            "cargo test --target x86_64-unknown-linux-gnu",
+        ),
+        ("tox -e pypy3.11", "tox -e py"),
+        ('if [[ "3.12" == pypy* ]]; then tox -e x; else pytest; fi', "pytest"),
+        ("case linux-gnu in arm-*) cross test ;; a | *-gnu) cargo test ;; esac", "cargo test"),
         ("vendor/bin/unheard-of src", "vendor/bin/unheard-of src"),
         ("RAILS_ENV=test bin/rails db:setup", "RAILS_ENV=test bin/rails db:setup"),
     ],
@@ -193,7 +199,7 @@ def test_a_check_behind_a_change_of_folder_is_kept(read, tmp_path, step):
 
 
 def test_an_unknown_command_in_a_subshell_is_named(read):
-    step = "(cd tests && gcc ext.c -shared -o ext.so)"
+    step = "(cd tests && unheard-of ext.c)"
 
     assert [it.what for it in read(step, "pytest").unused if it.is_check] == [step]
 
@@ -230,3 +236,9 @@ def test_a_powershell_script_that_publishes_is_no_gate(read, tmp_path):
     (tmp_path / "build.ps1").write_text("dotnet test\ndotnet nuget push $package\n")
 
     assert not read("./build.ps1").checks
+
+
+def test_a_compiler_in_a_folder_of_tests_builds_and_does_not_test(read):
+    step = "(cd tests && gcc ext.c -o ext.so)"
+
+    assert [(it.command, it.kind) for it in read(step).checks] == [(step, "build")]

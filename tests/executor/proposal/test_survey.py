@@ -1,6 +1,7 @@
 """What `vc init` proposes, and what it says of the gates that a project has."""
 
 import json
+from types import SimpleNamespace
 
 import pytest
 
@@ -276,3 +277,29 @@ def test_a_program_among_the_python_packages_is_not_missing(survey):
     found = survey(workflow | PYTHON | {"requirements.txt": "pytest\none-lint>=1\n"})
 
     assert found.advice([it.gate for it in found.gates]).missing_programs == ["two-lint"]
+
+
+def advice_on(survey, files, *steps):
+    jobs = {"ci": {"steps": [{"run": it} for it in steps]}}
+    workflow = json.dumps({"on": "pull_request", "jobs": jobs})
+    found = survey(files | {".github/workflows/ci.yml": workflow})
+    return found.advice([it.gate for it in found.gates])
+
+
+def test_each_program_of_the_gates_and_the_set_up_is_missing_unless_installed(survey, monkeypatch):
+    monkeypatch.setattr("executor.proposal.survey.shutil", SimpleNamespace(which=lambda _: None))
+    files = {"requirements.txt": "cogapp\npytest\n"}
+    steps = ("pip install django", "cog --check a", "pytest | tap-it", "go vet", "./mvnw test")
+
+    assert advice_on(survey, files, *steps).missing_programs == ["go", "java", "python3", "tap-it"]
+
+
+@pytest.mark.parametrize(
+    ("files", "step"),
+    [
+        ({"package.json": package(test="vitest"), "test/ui/e2e.test.js": ""}, "npm test"),
+        ({"test/Rakefile": "", "extras/test/test_it.c": ""}, "cd test && rake test"),
+    ],
+)
+def test_tests_that_a_gate_runs_are_not_called_untested(survey, files, step):
+    assert advice_on(survey, files, step).uncovered_tests == []
