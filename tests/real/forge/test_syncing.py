@@ -3,10 +3,14 @@
 import re
 import signal
 import time
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from executor.project import open_project
+from executor.run.context import build_context_without_agents
 from executor.sandbox.bubblewrap import why_unavailable
+from executor.sync.syncer import Syncer
 from tests.support.executing import WRITE_A_FILE, command_line, drain, endings, pause, while_paused
 from tests.support.forge.bed import STRANGER
 from tests.support.forge.proxy import WRITES
@@ -91,6 +95,18 @@ def test_a_background_executor_syncs(repo, github):
     wait_until(lambda: not repo.vc("status")["alive"], "its exit")
     assert endings(repo) == [("landed", None)]
     assert len(github.comments(number)) == 1
+
+
+def test_executors_that_poll_together_make_one_round(repo, github, monkeypatch):
+    github.connect(repo)
+    repo.enter(monkeypatch)
+    syncers = [Syncer(build_context_without_agents(open_project({"gates": []}))) for _ in range(3)]
+
+    with ThreadPoolExecutor(len(syncers)) as threads:
+        results = set(threads.map(Syncer.sync, syncers))
+
+    assert [it.problem for it in results] == [None]
+    assert len(github.proxy.seen(r"/issues\?")) == 1
 
 
 def test_nothing_is_asked_during_a_rate_limit_even_by_a_new_process(repo, github):
