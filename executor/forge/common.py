@@ -113,11 +113,8 @@ class CommonClient(ABC):
         made = self._api.write("POST", "pulls", head=head, base=base, title=title, body=body)
         return parsing.pull_request(made)
 
-    def edit_pull_request(self, number: int, title: str, body: str) -> None:
-        self._api.write("PATCH", f"pulls/{number}", title=title, body=body)
-
-    def close_pull_request(self, number: int) -> None:
-        self._api.write("PATCH", f"pulls/{number}", state="closed")
+    def edit_pull_request(self, number: int, body: str) -> None:
+        self._api.write("PATCH", f"pulls/{number}", body=body)
 
     def _statuses(self, commit: str) -> list[Check]:
         return [parsing.status(it) for it in self._list(f"commits/{commit}/status", "statuses")]

@@ -11,6 +11,7 @@ from storage.ledger.runs import Run
 from storage.terminal import bulleted
 
 CHANGE = "**The change**"
+EVIDENCE = ("**Doubts**", "**Gates passed**", "**Shown**")
 LONGEST_TITLE = 255
 MOST_ITEMS, LONGEST_ITEM = 20, 1000  # a forge refuses a body of over 65,536 characters
 
@@ -20,30 +21,32 @@ class PullText(NamedTuple):
     body: str
 
 
-def describe(
-    git: Git, commit: str, link: str, run: Run | None, gates: Sequence[str] = ()
-) -> PullText:
+def describe(git: Git, commit: str, link: str, run: Run | None) -> PullText:
     """Return the commit's message after the run's evidence, and without its `link` to the issue.
 
     As a code block, an agent's words mention nobody and close nothing. The caller puts the link
     outside, where the forge acts on it.
     """
-    title, _, body = message_of(git, commit).partition("\n")
-    paragraphs = body.strip("\n").split("\n\n")
-    quoted = _as_code("\n\n".join(it for it in paragraphs if it != link))
-    evidence = [*_evidence(run, gates)] if run else []
+    title, message = message_without(git, commit, link)
+    quoted = as_code(message)
+    evidence = [*evidence_of(run)] if run else []
     heading = CHANGE if evidence and quoted else ""  # or the blocks would merge
     return PullText(title, "\n\n".join(filter(None, (*evidence, heading, quoted))))
 
 
-def _evidence(run: Run, gates: Sequence[str]) -> Iterator[str]:
+def message_without(git: Git, commit: str, link: str) -> PullText:
+    title, _, body = message_of(git, commit).partition("\n")
+    return PullText(title, "\n\n".join(it for it in body.strip("\n").split("\n\n") if it != link))
+
+
+def evidence_of(run: Run, gates: Sequence[str] = ()) -> Iterator[str]:
     """Yield the paragraphs of Markdown that give a run's doubts, and what its checks showed."""
-    sections = {"Doubts": map(str, run.doubts), "Gates passed": gates, "Shown": run.shown.values()}
-    for heading, lines in sections.items():
+    sections = (map(str, run.doubts), gates, run.shown.values())
+    for heading, lines in zip(EVIDENCE, sections, strict=True):
         if items := [textwrap.shorten(it, LONGEST_ITEM) for it in lines]:
-            yield f"**{heading}**"
-            yield _as_code(wrapped(bulleted(items, MOST_ITEMS)))
+            yield heading
+            yield as_code(wrapped(bulleted(items, MOST_ITEMS)))
 
 
-def _as_code(text: str) -> str:
+def as_code(text: str) -> str:
     return textwrap.indent(text, " " * 4)

@@ -6,7 +6,7 @@ several machines may poll at once: each pushes the work that it has.
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 
 from executor import trees
 from executor.concurrency.locks import Lock
@@ -50,6 +50,9 @@ class _Round:
     def run(self) -> None:
         for pull in self._open.values():
             adopt(self.project, self.client, pull, self.target.name)
+        with self.project.reading() as db:
+            closed = pulls.given_up(db, [pull.url for pull in self._open.values()])
+        self._for_each(closed, partial(records.record_reopened, self.project))
         with self.project.reading() as db:
             pushed = pulls.open_runs(db)
         self._for_each(pushed, self._settle)
@@ -115,7 +118,8 @@ class _Round:
             return
         self._push(pull.branch, head, pushed := pull_updates.on_top(git, work, head))
         pull_updates.note_included(git, run.id, pushed)
-        self.client.edit_pull_request(pull.number, *text_for(project, run, work))
+        if (body := text_for(project, run, work, pull.body).body) != pull.body:
+            self.client.edit_pull_request(pull.number, body)
         records.record_url(project, run, pull.url, "Updated")
 
     def _push(self, branch: str, head: str, commit: str) -> None:

@@ -10,7 +10,15 @@ from executor.forge.model import PullRequest
 from executor.forge.protocol import ForgeClient
 from executor.forge.text import inert, key_of, marked, visible
 from executor.landing.pull_branches import branch_of
-from executor.landing.pull_text import CHANGE, LONGEST_TITLE, PullText, describe
+from executor.landing.pull_text import (
+    CHANGE,
+    EVIDENCE,
+    LONGEST_TITLE,
+    PullText,
+    as_code,
+    evidence_of,
+    message_without,
+)
 from executor.landing.references import without_footers
 from executor.maintenance.pull_records import closes_issue, link_of
 from executor.outcome import AWAITS_MERGE, Cause, Outcome
@@ -27,22 +35,42 @@ _KEY = re.compile(
     r"pull:(?P<outcome>landed|partial):(?P<gates>gated|ungated):(?P<agent>[^:]*):(?P<issue>.+)"
 )
 _BRANCH = re.compile(branch_of(r"(?P<run>r-\w+)"))
+_BLOCK = r"(?:\n+ {4}.*)+"
+_RENEWED = re.compile(
+    rf"(?m)^(?:<!-- vc:pull:\S+ -->|(?:{'|'.join(map(re.escape, EVIDENCE))}){_BLOCK})\n*"
+)
+REVISED = "**Revised**"
 ADOPTED = "{url} is already open for it, from another clone or an earlier database."
 
 
-def text_for(project: Project, run: Run, work: str) -> PullText:
+def text_for(project: Project, run: Run, work: str, earlier: str = "") -> PullText:
     """Return the title and body. Only the line that names the issue does anything on the forge."""
     with project.reading() as db:
-        gates = _gates_passed(db, run)
+        evidence = "\n\n".join(evidence_of(run, _gates_passed(db, run)))
     link = link_of(project, run)
-    title, body = describe(project.git, work, link, run, gates)
+    title, message = message_without(project.git, work, link)
     repo = re.escape(find_address(project).repo)
     if ours := re.search(rf"(?i)(?: #|/{repo}/issues/)(\d+)$", link):
         link = f"{'Closes' if closes_issue(run) else 'Refs'} #{ours[1]}"
-    body = "\n\n".join(filter(None, (link, inert(body))))
+    body = body_of(link, evidence, without_footers(message).strip("\n"), earlier)
     gated = "gated" if run.gates_passed else "ungated"
     key = f"pull:{run.intended_outcome}:{gated}:{run.agent}:{run.issue_id}"
     return PullText(inert(title)[:LONGEST_TITLE], body if run.is_undo else marked(key, body))
+
+
+def body_of(link: str, evidence: str, account: str, earlier: str = "") -> str:
+    """Replace the link and the evidence in the `earlier` body, and add the account if it is new.
+
+    The rest stays: people may have written it, and a revision's account is of that revision alone.
+    """
+    kept = _RENEWED.sub("", earlier.replace("\r\n", "\n"))
+    if link:
+        issue = re.escape(link.partition(" ")[2])
+        kept = re.sub(rf"(?m)^(?:Closes|Fixes|Refs) {issue}$\n*", "", kept)
+    account = inert(as_code(account))
+    is_told = "".join(account.split()) in "".join(kept.split())
+    news = () if is_told else (REVISED if CHANGE in kept else CHANGE, account)
+    return "\n\n".join(filter(None, (link, inert(evidence), kept.strip("\n"), *news)))
 
 
 def _gates_passed(db: Connection, run: Run) -> list[str]:
@@ -79,9 +107,9 @@ def adopt(project: Project, client: ForgeClient, pull: PullRequest, target: str)
 
 
 def _report_in(pull: PullRequest, outcome: str) -> Report:
-    """Recover what the agent said, so that an update does not wipe it."""
-    said = textwrap.dedent(pull.body.replace("\r", "").partition(CHANGE)[2])
-    summary = without_footers(visible(said)).strip() or f"Carry on from {pull.url}"
+    """Recover what the agent said, for the commit of a run that needs no agent."""
+    said = re.match(_BLOCK, pull.body.replace("\r", "").partition(CHANGE)[2])
+    summary = (said and visible(textwrap.dedent(said[0])).strip()) or f"Carry on from {pull.url}"
     return Report(status="partial" if outcome == Outcome.PARTIAL else "completed", summary=summary)
 
 

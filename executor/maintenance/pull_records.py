@@ -8,6 +8,7 @@ from executor.outcome import Outcome
 from executor.project import Project
 from executor.run import messages
 from executor.run.finish import finish_merged, finish_unmerged
+from executor.run.finish.pull_request import resume
 from storage.ledger import runs, transitions
 from storage.ledger.events import EventKind
 from storage.ledger.runs import Run
@@ -15,6 +16,7 @@ from storage.model import OPEN
 from storage.tracker import changes, lookup
 
 HAS_TO_WAIT = "Its pull request has to wait, and will be tried again. {fault}"
+CLOSED_UNMERGED = "{url} was closed without being merged."
 STILL_AWAITED = "It still waits for {request}. Merge that, or close it and then retry."
 NOT_ON_BASE = "It was merged, but {base} does not have it yet. If it never will: bd close {issue}"
 
@@ -36,7 +38,12 @@ def record_open(project: Project, run: Run, url: str) -> None:
 
 
 def record_closed(project: Project, run: Run, url: str) -> None:
-    finish_unmerged(project, run, f"{url} was closed without being merged.")
+    finish_unmerged(project, run, CLOSED_UNMERGED.format(url=url))
+
+
+def record_reopened(project: Project, run: Run) -> None:
+    if run.detail == CLOSED_UNMERGED.format(url=run.pull_request):
+        resume(project, run, f"{run.pull_request} was reopened.")
 
 
 def record_merged(project: Project, target: Target, run: Run, url: str, commit: str | None) -> None:

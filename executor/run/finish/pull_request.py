@@ -52,6 +52,20 @@ def finish_unmerged(project: Store, run: Run, why: str) -> None:
     )
 
 
+def resume(project: Store, run: Run, why: str) -> None:
+    """Take back `finish_unmerged`: await the merge again, or go on with the revision."""
+    with project.session.writing(export=False) as db:
+        if runs.get(db, run.id) != run:
+            return
+        transitions.revise_result(db, run.id, run.outcome, run.cause, why)
+        transitions.set_parked(db, run.id, parked=False)
+        if (issue := lookup.find(db, run.issue_id)) and _is_waiting(issue):
+            status = BLOCKED if run.outcome is Outcome.HELD else OPEN
+            labels = backlog.without_parking(issue)
+            changes.move(db, issue, status, why=why, actor=backlog.ACTOR, labels=labels)
+    project.log_event(EventKind.PULL_REQUEST, why, run)
+
+
 def replay(project: Store, run: Run, why: str) -> None:
     """Have a new run bring the work up to date with its branch and the base, through the gates."""
     with project.session.writing(export=False) as db:

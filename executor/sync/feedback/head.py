@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from executor.agents.markup import paragraphs
 from executor.forge.errors import RequestRefused
-from executor.forge.model import Check, PullRequest
+from executor.forge.model import Check, CheckState, PullRequest
 from executor.forge.protocol import ForgeClient
 from executor.forge.text import without_secrets
 from executor.landing.remote import fetch_ref
@@ -14,12 +14,15 @@ from executor.landing.target import Target
 from executor.process.output import ESCAPE_CODES
 from executor.project import Project
 from storage import times
+from storage.ledger.forge import feedback
 from storage.ledger.landings.commits import merge_change
 from storage.ledger.revisions import CI, ChangeRequest
 from storage.terminal import one_line, printable, some_of, well_formed
 
 MOST_LOGS = 4
 LOG_START, LOG_END = 1500, 6000  # characters: the command comes first, and the failure last
+_COMPLAINT = re.compile(r"(?i)\bfail(?:s|ed|ures?)?\b|error\b|\bpanic|^\s*not ok\b|[●✕✖✗]")
+_VARYING = re.compile(r"\S*/te?mp/\S*|\b(?=[a-f]*\d)[\da-f]{7,}\b|\b\d[\w.]*|[=_-]{2,}")
 _TRIGGER = re.compile(r" \((?:push|pull_request\w*)\)$")  # Gitea adds it to a job's name
 
 
@@ -33,7 +36,7 @@ class Faults(NamedTuple):
 
 
 def faults_of(project: Project, target: Target, client: ForgeClient, pull: PullRequest) -> Faults:
-    """A check is not held against the change if the base fails the one of the same name."""
+    """A check is not held against the change if the base fails it in the same way."""
     git, tip = project.git, target.base_tip()
     checks = client.checks(pull.head)
     failed = [it for it in checks if it.state == "failed"]
@@ -42,17 +45,50 @@ def faults_of(project: Project, target: Target, client: ForgeClient, pull: PullR
     why = f"It conflicts with the base in {some_of(conflicts, 5)}." if conflicts else ""
     if not failed:
         return Faults(why_replay=why)
-    now = _states(client, tip)
-    then = now if start == tip else _states(client, start)
-    ours = [it for it in failed if "failed" not in (then.get(_name(it)), now.get(_name(it)))]
-    if any(now.get(_name(it)) == "passed" for it in failed if it not in ours):
+    base = {commit: client.checks(commit) for commit in {tip, start}}
+
+    def is_inherited(check: Check) -> bool:
+        return any(
+            _fails_alike(project, client, pull, check, commit, it)
+            for commit in base
+            for it in _namesakes([check], base[commit], "failed")
+        )
+
+    ours = [it for it in failed if not is_inherited(it)]
+    if _namesakes([it for it in failed if it not in ours], base[tip], "passed"):
         why = why or "The base failed the same check, and has been fixed."
-    states = [*(it.state for it in checks), *(then.get(_name(it)) for it in ours)]
-    return Faults(ours, why, is_early="pending" in states and not why)
+    awaited = [it for it in checks if it.state == "pending"]
+    awaited += _namesakes(ours, base[start], "pending")
+    return Faults(ours, why, is_early=bool(awaited) and not why)
+
+
+def complaints(log: str) -> set[str]:
+    """Return the lines that tell of a failure, less what differs between any two runs."""
+    lines = ESCAPE_CODES.sub("", log).splitlines()
+    return {" ".join(_VARYING.sub("", it).split()) for it in lines if _COMPLAINT.search(it)}
+
+
+def _fails_alike(
+    project: Project, client: ForgeClient, pull: PullRequest, check: Check, base: str, its: Check
+) -> bool:
+    """Whether the check has no complaint that the base's lacks. Two logs are compared only once."""
+    pair = f"{pull.head[:12]}-{check.id}-{base[:12]}-{its.id}"  # Gitea counts ids by commit
+    alike, unlike = f"alike-{pair}", f"unlike-{pair}"
+    with project.reading() as db:
+        known = feedback.handled(db, pull.url).keys
+    if known & {alike, unlike}:
+        return alike in known
+    ours, theirs = (complaints(_log(client, it)) for it in (check, its))
+    is_alike = not theirs or ours <= theirs  # if the base does not say why, the name decides
+    with project.writing() as db:
+        feedback.record(db, pull.url, [alike if is_alike else unlike])
+    return is_alike
 
 
 def as_request(client: ForgeClient, failed: Sequence[Check]) -> ChangeRequest:
-    logs = [_log(client, it) for it in failed[:MOST_LOGS]]
+    logs = [
+        excerpt(f"{one_line(it.name)} failed:\n{_log(client, it)}") for it in failed[:MOST_LOGS]
+    ]
     others = some_of([one_line(it.name) for it in failed[MOST_LOGS:]], 20)
     text = paragraphs(*logs, others and f"These failed too: {others}")
     return ChangeRequest(CI, times.now(), well_formed(text))
@@ -68,10 +104,9 @@ def excerpt(log: str) -> str:
 
 def _log(client: ForgeClient, check: Check) -> str:
     try:
-        log = client.failure_log(check)
+        return client.failure_log(check)
     except RequestRefused:  # it has expired, or the token may not read it
-        log = check.summary
-    return excerpt(f"{one_line(check.name)} failed:\n{log}")
+        return check.summary
 
 
 def _starting_point(project: Project, target: Target, pull: PullRequest) -> str:
@@ -82,8 +117,9 @@ def _starting_point(project: Project, target: Target, pull: PullRequest) -> str:
     return git.attempt("merge-base", target.base_ref, pull.head).output
 
 
-def _states(client: ForgeClient, commit: str) -> dict[str, str]:
-    return {_name(it): it.state for it in client.checks(commit)}
+def _namesakes(checks: Sequence[Check], among: Sequence[Check], state: CheckState) -> list[Check]:
+    names = set(map(_name, checks))
+    return [it for it in among if it.state == state and _name(it) in names]
 
 
 def _name(check: Check) -> str:

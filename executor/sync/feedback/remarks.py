@@ -65,16 +65,16 @@ def is_pleasantry(text: str) -> bool:
 
 
 def _in_reviews(reviews: Sequence[Review]) -> Iterator[Remark]:
-    """An approval asks for nothing, and takes back what its author had asked before.
+    """An approval asks only what it says on lines, and takes back its author's earlier requests.
 
     Gitea calls a review dismissed as soon as its author asks for more, which takes nothing back.
     """
     for position, review in enumerate(reviews):
-        since = {it.verdict for it in reviews[position:] if it.author == review.author}
+        since = {it.verdict for it in reviews[position + 1 :] if it.author == review.author}
         is_dismissed = review.verdict == "dismissed" and "changes_requested" not in since
         if is_dismissed or "approved" in since:
             continue
-        text = _words(review.body)
+        text = "" if review.verdict == "approved" else _words(review.body)
         comments = [it for it in review.comments if not is_pleasantry(_words(it.body))]
         if comments or not is_pleasantry(text):
             key = f"review-{review.id}"

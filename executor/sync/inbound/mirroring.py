@@ -6,10 +6,11 @@ from executor import backlog
 from executor.backlog import ACTOR
 from executor.forge import text
 from executor.forge.model import ForgeIssue
+from executor.maintenance.pull_records import CLOSED_UNMERGED
 from executor.sync.inbound import comments, fields, links, status
 from executor.sync.inbound.reading import Reading
 from executor.sync.inbound.trust import Objection
-from executor.sync.outbound.status import PARKED
+from executor.sync.outbound.status import OFFERED, PARKED
 from storage.database import Connection
 from storage.ledger.forge import mirrors
 from storage.ledger.forge.mirrors import Hold, Mirror
@@ -60,11 +61,13 @@ def _create(db: Connection, remote: ForgeIssue) -> Issue:
 
 
 def _park_again(db: Connection, mirror: Mirror, reading: Reading) -> Mirror:
-    """If our comment shows that a lost database had parked it, do not pay for that run again."""
-    notice = next((it for it in reading.own_comments if PARKED in it.body), None)
+    """If our comment shows that a lost database had parked it, or would have, do not pay again."""
+    sign = OFFERED if reading.turned_down else PARKED
+    notice = next((it for it in reading.own_comments if sign in it.body), None)
     if not notice or mirror.hold:
         return mirror
     issue, why = mirror.issue, text.visible(notice.body)
+    why = CLOSED_UNMERGED.format(url=reading.turned_down) if reading.turned_down else why
     is_answered = any(it.created_at >= notice.updated_at for it in reading.comments)
     if is_answered or max(mirror.labelled_at, mirror.reopened_at) > notice.updated_at:
         return mirror._replace(issue=changes.comment(db, issue, why, author=ACTOR))

@@ -1,5 +1,6 @@
 """Read from the forge all that one issue's update needs, so that the update makes no request."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
@@ -10,6 +11,7 @@ from executor.forge.protocol import ForgeClient
 from executor.project.store import Store
 from executor.sync.inbound import trust
 from executor.sync.inbound.trust import Objection
+from executor.sync.outbound.status import OFFERED
 from storage.ledger.forge import pulls
 from storage.ledger.forge.mirrors import Hold, Mirror
 
@@ -26,6 +28,7 @@ class Reading:
     comments: Sequence[Comment] = ()  # of people with write access
     own_comments: Sequence[Comment] = ()
     is_our_copy: bool = False  # we filed it from a local issue
+    turned_down: str = ""  # a pull request of an earlier database's, closed without being merged
 
 
 class Reader:
@@ -53,7 +56,13 @@ class Reader:
             [it for it in comments if it not in own and self._can_write(it.author)],
             own,
             text.is_ours(remote, self._login()),
+            "" if mirror else self._turned_down(own),
         )
+
+    def _turned_down(self, own: Sequence[Comment]) -> str:
+        offer = re.search(rf"{re.escape(OFFERED)} \S+/(\d+)", "\n".join(it.body for it in own))
+        pull = self._client.pull_request(int(offer[1])) if offer else None
+        return pull.url if pull and pull.state == "closed" else ""
 
     def unlisted(self, mirror: Mirror) -> Reading | None:
         """Return None if there is nothing to do about it yet."""

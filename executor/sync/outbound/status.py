@@ -21,6 +21,7 @@ from storage.terminal import counted
 from storage.tracker import dependencies, lookup
 
 PARKED = text.marker("parked")  # tells a rebuilt database not to pay for the same run again
+OFFERED = "**vc has opened a pull request:**"
 ISSUE_ADDRESS = re.compile(r"https?://\S+/(?:issues|pulls?)/\d+")
 ONLY_WRITERS = "Only replies from people with write access count."
 TO_ANSWER = f"Reply here to answer, and vc carries on. {ONLY_WRITERS}"
@@ -77,7 +78,7 @@ def _status(
     if run and run.is_awaiting_merge and issue.status != OPEN:
         if not (link := _pull_request(run)):
             return Status("**vc has a change ready,** and is about to open a pull request.")
-        return Status(f"**vc has opened a pull request:** {link}\n\nReview it there.")
+        return Status(f"{OFFERED} {link}\n\nReview it there.")
     return Status(_waiting(db, issue))
 
 

@@ -42,6 +42,14 @@ def open_runs(db: Connection, issue_id: str | None = None) -> list[Run]:
     return runs.select(db, _IS_OPEN)
 
 
+def given_up(db: Connection, urls: Sequence[str]) -> list[Run]:
+    """Return the runs that were parked with these pull requests, if no work has begun since."""
+    is_last = """NOT EXISTS (SELECT 1 FROM runs later WHERE later.issue_id = runs.issue_id
+        AND later.attempt > runs.attempt AND later.outcome != 'interrupted')"""
+    where = f"pull_request IN :urls AND parked AND commit_id IS NULL AND {is_last}"
+    return runs.select(db, where, urls=list(urls))
+
+
 def to_push(db: Connection, clone: str) -> list[Run]:
     """Return the runs whose work is in this clone, is still wanted, and has yet to be pushed."""
     here = "executor_id IN (SELECT id FROM executors WHERE clone = :clone OR clone IS NULL)"

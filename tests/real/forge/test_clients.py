@@ -81,9 +81,9 @@ def test_a_pull_request_from_its_opening_to_its_merge(forge):
     head, client = forge.push("vc/tax", {"price.py": "TAX = 20\n"}), client_of(forge)
     where = (forge.repo, "vc/tax", "release/1")
     assert client.find_pull_request(*where) is None
-    client.close_pull_request(client.create_pull_request(*where, "First try", "").number)
+    forge.close(client.create_pull_request(*where, "First try", "").number)
     pull = client.create_pull_request(*where, "Tax", "Why")
-    client.edit_pull_request(pull.number, "Tax", "Why, and how")
+    client.edit_pull_request(pull.number, "Why, and how")
 
     [found] = client.open_pull_requests()
     assert (found.head, found.body, found.merge_commit) == (head, "Why, and how", None)

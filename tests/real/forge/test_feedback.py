@@ -72,6 +72,9 @@ def test_reviews_and_a_failed_check_make_one_round_and_get_one_reply(repo, forge
     forge.comment(offer.number, "Thanks!")
     assert (offer.drain(), offer.replies) == ("", [reply])
 
+    forge.review(offer.number, "approved", "Ship it.", [("tax.txt", 2, "This has a typo.")])
+    assert "tax.txt:2: This has a typo." in offer.drain()
+
 
 def test_a_check_that_the_base_fails_costs_no_agent(repo, github):
     offer = Offer(repo, github)
@@ -83,6 +86,19 @@ def test_a_check_that_the_base_fails_costs_no_agent(repo, github):
 
     assert offer.drain() == ""
     assert offer.file("mirror.txt") == "new"
+
+
+def test_a_check_that_fails_in_one_more_way_than_on_the_base_goes_back(repo, github):
+    offer = Offer(repo, github)
+    github.job(github.head(), "FAILED test_mirror\n1 failed in 2.1s")
+    github.job(offer.head, "FAILED test_mirror\n1 failed in 3.4s")
+    assert offer.drain() == ""
+    github.proxy.requests.clear()
+    repo.vc("sync")
+    assert not github.proxy.seen("/logs")
+
+    github.job(offer.head, "FAILED test_mirror\nFAILED test_tax\n2 failed in 2.1s")
+    assert "test_tax" in offer.drain()
 
 
 def test_a_flapping_check_goes_back_once_even_if_the_agent_changes_nothing(repo, github):
@@ -104,6 +120,8 @@ def test_a_flapping_check_goes_back_once_even_if_the_agent_changes_nothing(repo,
 
 def test_a_conflict_is_repaired_and_a_persons_commit_stays(repo, forge):
     offer = Offer(repo, forge, hosted=True)
+    body = forge.pull(offer.number)["body"] + "\n\nDeploy after Monday."
+    forge.edit(offer.number, title="feat: tax", body=body)
     theirs = forge.push(offer.branch, {"notes.txt": "mine\n"})
     base = forge.push("main", {"tax.txt": "other\n"})
 
@@ -113,6 +131,7 @@ def test_a_conflict_is_repaired_and_a_persons_commit_stays(repo, forge):
     assert (offer.file(), offer.file("notes.txt")) == ("other\nline 1", "mine")
     assert {theirs, base} <= set(forge.git("rev-list", offer.branch).split())
     assert offer.replies == ["Updated for the changes on the base. It passed the gates."]
+    assert [forge.pull(offer.number)[it] for it in ("title", "body")] == ["feat: tax", body]
 
 
 def test_a_review_during_a_revision_makes_the_next_round(repo, github):
@@ -185,6 +204,35 @@ def test_a_new_database_does_not_answer_a_review_again(repo, github):
     github.review(offer.number, body="Name the rate.")
     assert "Name the rate." in offer.drain()
     assert (len(github.pulls()), len(offer.replies)) == (1, 2)
+
+
+def test_a_reopened_pull_request_is_seen_through_even_without_the_label(repo, forge):
+    offer = Offer(repo, forge, hosted=True)
+    forge.close(offer.number)
+    repo.vc("sync")
+    assert offer.is_parked()
+
+    forge.reopen(offer.number)
+    forge.review(offer.number, body="Round it.")
+    assert "Round it." in offer.drain()
+    assert (len(forge.pulls()), offer.file()) == (1, "line 1\nline 2")
+
+    forge.unlabel(1)
+    repo.vc("sync")
+    forge.merge(offer.number)
+    repo.vc("sync")
+    assert (repo.show(offer.issue)["status"], repo.runs()[-1]["outcome"]) == ("closed", "landed")
+
+
+def test_a_new_database_does_not_redo_what_was_turned_down(repo, github):
+    offer = Offer(repo, github, hosted=True)
+    github.close(offer.number)
+    repo.lose_database()
+    repo.issue_file.write_text("")
+    assert (offer.drain(), offer.is_parked()) == ("", True)
+
+    github.comment(1, "Try it with a table.")
+    assert "Try it with a table." in offer.drain()
 
 
 def test_a_revision_that_fails_says_so_once_and_leaves_the_branch(repo, github):
