@@ -71,6 +71,11 @@ class Run:
         return self.agent == PERSON
 
     @property
+    def is_adopted(self) -> bool:
+        """Whether it ran under another database, and is known here by its pull request alone."""
+        return self.executor_id == self.id and bool(self.pull_request)
+
+    @property
     def is_undo(self) -> bool:
         return self.errand == ManualAction.UNDO
 

@@ -10,12 +10,13 @@ from executor.agents.report import Report
 from executor.forge.model import Comment, PullRequest
 from executor.forge.text import code_block, inert, key_of, without_secrets
 from executor.outcome import Cause
+from executor.sync.feedback.remarks import Remark
 from storage.database import Connection
 from storage.ledger.forge import feedback, outbox
 from storage.ledger.runs import Run
 
 LONGEST_TEXT = 4000
-ANSWERS = "answers"
+ANSWERS, STUCK = "answers", "stuck"
 # By the first word of a key.
 SUBJECTS = {
     "review": "the review",
@@ -50,7 +51,7 @@ def stuck(db: Connection, pull: PullRequest, run: Run) -> None:
     else:
         news = paragraphs("Nothing was pushed, since the revision stopped:", code_block(detail))
     body = paragraphs(news, "Comment here to hand it back.")
-    outbox.put(db, f"stuck:{pull.number}:{run.id}", pull.number, body)
+    outbox.put(db, f"{STUCK}:{pull.number}:{run.id}", pull.number, body)
 
 
 def capped(db: Connection, pull: PullRequest, run: Run, rounds: int) -> str:
@@ -70,6 +71,15 @@ def answered_in(comments: Sequence[Comment], login: str) -> dict[str, list[str]]
     """Return the keys that our replies have answered, by the run that answered them."""
     markers = ((key_of(it, login) or "").split(":") for it in comments)
     return {parts[2]: parts[3:] for parts in markers if parts[0] == ANSWERS and parts[3:]}
+
+
+def is_handed_back(comments: Sequence[Comment], login: str, remarks: Sequence[Remark]) -> bool:
+    """Whether our last reply asked for a person, who has since said what it asked for."""
+    for comment in reversed(comments):
+        if key := key_of(comment, login):
+            since = [it for it in remarks if it.at > comment.created_at]
+            return any(it.is_retry or key.startswith(STUCK) for it in since)
+    return False
 
 
 def _short(text: str) -> str:

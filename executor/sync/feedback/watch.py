@@ -21,7 +21,7 @@ from storage import times
 from storage.database import Connection
 from storage.ledger import issue_snapshots, runs
 from storage.ledger.events import EventKind
-from storage.ledger.forge import feedback
+from storage.ledger.forge import feedback, mirrors
 from storage.ledger.runs import Run
 from storage.model import BLOCKED, OPEN
 from storage.tracker import hold_labels, lookup
@@ -47,6 +47,9 @@ class Watch:
 
     def look(self) -> None:
         self._reply()
+        if self._was_parked_elsewhere():
+            self._take_an_answer()
+            return
         if not self._is_ours_to_move():
             return
         remarks = self._new_remarks()
@@ -61,6 +64,18 @@ class Watch:
             self._ask_a_person()
         else:
             self._send_back(remarks, faults)
+
+    def _was_parked_elsewhere(self) -> bool:
+        """Whether an earlier database parked it, so that only our comments say what is awaited."""
+        mirror, is_parked = mirrors.of(self._issue), backlog.is_parked(self._issue)
+        is_untouched = self._latest.is_adopted and self._cap not in self._handled.keys
+        return is_parked and is_untouched and mirror is not None and not mirror.hold
+
+    def _take_an_answer(self) -> None:
+        if remarks := self._new_remarks():
+            comments = self._client.comments(self._pull.number)
+            if replies.is_handed_back(comments, self._client.login(), remarks):
+                self._send_back(remarks, self._faults())
 
     @property
     def _is_stuck(self) -> bool:

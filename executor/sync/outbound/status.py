@@ -52,7 +52,8 @@ def entry(
     if is_new_here and (mirror.hold in STOPPED or mirror.issue.status in (CLOSED, TOMBSTONE)):
         return None
     body, needs_person = _status(db, mirror, history, quoter, arrived)
-    if is_new_here and not mirror.hold:
+    was_parked_there = needs_person and key not in asked and all(it.is_adopted for it in history)
+    if (is_new_here or was_parked_there) and not mirror.hold:
         return Entry(key, mirror.number, body, Kind.PLACEHOLDER)
     return Entry(key, mirror.number, body, Kind.NOTICE if needs_person else Kind.COMMENT)
 
