@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from functools import cached_property
 
 from executor.forge import parsing
@@ -40,6 +41,12 @@ class CommonClient(ABC):
         rights = it.get("permissions") or {}
         # An app's token is shown no right at all, not even the one that it has just used.
         return Repository(it["default_branch"], rights.get("push") or not rights.get("pull"))
+
+    def require_write_scope(self) -> None:
+        """No host tells a token's rights, but each checks them before it looks for number 0."""
+        for path in ("issues/0", "pulls/0"):
+            with suppress(RequestRefused):
+                self._api.write("PATCH", path)
 
     def labelled_issues(self, label: str) -> list[ForgeIssue]:
         found = _each_once(self._issues(state="open", labels=label))

@@ -26,6 +26,9 @@ class ForgeClient(Protocol):
 
     def repository(self) -> Repository: ...
 
+    def require_write_scope(self) -> None:
+        """Raise if the token may not write what its user may. Nothing is changed."""
+
     def labels(self) -> list[str]: ...
 
     def can_write(self, person: str) -> bool: ...

@@ -22,6 +22,9 @@ from storage.ledger.forge.health import Health
 
 Stage = Callable[[], object]
 FAULTS = (ExecutorError, *ENVIRONMENT_FAULTS)
+NO_LABEL = """\
+{address} has no label {label}, so no issue is taken from there. \
+Make it, or change `label` under [forge] in vc.toml."""
 
 
 class Syncer:
@@ -30,6 +33,7 @@ class Syncer:
     def __init__(self, context: ExecutorContext) -> None:
         self._context, self._project = context, context.project
         self.address = find_address(context.project)
+        self._has_checked_label = False
 
     @cached_property
     def _client(self) -> ForgeClient:
@@ -60,7 +64,16 @@ class Syncer:
             lambda: target.remote and follow_base(project, target),
             lambda: feedback.handle(self._context, self._client),
             lambda: outbound.push(project, self._client),
+            self._check_label,
         )
+
+    def _check_label(self) -> None:
+        """Say once that the label is missing: a mistyped one looks like an empty backlog."""
+        if not self._has_checked_label and (forge := self._project.settings.forge):
+            if forge.label.casefold() not in map(str.casefold, self._client.labels()):
+                warning = NO_LABEL.format(address=self.address, label=forge.label)
+                self._project.publish_unstored(EventKind.WARNING, warning)
+            self._has_checked_label = True
 
     def _attempt(self, stages: Sequence[Stage]) -> Exception | None:
         """Run the stages, and return the first fault. Only an outage skips the rest."""

@@ -1,4 +1,4 @@
-"""Check the forge's token, its rights and the label. Nothing is written there."""
+"""Check the forge's token, its rights and the label. Nothing is changed there."""
 
 from collections.abc import Iterator
 
@@ -30,6 +30,7 @@ def _checks(project: Project, label: str) -> Iterator[Check]:
     login, repository = client.login(), client.repository()
     yield Check("forge", "ok", f"{address} takes the token, as {login}.")
     if repository.can_push:
+        client.require_write_scope()
         yield Check("rights", "ok", f"{login} can write to {address.repo}.")
     else:
         yield Check(

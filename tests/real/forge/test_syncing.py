@@ -11,8 +11,16 @@ from executor.project import open_project
 from executor.run.context import build_context_without_agents
 from executor.sandbox.bubblewrap import why_unavailable
 from executor.sync.syncer import Syncer
-from tests.support.executing import WRITE_A_FILE, command_line, drain, endings, pause, while_paused
-from tests.support.forge.bed import STRANGER
+from tests.support.executing import (
+    WRITE_A_FILE,
+    command_line,
+    drain,
+    endings,
+    pause,
+    report,
+    while_paused,
+)
+from tests.support.forge.bed import OWNER, STRANGER
 from tests.support.forge.proxy import WRITES
 from tests.support.repo import Repo, wait_until
 
@@ -62,13 +70,13 @@ def test_an_outage_stops_no_work_and_is_made_up_for(repo, github):
     with github.proxy.failing(status=401):
         said = drain(repo).stdout
         refusal = repo.run("vc", "sync", status=1).stderr
-        report = repo.run("vc", "report").stdout
+        morning = repo.run("vc", "report").stdout
 
     assert endings(repo) == [("landed", None)] * 2
     assert said.count("Could not sync") == 1
     assert "The last sync with the forge failed" in said
     assert "token" in refusal
-    assert "The forge was last synced" in report
+    assert "The forge was last synced" in morning
     assert "works again" in repo.run("vc", "sync").stdout  # at once, whatever the back-off
     assert len(github.comments(number)) == 1
     assert repo.vc("status")["forge"]["problem"] is None
@@ -184,24 +192,29 @@ def test_a_kill_between_a_write_and_its_answer_posts_nothing_twice(repo, forge, 
 
 
 def test_each_night_may_start_from_a_fresh_clone_with_only_the_token(repo, github):
-    repo.commit({".beads/issues.jsonl": "", ".beads/config.yaml": "issue-prefix: shop\n"})
     github.connect(repo, PULL_REQUESTS, git_login=False)
     number = github.issue("Tidy the cart")
 
-    def night(name):
-        clone = Repo(repo.scratch / name, repo.commands)
+    def night(name, agent="true"):
+        clone = Repo(repo.scratch / name / "shop", repo.commands)
         clone.git("clone", "-q", github.remote, ".")
         clone.env["VC_FORGE_TOKEN"] = github.token
-        drain(clone, f"echo {name} | tee -a cart.txt {repo.scratch}/nights")
+        clone.run("vc", "init")
+        drain(clone, f"echo {name} | tee -a cart.txt {repo.scratch}/nights; {agent}")
 
     night("first")
-    night("idle")
     [pull] = github.pulls()
     github.review(pull["number"], body="Add a line, please")
+    night("asking", report("question", "Which line?"))
+    asked = github.comments(number)
+    night("idle")
+    assert github.comments(number) == asked
+    github.next_second()
+    github.comment(pull["number"], "Any line will do")
     night("revising")
     night("idle-again")
 
-    assert (repo.scratch / "nights").read_text().split() == ["first", "revising"]
+    assert (repo.scratch / "nights").read_text().split() == ["first", "asking", "revising"]
     assert github.git("show", f"{pull['head']['ref']}:cart.txt").split() == ["first", "revising"]
     assert (len(github.pulls()), len(github.comments(number))) == (1, 1)
 
@@ -243,6 +256,10 @@ def test_doctor_checks_the_token_its_rights_and_the_label(repo, forge):
 
     assert checks(forge.token) == ["ok", "ok", "ok"]
     assert checks("0" * 40) == checks("") == ["failed"]
+    if forge.kind == "gitea":
+        for scopes in (("read:issue", "write:repository"), ("write:issue", "read:repository")):
+            assert checks(forge.server.new_token(OWNER, "read:user", *scopes)) == ["ok", "failed"]
     repo.write({"vc.toml": forge.toml(label="mistyped")})
     assert checks(forge.tokens[STRANGER]) == ["ok", "failed", "failed"]
-    assert forge.proxy.seen(WRITES) == []
+    assert "has no label mistyped" in repo.run("vc", "sync").stdout
+    assert {it.status for it in forge.proxy.seen(WRITES)} <= {403, 404, 422}
