@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from executor import trees
 from executor.agents.markup import paragraphs
 from executor.forge.errors import RequestRefused
 from executor.forge.model import Check, CheckState, PullRequest
@@ -14,6 +15,7 @@ from executor.landing.target import Target
 from executor.process.output import ESCAPE_CODES
 from executor.project import Project
 from storage import times
+from storage.git import Git
 from storage.ledger.forge import feedback
 from storage.ledger.landings.commits import merge_change
 from storage.ledger.revisions import CI, ChangeRequest
@@ -41,7 +43,7 @@ def faults_of(project: Project, target: Target, client: ForgeClient, pull: PullR
     checks = client.checks(pull.head)
     failed = [it for it in checks if it.state == "failed"]
     start = _starting_point(project, target, pull) or tip
-    conflicts = merge_change(git, pull.head, tip, start)[1] if start != tip else []
+    conflicts = _conflicts(git, pull.head, tip, start) if start != tip else []
     why = f"It conflicts with the base in {some_of(conflicts, 5)}." if conflicts else ""
     if not failed:
         return Faults(why_replay=why)
@@ -107,6 +109,16 @@ def _log(client: ForgeClient, check: Check) -> str:
         return client.failure_log(check)
     except RequestRefused:  # it has expired, or the token may not read it
         return check.summary
+
+
+def _conflicts(git: Git, head: str, tip: str, start: str) -> list[str]:
+    """Include a file that one side moved and the other changed: git merges that, and Gitea not."""
+
+    def paths(commit: str, kind: str) -> set[str]:
+        return set(trees.changed_paths(git, start, commit, "--no-renames", f"--diff-filter={kind}"))
+
+    moved = (paths(head, "D") & paths(tip, "M")) | (paths(head, "M") & paths(tip, "D"))
+    return merge_change(git, head, tip, start)[1] or sorted(moved)
 
 
 def _starting_point(project: Project, target: Target, pull: PullRequest) -> str:

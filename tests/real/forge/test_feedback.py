@@ -134,6 +134,21 @@ def test_a_conflict_is_repaired_and_a_persons_commit_stays(repo, forge):
     assert [forge.pull(offer.number)[it] for it in ("title", "body")] == ["feat: tax", body]
 
 
+def test_a_file_that_the_base_has_moved_is_replayed_by_no_agent(repo, gitea):
+    lines = "".join(f"rate {it}\n" for it in range(20))
+    repo.commit({"tax.txt": lines})
+    offer = Offer(repo, gitea)
+    repo.git("mv", "tax.txt", "vat.txt")
+    repo.git("commit", "-qm", "Call it VAT")
+    repo.git("push", "-q", "origin", "main")
+
+    assert offer.drain() == ""
+
+    gitea.merge(offer.number)
+    assert gitea.git("show", "main:vat.txt") == f"{lines}line 1"
+    assert offer.replies == ["Updated for the changes on the base. It passed the gates."]
+
+
 def test_a_review_during_a_revision_makes_the_next_round(repo, github):
     offer = Offer(repo, github)
     github.review(offer.number, body="Round it.")
