@@ -20,7 +20,7 @@ from tests.support.executing import (
     report,
     while_paused,
 )
-from tests.support.forge.bed import OWNER, STRANGER
+from tests.support.forge.bed import OWNER, STRANGER, WRITER
 from tests.support.forge.proxy import WRITES
 from tests.support.repo import Repo, wait_until
 
@@ -175,20 +175,38 @@ def test_work_whose_label_is_removed_is_stopped_and_does_not_land(repo, github, 
     assert "cart.txt" not in landed_files(repo)
 
 
-@pytest.mark.parametrize("write", ["POST .*/comments", "POST .*/pulls"])
-def test_a_kill_between_a_write_and_its_answer_posts_nothing_twice(repo, forge, write):
-    forge.connect(repo, PULL_REQUESTS)
-    number = forge.issue("Tidy the cart")
-    with forge.proxy.failing(write, carried_out=True, hangs=True) as hit:
-        executor = repo.start(*command_line(WRITE_A_FILE, "--drain"))
-        wait_until(hit.is_set, "the write")
-        executor.kill()
-        executor.wait()
+def test_a_kill_after_each_write_doubles_and_loses_nothing(repo, gitea, monkeypatch):
+    gitea.connect(repo, f"{PULL_REQUESTS}\nmax_attempts = 9", by=WRITER, file_discoveries=True)
+    number, carry_out, written = gitea.issue("Tidy the cart"), gitea.proxy.upstream, set()
 
-    drain(repo)
+    def kill_before_the_answer(request):
+        answer = carry_out(request)
+        write = (request.method, re.sub(r"comments/\d+", "", request.path))
+        is_read = request.method == "GET" or request.path.endswith("upload-pack")
+        if not is_read and write not in written:
+            written.add(write)
+            repo.started[-1].kill()
+        return answer
 
-    [pull], [comment] = forge.pulls(), forge.comments(number)
-    assert re.search(rf"(#|/pulls?/){pull['number']}\b", comment["body"])
+    def drain_through_kills(agent):
+        written.clear()
+        while (status := repo.start(*command_line(agent, "--drain")).wait()) != 0:
+            assert status == -signal.SIGKILL
+
+    monkeypatch.setattr(gitea.proxy, "upstream", kill_before_the_answer)
+    drain_through_kills(f"echo one > cart.txt; {report('completed', 'Did it', 'Rename things')}")
+    [pull] = gitea.pulls()
+    gitea.review(pull["number"], body="Make it two", by=OWNER)
+    [found] = (it["id"] for it in repo.bd("list") if it["title"] == "Rename things")
+    repo.vc("triage", "--accept", found)
+    drain_through_kills(f"test -e cart.txt && echo two > cart.txt || {report('question')}")
+
+    assert [it["title"] for it in gitea.issues()] == ["Tidy the cart", "Rename things"]
+    [_], [status], [reply] = gitea.pulls(), gitea.comments(number), gitea.comments(pull["number"])
+    assert pull["html_url"] in status["body"]
+    assert "Updated for the review" in reply["body"]
+    assert gitea.git("rev-list", "--count", f"main..{pull['head']['ref']}") == "2"
+    assert gitea.git("show", f"{pull['head']['ref']}:cart.txt") == "two"
 
 
 def test_each_night_may_start_from_a_fresh_clone_with_only_the_token(repo, github):
