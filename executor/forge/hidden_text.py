@@ -25,6 +25,8 @@ _IN_PROSE = re.compile(
     | \[\s*\]\([^)]*\)  # a link without words
     | (?P<link>\]\(\s*[^\s)]*)\s+(?:"[^"]*"|'[^']*'|\([^)]*\))\s*(?=\))  # a link's title"""
 )
+_FOOTNOTE = re.compile(r"(?ms)^ {0,3}(\[\^[^\]\s]+\]):.*?(?=^ {0,3}\[\^|\Z)")
+_TABLE_RULE = re.compile(r"(?m)(?<=\n)(?=.*\|)(?=.*-)[ >]*+[ |:-]+$")
 
 
 def visible(text: str) -> str:
@@ -38,8 +40,11 @@ def visible(text: str) -> str:
         start, end = block.map
         shown = "".join(lines[start:end])
         if block.type == "inline":
+            shown = _without_unused_footnotes(_without_extra_cells(shown), source)
             shown = _IN_PROSE.sub(_what_shows, shown)
         elif block.type == "html_block":
+            if shown.rfind("<!--") > shown.rfind("-->"):  # it hides the rest of the page
+                del lines[end:]
             shown = _IN_HTML.sub(_what_shows, shown)
         elif block.type == "fence":  # after the language, the first line is not shown
             shown = re.sub(r"([`~]{3,} *[\w+#-]{0,20}).*", r"\1", shown, count=1)
@@ -49,6 +54,19 @@ def visible(text: str) -> str:
             shown = f"{label}: {block.meta['url']}\n" if is_used else ""
         lines[start:end] = [shown, *[""] * (end - start - 1)]
     return _legible("".join(lines)).strip()
+
+
+def _without_unused_footnotes(paragraph: str, source: str) -> str:
+    return _FOOTNOTE.sub(lambda it: it[0] if source.count(it[1]) > 1 else "", paragraph)
+
+
+def _without_extra_cells(paragraph: str) -> str:
+    """A table shows no more cells in a row than its heading has."""
+    if not (rule := _TABLE_RULE.search(paragraph)):
+        return paragraph
+    columns = len(re.findall("-+", rule[0]))
+    row = rf"(?m)^([ >]*+\|?+(?:(?:\\.|[^|\n])*+\|){{{columns}}}).+"
+    return paragraph[: rule.end()] + re.sub(row, r"\1", paragraph[rule.end() :])
 
 
 def _what_shows(found: re.Match[str]) -> str:

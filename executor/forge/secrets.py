@@ -14,17 +14,19 @@ _VARIABLE = re.compile(rf"(?i){_NAME}|(?:^|_)(?:key|pass|pat|auth|dsn|cookie|web
 _PASSWORD_IN_ADDRESS = re.compile(r"://[^\s/:@]*:([^\s/]+)@")
 _SHAPES = re.compile(
     r"""(?sx) -----BEGIN[ A-Z]*PRIVATE[ ]KEY.*?(?:-----END[ A-Z]*-----|\Z)
-    | \b(?:gh[pousr]_|github_pat_|glpat-|sk-|[sr]k_(?:live|test)_|xox[a-z]-|pypi-|AIza)
-      (?=[\w-]*[\dA-Z])[\w-]{16,}
+    | \b(?:gh[pousr]_|github_pat_|glpat-|[sr]k_(?:live|test)_|xox[a-z]-|AIza)[\w-]{16,}
+    | (?<![\w-])(?:sk|pypi)-(?=[\w-]*[\dA-Z])[\w-]{16,}
     | \b(?:npm|hf)_[A-Za-z\d]{30,} | \b(?:AKIA|ASIA)[A-Z\d]{16}\b
-    | \beyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*
+    | (?<![\w-])eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*
     | (?<=://)[^\s/]+(?=@) | (?<=hooks\.slack\.com/)\S+"""
 )
-# The first group names a secret, and the rest is its value.
+# The group that matches names a secret, and the rest is its value.
 _NAMED = re.compile(
-    rf"""(?ix) ( \b(?:authorization|cookie)["']?:[ ]* ) [^\n]+
-    | ( \bbearer[ ]+ ) (?=\S*\d)[\w.~+/=-]{{12,}}
-    | ( (?:{_NAME}|_key|\bsig(?:nature)?)["']?[ ]*[=:][ ]* )
+    rf"""(?imx) ( \b(?:authorization|cookie)["']?:[ ]* ) [^\n]+
+    | ( \b(?:bearer|token)[ ]+ ) (?=\S*\d)[\w.~+/=-]{{12,}}
+    | ( --(?:\w+-)?{_NAME}[ ]+ | \bcurl\b[^\n]{{0,200}}?[ ](?:-u|--user)[ ]+ ) [^\s-]\S{{5,}}
+    | ( passw(?:or)?d:[ ]* ) \S{{{SHORTEST},}}$
+    | ( (?:{_NAME}|_key(?:_base)?|_pass|\w_pwd|\bsig(?:nature)?)["']?[ ]*[=:][ ]* )
       (?: "[^"\n]{{{SHORTEST},}}" | '[^'\n]{{{SHORTEST},}}'
         | (?: (?<==) | (?=[^\s"'`]*\d) ) [^\s"'`]{{{SHORTEST},}} )"""
 )
@@ -33,7 +35,7 @@ _NAMED = re.compile(
 def without_secrets(text: str) -> str:
     """Remove the secrets that this process knows, and whatever looks like or is called one."""
     text = _SHAPES.sub(REMOVED, without_known_secrets(text))
-    return _NAMED.sub(lambda found: f"{found[1] or found[2] or found[3]}{REMOVED}", text)
+    return _NAMED.sub(lambda found: f"{next(filter(None, found.groups()))}{REMOVED}", text)
 
 
 def without_known_secrets(text: str) -> str:
