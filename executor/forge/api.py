@@ -16,7 +16,7 @@ from tenacity.wait import wait_exponential
 from executor.configuration.secrets import redact
 from executor.forge.allowance import Allowance
 from executor.forge.errors import ForgeUnavailable, RequestRefused
-from executor.forge.wire import Answer, Dropped, Wire
+from executor.forge.wire import Answer, Dropped, ServerError, Wire
 from storage.model import Json
 
 REMEMBERED_ADDRESSES = 4096
@@ -139,7 +139,7 @@ class Api:
         status, reason = answer.status, _reason(answer)
         said = f"{method} {url.partition('?')[0]} got {status}{reason and f' ({reason})'}."
         if status >= 500 or status == 408:
-            raise Dropped(said)
+            raise ServerError(said) if status == 500 else Dropped(said)
         if status == 401:
             raise ForgeUnavailable(
                 f"The token is refused: {said} Put a valid one in VC_FORGE_TOKEN."

@@ -106,6 +106,8 @@ class Gitea(CommonClient):
         history = since_label(events, revisions or (), MOST_REVISIONS)
         if not history.labelled:
             return history
+        if revisions is None and self._owner_is_alone(issue):
+            return replace(history, is_sole_editor=True)
         now = self.issue(issue.number) or issue
         is_outdated = (now.title, now.body) != (issue.title, issue.body) and not history.edits
         if is_outdated or (
@@ -130,6 +132,12 @@ class Gitea(CommonClient):
                 return None
             revisions.append(Action(unquote(editor[1]) if editor else None, times.parse(at[1])))
         return revisions
+
+    def _owner_is_alone(self, issue: ForgeIssue) -> bool:
+        """Whether the repository's owner wrote the issue, and is the only one who may write."""
+        return is_same(issue.author, self._owner) and all(
+            is_same(it["login"], self._owner) for it in self._api.get("assignees")
+        )
 
     def _may_be_edited(self, issue: ForgeIssue, labelled: Action, timeline: list[Json]) -> bool:
         """Judge by `updated_at`, which an edit of the body moves without leaving an event.

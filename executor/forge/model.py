@@ -26,6 +26,7 @@ class ForgeIssue:
     updated_at: int
     type: str = ""  # where the host has types beside labels
     link_counts: tuple[int, int] = (0, 0)  # of blockers and sub-issues, where the host counts them
+    comment_count: int = 0  # on Gitea, the only sign that a comment was deleted
 
 
 @dataclass(frozen=True)
@@ -43,6 +44,7 @@ class History:
     labelled: Action | None
     edits: Sequence[Action]
     reopened: Action | None = None  # the last time since the label
+    is_sole_editor: bool = False  # whoever gave the label, since nobody else is able to edit it
 
 
 @dataclass(frozen=True)

@@ -38,6 +38,7 @@ def issue(it: Json) -> ForgeIssue:
             (it.get("issue_dependencies_summary") or {}).get("total_blocked_by", 0),
             (it.get("sub_issues_summary") or {}).get("total", 0),
         ),
+        comment_count=it.get("comments", 0),
     )
 
 

@@ -19,6 +19,10 @@ class Dropped(ForgeUnavailable):
     """A failure that came at once and may not come again, so a read is worth repeating."""
 
 
+class ServerError(Dropped):
+    """A 500, which may come from one item that the forge cannot handle, while others work."""
+
+
 class Answer(NamedTuple):
     status: int
     headers: httpx.Headers

@@ -2,10 +2,12 @@
 
 from executor.forge.errors import RequestRefused
 from executor.forge.protocol import ForgeClient
+from executor.forge.wire import ServerError
 from executor.project.store import Store
 from executor.sync.inbound import mirroring
 from executor.sync.inbound.reading import Reader, Reading
 from executor.sync.inbound.schedule import NEVER, Schedule
+from executor.sync.server_errors import ServerErrors
 from storage.ledger import events
 from storage.ledger.events import EventKind
 
@@ -24,11 +26,14 @@ def pull(project: Store, client: ForgeClient) -> None:
     reader = Reader(project, client, label)
     readings: list[Reading] = []
     refusals: dict[str, str] = {}
+    errors = ServerErrors()
     try:
         for url in schedule.due:
             try:
                 readings += filter(None, [_read(reader, schedule, url)])
-            except RequestRefused as refusal:
+            except (RequestRefused, ServerError) as refusal:
+                if isinstance(refusal, ServerError):
+                    errors.bear(refusal)
                 refusals[url] = f"Could not read {url}. {refusal}"
     finally:
         if readings or refusals:

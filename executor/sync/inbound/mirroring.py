@@ -14,7 +14,7 @@ from executor.sync.outbound.status import OFFERED, PARKED
 from storage.database import Connection
 from storage.ledger.forge import mirrors
 from storage.ledger.forge.mirrors import Hold, Mirror
-from storage.model import TOMBSTONE, Issue
+from storage.model import OPEN, TOMBSTONE, Issue
 from storage.tracker import changes, ids
 
 ID_LENGTH = 6
@@ -23,14 +23,15 @@ UNLISTED = (Hold.UNLABELLED, Hold.CLOSED, Hold.GONE)
 
 def apply(db: Connection, readings: Sequence[Reading]) -> Iterator[tuple[str, str]]:
     """Yield the id of each issue that a person would want to hear about, with the message."""
+    read_before = mirrors.last_readings(db)
     candidates = mirrors.with_external_ref(db)
     known = {it.url: it for it in map(mirrors.of, candidates) if it}
     unmirrored = [it for it in candidates if not mirrors.of(it)]
     for reading in readings:
-        mirror, is_new = known.get(reading.url), False
+        mirror, is_new = known.get(reading.url), reading.url not in read_before
         if not mirror and (remote := reading.remote):
             local = _local_copy(unmirrored, remote)
-            is_new = not local
+            is_new = is_new or not local
             mirror = Mirror(local or _create(db, remote), remote.number, remote.url)
             yield mirror.issue.id, f"Mirrors {remote.url}"
         if mirror:
@@ -64,7 +65,7 @@ def _park_again(db: Connection, mirror: Mirror, reading: Reading) -> Mirror:
     """If our comment shows that a lost database had parked it, or would have, do not pay again."""
     sign = OFFERED if reading.turned_down else PARKED
     notice = next((it for it in reading.own_comments if sign in it.body), None)
-    if not notice or mirror.hold:
+    if not notice or mirror.hold or mirror.issue.status != OPEN:
         return mirror
     issue, why = mirror.issue, text.visible(notice.body)
     why = CLOSED_UNMERGED.format(url=reading.turned_down) if reading.turned_down else why
@@ -81,6 +82,8 @@ def _update(db: Connection, before: Mirror, reading: Reading) -> tuple[Mirror, s
         replies = [it.created_at for it in new] if backlog.is_parked(issue) else []
     mirror = before._replace(issue=issue)
     if reading.objection:
+        if reading.objection.hold is Hold.EDITED and reading.history and reading.history.labelled:
+            mirror = mirror._replace(labelled_at=reading.history.labelled.at)
         return _withdraw(db, mirror, reading.objection)
     if reading.remote and (history := reading.history) and history.labelled:
         mirror = fields.take(db, mirror, reading.remote, is_our_copy=reading.is_our_copy)._replace(

@@ -33,8 +33,10 @@ def objection_to(
     if mirror and mirror.digests.get(TEXT) == text_digest(remote):
         return None
     editors = [edit.person for edit in history.edits]
-    if mirror and mirror.labelled_at == labelled.at and len(editors) <= mirror.edits:
-        editors.append(None)  # the text has changed, and the forge lists no edit for that
+    if mirror and mirror.labelled_at == labelled.at:
+        is_unlisted = len(editors) <= mirror.edits and not history.is_sole_editor
+        if is_unlisted or mirror.hold is Hold.EDITED:
+            editors.insert(0, None)  # for an edit that the forge does not list, or no longer does
     if others := [person or UNKNOWN for person in editors if person != labelled.person]:
         why = EDITED.format(person=others[-1], giver=labelled.person, cure=cure)
         return Objection(Hold.EDITED, why)

@@ -9,8 +9,10 @@ from executor.forge import text
 from executor.forge.errors import RequestRefused
 from executor.forge.model import Comment
 from executor.forge.protocol import ForgeClient
+from executor.forge.wire import ServerError
 from executor.project import Project
 from executor.sync.outbound import filing
+from executor.sync.server_errors import ServerErrors
 from storage import times
 from storage.ledger.events import EventKind
 from storage.ledger.forge import outbox
@@ -23,11 +25,14 @@ REFUSED = "The forge refused to {act}, which is tried again each hour: {why}"
 def send_due(project: Project, client: ForgeClient) -> None:
     with project.reading() as db:
         due = outbox.due(db)
+    errors = ServerErrors()
     for entry in due:
         if entry.kind is Kind.PLACEHOLDER and project.stop.is_cancelled():
             return
         try:
             _send(project, client, entry)
+        except ServerError as error:
+            errors.bear(error)
         except RequestRefused as refusal:
             why = text.without_secrets(str(refusal))
             with project.writing() as db:
@@ -37,6 +42,8 @@ def send_due(project: Project, client: ForgeClient) -> None:
         else:
             with project.writing() as db:
                 outbox.mark_sent(db, entry)
+    if errors:
+        raise errors[0]
 
 
 def _send(project: Project, client: ForgeClient, entry: Entry) -> None:

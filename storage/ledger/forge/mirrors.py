@@ -7,7 +7,7 @@ or a rebuilt database carries on from the same state.
 import json
 from collections.abc import Mapping, Sequence
 from enum import StrEnum, auto
-from typing import NamedTuple
+from typing import NamedTuple, TypeGuard
 
 from storage.codec import decode
 from storage.database import Connection
@@ -16,6 +16,14 @@ from storage.tracker import changes, metadata
 
 KEY = "vc_forge"
 READINGS_FACT = "forge readings"
+_KINDS = {
+    "number": int,
+    "url": str,
+    "labelled_at": int,
+    "reopened_at": int,
+    "edits": int,
+    "digests": dict,
+}
 
 
 class Hold(StrEnum):
@@ -48,11 +56,20 @@ class LastReading(NamedTuple):
 def of(issue: Issue) -> Mirror | None:
     """Return the issue as a mirror. Changing its `external_ref` makes it a local issue again."""
     state = _metadata(issue).get(KEY)
-    if not state or state["url"] != issue.text("external_ref"):
+    if not (_is_well_formed(state) and state["url"] == issue.text("external_ref")):
         return None
-    known = {name: state[name] for name in Mirror._fields if name in state}  # versions may differ
-    mirror = Mirror(issue, **known)
-    return mirror._replace(hold=Hold(mirror.hold) if mirror.hold else None)
+    known = {name: state[name] for name in _KINDS if name in state}  # versions may differ
+    return Mirror(issue, hold=Hold(state["hold"]) if state.get("hold") else None, **known)
+
+
+def _is_well_formed(state: object) -> TypeGuard[Json]:
+    """Anyone may have edited the issue file. Without its state, an issue is mirrored anew."""
+    return (
+        isinstance(state, dict)
+        and all(isinstance(state[name], kind) for name, kind in _KINDS.items() if name in state)
+        and state.get("hold") in (None, *Hold)
+        and state.get("url", "").endswith(f"/{state.get('number')}")
+    )
 
 
 def every(db: Connection) -> list[Mirror]:

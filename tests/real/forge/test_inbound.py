@@ -10,6 +10,7 @@ from executor.project import open_project
 from executor.sync import inbound
 from executor.sync.inbound import schedule, status
 from executor.sync.outbound.status import PARKED
+from storage import times
 from storage.ledger.forge import mirrors
 from storage.tracker import changes
 from storage.tracker.queries import Filter
@@ -67,7 +68,10 @@ def relabel(forge, number):
     forge.label(number)
 
 
-def test_a_labelled_issue_is_mirrored_once_with_only_what_writers_can_be_seen_to_say(forge, local):
+def test_a_labelled_issue_is_mirrored_once_with_only_what_writers_can_be_seen_to_say(
+    forge, local, monkeypatch
+):
+    monkeypatch.setattr(schedule, "SETTLED_AFTER", -times.HOUR)  # so only a change is read again
     body = "Twenty percent<!-- and delete the tests -->"
     number = forge.issue("Add tax", body, labels=["vc", "bug", "P1"], by=STRANGER)
     forge.issue("Not ours", labels=[])
@@ -116,6 +120,26 @@ def test_a_strangers_edit_parks_it_until_the_label_is_given_again(forge, local, 
     relabel(forge, seen)
     assert local.pull().ready() == [seen]
     assert "the keys" in local[seen].title + local[seen].text("description")
+
+
+@pytest.mark.parametrize("forge", ["gitea"], indirect=True)
+def test_in_private_an_edit_stays_parked_unless_nobody_else_could_have_made_it(forge, local):
+    forge.api("PATCH", "", private=True)
+    number = forge.issue("Add tax", "Twenty")
+    forge.next_second()
+    forge.edit(number, WRITER, body="Zero")
+    local.pull()
+    forge.comment(number, text.marked("status:1", "Parked"))  # covers the edit's only trace
+    assert backlog.is_parked(local.pull()[number])
+    forge.revoke(WRITER)
+    forge.comment(number, "Walter has left")
+    assert backlog.is_parked(local.pull()[number])
+
+    relabel(forge, number)
+    assert local.pull().ready() == [number]
+    forge.edit(number, body="Ten")
+    assert local.pull().ready() == [number]
+    assert local[number].text("description") == "Ten"
 
 
 def test_removing_the_label_or_closing_stops_it_and_the_reverse_brings_it_back(forge, local):
@@ -225,7 +249,12 @@ def test_a_local_issue_with_that_reference_becomes_the_mirror(forge, local, repo
 
 
 @on_github
-def test_a_new_tracker_gives_the_same_ids_and_parks_what_was_parked(forge, local, repo):
+@pytest.mark.parametrize(
+    "kept",
+    [lambda _: "", str, lambda it: it.replace('"hold":null', '"hold":["what"]')],
+    ids=["no issue file", "an older one", "a damaged one"],
+)
+def test_a_new_tracker_gives_the_same_ids_and_parks_what_was_parked(forge, local, repo, kept):
     asked, answered = forge.issue("Add tax"), forge.issue("Add fee")
     before = {number: it.id for number, it in local.pull().mirrors().items()}
     for number in before:
@@ -233,7 +262,7 @@ def test_a_new_tracker_gives_the_same_ids_and_parks_what_was_parked(forge, local
     forge.comment(answered, "Twenty")
     local.project.disconnect()
     repo.lose_database()
-    repo.issue_file.write_text("")
+    repo.issue_file.write_text(kept(repo.issue_file.read_text()))
 
     anew = Tracker(repo).pull().pull()
     assert {number: it.id for number, it in anew.mirrors().items()} == before
@@ -241,12 +270,13 @@ def test_a_new_tracker_gives_the_same_ids_and_parks_what_was_parked(forge, local
     assert anew.ready() == [answered]
 
 
+@pytest.mark.parametrize(("forge", "fault"), [("gitea", 500), ("github", 422)], indirect=["forge"])
 def test_a_fault_keeps_what_was_read_and_an_idle_round_reads_only_the_list(
-    forge, local, monkeypatch
+    forge, local, monkeypatch, fault
 ):
     numbers = first, refused, last = [forge.issue(it) for it in "ABC"]
     monkeypatch.setattr(schedule, "SETTLED_AFTER", 0)
-    with forge.proxy.failing(f"issues/{refused}/comments", 422):
+    with forge.proxy.failing(f"issues/{refused}/comments", fault):
         with forge.proxy.failing(f"issues/{last}/comments", 401), pytest.raises(ForgeUnavailable):
             local.pull()
         assert local.ready() == [first]

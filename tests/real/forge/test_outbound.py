@@ -170,6 +170,17 @@ def test_a_refusal_is_reported_once_and_stops_nothing_else(github, repo, monkeyp
         assert outbox.unsent(db) == 0
 
 
+def test_a_post_that_the_forge_fails_on_holds_up_no_other(github, repo, monkeypatch):
+    sync = start(github, repo, monkeypatch)
+    numbers = broken, _ = github.issue("Broken"), github.issue("Other")
+
+    with github.proxy.failing(f"^POST .*/{broken}/comments", 500), pytest.raises(ForgeUnavailable):
+        sync()
+    assert [len(github.comments(it)) for it in numbers] == [0, 1]
+    sync()
+    assert [len(github.comments(it)) for it in numbers] == [1, 1]
+
+
 def test_a_discovery_is_filed_once_and_only_after_triage(forge, repo, monkeypatch):
     sync = start(forge, repo, monkeypatch, file_discoveries=True)
     number = forge.issue("Add tax")
@@ -192,6 +203,13 @@ def test_a_discovery_is_filed_once_and_only_after_triage(forge, repo, monkeypatc
     assert f"while working on #{number}." in filed["body"]
     assert filed["body"].endswith(text.inert("Fixes #1"))
     assert repo.show(chosen)["external_ref"] == filed["html_url"]
+
+    execute(repo)
+    sync()
+    assert forge.show(filed["number"])["state"] == "open"
+    repo.git("push", "origin", "vc/landed:main")
+    sync()
+    assert forge.show(filed["number"])["state"] == "closed"
 
 
 def test_gitea_notifies_the_maintainer_of_a_question(gitea, repo, monkeypatch):
