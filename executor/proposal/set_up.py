@@ -36,14 +36,24 @@ def choose_setup(
         # Commit hooks may need what is locked at the top, even if no gate does.
         if (it.folder == "." and it.found.locked_setup) or coverage.checks(it) or _has(it, sources)
     ]
-    steps = {(it.folder, it.found.setup or ""): it.manifest for it in used}
+    installs = [it for it in ci.installs if it.source in sources]
+    steps = {(it.folder, _of_project(checkout, it, installs)): it.manifest for it in used}
     if not projects and (setup := detect(checkout.root).setup):
         steps[".", setup] = AT_THE_TOP
-    for install in (it for it in ci.installs if it.source in sources):
+    for install in installs:
         for step in _of_install(install, used):
             steps.setdefault(step, install.source)
     whole = chain(run if cwd == "." else within(cwd, run) for cwd, run in steps)
     return whole, list(dict.fromkeys(steps.values()))
+
+
+def _of_project(checkout: Checkout, project: Project, installs: list[Install]) -> str:
+    """Leave it to CI's own pip commands to install a Meson project: it needs system libraries."""
+    setup = project.found.setup or ""
+    by_ci = any(it.cwd == project.folder and _PIP.search(it.command) for it in installs)
+    if by_ci and (checkout.root / project.folder / "meson.build").is_file():
+        return setup.replace(" -e . -r ", " -r ")
+    return setup
 
 
 def _has(project: Project, sources: set[str]) -> bool:

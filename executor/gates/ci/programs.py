@@ -88,7 +88,7 @@ CHECKS: dict[Kind, re.Pattern[str]] = {
         r"ruff(?! format)|flake8|pylint|pycodestyle|pydocstyle|bandit|codespell|typos|lint-imports",
         r"(?:pre-commit|prek) run|eslint|oxlint|stylelint|xo|standard|biome (?:check|ci|lint)|knip",
         r"(?:next|deno|buf|ng) lint|markdownlint\S*|yamllint|shellcheck|actionlint"
-        r"|hadolint|publint",
+        r"|hadolint|publint|doc8|rstcheck",
         rf"golangci-lint run|go vet|go mod tidy|staticcheck|revive|{CARGO} clippy"
         r"|rubocop|standardrb",
         r"brakeman|phpcs|parallel-lint|composer validate|mix (?:credo|deps.unlock --check-unused)",
@@ -177,6 +177,8 @@ OWN_CODE = re.compile(
     rf"{CARGO} run\b|go (?:generate|run \.)|python[\d.]* -I?c .import \w+(?:; print\([\w.]+\))?.$"
     rf"|{CARGO} xtask (?!.*(?:publish|deploy|release|upload|push|bump))"
 )
+# In a build folder, a program of such a name is the tests that were just built.
+BUILT_TESTS = re.compile(r"\./(?:[\w-]+/)*(?:[\w-]*[_-]|unit|run)?tests?(?:[_-][\w-]+)?(?!\S)")
 COMPILES = re.compile(r"(?:g?cc|[gc]\+\+|clang(?:\+\+)?) .*\.(?:c|cc|cpp)\b")
 RUNS_INSTALLER = re.compile(r"(?:curl|wget) [^;&|]*install[^;&|]*\| *(?:ba)?sh\b[^;&|]*$")
 # A step that is not known, and does one of these, may be setting up the machine.

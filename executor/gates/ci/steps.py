@@ -204,6 +204,7 @@ def _judge(step: Step, before: list[str], source: str, root: Path) -> Found:
         found = effects(script, root / step.cwd, root)
     if why := next(iter(found.refusals), None) or _lacks(script, step.env, env, found.variables):
         return unused(why)
+    found.kinds |= _kinds_by_place(step)
     if " --notest" in script:
         return Unused(source, script, "it only prepares what tox prepares anyway")
     if not found.kinds and (installs := _installs_behind(script, found)):
@@ -244,6 +245,11 @@ def _installs_behind(script: str, found: Effects) -> str:
     is_plain = found.is_own and SET_UP_TASK.match(script) and all(map(PLAIN_PIP.fullmatch, lines))
     installs = (portable.install(portable.with_same_work(line), ".")[0] for line in lines)
     return " && ".join(installs) if is_plain else ""
+
+
+def _kinds_by_place(step: Step) -> set[Kind]:
+    is_built_test = BUILD_FOLDER.search(step.cwd) and programs.BUILT_TESTS.match(step.script)
+    return {"test"} if is_built_test else set()
 
 
 def _kinds_by_name(script: str) -> tuple[Kind, ...]:

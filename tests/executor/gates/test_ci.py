@@ -545,3 +545,17 @@ def test_a_special_job_adds_its_linters_and_not_its_tests(read):
     files[WORKFLOW] += "\n  release: {steps: [run: python -m build, run: twine check dist]}"
 
     assert commands(read(files)) == ["ruff check", "uv build", "pytest", "yamllint ."]
+
+
+@pytest.mark.parametrize("program", ["./tests", "./bin/unit_tests -s", "./test-all"])
+def test_a_test_program_in_the_build_folder_is_a_test(read, program):
+    ci = read(running(f"cmake -B build\ncmake --build build\ncd build\n{program}"))
+
+    assert ci.checks[-1].command == f"mkdir -p build && cd build && {program}"
+    assert ci.checks[-1].kinds == ("test",)
+
+
+def test_checkers_of_restructured_text_are_linters(read):
+    ci = read(running("doc8 README.rst\nrstcheck README.rst"))
+
+    assert [check.kinds for check in ci.checks] == [("lint",), ("lint",)]

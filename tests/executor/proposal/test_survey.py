@@ -303,3 +303,14 @@ def test_each_program_of_the_gates_and_the_set_up_is_missing_unless_installed(su
 )
 def test_tests_that_a_gate_runs_are_not_called_untested(survey, files, step):
     assert advice_on(survey, files, step).uncovered_tests == []
+
+
+@pytest.mark.parametrize("installs_it", [False, True])
+def test_a_meson_project_is_installed_only_if_ci_installs_it(survey, installs_it):
+    meson = {"meson.build": "", "pyproject.toml": '[build-system]\nbuild-backend = "mesonpy"\n'}
+    own = ["pip install -e ."] if installs_it else []
+
+    found = survey(PYTHON | meson | workflow("pip install -r requirements.txt", *own, "pytest"))
+
+    assert "pip install -r requirements.txt" in found.setup
+    assert ("-e ." in found.setup) == installs_it
