@@ -215,7 +215,7 @@ def _judge(step: Step, before: list[str], source: str, root: Path) -> Found:
         if NEVER_FAILS.search(script):
             return replace(unused("CI does not wait for it to pass"), is_check=False)
         kinds = tuple(kind for kind in KINDS if kind in found.kinds) or _kinds_by_name(script)
-        needs = _needs(script, found)
+        needs = _needs(script, env, found)
         run = portable.for_sh(script)
         return Check(run, source, step.cwd, env, kinds=kinds, needs=needs, is_guess=is_guess)
     only = shell.line(shell.launched(commands[0])) if len(commands) == 1 else ""
@@ -261,11 +261,12 @@ def _kinds_by_name(script: str) -> tuple[Kind, ...]:
     )
 
 
-def _needs(script: str, found: Effects) -> tuple[str, ...]:
+def _needs(script: str, env: dict[str, str], found: Effects) -> tuple[str, ...]:
     plugins = (f"cargo-{it[1]}" for it in map(programs.CARGO_PLUGIN.match, found.lines) if it)
     tools = (it[0] for it in map(programs.OUTSIDE_TOOL.match, found.lines) if it)
     runtimes = (name for name, runs in RUNTIMES.items() if any(map(runs.match, found.lines)))
-    return tuple(dict.fromkeys((*shell.started(script), *plugins, *tools, *runtimes)))
+    compilers = (word for name in ("CC", "CXX") for word in env.get(name, "").split()[:1])
+    return tuple(dict.fromkeys((*shell.started(script), *plugins, *tools, *runtimes, *compilers)))
 
 
 def _is_own(step: Step, found: Effects) -> bool:

@@ -559,3 +559,9 @@ def test_checkers_of_restructured_text_are_linters(read):
     ci = read(running("doc8 README.rst\nrstcheck README.rst"))
 
     assert [check.kinds for check in ci.checks] == [("lint",), ("lint",)]
+
+
+def test_a_check_needs_the_compilers_that_ci_chooses(read):
+    [check] = read(running("export CC=clang-18\nexport CXX=clang++\ncmake -B build")).checks
+
+    assert check.needs == ("cmake", "clang", "clang++")
