@@ -6,7 +6,9 @@ import unicodedata
 
 from markdown_it import MarkdownIt
 
-_PARSER = MarkdownIt("commonmark", {"inline_definitions": True})
+MOST_MARKUP = 500  # tags and links in a paragraph: each unclosed one is read to the paragraph's end
+TOO_MUCH_MARKUP = f"(A paragraph with over {MOST_MARKUP} tags and links is left out.)\n"
+_PARSER = MarkdownIt("commonmark", {"inline_definitions": True}).disable("inline")
 _BLANK_LETTERS = re.compile(
     "[\u034f\u115f\u1160\u3164\uffa0\ufe00-\ufe0d\U000e0000-\U000e0fff]"
     "|(?<=[\ufe0e\ufe0f])[\ufe0e\ufe0f]"
@@ -39,12 +41,14 @@ def visible(text: str) -> str:
             continue
         start, end = block.map
         shown = "".join(lines[start:end])
-        if block.type == "inline":
+        if block.type == "html_block" and shown.rfind("<!--") > shown.rfind("-->"):
+            del lines[end:]  # an unclosed comment hides the rest of the page
+        if block.type in ("inline", "html_block") and len(re.findall("[<[]", shown)) > MOST_MARKUP:
+            shown = TOO_MUCH_MARKUP
+        elif block.type == "inline":
             shown = _without_unused_footnotes(_without_extra_cells(shown), source)
             shown = _IN_PROSE.sub(_what_shows, shown)
         elif block.type == "html_block":
-            if shown.rfind("<!--") > shown.rfind("-->"):  # it hides the rest of the page
-                del lines[end:]
             shown = _IN_HTML.sub(_what_shows, shown)
         elif block.type == "fence":  # after the language, the first line is not shown
             shown = re.sub(r"([`~]{3,} *[\w+#-]{0,20}).*", r"\1", shown, count=1)

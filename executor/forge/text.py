@@ -17,7 +17,7 @@ BREAK = "\u200b"
 # Each match ends where the break goes.
 _REFERENCE = re.compile(
     r"""(?imx) (?<![a-z0-9])@(?=\S) | \#(?=[^\s\#a-z!]) | !(?=\d) | \bgh(?=-\d) | <(?=!--)
-    | \bhttps?:(?=//\S+/(?:issues|pulls?)/\d)"""
+    | \bhttps?:(?=//\S{1,400}/(?:issues|pulls?)/\d)"""
 )
 _MARKUP = re.compile(
     r"""(?imx) <(?=[a-z/!?]) | &(?=\#?\w+;) | \](?=[(:]) | \[(?=\[) | \$(?=\$) | `(?=``) | ~(?=~~)

@@ -111,3 +111,10 @@ def test_a_post_is_ours_by_its_marker_and_its_author_together():
 
     assert key("olive", body) == "reply:a b-->"
     assert [key("sam", body), key("olive", "Done"), key("olive", f"> {body}\nNo")] == [None] * 3
+
+
+@pytest.mark.parametrize("markup", ["a <!--", "![", "a <?", "<b>"])
+def test_a_paragraph_with_too_much_markup_is_left_out_and_named(markup):
+    shown = visible(f"Before\n\n{markup * 10_000}\n\nAfter")
+
+    assert shown == "Before\n\n(A paragraph with over 500 tags and links is left out.)\n\nAfter"
