@@ -2,6 +2,7 @@
 
 from executor import backlog
 from executor.landing.acceptance import count_waiting
+from executor.landing.pull_branches import branch_of
 from executor.run.context import ExecutorContext
 from storage.ledger import runs
 from storage.ledger.forge import health
@@ -19,8 +20,11 @@ def exit_summary(shift: ExecutorContext, scope: Filter, reason: str) -> str:
             lines.append(f"No issue has the label {' or '.join(scope.any_labels)}.")
         elif parked := queries.count(db, backlog.PARKED):
             lines.append(f"{counted(parked, 'issue')} waiting for you: vc inbox")
-        if requests := len(runs.awaiting_merge(db)):
-            lines.append(f"{counted(requests, 'pull request')} not yet merged: vc runs")
+        offered = runs.awaiting_merge(db)
+        unopened = sum(run.pull_request == branch_of(run.id) for run in offered)
+        for requests, state in ((len(offered) - unopened, "merged"), (unopened, "opened")):
+            if requests:
+                lines.append(f"{counted(requests, 'pull request')} not yet {state}: vc runs")
         if shift.project.settings.forge and health.get(db).problem:
             lines.append("The last sync with the forge failed: vc sync")
         unaccepted = runs.unaccepted(db, shift.target.name)

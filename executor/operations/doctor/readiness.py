@@ -79,6 +79,8 @@ def _git(project: Project) -> str:
     if obstacle := target.move_blocker():
         raise ExecutorError(obstacle)
     version = project.git("version")
+    if project.settings.land == "pr":
+        return f"{version}. Work lands through pull requests."
     return f"{version}. Work lands on {target.name}, which follows {target.base_name}."
 
 
