@@ -52,6 +52,7 @@ class CallRunner:
             listener=watchdog,
             read_only=call.read_only,
             stop_signal=call.stop_signal,
+            agent=self.agent.name,
         )
         ended_itself = ended.cut in (None, KillReason.LINGERED) and not ended.runaway
         if request.session and call.session is None and ended_itself:

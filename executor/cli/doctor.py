@@ -28,7 +28,7 @@ def doctor(
     base: Base = None,
     into: Into = None,
     confine: Annotated[
-        str | None, option("Agent", "auto, none or required.", metavar="HOW")
+        str | None, option("Agent", "auto, none, required or strict.", metavar="HOW")
     ] = None,
     as_json: AsJson = False,
 ) -> None:

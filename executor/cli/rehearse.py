@@ -42,7 +42,7 @@ def rehearse(
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Only list the commits.")] = False,
     agent: Annotated[Names, _agent("Repeat it to compare agents.", metavar="NAME")] = None,
     agent_command: Annotated[Names, _agent("Any shell command; likewise.", metavar="CMD")] = None,
-    confine: Annotated[Word, _agent("auto, none or required.", metavar="HOW")] = None,
+    confine: Annotated[Word, _agent("auto, none, required or strict.", metavar="HOW")] = None,
     gate: Gates = None,
     no_gates: NoGates = False,
     base: Base = None,

@@ -42,9 +42,7 @@ class RunFlags:
     ] = None
     auto_accept: Annotated[bool, _landing("Accept each landing at once.", "--auto-accept")] = False
     sandbox_root: Annotated[Path | None, _agent("Where sandboxes live.", metavar="DIR")] = None
-    confine: Annotated[Text, _agent("Under bubblewrap: auto, none or required.", metavar="HOW")] = (
-        None
-    )
+    confine: Annotated[Text, _agent("auto, none, required or strict.", metavar="HOW")] = None
     timeout: Annotated[Text, _limit("For one agent call: 30m.", metavar="D")] = None
     idle_timeout: Annotated[Text, _limit("Without output or a changed file: 10m.", metavar="D")] = (
         None

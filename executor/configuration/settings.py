@@ -23,6 +23,7 @@ from storage.refs import DEFAULT_TARGET
 
 DAY = UNITS["d"]
 MEGABYTE = 1_000_000
+LAST_PORT = 65535
 SUBJECT_FIELDS = ("id", "title", "type", "kind", "summary", "subject")
 
 
@@ -31,7 +32,7 @@ def _in_lower_case(value: Any) -> Any:
 
 
 def _as_list(value: Any) -> Any:
-    return [value] if isinstance(value, str) else value
+    return [value] if isinstance(value, str | int) else value
 
 
 def _inside_the_repository(path: str) -> str:
@@ -65,6 +66,13 @@ def _owner_and_name(repo: str) -> str:
     return repo
 
 
+def _host(host: str) -> str:
+    found = re.fullmatch(r"((?:\*\.)?[\w-]+(?:\.[\w-]+)*|\[[\da-f:]+\])(?::(\d+))?", host.lower())
+    if not found or not 0 < int(found[2] or 1) <= LAST_PORT:
+        raise ValueError(f"{host!r} is not a host such as pypi.org, *.example.com or nexus:8081")
+    return found[0]
+
+
 def _time_of_day(value: Any) -> str:
     if not (clock := re.fullmatch(r"([01]?\d|2[0-3]):([0-5]\d)(:00)?", str(value).strip())):
         raise ValueError(f"{value!r} is not a time of day such as 07:30 or 23:00")
@@ -89,6 +97,7 @@ Duration = Annotated[float, BeforeValidator(parse_duration), Field(gt=0)]
 Words = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
 Names = Annotated[list[str], OneOrMore]
 RelativePath = Annotated[Words, AfterValidator(_inside_the_repository)]
+Paths = Annotated[list[Annotated[Words, StringConstraints(pattern=r"^[^\x00]+$")]], OneOrMore]
 Dollars = Annotated[float, BeforeValidator(lambda cost: str(cost).removeprefix("$")), Field(ge=0)]
 Allowance = Annotated[int, Field(ge=0)]
 Count = Annotated[int, Field(ge=1)]
@@ -175,6 +184,11 @@ class SandboxSettings(Section):
     root: Path | None = None
     submodules: bool = True
     lfs: bool = True
+    # What strict confinement lets through, besides what it finds for itself.
+    readable: Paths = []
+    writable: Paths = []
+    allow_hosts: Annotated[list[Annotated[Words, AfterValidator(_host)]], OneOrMore] = []
+    ports: Annotated[list[Annotated[int, Field(ge=1, le=LAST_PORT)]], OneOrMore] = []
 
 
 class DiscoverySettings(Section):
@@ -235,7 +249,7 @@ class Settings(Section):
     supervisor: SupervisorSettings = SupervisorSettings()
     gates: list[GateSettings] | None = None  # None: detect them. Empty: land unverified.
     sandbox: SandboxSettings = SandboxSettings()
-    confine: Annotated[Literal["auto", "none", "required"], AnyCase] = "auto"
+    confine: Annotated[Literal["auto", "none", "required", "strict"], AnyCase] = "auto"
     guard: GuardSettings = GuardSettings()
     keep: KeepSettings = KeepSettings()
     forge: ForgeSettings | None = None

@@ -44,6 +44,7 @@ class Command:
     idle_timeout: float | None = None
     stdin: Path | None = None
     stop_signal: int = signal.SIGTERM  # what its processes get first when we end it
+    agent: str | None = None  # the name of the agent that it starts; None for a gate or a script
 
 
 class KillReason(Enum):

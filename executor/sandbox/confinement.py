@@ -5,7 +5,7 @@ A new level implements `Confinement`, and is chosen in `confinement_for`.
 
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
-from typing import Protocol
+from typing import Literal, Protocol
 
 from executor.errors import UsageError
 from executor.process.running import Command
@@ -14,8 +14,11 @@ from executor.project.repository import Repository
 from executor.sandbox.bubblewrap import in_bubblewrap, why_unavailable
 from executor.sandbox.git_logins import config_without_logins
 from executor.sandbox.record import Record
+from executor.sandbox.strict.command import strictly
 from executor.sandbox.tracker_watch import watching_the_tracker
 from executor.sandbox.watch import watching
+
+Level = Literal["none", "bubblewrap", "strict"]
 
 
 class Confinement(Protocol):
@@ -36,7 +39,19 @@ def unconfined(
 
 def confinement_for(project: Repository) -> Confinement:
     """Return the confinement that the settings ask for and this machine allows."""
-    return unconfined if why_unconfined(project) else in_bubblewrap
+    levels: dict[Level, Confinement] = {
+        "none": unconfined,
+        "bubblewrap": in_bubblewrap,
+        "strict": strictly,
+    }
+    return levels[level_in_force(project)]
+
+
+def level_in_force(project: Repository) -> Level:
+    """Return what confines commands here. Raise if the settings require more than there is."""
+    if why_unconfined(project):
+        return "none"
+    return "strict" if project.settings.confine == "strict" else "bubblewrap"
 
 
 def why_unconfined(project: Repository) -> str | None:
@@ -44,7 +59,7 @@ def why_unconfined(project: Repository) -> str | None:
     if project.settings.confine == "none":
         return "confinement is turned off"
     problem = why_unavailable()
-    if problem and project.settings.confine == "required":
+    if problem and project.settings.confine in ("required", "strict"):
         raise UsageError(
             f"Confinement is required, but {problem}. It needs Linux, the package `bubblewrap` "
             "and the right to make namespaces. To do without it, use --confine auto."

@@ -64,11 +64,12 @@ class Sandbox:
         read_only: bool = False,
         stop_signal: int = signal.SIGTERM,
         confine: Confinement | None = None,
+        agent: str | None = None,
     ) -> Exit:
         """Run a command here. `read_only` protects the worktree, but only under confinement."""
         variables = self.variables(let_through) | dict(env or {})
         command = Command(
-            argv, self.path / cwd, variables, log, timeout, idle_timeout, stdin, stop_signal
+            argv, self.path / cwd, variables, log, timeout, idle_timeout, stdin, stop_signal, agent
         )
         if not os.path.lexists(self.scratch):  # a takeover or a teardown may follow a reboot
             make_temp_folder(self.record)
