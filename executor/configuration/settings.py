@@ -189,6 +189,10 @@ class SandboxSettings(Section):
     writable: Paths = []
     allow_hosts: Annotated[list[Annotated[Words, AfterValidator(_host)]], OneOrMore] = []
     ports: Annotated[list[Annotated[int, Field(ge=1, le=LAST_PORT)]], OneOrMore] = []
+    # For one command. None: a default under strict confinement, else no limit. 0: no limit.
+    max_memory_mb: Allowance | None = None
+    max_processes: Allowance | None = None
+    max_disk_mb: Allowance | None = None
 
 
 class DiscoverySettings(Section):

@@ -63,7 +63,7 @@ class Exit:
     seconds: float
     output_bytes: int
     slept: bool = False  # the machine did, or we were stopped, while it ran
-    runaway: str = ""  # why it was ended, if its files were filling the disk
+    runaway: str = ""  # why it was ended, if it passed a limit or was filling the disk
 
     @property
     def by_signal(self) -> bool:
@@ -71,8 +71,16 @@ class Exit:
         return not 0 <= self.status <= 128
 
 
-def run(command: Command, stop: CancelToken, listener: Listener | None = None) -> Exit:
-    """Run the command. When this returns, nothing that it started is still running."""
+def run(
+    command: Command,
+    stop: CancelToken,
+    listener: Listener | None = None,
+    on_start: Callable[[int], None] = lambda pid: None,
+) -> Exit:
+    """Run the command. When this returns, nothing that it started is still running.
+
+    `on_start` gets the pid of the shim, from which all of the command's processes descend.
+    """
     limits = _Limits(command, stop, listener)
     lines = Lines(line_handler(listener)) if listener else None
     cut = None
@@ -81,6 +89,7 @@ def run(command: Command, stop: CancelToken, listener: Listener | None = None) -
         closing(Log(file)) as log,
         _start(command, apart=listener is not None) as (shim, lifeline),
     ):
+        on_start(shim.pid)
         for chunk, is_stdout in _output(shim):
             log.write(chunk)
             if lines and is_stdout:

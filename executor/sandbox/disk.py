@@ -1,4 +1,4 @@
-"""Check for free disk space, and kill a command whose files fill the disk."""
+"""Check for free disk space, and kill a command whose files fill the disk or pass its limit."""
 
 import os
 import shutil
@@ -15,6 +15,7 @@ from executor.process.running import Exit
 from executor.sandbox.record import Record
 
 RUNAWAY = "It was ended for filling the disk with {what} ({megabytes:.0f} MB), now removed."
+OVER_LIMIT = " To allow more than {limit} MB, set `max_disk_mb` under [sandbox]."
 
 
 def room_needed(settings: Settings, folder: Path) -> int:
@@ -42,17 +43,25 @@ class DiskWatch:
     """Kills a command that fills the disk, if its files took half of the space free at its start.
 
     Only a single file counts, or an agent's new files together. A build that needs more space than
-    there is remains a fault of the environment.
+    there is remains a fault of the environment. Towards `limit_mb`, all of the files that it wrote
+    in its sandbox count.
     """
 
     def __init__(
-        self, settings: Settings, record: Record, new_files: Callable[[], list[Path]]
+        self,
+        settings: Settings,
+        record: Record,
+        new_files: Callable[[], list[Path]],
+        limit_mb: int = 0,
     ) -> None:
         self._settings, self._record, self._new_files = settings, record, new_files
         self._room = {it.parent: shutil.disk_usage(it.parent).free for it in record.own_folders}
         self._room_last_time = dict(self._room)
         self._started = time.time() - 1  # a file's clock is coarser than ours
         self._runaways: dict[Path, int] = {}
+        self._limit = limit_mb * MEGABYTE
+        self._look_below = {disk: room - self._limit for disk, room in self._room.items()}
+        self._cure = ""
 
     def run(self, command: Callable[[CancelToken], Exit], stop: CancelToken, log: Path) -> Exit:
         """Run the command. One that is ended for its files counts as having exited with 1."""
@@ -76,7 +85,21 @@ class DiskWatch:
             if free < self._room_last_time[disk] / 2 and is_full(self._settings, disk):
                 self._room_last_time[disk] = free
                 self._runaways |= self._find_runaways(room)
+            if self._limit and not self._runaways and free < self._look_below[disk]:
+                self._look_below[disk] = free - self._limit // 10  # it may be another's doing
+                self._check_limit()
         return bool(self._runaways)
+
+    def _check_limit(self) -> None:
+        """Past the limit, give up the largest files until half is left. That spares its edits."""
+        written = self._written_files()
+        if (left := sum(written.values())) <= self._limit:
+            return
+        self._cure = OVER_LIMIT.format(limit=self._limit // MEGABYTE)
+        for file in sorted(written, key=written.__getitem__, reverse=True):
+            if left > self._limit / 2:
+                self._runaways[file] = written[file]
+                left -= written[file]
 
     def _find_runaways(self, room: int) -> dict[Path, int]:
         least = max(room / 2, self._settings.guard.max_file_mb * MEGABYTE)
@@ -101,4 +124,5 @@ class DiskWatch:
         for file in self._runaways:
             file.unlink(missing_ok=True)
         what = f"{first} and {len(others)} more files" if others else first
-        return RUNAWAY.format(what=what, megabytes=sum(self._runaways.values()) / MEGABYTE)
+        megabytes = sum(self._runaways.values()) / MEGABYTE
+        return RUNAWAY.format(what=what, megabytes=megabytes) + self._cure

@@ -9,12 +9,14 @@ from functools import cache, cached_property, partial
 from pathlib import Path
 
 from executor.concurrency.cancel import CancelToken
-from executor.process import orphans, running
+from executor.process import orphans
 from executor.process.running import Command, Exit, KillReason, Listener
 from executor.project import Project
 from executor.sandbox import environment, git_settings
 from executor.sandbox.confinement import Confinement, confinement_for
 from executor.sandbox.disk import DiskWatch
+from executor.sandbox.limits.amounts import limits_for
+from executor.sandbox.limits.watch import run_within
 from executor.sandbox.python.overlay import Overlay
 from executor.sandbox.record import Record
 from executor.sandbox.surroundings import find_surroundings
@@ -76,8 +78,10 @@ class Sandbox:
         provide_bd(self.project, self.record, env or {})
         confine = confine or confinement_for(self.project)
         with confine(self.project, self.record, command, read_only=read_only) as confined:
-            disk = DiskWatch(self.project.settings, self.record, self.worktree.new_files)
-            start = partial(running.run, confined, listener=listener)
+            settings = self.project.settings
+            limits = limits_for(settings, self.record)
+            disk = DiskWatch(settings, self.record, self.worktree.new_files, limits.disk_mb)
+            start = partial(run_within, limits, confined, listener=listener)
             return disk.run(start, stop or self.project.stop, log)
 
     def run_script(

@@ -1,0 +1,1 @@
+"""Limit a command's memory, processes and disk, so that one that runs away fails alone."""
