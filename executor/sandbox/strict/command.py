@@ -10,6 +10,8 @@ from dataclasses import replace
 from executor.process.running import Command
 from executor.project import Project
 from executor.sandbox.bubblewrap import START
+from executor.sandbox.limits.amounts import limits_for
+from executor.sandbox.limits.kernel import with_capped_forks
 from executor.sandbox.record import Record
 from executor.sandbox.strict import mounts
 from executor.sandbox.strict.repository import global_settings
@@ -27,7 +29,8 @@ def strictly(
 ) -> Iterator[Command]:
     files = mounts.arguments(project, record, command, read_only=read_only)
     env = {**command.env, "GIT_CONFIG_GLOBAL": str(global_settings(record))}
-    yield _in_bubblewrap(replace(command, env=env), files)
+    argv = with_capped_forks(command.argv, limits_for(project.settings, record))
+    yield _in_bubblewrap(replace(command, argv=argv, env=env), files)
 
 
 def _in_bubblewrap(command: Command, files: list[str]) -> Command:
