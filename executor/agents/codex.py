@@ -13,6 +13,7 @@ from executor.configuration.settings import AgentSettings, Prices
 from executor.outcome import Cause, EndRun, interrupted
 from executor.project import Project
 from executor.sandbox.environment import outside_a_sandbox
+from executor.sandbox.removal import write_afresh
 from executor.sandbox.sandbox import Sandbox
 from storage.ledger.calls import Usage
 from storage.model import Json
@@ -38,7 +39,7 @@ class CodexAgent:
 
     def begin(self, request: Request, sandbox: Sandbox) -> AgentCall:
         settings, schema = self._settings, sandbox.scratch / "schema.json"
-        schema.write_text(json.dumps(strict_schema(request.shape)))
+        write_afresh(schema, json.dumps(strict_schema(request.shape)).encode())
         argv = [
             *settings.argv,
             *("exec", "--json", "--output-schema", str(schema)),

@@ -67,7 +67,7 @@ class _CommandCall(AgentCall):
         return bool(is_plain) and not self._sandbox.has_program(program)
 
     def _read_report(self) -> str | None:
-        if not self._report_file.is_file():
+        if not self._sandbox.record.holds(self._report_file):
             return None
         with self._report_file.open(encoding="utf-8-sig", errors="replace") as file:
             return file.read(MAX_ANSWER_BYTES + 1)

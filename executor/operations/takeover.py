@@ -53,6 +53,8 @@ def take_over(shift: ExecutorContext, issue_id: str) -> Takeover:
         try:
             with open_sandbox(project, name, tip, shift.plan.setup) as sandbox:
                 _assign(project, issue.id)
+                if sandbox.record.is_strict:  # the user's git must not obey a `.git` of set-up's
+                    sandbox.worktree.reset(tip)
                 _bring_saved_work(sandbox, issue.id, tip)
                 return hand_to_user(sandbox, issue.id, tip)
         except EndRun as end:

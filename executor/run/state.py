@@ -20,6 +20,7 @@ from executor.project import Project
 from executor.run.changed_tests import ChangedTests
 from executor.run.context import ExecutorContext
 from executor.sandbox.lifecycle import open_sandbox
+from executor.sandbox.removal import write_afresh
 from executor.sandbox.sandbox import Sandbox
 from executor.supervisor.assessment import Assessment
 from executor.supervisor.review import Review
@@ -219,7 +220,7 @@ def open_run(
     opening = spare.open(project, tip) if spare else open_sandbox(project, run.id, tip, setup)
     with opening as sandbox:
         issue_file = sandbox.scratch / "issue.json"
-        issue_file.write_text(json.dumps(issue.fields))
+        write_afresh(issue_file, json.dumps(issue.fields).encode())
         variables = {
             "VC_ISSUE_ID": issue.id,
             "VC_RUN_ID": run.id,

@@ -11,6 +11,7 @@ from pathlib import Path
 
 from executor.project.repository import Repository
 from executor.sandbox.filters import filter_variables
+from executor.sandbox.outside_git import absolute_search_paths, relocated_filters
 from executor.sandbox.record import Record, record_file
 from storage.git import Git
 
@@ -35,9 +36,13 @@ def sandbox_git(
 ) -> Git:
     """Return git for a folder of the sandbox, with an explicit repository and index."""
     core = {f"core.{name}": value for name, value in _core_settings(record).items()}
-    return Git(folder, filter_variables(project) | _as_variables(core)).with_env(
+    git = Git(folder, filter_variables(project)).with_env(
         GIT_DIR=str(git_dir), GIT_WORK_TREE=str(folder), GIT_INDEX_FILE=str(index)
     )
+    if not record.is_strict:
+        return git.with_env(**_as_variables(core))
+    filters = relocated_filters(project, record, git)
+    return git.with_env(**_as_variables(core | filters), **absolute_search_paths())
 
 
 def without_personal_attributes(project: Repository, record: Record, git: Git) -> Git:

@@ -4,6 +4,7 @@ import os
 import re
 import shlex
 from functools import cached_property
+from pathlib import Path
 
 from executor.configuration.durations import format_duration
 from executor.outcome import Cause, EndRun, interrupted
@@ -12,12 +13,14 @@ from executor.sandbox.confinement import why_unconfined
 from executor.sandbox.copying import copy_in
 from executor.sandbox.hooks import COMMIT_MSG, OR_SKIP, PRE_COMMIT, PREPARE_MSG, Hooks
 from executor.sandbox.private_git import with_own_stash
+from executor.sandbox.removal import write_afresh
 from executor.sandbox.sandbox import Sandbox
 from storage.git import NO_HOOKS
 from storage.inputs import Limit, read_file
 from storage.ledger.landings.commits import issues_named, runs_named
 
 LONGEST_MESSAGE = Limit(1, "Have the commit hooks write a shorter message.")
+LONGEST_LISTING = Limit(512, "Have the pre-commit hook stage fewer files.")
 MESSAGE_HOOKS = {PREPARE_MSG: '"$message" message', COMMIT_MSG: '"$message"'}  # with arguments
 # What a hook prints when it would prompt a person, or read a ticket from the branch's name.
 NEEDS_A_PERSON = re.compile(r"/dev/tty|HEAD is not a symbolic ref")
@@ -77,13 +80,12 @@ class HookRunner:
     def _format(self) -> tuple[Rejection | None, str]:
         """Run `pre-commit`, and stage the tree that it leaves. A new file counts if it added it."""
         staged = self._sandbox.scratch / "staged"
-        staged.unlink(missing_ok=True)
-        staged.touch()
+        write_afresh(staged, b"")
         # Confined, the index lasts for one command, so it is listed by the same one.
         listing = shlex.join(["git", *NO_HOOKS, "ls-files", "-z"])
         after = f"{listing} > {shlex.quote(str(staged))}"
         rejection = self._run(PRE_COMMIT, before=self._allow_stashing(), after=after)
-        paths = set(os.fsdecode(staged.read_bytes()).split("\0"))
+        paths = set(self._read(staged, LONGEST_LISTING).split("\0"))
         formatted = self._worktree.stage(only_adding=paths)
         if formatted.refused:
             raise Rejection(f"The pre-commit hook's files cannot land:\n{formatted.refusals}")
@@ -101,8 +103,7 @@ class HookRunner:
 
     def _edit(self, name: str, message: str) -> str:
         file = self._sandbox.scratch / "message"
-        file.unlink(missing_ok=True)
-        file.write_bytes(os.fsencode(message))
+        write_afresh(file, os.fsencode(message))
         # `commitlint --edit` looks in git's own place for it, which also lasts for one command.
         ours, gits = shlex.quote(str(file)), self._worktree.git_dir / "COMMIT_EDITMSG"
         before = f'message={shlex.quote(str(gits))}; cp {ours} "$message"'
@@ -113,11 +114,16 @@ class HookRunner:
                 self.warning = PASSED_OVER
                 return message
             raise rejection
-        edited = os.fsdecode(read_file(file, LONGEST_MESSAGE))
+        edited = self._read(file, LONGEST_MESSAGE)
         if any(named(edited) != named(message) for named in (runs_named, issues_named)):
             why = f"The {name} hook alters the Vc- trailers, by which a landing is recognised."
             raise EndRun(interrupted(Cause.ENVIRONMENT, f"{why} Have it keep them, {OR_SKIP}."))
         return edited
+
+    def _read(self, file: Path, limit: Limit) -> str:
+        if not self._sandbox.record.holds(file):
+            raise Rejection(f"A commit hook removed or replaced {file}, which is vc's own.")
+        return os.fsdecode(read_file(file, limit))
 
     def _run(
         self, name: str, arguments: str = "", *, before: str = ":", after: str = ":"

@@ -5,6 +5,7 @@ import os
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
+from dataclasses import replace
 from itertools import count
 from pathlib import Path
 
@@ -40,6 +41,7 @@ def open_sandbox(project: Project, name: str, commit: str, setup: str | None) ->
     """Create a sandbox at `commit` and set it up. On exit, save its work and remove it."""
     record = Record(name, str(sandbox_root(project) / name), repository=str(project.git_dir))
     record.temp = new_temp_folder(project)
+    record.is_strict = project.settings.confine == "strict"
     with project.lock(Lock.SANDBOXES):
         ownership = try_lock(record_file(project, name, ".lock"))
     assert ownership, "a sandbox's name is never used twice"
@@ -130,6 +132,9 @@ def _populate(sandbox: Sandbox, commit: str) -> None:
 def _tear_down_abandoned(project: Project, record: Record) -> None:
     """Run the teardown, unless a live sandbox now has the slot and uses its resources."""
     slot = record.teardown_slot
+    if record.is_strict:  # its executor may have had that from a flag
+        settings = project.settings.model_copy(update={"confine": "strict"})
+        project = replace(project, settings=settings)
     if slot and (held := try_lock(_slot_file(project, slot))):
         with held:
             tear_down(Sandbox(project, record, slot))

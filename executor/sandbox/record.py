@@ -1,6 +1,7 @@
 """A sandbox's record on disk. It is written first, so that any process can clean up after it."""
 
 import json
+import os
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
@@ -23,6 +24,7 @@ class Record:
     repository: str = ""  # the git directory of the project that made it
     temp: str = ""  # its `TMPDIR`, unless that is in its folder
     siblings: list[str] = field(default_factory=list)  # the user's, linked beside the worktree
+    is_strict: bool = False  # whoever cleans up after it must distrust its files as its maker did
 
     @property
     def worktree_name(self) -> str:
@@ -47,6 +49,11 @@ class Record:
     def private_git_dir(self) -> Path:
         """What a confined command gets in place of git's record of the worktree."""
         return Path(self.folder, "git", "record")
+
+    def holds(self, file: Path) -> bool:
+        """Whether it is a regular file of the sandbox. A command's link may lead to a secret."""
+        real = Path(os.path.realpath(file))
+        return os.path.isfile(real) and any(map(real.is_relative_to, self.own_folders))
 
     def write(self, project: Project) -> None:
         replace_atomically(record_file(project, self.name), json.dumps(asdict(self)).encode())

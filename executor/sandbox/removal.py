@@ -18,13 +18,24 @@ def remove(path: Path) -> None:
         shutil.rmtree(path)
 
 
+def write_afresh(file: Path, content: bytes) -> None:
+    """Write a new file in place of whatever a command left there, such as a link or a pipe."""
+    remove(file)
+    with file.open("xb") as new:
+        new.write(content)
+
+
 def unlock(folder: Path) -> None:
-    """Restore our permissions on this folder and every folder below it."""
+    """Restore our permissions on this folder and those below, and remove pipes that git would read.
+
+    Git waits for ever on a `.gitignore`, or a nested repository's `HEAD`, that is a pipe.
+    """
     grant(folder, stat.S_IRWXU)
-    with os.scandir(folder) as entries:
-        below = [Path(entry) for entry in entries if entry.is_dir(follow_symlinks=False)]
-    for subfolder in below:
-        unlock(subfolder)
+    for entry in list(os.scandir(folder)):
+        if entry.is_dir(follow_symlinks=False):
+            unlock(Path(entry))
+        elif "/.git" in entry.path and stat.S_ISFIFO(entry.stat(follow_symlinks=False).st_mode):
+            os.unlink(entry)
 
 
 def grant(path: Path, rights: int) -> None:

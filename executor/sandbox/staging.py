@@ -146,6 +146,7 @@ class Staging:
         """Whether the path is a file or link in the worktree itself, and not behind a link."""
         file = self._path / path
         is_here = os.path.realpath(file.parent) == str(file.parent)
+        is_here &= file.is_relative_to(self._path)  # an agent's index may name any path
         return is_here and (os.path.islink(file) or os.path.isfile(file))
 
     def _adopts_pin(self, path: str) -> bool:

@@ -11,9 +11,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
+from executor.process.helpers import PATIENCE_SECONDS
 from executor.project.repository import Repository
 from executor.sandbox.git_settings import sandbox_git
 from executor.sandbox.index_edits import index_entries
+from executor.sandbox.outside_git import absolute_search_paths
 from executor.sandbox.record import Record, record_file
 from executor.sandbox.removal import remove
 from executor.sandbox.submodule_sources import declared_in, find_source, in_repository
@@ -38,7 +40,11 @@ class Submodule:
     def adopt_moved_pin(self) -> bool:
         """Accept the commit that an agent checked out, unless it exists only in the sandbox."""
         theirs = self.folder / ".git"
-        head = in_repository(theirs).resolve("HEAD") if theirs.is_dir() else None
+        if not theirs.is_dir():
+            return False
+        # The settings there are an agent's. Asked for an object, git would run their fetch command.
+        git = in_repository(theirs).with_env(GIT_ALLOW_PROTOCOL="", **absolute_search_paths())
+        head = git.attempt("rev-parse", "-q", "--verify", "HEAD", timeout=PATIENCE_SECONDS).output
         if not (head and self.git.resolve(head)):
             return False
         self.git("read-tree", head)

@@ -64,10 +64,14 @@ ANY_PLACE = (
 
 
 def find_candidates(sandbox: Sandbox, plan: GatePlan, commit: str) -> list[Difference]:
-    found = [] if why_unavailable() else [Difference(Kind.PLACE)]
+    is_strict, is_users = sandbox.record.is_strict, _is_checked_out(sandbox, commit)
+    # The trial at the checkout's path shows a gate all that lies around it.
+    found = [] if is_strict or why_unavailable() else [Difference(Kind.PLACE)]
     if "TMPDIR" not in sandbox.project.settings.sandbox.env:
         found.append(Difference(Kind.TEMP, "TMPDIR", tempfile.gettempdir()))
-    return [*found, *_variables(sandbox, plan), *_uncommitted(sandbox, commit)]
+    if is_users or not is_strict:  # an agent's code could ask for any variable by naming it
+        found += _variables(sandbox, plan)
+    return found + (_uncommitted(sandbox) if is_users else [])
 
 
 def describe(sandbox: Sandbox, needed: list[Difference], place: str) -> str:
@@ -106,13 +110,15 @@ def _variables(sandbox: Sandbox, plan: GatePlan) -> list[Difference]:
     return found + ([Difference(Kind.CI)] if "CI" in used and "CI" not in os.environ else [])
 
 
-def _uncommitted(sandbox: Sandbox, commit: str) -> list[Difference]:
-    """Return the checkout's changed files, if they are changes to this very code."""
+def _is_checked_out(sandbox: Sandbox, commit: str) -> bool:
+    """Whether the user's checkout is on this very code."""
     git = sandbox.project.git
-    if not (head := git.resolve("HEAD")) or trees.code_key(git, head) != trees.code_key(
-        git, commit
-    ):
-        return []
+    head = git.resolve("HEAD")
+    return head is not None and trees.code_key(git, head) == trees.code_key(git, commit)
+
+
+def _uncommitted(sandbox: Sandbox) -> list[Difference]:
+    git = sandbox.project.git
     status = ("status", "-z", "--porcelain", "--no-renames", "-uall", "--ignore-submodules")
     entries = git.attempt(*status).output.split("\0")
     paths = [it[3:] for it in entries if it and FOLDER not in it[3:].split("/")]

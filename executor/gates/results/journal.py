@@ -22,7 +22,7 @@ class Journals(Source):
         tests: list[Reported] = []
         unfinished: list[str] = []
         replaced: list[str] = []
-        for file in sorted(filter(Path.is_file, self.run.folder.glob("*.jsonl"))):
+        for file in sorted(filter(self.run.may_read, self.run.folder.glob("*.jsonl"))):
             journal = self._read(file)
             tests += journal.tests
             unfinished += journal.unfinished

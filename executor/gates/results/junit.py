@@ -4,6 +4,7 @@ import codecs
 import os
 import re
 from collections.abc import Iterator, Mapping
+from pathlib import Path
 from string import Template
 from xml.parsers import expat
 
@@ -36,7 +37,8 @@ class JUnitFiles(Source):
         return Results(tests, unfinished)
 
     def _stamps(self) -> set[tuple[str, tuple[int, int]]]:
-        stats = {file: os.stat(file) for file in junit_files(self._start, self._names)}
+        files = junit_files(self._start, self._names)
+        stats = {file: os.stat(file) for file in files if self.run.may_read(Path(file))}
         return {(file, (stat.st_ino, stat.st_mtime_ns)) for file, stat in stats.items()}
 
 

@@ -1,5 +1,6 @@
 """Observe one run of a gate, with every source of results."""
 
+import os
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -36,7 +37,8 @@ def observing(sandbox: Sandbox, gate: GateSettings, log: Path) -> Iterator[Obser
     """Any command may start any runner, so all of them are listened for."""
     # Not in the gate's TMPDIR, which the gate may empty.
     folder = Path(tempfile.mkdtemp(prefix="results-", dir=sandbox.record.folder))
+    may_read = sandbox.record.holds if sandbox.record.is_strict else os.path.isfile
     try:
-        yield Observation(GateRun(gate, sandbox.path, folder, log), sandbox.variables(()))
+        yield Observation(GateRun(gate, sandbox.path, folder, log, may_read), sandbox.variables(()))
     finally:
         remove(folder)

@@ -2,7 +2,7 @@
 
 import os
 import shutil
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -22,6 +22,7 @@ class GateRun:
     root: Path  # the sandbox's worktree
     folder: Path  # new, outside the worktree, writable by the gate, and removed afterwards
     log: Path  # its output, once it has ended
+    may_read: Callable[[Path], bool] = os.path.isfile  # of a file that the gate leaves
     _relative: dict[str, str] = field(default_factory=dict)
 
     def ship(self, source: Path, name: str) -> Path:

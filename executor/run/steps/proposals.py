@@ -49,7 +49,7 @@ def _new_proposals(
 
 
 def _proposals(project: Store, run: Run, record: Record) -> Iterator[Discovery]:
-    if not (path := proposals_file(record)).is_file():
+    if not record.holds(path := proposals_file(record)):
         return
     try:
         lines = read_file(path, PROPOSALS).splitlines()
