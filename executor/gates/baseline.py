@@ -10,8 +10,11 @@ from executor.gates.runner import GateRunner
 from executor.gates.verdict import Failure, Result
 from executor.project import Project
 from executor.sandbox.lifecycle import open_sandbox
+from executor.sandbox.strict.refusals import explain
 from storage.ledger.events import EventKind, RunStage
 from storage.tracker.ids import random_digits
+
+OR_BROKEN = "If the gate fails in your checkout too, fix it there, or stop it asking for that."
 
 
 def check_baseline(
@@ -47,6 +50,8 @@ def _check(
             INSTALLATION.check()  # without our files, any gate fails
             if failure and (missed := probably_missed(sandbox, failure)):
                 return replace(failure, missed=tuple(missed))
+            if failure and (refused := failure.refused - sandbox.refusals.harmless):
+                return replace(failure, difference=f"{explain(project, refused)}\n{OR_BROKEN}")
             if failure and compare:
                 return replace(failure, difference=find_difference(sandbox, plan, commit, failure))
             return failure

@@ -3,6 +3,7 @@
 import shlex
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 
 from executor import trees
@@ -96,7 +97,7 @@ class GateRunner:
                 EventKind.STAGE, self._plan.setup, self._run, stage=RunStage.SET_UP
             )
         problem = set_up_afresh(self._sandbox, self._plan.setup, commit)
-        return Failure(Result.COULD_NOT_RUN, problem) if problem else None
+        return self._with_refusals(Failure(Result.COULD_NOT_RUN, problem)) if problem else None
 
     def run_one(
         self, gate: GateSettings, key: str, *, control: str = "", again: bool = False
@@ -123,7 +124,12 @@ class GateRunner:
         message = f"{gate.name}: {words} ({format_duration(ended.seconds)})"
         self._project.log_event(EventKind.GATE, message, self._run, **details)
         failed = list(dict.fromkeys(map(str, results.having(Status.FAILED))))
-        return None if passed else failure_of(gate, result, ended.status, log, failed)
+        if passed:
+            return None
+        return self._with_refusals(failure_of(gate, result, ended.status, log, failed))
+
+    def _with_refusals(self, failure: Failure) -> Failure:
+        return replace(failure, refused=self._sandbox.refusals.latest)
 
     def _observe(self, gate: GateSettings, log: Path) -> tuple[Exit, Results]:
         script = script_of(gate)

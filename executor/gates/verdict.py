@@ -8,6 +8,7 @@ from pathlib import Path
 from executor.configuration.settings import GateSettings
 from executor.process.output import end_of
 from executor.process.running import Exit
+from executor.sandbox.strict.refusals import Refusal
 from storage.terminal import bulleted, counted, one_line
 
 SHELL_COULD_NOT_RUN = (126, 127)
@@ -43,6 +44,7 @@ class Failure:
     missed: tuple[str, ...] = ()  # the checkout's ignored files that it probably needs
     failed: tuple[str, ...] = ()  # the tests that failed, if its runner listed them
     difference: str = ""  # why it fails only in a sandbox, and the cure
+    refused: frozenset[Refusal] = frozenset()  # what strict confinement kept from it
 
     @property
     def headline(self) -> str:

@@ -28,6 +28,7 @@ from executor.sandbox.record import (
 from executor.sandbox.removal import remove
 from executor.sandbox.sandbox import Sandbox
 from executor.sandbox.setup import set_up, tear_down
+from executor.sandbox.strict.refusals import explain
 from executor.sandbox.temp_folder import make_temp_folder, new_temp_folder
 from executor.sandbox.worktree import Worktree
 from storage.errors import GitError
@@ -53,6 +54,8 @@ def open_sandbox(project: Project, name: str, commit: str, setup: str | None) ->
             _populate(sandbox, commit)
             if problem := set_up(sandbox, setup, commit):
                 hint = "Fix it, or set `setup` under [sandbox] in vc.toml."
+                if refused := sandbox.refusals.latest:
+                    hint = explain(project, refused)
                 raise EndRun(interrupted(Cause.ENVIRONMENT, f"{problem}\n{hint}"))
             if sandbox.worktree.setup_edits:  # they are not the agent's, and must not land
                 sandbox.worktree.fill(commit)

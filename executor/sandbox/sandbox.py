@@ -19,6 +19,7 @@ from executor.sandbox.limits.amounts import limits_for
 from executor.sandbox.limits.watch import run_within
 from executor.sandbox.python.overlay import Overlay
 from executor.sandbox.record import Record
+from executor.sandbox.strict.refusals import Refusals
 from executor.sandbox.surroundings import find_surroundings
 from executor.sandbox.temp_folder import make_temp_folder
 from executor.sandbox.tracker import programs_folder, provide_bd
@@ -42,6 +43,7 @@ class Sandbox:
         self.made_from: str | None = None  # the commit that it first held
         self.overlay: Overlay | None = None
         self.surroundings = cache(partial(find_surroundings, project, record))  # by set-up
+        self.refusals = Refusals(project, record)
         self._port = _free_port()
         self._logs_made = 0
 
@@ -82,7 +84,10 @@ class Sandbox:
             limits = limits_for(settings, self.record)
             disk = DiskWatch(settings, self.record, self.worktree.new_files, limits.disk_mb)
             start = partial(run_within, limits, confined, listener=listener)
-            return disk.run(start, stop or self.project.stop, log)
+            ended = disk.run(start, stop or self.project.stop, log)
+        if self.project.settings.confine == "strict":
+            self.refusals.note(confined, passed=ended.status == 0)
+        return ended
 
     def run_script(
         self,

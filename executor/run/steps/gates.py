@@ -4,12 +4,16 @@ from collections.abc import Callable
 
 from executor.gates.runner import is_green
 from executor.gates.verdict import WENT_RED
-from executor.outcome import Cause, EndRun, interrupted
+from executor.outcome import Cause, EndRun, held, interrupted
 from executor.run.state import RepairNeeded, RunState
 from executor.run.steps.doubts import record_gate_doubts
+from executor.sandbox.strict.refusals import names_of
 from storage.ledger import transitions
 
 BROKEN_MEANWHILE = "The target moved to a commit that fails without this change.\n{explanation}"
+REFUSED = """\
+May the sandbox have {names}? Strict confinement refused that, and the change fails its gates. \
+`vc show {run}` has the line for vc.toml that would allow it."""
 
 
 def run_gates(job: RunState, commit: str) -> None:
@@ -33,6 +37,19 @@ def run_gates_on_draft(job: RunState, is_outdated: Callable[[], bool]) -> None:
     with job.gates.cut_short_when(is_outdated):
         run_gates(job, job.draft)
     record_gate_doubts(job)
+
+
+def ask_about_refusals(job: RunState, setback: RepairNeeded) -> None:
+    """Park the issue, at no attempt, if its gate lacked something that confinement refused.
+
+    An agent can provoke a refusal, and gains nothing: its repairs are spent, nothing lands, and
+    other issues go on.
+    """
+    failure = setback.failure
+    if failure and (refused := failure.refused - job.sandbox.refusals.harmless):
+        # This may be posted on a forge, so the user's settings stay in the run's warning.
+        words = REFUSED.format(names=names_of(refused), run=job.run.id)
+        raise EndRun(held(Cause.QUESTION, f"{words}\n{failure.explanation}"))
 
 
 def rule_out_the_environment(job: RunState, setback: RepairNeeded) -> None:

@@ -6,7 +6,7 @@ from executor.outcome import Cause, EndRun, Outcome, RunResult, failed, held
 from executor.run.state import RepairNeeded, RunState
 from executor.run.steps import prompts
 from executor.run.steps.carry_over import carry_over, report_to_return_with
-from executor.run.steps.gates import rule_out_the_environment
+from executor.run.steps.gates import ask_about_refusals, rule_out_the_environment
 from executor.run.steps.message import credit_agent
 from executor.run.steps.proposals import take_proposals
 from executor.run.steps.target_watch import watch_target
@@ -41,6 +41,7 @@ def repair(job: RunState, setback: RepairNeeded) -> None:
     """Ask the agent to fix the problem or, with no rounds left, fail the run."""
     rule_out_the_environment(job, setback)
     if job.repairs_left == 0:
+        ask_about_refusals(job, setback)
         raise EndRun(failed(setback.cause, setback.explanation))
     job.repairs_left -= 1
     with job.recording() as db:

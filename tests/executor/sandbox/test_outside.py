@@ -78,7 +78,9 @@ def test_cleaning_up_without_the_flag_is_strict_all_the_same(repo, marker):
 def test_a_relative_entry_of_path_finds_no_git_in_the_sandbox(repo, opened, marker):
     repo.env["PATH"] = f"tools:{repo.env['PATH']}"
     sandbox = opened()
-    run(sandbox, f"mkdir tools; printf '#!/bin/sh\\ntouch {marker}' > tools/git; chmod +x tools/git")
+    run(
+        sandbox, f"mkdir tools; printf '#!/bin/sh\\ntouch {marker}' > tools/git; chmod +x tools/git"
+    )
 
     assert repo.git("ls-tree", "--name-only", sandbox.worktree.stage().tree, "tools") == "tools"
     assert not marker.exists()
@@ -88,7 +90,9 @@ def test_a_relative_entry_of_path_finds_no_git_in_the_sandbox(repo, opened, mark
 def test_lfs_stores_whole_files_and_ignores_the_sandboxes_server(repo, opened):
     repo.git("lfs", "install", "--local")
     repo.commit({".gitattributes": "*.bin filter=lfs -text\n", "old.bin": "small\n"})
-    repo.commit({".lfsconfig": "[lfs]\nurl = file:///the-users\n"})
+    repo.git("init", "-q", "--bare", str(server := repo.scratch / "server"))
+    repo.git("remote", "add", "origin", str(repo.scratch / "elsewhere"))
+    repo.commit({".lfsconfig": f"[lfs]\nurl = file://{server}\n"})
     sandbox = opened()
     run(sandbox, "seq 9999 > old.bin; printf '[lfs]\\nurl = file:///the-agents\\n' > .lfsconfig")
     content = (sandbox.path / "old.bin").read_text()
@@ -96,11 +100,10 @@ def test_lfs_stores_whole_files_and_ignores_the_sandboxes_server(repo, opened):
     sandbox.worktree.fill(tree := sandbox.worktree.stage().tree)
 
     assert f"size {len(content)}" in repo.git("show", f"{tree}:old.bin")
-    assert (sandbox.path / "old.bin").read_text() == content
-    shutil.rmtree(repo.path / ".git/lfs/objects")
+    shutil.move(repo.path / ".git/lfs/objects", server / "lfs/objects")
     (sandbox.path / "old.bin").unlink()
-    with pytest.raises(Exception, match="the-users"):
-        sandbox.worktree.fill(tree)
+    sandbox.worktree.fill(tree)
+    assert (sandbox.path / "old.bin").read_text() == content
 
 
 def test_a_submodules_settings_start_no_program(repo, opened, marker):
@@ -109,7 +112,8 @@ def test_a_submodules_settings_start_no_program(repo, opened, marker):
     repo.git("-c", "protocol.file.allow=always", "submodule", "-q", "add", str(library), "lib")
     repo.git("commit", "-qm", "Add a library")
     sandbox = opened()
-    script = f"""set -e; cd lib; git config remote.origin.url .; git config remote.origin.promisor true
+    script = f"""set -e; cd lib; git config remote.origin.url .
+        git config remote.origin.promisor true
         git config remote.origin.uploadpack 'touch {marker}; false'; echo {"1" * 40} > .git/HEAD"""
     assert run(sandbox, script) == 0
 
@@ -156,7 +160,9 @@ def test_a_hook_cannot_make_a_secret_the_commits_message(repo):
     (secret := repo.home / "secret").write_text(SECRET)
     repo.commit({"hooks/commit-msg.sh": "#!/bin/sh\n"})
     repo.git("mv", "hooks/commit-msg.sh", "hooks/commit-msg")
-    repo.commit({"hooks/commit-msg": f'#!/bin/sh\n[ ! -e new ] || ln -sf {secret} "$TMPDIR/message"\n'})
+    repo.commit(
+        {"hooks/commit-msg": f'#!/bin/sh\n[ ! -e new ] || ln -sf {secret} "$TMPDIR/message"\n'}
+    )
     repo.git("config", "core.hooksPath", "hooks")
     repo.create("One")
 
