@@ -2,13 +2,25 @@
 
 import sys
 
-from benchmarks import cheats, duplicates, executor, forge, growth, honest, machines, setup, tracker
+from benchmarks import (
+    cheats,
+    confinement,
+    duplicates,
+    executor,
+    forge,
+    growth,
+    honest,
+    machines,
+    setup,
+    tracker,
+)
 from benchmarks.support import machine
 
 SUITES = {
     "tracker": tracker.main,
     "executor": executor.main,
     "setup": setup.main,
+    "confinement": confinement.main,
     "growth": growth.main,
     "duplicates": duplicates.main,
     "machines": machines.main,

@@ -31,18 +31,19 @@ def connected(
     command: Command,
     *,
     scratch: Path,
-    agent: str | None = None,
     on_refusal: Callable[[Address], None] = lambda _: None,
 ) -> Iterator[Command]:
     """Give the command to run in the private network, and serve it meanwhile.
 
-    `agent` is the kind of agent that it is, if any. It must see `scratch`, and no other sandbox
-    may. `on_refusal` hears of each refused address once, on another thread.
+    It must see `scratch`, and no other sandbox may. `on_refusal` hears of each refused address
+    once, on another thread.
     """
     users = {**os.environ, **project.settings.sandbox.env}
     rules = _rules(project, users)
-    if agent:
-        rules |= rules_for(model_urls(agent, command.env, project.root))
+    if command.agent:
+        defined = project.settings.agents.get(command.agent)
+        kind = defined.kind if defined else command.agent
+        rules |= rules_for(model_urls(kind, command.env, project.root))
     ports = _forwarded(rules)
     proxy_port = next(port for port in count(PROXY_PORT) if port not in ports)
     with serving(scratch, Routes(rules, users, on_refusal), proxy_port) as handover:

@@ -9,6 +9,7 @@ from dataclasses import replace
 
 from executor.process.running import Command
 from executor.project import Project
+from executor.sandbox import network
 from executor.sandbox.bubblewrap import START
 from executor.sandbox.limits.amounts import limits_for
 from executor.sandbox.limits.kernel import with_capped_forks
@@ -30,7 +31,9 @@ def strictly(
     files = mounts.arguments(project, record, command, read_only=read_only)
     env = {**command.env, "GIT_CONFIG_GLOBAL": str(global_settings(record))}
     argv = with_capped_forks(command.argv, limits_for(project.settings, record))
-    yield _in_bubblewrap(replace(command, argv=argv, env=env), files)
+    command = replace(command, argv=argv, env=env)
+    with network.connected(project, command, scratch=record.scratch) as inner:
+        yield _in_bubblewrap(inner, files)
 
 
 def _in_bubblewrap(command: Command, files: list[str]) -> Command:

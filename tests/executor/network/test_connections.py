@@ -79,9 +79,10 @@ def box(folder, monkeypatch):
     def start(script, agent=None, **sandbox):
         project = SimpleNamespace(root=folder.path, folder=".", settings=Settings(sandbox=sandbox))
         env = {**os.environ, **project.settings.sandbox.env}
-        command = Command(["sh", "-c", script], folder.path, env, folder.scratch / "log", 60)
+        log = folder.scratch / "log"
+        command = Command(["sh", "-c", script], folder.path, env, log, 60, agent=agent)
         with network.connected(
-            project, command, scratch=box.scratch, agent=agent, on_refusal=box.refused.append
+            project, command, scratch=box.scratch, on_refusal=box.refused.append
         ) as inner:
             argv, pipes = [*PRIVATE_NETWORK, *inner.argv], {"stdout": PIPE, "stderr": STDOUT}
             with subprocess.Popen(argv, env=inner.env, cwd=inner.cwd, text=True, **pipes) as it:
