@@ -2,9 +2,10 @@
 
 import json
 from collections.abc import Sequence
+from pathlib import Path
 
 from executor.agents import codex_sandbox, faults
-from executor.agents.codex_usage import recorded_model, recorded_tokens
+from executor.agents.codex_usage import recorded_model, recorded_tokens, sessions_folder
 from executor.agents.pricing import billing_route, cost_of
 from executor.agents.protocol import AgentCall, Reply, Request
 from executor.agents.stream import Action, Activity, Error, Message, event_in
@@ -51,7 +52,7 @@ class CodexAgent:
             *(("resume", request.session) if request.session else ()),
             "-",
         ]
-        call = CodexCall(argv, settings.prices)
+        call = CodexCall(argv, settings.prices, sessions_folder(sandbox.project))
         call.read_only = request.read_only
         return call
 
@@ -86,9 +87,9 @@ def parse_event(event: Json) -> Activity | None:
 
 
 class CodexCall(AgentCall):
-    def __init__(self, argv: list[str], prices: Prices | None) -> None:
+    def __init__(self, argv: list[str], prices: Prices | None, sessions: Path | None = None) -> None:
         super().__init__(argv)
-        self._prices = prices
+        self._prices, self._sessions = prices, sessions or sessions_folder()
         self._last_message: str | None = None
         self._result: Json = {}
 
@@ -113,7 +114,7 @@ class CodexCall(AgentCall):
     def reply(self, status: int) -> Reply:
         match self._result:
             case {"type": "turn.completed"}:
-                model = recorded_model(self.session)
+                model = recorded_model(self.session, self._sessions)
                 return Reply(self._last_message, usage=self._usage(), model=model)
             case {"error": {"message": str(error)}}:
                 fault = faults.fault_in_error(PROGRAM, error, LOG_IN)
@@ -124,7 +125,7 @@ class CodexCall(AgentCall):
         return Reply(fault=fault, usage=self._usage())
 
     def _usage(self) -> Usage:
-        match tokens := self._result.get("usage") or recorded_tokens(self.session):
+        match tokens := self._result.get("usage") or recorded_tokens(self.session, self._sessions):
             case {"input_tokens": int(read), "output_tokens": int(written)}:
                 cached = tokens.get("cached_input_tokens", 0)
                 cost = cost_of(self._prices, fresh=read - cached, cached=cached, output=written)
