@@ -10,7 +10,8 @@ from pathlib import Path
 
 from executor.project.repository import Repository
 from executor.sandbox.strict.logins import lent
-from executor.sandbox.strict.places import Mount, place_of
+from executor.sandbox.strict.places import place_of
+from executor.sandbox.strict.view import Mount
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,8 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from executor.project.repository import Repository
-from executor.sandbox.strict.places import Mount, place_of
+from executor.sandbox.strict.places import place_of
+from executor.sandbox.strict.view import Mount
 
 CACHES = (
     *(".cache", ".npm", ".local/share/pnpm/store", ".yarn/berry", ".bun/install/cache"),

@@ -9,7 +9,7 @@ from tempfile import TemporaryDirectory
 from executor.project.repository import Repository
 from executor.sandbox.record import Record, record_file
 from executor.sandbox.strict import agent_files, caches, tool_settings
-from executor.sandbox.strict.places import Mount
+from executor.sandbox.strict.view import Mount
 
 
 @dataclass(frozen=True)

@@ -4,8 +4,6 @@ import os
 from collections.abc import Mapping
 from pathlib import Path
 
-Mount = tuple[str | Path, ...]  # an option of bubblewrap, whose last word is the place inside
-
 MOVED_BY = {
     ".cache": "XDG_CACHE_HOME",
     ".config": "XDG_CONFIG_HOME",
@@ -17,7 +15,6 @@ MOVED_BY = {
     ".npmrc": "NPM_CONFIG_USERCONFIG",
     ".pip/pip.conf": "PIP_CONFIG_FILE",
     ".config/uv/uv.toml": "UV_CONFIG_FILE",
-    ".gitconfig": "GIT_CONFIG_GLOBAL",
     "go": "GOPATH",
     ".claude": "CLAUDE_CONFIG_DIR",
     ".codex": "CODEX_HOME",
@@ -27,10 +24,12 @@ MOVED_BY = {
 
 def place_of(name: str, variables: Mapping[str, str]) -> Path:
     """Return the path of `~/name`, or the one that a variable has moved it to."""
-    path = Path(name)
+    home, path = Path(variables.get("HOME") or Path.home()), Path(name)
     for usual in (path, *path.parents):
         variable = MOVED_BY.get(str(usual), "")
         moved = variables.get(variable) or variables.get(variable.lower(), "")
         if os.path.isabs(moved):
-            return Path(moved.split(os.pathsep)[0], path.relative_to(usual))
-    return Path(variables.get("HOME") or Path.home(), name)
+            path = Path(moved.split(os.pathsep)[0], path.relative_to(usual))
+            break
+    # The home may be behind a link, and a mount needs the real path.
+    return home.resolve() / (path.relative_to(home) if path.is_relative_to(home) else path)

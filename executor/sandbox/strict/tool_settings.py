@@ -1,4 +1,4 @@
-"""Copy the user's settings for package managers and git, less their logins.
+"""Copy the user's settings for package managers, less their logins.
 
 A set-up needs the user's mirror. It must not have the token that publishes to it.
 """
@@ -17,7 +17,6 @@ FILES = (
     *(".config/pypoetry/config.toml", ".cargo/config.toml", ".cargo/config", ".config/go/env"),
     *(".m2/settings.xml", ".m2/toolchains.xml"),
     *(".gemrc", ".bundle/config", ".nuget/NuGet/NuGet.Config"),
-    *(".gitconfig", ".config/git/config", ".config/git/ignore"),
 )
 # Proxies too: they may hold a login, and would override the one that a sandbox can reach.
 _SECRET = r"token|secret|pass|pwd|credential|auth(?!or)|key(?![a-z])|header|(?<!go)(?<!gono)proxy"
@@ -32,7 +31,6 @@ _LEFT_OUT = (
     r"^.*\{.*\b(?:token|password)[ \t]*=.*",  # in an inline table
     r"^BUNDLE_(?!MIRROR__|BUILD__)\w+__.*",  # Bundler names a login after its server
     r"^(?:cache(?:[-_]?(?:dir|folder))?|store-dir|GO(?:MOD)?CACHE)[ \t]*[=: ].*",  # ours are used
-    r"^[ \t]*(?:helper|gpgsign)[ \t]*=.*",  # these need the user's keys
     r"<localRepository>[^<]*</localRepository>",
 )
 LEFT_OUT = re.compile("|".join(_LEFT_OUT).encode(), re.IGNORECASE | re.MULTILINE)

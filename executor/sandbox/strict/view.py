@@ -66,7 +66,7 @@ class View:
             place = Path(mount[-1])
             above = next((made[it] for it in (place, *place.parents) if it in made), ("--tmpfs",))
             is_there = above[0] != "--tmpfs" if mount[0] == "--symlink" else _repeats(mount, above)
-            if not is_there:
+            if not is_there and _has_room(place, above):
                 made[place] = mount
                 kept.append(mount)
         sealed = [folder for folder in self._sealed if made[folder][0] == "--tmpfs"]
@@ -79,6 +79,16 @@ class View:
             return None
         self._links |= links
         return real
+
+
+def _has_room(place: Path, above: Mount) -> bool:
+    """Whether bubblewrap can mount there, and without following a link that a sandbox made."""
+    if "bind" not in str(above[0]) or place == Path(above[-1]):
+        return True
+    source = Path(above[1]).resolve() / place.relative_to(above[-1])
+    if str(above[0]).startswith("--ro-"):
+        return source.exists()
+    return source.resolve() == source
 
 
 def _repeats(mount: Mount, above: Mount) -> bool:
