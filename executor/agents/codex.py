@@ -87,7 +87,9 @@ def parse_event(event: Json) -> Activity | None:
 
 
 class CodexCall(AgentCall):
-    def __init__(self, argv: list[str], prices: Prices | None, sessions: Path | None = None) -> None:
+    def __init__(
+        self, argv: list[str], prices: Prices | None, sessions: Path | None = None
+    ) -> None:
         super().__init__(argv)
         self._prices, self._sessions = prices, sessions or sessions_folder()
         self._last_message: str | None = None
