@@ -14,7 +14,7 @@ from executor.sandbox.bubblewrap import START
 from executor.sandbox.limits.amounts import limits_for
 from executor.sandbox.limits.kernel import with_capped_forks
 from executor.sandbox.record import Record
-from executor.sandbox.strict import mounts
+from executor.sandbox.strict import home, mounts
 from executor.sandbox.strict.repository import global_settings
 
 # A stop signals each process itself. --die-with-parent would kill them before they could wind up.
@@ -28,12 +28,15 @@ OPTIONS = (
 def strictly(
     project: Project, record: Record, command: Command, *, read_only: bool
 ) -> Iterator[Command]:
-    files = mounts.arguments(project, record, command, read_only=read_only)
-    env = {**command.env, "GIT_CONFIG_GLOBAL": str(global_settings(record))}
-    argv = with_capped_forks(command.argv, limits_for(project.settings, record))
-    command = replace(command, argv=argv, env=env)
-    with network.connected(project, command, scratch=record.scratch) as inner:
-        yield _in_bubblewrap(inner, files)
+    configured = project.settings.agents.get(command.agent or "")
+    kind = configured.kind if configured else command.agent
+    with home.furnished(project, record, command.env, kind) as own:
+        files = mounts.arguments(project, record, command, read_only=read_only, more=own.mounts)
+        env = {**own.variables, "GIT_CONFIG_GLOBAL": str(global_settings(record))}
+        argv = with_capped_forks(command.argv, limits_for(project.settings, record))
+        command = replace(command, argv=argv, env=env)
+        with network.connected(project, command, scratch=record.scratch) as inner:
+            yield _in_bubblewrap(inner, files)
 
 
 def _in_bubblewrap(command: Command, files: list[str]) -> Command:

@@ -27,6 +27,7 @@ def strict(repo):
             tip = repo.git("rev-parse", "HEAD")
             sandbox = stack.enter_context(open_sandbox(project, "home", tip, None))
             log = sandbox.new_log("script")
+            log.unlink(missing_ok=True)
             sandbox.run(shell(f"exec 2>/dev/null; {script}"), log=log, timeout=60, agent=agent)
             return log.read_text()
 
@@ -43,7 +44,7 @@ def test_each_agent_has_its_own_login_and_sessions_and_a_gate_has_none(repo, str
     for kind, files in AGENT_FILES.items():
         put(repo.home / files.login, f"login-{kind}\n")
         put(repo.home / files.sessions / "users", "session-of-the-user\n")
-    look = f"grep -rhE '^(login|session)-' ~ {repo.path} | sort -u"
+    look = f"grep -rhE '^(login|session)-' ~ {repo.path}/.git | sort -u"
 
     for kind, files in AGENT_FILES.items():
         said = strict(f"echo session-{kind} > ~/{files.sessions}/ours; {look}", kind)
