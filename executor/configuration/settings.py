@@ -23,6 +23,7 @@ from storage.refs import DEFAULT_TARGET
 
 DAY = UNITS["d"]
 MEGABYTE = 1_000_000
+FIRST_OPEN_PORT = 1024  # nothing in a sandbox may listen on a lower one, so none can be forwarded
 LAST_PORT = 65535
 SUBJECT_FIELDS = ("id", "title", "type", "kind", "summary", "subject")
 
@@ -188,7 +189,7 @@ class SandboxSettings(Section):
     readable: Paths = []
     writable: Paths = []
     allow_hosts: Annotated[list[Annotated[Words, AfterValidator(_host)]], OneOrMore] = []
-    ports: Annotated[list[Annotated[int, Field(ge=1, le=LAST_PORT)]], OneOrMore] = []
+    ports: Annotated[list[Annotated[int, Field(ge=FIRST_OPEN_PORT, le=LAST_PORT)]], OneOrMore] = []
     # For one command. None: a default under strict confinement, else no limit. 0: no limit.
     max_memory_mb: Allowance | None = None
     max_processes: Allowance | None = None

@@ -10,19 +10,19 @@ from pathlib import Path
 
 import psutil
 
+from executor.configuration.settings import FIRST_OPEN_PORT
 from executor.process.running import Command
 from executor.project.repository import Repository
 from executor.sandbox.network.models import model_urls
 from executor.sandbox.network.packages import package_urls
 from executor.sandbox.network.route import Routes
-from executor.sandbox.network.rules import LOOPBACK, LOOPBACK_NUMBERS, Address, Rule, rules_for
+from executor.sandbox.network.rules import LOOPBACK, LOOPBACK_NAMES, Address, Rule, rules_for
 from executor.sandbox.network.server import serving
 
 __all__ = ["Address", "connected"]
 
 ENTER = Path(__file__).with_name("enter.py")
 PROXY_PORT = 61080  # above those that Linux hands out, such as `VC_PORT`
-FIRST_UNPRIVILEGED_PORT = 1024
 
 
 @contextmanager
@@ -70,13 +70,13 @@ def _forwarded(rules: set[Rule]) -> set[int]:
     ports = {rule.port for rule in rules if rule.is_loopback}
     if None in ports:
         in_use = (it.laddr for it in psutil.net_connections("tcp") if it.status == "LISTEN")
-        ports |= {it.port for it in in_use if it and it.port >= FIRST_UNPRIVILEGED_PORT}
-    return {port for port in ports if port}
+        ports |= {it.port for it in in_use if it}
+    return {port for port in ports if port and port >= FIRST_OPEN_PORT}
 
 
 def _with_our_proxy(variables: Mapping[str, str], port: int) -> dict[str, str]:
     """Replace the user's proxy, whose address may hold a login."""
-    url, direct = f"http://127.0.0.1:{port}", ",".join([LOOPBACK, *LOOPBACK_NUMBERS, "0.0.0.0"])
+    url, direct = f"http://127.0.0.1:{port}", ",".join(LOOPBACK_NAMES)
     ours = {"http_proxy": url, "https_proxy": url, "no_proxy": direct}
     kept = {name: it for name, it in variables.items() if not name.upper().endswith("_PROXY")}
     java = [f"-D{it}.proxyHost=127.0.0.1 -D{it}.proxyPort={port}" for it in ("http", "https")]

@@ -21,7 +21,7 @@ def main() -> int:
         doing = "vc cannot reach its proxy"
         executor = connect(path)
         for port in map(int, ports.split(",")):
-            doing = f"vc cannot bring port {port} into the sandbox; use a port from 1024 up"
+            doing = f"vc cannot bring port {port} into the sandbox"
             hand_out(executor, socket.AF_INET, "127.0.0.1", port)
             if has_ipv6():
                 hand_out(executor, socket.AF_INET6, "::1", port)

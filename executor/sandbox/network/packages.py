@@ -4,6 +4,7 @@ Only the user's own variables, home and checkout count. A sandbox's files never 
 could name any host a registry.
 """
 
+import fnmatch
 import re
 from collections.abc import Mapping
 from functools import cache
@@ -81,8 +82,8 @@ def text_of(file: Path) -> str:
 
 @cache
 def _public(root: Path) -> list[str]:
-    wanted = [f":(glob)**/{name}" for markers in PUBLIC for name in markers.split()]
-    found = Git(root).attempt("ls-files", "-z", "--", *wanted).output
+    """Return the public hosts of the toolchains that the user's commit has files of."""
+    found = Git(root).attempt("ls-tree", "-rz", "--name-only", "HEAD").output
     names = {path.rpartition("/")[2] for path in found.split("\0")}
-    used = [it for it in PUBLIC if any(name_matches(name, it.split()) for name in names)]
+    used = [it for it in PUBLIC if any(fnmatch.filter(names, marker) for marker in it.split())]
     return [f"https://{host}" for markers in used for host in PUBLIC[markers].split()]

@@ -8,6 +8,7 @@ from urllib.parse import urlsplit
 
 LOOPBACK = "localhost"
 LOOPBACK_NUMBERS = ("127.0.0.1", "::1")
+LOOPBACK_NAMES = (LOOPBACK, *LOOPBACK_NUMBERS, "0.0.0.0")
 USUAL_PORTS = {"http": 80, "https": 443}
 PLAIN_HOST = re.compile(r"[a-z0-9_-]{1,63}(\.[a-z0-9_-]{1,63}){0,15}|[0-9a-f:.]{2,45}")
 
@@ -33,7 +34,7 @@ class Address(NamedTuple):
 
     @property
     def is_loopback(self) -> bool:
-        return _one_name(self.host) == LOOPBACK
+        return self.host in LOOPBACK_NAMES
 
     def __str__(self) -> str:
         return f"[{self.host}]:{self.port}" if ":" in self.host else f"{self.host}:{self.port}"
@@ -50,7 +51,7 @@ class Rule(NamedTuple):
 
     @property
     def is_loopback(self) -> bool:
-        return _one_name(self.host) == LOOPBACK
+        return self.host in LOOPBACK_NAMES
 
     def allows(self, address: Address) -> bool:
         is_below = self.host.startswith("*.") and address.host.endswith(self.host[1:])
@@ -89,4 +90,4 @@ def as_number(host: str) -> IPv4Address | IPv6Address | None:
 
 
 def _one_name(host: str) -> str:
-    return LOOPBACK if host in LOOPBACK_NUMBERS else host
+    return LOOPBACK if host in LOOPBACK_NAMES else host

@@ -22,7 +22,7 @@ from executor.sandbox.bubblewrap import why_unavailable
 from tests.support.in_process import environment_of
 
 pytestmark = pytest.mark.skipif(bool(why_unavailable()), reason="needs bubblewrap")
-PRIVATE_NETWORK = ["bwrap", "--dev-bind", "/", "/", "--unshare-net", "--"]
+PRIVATE_NETWORK = ["bwrap", "--dev-bind", "/", "/", "--unshare-net", "--cap-drop", "ALL", "--"]
 CURL = "curl -sS --max-time 30"
 LARGE = 30_000_000
 
@@ -127,6 +127,10 @@ def test_the_machines_loopback_is_there_only_where_allowed(box, server):
     assert box.run(fetch, ports=[port]) == "hello\n"
     assert box.run(f"{fetch}; {by_proxy}", allow_hosts=[f"127.0.0.1:{port}"]) == "hello\n" * 2
     assert box.run(fetch, allow_hosts=["localhost"]) == "hello\n"
+
+
+def test_a_registry_on_a_port_that_cannot_be_forwarded_stops_no_command(box):
+    assert box.run("echo ran", env={"PIP_INDEX_URL": "http://localhost/simple"}) == "ran\n"
 
 
 def test_only_an_agent_reaches_its_model(box, server):
