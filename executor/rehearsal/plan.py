@@ -15,7 +15,7 @@ from executor.project.layout import find_layout
 from executor.project.repository import Repository
 from executor.rehearsal import history
 from executor.rehearsal.history import PastCommit
-from executor.sandbox.confinement import why_unconfined
+from executor.sandbox.confinement import why_no_bubblewrap
 from storage import supported
 from storage.git import Git
 from storage.model import Json
@@ -70,7 +70,8 @@ def make_plan(flags: Json, flags_of_agents: list[Json], last: int, start: Path =
         raise UsageError("An agent is given twice. Give different ones, to compare them.")
     judging = settings.model_copy(update=working | {"gates": tests.gates})
     commits = history.latest(git, base, tests.gates, last)
-    return Plan(replace(user, settings=judging), tests, base, commits, agents, why_unconfined(user))
+    unhidden = why_no_bubblewrap(user)
+    return Plan(replace(user, settings=judging), tests, base, commits, agents, unhidden)
 
 
 def _require_whole_history(git: Git, base: str) -> None:

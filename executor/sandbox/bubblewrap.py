@@ -36,10 +36,10 @@ def in_bubblewrap(
         yield replace(command, argv=argv)
 
 
-def why_unavailable() -> str | None:
-    """Return why bubblewrap cannot be used on this machine, or None if it can."""
+def why_unavailable(*options: str) -> str | None:
+    """Return why bubblewrap cannot be used on this machine with these options, or None."""
     program = shutil.which("bwrap")
-    return _probe(program) if program else "bubblewrap is not installed"
+    return _probe(program, *options) if program else "bubblewrap is not installed"
 
 
 def confined(
@@ -52,7 +52,7 @@ def confined(
 ) -> list[str]:
     """Wrap `argv` so that it can write anywhere but the user's repository and other sandboxes."""
     shared = [*(folder.parent for folder in worktree.own_folders), *worktree.siblings]
-    mounts = [("--ro-bind-try", path, path) for path in _read_only_paths(project, shared)]
+    mounts = [("--ro-bind-try", path, path) for path in read_only_paths(project, shared)]
     mounts += [("--bind", folder, folder) for folder in worktree.own_folders]
     mounts += private_git(project.git_dir, worktree)
     if project.settings.forge:
@@ -69,9 +69,9 @@ def covers_the_issue_file(project: Store) -> bool:
 
 
 @cache
-def _probe(program: str) -> str | None:
+def _probe(program: str, *options: str) -> str | None:
     """Try bubblewrap, and return its error. Containers and some distributions forbid it."""
-    trial = [program, *BASE_OPTIONS, "--ro-bind", "/", "/", "--", "/bin/sh", "-c", ":"]
+    trial = [program, *BASE_OPTIONS, "--ro-bind", "/", "/", *options, "--", "/bin/sh", "-c", ":"]
     try:
         done = ask(trial)
     except NoAnswer:
@@ -88,7 +88,7 @@ def _hiding(project: Store) -> list[tuple[str | Path, ...]]:
     return sorted([*empty, *spared], key=lambda mount: mount[1])
 
 
-def _read_only_paths(project: Store, shared: list[Path]) -> list[Path]:
+def read_only_paths(project: Store, shared: list[Path]) -> list[Path]:
     paths = [project.root, project.git_dir, *linked_worktrees(project), *_tracker(project)]
     # The folder around a sandbox covers every other, even those that are yet to be made.
     paths += (folder for folder in shared if not must_stay_writable(folder))

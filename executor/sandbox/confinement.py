@@ -3,6 +3,7 @@
 A new level implements `Confinement`, and is chosen in `confinement_for`.
 """
 
+import shutil
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
 from typing import Literal, Protocol
@@ -11,14 +12,15 @@ from executor.errors import UsageError
 from executor.process.running import Command
 from executor.project import Project
 from executor.project.repository import Repository
+from executor.sandbox import landlock
 from executor.sandbox.bubblewrap import in_bubblewrap, why_unavailable
 from executor.sandbox.git_logins import config_without_logins
 from executor.sandbox.record import Record
-from executor.sandbox.strict.command import strictly
+from executor.sandbox.strict.command import OPTIONS, strictly
 from executor.sandbox.tracker_watch import watching_the_tracker
 from executor.sandbox.watch import watching
 
-Level = Literal["none", "bubblewrap", "strict"]
+Level = Literal["none", "landlock", "bubblewrap", "strict"]
 
 
 class Confinement(Protocol):
@@ -41,6 +43,7 @@ def confinement_for(project: Repository) -> Confinement:
     """Return the confinement that the settings ask for and this machine allows."""
     levels: dict[Level, Confinement] = {
         "none": unconfined,
+        "landlock": landlock.under_landlock,
         "bubblewrap": in_bubblewrap,
         "strict": strictly,
     }
@@ -49,30 +52,53 @@ def confinement_for(project: Repository) -> Confinement:
 
 def level_in_force(project: Repository) -> Level:
     """Return what confines commands here. Raise if the settings require more than there is."""
-    if why_unconfined(project):
-        return "none"
-    return "strict" if project.settings.confine == "strict" else "bubblewrap"
+    if not why_no_bubblewrap(project):
+        return "strict" if project.settings.confine == "strict" else "bubblewrap"
+    return "none" if why_unconfined(project) else "landlock"
 
 
 def why_unconfined(project: Repository) -> str | None:
     """Return why commands run unconfined, or None. Raise if confinement is required but missing."""
-    if project.settings.confine == "none":
+    problem = why_no_bubblewrap(project)
+    if not problem or project.settings.confine == "none":
+        return problem
+    return (other := landlock.why_unavailable()) and f"{problem}, and {other}"
+
+
+def why_no_bubblewrap(project: Repository) -> str | None:
+    """Return why commands run without it, so that nothing can be hidden from them, or None."""
+    wanted = project.settings.confine
+    if wanted == "none":
         return "confinement is turned off"
-    problem = why_unavailable()
-    if problem and project.settings.confine in ("required", "strict"):
+    problem = why_not_strict() if wanted == "strict" else why_unavailable()
+    if problem and wanted != "auto":
+        what = "Strict confinement" if wanted == "strict" else "Confinement"
         raise UsageError(
-            f"Confinement is required, but {problem}. It needs Linux, the package `bubblewrap` "
-            "and the right to make namespaces. To do without it, use --confine auto."
+            f"{what} is required, but {problem}. {how_to_get_bubblewrap()} "
+            "To do without it, use --confine auto."
         )
     return problem
+
+
+def why_not_strict() -> str | None:
+    """A container may allow mounts, and yet refuse a network or a /proc of our own."""
+    return why_unavailable(*OPTIONS, "--proc", "/proc", "--dev", "/dev")
+
+
+def how_to_get_bubblewrap() -> str:
+    install = "" if shutil.which("bwrap") else "sudo apt install bubblewrap && "
+    return (
+        "It needs Linux, the package `bubblewrap` and the right to make namespaces. On Ubuntu "
+        f"24.04: `{install}sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0`."
+    )
 
 
 def readable_logins(project: Repository) -> list[str]:
     """Return a warning if nothing hides the logins in git's settings from a sandbox."""
     has_one = project.settings.forge and config_without_logins(project.git_dir)
-    if has_one and why_unconfined(project):
+    if has_one and why_no_bubblewrap(project):
         return [
-            ".git/config holds a login, which unconfined agents and gates can read. Take it out, "
-            "as with `git remote set-url`: vc pushes with VC_FORGE_TOKEN."
+            ".git/config holds a login, which agents and gates can read without bubblewrap. Take "
+            "it out, as with `git remote set-url`: vc pushes with VC_FORGE_TOKEN."
         ]
     return []

@@ -9,10 +9,10 @@ from pathlib import Path
 from executor.configuration.durations import format_duration
 from executor.outcome import Cause, EndRun, interrupted
 from executor.process.output import end_of
-from executor.sandbox.confinement import why_unconfined
+from executor.sandbox.confinement import level_in_force
 from executor.sandbox.copying import copy_in
 from executor.sandbox.hooks import COMMIT_MSG, OR_SKIP, PRE_COMMIT, PREPARE_MSG, Hooks
-from executor.sandbox.private_git import with_own_stash
+from executor.sandbox.private_git import STORES, with_own_stash
 from executor.sandbox.removal import write_afresh
 from executor.sandbox.sandbox import Sandbox
 from storage.git import NO_HOOKS
@@ -24,6 +24,7 @@ LONGEST_LISTING = Limit(512, "Have the pre-commit hook stage fewer files.")
 MESSAGE_HOOKS = {PREPARE_MSG: '"$message" message', COMMIT_MSG: '"$message"'}  # with arguments
 # What a hook prints when it would prompt a person, or read a ticket from the branch's name.
 NEEDS_A_PERSON = re.compile(r"/dev/tty|HEAD is not a symbolic ref")
+OWN_RECORD = '"$(git rev-parse --absolute-git-dir)"'  # when confined, the command's private copy
 PASSED_OVER = f"The {PREPARE_MSG} hook is skipped: it needs a terminal or a branch."
 
 
@@ -94,19 +95,22 @@ class HookRunner:
 
     def _allow_stashing(self) -> str:
         """Return a command that gives a confined hook a stash, without which lint-staged fails."""
-        if why_unconfined(self._project):
+        if (level := level_in_force(self._project)) == "none":
             return ":"
         view = self._sandbox.scratch / "repository"
         with_own_stash(self._project.git_dir, view)
-        pointer = self._worktree.git_dir / "commondir"  # the command's private copy
-        return f"printf %s {shlex.quote(str(view))} > {shlex.quote(str(pointer))}"
+        if level == "landlock":  # no mount puts the private stores in place of the real ones
+            for name in STORES:
+                (view / name).unlink(missing_ok=True)
+                (view / name).symlink_to(self._sandbox.record.private_git_dir.with_name(name))
+        return f"printf %s {shlex.quote(str(view))} > {OWN_RECORD}/commondir"
 
     def _edit(self, name: str, message: str) -> str:
         file = self._sandbox.scratch / "message"
         write_afresh(file, os.fsencode(message))
         # `commitlint --edit` looks in git's own place for it, which also lasts for one command.
-        ours, gits = shlex.quote(str(file)), self._worktree.git_dir / "COMMIT_EDITMSG"
-        before = f'message={shlex.quote(str(gits))}; cp {ours} "$message"'
+        ours = shlex.quote(str(file))
+        before = f'message={OWN_RECORD}/COMMIT_EDITMSG; cp {ours} "$message"'
         after = f'cp "$message" {ours}'
         if rejection := self._run(name, MESSAGE_HOOKS[name], before=before, after=after):
             # Such a hook only helps a person to write, and `commit-msg` still judges the message.

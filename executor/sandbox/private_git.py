@@ -14,6 +14,7 @@ from executor.sandbox.worktree import Worktree
 
 Mount = tuple[str, Path, Path]  # bwrap's option, what is mounted, and where
 SUBMODULES = "modules"
+STORES = ("objects", "lfs")
 
 
 def private_git(git_dir: Path, worktree: Worktree) -> list[Mount]:
@@ -25,7 +26,7 @@ def private_git(git_dir: Path, worktree: Worktree) -> list[Mount]:
         folder.mkdir(parents=True)
     # The object and LFS stores start empty. Both read what they lack from the alternate.
     (private / "objects/info/alternates").write_bytes(os.fsencode(f"{real / 'objects'}\n"))
-    stores = [name for name in ("objects", "lfs") if (git_dir / name).is_dir()]
+    stores = [name for name in STORES if (git_dir / name).is_dir()]
     mounts = [("--ro-bind", git_dir, real)]
     mounts += [("--bind", private / name, (git_dir / name).resolve()) for name in stores]
     if worktree.git_dir.is_dir():

@@ -33,14 +33,16 @@ class _State:
 
 
 @contextmanager
-def watching(project: Store, record: Record, log: Path) -> Iterator[None]:
+def watching(
+    project: Store, record: Record, log: Path, command: str = "an unconfined command"
+) -> Iterator[None]:
     """Warn of any change, on the sandbox's run. `log` is that of the command."""
     sandbox_root = Path(record.folder).parent
     before = _look(project, sandbox_root)
     yield
     after = _look(project, sandbox_root)
     if changes := [*_changes(before, after), *_config_change(project, before, after, log)]:
-        what = f"Your checkout changed while an unconfined command ran ({log.stem})."
+        what = f"Your checkout changed while {command} ran ({log.stem})."
         warn(project, record, what, changes)
 
 
@@ -52,7 +54,7 @@ def warn(project: Store, record: Record, what: str, details: list[str]) -> None:
 
 
 def _look(project: Store, sandbox_root: Path) -> _State:
-    linked = {path: it for path, it in linked_worktrees(project).items() if not _is_sandbox(path)}
+    linked = {path: it for path, it in linked_worktrees(project).items() if not is_sandbox(path)}
     refs = _refs(project, linked.values())
     files: dict[str, object] = {}
     for checkout in {project.root, *linked}:
@@ -67,7 +69,7 @@ def _look(project: Store, sandbox_root: Path) -> _State:
     )
 
 
-def _is_sandbox(worktree: Path) -> bool:
+def is_sandbox(worktree: Path) -> bool:
     """Whether it is named like a sandbox. Another executor's may be elsewhere, or half made."""
     return worktree == Record(worktree.parent.name, str(worktree.parent)).worktree
 

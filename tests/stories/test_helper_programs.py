@@ -38,7 +38,8 @@ def test_a_python_that_hangs_is_named(repo, hanging):
         interpreters(open_context(repo)[0].project)
 
 
-def test_a_bubblewrap_that_hangs_counts_as_none(repo, hanging):
+def test_a_bubblewrap_that_hangs_counts_as_none(repo, hanging, monkeypatch):
+    monkeypatch.setattr("executor.sandbox.landlock.why_unavailable", lambda: "Landlock is off")
     hanging("bwrap")
 
     with environment_of(repo):

@@ -149,7 +149,8 @@ def test_a_confined_agent_is_asked_before_it_is_killed_and_its_status_counts(rep
     assert (repo.home / "asked").exists()
 
 
-def test_required_refuses_a_bubblewrap_that_cannot_run_and_auto_says_so(repo):
+def test_required_refuses_a_bubblewrap_that_cannot_run_and_auto_says_so(repo, monkeypatch):
+    monkeypatch.setattr("executor.sandbox.landlock.why_unavailable", lambda: "Landlock is off")
     repo.write({"../bin/bwrap": "#!/bin/sh\necho No namespaces >&2; exit 1\n", ".env": "KEY=1"})
     (repo.scratch / "bin/bwrap").chmod(0o755)
     os.environ["PATH"] = f"{repo.scratch}/bin:{os.environ['PATH']}"
