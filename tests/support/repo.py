@@ -84,6 +84,7 @@ class Repo:
             "HOME": str(self.home),
             "LANG": "C.UTF-8",
             "GIT_CONFIG_NOSYSTEM": "1",
+            "VC_NO_TRIAL": "1",  # or `vc init` would run the gates that it finds
             "DBUS_SYSTEM_BUS_ADDRESS": f"unix:path={self.scratch}/no-bus",  # for the wake lock
         }
         if Repo.new_database:

@@ -49,6 +49,14 @@ def check_login(settings: Settings, agent: Agent) -> Check:
     return Check("login", "failed", f"{agent.name} says that it is not logged in.", login.cure)
 
 
+def login_question(settings: Settings, agent: Agent) -> tuple[str, ...]:
+    """Return the arguments to which the agent answers that it is logged in, if there are any."""
+    chosen = settings_of(settings, agent)
+    login = LOGINS.get(chosen.kind, Login())
+    is_logged_in = _is_logged_in(chosen.argv, login, variables_of(settings, agent))
+    return login.status_command if is_logged_in else ()
+
+
 def _is_logged_in(program: list[str], login: Login, variables: dict[str, str]) -> bool | None:
     if not login.status_command:
         return None

@@ -23,6 +23,7 @@ from executor.operations.doctor.check import Check, attempt, of_finding
 from executor.operations.doctor.coverage import check_coverage
 from executor.operations.doctor.forge import check_forge
 from executor.operations.doctor.hooks import check_hooks
+from executor.operations.doctor.isolation import check_isolation
 from executor.operations.doctor.lists import check_lists
 from executor.operations.doctor.login import check_login
 from executor.operations.doctor.spares import check_spares
@@ -31,8 +32,9 @@ from executor.outcome import EndRun
 from executor.project import Project
 from executor.project.repository import Repository
 from executor.project.store import Store
+from executor.reports.notices import PROMISES, strangers_warnings
 from executor.run.context import require_usable_repository
-from executor.sandbox.confinement import why_unconfined
+from executor.sandbox.confinement import how_to_get_bubblewrap, level_in_force, why_unconfined
 from executor.sandbox.lifecycle import open_sandbox
 from executor.sandbox.python.versions import version_warnings
 from executor.sandbox.sandbox import Sandbox
@@ -61,6 +63,8 @@ def examine(project: Project) -> Iterator[Check]:
         yield attempt(name, AGAIN, lambda: _pull_requests(project))
     confinement = _confinement(project)
     yield confinement
+    for warning in strangers_warnings(project):
+        yield Check("strangers", "warning", warning)
     disk = _disk(project)
     yield disk
     yield from _tracker(project)
@@ -116,9 +120,9 @@ def _confinement(project: Repository) -> Check:
     except ExecutorError as fault:
         return Check("confinement", "failed", str(fault), AGAIN)
     if why is None:
-        return Check("confinement", "ok", "Agents and gates cannot write to your checkout.")
+        return Check("confinement", "ok", PROMISES[level_in_force(project)])
     turned_off = project.settings.confine == "none"
-    hint = "Use --confine auto." if turned_off else "Install `bubblewrap`, and allow it namespaces."
+    hint = "Use --confine auto." if turned_off else how_to_get_bubblewrap()
     return Check("confinement", "warning", f"Agents can write to your checkout: {why}.", hint)
 
 
@@ -163,6 +167,7 @@ def _trial_run(project: Project) -> Iterator[Check]:
         set_up = f"and set up by `{plan.setup}`" if plan.setup else "with no set-up"
         yield Check("sandbox", "ok", f"Built at {tip[:8]}, {set_up}.")
         yield from check_spares(project.settings.sandbox, plan.setup, time.monotonic() - started)
+        yield from check_isolation(sandbox)
         gates = no_plan or _gates(plan, sandbox, tip)
         yield gates
         yield from check_hooks(sandbox, tip)
