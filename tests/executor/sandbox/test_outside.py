@@ -172,3 +172,35 @@ def test_a_hook_cannot_make_a_secret_the_commits_message(repo):
     [ended] = repo.runs()
     assert "removed or replaced" in ended["detail"]
     assert SECRET not in repo.git("log", "--all")
+
+
+@pytest.mark.skipif(not shutil.which("git-crypt"), reason="needs git-crypt")
+def test_git_crypt_still_has_its_key(repo, opened):
+    repo.git("crypt", "init")
+    repo.commit({".gitattributes": "*.key filter=git-crypt\n", "old.key": SECRET})
+    sandbox = opened()
+    assert run(sandbox, f"grep -q {SECRET} old.key && cp old.key new.key") == 0
+
+    tree = sandbox.worktree.stage().tree
+
+    assert repo.git("rev-parse", f"{tree}:new.key") == repo.git("rev-parse", "HEAD:old.key")
+    assert run(sandbox, "touch old.key; git status") == 0
+
+
+def test_a_tmpdir_inside_the_sandboxes_folder_cannot_be_swapped_either(opened, monkeypatch):
+    monkeypatch.setattr("executor.sandbox.lifecycle.new_temp_folder", lambda _: "")
+    sandbox = opened()
+
+    assert run(sandbox, 'mv "$TMPDIR" ../moved') != 0
+    assert sandbox.scratch.is_dir()
+
+
+def test_the_git_that_a_user_runs_in_a_takeover_is_not_set_ups(repo):
+    issue = repo.create("One")
+    setup = "rm .git; git init -q; git config core.fsmonitor planted"
+    repo.write({"vc.toml": f'confine = "strict"\n[sandbox]\nsetup = "{setup}"\n'})
+
+    path = repo.vc("takeover", issue, "--no-gates")["path"]
+
+    assert "planted" not in repo.git("-C", path, "config", "--list")
+    repo.vc("takeover", issue, "--release")
