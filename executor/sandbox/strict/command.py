@@ -6,6 +6,7 @@ import shutil
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
+from functools import partial
 
 from executor.process.running import Command
 from executor.project import Project
@@ -15,6 +16,7 @@ from executor.sandbox.limits.amounts import limits_for
 from executor.sandbox.limits.kernel import with_capped_forks
 from executor.sandbox.record import Record
 from executor.sandbox.strict import home, mounts
+from executor.sandbox.strict.refusals import record_host
 from executor.sandbox.strict.repository import global_settings
 
 # A stop signals each process itself. --die-with-parent would kill them before they could wind up.
@@ -35,7 +37,10 @@ def strictly(
         env = {**own.variables, "GIT_CONFIG_GLOBAL": str(global_settings(record))}
         argv = with_capped_forks(command.argv, limits_for(project.settings, record))
         command = replace(command, argv=argv, env=env)
-        with network.connected(project, command, scratch=record.scratch) as inner:
+        refused = partial(record_host, command.log)
+        with network.connected(
+            project, command, scratch=record.scratch, on_refusal=refused
+        ) as inner:
             yield _in_bubblewrap(inner, files)
 
 

@@ -15,6 +15,7 @@ from executor.process.output import end_of
 from executor.process.running import Command
 from executor.project.repository import Repository
 from executor.project.store import Store
+from executor.sandbox.network import Address
 from executor.sandbox.record import Record
 from storage.ledger import runs
 from storage.terminal import some_of
@@ -75,10 +76,10 @@ class Refusals:
         return {path for path in paths if not any(map(path.is_relative_to, never))}
 
 
-def record_host(log: Path, rule: str) -> None:
+def record_host(log: Path, address: Address) -> None:
     """Note, beside a command's log, the entry of `allow_hosts` that it lacked."""
     with log.with_suffix(".refused").open("a") as listing:
-        print(rule, file=listing)
+        print(address.rule, file=listing)
 
 
 def names_of(refusals: Collection[Refusal]) -> str:

@@ -23,7 +23,10 @@ SETTINGS = (
     *("branch.*", "submodule.*", "filter.*", "diff.*", "merge.*", "protocol.*", "index.*"),
     *("commit.cleanup", "hooks.*"),
 )
-NEVER = ("core.sshcommand", "core.askpass", "core.fsmonitor", "*token*", "*secret*", "*password*")
+NEVER = (
+    *("core.sshcommand", "core.askpass", "core.fsmonitor", "*token*", "*secret*", "*password*"),
+    "required",  # of a filter: without its key, which is out of sight, `git status` would fail
+)
 
 
 def show_repository(view: View, project: Project, record: Record) -> None:
