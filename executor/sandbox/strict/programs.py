@@ -15,7 +15,7 @@ from executor.sandbox.hooks import find_hooks
 from executor.sandbox.strict.toolchains import installation_of, mixed
 
 OPERATORS = "();|&\n"
-PRELUDE = re.compile(r"\w+=.*|env|exec|command|time|nice|then|else|do|if|[!{]")
+PRELUDE = re.compile(r"\w+=.*|env|exec|command|time|timeout|\d+[smh]?|nice|then|else|do|if|[!{]")
 INTERPRETER = re.compile(r"(ba|da|z)?sh|python[\d.]*|node|bun|ruby|perl|php")
 
 

@@ -21,7 +21,7 @@ SETTINGS = (
     *("core.*", "extensions.*", "user.name", "user.email", "init.defaultbranch", "safe.*"),
     *("remote.*.url", "remote.*.fetch", "remote.*.promisor", "remote.*.partialclonefilter"),
     *("branch.*", "submodule.*", "filter.*", "diff.*", "merge.*", "protocol.*", "index.*"),
-    *("commit.cleanup", "hooks.*"),
+    *("commit.cleanup", "url.*.insteadof", "http.sslcainfo", "hooks.*"),
 )
 NEVER = (
     *("core.sshcommand", "core.askpass", "core.fsmonitor", "*token*", "*secret*", "*password*"),

@@ -31,7 +31,14 @@ OUR_CODE = ("executor", "storage", "migrations", "vc_compat.py", "vc_launcher.py
 # In the home. Not `.cargo`, `.m2`, `.gradle` or `.gem`, which hold logins.
 MANAGERS = (
     *(".pyenv", ".nvm", ".rustup", ".asdf", ".volta", ".fnm", ".rbenv", ".rubies", ".jenv"),
-    *(".sdkman", ".phpenv", ".local/share/fnm", ".local/share/mise", ".local/share/uv/python"),
+    *(
+        ".sdkman",
+        ".phpenv",
+        ".rvm",
+        ".local/share/fnm",
+        ".local/share/mise",
+        ".local/share/uv/python",
+    ),
     *(".tool-versions", ".python-version", ".nvmrc", ".ruby-version"),
 )
 PATH_VARIABLES = (
@@ -45,7 +52,16 @@ PATH_VARIABLES = (
 )
 # Of the folder above a `bin`, only these are shown, unless a mark says that it is all one tool's.
 PARTS = ("lib", "lib64", "libexec", "include", "pyvenv.cfg")
-MARKS = ("conda-meta", "pkg/tool", "lib/jvm.cfg", "bin/m2.conf", "Cellar", "shims")
+MARKS = (
+    "conda-meta",
+    "pkg/tool",
+    "lib/jvm.cfg",
+    "bin/m2.conf",
+    "Cellar",
+    "shims",
+    "autoload.php",
+    "specifications",
+)
 
 
 def toolchains(project: Repository) -> frozenset[Path]:
@@ -114,20 +130,26 @@ class _Search:
             return
         self._seen.add(folder)
         if is_mixed(folder, self._shared):
-            yield from (file for file in folder.glob("[!.]*") if _is_program(file))
+            for file in filter(_is_program, folder.glob("[!.]*")):
+                yield from (file, *self.program(file))
             return
         yield folder
         if (real := folder.resolve()).name in ("bin", "sbin", "shims", "condabin", ".bin"):
             yield from self._prefix(real.parent)
-        for link in [entry.path for entry in os.scandir(real) if entry.is_symlink()]:
-            if not self._in_the_system(Path(os.path.realpath(link))):
-                yield from self.program(Path(link))
+        is_own = not self._in_the_system(real)
+        for entry in list(os.scandir(real)):
+            if is_own or (entry.is_symlink() and not self.is_the_systems(Path(entry.path))):
+                yield from self.program(Path(entry.path))
 
     def program(self, program: Path) -> Iterator[Path]:
-        if not _is_program(program):
+        if program in self._seen or not _is_program(program):
             return
-        yield program
+        self._seen.add(program)
         real, links = follow(program)
+        if links or program.parent not in self._seen:
+            yield program
+        if interpreter := _interpreter_of(real):
+            yield from self.program(interpreter)
         for file in (*filter(os.path.isfile, links), real):  # a venv's python is itself a link
             if packages := [it for it in file.parents if it.name == "node_modules"]:
                 yield packages[-1]
@@ -146,6 +168,14 @@ class _Search:
 
     def _in_the_system(self, path: Path) -> bool:
         return is_within(path, SYSTEM) and not is_within(path, self._private)
+
+
+def _interpreter_of(script: Path) -> Path | None:
+    if not os.access(script, os.R_OK):
+        return None
+    with script.open("rb") as file:
+        named = re.match(rb"#! *(/[^\s\0]+)", file.read(256))
+    return Path(os.fsdecode(named[1])) if named else None
 
 
 def _is_program(path: Path) -> bool:

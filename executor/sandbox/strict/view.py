@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 Mount = tuple[str | Path, ...]  # bwrap's option and its arguments, of which the last is the place
+SHOWING = {False: "--ro-bind-try", True: "--bind-try"}  # by whether it is writable
 MOST_LINKS = 40  # as in the kernel
 
 
@@ -43,7 +44,7 @@ class View:
         """Make those of the user's paths that exist visible, with the links that lead to them."""
         for path in filter(os.path.exists, paths):
             if real := self._reach(path):
-                self._mounts.append(("--bind-try" if writable else "--ro-bind-try", real, real))
+                self._mounts.append((SHOWING[writable], real, real))
 
     def empty(self, *folders: Path, sealed: bool = False) -> None:
         """Put empty folders there. What is written in one lasts for one command, or is refused."""
@@ -65,11 +66,10 @@ class View:
         for mount in sorted([*self._mounts, *links], key=lambda it: len(Path(it[-1]).parts)):
             place = Path(mount[-1])
             above = next((made[it] for it in (place, *place.parents) if it in made), ("--tmpfs",))
-            is_there = above[0] != "--tmpfs" if mount[0] == "--symlink" else _repeats(mount, above)
-            if not is_there and _has_room(place, above):
+            if _has_room(mount, above) and not _repeats(mount, above):
                 made[place] = mount
                 kept.append(mount)
-        sealed = [folder for folder in self._sealed if made[folder][0] == "--tmpfs"]
+        sealed = [it for it in self._sealed if it in made and not _is_the_users(made[it])]
         kept += [("--remount-ro", folder) for folder in (*sealed, "/")]
         return [str(word) for mount in kept for word in mount]
 
@@ -81,16 +81,22 @@ class View:
         return real
 
 
-def _has_room(place: Path, above: Mount) -> bool:
-    """Whether bubblewrap can mount there, and without following a link that a sandbox made."""
-    if "bind" not in str(above[0]) or place == Path(above[-1]):
+def _has_room(mount: Mount, above: Mount) -> bool:
+    """Whether it can be made without adding to the user's folders or following a planted link."""
+    place = Path(mount[-1])
+    if "bind" not in str(above[0]):
         return True
+    if mount[0] == "--symlink":
+        return False
     source = Path(above[1]).resolve() / place.relative_to(above[-1])
-    if str(above[0]).startswith("--ro-"):
-        return source.exists()
-    return source.resolve() == source
+    is_ours = above[0] == "--bind"
+    return source.resolve() == source and (is_ours or source.exists())
 
 
 def _repeats(mount: Mount, above: Mount) -> bool:
-    """Whether both only show the user's own files. Each mount costs a millisecond."""
-    return all(it[0] == "--ro-bind-try" and it[1] == it[2] for it in (mount, above))
+    """Whether both show the user's own files in the same way. Each mount costs a millisecond."""
+    return mount[0] == above[0] and _is_the_users(mount) and _is_the_users(above)
+
+
+def _is_the_users(mount: Mount) -> bool:
+    return mount[0] in SHOWING.values() and mount[1] == mount[2]
