@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from executor.concurrency.cancel import CancelToken
+from executor.concurrency.cancel import LinkedCancelToken
 from executor.configuration import secrets
 from executor.errors import UsageError
 from executor.process.running import KillReason
@@ -68,7 +68,7 @@ def test_the_home_other_projects_and_the_checkout_are_absent(repo):
     names = (".ssh/id", ".aws/credentials", ".local/share/keyrings/login", "other/main.py")
     hidden = [put(repo.home / name) for name in names]
     hidden += [put(repo.path / name) for name in (".env", ".git/token", ".beads/.env")]
-    hidden += [put(repo.scratch / "beside/file"), put(repo.path / ".beads/logs/other/01.log")]
+    hidden += [put(repo.scratch / "beside/file"), put(repo.path / ".beads/runs/other/01.log")]
     with strict(repo) as sandbox:
         own = sandbox.path / "README.md"
         assert readable(sandbox, [*hidden, own]) == [own]
@@ -214,19 +214,13 @@ def test_system_settings_that_not_everyone_may_read_are_hidden(repo, monkeypatch
 
 @pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGINT])
 def test_a_stop_is_a_signal_first_and_leaves_no_process(repo, number):
-    class UntilReady:
-        finished = False
-
-        def on_line(self, line):
-            stop.cancel()
-
-    script = (
-        f"trap 'sleep 0.1; echo wound up; exit' {int(number)}; setsid sleep 60 & echo ready; wait"
-    )
+    wind_up = f"trap 'sleep 0.1; echo wound up; exit' {int(number)}"
+    argv = shell(f"{wind_up}; setsid sleep 60 & touch ready; wait")
     with strict(repo) as sandbox:
-        stop, log = CancelToken(), sandbox.new_log("test")
-        options = {"listener": UntilReady(), "stop": stop, "stop_signal": number}
-        assert sandbox.run(shell(script), log=log, timeout=60, **options).cut is KillReason.STOPPED
+        stop = LinkedCancelToken(sandbox.project.stop, (sandbox.path / "ready").exists)
+        log = sandbox.new_log("test")
+        ended = sandbox.run(argv, log=log, timeout=60, stop=stop, stop_signal=number)
+        assert ended.cut is KillReason.STOPPED
         assert log.read_text().endswith("wound up\n")
         assert not sandbox_processes(repo)
 
@@ -258,14 +252,10 @@ def test_only_a_script_that_a_command_runs_is_shown(repo, command, is_shown):
 
 
 @pytest.mark.parametrize(
-    "wrong",
-    [
-        {"ports": [0]},
-        {"allow_hosts": ["https://a.test"]},
-        {"allow_hosts": "a.test:70000"},
-        {"readable": [""]},
-    ],
+    "line",
+    ["ports = [0]", 'allow_hosts = ["https://a.test"]', 'allow_hosts = "a:70000"', 'readable = ""'],
 )
-def test_a_wrong_setting_is_named(repo, wrong):
-    with pytest.raises(UsageError, match=next(iter(wrong))):
-        open_context(repo, sandbox=wrong)
+def test_a_wrong_setting_is_named(repo, line):
+    repo.write({"vc.toml": f"[sandbox]\n{line}\n"})
+    with pytest.raises(UsageError, match=line.split()[0]):
+        open_context(repo)
