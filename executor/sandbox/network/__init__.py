@@ -43,7 +43,9 @@ def connected(
     if command.agent:
         defined = project.settings.agents.get(command.agent)
         kind = defined.kind if defined else command.agent
-        rules |= rules_for(model_urls(kind, command.env, project.root))
+        # Not the command's own arguments, which may hold an issue's text.
+        words = [defined.command or "", *defined.args] if defined else []
+        rules |= rules_for(model_urls(kind, command.env, project.root, words))
     ports = _forwarded(rules)
     proxy_port = next(port for port in count(PROXY_PORT) if port not in ports)
     with serving(scratch, Routes(rules, users, on_refusal), proxy_port) as handover:

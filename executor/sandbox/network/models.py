@@ -1,7 +1,7 @@
 """Find the hosts that an agent's program needs for its model."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -33,11 +33,13 @@ BASE_URLS = ("*_BASE_URL", "*_API_BASE", "OLLAMA_HOST", "AZURE_OPENAI_ENDPOINT")
 BASE_URL_SETTING = re.compile(r"""(?i)base_?url["']?\s*[:=]\s*["']?(https?://[^\s"']+)""")
 
 
-def model_urls(kind: str, variables: Mapping[str, str], checkout: Path) -> list[str]:
-    """Return them from the agent's variables and the user's own settings for its program."""
+def model_urls(
+    kind: str, variables: Mapping[str, str], checkout: Path, words: Sequence[str] = ()
+) -> list[str]:
+    """Return them from the agent's variables, the user's settings for it, and its `words`."""
     settings = "\n".join(_settings(kind, variables, checkout))
     urls = [value for name, value in variables.items() if name_matches(name, BASE_URLS)]
-    urls += BASE_URL_SETTING.findall(settings)
+    urls += BASE_URL_SETTING.findall("\n".join([settings, *words]))
     for name, provider in PROVIDERS.items():
         own = [it for it in variables if f"{provider.prefix}_" in it]
         is_chosen = f'"{provider.prefix.lower()}' in settings.replace("google", "gemini")

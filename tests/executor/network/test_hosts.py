@@ -98,13 +98,14 @@ def test_public_registries_are_those_of_the_toolchains_in_use(folder):
 
 
 def test_an_agent_gets_the_hosts_of_its_own_model(folder):
-    def of(kind, **variables):
-        return hosts(model_urls(kind, variables, folder.path))
+    def of(kind, *words, **variables):
+        return hosts(model_urls(kind, variables, folder.path, words))
 
     provider = {"provider": {"ours": {"options": {"baseURL": "http://127.0.0.1:9/v1"}}}}
     folder.write({str(folder.home / ".codex/config.toml"): 'base_url = "https://a.test/v1"'})
 
-    assert of("command") == set()
+    assert of("command", "curl http://no.test") == set()
+    assert of("command", "OPENAI_BASE_URL=http://a.test:81/v1 aider") == {"a.test:81"}
     assert of("command", OPENROUTER_API_KEY="dummy") == {"openrouter.ai"}
     assert of("claude") - of("claude", ANTHROPIC_BASE_URL="http://a.test") == {"api.anthropic.com"}
     assert "a.test" in of("codex") - of("claude")
