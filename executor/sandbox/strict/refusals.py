@@ -71,7 +71,12 @@ class Refusals:
 
     def _outside(self, line: str, *also_not: Path) -> set[Path]:
         """Return the line's paths that a setting could sensibly open."""
-        never = [*NEVER_SHARED, *self._record.own_folders, self._project.git_dir, *also_not]
+        never = [
+            *map(Path, NEVER_SHARED),
+            *self._record.own_folders,
+            self._project.git_dir,
+            *also_not,
+        ]
         paths = (Path(os.path.normpath(it)) for it in PATH.findall(line))
         return {path for path in paths if not any(map(path.is_relative_to, never))}
 
