@@ -44,6 +44,10 @@ def main():
             [without] = _waits(repo, f"setup = {json.dumps(setup)}\nspares = false", "", 1, 0)
             row("vc execute, with spares = false", f"{without:.2f} s, {without / plain:.0%}")
             waits = _waits(repo, f"setup = {json.dumps(setup)}", gate, RUNS, plain)
+            for level in ("auto", "strict"):
+                settings = f"setup = {json.dumps(setup)}\nspares = false"
+                _, *warm = _waits(repo, settings, "", RUNS, 0, level)
+                row(f"later set-ups under {level}", ", ".join(f"{it:.2f} s" for it in warm))
         usual, worst = median(waits), max(waits)
         figure = f"median {usual:.2f} s, worst {worst:.2f} s, {worst / plain:.0%}"
         row("vc execute", figure, "< 20%", worst < plain / 5)
@@ -54,17 +58,21 @@ def _plain(repo, setup, folder):
     return cost_of(repo, "sh", "-c", f"cd ../{folder} && {setup}").wall
 
 
-def _waits(repo, settings, gate, count, agent_seconds):
+def _waits(repo, settings, gate, count, agent_seconds, confine="auto"):
     """Return the seconds from each run's claim to its agent's first command."""
-    repo.commit({"vc.toml": f"[sandbox]\n{settings}\n"})
+    repo.commit(
+        {"vc.toml": f'confine = "{confine}"\n[sandbox]\nwritable = ["~/began"]\n{settings}\n'}
+    )
+    (repo.home / "began").mkdir(exist_ok=True)
     if not repo.issue_file.exists():
-        add_tasks(repo, ["Task"] * (RUNS + 1))
-    agent = f'touch "$HOME/$VC_RUN_ID"; sleep {agent_seconds}; {WRITE_A_FILE}'
+        add_tasks(repo, ["Task"] * (3 * RUNS + 1))
+    agent = f'touch "$HOME/began/$VC_RUN_ID"; sleep {agent_seconds}; {WRITE_A_FILE}'
     flags = ["--drain", "--max-missions", str(count), *([] if gate else ["--no-gates"])]
     cost_of(repo, *command_line(agent, *flags, gate=gate))
     runs = repo.runs()[-count:]
     assert [run["outcome"] for run in runs] == ["landed"] * count
     return [
-        (repo.home / run["id"]).stat().st_mtime - times.parse(run["started_at"]) / times.SECOND
+        (repo.home / "began" / run["id"]).stat().st_mtime
+        - times.parse(run["started_at"]) / times.SECOND
         for run in runs
     ]

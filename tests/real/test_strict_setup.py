@@ -9,7 +9,8 @@ from benchmarks.setup import HERE, PROJECTS, QUIET
 from executor.sandbox.environment import inherited
 from tests.support.executing import WRITE_A_FILE, drain
 
-CACHES = {"npm": ".npm", "pip": ".cache/pip"}
+# Whether pip keeps a download is up to the index, so it is only asked whether it has a cache.
+USES_A_CACHE = {"npm": "npm cache ls | grep -q express", "pip": "pip cache dir"}
 
 
 @pytest.mark.parametrize("name", PROJECTS)
@@ -22,7 +23,7 @@ def test_packages_come_through_the_proxy_into_the_projects_own_cache(repo, name)
     repo.commit(contents | {".gitignore": ".venv\nnode_modules\n", "vc.toml": settings})
     repo.create("Add a file")
 
-    drain(repo, WRITE_A_FILE, gate=f"{gate} && test -d ~/{CACHES[name]}")
+    drain(repo, WRITE_A_FILE, gate=f"{gate} && {USES_A_CACHE[name]}")
 
     assert [run["outcome"] for run in repo.runs()] == ["landed"]
-    assert not (repo.home / CACHES[name]).exists()
+    assert not any((repo.home / cache).exists() for cache in (".npm", ".cache"))

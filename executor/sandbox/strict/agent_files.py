@@ -66,8 +66,9 @@ def mounts(project: Repository, kind: str, variables: Mapping[str, str]) -> Iter
     for pattern in (place_of(name, variables) for name in files.settings):
         found += (("--ro-bind-try", path, path) for path in pattern.parent.glob(pattern.name))
     login = place_of(files.login, variables)
-    with lent(login) if login.is_file() else nullcontext() as copy:
-        yield [*found, ("--bind", copy, login)] if copy else found
+    loans = project.state / "logins" / kind
+    with lent(login, loans) if login.is_file() else nullcontext() as folder:
+        yield [("--bind", folder, login.parent), *found] if folder else found
 
 
 def variables_for(kind: str, variables: Mapping[str, str]) -> dict[str, str]:

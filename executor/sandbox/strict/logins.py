@@ -1,69 +1,107 @@
-"""Lend an agent its login, and take back nothing but refreshed tokens.
+"""Lend an agent a copy of its login, and take back nothing but refreshed tokens.
 
-A refresh revokes the old token, so all running agents share one copy, and the user's file must
-learn of it. That file is not lent itself: some logins can name a server or a program to trust.
-The copy lies beside the original, where it is as private, and where it outlives a killed executor.
+The user's file is not lent itself: some logins can name a server or a program to trust. The copy
+has a folder of its own, since Codex saves by renaming, which a mounted file forbids. A refresh
+revokes the old token, so it is passed on while the agent runs, to the user and to other agents.
 """
 
 import json
 import os
 import re
 from collections.abc import Iterator
-from contextlib import contextmanager
-from hashlib import sha256
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
 from pathlib import Path
+from tempfile import mkdtemp
+from threading import Event, Thread
 
-from storage.files import content_of, locked, replace_atomically
+from executor.sandbox.removal import remove
+from storage.files import content_of, is_locked, locked, replace_atomically, try_lock
 
 REFRESHED = re.compile(r"(access|refresh|id)(_?token)?|last_refresh|.*expir.*", re.IGNORECASE)
 MAX_BYTES = 1 << 20
+SECONDS_BETWEEN_LOOKS = 1
 
 
 @contextmanager
-def lent(login: Path) -> Iterator[Path]:
-    """Give the copy of a login file that an agent may write to."""
-    copy = login.with_name("vc-login") / login.name
-    copy.parent.mkdir(mode=0o700, exist_ok=True)
-    _reconcile(login, copy)
+def lent(login: Path, loans: Path) -> Iterator[Path]:
+    """Give a new folder, under `loans`, that holds a copy of the login and may be written to."""
+    lock, ended = loans / "lock", Event()
+    with locked(lock):
+        for left in loans.glob("loan-*"):
+            if not is_locked(left / "lock"):  # its executor was killed
+                _Loan(login, left).end()
+        loan = _Loan(login, Path(mkdtemp(prefix="loan-", dir=loans)))
+        ownership = try_lock(loan.folder / "lock")
+        assert ownership, "nobody else knows the folder yet"
+        loan.copy.parent.mkdir()
+        loan.exchange()
+
+    def keep_exchanging() -> None:
+        while not ended.wait(SECONDS_BETWEEN_LOOKS):
+            with suppress(OSError), locked(lock):  # the last exchange reports it
+                loan.exchange()
+
+    (thread := Thread(target=keep_exchanging, daemon=True)).start()
     try:
-        yield copy
+        yield loan.copy.parent
     finally:
-        _reconcile(login, copy)
+        ended.set()
+        thread.join()
+        with ownership, locked(lock):
+            loan.end()
 
 
-def _reconcile(login: Path, copy: Path) -> None:
-    """Make both files the same. If the user's has changed since the last time, it wins."""
-    stamp = copy.with_name("digest")
-    with locked(copy.with_name("lock")):
-        content = content_of(login)
-        copy.touch(mode=0o600)
-        copy.chmod(0o600)
-        with copy.open("r+b") as file:  # in place, since running agents have it mounted
-            returned = file.read(MAX_BYTES)
-            if content_of(stamp) == sha256(content).digest():
-                content = _save_tokens(login, content, returned)
-            if returned != content:
-                os.pwrite(file.fileno(), content, 0)
-                file.truncate(len(content))
-        stamp.write_bytes(sha256(content).digest())
+@dataclass(frozen=True)
+class _Loan:
+    login: Path
+    folder: Path
+
+    @property
+    def copy(self) -> Path:
+        return self.folder / "files" / self.login.name
+
+    def exchange(self) -> None:
+        """Give the user the agent's new tokens, and the agent the user's file if it has changed."""
+        record, draft = self.folder / "given", self.folder / "draft"
+        given, users = content_of(record), content_of(self.login)
+        if refreshed := _refreshed(users, given, self._returned()):
+            replace_atomically(self.login, users := refreshed)
+        if users != given:
+            record.write_bytes(users)
+            draft.write_bytes(users)
+            draft.chmod(0o600)
+            with suppress(OSError):  # an agent that has put something in the way goes without
+                draft.replace(self.copy)
+
+    def end(self) -> None:
+        self.exchange()
+        remove(self.folder)
+
+    def _returned(self) -> bytes:
+        """Read the copy, which the agent may have removed, or replaced with a link or a pipe."""
+        with suppress(OSError):
+            descriptor = os.open(self.copy, os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK)
+            try:
+                return os.read(descriptor, MAX_BYTES)
+            finally:
+                os.close(descriptor)
+        return b""
 
 
-def _save_tokens(login: Path, content: bytes, returned: bytes) -> bytes:
-    """Write any new tokens to the user's file, and return what it then holds."""
+def _refreshed(users: bytes, given: bytes, returned: bytes) -> bytes | None:
+    """Return the user's login with the agent's new tokens, or None if there are none."""
     try:
-        old = json.loads(content)
-        new = _with_new_tokens(old, json.loads(returned))
+        versions = [json.loads(it) for it in (users, given, returned)]
     except (ValueError, RecursionError):  # what is not JSON holds no token
-        return content
-    if new != old:
-        content = json.dumps(new, indent=2).encode()
-        replace_atomically(login, content)
-    return content
+        return None
+    merged = _merged("", *versions)
+    return None if merged == versions[0] else json.dumps(merged, indent=2).encode()
 
 
-def _with_new_tokens(old: object, new: object, key: str = "") -> object:
-    """Return `old` with the tokens and expiry times of `new`. No key is added or removed."""
-    if isinstance(old, dict) and isinstance(new, dict):
-        return {key: _with_new_tokens(value, new.get(key), key) for key, value in old.items()}
-    is_alike = any(isinstance(old, it) and isinstance(new, it) for it in (str, int | float))
-    return new if is_alike and new and REFRESHED.fullmatch(key) else old
+def _merged(key: str, users: object, given: object, new: object) -> object:
+    """No key is added or removed, and a value that the user has changed meanwhile stays."""
+    if isinstance(users, dict) and isinstance(given, dict) and isinstance(new, dict):
+        return {key: _merged(key, it, given.get(key), new.get(key)) for key, it in users.items()}
+    is_alike = any(isinstance(users, it) and isinstance(new, it) for it in (str, int | float))
+    return new if users == given and is_alike and new and REFRESHED.fullmatch(key) else users

@@ -47,7 +47,7 @@ PATH_VARIABLES = (
     *("UV_PYTHON_INSTALL_DIR", "GOROOT", "JAVA_HOME*", "MAVEN_HOME", "M2_HOME", "GRADLE_HOME"),
     *("ANDROID_HOME", "ANDROID_NDK_*", "ANDROID_SDK_ROOT", "DOTNET_ROOT*", "VCPKG_ROOT", "SDKROOT"),
     *("GEM_PATH", "ERL_LIBS", "CMAKE_*_PATH", "CMAKE_TOOLCHAIN_FILE", "CC", "CXX", "CPATH"),
-    *("LD_LIBRARY_PATH", "LIBRARY_PATH", "PKG_CONFIG_PATH"),
+    *("LD_LIBRARY_PATH", "LIBRARY_PATH", "PKG_CONFIG_PATH", "*_FIND_LINKS", "PIP_CONSTRAINT"),
     *("SSL_CERT_*", "*_CA_BUNDLE", "NODE_EXTRA_CA_CERTS", "GIT_SSL_CAINFO", "PIP_CERT"),
 )
 # Of the folder above a `bin`, only these are shown, unless a mark says that it is all one tool's.

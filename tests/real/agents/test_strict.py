@@ -1,9 +1,13 @@
 """Each real program under strict confinement, with a dummy login in a scratch home."""
 
+import base64
 import json
+from http.server import BaseHTTPRequestHandler, HTTPServer
+from threading import Thread
 
 import pytest
 
+from executor.agents.report import Report
 from executor.sandbox.strict.agent_files import AGENT_FILES
 from tests.real.agents.scripts import SUPERVISION, query, report, shell, when
 from tests.support.executing import assert_nothing_left_behind
@@ -61,6 +65,45 @@ def test_a_mission_is_assessed_done_resumed_reviewed_and_landed(repo, model, kin
     assert files_in(repo.home).items() >= before.items()
     assert not (repo.home / AGENT_FILES[kind].sessions).exists()
     assert_nothing_left_behind(repo)
+
+
+def test_a_login_that_codex_refreshes_reaches_the_user(repo, model, talk, token_server):
+    tokens = {"id_token": jwt(1), "access_token": jwt(1), "refresh_token": "old", "account_id": "a"}
+    login, settings = repo.home / ".codex/auth.json", repo.home / ".codex/config.toml"
+    login.write_text(json.dumps({"tokens": tokens, "last_refresh": "2020-01-01T00:00:00Z"}))
+    with_login = "requires_openai_auth = true"
+    settings.write_text(settings.read_text().replace('env_key = "CODEX_SCRIPTED_KEY"', with_login))
+    repo.env["CODEX_REFRESH_TOKEN_URL_OVERRIDE"] = f"http://{token_server}/token"
+    model.set_rules([when("Start", report("Done"))])
+    agent = talk({"confine": "strict", "sandbox": {"allow_hosts": [token_server]}}, kind="codex")
+
+    agent.ask("work", "Start", Report)
+
+    assert json.loads(login.read_text())["tokens"] == tokens | REFRESHED
+    assert agent.model == "scripted"  # read from its session's file
+
+
+def jwt(expiry):
+    claims = base64.urlsafe_b64encode(json.dumps({"exp": expiry}).encode())
+    return f"e30.{claims.decode().rstrip('=')}.dummy"
+
+
+REFRESHED = {"id_token": jwt(2**32), "access_token": jwt(2**32), "refresh_token": "new"}
+
+
+@pytest.fixture
+def token_server():
+    class Handler(BaseHTTPRequestHandler):
+        def do_POST(self):
+            self.rfile.read(int(self.headers["Content-Length"]))
+            self.send_response(200)
+            self.end_headers()
+            self.wfile.write(json.dumps(REFRESHED).encode())
+
+    with HTTPServer(("127.0.0.1", 0), Handler) as server:
+        Thread(target=server.serve_forever).start()
+        yield f"127.0.0.1:{server.server_port}"
+        server.shutdown()
 
 
 def files_in(folder):

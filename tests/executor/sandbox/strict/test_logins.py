@@ -1,12 +1,16 @@
 """An agent's login goes in whole and comes back as tokens; a package manager's does not go in."""
 
 import json
+import os
+import shutil
+from contextlib import contextmanager
 
 import pytest
 
 from executor.sandbox.strict.logins import lent
 from executor.sandbox.strict.places import place_of
 from executor.sandbox.strict.tool_settings import cleaned
+from tests.support.repo import wait_until
 
 OLD = {"model": {"type": "oauth", "access": "a1", "refresh": "r1", "expires": 1}}
 NEW = {"model": {"type": "oauth", "access": "a2", "refresh": "r2", "expires": 2.5}}
@@ -19,47 +23,76 @@ def login(tmp_path):
     return file
 
 
+@contextmanager
+def copy_of(login):
+    with lent(login, login.with_name("loans")) as folder:
+        yield folder / login.name
+
+
 def test_only_tokens_come_back(login):
     planted = {"model": NEW["model"] | {"type": "wellknown", "url": "x"}, "https://x.test": {}}
 
-    with lent(login) as copy:
+    with copy_of(login) as copy:
         copy.write_text(json.dumps(planted))
 
-    assert json.loads(login.read_text()) == json.loads(copy.read_text()) == NEW
-    assert {file.stat().st_mode & 0o777 for file in (login, copy)} == {0o600}
+    assert json.loads(login.read_text()) == NEW
+    assert login.stat().st_mode & 0o777 == 0o600
+    assert not copy.parent.exists()
 
 
 @pytest.mark.parametrize("left", ["", "{}", "[1]", "[" * 9000, '{"model": {"access": ""}}'])
 def test_a_ruined_copy_costs_no_login(login, left):
-    with lent(login) as copy:
+    with copy_of(login) as copy:
         copy.write_text(left)
 
-    assert login.read_text() == copy.read_text() == json.dumps(OLD)
+    assert login.read_text() == json.dumps(OLD)
 
 
-def test_a_refresh_reaches_the_user_though_its_call_never_ended(login):
-    with lent(login) as copy:
-        pass
-    copy.write_text(json.dumps(NEW))
+@pytest.mark.parametrize("make", [os.mkfifo, os.mkdir, lambda it: it.symlink_to("../../../other")])
+def test_only_a_plain_file_is_read(login, make):
+    login.with_name("other").write_text(json.dumps(NEW))
 
-    with lent(login):
-        assert json.loads(login.read_text()) == NEW
+    with copy_of(login) as copy:
+        copy.unlink()
+        make(copy)
+
+    assert login.read_text() == json.dumps(OLD)
 
 
-def test_the_users_new_login_wins_and_reaches_a_running_agent(login):
-    with lent(login) as copy, copy.open() as mounted:
+def test_a_refresh_reaches_the_user_though_the_executor_was_killed(login):
+    with copy_of(login) as copy:
+        left = shutil.copytree(copy.parents[1], login.with_name("loans") / "loan-of-the-dead")
+    (left / "files" / login.name).write_text(json.dumps(NEW))
+
+    with copy_of(login) as copy:
+        assert json.loads(login.read_text()) == json.loads(copy.read_text()) == NEW
+    assert not left.exists()
+
+
+def test_a_refresh_reaches_another_agent_while_both_run(login, monkeypatch):
+    monkeypatch.setattr("executor.sandbox.strict.logins.SECONDS_BETWEEN_LOOKS", 0.01)
+
+    with copy_of(login) as one, copy_of(login) as other:
+        one.write_text(json.dumps(NEW))
+        wait_until(lambda: json.loads(other.read_text()) == NEW)
+
+
+def test_the_users_new_login_wins(login):
+    again = json.dumps({"model": {"access": "a3", "refresh": "r3"}})
+
+    with copy_of(login) as copy:
+        login.write_text(again)
         copy.write_text(json.dumps(NEW))
-        login.write_text('{"other": {}}')
-        with lent(login):
-            assert mounted.read() == login.read_text() == '{"other": {}}'
+
+    assert login.read_text() == again
 
 
 def test_logging_out_meanwhile_is_not_undone(login):
-    with lent(login) as copy:
+    with copy_of(login) as copy:
         copy.write_text(json.dumps(NEW))
         login.unlink()
 
-    assert (login.exists(), copy.read_text()) == (False, "")
+    assert not login.exists()
 
 
 @pytest.mark.parametrize("newline", ["\n", "\r\n"])
