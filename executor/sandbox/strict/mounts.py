@@ -1,12 +1,12 @@
 """Choose the files that a strictly confined command sees. Whatever is not named here is absent."""
 
 import os
+import re
 import stat
 from collections.abc import Iterable, Iterator
 from functools import cache
 from pathlib import Path
 
-from executor.configuration.globs import name_matches
 from executor.errors import UsageError
 from executor.process.running import Command
 from executor.project import Project
@@ -19,16 +19,7 @@ from executor.sandbox.strict.view import Mount, View, is_within
 
 SCRATCH = (Path("/tmp"), Path("/var/tmp"), Path("/run"))
 SYSTEM_SETTINGS = (Path("/etc"), Path("/usr/local/etc"))
-LOGINS = (
-    ".env",
-    ".env.*",
-    ".envrc",
-    ".netrc",
-    ".npmrc",
-    ".pypirc",
-    "credentials",
-    "credentials.toml",
-)
+LOGINS = re.compile(r"\.env(\..*|rc)?|\.(net|npm|pypi)rc|credentials(\.toml)?")
 
 
 def arguments(
@@ -42,7 +33,7 @@ def arguments(
     """Return bubblewrap's arguments for the file system. `more` may be in any order."""
     settings = project.settings.sandbox
     writable = _named(project, settings.writable)
-    view = View(untrusted=[it.resolve() for it in (*record.own_folders, *writable)])
+    view = View(untrusted=[*record.own_folders, *writable])
     _system(view)
     view.empty(Path.home())
     view.empty(*_closed(project, record), sealed=True)
@@ -71,18 +62,20 @@ def _system(view: View) -> None:
 
 
 @cache
-def _private_settings() -> list[Path]:
-    """Return what only some users may read, such as /etc/shadow. Root would, even without power."""
+def _private_settings() -> list[str]:
+    """Return what we may read and others may not, as root may /etc/shadow without any power."""
+    groups = {os.getgid(), *os.getgroups()}
 
-    def private_in(folder: Path) -> Iterator[Path]:
+    def private_in(folder: str) -> Iterator[str]:
         for entry in os.scandir(folder) if os.access(folder, os.R_OK | os.X_OK) else ():
-            mode = entry.stat(follow_symlinks=False).st_mode
-            if stat.S_ISSOCK(mode) or not mode & stat.S_IROTH:
-                yield Path(entry.path)
-            elif stat.S_ISDIR(mode):
-                yield from private_in(Path(entry.path))
+            found = entry.stat(follow_symlinks=False)
+            is_ours = found.st_uid == os.getuid() or found.st_gid in groups
+            if stat.S_ISSOCK(found.st_mode) or (is_ours and not found.st_mode & stat.S_IROTH):
+                yield entry.path
+            elif stat.S_ISDIR(found.st_mode):
+                yield from private_in(entry.path)
 
-    return [path for folder in SYSTEM_SETTINGS for path in private_in(folder.resolve())]
+    return [path for folder in SYSTEM_SETTINGS for path in private_in(os.path.realpath(folder))]
 
 
 def _closed(project: Project, record: Record) -> list[Path]:
@@ -98,9 +91,10 @@ def _show_without_logins(view: View, path: Path, *private: str) -> None:
     """Show it, but not the sockets and files of logins that lie directly in it."""
     view.show(path)
     if os.path.isdir(path) and os.access(path, os.R_OK):
-        entries = path.resolve().iterdir()
-        names = (*LOGINS, *private)
-        view.hide(*(it for it in entries if name_matches(it.name, names) or it.is_socket()))
+        for entry in list(os.scandir(os.path.realpath(path))):
+            is_special = not (entry.is_file() or entry.is_dir())
+            if is_special or LOGINS.fullmatch(entry.name) or entry.name in private:
+                view.hide(entry.path)
 
 
 def _tracker(view: View, project: Project, record: Record) -> None:

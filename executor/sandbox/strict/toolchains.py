@@ -75,7 +75,7 @@ def toolchains(project: Repository) -> frozenset[Path]:
 
 @cache
 def installation_of(program: Path, shared: tuple[Path, ...]) -> frozenset[Path]:
-    return frozenset(_Search(shared).program(program))
+    return _outermost(set(_Search(shared).program(program)))
 
 
 def mixed(project: Repository) -> tuple[Path, ...]:
@@ -87,7 +87,7 @@ def mixed(project: Repository) -> tuple[Path, ...]:
 
 
 def is_mixed(path: Path, shared: Iterable[Path]) -> bool:
-    real = Path(os.path.realpath(path))
+    real = os.path.realpath(path)
     return any(is_within(folder, [real]) for folder in shared)
 
 
@@ -110,8 +110,18 @@ def _found(
     whole = (*named, *(Path.home() / name for name in MANAGERS))
     found = {path for path in whole if not is_mixed(path, shared)}
     found.update(path for folder in folders for path in search.folder(folder))
-    found = {it for it in found if os.path.exists(it) and not search.is_the_systems(it)}
-    return frozenset(found)
+    return _outermost({it for it in found if os.path.exists(it) and not search.is_the_systems(it)})
+
+
+def _outermost(paths: set[Path]) -> frozenset[Path]:
+    """Leave out each that another shows already, with every link on the way to it."""
+    followed = {path: follow(path) for path in paths}
+    folders = [real for real, _ in followed.values() if os.path.isdir(real)]
+    return frozenset(
+        path
+        for path, (real, links) in followed.items()
+        if not all(is_within(os.path.dirname(step), folders) for step in (real, *links))
+    )
 
 
 class _Search:
@@ -148,9 +158,9 @@ class _Search:
         real, links = follow(program)
         if links or program.parent not in self._seen:
             yield program
-        if interpreter := _interpreter_of(real):
+        if interpreter := _interpreter_of(Path(real)):
             yield from self.program(interpreter)
-        for file in (*filter(os.path.isfile, links), real):  # a venv's python is itself a link
+        for file in map(Path, (*filter(os.path.isfile, links), real)):  # a venv's python is a link
             if packages := [it for it in file.parents if it.name == "node_modules"]:
                 yield packages[-1]
             elif file.parent.name == "bin" or file.parts[1] == "opt":
