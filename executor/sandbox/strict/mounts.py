@@ -13,7 +13,7 @@ from executor.project import Project
 from executor.sandbox.locations import tracker_parts
 from executor.sandbox.record import Record
 from executor.sandbox.strict.programs import programs
-from executor.sandbox.strict.repository import show_repository
+from executor.sandbox.strict.repository import hooks_folder, show_repository
 from executor.sandbox.strict.toolchains import SYSTEM, is_mixed, mixed, toolchains
 from executor.sandbox.strict.view import Mount, View, is_within
 
@@ -37,7 +37,8 @@ def arguments(
     _system(view)
     view.empty(Path.home())
     view.empty(*_closed(project, record), sealed=True)
-    for path in sorted(toolchains(project) | programs(project, command.agent)):
+    hooks = hooks_folder(project, record)
+    for path in sorted(toolchains(project) | programs(project, command.agent, hooks)):
         _show_without_logins(view, path)
     for sibling in map(Path, record.siblings):
         if not is_mixed(sibling, mixed(project)):
@@ -70,7 +71,8 @@ def _private_settings() -> list[str]:
         for entry in os.scandir(folder) if os.access(folder, os.R_OK | os.X_OK) else ():
             found = entry.stat(follow_symlinks=False)
             is_ours = found.st_uid == os.getuid() or found.st_gid in groups
-            if stat.S_ISSOCK(found.st_mode) or (is_ours and not found.st_mode & stat.S_IROTH):
+            is_private = is_ours and found.st_size and not found.st_mode & stat.S_IROTH
+            if is_private or stat.S_ISSOCK(found.st_mode):
                 yield entry.path
             elif stat.S_ISDIR(found.st_mode):
                 yield from private_in(entry.path)

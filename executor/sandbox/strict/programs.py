@@ -11,7 +11,6 @@ from itertools import dropwhile, groupby
 from pathlib import Path
 
 from executor.project.repository import Repository
-from executor.sandbox.hooks import find_hooks
 from executor.sandbox.strict.toolchains import installation_of, mixed
 
 OPERATORS = "();|&\n"
@@ -19,14 +18,14 @@ PRELUDE = re.compile(r"\w+=.*|env|exec|command|time|timeout|\d+[smh]?|nice|then|
 INTERPRETER = re.compile(r"(ba|da|z)?sh|python[\d.]*|node|bun|ruby|perl|php")
 
 
-def programs(project: Repository, agent: str | None) -> set[Path]:
+def programs(project: Repository, agent: str | None, hooks: Path) -> set[Path]:
     """Return what to show for gates, hooks and set-up and, if one is named, for that agent."""
     settings = project.settings
     commands = [settings.sandbox.setup, settings.sandbox.teardown]
     commands += (gate.run for gate in settings.gates or ())
     commands += (it.command for name, it in settings.agents.items() if name == agent)
     found = {script for command in commands for script in scripts_in(command or "")}
-    if (hooks := find_hooks(project).folder).is_absolute():
+    if hooks.is_absolute():
         found.update(hook for hook in hooks.glob("*") if hook.suffix != ".sample")
     shared = mixed(project)
     return found.union(*(installation_of(program, shared) for program in found))

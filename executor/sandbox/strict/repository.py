@@ -2,17 +2,20 @@
 
 import os
 from collections.abc import Iterator
+from functools import lru_cache
 from pathlib import Path
 
 from executor.configuration import secrets
 from executor.configuration.globs import name_matches
 from executor.project import Project
 from executor.sandbox.git_logins import without_logins
+from executor.sandbox.hooks import find_hooks
 from executor.sandbox.private_git import private_git
 from executor.sandbox.record import Record
 from executor.sandbox.strict.view import View
 from executor.sandbox.worktree import Worktree
 from storage.files import content_of
+from storage.git import Git
 
 # Not the whole folder: if git replaced `config` meanwhile, a mount over it would come off.
 PARTS = ("HEAD", "refs", "packed-refs", "reftable", "shallow", "info", "hooks", "objects", "lfs")
@@ -36,7 +39,7 @@ def show_repository(view: View, project: Project, record: Record) -> None:
     (_, _, original), *copies = private_git(git_dir, Worktree(project, record))
     stores = ("objects", "lfs")
     view.add([*(("--ro-bind-try", git_dir / it, original / it) for it in stores), *copies])
-    own, users = _settings(project)
+    own, users = _settings(project, record)
     for name, text in (("config", own), (global_settings(record).name, users)):
         (original.parent / name).write_bytes(text)
     view.add([("--ro-bind", original.parent / "config", git_dir / "config")])
@@ -47,10 +50,22 @@ def global_settings(record: Record) -> Path:
     return record.private_git_dir.with_name("global")
 
 
-def _settings(project: Project) -> tuple[bytes, bytes]:
+def hooks_folder(project: Project, record: Record) -> Path:
+    """Return where the hooks are, without starting git in the usual case."""
+    is_moved = any(it.startswith("core.hookspath") for it in _listed(project.root, record.name))
+    return find_hooks(project).folder if is_moved else project.git_dir / "hooks"
+
+
+@lru_cache(maxsize=64)
+def _listed(root: Path, _sandbox: str) -> list[str]:
+    """Return each setting's scope, and then the setting. Git is asked once for a sandbox."""
+    return Git(root).entries("config", "--list", "--show-scope")
+
+
+def _settings(project: Project, record: Record) -> tuple[bytes, bytes]:
     """Return the repository's settings and the user's, with whatever they include."""
     texts = dict.fromkeys(("local", "global"), "")
-    listed = project.git.entries("config", "--list", "--show-scope")
+    listed = _listed(project.root, record.name)
     for scope, entry in zip(listed[::2], listed[1::2], strict=True):
         key, has_value, value = entry.partition("\n")
         is_wanted = name_matches(key, SETTINGS) and not name_matches(key.split(".")[-1], NEVER)
