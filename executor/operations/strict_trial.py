@@ -2,8 +2,8 @@
 
 import re
 import time
-from collections.abc import Callable
-from contextlib import ExitStack
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from pathlib import Path
 
@@ -20,6 +20,7 @@ from executor.sandbox.confinement import why_not_strict
 from executor.sandbox.lifecycle import open_sandbox
 from executor.sandbox.removal import remove
 from executor.sandbox.sandbox import Sandbox
+from executor.sandbox.strict import agent_files, caches
 from storage.files import replace_atomically
 from storage.tracker.ids import random_digits
 
@@ -55,8 +56,7 @@ def _obstacle(project: Project, plan: GatePlan) -> str | None:
     name, commit = f"init-{random_digits(6)}", project.git("rev-parse", "HEAD")
     with ExitStack() as stack:
         stack.callback(remove, project.logs(name))
-        if not (project.state / "caches").exists():
-            stack.callback(remove, (project.state / "caches"))
+        stack.enter_context(_removing_if_new(caches.folder_of(project)))
         sandbox = stack.enter_context(open_sandbox(project, name, commit, plan.setup))
         if problem := _agent_obstacle(sandbox):
             return problem
@@ -77,8 +77,8 @@ def _agent_obstacle(sandbox: Sandbox) -> str | None:
     agent = AgentRegistry(settings).default
     chosen = settings_of(settings, agent)
     questions = {"start": ("--version",), "find its login": login_question(settings, agent)}
-    for aim, words in questions.items():
-        if words:
+    with _removing_if_new(agent_files.sessions_of(sandbox.project, chosen.kind)):
+        for aim, words in filter(all, questions.items()):
             ended = sandbox.run(
                 [*chosen.argv, *words],
                 log=sandbox.new_log(agent.name),
@@ -89,3 +89,11 @@ def _agent_obstacle(sandbox: Sandbox) -> str | None:
             if ended.status or ended.cut:
                 return f"{agent.name} did not {aim} under it"
     return None
+
+
+@contextmanager
+def _removing_if_new(path: Path) -> Iterator[None]:
+    with ExitStack() as stack:
+        if not path.exists():
+            stack.callback(remove, path)
+        yield

@@ -7,29 +7,12 @@ from executor.landing.guard.change import Snapshot
 from executor.project.repository import Repository
 from executor.proposal.steps import any_runs_tests
 from executor.run.context import ExecutorContext
-from executor.sandbox.confinement import Level, level_in_force, readable_logins, why_unconfined
+from executor.sandbox.confinement import level_in_force, readable_logins, why_unconfined
 from executor.sandbox.copying import files_to_copy
 from executor.sandbox.filters import filter_warnings
 from executor.sandbox.hooks import hook_warnings
+from executor.sandbox.promises import PROMISES, strangers_warnings
 from executor.sandbox.python.versions import version_warnings
-
-PROMISES: dict[Level, str] = {
-    "landlock": (
-        "Confined by Landlock: agents and gates cannot write to your checkout, repository or "
-        "tracker, nor add files directly to the folders above them. bubblewrap lifts that limit."
-    ),
-    "bubblewrap": (
-        "Confined: agents and gates cannot write to your checkout, repository or tracker."
-    ),
-    "strict": (
-        "Confined strictly: agents and gates see only the system, their toolchains and their "
-        "sandbox, and reach only allowed hosts."
-    ),
-}
-STRANGERS = (
-    "Other people can write the forge's issues and comments, and an agent that obeys them can read "
-    'your keys and send them anywhere. Set confine = "strict" in vc.toml.'
-)
 
 
 def notices(shift: ExecutorContext) -> list[str]:
@@ -79,7 +62,3 @@ def safety_lines(project: Repository) -> list[str]:
             "reach its services."
         )
     return lines + strangers_warnings(project) + readable_logins(project)
-
-
-def strangers_warnings(project: Repository) -> list[str]:
-    return [STRANGERS] if project.settings.forge and project.settings.confine != "strict" else []

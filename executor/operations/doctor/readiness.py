@@ -32,10 +32,10 @@ from executor.outcome import EndRun
 from executor.project import Project
 from executor.project.repository import Repository
 from executor.project.store import Store
-from executor.reports.notices import PROMISES, strangers_warnings
 from executor.run.context import require_usable_repository
 from executor.sandbox.confinement import how_to_get_bubblewrap, level_in_force, why_unconfined
 from executor.sandbox.lifecycle import open_sandbox
+from executor.sandbox.promises import PROMISES, strangers_warnings
 from executor.sandbox.python.versions import version_warnings
 from executor.sandbox.sandbox import Sandbox
 from executor.scheduler import limits

@@ -66,7 +66,21 @@ def test_it_works_where_no_sandbox_can_start_inside_ours(repo, issue):
     assert endings(repo) == [("landed", None)]
 
 
-def test_where_bubblewrap_is_refused_nothing_starts_until_the_user_does_without(repo, model, issue):
+@pytest.mark.parametrize("kind", ["claude", "codex", "gemini", "opencode"])
+def test_where_bubblewrap_is_refused_each_agent_works_under_landlock(repo, model, issue, kind):
+    repo.git("worktree", "add", "-q", repo.home / "theirs")  # so nothing can be added to the home
+    work = shell(f"touch {repo.path}/intruder; echo x > note; git add note")
+    model.set_rules([*SUPERVISION, when("Add a note", work, report("Added"))])
+
+    done = repo.run(*NO_NAMESPACES, "vc", "execute", "--once", "--agent", kind, "--gate", "true")
+
+    assert "Confined by Landlock" in done.stdout + done.stderr
+    assert endings(repo) == [("landed", None)]
+    assert not (repo.path / "intruder").exists()
+
+
+def test_with_no_sandbox_at_all_nothing_starts_until_the_user_does_without(repo, model, issue):
+    repo.write({"vc.toml": 'confine = "none"\n'})
     refused = repo.run(*NO_NAMESPACES, "vc", "execute", "--drain", *FLAGS, status=1).stderr
     doctor = repo.run(*NO_NAMESPACES, "vc", "doctor", "--json", *FLAGS, status=1).stdout
 
@@ -75,7 +89,7 @@ def test_where_bubblewrap_is_refused_nothing_starts_until_the_user_does_without(
     assert failed["cure"] in " ".join(refused.split())
     assert (endings(repo), model.requests, repo.show(issue)["status"]) == ([], [], "open")
 
-    repo.write({"vc.toml": f"[agents.codex]\n{failed['cure'].split('`')[1]}\n"})
+    repo.write({"vc.toml": f"confine = 'none'\n[agents.codex]\n{failed['cure'].split('`')[1]}"})
     repo.run(*NO_NAMESPACES, "vc", "execute", "--once", *FLAGS)
 
     assert endings(repo) == [("landed", None)]

@@ -9,11 +9,13 @@ from executor.operations import strict_trial
 from executor.operations.doctor.isolation import check_isolation
 from executor.operations.init import initialise
 from executor.project import open_project
-from executor.reports.notices import STRANGERS, safety_lines
+from executor.reports.notices import safety_lines
 from executor.sandbox.confinement import why_not_strict
 from executor.sandbox.lifecycle import open_sandbox
+from executor.sandbox.promises import STRANGERS
 from tests.stories.test_vc_doctor import stand_in
 
+LOGIN_ELSEWHERE = 'echo "  auth  Manage it"; test "$1" != auth || cat ~/secret'
 pytestmark = [
     pytest.mark.skipif(bool(why_not_strict()), reason="bubblewrap cannot run here"),
     pytest.mark.usefixtures("users_shell"),
@@ -60,6 +62,7 @@ def assert_nothing_is_left(repo):
     assert len(repo.git("worktree", "list").splitlines()) == 1
     assert not list(repo.scratch.rglob("*init-*"))
     assert not (repo.path / ".git/vc/caches").exists()
+    assert not list(repo.path.rglob(".credentials.json"))
 
 
 @pytest.mark.parametrize(
@@ -68,11 +71,13 @@ def assert_nothing_is_left(repo):
         ("true", "true", None),
         ("cat ~/secret", "true", "the gate test did not pass under it"),
         ("true", "cat ~/secret", "claude did not start under it"),
+        ("true", LOGIN_ELSEWHERE, "claude did not find its login under it"),
     ],
 )
 def test_init_writes_strict_only_if_gates_and_agent_work_under_it(repo, gate, agent, problem):
     repo.commit({"Makefile": f"test:\n\t{gate}\n"})
     (repo.home / "secret").write_text("dummy")
+    repo.write({"../home/.claude/.credentials.json": "{}"})
     stand_in(repo, "claude", agent)
     del repo.env["VC_NO_TRIAL"]
 
