@@ -48,6 +48,8 @@ def _check(
         with open_sandbox(project, f"baseline-{random_digits(6)}", commit, plan.setup) as sandbox:
             failure = GateRunner(plan, sandbox).check(commit)
             INSTALLATION.check()  # without our files, any gate fails
+            if failure and failure.difference:  # it passed one of the sandbox's limits
+                return failure
             if failure and (missed := probably_missed(sandbox, failure)):
                 return replace(failure, missed=tuple(missed))
             if failure and (refused := failure.refused - sandbox.refusals.harmless):

@@ -126,7 +126,8 @@ class GateRunner:
         failed = list(dict.fromkeys(map(str, results.having(Status.FAILED))))
         if passed:
             return None
-        return self._with_refusals(failure_of(gate, result, ended.status, log, failed))
+        failure = failure_of(gate, result, ended.status, log, failed)
+        return self._with_refusals(replace(failure, difference=ended.runaway))
 
     def _with_refusals(self, failure: Failure) -> Failure:
         return replace(failure, refused=self._sandbox.refusals.latest)

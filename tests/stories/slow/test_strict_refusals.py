@@ -65,3 +65,13 @@ def test_a_refusal_that_a_green_gate_has_too_or_the_agent_alone_excuses_nothing(
     assert endings(repo) == [("failed", "gate")]
     assert "other.invalid" in warnings(repo)
     assert "no-such-file" not in warnings(repo)
+
+
+def test_a_baseline_that_passes_a_limit_files_nothing(repo):
+    repo.write({"vc.toml": "[sandbox]\nmax_processes = 20\n"})
+    repo.create("One")
+
+    done = drain(repo, "touch new", gate="for i in $(seq 30); do sleep 20 & done; wait", status=1)
+
+    assert "max_processes" in done.stdout + done.stderr
+    assert (len(repo.bd("list")), repo.runs()) == (1, [])
