@@ -13,7 +13,7 @@ LEVELS, COMMANDS, TARGET_MS = ("none", "required", "strict"), 40, 100
 
 
 def main():
-    print(f"`true` in a sandbox: median of {COMMANDS} interleaved runs")
+    print(f"`true` in a sandbox: {COMMANDS} interleaved runs")
     if problem := why_unavailable():
         print(f"  skipped: {problem}")
         return
@@ -27,12 +27,12 @@ def main():
             for level, project in projects.items()
         ]
         rounds = [[_milliseconds(it) for it in sandboxes] for _ in range(COMMANDS)]
-    watched, mounted, strict = map(median, zip(*rounds, strict=True))
-    added = strict - min(watched, mounted)
-    row("confine = none", f"{watched:.0f} ms")
-    row("confine = required", f"{mounted:.0f} ms")
-    figure = f"{strict:.0f} ms, {added:.0f} ms more than the faster"
-    row("confine = strict", figure, f"<= {TARGET_MS} ms", added <= TARGET_MS)
+    columns = list(zip(*rounds, strict=True))
+    for level, taken in zip(LEVELS, columns, strict=True):
+        row(f"confine = {level}", f"median {median(taken):.0f} ms, least {min(taken):.0f} ms")
+    *others, strict = map(median, columns)
+    added = strict - min(others)
+    row("strict adds, by the medians", f"{added:.0f} ms", f"<= {TARGET_MS} ms", added <= TARGET_MS)
 
 
 def _milliseconds(sandbox):
