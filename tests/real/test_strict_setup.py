@@ -10,7 +10,7 @@ from executor.sandbox.environment import inherited
 from tests.support.executing import WRITE_A_FILE, drain
 
 # Whether pip keeps a download is up to the index, so it is only asked whether it has a cache.
-USES_A_CACHE = {"npm": "npm cache ls | grep -q express", "pip": "pip cache dir"}
+USES_A_CACHE = {"npm": "npm cache ls | grep -c express", "pip": "pip cache dir"}
 
 
 @pytest.mark.parametrize("name", PROJECTS)
