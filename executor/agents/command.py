@@ -62,6 +62,9 @@ class _CommandCall(AgentCall):
 
     def _never_started(self) -> bool:
         """Whether the program is missing. A typo must not use up every issue's attempts."""
+        refused = (it.name for it in self._sandbox.refusals.latest if it.setting == "readable")
+        if any(path in self._command for path in refused):
+            return True
         program = self._command.split()[0]
         is_plain = re.fullmatch(r"[\w./-]+", program) and program not in SHELL_WORDS
         return bool(is_plain) and not self._sandbox.has_program(program)

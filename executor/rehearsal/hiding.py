@@ -15,10 +15,10 @@ from executor.sandbox import environment
 from executor.sandbox.hooks import find_hooks
 from executor.sandbox.lifecycle import own_sandbox_root
 from executor.sandbox.python.interpreters import interpreters
+from executor.sandbox.strict.toolchains import OUR_CODE
 from storage.errors import NoTracker
 from storage.workspace import checkouts, find_workspace
 
-OUR_CODE = ("executor", "storage", "migrations", "vc_compat.py", "vc_launcher.py")
 _WORD = re.compile(r"""[^\s"'=:;&|()<>`]+""")
 _QUOTED = re.compile(r"""(?<=")[^"\n]+(?=")|(?<=')[^'\n]+(?=')""")
 

@@ -12,9 +12,10 @@ from executor.process.running import Command
 from executor.project import Project
 from executor.sandbox.locations import tracker_parts
 from executor.sandbox.record import Record
+from executor.sandbox.strict.installations import SYSTEM, is_mixed, mixed
 from executor.sandbox.strict.programs import programs
 from executor.sandbox.strict.repository import hooks_folder, show_repository
-from executor.sandbox.strict.toolchains import SYSTEM, is_mixed, mixed, toolchains
+from executor.sandbox.strict.toolchains import toolchains
 from executor.sandbox.strict.view import Mount, View, is_within
 
 SCRATCH = (Path("/tmp"), Path("/var/tmp"), Path("/run"))
@@ -94,7 +95,7 @@ def _show_without_logins(view: View, path: Path, *private: str) -> None:
     view.show(path)
     if os.path.isdir(path) and os.access(path, os.R_OK):
         for entry in list(os.scandir(os.path.realpath(path))):
-            is_special = not (entry.is_file() or entry.is_dir())
+            is_special = not (entry.is_symlink() or entry.is_file() or entry.is_dir())
             if is_special or LOGINS.fullmatch(entry.name) or entry.name in private:
                 view.hide(entry.path)
 
@@ -115,7 +116,7 @@ def _tracker(view: View, project: Project, record: Record) -> None:
 
 
 def _named(project: Project, paths: list[str]) -> list[Path]:
-    return [project.home / os.path.expanduser(path) for path in paths]
+    return [project.installed_root / project.folder / os.path.expanduser(path) for path in paths]
 
 
 def _made(path: Path) -> Path:

@@ -11,7 +11,7 @@ from itertools import dropwhile, groupby
 from pathlib import Path
 
 from executor.project.repository import Repository
-from executor.sandbox.strict.toolchains import installation_of, mixed
+from executor.sandbox.strict.installations import installation_of, mixed
 
 OPERATORS = "();|&\n"
 PRELUDE = re.compile(r"\w+=.*|env|exec|command|time|timeout|\d+[smh]?|nice|then|else|do|if|[!{]")

@@ -90,6 +90,7 @@ def test_toolchains_under_the_home_work_and_what_lies_beside_them_is_absent(repo
     program(home / "dotfiles/five", "echo dotfiles")
     (home / ".local/bin").mkdir(parents=True)
     (home / ".local/bin/three").symlink_to("../../tools/x/bin/three")
+    (home / ".local/bin/loop").symlink_to("loop")
     (home / ".local/bin/five").symlink_to(home / "dotfiles/five")
     subprocess.run([sys.executable, "-m", "venv", "--without-pip", home / "env"], check=True)
     put(home / "bin/six", f"#!{home}/env/bin/python\nimport json; print('venv')", 0o755)

@@ -2,7 +2,8 @@
 
 import pytest
 
-from tests.stories.slow.test_confinement import LANDED, needs_bubblewrap, titles
+from executor.errors import ExecutorError
+from tests.stories.slow.test_confinement import LANDED, needs_bubblewrap, titles, warnings_of_runs
 from tests.support.executing import endings
 from tests.support.in_process import execute
 
@@ -29,3 +30,15 @@ def test_an_agent_that_is_a_script_in_the_home_uses_git_and_bd_and_lands(repo):
     assert repo.git("show", "vc/landed:new").split() == ["new", "hooked"]
     assert "Private" in repo.git("show", "vc/landed:log")
     assert "Two" in titles(repo)
+
+
+def test_an_agents_script_that_is_out_of_sight_is_named_and_costs_no_attempt(repo):
+    repo.create("One")
+    (script := repo.home / "agent.sh").write_text("true")
+    script.chmod(0o755)
+
+    with pytest.raises(ExecutorError, match="cannot be started"):
+        execute(repo, f"eval '{script} --fast'", confine="strict")
+
+    assert endings(repo) == [("interrupted", "environment")]
+    assert f'readable = ["{script}"]' in warnings_of_runs(repo.session())
