@@ -3,6 +3,7 @@
 import sys
 
 from benchmarks import (
+    backlog,
     cheats,
     confinement,
     duplicates,
@@ -18,6 +19,7 @@ from benchmarks.support import machine
 
 SUITES = {
     "tracker": tracker.main,
+    "backlog": backlog.main,
     "executor": executor.main,
     "setup": setup.main,
     "confinement": confinement.main,

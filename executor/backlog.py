@@ -154,10 +154,16 @@ def _why_for_a_person(db: Connection, issue: Issue) -> str | None:
 
 def skipped(db: Connection, scope: Filter) -> Iterator[tuple[Issue, str]]:
     """Yield each unfinished issue in the scope that cannot be claimed, with the first reason."""
-    blockers = {issue.id: ids for issue, ids in readiness.blocked(db, scope)}
-    reasons = claimable.exclusions(db, scope)
     available = {issue.id for issue in in_order(db, scope)}
     left = [it for it in readiness.unfinished_issues(db, scope) if it.id not in available]
+    return with_reasons(db, left, scope)
+
+
+def with_reasons(db: Connection, left: list[Issue], scope: Filter) -> Iterator[tuple[Issue, str]]:
+    """Yield each of these issues, which cannot be claimed, with the first reason."""
+    only = Filter(ids=[issue.id for issue in left])
+    blockers = {issue.id: ids for issue, ids in readiness.blocked(db, only)}
+    reasons = claimable.exclusions(db, only)
     for issue_id, (first, *_) in holds.of_each(db, [it.id for it in left], scope).items():
         reasons.setdefault(issue_id, first.reason)
     for issue in left:

@@ -6,7 +6,6 @@ from fastapi import APIRouter, Query
 
 from executor.reports import detail, diff, inbox, metrics, report, status, transcript
 from executor.reports.resolve_ref import issue_title
-from executor.web import backlog
 from executor.web.dependencies import SharedProject
 from storage.ledger import events, runs
 from storage.model import Json
@@ -31,13 +30,6 @@ def get_report(project: SharedProject) -> Json:
 def get_inbox(project: SharedProject) -> list[Json]:
     """What waits for a person, as in `vc inbox`."""
     return inbox.inbox(project)
-
-
-@router.get("/backlog")
-def get_backlog(project: SharedProject, limit: Limit = 200) -> Json:
-    """The unfinished issues, ready ones first, and the dependencies among them."""
-    with project.reading() as db:
-        return backlog.outline(db, limit)
 
 
 @router.get("/activity")
