@@ -9,7 +9,9 @@ from rich.text import Text
 from executor.cli.formatting import evidence_rows
 from executor.cli.options import AsJson
 from executor.project import open_project
+from executor.reports.alerts import alerts
 from executor.reports.inbox import inbox as waiting_items
+from executor.reports.night import latest_night
 from storage.cli.display import cell, console, show, table, text
 from storage.model import Json
 from storage.terminal import write_json
@@ -21,11 +23,17 @@ GATE_VERDICTS = {True: ("passed", "green"), False: ("failed", "red"), None: ("no
 
 def inbox(as_json: AsJson = False) -> None:
     """List everything that waits for you, with the commands that resolve each item."""
-    items = waiting_items(open_project())
+    project = open_project()
+    items = waiting_items(project)
     if as_json:
         write_json(items)
         return
-    parts = [part for item in items for part in ("", *_in_full(item))]
+    with project.reading() as db:
+        troubles = alerts(db, latest_night(project, db))
+    parts: list[RenderableType] = [
+        part for it in troubles for part in ("", text(it["message"], "red"))
+    ]
+    parts += [part for item in items for part in ("", *_in_full(item))]
     show(*parts[1:] or ["Nothing waits for you."])
 
 

@@ -13,6 +13,7 @@ from executor.cli.night import night_lines, other_endings
 from executor.cli.options import AsJson, Into
 from executor.cli.status import forge_line
 from executor.project import open_project
+from executor.reports.naming import ABANDONED
 from executor.reports.report import report as night_report
 from storage.cli.display import cell, console, show
 from storage.model import Json
@@ -43,6 +44,7 @@ def report(
     sections = _sections(found, f" --into {shlex.quote(into)}" if into else "")
     endings = other_endings(found["night"])
     top = [*night_lines(found["night"]), *(endings if everything else endings[:MOST_ENDINGS])]
+    top += [cell(it["message"], "yellow") for it in found["alerts"] if found["night"]["alive"]]
     top += [cell(found[key], "yellow") for key in ("stale", "target_damage") if found[key]]
     if (forge := found["forge"]) and (forge["problem"] or forge["unsent"]):
         top.append(cell(forge_line(forge), "yellow"))
@@ -59,7 +61,7 @@ def _sections(found: Json, flags: str) -> list[Section]:
     layout: list[tuple[str, str, str, str, Callable[[Json], list[Text]]]] = [
         ("needs_you", "Needs you", "yellow", "vc inbox", _needing),
         ("warnings", "Warnings", "yellow", "", _warning),
-        ("running", "Running", "", "vc status", lambda run: [issue_row(run)]),
+        ("running", "Running", "", "vc status", _running),
         ("landed", "Landed", "green", accept, _landed),
         ("would_drop", "Would be dropped", "yellow", "by vc accept", _dropped),
         ("accepted", "Already accepted", "green", "", _landed),
@@ -95,9 +97,13 @@ def _needing(item: Json) -> list[Text]:
     ]
 
 
+def _running(run: Json) -> list[Text]:
+    return [issue_row(run, *remarks([ABANDONED] if run["state"] == ABANDONED else []))]
+
+
 def _warning(event: Json) -> list[Text]:
     first, *rest = map(cell, event["message"].split("\n"))
-    headline = Text("  ").join([cell(event["issue"], "bold"), first])
+    headline = Text("  ").join([cell(event["issue"], "bold"), first]) if event["issue"] else first
     return [headline, *(Text("  ") + it for it in rest)]
 
 

@@ -7,8 +7,10 @@ import typer
 from executor.cli.formatting import dollars
 from executor.cli.options import AsJson
 from executor.cli.progress import OUTCOME_STYLES
+from executor.cluster.liveness import living
 from executor.configuration.durations import format_duration
 from executor.project import open_project
+from executor.reports.naming import named, state_of
 from storage import times
 from storage.cli.display import Cell, cell, show, table
 from storage.ledger import runs as ledger
@@ -22,23 +24,26 @@ def runs(
     as_json: AsJson = False,
 ) -> None:
     """List every attempt, oldest first."""
-    with open_project().reading() as db:
+    project = open_project()
+    alive = living(project)
+    with project.reading() as db:
         found = ledger.of_issue(db, lookup.get(db, issue).id) if issue else ledger.every(db)
     if as_json:
-        write_json([run.as_json() for run in found])
+        write_json([named(run, alive) for run in found])
     elif found:
-        show(table(("Run", "Issue", "Started", "Took", "Cost", "Outcome"), map(_row, found)))
+        rows = (_row(run, state_of(run, alive)) for run in found)
+        show(table(("Run", "Issue", "Started", "Took", "Cost", "Outcome"), rows))
     else:
         show("No runs yet. Start one with `vc execute --once`.")
 
 
-def _row(run: Run) -> tuple[Cell, ...]:
+def _row(run: Run, state: str) -> tuple[Cell, ...]:
     took = ((run.ended_at or times.now()) - run.started_at) / times.SECOND
     note = run.cause or (run.ended_at and run.commit_id and run.commit_id[:8]) or ""
     unverified = " unverified" if run.commit_id and not run.gates_passed else ""
-    outcome = f"{run.outcome} {note}{unverified}" + (", parked" if run.parked else "")
+    outcome = f"{state} {note}{unverified}" + (", parked" if run.parked else "")
     return (
         *(run.id, run.issue_id, times.format_local(run.started_at, "%m-%d %H:%M")),
         *(format_duration(took), dollars(run.cost_usd)),
-        cell(outcome, OUTCOME_STYLES.get(run.outcome, "")),
+        cell(outcome, OUTCOME_STYLES.get(state, "")),
     )

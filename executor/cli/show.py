@@ -31,7 +31,7 @@ def _layout(found: Json) -> Iterator[RenderableType]:
     yield Text("  ").join([cell(found["issue"], "bold"), cell(found["title"]), state])
     for attempt in found["attempts"]:  # a lone attempt begins with its doubts anyway
         if attempt["commit"] and attempt["doubts"] and len(found["attempts"]) > 1:
-            yield Text(f"Attempt {attempt['attempt']} is doubtful. ") + evidence_line(attempt)[0]
+            yield Text(f"{attempt['heading']} is doubtful. ") + evidence_line(attempt)[0]
     if description := found["description"].strip():
         yield text(description, "dim")
     for attempt in found["attempts"]:
@@ -42,11 +42,11 @@ def _layout(found: Json) -> Iterator[RenderableType]:
 
 
 def _heading(run: Json) -> Text:
-    marks = [mark for mark in ("parked", "undone", "revised", "proven") if run[mark]]
+    marks = [mark for mark in ("parked", "proven") if run[mark]]
     marks += ["unverified"] if run["commit"] and not run["verified"] else []
-    result = ", ".join([run["outcome"] + (f" ({run['cause']})" if run["cause"] else ""), *marks])
-    style = OUTCOME_STYLES.get(run["outcome"], "")
-    return Text.assemble((f"Attempt {run['attempt']}  {run['id']}  ", "bold"), (result, style))
+    result = ", ".join([run["state"] + (f" ({run['cause']})" if run["cause"] else ""), *marks])
+    style = OUTCOME_STYLES.get(run["state"], "")
+    return Text.assemble((f"{run['heading']}  {run['id']}  ", "bold"), (result, style))
 
 
 def _facts(run: Json) -> Iterator[tuple[str, Text]]:

@@ -30,6 +30,8 @@ def _executors(now: Json) -> Iterator[str]:
         last = now["last_stop"]
         ended = f" The last ended {_ago(last['at'])}: {last['reason']}" if last else ""
         yield f"No executor is running.{ended}"
+    else:  # the others' work would hide that one has come to a halt
+        yield from (alert["message"] for alert in now["alerts"])
     for it in now["executors"]:
         state = "suspended" if it["suspended"] else "stopping" if it["stopping"] else "running"
         moved = f"last progress {_ago(it['progress_at'])}" if it["progress_at"] else "no run yet"

@@ -1,7 +1,9 @@
 """Every attempt on an issue, with its assessment, gates, warnings and discoveries."""
 
-from executor.project.store import Store
+from executor.cluster.liveness import living
+from executor.project import Project
 from executor.reports.evidence import evidence
+from executor.reports.naming import named
 from executor.reports.resolve_ref import find_subject
 from executor.reports.totals import cost_of
 from storage import times
@@ -12,7 +14,8 @@ from storage.ledger.runs import Run
 from storage.model import Json
 
 
-def detail(project: Store, ref: str) -> Json:
+def detail(project: Project, ref: str) -> Json:
+    alive = living(project)
     with project.reading() as db:
         subject = find_subject(db, ref)
         return {
@@ -21,7 +24,7 @@ def detail(project: Store, ref: str) -> Json:
             "status": subject.issue.status if subject.issue else "deleted",
             "description": subject.issue.text("description") if subject.issue else "",
             "cost_usd": cost_of(subject.runs),
-            "attempts": [_attempt(db, run) for run in subject.runs],
+            "attempts": [named(run, alive) | _attempt(db, run) for run in subject.runs],
         }
 
 
@@ -30,7 +33,7 @@ def _attempt(db: Connection, run: Run) -> Json:
     found = discoveries.of_run(db, run.id)
     of_issue = events.recent(db, issue_id=run.issue_id, kinds=[EventKind.WARNING])
     warnings = [it for it in of_issue if it.run_id == run.id]
-    return run.as_json() | {
+    return {
         "seconds": ((run.ended_at or times.now()) - run.started_at) / times.SECOND,
         "parked": bool(run.parked),
         "errand": run.errand,

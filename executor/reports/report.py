@@ -8,10 +8,12 @@ from executor.landing.acceptance import survey_local
 from executor.landing.dropped import dropped_by
 from executor.outcome import Outcome
 from executor.project import Project
+from executor.reports.alerts import alerts, warnings
 from executor.reports.diff import diffstats, landed_commits
 from executor.reports.forge import forge_state
 from executor.reports.inbox import PROPOSAL, inbox
 from executor.reports.landings import Landing, Work, for_review, with_runs
+from executor.reports.naming import named
 from executor.reports.night import DIED as DIED
 from executor.reports.night import describe, latest_night
 from executor.reports.outlook import outlook
@@ -19,8 +21,7 @@ from executor.reports.resolve_ref import issue_title
 from executor.reports.totals import cost_of
 from storage.database import Connection
 from storage.git import Git
-from storage.ledger import events, runs
-from storage.ledger.events import EventKind
+from storage.ledger import runs
 from storage.ledger.runs import Run
 from storage.model import CLOSED, DUPLICATES, Json
 from storage.tracker import lookup
@@ -38,12 +39,16 @@ def report(project: Project) -> Json:
     with project.reading() as db:
         night = latest_night(project, db)
         night_runs = night.runs if night else []
+        alive = night.alive if night else set()
         listed = {item["issue"] for item in items} | {run.issue_id for run in runs.running(db)}
         found: Json = {
             "night": describe(project, db, night) if night else None,
             "needs_you": [item for item in items if item["kind"] != PROPOSAL],
-            "warnings": _warnings(db, night.started_at) if night else [],
-            "running": [_with_title(db, run) for run in night_runs if run.is_running],
+            "alerts": alerts(db, night),
+            "warnings": warnings(db, night),
+            "running": [
+                _with_title(db, run) | named(run, alive) for run in night_runs if run.is_running
+            ],
             "closed": list(_closed(db, night_runs)),
             "proposed": [item for item in items if item["kind"] == PROPOSAL],
             "not_started": [it for it in _not_started(db, night_runs) if it["issue"] not in listed],
@@ -119,12 +124,6 @@ def _closed(db: Connection, night_runs: list[Run]) -> Iterator[Json]:
                 "duplicate_of": next(iter(issue.depends_on(DUPLICATES)), None),
                 "cost_usd": _cost_with_earlier_attempts(db, run),
             }
-
-
-def _warnings(db: Connection, since: int) -> list[Json]:
-    """Return the warnings about runs, such as that the user's checkout changed during one."""
-    found = events.of_kinds(db, [EventKind.WARNING], since)
-    return [event.as_json() for event in found if event.issue_id]
 
 
 def _with_title(db: Connection, run: Run) -> Json:

@@ -9,7 +9,9 @@ from executor.landing.target import find_target
 from executor.outcome import Outcome
 from executor.project import Project
 from executor.project.store import Store
+from executor.reports.alerts import alerts
 from executor.reports.forge import forge_state
+from executor.reports.night import DIED, Night, latest_night
 from executor.reports.resolve_ref import issue_title
 from executor.reports.totals import cost_of
 from storage import times
@@ -57,7 +59,7 @@ def overview(project: Project) -> Json:
     with project.reading() as db:
         executors = [it for each in now["executors"] if (it := _executor(project, db, each))]
         pause = requests.find(db, Ask.PAUSE, EVERYONE)
-        stop = views.last_stop(db)
+        night = latest_night(project, db)
         abandoned = [run for run in runs.running(db) if not is_alive(project, run.executor_id)]
         return now | {
             "alive": bool(now["executors"]),
@@ -66,7 +68,9 @@ def overview(project: Project) -> Json:
             "executors": executors,
             "machines": sorted({it["machine"] for it in executors}),
             "abandoned": [{"run": run.id, "issue": run.issue_id} for run in abandoned],
-            "last_stop": stop and {"at": times.format_utc(stop[0]), "reason": stop[1]},
+            "last_stop": _last_stop(db, night),
+            "alerts": alerts(db, night),
+            "night_cost_usd": cost_of(night.runs) if night else None,
             "needs_human": queries.count(db, PARKED),
             "target": target.name,
             "remote": project.settings.remote,
@@ -75,6 +79,14 @@ def overview(project: Project) -> Json:
             "target_damage": damage,
             "forge": forge,
         }
+
+
+def _last_stop(db: Connection, night: Night | None) -> Json | None:
+    """Return when and why an executor last ended. One that died has recorded no end."""
+    ended = [it for it in night.executors if it.id not in night.alive] if night else []
+    stops = [(it.last_seen, it.stop_reason or DIED) for it in ended]
+    stop = max(stops, default=None) or views.last_stop(db)
+    return {"at": times.format_utc(stop[0]), "reason": stop[1]} if stop else None
 
 
 def _executor(project: Store, db: Connection, executor_id: str) -> Json | None:

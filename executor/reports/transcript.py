@@ -6,6 +6,7 @@ from typing import get_args
 from executor.agents import acp, claude, codex
 from executor.agents.protocol import Phase
 from executor.agents.stream import Action, Activity, Chunk, Error, Message, Retry, event_in
+from executor.process.output import ESCAPE_CODES
 from executor.project import Project
 from executor.project.store import Store
 from storage.ledger import executors
@@ -51,7 +52,8 @@ class Transcript:
                 self._offset += len(line)
                 pieces.append(_format_line(line))
         *lines, self._unfinished = "".join([*pieces, "\n" if is_complete else ""]).split("\n")
-        return [printable(line.rstrip()) for line in lines if line.strip()]
+        plain = (ESCAPE_CODES.sub("", line).rstrip() for line in lines)
+        return [printable(line) for line in plain if line]
 
 
 def _note_on_other_clone(project: Store, run: Run) -> list[str]:

@@ -141,7 +141,9 @@ class Executor:
 
     def _log_exit(self, reason: str, headline: str) -> None:
         summary = exit_summary(self._context, self._scheduler.scope, headline)
-        self._project.log_event(EventKind.STOPPED, summary, reason=reason)
+        self._project.log_event(
+            EventKind.STOPPED, summary, reason=reason, gave_up=reason != headline
+        )
 
     def _require_in_place(self) -> None:
         try:

@@ -25,6 +25,7 @@ from storage.ledger.events import EventKind
 from storage.lock_wait import LockHeld
 from storage.tracker.queries import Filter
 
+AWAITING_RUNS = "Waiting for the runs under way."
 AWAITING_OTHERS = "Waiting for the other machines, whose runs may yet leave work to take."
 
 
@@ -86,12 +87,13 @@ class Scheduler:
                 if self.spares.are_used:
                     self._provide_spares(self._admit())
                 return None
-        if admitted.final:
-            return None if self.workers else admitted.reason
-        if admitted.reason and has_work(self._project, self.scope):
+        if admitted.reason and not admitted.final and has_work(self._project, self.scope):
             self._log_waiting(admitted.reason)
-            return None
-        return None if self.workers else self._when_idle()
+        elif not self.workers:
+            return admitted.reason if admitted.final else self._when_idle()
+        elif self._last_status:  # it no longer holds, and `vc status` would go on giving it
+            self._log_waiting(AWAITING_RUNS)
+        return None
 
     def _reconcile(self) -> None:
         """Collect the runs that have ended, and do the maintenance that is due."""

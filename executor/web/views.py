@@ -4,7 +4,9 @@ from typing import Annotated
 
 from fastapi import APIRouter, Query
 
+from executor.cluster.liveness import living
 from executor.reports import detail, diff, inbox, metrics, report, status, transcript
+from executor.reports.naming import named
 from executor.reports.resolve_ref import issue_title
 from executor.web.dependencies import SharedProject
 from storage.ledger import events, runs
@@ -42,8 +44,10 @@ def get_activity(project: SharedProject, limit: Limit = 50) -> list[Json]:
 @router.get("/runs")
 def get_runs(project: SharedProject, limit: Limit = 200) -> list[Json]:
     """The last runs, oldest first, as in `vc runs`, with their issues' titles."""
+    alive = living(project)
     with project.reading() as db:
-        return [run.as_json() | {"title": issue_title(db, run)} for run in runs.recent(db, limit)]
+        found = runs.recent(db, limit)
+        return [named(run, alive) | {"title": issue_title(db, run)} for run in found]
 
 
 @router.get("/runs/{run}/transcript")

@@ -10,7 +10,7 @@ from contextlib import suppress
 import pytest
 
 from executor.cli import live
-from executor.reports.status import status
+from executor.reports.status import overview, status
 from executor.scheduler.loop import Executor, Until
 from storage.tracker.queries import Filter
 from tests.support.executing import WRITE_A_FILE, command_line, drain, pause, while_paused
@@ -117,3 +117,44 @@ def test_a_silent_agent_gives_a_sign_of_life_in_a_pipe(repo, monkeypatch, capfd)
             with while_paused(repo):
                 wait_until(lambda: f"{issue} Still in work after" in capfd.readouterr().out)
             night.result()
+
+
+def test_a_pause_that_is_lifted_while_every_worker_is_busy_is_no_longer_given(repo):
+    repo.create("One"), repo.create("Two")
+    repo.start(*command_line(pause(repo), "--workers", "1"))
+
+    def is_paused():
+        return "Paused" in (ask(repo, overview)["executors"][0]["waiting"] or "")
+
+    with while_paused(repo):
+        for _ in range(2):
+            repo.vc("pause")
+            wait_until(is_paused)
+            repo.vc("resume")
+            wait_until(lambda: not is_paused())
+
+
+def test_a_killed_executor_is_said_to_have_died_until_another_starts(repo):
+    drain(repo)
+    repo.create("One")
+    executor = repo.start(*command_line(pause(repo)))
+    with while_paused(repo):
+        executor.kill()
+        executor.wait()
+
+    for command in ("status", "inbox", "report"):
+        assert "died" in repo.run("vc", command).stdout
+    assert "died" in repo.vc("status")["last_stop"]["reason"]
+    assert [run["state"] for run in repo.vc("runs")] == ["abandoned"]
+    drain(repo)
+    assert repo.vc("status")["alerts"] == []
+
+
+def test_an_executor_that_gave_up_says_why_in_the_inbox(repo):
+    repo.create("One")
+    drain(repo, gate="no-such-program", status=1)
+
+    [alert] = repo.vc("report")["alerts"]
+
+    assert alert["kind"] == "gave_up"
+    assert "no-such-program" in repo.run("vc", "inbox").stdout
