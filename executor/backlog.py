@@ -1,6 +1,7 @@
 """Which issues the executor may claim, in which order, and the claim itself."""
 
 from collections.abc import Callable, Iterator
+from itertools import chain
 from typing import NamedTuple
 
 from executor.outcome import FAILED_OVER, EndRun
@@ -16,6 +17,7 @@ NO_AUTO_CLAIM, NEEDS_HUMAN = hold_labels.NO_AUTO_CLAIM, hold_labels.NEEDS_HUMAN
 # These two are the Go original's labels, so that its backlogs keep their order.
 BASELINE_FAILURE = "baseline-failure"
 DISCOVERED_BLOCKER = "discovered:blocker"
+_URGENT = (BASELINE_FAILURE, DISCOVERED_BLOCKER)
 PARKED = Filter(statuses=[BLOCKED], labels=[NEEDS_HUMAN])
 
 
@@ -35,7 +37,12 @@ def in_order(
 
     A red baseline comes first, then discovered blockers, then the rest by priority and age.
     """
-    return claimable.claimable(db, scope, [BASELINE_FAILURE, DISCOVERED_BLOCKER], limit, lock=lock)
+    return claimable.claimable(db, scope, _URGENT, limit, lock=lock)
+
+
+def ids_in_order(db: Connection, scope: Filter) -> list[str]:
+    """Like `in_order`, in half the time: no issue is decoded."""
+    return list(dict.fromkeys(chain(*claimable.pages_of_ids(db, scope, _URGENT))))
 
 
 def claim_next(
@@ -154,7 +161,7 @@ def _why_for_a_person(db: Connection, issue: Issue) -> str | None:
 
 def skipped(db: Connection, scope: Filter) -> Iterator[tuple[Issue, str]]:
     """Yield each unfinished issue in the scope that cannot be claimed, with the first reason."""
-    available = {issue.id for issue in in_order(db, scope)}
+    available = set(ids_in_order(db, scope))
     left = [it for it in readiness.unfinished_issues(db, scope) if it.id not in available]
     return with_reasons(db, left, scope)
 

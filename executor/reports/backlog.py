@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 
-from executor.backlog import NEEDS_HUMAN, NO_AUTO_CLAIM, in_order, with_reasons
+from executor.backlog import NEEDS_HUMAN, NO_AUTO_CLAIM, ids_in_order, with_reasons
 from storage.database import Connection
 from storage.ledger import holds
 from storage.model import CLOSED, PINNED, Issue, Json
@@ -26,11 +26,12 @@ def page(db: Connection, keep: Filter, *, text: str, state: str | None, rows: sl
 
     With `text` the best matches come first, and the search index must be up to date.
     """
-    states = states_of(db, keep)
     if text.strip():
-        states = {
-            it.id: states[it.id] for it in search.search(db, text, keep, 0) if it.id in states
-        }
+        matches = search.matching_ids(db, text, keep, 0)
+        unranked = states_of(db, Filter(ids=matches))
+        states = {it: unranked[it] for it in matches if it in unranked}
+    else:
+        states = states_of(db, keep)
     wanted = {state} if state else set(states.values()) - set(FINISHED)
     chosen = [issue_id for issue_id, its_state in states.items() if its_state in wanted]
     found = lookup.find_all(db, chosen[rows])
@@ -45,7 +46,7 @@ def page(db: Connection, keep: Filter, *, text: str, state: str | None, rows: sl
 
 def states_of(db: Connection, keep: Filter) -> dict[str, str]:
     """Map ids to states: the ready issues first, in the order in which they will be taken."""
-    ready = [issue.id for issue in in_order(db, keep)]
+    ready = ids_in_order(db, keep)
     # To the executor, naming an issue or its epic lifts a hold. Looking at them must not.
     held = holds.of_each(db, ready, EVERYTHING) if keep.ids or keep.under else {}
     states = {issue_id: READY for issue_id in ready if issue_id not in held}

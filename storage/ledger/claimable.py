@@ -1,6 +1,6 @@
 """Queries for the issues that the executor may claim, and for why it may not claim the others."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from storage import times
 from storage.database import Connection
@@ -39,17 +39,24 @@ def claimable(
 ) -> list[Issue]:
     """Return the claimable issues: those with each urgent label in turn, and then the rest."""
     found: dict[str, Issue] = {}
-    for tier in (*map(labelled, urgent_labels), "TRUE"):
-        where, now = f"{tier} AND {_CANDIDATE}", times.now()
-        for page in holds.free_in_pages(db, scope, where=where, order=WORK_ORDER, now=now):
-            free = Filter(ids=page)
-            issues = queries.matching(
-                db, free, where=_CANDIDATE, order=WORK_ORDER, limit=limit, lock=lock, now=now
-            )
-            found |= {issue.id: issue for issue in issues}
-            if limit and len(found) >= limit:
-                return list(found.values())[:limit]
+    for page in pages_of_ids(db, scope, urgent_labels):
+        free, now = Filter(ids=page), times.now()
+        issues = queries.matching(
+            db, free, where=_CANDIDATE, order=WORK_ORDER, limit=limit, lock=lock, now=now
+        )
+        found |= {issue.id: issue for issue in issues}
+        if limit and len(found) >= limit:
+            return list(found.values())[:limit]
     return list(found.values())
+
+
+def pages_of_ids(
+    db: Connection, scope: Filter, urgent_labels: Sequence[str]
+) -> Iterator[list[str]]:
+    """Yield the ids of the claimable issues in that order, unlocked. An id can come twice."""
+    for tier in (*map(labelled, urgent_labels), "TRUE"):
+        where = f"{tier} AND {_CANDIDATE}"
+        yield from holds.free_in_pages(db, scope, where=where, order=WORK_ORDER, now=times.now())
 
 
 def exclusions(db: Connection, scope: Filter) -> dict[str, str]:

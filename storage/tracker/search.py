@@ -24,6 +24,12 @@ def update_index(database: Database) -> None:
 
 def search(db: Connection, text: str, keep: Filter, limit: int) -> list[Issue]:
     """Return the issues that have every word, best first; then those with them inside words."""
+    ids = matching_ids(db, text, keep, limit)
+    issues = lookup.find_all(db, ids)
+    return [issues[issue_id] for issue_id in ids]
+
+
+def matching_ids(db: Connection, text: str, keep: Filter, limit: int) -> list[str]:
     if not (words := text.casefold().split()):
         raise InvalidInput("There is nothing to search for. Give a word or an id.")
     dialect = dialects.of(db)
@@ -36,21 +42,19 @@ def search(db: Connection, text: str, keep: Filter, limit: int) -> list[Issue]:
         SELECT 1 FROM {dialect.EACH_WORD} WHERE instr(t.name, word.value) = 0
         AND instr(t.title, word.value) = 0 AND instr(t.body, word.value) = 0)
         AND i.id NOT IN :ranked"""
-    asked |= {"words": json.dumps(words, ensure_ascii=False), "ranked": [it.id for it in ranked]}
+    asked |= {"words": json.dumps(words, ensure_ascii=False), "ranked": ranked}
     partial = _select(db, keep, inside_words, ORDERS["priority"], **asked)
     return [*ranked, *partial][: limit or None]
 
 
 def _select(
     db: Connection, keep: Filter, match: str, order: str, /, **parameters: object
-) -> list[Issue]:
+) -> list[str]:
     condition, filter_parameters = keep.as_sql()
     sql = f"""SELECT i.id FROM {dialects.of(db).TEXTS}
               WHERE {match} AND {lookup.EXISTS} AND {condition}
               ORDER BY {_IS_THE_ID} DESC, instr(t.title, :text) = 0, {order} LIMIT :limit"""
-    ids = db.column(sql, **filter_parameters, **parameters)
-    issues = lookup.find_all(db, ids)
-    return [issues[issue_id] for issue_id in ids]
+    return db.column(sql, **filter_parameters, **parameters)
 
 
 def _is_prefix(word: str) -> bool:
