@@ -38,7 +38,7 @@ def diff(project: Project, ref: str) -> Json:
             work = [(it, run) for it in commits(project.git, "--no-walk", commit)]
             with project.reading() as db:
                 [landing] = for_review(db, work)
-            return _diff(project, landing, _gates(project))
+            return _diff(project, landing, known_gates(project))
     raise ExecutorError(
         f"{ref} has no landed or saved work. " + (stale or f"`vc show {ref}` tells what happened.")
     )
@@ -46,7 +46,7 @@ def diff(project: Project, ref: str) -> Json:
 
 def diffs(project: Store, landings: Sequence[Commit]) -> Iterator[Json]:
     """Yield the diff of each landing, one at a time, so that a pager can start at once."""
-    gates = _gates(project)
+    gates = known_gates(project)
     with project.reading() as db:
         ordered = for_review(db, with_runs(db, landings))
     return (_diff(project, landing, gates) for landing in ordered)
@@ -57,7 +57,7 @@ def _diff(project: Store, landing: Landing, gates: list[GateSettings]) -> Json:
     files = _files(project, landing.commit.id, gates)
     return landing.as_json() | {
         "description": landing.issue.text("description") if landing.issue else "",
-        "message": _as_text(landing.commit.message.strip()),
+        "message": as_text(landing.commit.message.strip()),
         "diffstat": diffstat(files),
         "files": files,
     }
@@ -115,30 +115,43 @@ def diffstat(files: list[Json]) -> Json:
 
 
 def _files(project: Store, commit: str, gates: list[GateSettings]) -> list[Json]:
+    files = judged_files(project, commit, gates)
+    for file in files:
+        path = file["path"]
+        file |= {"path": as_text(path), "patch": as_text(patch(project.git, commit, [path]))}
+    return files
+
+
+def judged_files(project: Store, commit: str, gates: list[GateSettings]) -> list[Json]:
+    """Return each changed file with its kind and the guard's notes, gates and tests first."""
     git = project.git.with_env(GIT_LITERAL_PATHSPECS="1")
     found = judge(Change(git, f"{commit}^", commit), gates, project.settings.guard)
     protected = {finding.path for finding in found.protected}
     notes = defaultdict(list)
     for finding in (*found.protected, *found.weakened):
-        notes[finding.path].append(_as_text(finding.reason))
+        notes[finding.path].append(as_text(finding.reason))
     files = changed_files(git, commit)
     for file in files:
         path = file["path"]
         is_test = path in notes or is_test_material(path)
-        patch = _patch(project.git, commit, path)
         file["kind"] = "gate" if path in protected else "test" if is_test else "code"
-        file |= {"path": _as_text(path), "notes": notes[path], "patch": _as_text(patch)}
+        file["notes"] = notes[path]
     return sorted(files, key=lambda file: KINDS.index(file["kind"]))
 
 
-def _patch(git: Git, commit: str, path: str) -> str:
-    """Return one file's patch, without those in a folder that it replaces or is replaced by."""
-    below = re.sub(r"[*?[\\]", r"\\\g<0>", path) + "/*"
-    paths = (f":(literal){path}", f":(exclude){below}")
-    return git("-c", "core.quotePath=false", "diff-tree", "-p", f"{commit}^", commit, "--", *paths)
+def patch(git: Git, commit: str, names: Sequence[str], *options: str) -> str:
+    """Return one file's patch, without those in a folder that it replaces or is replaced by.
+
+    A renamed file has two `names`, and one of them may lie in such a folder.
+    """
+    alone = [name for name in names if not any(it.startswith(f"{name}/") for it in names)]
+    below = (re.sub(r"[*?[\\]", r"\\\g<0>", name) + "/*" for name in alone)
+    paths = (*(f":(literal){it}" for it in names), *(f":(exclude){it}" for it in below))
+    command = ("-c", "core.quotePath=false", "diff-tree", "-p", *options)
+    return git(*command, f"{commit}^", commit, "--", *paths)
 
 
-def _gates(project: Store) -> list[GateSettings]:
+def known_gates(project: Store) -> list[GateSettings]:
     """Return the current gates, and any that a flag once gave, whose name is its command."""
     with project.reading() as db:
         ran = verdicts.gate_names(db)
@@ -151,5 +164,5 @@ def _lines(count: str) -> int | None:
     return None if count == "-" else int(count)
 
 
-def _as_text(output: str) -> str:
+def as_text(output: str) -> str:
     return os.fsencode(output).decode(errors="replace")

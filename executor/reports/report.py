@@ -101,7 +101,7 @@ def _entries(git: Git, db: Connection, work: list[Work], *, accepted: bool) -> l
 def _entry(db: Connection, landing: Landing) -> Json:
     run = landing.run
     more = {
-        "cost_usd": run and _cost_with_earlier_attempts(db, run),
+        "cost_usd": run and cost_with_earlier_attempts(db, run),
         "undone": bool(run and run.undone_at),
         "errand": run and run.errand,
         "target": run and run.target,
@@ -109,7 +109,7 @@ def _entry(db: Connection, landing: Landing) -> Json:
     return (run.as_json() if run else _NO_RUN) | landing.as_json() | more
 
 
-def _cost_with_earlier_attempts(db: Connection, run: Run) -> float | None:
+def cost_with_earlier_attempts(db: Connection, run: Run) -> float | None:
     """Return the cost of the run, and of those that led to it since the issue last landed."""
     earlier = [it for it in runs.of_issue(db, run.issue_id) if it.attempt < run.attempt]
     return cost_of([run, *takewhile(lambda it: not it.commit_id, reversed(earlier))])
@@ -122,7 +122,7 @@ def _closed(db: Connection, night_runs: list[Run]) -> Iterator[Json]:
         if issue and issue.status == CLOSED:
             yield _with_title(db, run) | {
                 "duplicate_of": next(iter(issue.depends_on(DUPLICATES)), None),
-                "cost_usd": _cost_with_earlier_attempts(db, run),
+                "cost_usd": cost_with_earlier_attempts(db, run),
             }
 
 
