@@ -18,7 +18,7 @@ from threading import Event, Thread
 from executor.sandbox.removal import remove
 from storage.files import content_of, is_locked, locked, replace_atomically, try_lock
 
-REFRESHED = re.compile(r"(access|refresh|id)(_?token)?|last_refresh|.*expir.*", re.IGNORECASE)
+REFRESHED = re.compile(r"(access|refresh)(_?token)?|id_token|last_refresh|.*expir.*", re.IGNORECASE)
 MAX_BYTES = 1 << 20
 SECONDS_BETWEEN_LOOKS = 1
 
@@ -93,10 +93,11 @@ def _refreshed(users: bytes, given: bytes, returned: bytes) -> bytes | None:
     """Return the user's login with the agent's new tokens, or None if there are none."""
     try:
         versions = [json.loads(it) for it in (users, given, returned)]
+        merged = _merged("", *versions)
+        text = json.dumps(merged, indent=2, allow_nan=False)  # no other program could read NaN
     except (ValueError, RecursionError):  # what is not JSON holds no token
         return None
-    merged = _merged("", *versions)
-    return None if merged == versions[0] else json.dumps(merged, indent=2).encode()
+    return None if merged == versions[0] else text.encode()
 
 
 def _merged(key: str, users: object, given: object, new: object) -> object:

@@ -48,6 +48,14 @@ def test_a_ruined_copy_costs_no_login(login, left):
     assert login.read_text() == json.dumps(OLD)
 
 
+@pytest.mark.parametrize("number", ["NaN", "1e999"])
+def test_a_number_that_json_lacks_does_not_come_back(login, number):
+    with copy_of(login) as copy:
+        copy.write_text(json.dumps(NEW).replace("2.5", number))
+
+    assert login.read_text() == json.dumps(OLD)
+
+
 @pytest.mark.parametrize("make", [os.mkfifo, os.mkdir, lambda it: it.symlink_to("../../../other")])
 def test_only_a_plain_file_is_read(login, make):
     login.with_name("other").write_text(json.dumps(NEW))
