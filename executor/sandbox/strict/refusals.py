@@ -1,7 +1,7 @@
 """Name what strict confinement kept from a command, with the line of vc.toml that would allow it.
 
-The proxy reports the hosts that it refuses. Nothing reports paths, since a hidden one is simply
-not there, so they are taken from the command's own complaints.
+The proxy reports the hosts that it refuses. Nothing reports paths or ports, since a hidden one is
+simply not there, so they are taken from the command's own complaints.
 """
 
 import json
@@ -11,6 +11,9 @@ from collections.abc import Collection, Iterator, Sequence
 from pathlib import Path
 from typing import Literal, NamedTuple
 
+import psutil
+
+from executor.configuration.settings import FIRST_OPEN_PORT
 from executor.process.output import end_of
 from executor.process.running import Command
 from executor.project.repository import Repository
@@ -26,14 +29,24 @@ ABSENT = re.compile(
     r"no such|not found|not exist|nonexistent|ENOENT|(not|n't|to) (find|open|read|load)", re.I
 )
 READ_ONLY = re.compile(r"read-only file system|EROFS", re.I)
-PATH = re.compile(r"(?<![\w./:@+-])/[\w./@+-]*\w")
+PATH = re.compile(  # in quotes, it may have spaces
+    r"""(?<=['"])/[\w./@+ -]*\w(?=['"])|(?<![\w./:@+-])/[\w./@+-]*\w"""
+)
+UNCONNECTED = re.compile(r"refused|(not|n't|to) connect|connect call failed", re.I)
+LOOPBACK_PORT = re.compile(
+    r"""(?:localhost|127\.0\.0\.1|::1)[]'"), ]*(?:[:/]|port[ =])?(\d{4,5})\b""", re.I
+)
 NEVER_SHARED = ("/proc", "/sys", "/dev")
 BINDS = ("--bind", "--bind-try", "--ro-bind", "--ro-bind-try")
 
 
 class Refusal(NamedTuple):
-    setting: Literal["allow_hosts", "readable", "writable"]  # that would allow it
-    name: str
+    setting: Literal["allow_hosts", "ports", "readable", "writable"]  # that would allow it
+    entry: str | int
+
+    @property
+    def name(self) -> str:
+        return f"port {self.entry}" if self.setting == "ports" else str(self.entry)
 
 
 class Refusals:
@@ -47,7 +60,11 @@ class Refusals:
 
     def note(self, confined: Command, *, passed: bool) -> None:
         """Find those of a command that has ended, and warn of the new ones on the run."""
-        self.latest = frozenset([*_hosts(confined.log), *self._paths(confined)])
+        # An agent's tools print inside its JSON.
+        lines = set(re.split(r"\n|\\n", end_of(confined.log, LOG_BYTES).replace('\\"', '"')))
+        self.latest = frozenset(
+            [*_hosts(confined.log), *self._ports(lines), *self._paths(lines, confined)]
+        )
         if passed and not confined.agent:
             self.harmless |= self.latest
         if new := self.latest - self._named:
@@ -56,9 +73,18 @@ class Refusals:
                 run = runs.find(db, self._record.name)
             self._project.warn(explain(self._project, new), run)
 
-    def _paths(self, confined: Command) -> Iterator[Refusal]:
-        # An agent's tools print inside its JSON.
-        for line in set(re.split(r"\n|\\n", end_of(confined.log, LOG_BYTES))):
+    def _ports(self, lines: set[str]) -> list[Refusal]:
+        """Return the ports that did not answer the command, though they listen on this machine."""
+        complaints = "\n".join(filter(UNCONNECTED.search, lines))
+        tried = {*map(int, LOOPBACK_PORT.findall(complaints))}
+        if not (tried := tried - {*self._project.settings.sandbox.ports}):
+            return []
+        in_use = (it.laddr for it in psutil.net_connections("tcp") if it.status == "LISTEN")
+        ports = tried & {it.port for it in in_use if it}
+        return [Refusal("ports", port) for port in ports if port >= FIRST_OPEN_PORT]
+
+    def _paths(self, lines: set[str], confined: Command) -> Iterator[Refusal]:
+        for line in lines:
             if READ_ONLY.search(line):
                 for path in self._outside(line, self._project.root):
                     place = path if os.path.lexists(path) else path.parent
@@ -98,7 +124,7 @@ def explain(project: Repository, refusals: Collection[Refusal]) -> str:
         "If you trust agents with that, put under [sandbox] in vc.toml:",
     ]
     for setting in sorted({it.setting for it in refusals}):
-        added = sorted(it.name for it in refusals if it.setting == setting)[:MOST_NAMED]
+        added = [it.entry for it in sorted(refusals) if it.setting == setting][:MOST_NAMED]
         value = dict.fromkeys([*getattr(project.settings.sandbox, setting), *added])
         lines.append(f"{setting} = {json.dumps(list(value), ensure_ascii=False)}")
     return "\n".join(lines)

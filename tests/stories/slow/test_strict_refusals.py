@@ -1,6 +1,7 @@
 """What strict confinement refuses is named, and costs no attempt. No request leaves the proxy."""
 
 import json
+import socket
 import sys
 
 import pytest
@@ -27,14 +28,14 @@ def test_a_baseline_that_is_refused_a_host_files_nothing(repo):
 
 
 def test_the_line_for_a_hidden_file_lets_the_gate_pass(repo):
-    (prices := repo.home / "prices").write_text("3")
+    (prices := repo.home / "old prices").write_text("3")
     repo.create("One")
     line = f"readable = {json.dumps([str(prices)])}"
 
-    done = drain(repo, "touch new", *STRICT, gate=f"cat {prices}", status=1)
+    done = drain(repo, "touch new", *STRICT, gate=f"cat '{prices}'", status=1)
     assert line in done.stdout + done.stderr
     repo.write({"vc.toml": f"[sandbox]\n{line}\n"})
-    drain(repo, "touch new", *STRICT, gate=f"cat {prices}")
+    drain(repo, "touch new", *STRICT, gate=f"cat '{prices}'")
 
     assert (len(repo.bd("list", "--all")), endings(repo)) == (1, [("landed", None)])
 
@@ -75,3 +76,22 @@ def test_a_baseline_that_passes_a_limit_files_nothing(repo):
 
     assert "max_processes" in done.stdout + done.stderr
     assert (len(repo.bd("list")), repo.runs()) == (1, [])
+
+
+def test_the_line_for_a_port_that_listens_lets_the_gate_pass(repo):
+    repo.create("One")
+    with socket.create_server(("127.0.0.1", 0)) as database, socket.socket() as idle:
+        idle.bind(("127.0.0.1", 0))
+        port, idle_port = database.getsockname()[1], idle.getsockname()[1]
+        connect = "import socket, sys; socket.create_connection(('127.0.0.1', sys.argv[1]))"
+        gate = (
+            f'for p in {idle_port} {port}; do {sys.executable} -c "{connect}" $p 2>/dev/null'
+            " || { echo connect ECONNREFUSED 127.0.0.1:$p; false; }; done"
+        )
+
+        done = drain(repo, "touch new", *STRICT, gate=gate, status=1)
+        assert f"ports = [{port}]" in done.stdout + done.stderr
+        repo.write({"vc.toml": f"[sandbox]\nports = [{port}]\n"})
+        drain(repo, "touch new", *STRICT, gate=gate)
+
+    assert (len(repo.bd("list", "--all")), endings(repo)) == (1, [("landed", None)])
