@@ -34,8 +34,8 @@ def review(project: Project) -> Json:
     stats = diffstats(project.git, present)
     with project.reading() as db:
         items = [
-            _item(db, messages.get(commit), run)
-            | {"kind": kind, "why": why, "diffstat": stats.get(commit)}
+            _item(db, messages.get(commit or ""), run)
+            | {"kind": kind, "why": why, "diffstat": stats.get(commit or "")}
             for kind, why, commit, run in work
         ]
     warnings = {key: found[key] for key in ("target", "stale", "target_damage", "would_drop")}
