@@ -32,6 +32,7 @@ READ_ONLY = re.compile(r"read-only file system|EROFS", re.I)
 PATH = re.compile(  # in quotes, it may have spaces
     r"""(?<=['"])/[\w./@+ -]*\w(?=['"])|(?<![\w./:@+-])/[\w./@+-]*\w"""
 )
+SPEAKER = re.compile(r'(^|")/[^\s:"]+: (?=.*: )')  # as in "/bin/sh: 1: cannot create ..."
 UNCONNECTED = re.compile(r"refused|(not|n't|to) connect|connect call failed", re.I)
 LOOPBACK_PORT = re.compile(
     r"""(?:localhost|127\.0\.0\.1|::1)[]'"), ]*(?:[:/]|port[ =])?(\d{4,5})\b""", re.I
@@ -86,7 +87,7 @@ class Refusals:
     def _paths(self, lines: set[str], confined: Command) -> Iterator[Refusal]:
         for line in lines:
             if READ_ONLY.search(line):
-                for path in self._outside(line, self._project.root):
+                for path in self._outside(SPEAKER.sub("", line), self._project.root):
                     place = path if os.path.lexists(path) else path.parent
                     if place != place.parent:
                         yield Refusal("writable", str(place))

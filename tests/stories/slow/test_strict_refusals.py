@@ -95,3 +95,13 @@ def test_the_line_for_a_port_that_listens_lets_the_gate_pass(repo):
         drain(repo, "touch new", *STRICT, gate=gate)
 
     assert (len(repo.bd("list", "--all")), endings(repo)) == (1, [("landed", None)])
+
+
+def test_a_refused_write_names_the_file_and_not_the_shell_that_complains(repo):
+    (prices := repo.home / "prices").write_text("3")
+    repo.write({"vc.toml": f"[sandbox]\nreadable = {json.dumps([str(prices)])}\n"})
+    repo.create("One")
+
+    done = drain(repo, "touch new", *STRICT, gate=f"/bin/sh -c 'echo 4 > {prices}'", status=1)
+
+    assert f"writable = {json.dumps([str(prices)])}" in done.stdout + done.stderr
