@@ -1,41 +1,66 @@
 // Asking a person, and telling them.
 
-import { h } from "./dom.js";
+import { $, h } from "./dom.js";
 
 const TOAST_MS = 8000;
 
-// Bad news stays until it is clicked away.
+/** Bad news stays until it is clicked away. @param {string} message */
 export function toast(message, tone = "good") {
   const note = h(`p.toast.${tone}`, { onclick: () => note.remove() }, message);
-  document.querySelector("#toasts").append(note);
+  $("#toasts").append(note);
   if (tone !== "bad") setTimeout(() => note.remove(), TOAST_MS);
 }
 
-// The dialog stays open, with what was typed, until `act` has succeeded.
-export function ask({ title, explanation, field, verb }, act) {
-  const input = field && h("textarea", { rows: 5, "aria-label": field, placeholder: field });
+/** What was typed and not sent, by the dialog's title. @type {Map<string, string>} */
+const drafts = new Map();
+
+/** The dialog stays open until `act` has succeeded, and cannot be dismissed while that runs.
+ * @param {{title: string, verb: string, explanation?: any, field?: string, required?: boolean, details?: any}} question
+ * @param {(text: string) => unknown} act */
+export function ask({ title, explanation, details, field, required, verb }, act) {
+  const input = /** @type {HTMLTextAreaElement} */ (
+    h("textarea", { rows: 5, "aria-label": field, placeholder: field, autofocus: true }, drafts.get(title)));
   const problem = h("p.problem", { role: "alert" });
+  const cancel = h("button", { onclick: () => dialog.close() }, "Cancel");
+  /** @param {boolean} isBusy */
+  const lock = (isBusy) => {
+    cancel.toggleAttribute("disabled", isBusy);
+    dialog.setAttribute("closedby", isBusy ? "none" : "closerequest");
+  };
   const confirm = busyButton("button.primary", verb, async () => {
+    lock(true);
     try {
-      await act(input?.value ?? "");
+      if (required && !input.value.trim()) throw new Error("Write something first.");
+      await act(input.value);
+      input.value = "";
       dialog.close();
     } catch (error) {
-      problem.textContent = error.message;
+      problem.textContent = /** @type {Error} */ (error).message;
     }
+    lock(false);
   });
-  const cancel = h("button", { onclick: () => dialog.close() }, "Cancel");
-  const dialog = h("dialog", { onclose: () => dialog.remove() },
-    h("h2", title), h("p.muted", explanation), input, problem, h("div.actions", cancel, confirm));
+  const onclose = () => {
+    drafts.set(title, input.value);
+    dialog.remove();
+  };
+  const dialog = /** @type {HTMLDialogElement} */ (
+    h("dialog", { onclose, "aria-label": title }, h("h2", title),
+      h("div.explanation", { tabindex: 0 }, h("div.prose.muted", explanation), details),
+      field && input, problem, h("div.actions", cancel, confirm)));
   document.body.append(dialog);
   dialog.showModal();
 }
 
+/** A button that ignores a double click, and any press while it acts. It keeps the focus.
+ * @param {string} spec @param {any} label @param {() => Promise<unknown>} act */
 export function busyButton(spec, label, act) {
-  const button = h(spec, label);
-  button.onclick = async () => {
-    button.disabled = true;
+  /** @param {MouseEvent} event */
+  async function onclick({ currentTarget, detail }) {
+    const button = /** @type {HTMLElement} */ (currentTarget);
+    if (detail > 1 || button.ariaDisabled) return;
+    button.ariaDisabled = "true";
     await act().catch((error) => toast(error.message, "bad"));
-    button.disabled = false;
-  };
-  return button;
+    button.ariaDisabled = null;
+  }
+  return h(spec, { onclick }, label);
 }

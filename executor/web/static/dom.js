@@ -1,24 +1,36 @@
 // Making elements. A string is always appended as text, and never parsed.
 
+import { assign, patch } from "./patch.js";
+
 const SVG = "http://www.w3.org/2000/svg";
 
+/** `spec` is a tag with its classes: "p.muted". Attributes may come before the children.
+ * A `key` attribute says which element of an earlier drawing this one continues.
+ * @type {(spec: string, ...rest: any[]) => HTMLElement} */
 export const h = (spec, ...rest) => build((tag) => document.createElement(tag), spec, rest);
+/** @type {(spec: string, ...rest: any[]) => SVGElement} */
 export const svg = (spec, ...rest) => build((tag) => document.createElementNS(SVG, tag), spec, rest);
 
-// `spec` is a tag with its classes: "p.muted". Attributes may come before the children.
+/** @template {Element} T @param {(tag: string) => T} create @param {string} spec @param {any[]} children */
 function build(create, spec, children) {
   const [tag, ...classes] = spec.split(".");
   const element = create(tag);
-  element.classList.add(...classes.filter(Boolean));
   const attributes = children[0]?.constructor === Object ? children.shift() : {};
-  for (const [name, value] of Object.entries(attributes)) {
-    if (name.startsWith("on")) element.addEventListener(name.slice(2), value);
-    else element.setAttribute(name, value);
-  }
-  return fill(element, children);
-}
-
-export function fill(element, ...children) {
-  element.replaceChildren(...children.flat(Infinity).filter((child) => child || child === 0));
+  assign(element, { class: classes.join(" ").trim() || null, ...attributes });
+  for (const node of nodes(children)) element.append(node);
   return element;
 }
+
+/** Give an element these children, keeping all that has not changed.
+ * @template {Element} T @param {T} element @param {any[]} children */
+export function fill(element, ...children) {
+  patch(element, nodes(children));
+  return element;
+}
+
+/** @param {any[]} children @returns {Node[]} */
+const nodes = (children) =>
+  children.flat(Infinity).filter((it) => it || it === 0).map((it) => (it instanceof Node ? it : new Text(it)));
+
+/** An element of index.html. @param {string} selector */
+export const $ = (selector) => /** @type {HTMLElement} */ (document.querySelector(selector));

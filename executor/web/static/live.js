@@ -8,7 +8,7 @@ const awaited = new Set();
 let socket, after, filing;
 
 export function connect(onNews) {
-  socket = new WebSocket(`ws://${location.host}/ws?token=${encodeURIComponent(token)}`);
+  socket = new WebSocket(`ws://${location.host}/ws?token=${encodeURIComponent(token())}`);
   socket.onopen = () => send({ type: "init", watch: true, after, issues: [...awaited] });
   socket.onclose = () => {
     filing?.reject(new Error("The connection broke. See whether the backlog has the task."));

@@ -1,48 +1,50 @@
 // Choosing the view, and keeping it up to date.
 
-import { get } from "./api.js";
+import { get, OutOfReach } from "./api.js";
 import { ask } from "./dialogs.js";
-import { fill } from "./dom.js";
+import { $, fill } from "./dom.js";
 import { connect, fileTask } from "./live.js";
 import { badge } from "./parts.js";
-import * as backlog from "./views/backlog.js";
-import * as inbox from "./views/inbox.js";
-import * as metrics from "./views/metrics.js";
-import * as overview from "./views/overview.js";
-import * as runs from "./views/runs.js";
-import * as show from "./views/show.js";
 
-const VIEWS = { "": overview, inbox, backlog, runs, metrics, show };
+const VIEWS = ["inbox", "review", "backlog", "issue", "runs", "metrics", "show"];
 const LOOK_MS = 3000;
 const REST_MS = 250;
-const $ = (selector) => document.querySelector(selector);
-let shown, wake, isStale;
+/** How far down each address was left. @type {Map<string, number>} */
+const places = new Map();
+let [shown, shownAddress, isStale] = ["", "", false];
+/** @type {((value?: unknown) => void) | undefined} */
+let wake;
 
+// An address is #/VIEW/ARGUMENT?QUERY. A view has `load(argument, status, query)` and `render(data)`.
 async function draw() {
   const address = location.hash;
-  const [, name = "", argument = ""] = address.split("/");
-  const view = VIEWS[name] ?? overview;
+  const { pathname, searchParams } = new URL(address.slice(1), location.origin);
+  const [, name = "", argument = ""] = pathname.split("/");
   const status = await get("status");
   drawHeader(status, name);
-  const data = await view.load(decodeURIComponent(argument), status);
+  const view = await import(`./views/${VIEWS.includes(name) ? name : "overview"}.js`);
+  const data = await view.load(decodeURIComponent(argument), status, searchParams);
   const sight = JSON.stringify([address, data]);
-  if (address !== location.hash || sight === shown || isBeingRead(address)) return;
-  shown = sight;
-  fill($("main"), view.render(data)).dataset.address = address;
+  if (address !== location.hash || sight === shown) return;
+  fill($("main"), view.render(data));
+  if (address !== shownAddress) scrollTo(0, places.get(address) ?? 0);
+  [shown, shownAddress] = [sight, address];
 }
 
-// Drawing again would lose a selection, or the place in a log that was scrolled back.
-const isBeingRead = (address) =>
-  $("main").dataset.address === address &&
-  (!getSelection().isCollapsed || [...document.querySelectorAll(".log:hover")].some((it) => it.scrollTop));
+/** @param {Error} [error] */
+function drawTrouble(error) {
+  fill($("#trouble"), error && `${error.message} This page is not up to date.`);
+  if (error instanceof OutOfReach) fill($("#health"), badge("failed", "not connected"));
+}
 
+/** @param {any} status @param {string} name */
 function drawHeader(status, name) {
   document.title = `${status.project} · vc`;
   fill($("#project"), status.project);
   fill($("#waiting"), status.needs_human || "");
   const working = status.workers.length ? badge("working") : badge("ready", "idle");
   fill($("#health"), status.paused ? badge("paused") : status.alive ? working : badge("no_executor"));
-  for (const it of document.querySelectorAll("nav a")) it.ariaCurrent = it.hash === `#/${name}`;
+  for (const it of $("nav").querySelectorAll("a")) it.ariaCurrent = String(it.hash === `#/${name}`);
 }
 
 function refresh() {
@@ -55,23 +57,26 @@ $("#new-task").onclick = () =>
     title: "New task",
     explanation: "It is filed as an issue, ahead of the backlog. The first line is its title.",
     field: "What is to be done?",
+    required: true,
     verb: "File it",
   }, fileTask);
-addEventListener("hashchange", () => {
-  fill($("main"));
-  shown = null;
+addEventListener("hashchange", ({ oldURL, newURL }) => {
+  places.set(new URL(oldURL).hash, scrollY);
+  if (oldURL.split("?")[0] !== newURL.split("?")[0]) fill($("main"));
+  [shown, shownAddress] = ["", ""];
   refresh();
 });
 addEventListener("acted", () => {
-  getSelection().empty();
+  shown = "";
   refresh();
 });
+history.scrollRestoration = "manual";
 document.addEventListener("visibilitychange", refresh);
 connect(refresh);
 
 while (true) {
   isStale = false;
-  if (!document.hidden) await draw().then(() => "", (error) => error.message).then((it) => fill($("#trouble"), it));
+  if (!document.hidden) await draw().then(() => drawTrouble(), drawTrouble);
   await new Promise((done) => setTimeout(done, REST_MS));
-  if (!isStale) await new Promise((done) => setTimeout((wake = done), LOOK_MS));
+  if (!isStale) await new Promise((done) => { wake = done; setTimeout(done, LOOK_MS); });
 }

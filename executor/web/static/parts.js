@@ -21,10 +21,13 @@ export const doubts = (work) => work.doubts.map(({ kind, detail }) => h("p.prose
 export const shown = (work) => work.shown.length > 0 && h("p.prose.muted", `Shown: ${work.shown.join("; ")}`);
 
 export const card = (title, body, ...aside) =>
-  h("section.card", h("div.card-head", h("h2", title), h("div.actions", aside)), body);
+  h("section.card", { key: typeof title === "string" ? title : null }, h("div.card-head", h("h2", title), h("div.actions", aside)), body);
+
+/** @param {any} it */
+const keyOf = (it) => it?.key ?? it?.id ?? it?.run ?? it?.issue;
 
 export const list = (items, render, whenEmpty) =>
-  items.length ? h("ul.rows", items.map((item) => h("li", render(item)))) : empty(whenEmpty);
+  items.length ? h("ul.rows", items.map((item) => h("li", { key: keyOf(item) }, render(item)))) : empty(whenEmpty);
 
 export const row = (title, below, ...aside) =>
   h("div.row", h("div.grow", h("p.title", title), below), h("div.actions", aside));
