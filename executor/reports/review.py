@@ -1,8 +1,9 @@
 """All the work that waits for a person's verdict, as one list with a row for each commit."""
 
+from collections import Counter
 from math import inf
 
-from executor.outcome import last_work
+from executor.outcome import Outcome, last_work
 from executor.project import Project
 from executor.reports.diff import commit_of, diffstats
 from executor.reports.evidence import NO_EVIDENCE, evidence
@@ -11,7 +12,7 @@ from executor.reports.report import cost_with_earlier_attempts, report
 from storage.database import Connection
 from storage.ledger import runs
 from storage.ledger.evidence import DoubtKind, gravity
-from storage.ledger.landings.commits import Commit, commits
+from storage.ledger.landings.commits import ISSUE, RUN, Commit, commits
 from storage.ledger.runs import Run
 from storage.model import Json
 
@@ -38,6 +39,9 @@ def review(project: Project) -> Json:
             | {"kind": kind, "why": why, "diffstat": stats.get(commit or "")}
             for kind, why, commit, run in work
         ]
+    repeats = Counter(it["run"] for it in items)
+    for it in items:  # a run's id outlasts a replay of its commit
+        it["key"] = it["run"] if it["run"] and repeats[it["run"]] == 1 else it["commit"]
     warnings = {key: found[key] for key in ("target", "stale", "target_damage", "would_drop")}
     return {"items": sorted(items, key=_urgency), **warnings}
 
@@ -50,12 +54,20 @@ def _item(db: Connection, commit: Commit | None, run: Run | None) -> Json:
         **landing.as_json(),
         "commit": commit and commit.id,
         "message": commit.message.strip() if commit else "",
+        "body": _body(commit) if commit else "",
         "description": issue.text("description") if issue else "",
         "acceptance_criteria": issue.text("acceptance_criteria") if issue else "",
         "cost_usd": run and cost_with_earlier_attempts(db, run),
         "pull_request": run and run.pull_request,
+        "can_revise": bool(run and (run.is_standing or run.outcome == Outcome.HELD)),
         "can_undo": bool(run and run.is_standing),
     }
+
+
+def _body(commit: Commit) -> str:
+    """Return the message without its subject, and without the trailers that name its run."""
+    lines = commit.message.split("\n")[1:]
+    return "\n".join(it for it in lines if not it.startswith((ISSUE, RUN))).strip()
 
 
 def _urgency(item: Json) -> tuple[bool, bool, float]:

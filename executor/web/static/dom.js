@@ -34,3 +34,6 @@ const nodes = (children) =>
 
 /** An element of index.html. @param {string} selector */
 export const $ = (selector) => /** @type {HTMLElement} */ (document.querySelector(selector));
+
+/** Draw the view again at once, after a change that needs nothing from the server. */
+export const redraw = () => dispatchEvent(new Event("redraw"));

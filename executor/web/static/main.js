@@ -11,9 +11,11 @@ const LOOK_MS = 3000;
 const REST_MS = 250;
 /** How far down each address was left. @type {Map<string, number>} */
 const places = new Map();
-let [shown, shownAddress, isStale] = ["", "", false];
+let [shown, isNewPlace, isStale] = ["", true, false];
 /** @type {((value?: unknown) => void) | undefined} */
 let wake;
+/** Draws the view from the data that it last loaded. @type {(() => void) | undefined} */
+let paint;
 
 // An address is #/VIEW/ARGUMENT?QUERY. A view has `load(argument, status, query)` and `render(data)`.
 async function draw() {
@@ -26,9 +28,10 @@ async function draw() {
   const data = await view.load(decodeURIComponent(argument), status, searchParams);
   const sight = JSON.stringify([address, data]);
   if (address !== location.hash || sight === shown) return;
-  fill($("main"), view.render(data));
-  if (address !== shownAddress) scrollTo(0, places.get(address) ?? 0);
-  [shown, shownAddress] = [sight, address];
+  paint = () => fill($("main"), view.render(data));
+  paint();
+  if (isNewPlace) scrollTo(0, places.get(address) ?? 0);
+  [shown, isNewPlace] = [sight, false];
 }
 
 /** @param {Error} [error] */
@@ -63,13 +66,14 @@ $("#new-task").onclick = () =>
 addEventListener("hashchange", ({ oldURL, newURL }) => {
   places.set(new URL(oldURL).hash, scrollY);
   if (oldURL.split("?")[0] !== newURL.split("?")[0]) fill($("main"));
-  [shown, shownAddress] = ["", ""];
+  [shown, isNewPlace, paint] = ["", true, undefined];
   refresh();
 });
 addEventListener("acted", () => {
   shown = "";
   refresh();
 });
+addEventListener("redraw", () => paint?.());
 history.scrollRestoration = "manual";
 document.addEventListener("visibilitychange", refresh);
 connect(refresh);

@@ -12,7 +12,7 @@ export function assign(element, attributes) {
     const value = attributes[name];
     if (value === before[name]) continue;
     const isOff = value == null || (value === false && !name.startsWith("aria-"));
-    if (name.startsWith("on")) Reflect.set(element, name, value || null);
+    if (name.startsWith("on") || name === "checked") Reflect.set(element, name, value || null);
     else if (isOff) element.removeAttribute(name);
     else element.setAttribute(name, value);
   }
