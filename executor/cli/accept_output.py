@@ -62,7 +62,7 @@ class AcceptOutput:
         key, verb = ("would_drop", "Would drop") if self._dry_run else ("dropped", "Dropped")
         self.data.setdefault(key, []).extend(it.as_json() for it in dropped)
         if dropped:
-            self.say(f"{verb} {counted(len(dropped), 'landing')}:", *map(_line_of, dropped))
+            self.say(f"{verb} {counted(len(dropped), 'landing')}:", *(f"  {it}" for it in dropped))
 
     def issues(self, result: IssuesCommit) -> None:
         self.data["would_sync" if self._dry_run else "sync"] = asdict(result)
@@ -95,8 +95,3 @@ class AcceptOutput:
             yield CLOSED_EARLY.format(issues=some_of(result.closed_early, MOST_LISTED))
         if result.changed_again:
             yield CHANGED_AGAIN
-
-
-def _line_of(dropped: Dropped) -> str:
-    subject = dropped.subject and f'"{dropped.subject}"'
-    return f"  {' '.join(filter(None, (dropped.issue_id, subject)))}: {dropped.why}"

@@ -27,6 +27,10 @@ class Dropped(NamedTuple):
     conflicts: tuple[str, ...] = ()
     saved_ref: str | None = None
 
+    def __str__(self) -> str:
+        subject = self.subject and f'"{self.subject}"'
+        return f"{' '.join(filter(None, (self.issue_id, subject)))}: {self.why}"
+
     def as_json(self) -> Json:
         return {
             "commit": self.commit,

@@ -41,7 +41,7 @@ def _named(
     dropped: Sequence[Dropped],
     skip_accepted: bool,
 ) -> list[Commit]:
-    known = {it.run_id for it in waiting} | {it.issue_id for it in waiting}
+    known = {it.run_id or it.id for it in waiting} | {it.issue_id for it in waiting}
     names = [name if name in known else _full_name(project, name) for name in ids]
     for name in (name for name in names if name not in known):
         for gone in (it for it in dropped if name in (it.run_id, it.issue_id)):
@@ -52,7 +52,7 @@ def _named(
             raise ExecutorError(
                 f"No landing of {name} is waiting on {target.name}. See `vc accept --dry-run`."
             )
-    return [it for it in waiting if it.run_id in names or it.issue_id in names]
+    return [it for it in waiting if (it.run_id or it.id) in names or it.issue_id in names]
 
 
 def _alone(target: Target, landings: list[Commit]) -> list[Commit]:

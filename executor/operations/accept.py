@@ -64,7 +64,7 @@ def accept(
     if not project.git.is_ancestor(target.base_ref, tip):
         raise ExecutorError(target.move_blocker() or "The base has just moved. Try again.")
     checks = checks_due(project, landings, gates_given=gates_given)
-    _require_gates_to_pass(target, checks, tip, is_subset=bool(ids))
+    _require_gates_to_pass(target, checks, tip, is_subset=bool(ids) and landings != line)
     with project.lock(Lock.LANDING):
         accept_refusals.require_none_sent_back(project, landings)
         target.backend.advance_base(project, target.base_ref, target.base_branch, tip)

@@ -7,7 +7,7 @@ from executor.agents.report import Report
 from executor.backlog import why_outdated
 from executor.errors import ExecutorError
 from executor.operations.manual_run import ManualChange, land_manual, require_no_live_run
-from executor.operations.refusals import revise_hint
+from executor.operations.refusals import require_as_seen, revise_hint
 from executor.outcome import ManualAction, Outcome, last_work
 from executor.project import Project
 from executor.run.context import ExecutorContext
@@ -21,20 +21,24 @@ from storage.tracker import lookup
 AS_IT_STOOD = Report(status="completed", summary="Approved as it stood.")
 
 
-def approve(shift: ExecutorContext, issue_id: str) -> Run:
-    return land_manual(shift, ManualAction.APPROVE, partial(_held_work, shift, issue_id))
+def approve(shift: ExecutorContext, issue_id: str, seen: str | None = None) -> Run:
+    return land_manual(shift, ManualAction.APPROVE, partial(_held_work, shift, issue_id, seen))
 
 
-def reject(project: Project, issue_id: str, why: str = "", *, close: bool = False) -> Run:
+def reject(
+    project: Project, issue_id: str, why: str = "", *, close: bool = False, seen: str | None = None
+) -> Run:
     """Fail the held run and return it. Its work keeps its ref, but no later run starts from it."""
     with project.session.writing() as db:
         issue = lookup.get(db, issue_id)
-        return finish_rejected(project, db, issue, held_run(db, issue), why, close=close)
+        return finish_rejected(project, db, issue, held_run(db, issue, seen), why, close=close)
 
 
-def _held_work(context: ExecutorContext, issue_id: str, db: Connection) -> ManualChange:
+def _held_work(
+    context: ExecutorContext, issue_id: str, seen: str | None, db: Connection
+) -> ManualChange:
     issue = lookup.get(db, issue_id)
-    run = held_run(db, issue)
+    run = held_run(db, issue, seen)
     if not (commit := run.saved_ref and context.project.git.resolve(run.saved_ref)):
         raise ExecutorError(
             f"{run.id} saved no work to approve. Answer it with `vc retry {issue.id} -m TEXT`, "
@@ -53,7 +57,7 @@ def _held_work(context: ExecutorContext, issue_id: str, db: Connection) -> Manua
     return ManualChange(issue, commit, _report_of(db, run))
 
 
-def held_run(db: Connection, issue: Issue) -> Run:
+def held_run(db: Connection, issue: Issue, seen: str | None = None) -> Run:
     """Return the issue's held run, or raise. An approval that failed may be given again."""
     if issue.status not in (BLOCKED, OPEN):
         refusal = f"{issue.id} is {issue.status}, not waiting for you. See `vc runs`."
@@ -62,6 +66,7 @@ def held_run(db: Connection, issue: Issue) -> Run:
     run = last_work(runs.of_issue(db, issue.id))
     if run is None or run.outcome != Outcome.HELD:
         raise ExecutorError(f"{issue.id} has no held work. See `vc runs --issue {issue.id}`.")
+    require_as_seen(run, seen)
     if run.is_awaiting_merge:
         waits = f"{issue.id} waits for its pull request. Merge {run.pull_request}."
         raise ExecutorError(f"{waits} To ask for changes: vc revise {issue.id} -m TEXT")

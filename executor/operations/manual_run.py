@@ -24,7 +24,7 @@ from executor.run.pipeline import run_in_sandbox
 from executor.run.steps.manual import deliver_manual
 from executor.scheduler.notify import notifying
 from storage.database import Connection
-from storage.ledger import executors, issue_snapshots, runs, transitions
+from storage.ledger import executors, intents, issue_snapshots, runs, transitions
 from storage.ledger.runs import Run
 from storage.model import Issue
 
@@ -33,6 +33,7 @@ class ManualChange(NamedTuple):
     issue: Issue
     commit: str  # the change is what it does to its parent
     report: Report  # its summary goes into the message, and `partial` leaves the issue open
+    reverts: str | None = None  # the run whose landing it undoes
 
 
 def land_manual(
@@ -50,8 +51,10 @@ def land_manual(
             follow_base(project, shift.target)
             with project.session.writing() as db:
                 join(db, shift)
-                issue, commit, report = choose(db)
+                issue, commit, report, reverts = choose(db)
                 run = begin_manual_run(db, project, issue, errand, shift.target.name)
+                if reverts:
+                    intents.record_revert(db, run.id, reverts)
             pin_draft(project.git, run.id, commit)  # or a `git gc` during set-up could take it
             run_in_sandbox(shift, run, issue, partial(deliver_manual, commit=commit, report=report))
             _open_pull_request(shift)

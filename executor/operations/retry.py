@@ -11,7 +11,9 @@ from storage.tracker import changes, hold_labels, lookup
 from storage.tracker.queries import Filter
 
 
-def retry(project: Store, issue_id: str, answer: str = "") -> tuple[Issue, str | None]:
+def retry(
+    project: Store, issue_id: str, answer: str = "", *, if_waiting: bool = False
+) -> tuple[Issue, str | None]:
     """Reopen the issue. Return it, and why it cannot be claimed yet, if it cannot.
 
     The answer is a comment, so it is committed with the tracker and reaches every later run.
@@ -23,6 +25,8 @@ def retry(project: Store, issue_id: str, answer: str = "") -> tuple[Issue, str |
             hint = f"Use `bd reopen {issue.id}` first" if issue.time("closed_at") else "Let it end"
             cure = revise_hint(db, issue) or f" {hint}."
             raise ExecutorError(f"{issue.id} is {issue.status}, not waiting for you.{cure}")
+        if if_waiting and issue.status == OPEN and hold_labels.NEEDS_HUMAN not in issue.labels:
+            raise ExecutorError(f"{issue.id} was handed back meanwhile. See `bd show {issue.id}`.")
         labels = hold_labels.without(issue.labels, *hold_labels.HOLDING)
         message = f"{author} handed {issue.id} back."
         events.record(db, project.event(EventKind.RETRY, message, issue_id=issue.id))

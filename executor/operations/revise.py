@@ -18,6 +18,7 @@ from executor.landing.withdrawal import Withdrawal, WithdrawalPlanner
 from executor.maintenance.recovery import recover
 from executor.operations import line_comments
 from executor.operations.manual_run import require_no_live_run
+from executor.operations.refusals import require_as_seen
 from executor.operations.revised import Revised
 from executor.outcome import Cause, Outcome, last_work
 from executor.project import Project
@@ -43,6 +44,7 @@ def revise(
     comments: Sequence[LineComment] = (),
     *,
     gates_given: bool = False,
+    seen: str | None = None,
 ) -> Revised:
     """Reopen the issue with these words. Giving the same words again adds nothing.
 
@@ -53,6 +55,7 @@ def revise(
     recover(project)
     with project.reading() as db:
         run = _work_to_revise(db, lookup.get(db, issue_id))
+    require_as_seen(run, seen)
     request = _request(project, run, text, comments)
     try:
         if run.is_standing and not run.accepted_at:

@@ -3,8 +3,8 @@
 from executor.backlog import NO_AUTO_CLAIM
 from executor.discovery.decision import REJECTED
 from executor.discovery.filing import POSSIBLE_DUPLICATE
-from executor.discovery.untriaged import as_proposal
-from executor.errors import UsageError
+from executor.discovery.untriaged import as_proposal, waiting
+from executor.errors import ExecutorError, UsageError
 from storage.database import Connection
 from storage.model import CLOSED, OPEN, Issue
 from storage.tracker import changes, lookup
@@ -27,6 +27,12 @@ def merge(db: Connection, issue_id: str, into: str | None, *, actor: str) -> Iss
     if not (into := into or as_proposal(issue).resembles):
         raise UsageError(f"{issue.id} resembles no other issue. Name one with --into ID.")
     return merge_into(db, issue, lookup.get(db, into), actor=actor)
+
+
+def require_waiting(db: Connection, issue_id: str) -> None:
+    issue = lookup.get(db, issue_id)
+    if all(it.issue.id != issue.id for it in waiting(db)):
+        raise ExecutorError(f"{issue.id} was settled meanwhile. See `bd show {issue.id}`.")
 
 
 def _open(db: Connection, issue_id: str) -> Issue:

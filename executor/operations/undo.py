@@ -22,21 +22,23 @@ from storage.model import BLOCKS, IN_PROGRESS, Issue
 from storage.tracker import dependencies, lookup
 
 
-def undo(shift: ExecutorContext, issue_id: str) -> Run:
-    """Revert the issue's latest landing. The returned run has a commit if that succeeded."""
-    return land_manual(shift, ManualAction.UNDO, partial(_revert, shift, issue_id))
+def undo(shift: ExecutorContext, issue_id: str, run_id: str | None = None) -> Run:
+    """Revert the issue's landing, by default its latest. The result has a commit on success."""
+    return land_manual(shift, ManualAction.UNDO, partial(_revert, shift, issue_id, run_id))
 
 
-def built_on(project: Project, issue_id: str) -> list[str]:
+def built_on(project: Project, issue_id: str, run_id: str | None = None) -> list[str]:
     """Return the issues that landed later, and depended on this one or changed the same files."""
     configured_backend(project).fetch()  # another machine may have made the landing
     with project.reading() as db:
-        return _built_on(project, db, _landing(project, db, lookup.get(db, issue_id)))
+        return _built_on(project, db, _landing(project, db, lookup.get(db, issue_id), run_id))
 
 
-def _revert(context: ExecutorContext, issue_id: str, db: Connection) -> ManualChange:
+def _revert(
+    context: ExecutorContext, issue_id: str, run_id: str | None, db: Connection
+) -> ManualChange:
     project, issue = context.project, lookup.get(db, issue_id)
-    landing = _landing(project, db, issue)
+    landing = _landing(project, db, issue, run_id)
     if issue.status == IN_PROGRESS:
         raise ExecutorError(f"{issue.id} is in the hands of {issue.assignee}. Let that end first.")
     if not landing.accepted_at and landing.target != context.target.name:
@@ -51,7 +53,8 @@ def _revert(context: ExecutorContext, issue_id: str, db: Connection) -> ManualCh
     revert = trees.scratch_commit(project.git, f"{commit}^^{{tree}}", commit)
     [landed] = commits(project.git, "-1", commit)
     subject = revert_subject(read_style(project.git, commit), issue, landed.subject)
-    return ManualChange(issue, revert, Report(status="completed", subject=subject, summary=summary))
+    report = Report(status="completed", subject=subject, summary=summary)
+    return ManualChange(issue, revert, report, reverts=landing.id)
 
 
 def _id_in_history(context: ExecutorContext, landing: Run) -> str:
@@ -61,9 +64,12 @@ def _id_in_history(context: ExecutorContext, landing: Run) -> str:
     return found or str(landing.commit_id)
 
 
-def _landing(project: Repository, db: Connection, issue: Issue) -> Run:
-    if not (landing := runs.standing_landing(db, issue.id)):
-        raise ExecutorError(f"{issue.id} has no landing to undo. See `vc runs --issue {issue.id}`.")
+def _landing(project: Repository, db: Connection, issue: Issue, run_id: str | None) -> Run:
+    standing = (it for it in reversed(runs.of_issue(db, issue.id)) if it.is_standing)
+    if not (landing := next((it for it in standing if run_id in (None, it.id)), None)):
+        raise ExecutorError(
+            f"{run_id or issue.id} has no landing to undo. See `vc runs --issue {issue.id}`."
+        )
     if not _paths(project, landing):
         raise ExecutorError(
             f"Git no longer has {landing.commit_id}, the commit of {landing.id}. Find the change "

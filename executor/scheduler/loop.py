@@ -21,7 +21,7 @@ from executor.scheduler.notify import notifying
 from executor.scheduler.tick import Scheduler
 from executor.scheduler.tick import Until as Until
 from storage.database import Connection
-from storage.ledger import executors
+from storage.ledger import executors, intents
 from storage.ledger.events import EventKind
 from storage.ledger.runs import Run
 from storage.tracker.queries import Filter
@@ -75,6 +75,8 @@ class Executor:
             join(db, self._context)
             executors.begin(db, project.executor_id, **caps, **project.registration(db))
             claim = first(db) if first else None
+            scope = Filter(ids=[claim.issue.id]) if claim else self._scheduler.scope
+            intents.record_scope(db, project.executor_id, scope)
         if claim:
             self._scheduler.keep_to(claim)
         return claim

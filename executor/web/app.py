@@ -13,9 +13,10 @@ from starlette.types import ASGIApp
 
 from executor.errors import ExecutorError, UsageError
 from executor.project import Project
-from executor.web import actions, issues, review, views
+from executor.web import actions, issues, long_actions, review, views
 from executor.web.auth import Guard
 from executor.web.channel import Channel
+from executor.web.jobs import JobQueue
 from storage import VERSION
 from storage.errors import InvalidInput, StorageError, UnknownIssue
 
@@ -39,7 +40,8 @@ def make_app(project: Project, token: str) -> ASGIApp:
         telemetry={"tracing": False, "metrics": False, "logs": False},  # URLs hold the token
     )
     app.state.project = project
-    for router in (views.router, issues.router, review.router, actions.router):
+    app.state.jobs = JobQueue(project)
+    for router in (views.router, issues.router, review.router, actions.router, long_actions.router):
         described = [Depends(HTTPBearer(auto_error=False))]  # for OpenAPI; `Guard` enforces it
         app.include_router(router, prefix="/api", dependencies=described)
     app.mount("/static", StaticFiles(directory=STATIC))

@@ -11,6 +11,7 @@ from starlette.types import Message
 
 from executor.cluster.liveness import living
 from executor.errors import ENVIRONMENT_FAULTS, ExecutorError, UsageError
+from executor.operations.start_obstacle import why_it_waits
 from executor.project import Project
 from executor.web.feed import Feed
 from executor.web.messages import Init, Task, parse
@@ -18,7 +19,6 @@ from storage import VERSION
 from storage.model import Json
 
 LOOK_SECONDS = 0.2
-NO_EXECUTOR = "No executor is running, so it waits. Start one with `vc execute`."
 log = logging.getLogger(__name__)
 _numbers = itertools.count(1)
 
@@ -87,12 +87,14 @@ class Channel:
             raise UsageError('A task came before `init`. Send {"type": "init"} first.')
         running = bool(living(self._project))
         issue = self._feed.file(message.content)
+        obstacle = why_it_waits(self._project, issue.id)
         return {
             "type": "accepted",
             "issue": issue.id,
             "event_id": self._feed.position,
             "executor_running": running,
-            "message": f"Filed {issue.id}." if running else f"Filed {issue.id}. {NO_EXECUTOR}",
+            "waits_because": obstacle,
+            "message": f"Filed {issue.id}. {obstacle or ''}".strip(),
         }
 
     def _error(self, error: Exception) -> Json:

@@ -7,7 +7,7 @@ from executor.landing.duplicates import reopen_duplicates
 from executor.outcome import CLOSING, Next, Outcome, RunResult, special_next, what_next
 from executor.project.repository import Repository
 from storage.database import Connection
-from storage.ledger import requests, runs, transitions
+from storage.ledger import intents, requests, runs, transitions
 from storage.ledger.outcomes import ManualAction
 from storage.ledger.requests import Ask
 from storage.ledger.runs import Run
@@ -71,6 +71,6 @@ def restore(project: Repository, db: Connection, issue: Issue, run: Run) -> None
 
 def mark_undone(db: Connection, run: Run) -> None:
     """If this run landed a revert, mark the reverted landing as undone."""
-    if run.is_undo and run.commit_id and (landing := runs.standing_landing(db, run.issue_id)):
+    if run.is_undo and run.commit_id and (landing := intents.reverted_by(db, run)):
         transitions.mark_undone(db, landing.id, by=run)
         reopen_duplicates(db, run.issue_id)

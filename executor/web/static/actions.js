@@ -1,9 +1,18 @@
 // A button for each thing that a person can do. What is hard to take back asks first.
+// Each request names what the page showed, so the server refuses it if that has changed.
 
 import { post } from "./api.js";
 import { ask, busyButton, toast } from "./dialogs.js";
 import { h } from "./dom.js";
+import { start } from "./jobs.js";
 
+/** @typedef {{run: string | null, commit: string, subject: string, doubts: unknown[]}} Landing */
+/** @typedef {Parameters<typeof ask>[0]} Question */
+
+const MOST_NAMED = 5;
+const IF_WAITING = { if_waiting: true };
+
+/** @param {string[]} path @param {object} [body] */
 async function act(path, body) {
   try {
     toast((await post(path, body)).message);
@@ -12,59 +21,90 @@ async function act(path, body) {
   }
 }
 
-const atOnce = (spec, verb, ...path) => busyButton(spec, verb, () => act(path));
-const afterAsking = (spec, question, ...path) =>
-  h(spec, { onclick: () => ask(question, (message) => act(path, { message })) }, question.verb);
+/** @param {string} spec @param {Question} question @param {(message: string) => Promise<void>} send */
+const asking = (spec, question, send) => h(spec, { onclick: () => ask(question, send) }, question.verb);
 
-export const pause = () => atOnce("button", "Pause", "pause");
-export const resume = () => atOnce("button.primary", "Resume", "resume");
-export const approve = (id) => atOnce("button.primary", "Approve", "issues", id, "approve");
-export const take = (id) => atOnce("button", "Take on", "proposals", id, "accept");
-export const merge = (id) => atOnce("button", "Merge", "proposals", id, "merge");
+export const pause = () => busyButton("button", "Pause", () => act(["pause"]));
+export const resume = () => busyButton("button.primary", "Resume", () => act(["resume"]));
 
-export const stopAll = () => afterAsking("button", {
+/** @param {string} id @param {string} [run] */
+export const approve = (id, run) => busyButton("button.primary", "Approve", () => start(["issues", id, "approve"], { run }));
+
+/** @param {string} id */
+export const take = (id) => busyButton("button", "Take on", () => act(["proposals", id, "accept"], IF_WAITING));
+
+/** @param {string} id */
+export const merge = (id) => busyButton("button", "Merge", () => act(["proposals", id, "merge"], IF_WAITING));
+
+export const stopAll = () => asking("button", {
   verb: "Stop", title: "Stop every executor?",
   explanation: "Their agents are ended, and their work is saved.",
-}, "stop");
+}, () => act(["stop"]));
 
-export const stopRun = (run) => afterAsking("button", {
-  verb: "Stop run", title: `Stop ${run}?`,
-  explanation: "Its work is saved, and its issue waits for you.",
-}, "runs", run, "stop");
+/** @param {string} run @param {string} [title] of its issue */
+export const stopRun = (run, title) => asking("button", {
+  verb: "Stop run", title: title ? `Stop the work on “${title}”?` : `Stop ${run}?`,
+  explanation: `The work of ${run} is saved, and its issue waits for you.`,
+}, () => act(["runs", run, "stop"]));
 
-export const accept = () => afterAsking("button.primary", {
-  verb: "Accept all", title: "Accept what has landed?",
-  explanation: "Your branch and its checkout are fast-forwarded to the landings.",
-}, "accept");
+/** @param {string} spec @param {string} verb @param {Landing[]} landings @param {boolean} [sure] */
+function accepting(spec, verb, landings = [], sure = false) {
+  const coming = landings.filter((it) => !(sure && it.doubts.length));
+  const named = coming.slice(0, MOST_NAMED).map((it) => `“${it.subject}”`).join(", ");
+  const more = coming.length > MOST_NAMED ? ` and ${coming.length - MOST_NAMED} more` : "";
+  const names = landings.map((it) => it.run ?? it.commit);
+  return asking(spec, {
+    verb, title: `Accept ${coming.length} ${coming.length === 1 ? "landing" : "landings"}?`,
+    explanation: `Your branch and its checkout get ${named}${more}. Any others keep waiting.`,
+  }, () => start(["accept"], { landings: names, sure }));
+}
 
-export const acceptSure = () => h("button", {
-  onclick: () => ask({
-    verb: "Accept the sure", title: "Accept the landings that have no doubt?",
-    explanation: "Your branch and its checkout are fast-forwarded to them. The others keep waiting.",
-  }, () => act(["accept"], { sure: true })),
-}, "Accept the sure");
+/** @param {Landing[]} landings */
+export const accept = (landings) => accepting("button.primary", "Accept all", landings);
 
-export const answer = (id) => afterAsking("button.primary", {
-  verb: "Answer", title: `Answer ${id}`, field: "Your answer",
+/** @param {Landing[]} landings */
+export const acceptSome = (landings) => accepting("button", "Accept the chosen", landings);
+
+/** @param {Landing[]} landings */
+export const acceptSure = (landings) => accepting("button", "Accept the sure", landings, true);
+
+/** @param {string} id */
+export const answer = (id) => asking("button.primary", {
+  verb: "Answer", title: `Answer ${id}`, field: "Your answer", required: true,
   explanation: "The issue is handed back, and the next agent reads your answer.",
-}, "issues", id, "retry");
+}, (message) => act(["issues", id, "retry"], { message, ...IF_WAITING }));
 
-export const retry = (id) => afterAsking("button", {
+/** @param {string} id */
+export const retry = (id) => asking("button", {
   verb: "Retry", title: `Hand ${id} back`, field: "Your answer, if any",
   explanation: "It gets new attempts, and the next agent reads your answer.",
-}, "issues", id, "retry");
+}, (message) => act(["issues", id, "retry"], { message, ...IF_WAITING }));
 
-export const reject = (id) => afterAsking("button", {
+/** @param {string} id @param {string} [run] */
+export const reject = (id, run) => asking("button", {
   verb: "Reject", title: `Reject the work on ${id}?`, field: "Why, if you like",
   explanation: "The held work is set aside, and the next attempt starts afresh.",
-}, "issues", id, "reject");
+}, (message) => act(["issues", id, "reject"], { message, run }));
 
-export const undo = (id) => afterAsking("button", {
+/**
+ * @param {string} id
+ * @param {string} [run]
+ * @param {{path: string, line: number, text: string}[]} [comments]
+ * @param {() => void} [onSuccess]
+ */
+export const revise = (id, run, comments = [], onSuccess) => asking("button", {
+  verb: "Send back", title: `Send ${id} back?`, field: "What should change?", required: !comments.length,
+  explanation: `The next agent starts from this work, and reads your words${comments.length ? " and your comments on lines" : ""}.`,
+}, (message) => start(["issues", id, "revise"], { message, comments, run }, onSuccess));
+
+/** @param {string} id @param {string} [run] */
+export const undo = (id, run) => asking("button", {
   verb: "Undo", title: `Undo ${id}?`,
-  explanation: "Its landing is reverted through the gates, and the issue waits for you.",
-}, "issues", id, "undo");
+  explanation: `${run ? `The landing of ${run}` : "Its latest landing"} is reverted through the gates, and the issue waits for you. Once begun, this cannot be cancelled.`,
+}, () => start(["issues", id, "undo"], { run }));
 
-export const decline = (id) => afterAsking("button", {
+/** @param {string} id */
+export const decline = (id) => asking("button", {
   verb: "Decline", title: `Decline ${id}?`, field: "Why, if you like",
   explanation: "It is closed, and never filed again.",
-}, "proposals", id, "reject");
+}, (message) => act(["proposals", id, "reject"], { message, ...IF_WAITING }));
