@@ -1,57 +1,79 @@
-// One issue or one run: its diff, and each attempt with its gates' logs and its transcript.
+// The work on one issue, or one run: its diff, and each run with its gates' logs and its transcript.
 
 import { get } from "../api.js";
+import { diffOf, loadDiff } from "../diff.js";
 import { h } from "../dom.js";
-import { duration, percent } from "../format.js";
+import { duration, percent, words } from "../format.js";
 import { badge, card, doubts, empty, facts, link, log, row, shown, transcriptOf } from "../parts.js";
 import { about, outcome } from "./runs.js";
 
+const LINES = 2000;
+
+/** @param {string} ref */
 export async function load(ref) {
   const detail = await get("show", ref);
-  const hasWork = detail.attempts.some((run) => run.commit || run.saved_ref);
-  const [diff, ...transcripts] = await Promise.all([
-    hasWork && get("diff", ref).catch((error) => ({ files: [], error: error.message })),
-    ...detail.attempts.map((run) => get("runs", run.id, "transcript")),
+  const hasWork = detail.attempts.some((/** @type {any} */ run) => run.commit || run.saved_ref);
+  const [diff, ...attempts] = await Promise.all([
+    hasWork && changesOf(ref).catch((error) => ({ error: error.message })),
+    ...detail.attempts.map(withTranscript),
   ]);
-  const attempts = detail.attempts.map((run, index) => ({ ...run, seconds: null, transcript: transcripts[index] }));
   return { ...detail, attempts, diff };
 }
 
-export const render = ({ issue, title, status, description, attempts, diff }) => [
-  h("div.row", h("div.grow", h("h1", title), facts(link(issue))), badge(status)),
-  description && h("p.prose.muted", description),
-  diff && card("Changes", diff.error ? empty(diff.error) : diff.files.map(file), diff.run && link(diff.run)),
+/** @param {string} ref */
+async function changesOf(ref) {
+  const { run, commit } = await get("diff", ref);
+  return { run, changes: await loadDiff(commit) };
+}
+
+/** @param {any} run */
+const withTranscript = async (run) => ({ ...run, transcript: await get("runs", run.id, "transcript", { limit: LINES }) });
+
+/** @param {any} data */
+export const render = (data) => [
+  h("div.row", h("div.grow", h("h1", data.title), facts(link(data.issue))), badge(data.status)),
+  data.description && h("p.prose.muted", data.description),
+  work(data),
+];
+
+/** @param {any} data */
+export const work = ({ attempts, diff }) => [
+  diff && card("Changes", diff.error ? empty(diff.error) : diffOf(diff.changes), diff.run && link(diff.run)),
   attempts.length ? attempts.toReversed().map(attempt) : card("Attempts", empty("None yet.")),
 ];
 
+/** @param {any} run */
 const attempt = (run) =>
-  card(`Attempt ${run.attempt}`, h("div.padded",
-    facts(link(run.id), ...about(run), run.saved_ref),
-    doubts(run), shown(run),
-    run.assessment && h("p.prose", `Assessed, ${percent(run.assessment.confidence)} confident: ${run.assessment.summary}`),
-    run.detail && (run.cause === "gate" ? log(run.detail) : h("p.prose", run.detail)),
-    run.summary && !run.detail?.includes(run.summary) && h("p.prose", `Agent: ${run.summary}`),
-    run.review && h("p.prose", `Review, ${run.review.verdict}: ${run.review.summary}`),
-    run.changes_requested.map((it) => h("p.prose", `Sent back by ${it.person}: ${it.words}`)),
-    run.warnings.map((warning) => h("p.prose", warning)),
-    run.gates.map(gate),
-    run.transcript.length > 0 && [h("p.title", "Transcript"), transcriptOf(run.transcript)],
-  ), outcome(run));
+  card(run.heading,
+    h("div.padded",
+      facts(link(run.id), ...about(run), run.commit?.slice(0, 8), run.saved_ref, run.pull_request),
+      doubts(run), shown(run), account(run),
+      run.discovered.map(discovery),
+      run.gates.map(gate),
+      run.transcript.length > 0 && transcript(run)),
+    outcome(run));
 
+/** @param {any} run */
+const account = ({ assessment, detail, cause, summary, review, changes_requested, warnings }) => [
+  assessment && h("p.prose", `Assessed, ${percent(assessment.confidence)} confident: ${assessment.summary}`),
+  detail && (cause === "gate" ? log(detail) : h("p.prose", detail)),
+  summary && !detail?.includes(summary) && h("p.prose", `Agent: ${summary}`),
+  review && h("p.prose", `Review, ${review.verdict}: ${review.summary}`),
+  changes_requested.map((/** @type {any} */ it) => h("p.prose", `Sent back by ${it.person}: ${it.words}`)),
+  warnings.map((/** @type {string} */ warning) => h("p.prose.doubt", warning)),
+];
+
+/** @param {any} it */
+const discovery = ({ title, fate, issue }) => row(`Found: ${title}`, facts(fate && words(fate), issue && link(issue)));
+
+/** @param {any} it */
 const gate = (it) => [
   row(`Gate: ${it.gate}`, facts(duration(it.seconds), it.remark), badge(it.verdict ? it.result : "control")),
   it.log_end && log(it.log_end),
 ];
 
-function file({ path, kind, notes, patch }) {
-  const lines = patch.split("\n");
-  const firstHunk = Math.max(lines.findIndex((line) => line.startsWith("@@")), 0);
-  const preamble = lines.slice(0, firstHunk).filter((line) => line.includes(" mode "));
-  return h("div.diff", h("pre",
-    h("span.file", kind === "code" ? path : `${path} (${kind})`),
-    notes.map((note) => h("span.bad", note)),
-    preamble.map((line) => h("span.plain", line)),
-    lines.slice(firstHunk).map((line) => h(`span.${LINE_TONES[line[0]] ?? ""}`, line))));
-}
-
-const LINE_TONES = { "+": "good", "-": "bad", "@": "busy" };
+/** @param {any} run */
+const transcript = ({ id, transcript }) => [
+  row("Transcript", transcript.length === LINES && facts(`Its last ${LINES} lines. \`vc tail ${id}\` has all.`)),
+  transcriptOf(transcript),
+];
