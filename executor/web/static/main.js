@@ -44,9 +44,9 @@ function drawTrouble(error) {
 function drawHeader(status, name) {
   document.title = `${status.project} · vc`;
   fill($("#project"), status.project);
-  fill($("#waiting"), status.needs_human || "");
+  fill($("#waiting"), status.needs_human + status.alerts.length || "");
   const working = status.workers.length ? badge("working") : badge("ready", "idle");
-  fill($("#health"), status.paused ? badge("paused") : status.alive ? working : badge("no_executor"));
+  fill($("#health"), status.paused ? badge("paused") : status.alive ? working : badge(status.alerts[0]?.kind ?? "no_executor"));
   for (const it of $("nav").querySelectorAll("a")) it.ariaCurrent = String(it.hash === `#/${name}`);
 }
 
