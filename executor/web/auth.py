@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from starlette.datastructures import MutableHeaders
 from starlette.requests import HTTPConnection
-from starlette.responses import JSONResponse
+from starlette.responses import HTMLResponse, JSONResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 MAX_MESSAGE_BYTES = 64 * 1024
@@ -28,6 +28,13 @@ NO_TOKEN = (
     "The token is missing or wrong. Open the address that `vc serve` printed, "
     "or send the token as a bearer header or as ?token=."
 )
+LOCKED_OUT = """<!doctype html>
+<html lang="en"><meta name="viewport" content="width=device-width, initial-scale=1">
+<meta name="color-scheme" content="light dark"><title>vc</title>
+<main><h1>Open the address that <code>vc serve</code> printed</h1>
+<p>It holds the token, which is new at each start.
+<p>To stay signed in across restarts, set <code>VC_TOKEN</code> before you start the server.</main>
+"""
 
 
 class Refusal(NamedTuple):
@@ -66,8 +73,7 @@ class Guard:
         elif scope["type"] == "websocket":
             await send({"type": "websocket.close"})  # before the handshake, this is a 403
         else:
-            answer = JSONResponse({"error": refusal.reason}, refusal.status)
-            await answer(scope, receive, send_with_headers)
+            await _answer(request, refusal)(scope, receive, send_with_headers)
 
     def _unauthorised(self, request: HTTPConnection) -> Refusal | None:
         scheme, _, bearer = request.headers.get("authorization", "").partition(" ")
@@ -78,6 +84,13 @@ class Guard:
         if _same(offered, self._token) or (is_a_file and _same(cookie, self._cookie)):
             return None
         return Refusal(401, NO_TOKEN)
+
+
+def _answer(request: HTTPConnection, refusal: Refusal) -> Response:
+    """Give a person without the token a page, and a program JSON."""
+    if refusal.reason == NO_TOKEN and "text/html" in request.headers.get("accept", ""):
+        return HTMLResponse(LOCKED_OUT, refusal.status)
+    return JSONResponse({"error": refusal.reason}, refusal.status)
 
 
 def _foreign_origin(request: HTTPConnection) -> Refusal | None:

@@ -1,8 +1,10 @@
 // Making elements. A string is always appended as text, and never parsed.
 
+import { uncoloured } from "./format.js";
 import { assign, patch } from "./patch.js";
 
 const SVG = "http://www.w3.org/2000/svg";
+const SENTENCES = ["prose", "toast", "problem", "empty"];
 
 /** `spec` is a tag with its classes: "p.muted". Attributes may come before the children.
  * A `key` attribute says which element of an earlier drawing this one continues.
@@ -17,9 +19,16 @@ function build(create, spec, children) {
   const element = create(tag);
   const attributes = children[0]?.constructor === Object ? children.shift() : {};
   assign(element, { class: classes.join(" ").trim() || null, ...attributes });
-  for (const node of nodes(children)) element.append(node);
+  const isProse = classes.some((it) => SENTENCES.includes(it));
+  for (const node of nodes(isProse ? children.map(withCode) : children)) element.append(node);
   return element;
 }
+
+/** In sentences, what stands between backticks is code. @param {any} child */
+const withCode = (child) =>
+  typeof child === "string"
+    ? uncoloured(child).split(/(?<!`)`([^`\n]+)`(?!`)/).map((part, index) => (index % 2 ? h("code", part) : part))
+    : child;
 
 /** Give an element these children, keeping all that has not changed.
  * @template {Element} T @param {T} element @param {any[]} children */

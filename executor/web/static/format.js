@@ -1,5 +1,6 @@
 // Numbers and times in words. What is unknown is a dash, never zero.
 
+/** @type {(spell: (value: any) => string) => (value: any) => string} */
 const known = (spell) => (value) => (value == null ? "–" : spell(value));
 
 export const money = known((usd) => `$${usd > 0 && usd < 0.01 ? usd.toPrecision(1) : usd.toFixed(2)}`);
@@ -7,6 +8,7 @@ export const percent = known((rate) => `${Math.round(rate * 100)}%`);
 export const number = known((value) => String(Math.round(value * 100) / 100));
 export const clock = known((at) => new Date(at).toLocaleTimeString([], { hourCycle: "h23" }));
 export const words = known((name) => name.replaceAll("_", " "));
+/** @param {number} count @param {string} noun */
 export const counted = (count, noun) => `${count} ${noun}${count === 1 ? "" : "s"}`;
 
 export const duration = known((seconds) => {
@@ -17,5 +19,11 @@ export const duration = known((seconds) => {
   return `${Math.floor(whole / 3600)}h ${Math.floor((whole % 3600) / 60)}m`;
 });
 
+/** @param {{started_at: string, ended_at?: string}} run */
 export const lasted = (run) =>
-  duration(run.ended_at && (new Date(run.ended_at) - new Date(run.started_at)) / 1000);
+  duration(run.ended_at && (Date.parse(run.ended_at) - Date.parse(run.started_at)) / 1000);
+
+// biome-ignore lint/suspicious/noControlCharactersInRegex: a colour code begins with one
+const COLOUR_CODE = /\x1b\[[0-9;?]*[A-Za-z]/g;
+/** @param {string} text */
+export const uncoloured = (text) => text.replace(COLOUR_CODE, "");

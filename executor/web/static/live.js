@@ -5,8 +5,14 @@ import { toast } from "./dialogs.js";
 
 const RECONNECT_MS = 2000;
 const awaited = new Set();
-let socket, after, filing;
+/** @type {WebSocket} */
+let socket;
+/** @type {number | undefined} */
+let after;
+/** @type {PromiseWithResolvers<void> | null} */
+let filing;
 
+/** @param {() => void} onNews */
 export function connect(onNews) {
   socket = new WebSocket(`ws://${location.host}/ws?token=${encodeURIComponent(token())}`);
   socket.onopen = () => send({ type: "init", watch: true, after, issues: [...awaited] });
@@ -20,6 +26,7 @@ export function connect(onNews) {
   };
 }
 
+/** @param {string} content */
 export function fileTask(content) {
   if (socket.readyState !== WebSocket.OPEN) throw new Error("Not connected. Is `vc serve` running?");
   send({ type: "task", content });
@@ -27,14 +34,15 @@ export function fileTask(content) {
   return filing.promise.finally(() => (filing = null));
 }
 
-function hear({ type, event_id, issue, message, success }) {
+/** @param {any} news */
+function hear({ type, event_id, issue, message, success, waits_because }) {
   after = event_id ?? after;
   if (type === "error" && filing) filing.reject(new Error(message));
   else if (type === "error") toast(message, "bad");
   if (type === "accepted") {
     awaited.add(issue);
     filing?.resolve();
-    toast(message);
+    toast(message, waits_because ? "warn" : "good");
   }
   if (type === "result") {
     awaited.delete(issue);
@@ -42,4 +50,5 @@ function hear({ type, event_id, issue, message, success }) {
   }
 }
 
+/** @param {object} message */
 const send = (message) => socket.send(JSON.stringify(message));

@@ -1,16 +1,16 @@
 // The pieces that every view is made of.
 
 import { h } from "./dom.js";
-import { words } from "./format.js";
+import { uncoloured, words } from "./format.js";
 
 const TONES = {
   good: ["landed", "already_done", "closed", "passed", "ready", "proven", "met"],
-  bad: ["failed", "timed_out", "could_not_run", "died", "gave_up", "login", "abandoned", "undo_refused", "approval_refused", "submission_refused"],
-  warn: ["held", "blocked", "interrupted", "flaky", "unmet", "needs_you", "needs_human", "warning", "paused", "unverified", "undone", "revert", "sent_back"],
-  busy: ["running", "in_progress", "working", "proposed", "run_started", "pull_request"],
+  bad: ["failed", "timed_out", "could_not_run", "died", "gave_up", "login", "abandoned", "undo_refused", "approval_refused", "submission_refused", "died", "gave_up", "login", "abandoned", "undo_refused", "approval_refused", "submission_refused"],
+  warn: ["held", "blocked", "interrupted", "flaky", "unmet", "needs_you", "needs_human", "warning", "paused", "unverified", "undone", "revert", "sent_back", "undone", "revert", "sent_back"],
+  busy: ["running", "in_progress", "working", "proposed", "run_started", "pull_request", "pull_request"],
 };
 
-export const toneOf = (state) => Object.keys(TONES).find((it) => TONES[it].includes(state)) ?? "plain";
+export const toneOf = (state) => Object.entries(TONES).find(([, states]) => states.includes(state))?.[0] ?? "plain";
 export const badge = (state, label = words(state)) => h(`span.badge.${toneOf(state)}`, label);
 export const empty = (message) => h("p.empty", message);
 export const addressOf = (ref) => `#/show/${encodeURIComponent(ref)}`;
@@ -36,8 +36,8 @@ export const tile = (label, value, note, ...more) =>
   h("div.card.tile", h("p.muted", label), h("p.figure", value), h("p.facts", note), more);
 
 // A log opens at its end, where the news is.
-export const log = (text) => h("div.log", { tabindex: 0 }, h("pre", text));
+export const log = (text) => h("div.log", { tabindex: 0 }, h("pre", typeof text === "string" ? uncoloured(text) : text));
 
 // A transcript marks a new phase with "== ", and an action with "> ".
 const lineStyle = (line) => (line.startsWith("== ") ? "muted" : line.startsWith("> ") ? "action" : "");
-export const transcriptOf = (lines) => log(lines.map((line) => h(`span.${lineStyle(line)}`, `${line}\n`)));
+export const transcriptOf = (lines) => log(lines.map((line) => h(`span.${lineStyle(line)}`, `${uncoloured(line)}\n`)));
