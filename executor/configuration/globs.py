@@ -18,7 +18,12 @@ def matches(path: str, globs: Iterable[str]) -> bool:
 
 def name_matches(name: str, patterns: Iterable[str]) -> bool:
     """Whether any plain shell pattern matches the whole name, such as a variable's or a file's."""
-    return any(fnmatch.fnmatchcase(name, pattern) for pattern in patterns)
+    return bool(_any_of(tuple(patterns)).match(name))
+
+
+@lru_cache(maxsize=256)
+def _any_of(patterns: tuple[str, ...]) -> re.Pattern[str]:
+    return re.compile("|".join(map(fnmatch.translate, patterns)) or "(?!)")
 
 
 @lru_cache(maxsize=1024)
@@ -27,4 +32,4 @@ def _compiled(glob: str) -> re.Pattern[str]:
     alternatives = {glob, *bracex.expand(glob.replace("**/", "{**/,}"), keep_escapes=True, limit=0)}
     plain = {it.removeprefix("./").strip("/") or "." for it in alternatives}
     patterns = (pattern.removeprefix("./") for it in plain for pattern in (it, f"{it}/*"))
-    return re.compile("|".join(map(fnmatch.translate, patterns)))
+    return _any_of(tuple(patterns))

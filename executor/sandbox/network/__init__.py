@@ -19,7 +19,7 @@ from executor.sandbox.network.route import Routes
 from executor.sandbox.network.rules import LOOPBACK, LOOPBACK_NAMES, Address, Rule, rules_for
 from executor.sandbox.network.server import serving
 
-__all__ = ["Address", "connected"]
+__all__ = ["Address", "connected", "ports_in_use"]
 
 ENTER = Path(__file__).with_name("enter.py")
 PROXY_PORT = 61080  # above those that Linux hands out, such as `VC_PORT`
@@ -54,6 +54,11 @@ def connected(
         yield replace(command, argv=argv, env=_with_our_proxy(command.env, proxy_port))
 
 
+def ports_in_use() -> set[int]:
+    listening = (it.laddr for it in psutil.net_connections("tcp") if it.status == "LISTEN")
+    return {it.port for it in listening if it}
+
+
 def _rules(project: Repository, variables: Mapping[str, str]) -> set[Rule]:
     settings = project.settings.sandbox
     return {
@@ -71,8 +76,7 @@ def _forwarded(rules: set[Rule]) -> set[int]:
     """
     ports = {rule.port for rule in rules if rule.is_loopback}
     if None in ports:
-        in_use = (it.laddr for it in psutil.net_connections("tcp") if it.status == "LISTEN")
-        ports |= {it.port for it in in_use if it}
+        ports |= ports_in_use()
     return {port for port in ports if port and port >= FIRST_OPEN_PORT}
 
 

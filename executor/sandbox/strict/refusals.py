@@ -11,14 +11,12 @@ from collections.abc import Collection, Iterator, Sequence
 from pathlib import Path
 from typing import Literal, NamedTuple
 
-import psutil
-
 from executor.configuration.settings import FIRST_OPEN_PORT
 from executor.process.output import end_of
 from executor.process.running import Command
 from executor.project.repository import Repository
 from executor.project.store import Store
-from executor.sandbox.network import Address
+from executor.sandbox.network import Address, ports_in_use
 from executor.sandbox.record import Record
 from storage.ledger import runs
 from storage.terminal import some_of
@@ -37,6 +35,7 @@ UNCONNECTED = re.compile(r"refused|(not|n't|to) connect|connect call failed", re
 LOOPBACK_PORT = re.compile(
     r"""(?:localhost|127\.0\.0\.1|::1)[]'"), ]*(?:[:/]|port[ =])?(\d{4,5})\b""", re.I
 )
+HOLDS_KEYS = re.compile(r"/\.(ssh|gnupg|aws|kube|docker|netrc|git-credentials|config/gh)(/|$)")
 NEVER_SHARED = ("/proc", "/sys", "/dev")
 BINDS = ("--bind", "--bind-try", "--ro-bind", "--ro-bind-try")
 
@@ -80,9 +79,9 @@ class Refusals:
         tried = {*map(int, LOOPBACK_PORT.findall(complaints))}
         if not (tried := tried - {*self._project.settings.sandbox.ports}):
             return []
-        in_use = (it.laddr for it in psutil.net_connections("tcp") if it.status == "LISTEN")
-        ports = tried & {it.port for it in in_use if it}
-        return [Refusal("ports", port) for port in ports if port >= FIRST_OPEN_PORT]
+        return [
+            Refusal("ports", port) for port in tried & ports_in_use() if port >= FIRST_OPEN_PORT
+        ]
 
     def _paths(self, lines: set[str], confined: Command) -> Iterator[Refusal]:
         for line in lines:
@@ -128,6 +127,8 @@ def explain(project: Repository, refusals: Collection[Refusal]) -> str:
         added = [it.entry for it in sorted(refusals) if it.setting == setting][:MOST_NAMED]
         value = dict.fromkeys([*getattr(project.settings.sandbox, setting), *added])
         lines.append(f"{setting} = {json.dumps(list(value), ensure_ascii=False)}")
+    if keys := [it for it in refusals if HOLDS_KEYS.search(it.name)]:
+        lines.append(f"Take care: allowing {names_of(keys)} gives your keys to any issue's author.")
     return "\n".join(lines)
 
 

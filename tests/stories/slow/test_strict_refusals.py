@@ -105,3 +105,13 @@ def test_a_refused_write_names_the_file_and_not_the_shell_that_complains(repo):
     done = drain(repo, "touch new", *STRICT, gate=f"/bin/sh -c 'echo 4 > {prices}'", status=1)
 
     assert f"writable = {json.dumps([str(prices)])}" in done.stdout + done.stderr
+
+
+def test_a_line_that_would_show_keys_comes_with_a_warning(repo):
+    (repo.home / ".ssh").mkdir()
+    (key := repo.home / ".ssh/dummy").write_text("not a key")
+    repo.create("One")
+
+    drain(repo, f"cat {key}; touch new", *STRICT)
+
+    assert f"allowing {key} gives your keys" in warnings(repo)
