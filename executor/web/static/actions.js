@@ -48,7 +48,7 @@ export const stopRun = (run, title) => asking("button", {
 }, () => act(["runs", run, "stop"]));
 
 /** @param {string} spec @param {string} verb @param {Landing[]} landings @param {boolean} [sure] */
-function accepting(spec, verb, landings = [], sure = false) {
+function accepting(spec, verb, landings, sure) {
   const coming = landings.filter((it) => !(sure && it.doubts.length));
   const named = coming.slice(0, MOST_NAMED).map((it) => `“${it.subject}”`).join(", ");
   const more = coming.length > MOST_NAMED ? ` and ${coming.length - MOST_NAMED} more` : "";
