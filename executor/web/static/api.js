@@ -17,7 +17,7 @@ export const post = (path, body = {}, headers) => call(path, { method: "POST", h
 
 /** @param {any[]} path @param {RequestInit} request @returns {Promise<any>} */
 async function call(path, request) {
-  const headers = { ...request.headers, Authorization: `Bearer ${token()}`, "Content-Type": "application/json", ...request.headers };
+  const headers = { Authorization: `Bearer ${token()}`, "Content-Type": "application/json", ...request.headers };
   const query = typeof path.at(-1) === "object" ? `?${new URLSearchParams(path.pop())}` : "";
   const address = `/api/${path.map(encodeURIComponent).join("/")}${query}`;
   const response = await fetch(address, { ...request, headers }).catch(() => {
