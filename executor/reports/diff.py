@@ -12,6 +12,7 @@ from executor.landing.backends import recorded_backend
 from executor.landing.guard import Change, judge
 from executor.landing.guard.languages import is_test_material
 from executor.landing.message import find_landing
+from executor.outcome import Outcome
 from executor.project import Project
 from executor.project.store import Store
 from executor.reports.fetch_remote import fetch_remote
@@ -33,7 +34,9 @@ def diff(project: Project, ref: str) -> Json:
     stale = fetch_remote(project)
     with project.reading() as db:
         subject = find_subject(db, ref)
-    for run in reversed(subject.runs):
+    # A refused undo changed nothing, so it is shown only when it is asked for.
+    own = [run for run in subject.runs if not (run.is_undo and run.outcome == Outcome.FAILED)]
+    for run in reversed(own or subject.runs):
         if commit := commit_of(project.git, run, recorded_backend(project, run.target).ref):
             work = [(it, run) for it in commits(project.git, "--no-walk", commit)]
             with project.reading() as db:

@@ -81,7 +81,7 @@ def test_a_doubt_is_read_as_text_and_its_landing_is_left(repo, page):
     drain(repo, gate=None)
     record(repo, doubtful, "unpinned", MARKUP)
 
-    visit(page, "Inbox")
+    visit(page, "Review")
     see(page, f"unpinned: {MARKUP}")
     page.get_by_role("button", name="Accept the sure").click()
     page.get_by_role("dialog").get_by_role("button", name="Accept the sure").click()
@@ -136,8 +136,11 @@ def test_the_morning_after_is_read_and_settled(repo, page, tmp_path):
     press(page, "Reject", "Rig two", confirm=True)
     press(page, "Approve", "Rig one")
     see(page, f"{approved} is on vc/landed")
-    press(page, "Undo", undone, confirm=True)
+    page.goto(f"{page.url.partition('#')[0]}#/review/{repo.runs(undone)[0]['id']}")
+    press(page, "Undo", confirm=True)
+    page.locator("main").get_by_text("revert", exact=True).first.wait_for()
     press(page, "Accept all", confirm=True)
+    see(page, "into main")
     assert repo.git("ls-files").split() == ["README.md", "door.html", "vc.toml"]
     settings = (repo.path / "vc.toml").read_text()
     assert (approved in settings, rejected in settings) == (True, False)

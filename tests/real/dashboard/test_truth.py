@@ -66,6 +66,7 @@ def test_runs_are_named_for_what_became_of_them(repo, page, tmp_path):
     page.get_by_role("link", name=kept).first.click()
     page.get_by_role("heading", name="Undo", exact=True).wait_for()
     assert page.get_by_text("Attempt 2").count() == 0
+    assert repo.vc("diff", kept)["outcome"] == "landed"
     look(page, tmp_path / "issue")
     visit(page, "Metrics")
     see(page, "Time by stage")

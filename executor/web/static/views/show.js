@@ -54,10 +54,10 @@ const attempt = (run) =>
     outcome(run));
 
 /** @param {any} run */
-const account = ({ assessment, detail, cause, summary, review, changes_requested, warnings }) => [
+const account = ({ assessment, detail, cause, summary, errand, review, changes_requested, warnings }) => [
   assessment && h("p.prose", `Assessed, ${percent(assessment.confidence)} confident: ${assessment.summary}`),
   detail && (cause === "gate" ? log(detail) : h("p.prose", detail)),
-  summary && !detail?.includes(summary) && h("p.prose", `Agent: ${summary}`),
+  summary && !detail?.includes(summary) && h("p.prose", errand ? summary : `Agent: ${summary}`),
   review && h("p.prose", `Review, ${review.verdict}: ${review.summary}`),
   changes_requested.map((/** @type {any} */ it) => h("p.prose", `Sent back by ${it.person}: ${it.words}`)),
   warnings.map((/** @type {string} */ warning) => h("p.prose.doubt", warning)),
