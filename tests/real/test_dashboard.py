@@ -116,7 +116,7 @@ def test_the_morning_after_is_read_and_settled(repo, page, tmp_path):
     see(page, "failed: gate")
     look(page, tmp_path / "runs")
     page.get_by_role("link", name=mended).click()
-    see(page, f"+{MARKUP}")
+    page.locator(".changed-file").get_by_text(MARKUP).first.wait_for()
     see(page, "<b>checked</b>")
     look(page, tmp_path / "show")
     visit(page, "Inbox")
