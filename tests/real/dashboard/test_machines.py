@@ -18,7 +18,6 @@ def repo(team):  # noqa: F811
 
 
 def test_two_executors_are_watched_paused_and_stopped(repo, north, south, page, tmp_path):  # noqa: F811
-    repo.write({"vc.toml": 'remote = "origin"\n'})
     issue, _ = repo.create("Paint the door"), repo.create("Oil the hinges")
     command = executor_command(f"{pause(repo)}; {WRITE_A_FILE}", "--workers", "1")
     executors = [it.start(*command) for it in (north, south)]
@@ -34,6 +33,7 @@ def test_two_executors_are_watched_paused_and_stopped(repo, north, south, page, 
 
     assert all("Stopped by Tester" in finish(it) for it in executors)
     see(page, "The last one ended")
+    repo.git("fetch", "-q", "origin")
     visit(page, "Runs")
     page.get_by_role("link", name=issue).click()
     see(page, f"{issue}.txt")
