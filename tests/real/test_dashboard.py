@@ -140,7 +140,7 @@ def test_the_morning_after_is_read_and_settled(repo, page, tmp_path):
     press(page, "Undo", confirm=True)
     page.locator("main").get_by_text("revert", exact=True).first.wait_for()
     press(page, "Accept all", confirm=True)
-    see(page, "into main")
+    wait_until((repo.path / "door.html").exists)
     assert repo.git("ls-files").split() == ["README.md", "door.html", "vc.toml"]
     settings = (repo.path / "vc.toml").read_text()
     assert (approved in settings, rejected in settings) == (True, False)
