@@ -107,7 +107,7 @@ def test_the_morning_after_is_read_and_settled(repo, page, tmp_path):
     drain(repo, agent, "--max-attempts", "1", "--repairs", "0", gate=None)
 
     visit(page, "Backlog")
-    page.locator(".graph").get_by_text("Open the shop").last.wait_for()
+    see(page, "waits for")
     look(page, tmp_path / "backlog")
     visit(page, "Metrics")
     see(page, "goal: at least 20")

@@ -1,52 +1,99 @@
-// The dependency graph. Each issue stands to the right of all that it depends on.
+// The issues around one issue, drawn like a commit graph: one to a row, each below all that it
+// depends on, with the links in lanes at the left. It grows downwards, so it fits any width.
 
 import { h, svg } from "./dom.js";
+import { words } from "./format.js";
 import { addressOf, toneOf } from "./parts.js";
 
-const [WIDTH, HEIGHT, GAP_X, GAP_Y, LETTERS] = [236, 50, 56, 14, 31];
+/** @typedef {{id: string, title: string, state: string}} Issue */
+/** @typedef {{issue: string, depends_on: string, type: string}} Edge */
+/** @typedef {{kind: string, isPast: boolean, from: number, to: number[], top: number, bottom: number}} Line */
 
-export function graph(issues, edges) {
-  const places = arrange(edges);
-  const far = (axis) => Math.max(...[...places.values()].map((it) => it[axis]));
-  const size = { width: far("x") + WIDTH + 1, height: far("y") + HEIGHT + GAP_Y };
-  return h("div.graph", svg("svg", { ...size, "aria-label": "Dependency graph" },
-    edges.map((it) => arrow(places.get(it.depends_on), places.get(it.issue), it.type)),
-    issues.filter((it) => places.has(it.id)).map((it) => node(it, places.get(it.id)))));
+const ROW = 44; // as in backlog.css
+const [LANE, LANES_WIDTH, MARGIN, TURN] = [14, 130, 26, 6];
+const LEGEND = { blocks: "blocks", parent: "is the parent of", other: "led to, or is related to" };
+
+/** @param {string} type */
+function kindOf(type) {
+  if (type === "parent-child") return "parent";
+  return ["blocks", "conditional-blocks", "waits-for"].includes(type) ? "blocks" : "other";
 }
 
-function arrange(edges) {
-  const needs = Map.groupBy(edges, (it) => it.issue);
-  const spots = new Map();
-  const nextRow = [];
-  function place(id) {
-    if (spots.has(id)) return spots.get(id);
-    spots.set(id, { column: -1, row: 0 }); // ends the walk if the links form a circle
-    const before = (needs.get(id) ?? []).map((it) => place(it.depends_on));
-    const column = Math.max(-1, ...before.map((it) => it.column)) + 1;
-    const row = Math.max(nextRow[column] ?? 0, before[0]?.row ?? 0);
-    nextRow[column] = row + 1;
-    return spots.set(id, { column, row }).get(id);
-  }
-  edges.forEach((it) => place(it.issue));
-  return new Map([...spots].map(([id, { column, row }]) =>
-    [id, { x: 1 + column * (WIDTH + GAP_X), y: 1 + row * (HEIGHT + GAP_Y) }]));
-}
-
-function arrow(from, to, type) {
-  const [x1, y1, x2, y2] = [from.x + WIDTH, from.y + HEIGHT / 2, to.x - 2, to.y + HEIGHT / 2];
-  const curve = (xa, ya, xb, yb) => `C${(xa + xb) / 2} ${ya} ${(xa + xb) / 2} ${yb} ${xb} ${yb}`;
-  // An arrow that skips a column runs between its rows, and not behind its issues.
-  const [enter, leave, lane] = [x1 + GAP_X, to.x - GAP_X, to.y + HEIGHT + GAP_Y / 2];
-  const way = enter > leave ? curve(x1, y1, x2, y2) : `${curve(x1, y1, enter, lane)}H${leave}${curve(leave, lane, x2, y2)}`;
+/** @param {{issues: Issue[], edges: Edge[]}} around @param {string} centre */
+export function graph({ issues, edges }, centre) {
+  const rows = inOrder(issues, edges);
+  const lanes = inLanes(linesOf(rows, edges));
+  const step = Math.min(LANE, LANES_WIDTH / lanes.length);
+  const right = lanes.length * step + MARGIN;
+  const kinds = new Set(lanes.flat().map((it) => it.kind));
   return [
-    svg(type === "blocks" ? "path.blocks" : "path", { d: `M${x1} ${y1}${way}` }),
-    svg("path.head", { d: `M${x2 - 5} ${y2 - 4}l5 4-5 4` }),
+    h("div.graph",
+      svg("svg", { width: right + 7, height: rows.length * ROW, "aria-hidden": "true" },
+        lanes.map((lines, lane) => lines.map((it) => drawn(it, right - MARGIN - lane * step, right))),
+        rows.map((it, row) => svg(`circle.${toneOf(it.state)}`, { cx: right, cy: middle(row), r: 6 }))),
+      h("ol", rows.map((it) => node(it, it.id === centre)))),
+    h("p.facts.legend", Object.entries(LEGEND).filter(([kind]) => kinds.has(kind)).map(sample),
+      lanes.flat().some((it) => it.isPast) && h("span", "faint: from a closed issue")),
   ];
 }
 
-const node = ({ id, title, state }, { x, y }) =>
-  svg(`a.${toneOf(state)}`, { href: addressOf(id) },
-    svg("title", title),
-    svg("rect", { x, y, width: WIDTH, height: HEIGHT, rx: 9 }),
-    svg("text.id", { x: x + 12, y: y + 20 }, id),
-    svg("text", { x: x + 12, y: y + 38 }, title.length > LETTERS ? `${title.slice(0, LETTERS - 1)}…` : title));
+/** Sort the issues so that each follows what it depends on. @param {Issue[]} issues @param {Edge[]} edges */
+function inOrder(issues, edges) {
+  const unplaced = new Map(issues.map((it) => [it.id, it]));
+  /** @param {string} id @returns {Issue[]} */
+  function place(id) {
+    const issue = unplaced.get(id);
+    if (!issue) return [];
+    unplaced.delete(id); // first, which ends the walk if the links form a circle
+    return [...edges.filter((it) => it.issue === id).flatMap((it) => place(it.depends_on)), issue];
+  }
+  return issues.flatMap((it) => place(it.id));
+}
+
+/** The links of one kind from one issue share a line. @param {Issue[]} rows @param {Edge[]} edges */
+function linesOf(rows, edges) {
+  /** @param {string} id */
+  const rowOf = (id) => rows.findIndex((it) => it.id === id);
+  return [...Map.groupBy(edges, (it) => `${kindOf(it.type)} ${it.depends_on}`).values()].map((links) => {
+    const [from, to] = [rowOf(links[0].depends_on), links.map((it) => rowOf(it.issue))];
+    const isPast = rows[from].state === "closed";
+    return { kind: kindOf(links[0].type), isPast, from, to, top: Math.min(from, ...to), bottom: Math.max(from, ...to) };
+  });
+}
+
+/** Short lines get the inner lanes, so that few lines cross. @param {Line[]} lines */
+function inLanes(lines) {
+  /** @type {Line[][]} */
+  const lanes = [];
+  for (const line of lines.toSorted((a, b) => a.bottom - a.top - (b.bottom - b.top))) {
+    const free = lanes.find((lane) => lane.every((it) => it.bottom <= line.top || line.bottom <= it.top));
+    if (free) free.push(line);
+    else lanes.push([line]);
+  }
+  return lanes;
+}
+
+/** @param {number} row */
+const middle = (row) => (row + 0.5) * ROW;
+
+/** A line leaves below a dot's middle, and arrives above it. @param {Line} line @param {number} x @param {number} right */
+function drawn({ kind, isPast, from, to }, x, right) {
+  const ways = to.map((row) => {
+    const [start, end] = [middle(from) + 4, middle(row) - 4];
+    const turn = Math.sign(end - start) * TURN;
+    const leave = `M${right - 5} ${start}H${x + TURN}q${-TURN} 0 ${-TURN} ${turn}`;
+    return `${leave}V${end - turn}q0 ${turn} ${TURN} ${turn}H${right - 7}m-4 -3l4 3-4 3`;
+  });
+  return svg(`path.${kind}`, { d: ways.join(""), opacity: isPast ? 0.35 : 1 });
+}
+
+/** @param {Issue} issue @param {boolean} isCentre */
+const node = ({ id, title, state }, isCentre) =>
+  h("li", { key: id, "aria-current": String(isCentre) },
+    h("a", { href: addressOf(id), title }, h("span", title),
+      h("span.facts", h("span.ref", id), words(state))));
+
+/** @param {[string, string]} entry */
+const sample = ([kind, meaning]) =>
+  h("span", svg("svg", { width: 30, height: 9, "aria-hidden": "true" },
+    svg(`path.${kind}`, { d: "M0 4.5H26m-4 -3l4 3-4 3" })), meaning);

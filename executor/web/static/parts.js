@@ -13,7 +13,7 @@ const TONES = {
 export const toneOf = (state) => Object.entries(TONES).find(([, states]) => states.includes(state))?.[0] ?? "plain";
 export const badge = (state, label = words(state)) => h(`span.badge.${toneOf(state)}`, label);
 export const empty = (message) => h("p.empty", message);
-export const addressOf = (ref) => `#/show/${encodeURIComponent(ref)}`;
+export const addressOf = (ref) => `#/issue/${encodeURIComponent(ref)}`;
 export const link = (ref) => h("a.ref", { href: addressOf(ref) }, ref);
 export const facts = (...items) => h("p.facts", items.filter(Boolean).map((it) => h("span", it)));
 
