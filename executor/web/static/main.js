@@ -14,8 +14,6 @@ const places = new Map();
 let [shown, isNewPlace, isStale] = ["", true, false];
 /** @type {((value?: unknown) => void) | undefined} */
 let wake;
-/** Draws the last data again, for a view whose own state has changed. @type {(() => unknown) | undefined} */
-let redraw;
 /** Draws the view from the data that it last loaded. @type {(() => void) | undefined} */
 let paint;
 
@@ -76,7 +74,6 @@ addEventListener("acted", () => {
   refresh();
 });
 addEventListener("redraw", () => paint?.());
-addEventListener("redraw", () => redraw?.());
 history.scrollRestoration = "manual";
 document.addEventListener("visibilitychange", refresh);
 connect(refresh);
