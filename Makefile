@@ -30,11 +30,19 @@ guards: venv
 drill: venv
 	$(BIN)/python -m benchmarks.drill $(DRILL)
 
-lint: venv
+lint: venv .lint/.installed
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+	.lint/node_modules/.bin/biome ci --error-on-warnings
+	.lint/node_modules/.bin/tsc --project executor/web/jsconfig.json
+
+.lint/.installed: Makefile
+	@command -v npm >/dev/null || { \
+		echo "The scripts' checkers are installed with npm, which is missing. Install Node.js." >&2; exit 1; }
+	npm install --prefix .lint --no-save --no-audit --no-fund @biomejs/biome@2.2.4 typescript@5.9.2
+	touch $@
 
 # An environment holds absolute paths, so the stamp records where it was made, and from what.
 FINGERPRINT := $(shell { pwd -P; cat pyproject.toml constraints.txt; } | cksum)

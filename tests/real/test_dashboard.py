@@ -4,6 +4,7 @@ import pytest
 
 from tests.executor.web.dashboard import Dashboard
 from tests.real import test_beads_ui
+from tests.real.conftest import REAL
 from tests.stories.test_sure import issues, record
 from tests.support.executing import WRITE_A_FILE, by_run, command_line, drain, pause, report
 from tests.support.repo import PATIENCE, wait_until
@@ -11,6 +12,9 @@ from tests.support.repo import PATIENCE, wait_until
 MARKUP = "<img src=x onerror=alert(1)>"
 GATES = '[[gates]]\nname = "tests"\nrun = "echo \'<b>checked</b>\'; test ! -e broken"\n'
 SCREENS = {"light": (1280, 800), "dark": (1280, 800), "phone": (375, 740)}
+AXE = REAL / "node_modules/axe-core/axe.min.js"
+AUDIT = """async () => (await axe.run({runOnly: ["wcag2a", "wcag2aa"], preload: false})).violations
+    .flatMap((rule) => rule.nodes.map((node) => `${rule.id}: ${node.html}`))"""
 
 browser = test_beads_ui.browser
 
@@ -49,11 +53,13 @@ def press(page, button, beside=None, typing=None, confirm=False):
 
 def look(page, path):
     assert page.locator("main img, main b").count() == 0
+    page.evaluate(AXE.read_text())
     for screen, (width, height) in SCREENS.items():
         page.set_viewport_size({"width": width, "height": height})
         page.emulate_media(color_scheme="dark" if screen == "dark" else "light")
         page.screenshot(path=f"{path}-{screen}.png", full_page=True)
         assert page.locator("html").evaluate("it => it.scrollWidth") == width
+        assert page.evaluate(AUDIT) == []
 
 
 def test_a_task_is_filed_watched_and_steered(repo, page, tmp_path):

@@ -31,7 +31,7 @@ export function fileTask(content) {
   if (socket.readyState !== WebSocket.OPEN) throw new Error("Not connected. Is `vc serve` running?");
   send({ type: "task", content });
   filing = Promise.withResolvers();
-  return filing.promise.finally(() => (filing = null));
+  return filing.promise.finally(() => { filing = null; });
 }
 
 /** @param {any} news */

@@ -5,9 +5,9 @@ import { uncoloured, words } from "./format.js";
 
 const TONES = {
   good: ["landed", "already_done", "closed", "passed", "ready", "proven", "met"],
-  bad: ["failed", "timed_out", "could_not_run", "died", "gave_up", "login", "abandoned", "undo_refused", "approval_refused", "submission_refused", "died", "gave_up", "login", "abandoned", "undo_refused", "approval_refused", "submission_refused"],
-  warn: ["held", "blocked", "interrupted", "flaky", "unmet", "needs_you", "needs_human", "warning", "paused", "unverified", "undone", "revert", "sent_back", "undone", "revert", "sent_back"],
-  busy: ["running", "in_progress", "working", "proposed", "run_started", "pull_request", "pull_request"],
+  bad: ["failed", "timed_out", "could_not_run", "died", "gave_up", "login", "abandoned", "undo_refused", "approval_refused", "submission_refused"],
+  warn: ["held", "blocked", "interrupted", "flaky", "unmet", "needs_you", "needs_human", "warning", "paused", "unverified", "undone", "revert", "sent_back"],
+  busy: ["running", "in_progress", "working", "proposed", "run_started", "pull_request"],
 };
 
 export const toneOf = (state) => Object.entries(TONES).find(([, states]) => states.includes(state))?.[0] ?? "plain";
