@@ -13,11 +13,16 @@ const LOCKED_OUT = "The server has a new token. Open the address that `vc serve`
 /** A last part that is an object is the query. @param {any[]} path */
 export const get = (...path) => call(path, { method: "GET" });
 /** @param {string[]} path @param {object} body @param {Record<string, string>} [headers] */
-export const post = (path, body = {}, headers) => call(path, { method: "POST", headers, body: JSON.stringify(body) });
+export const post = (path, body = {}, headers) =>
+  call(path, { method: "POST", headers, body: JSON.stringify(body) });
 
 /** @param {any[]} path @param {RequestInit} request @returns {Promise<any>} */
 async function call(path, request) {
-  const headers = { Authorization: `Bearer ${token()}`, "Content-Type": "application/json", ...request.headers };
+  const headers = {
+    Authorization: `Bearer ${token()}`,
+    "Content-Type": "application/json",
+    ...request.headers,
+  };
   const query = typeof path.at(-1) === "object" ? `?${new URLSearchParams(path.pop())}` : "";
   const address = `/api/${path.map(encodeURIComponent).join("/")}${query}`;
   const response = await fetch(address, { ...request, headers }).catch(() => {

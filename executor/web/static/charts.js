@@ -9,7 +9,10 @@ export const bar = (share, tone = "busy") =>
 
 // Each row is [label, share of the whole width, value in words].
 export const bars = (rows) =>
-  h("div.bars", rows.map(([label, share, value]) => [h("span", label), bar(share), h("span.muted", value)]));
+  h(
+    "div.bars",
+    rows.map(([label, share, value]) => [h("span", label), bar(share), h("span.muted", value)]),
+  );
 
 // Columns from zero, oldest first, with the goal as a dashed line.
 export function trend(series, spell, goal) {
@@ -17,10 +20,25 @@ export function trend(series, spell, goal) {
   const y = (value) => 99 - (value / top) * 97;
   const width = 100 / Math.max(series.length, SLOTS);
   const column = (value, index) =>
-    value != null && svg("rect",
-      { x: `${index * width}%`, width: `${width * 0.84}%`, y: `${y(value) - 1}%`, height: `${101 - y(value)}%`, rx: 2 },
-      svg("title", spell(value)));
-  const level = (spec, value) => svg(spec, { x1: 0, x2: "100%", y1: `${y(value)}%`, y2: `${y(value)}%` });
-  return svg("svg.trend", { role: "img", "aria-label": series.map(spell).join(", ") },
-    level("line", 0), series.map(column), goal != null && level("line.goal", goal));
+    value != null &&
+    svg(
+      "rect",
+      {
+        x: `${index * width}%`,
+        width: `${width * 0.84}%`,
+        y: `${y(value) - 1}%`,
+        height: `${101 - y(value)}%`,
+        rx: 2,
+      },
+      svg("title", spell(value)),
+    );
+  const level = (spec, value) =>
+    svg(spec, { x1: 0, x2: "100%", y1: `${y(value)}%`, y2: `${y(value)}%` });
+  return svg(
+    "svg.trend",
+    { role: "img", "aria-label": series.map(spell).join(", ") },
+    level("line", 0),
+    series.map(column),
+    goal != null && level("line.goal", goal),
+  );
 }

@@ -19,7 +19,12 @@ const drafts = new Map();
  * @param {(text: string) => unknown} act */
 export function ask({ title, explanation, details, field, required, verb }, act) {
   const input = /** @type {HTMLTextAreaElement} */ (
-    h("textarea", { rows: 5, "aria-label": field, placeholder: field, autofocus: true }, drafts.get(title)));
+    h(
+      "textarea",
+      { rows: 5, "aria-label": field, placeholder: field, autofocus: true },
+      drafts.get(title),
+    )
+  );
   const problem = h("p.problem", { role: "alert" });
   const cancel = h("button", { onclick: () => dialog.close() }, "Cancel");
   /** @param {boolean} isBusy */
@@ -44,9 +49,16 @@ export function ask({ title, explanation, details, field, required, verb }, act)
     dialog.remove();
   };
   const dialog = /** @type {HTMLDialogElement} */ (
-    h("dialog", { onclose, "aria-label": title }, h("h2", title),
+    h(
+      "dialog",
+      { onclose, "aria-label": title },
+      h("h2", title),
       h("div.explanation", { tabindex: 0 }, h("div.prose.muted", explanation), details),
-      field && input, problem, h("div.actions", cancel, confirm)));
+      field && input,
+      problem,
+      h("div.actions", cancel, confirm),
+    )
+  );
   document.body.append(dialog);
   dialog.showModal();
 }

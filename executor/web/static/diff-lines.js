@@ -20,11 +20,14 @@ const unfolded = new WeakSet();
  * @param {Margin} [margin]
  */
 export const linesOf = (lines, margin) =>
-  h("div.lines",
+  h(
+    "div.lines",
     stretches(lines, margin).map(({ isFar, lines }) =>
       isFar && lines.length >= SHORTEST_FOLD && !unfolded.has(lines[0])
         ? fold(lines)
-        : lines.map((line) => [row(line, margin), margin?.below(line)])));
+        : lines.map((line) => [row(line, margin), margin?.below(line)]),
+    ),
+  );
 
 /**
  * Group the lines by whether they are far from every change and comment.
@@ -69,7 +72,10 @@ function row(line, margin) {
     "aria-label": `Comment on ${nameOf(line)}`,
     tabindex: line.sign === " " ? -1 : 0,
   };
-  return h(`div.line.${STYLES[line.sign]}`, { key: nameOf(line) },
+  return h(
+    `div.line.${STYLES[line.sign]}`,
+    { key: nameOf(line) },
     margin ? h("button.numbers", button, numbers) : h("span.numbers", numbers),
-    h("code", h("span.sign", line.sign), code));
+    h("code", h("span.sign", line.sign), code),
+  );
 }

@@ -38,11 +38,15 @@ export const diffOf = ({ commit, files }, marginOf) =>
   files.length === 0
     ? empty("It changes no file.")
     : files.map((file) =>
-        h("details.changed-file", { key: `${commit} ${file.path}`, open: "" },
+        h(
+          "details.changed-file",
+          { key: `${commit} ${file.path}`, open: "" },
           heading(file),
           file.notes.map((note) => h("p.remark.doubt", note)),
           remarks(file).map((remark) => h("p.remark.muted", remark)),
-          file.lines ? linesOf(file.lines, marginOf?.(file)) : offer(commit, file)));
+          file.lines ? linesOf(file.lines, marginOf?.(file)) : offer(commit, file),
+        ),
+      );
 
 /** @param {{ added: number, removed: number }} counts */
 export const lineCounts = ({ added, removed }) =>
@@ -50,11 +54,13 @@ export const lineCounts = ({ added, removed }) =>
 
 /** @param {ChangedFile} file */
 const heading = (file) =>
-  h("summary",
+  h(
+    "summary",
     h("span.path", file.old_path ? `${file.old_path} → ${file.path}` : file.path),
     file.status !== "changed" && badge(file.status),
     file.kind !== "code" && badge(file.kind === "gate" ? "warning" : "test", file.kind),
-    !file.binary && lineCounts(file));
+    !file.binary && lineCounts(file),
+  );
 
 /** @param {ChangedFile} file */
 const remarks = ({ binary, modes, cut, path }) =>
@@ -77,5 +83,9 @@ function offer(commit, file) {
       },
       (error) => toast(error.message, "bad"),
     );
-  return h("button.unfold", { onclick }, `Show ${counted(file.added + file.removed, "changed line")}`);
+  return h(
+    "button.unfold",
+    { onclick },
+    `Show ${counted(file.added + file.removed, "changed line")}`,
+  );
 }

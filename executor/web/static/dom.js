@@ -11,7 +11,8 @@ const SENTENCES = ["prose", "toast", "problem", "empty"];
  * @type {(spec: string, ...rest: any[]) => HTMLElement} */
 export const h = (spec, ...rest) => build((tag) => document.createElement(tag), spec, rest);
 /** @type {(spec: string, ...rest: any[]) => SVGElement} */
-export const svg = (spec, ...rest) => build((tag) => document.createElementNS(SVG, tag), spec, rest);
+export const svg = (spec, ...rest) =>
+  build((tag) => document.createElementNS(SVG, tag), spec, rest);
 
 /** @template {Element} T @param {(tag: string) => T} create @param {string} spec @param {any[]} children */
 function build(create, spec, children) {
@@ -27,7 +28,9 @@ function build(create, spec, children) {
 /** In sentences, what stands between backticks is code. @param {any} child */
 const withCode = (child) =>
   typeof child === "string"
-    ? uncoloured(child).split(/(?<!`)`([^`\n]+)`(?!`)/).map((part, index) => (index % 2 ? h("code", part) : part))
+    ? uncoloured(child)
+        .split(/(?<!`)`([^`\n]+)`(?!`)/)
+        .map((part, index) => (index % 2 ? h("code", part) : part))
     : child;
 
 /** Give an element these children, keeping all that has not changed.
@@ -39,7 +42,10 @@ export function fill(element, ...children) {
 
 /** @param {any[]} children @returns {Node[]} */
 const nodes = (children) =>
-  children.flat(Infinity).filter((it) => it || it === 0).map((it) => (it instanceof Node ? it : new Text(it)));
+  children
+    .flat(Infinity)
+    .filter((it) => it || it === 0)
+    .map((it) => (it instanceof Node ? it : new Text(it)));
 
 /** An element of index.html. @param {string} selector */
 export const $ = (selector) => /** @type {HTMLElement} */ (document.querySelector(selector));

@@ -3,7 +3,9 @@
 /** @type {(spell: (value: any) => string) => (value: any) => string} */
 const known = (spell) => (value) => (value == null ? "–" : spell(value));
 
-export const money = known((usd) => `$${usd > 0 && usd < 0.01 ? usd.toPrecision(1) : usd.toFixed(2)}`);
+export const money = known(
+  (usd) => `$${usd > 0 && usd < 0.01 ? usd.toPrecision(1) : usd.toFixed(2)}`,
+);
 export const percent = known((rate) => `${Math.round(rate * 100)}%`);
 export const number = known((value) => String(Math.round(value * 100) / 100));
 export const clock = known((at) => new Date(at).toLocaleTimeString([], { hourCycle: "h23" }));

@@ -27,13 +27,30 @@ export function graph({ issues, edges }, centre) {
   const right = lanes.length * step + MARGIN;
   const kinds = new Set(lanes.flat().map((it) => it.kind));
   return [
-    h("div.graph",
-      svg("svg", { width: right + 7, height: rows.length * ROW, "aria-hidden": "true" },
-        lanes.map((lines, lane) => lines.map((it) => drawn(it, right - MARGIN - lane * step, right))),
-        rows.map((it, row) => svg(`circle.${toneOf(it.state)}`, { cx: right, cy: middle(row), r: 6 }))),
-      h("ol", rows.map((it) => node(it, it.id === centre)))),
-    h("p.facts.legend", Object.entries(LEGEND).filter(([kind]) => kinds.has(kind)).map(sample),
-      lanes.flat().some((it) => it.isPast) && h("span", "faint: from a closed issue")),
+    h(
+      "div.graph",
+      svg(
+        "svg",
+        { width: right + 7, height: rows.length * ROW, "aria-hidden": "true" },
+        lanes.map((lines, lane) =>
+          lines.map((it) => drawn(it, right - MARGIN - lane * step, right)),
+        ),
+        rows.map((it, row) =>
+          svg(`circle.${toneOf(it.state)}`, { cx: right, cy: middle(row), r: 6 }),
+        ),
+      ),
+      h(
+        "ol",
+        rows.map((it) => node(it, it.id === centre)),
+      ),
+    ),
+    h(
+      "p.facts.legend",
+      Object.entries(LEGEND)
+        .filter(([kind]) => kinds.has(kind))
+        .map(sample),
+      lanes.flat().some((it) => it.isPast) && h("span", "faint: from a closed issue"),
+    ),
   ];
 }
 
@@ -54,11 +71,20 @@ function inOrder(issues, edges) {
 function linesOf(rows, edges) {
   /** @param {string} id */
   const rowOf = (id) => rows.findIndex((it) => it.id === id);
-  return [...Map.groupBy(edges, (it) => `${kindOf(it.type)} ${it.depends_on}`).values()].map((links) => {
-    const [from, to] = [rowOf(links[0].depends_on), links.map((it) => rowOf(it.issue))];
-    const isPast = rows[from].state === "closed";
-    return { kind: kindOf(links[0].type), isPast, from, to, top: Math.min(from, ...to), bottom: Math.max(from, ...to) };
-  });
+  return [...Map.groupBy(edges, (it) => `${kindOf(it.type)} ${it.depends_on}`).values()].map(
+    (links) => {
+      const [from, to] = [rowOf(links[0].depends_on), links.map((it) => rowOf(it.issue))];
+      const isPast = rows[from].state === "closed";
+      return {
+        kind: kindOf(links[0].type),
+        isPast,
+        from,
+        to,
+        top: Math.min(from, ...to),
+        bottom: Math.max(from, ...to),
+      };
+    },
+  );
 }
 
 /** Short lines get the inner lanes, so that few lines cross. @param {Line[]} lines */
@@ -66,7 +92,9 @@ function inLanes(lines) {
   /** @type {Line[][]} */
   const lanes = [];
   for (const line of lines.toSorted((a, b) => a.bottom - a.top - (b.bottom - b.top))) {
-    const free = lanes.find((lane) => lane.every((it) => it.bottom <= line.top || line.bottom <= it.top));
+    const free = lanes.find((lane) =>
+      lane.every((it) => it.bottom <= line.top || line.bottom <= it.top),
+    );
     if (free) free.push(line);
     else lanes.push([line]);
   }
@@ -89,11 +117,25 @@ function drawn({ kind, isPast, from, to }, x, right) {
 
 /** @param {Issue} issue @param {boolean} isCentre */
 const node = ({ id, title, state }, isCentre) =>
-  h("li", { key: id, "aria-current": String(isCentre) },
-    h("a", { href: addressOf(id), title }, h("span", title),
-      h("span.facts", h("span.ref", id), words(state))));
+  h(
+    "li",
+    { key: id, "aria-current": String(isCentre) },
+    h(
+      "a",
+      { href: addressOf(id), title },
+      h("span", title),
+      h("span.facts", h("span.ref", id), words(state)),
+    ),
+  );
 
 /** @param {[string, string]} entry */
 const sample = ([kind, meaning]) =>
-  h("span", svg("svg", { width: 30, height: 9, "aria-hidden": "true" },
-    svg(`path.${kind}`, { d: "M0 4.5H26m-4 -3l4 3-4 3" })), meaning);
+  h(
+    "span",
+    svg(
+      "svg",
+      { width: 30, height: 9, "aria-hidden": "true" },
+      svg(`path.${kind}`, { d: "M0 4.5H26m-4 -3l4 3-4 3" }),
+    ),
+    meaning,
+  );

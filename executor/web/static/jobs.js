@@ -60,7 +60,8 @@ async function follow(id, onSuccess) {
 
 /** @param {Job | undefined} job */
 function tell(job) {
-  if (!job) return toast("The server restarted during an action. See in Runs whether it ended.", "bad");
+  if (!job)
+    return toast("The server restarted during an action. See in Runs whether it ended.", "bad");
   const text = [job.message, ...job.warnings].join("\n");
   if (job.state === "failed") toast(`${job.title} failed. ${text}`, "bad");
   else toast(text, job.warnings.length ? "warn" : "good");

@@ -28,10 +28,13 @@ export function connect(onNews) {
 
 /** @param {string} content */
 export function fileTask(content) {
-  if (socket.readyState !== WebSocket.OPEN) throw new Error("Not connected. Is `vc serve` running?");
+  if (socket.readyState !== WebSocket.OPEN)
+    throw new Error("Not connected. Is `vc serve` running?");
   send({ type: "task", content });
   filing = Promise.withResolvers();
-  return filing.promise.finally(() => { filing = null; });
+  return filing.promise.finally(() => {
+    filing = null;
+  });
 }
 
 /** @param {any} news */

@@ -46,7 +46,14 @@ function drawHeader(status, name) {
   fill($("#project"), status.project);
   fill($("#waiting"), status.needs_human + status.alerts.length || "");
   const working = status.workers.length ? badge("working") : badge("ready", "idle");
-  fill($("#health"), status.paused ? badge("paused") : status.alive ? working : badge(status.alerts[0]?.kind ?? "no_executor"));
+  fill(
+    $("#health"),
+    status.paused
+      ? badge("paused")
+      : status.alive
+        ? working
+        : badge(status.alerts[0]?.kind ?? "no_executor"),
+  );
   for (const it of $("nav").querySelectorAll("a")) it.ariaCurrent = String(it.hash === `#/${name}`);
 }
 
@@ -56,13 +63,16 @@ function refresh() {
 }
 
 $("#new-task").onclick = () =>
-  ask({
-    title: "New task",
-    explanation: "It is filed as an issue, ahead of the backlog. The first line is its title.",
-    field: "What is to be done?",
-    required: true,
-    verb: "File it",
-  }, fileTask);
+  ask(
+    {
+      title: "New task",
+      explanation: "It is filed as an issue, ahead of the backlog. The first line is its title.",
+      field: "What is to be done?",
+      required: true,
+      verb: "File it",
+    },
+    fileTask,
+  );
 addEventListener("hashchange", ({ oldURL, newURL }) => {
   places.set(new URL(oldURL).hash, scrollY);
   if (oldURL.split("?")[0] !== newURL.split("?")[0]) fill($("main"));
@@ -82,5 +92,9 @@ while (true) {
   isStale = false;
   if (!document.hidden) await draw().then(() => drawTrouble(), drawTrouble);
   await new Promise((done) => setTimeout(done, REST_MS));
-  if (!isStale) await new Promise((done) => { wake = done; setTimeout(done, LOOK_MS); });
+  if (!isStale)
+    await new Promise((done) => {
+      wake = done;
+      setTimeout(done, LOOK_MS);
+    });
 }

@@ -3,12 +3,23 @@
 
 import { get } from "../api.js";
 import { h } from "../dom.js";
+import { PRIORITIES, select, TYPES } from "../editor.js";
 import { words } from "../format.js";
 import { addressOf, badge, card, facts, link, list, row } from "../parts.js";
-import { PRIORITIES, select, TYPES } from "../editor.js";
 
 const PAGE = 50;
-const STATES = ["ready", "in_progress", "needs_you", "waiting", "blocked", "proposed", "deferred", "hooked", "pinned", "closed"];
+const STATES = [
+  "ready",
+  "in_progress",
+  "needs_you",
+  "waiting",
+  "blocked",
+  "proposed",
+  "deferred",
+  "hooked",
+  "pinned",
+  "closed",
+];
 
 /** @typedef {Record<string, string>} Query */
 
@@ -34,24 +45,46 @@ export function render({ asked, issues, total, counts }) {
   return [
     filters(asked),
     chips(asked, counts),
-    card("Backlog", list(issues, entry, whenEmpty),
-      issues.length > 0 && facts(`${offset + 1}–${offset + issues.length} of ${total}`)),
-    h("div.pages",
+    card(
+      "Backlog",
+      list(issues, entry, whenEmpty),
+      issues.length > 0 && facts(`${offset + 1}–${offset + issues.length} of ${total}`),
+    ),
+    h(
+      "div.pages",
       offset > 0 && turn("Previous page", Math.max(Math.min(offset, total) - PAGE, 0)),
-      offset + PAGE < total && turn("Next page", offset + PAGE)),
+      offset + PAGE < total && turn("Next page", offset + PAGE),
+    ),
   ];
 }
 
 /** @param {string} label @param {number} offset */
 const turn = (label, offset) =>
-  h("a", { key: label, href: changed({ offset: String(offset || "") }), onclick: () => scrollTo(0, 0) }, label);
+  h(
+    "a",
+    { key: label, href: changed({ offset: String(offset || "") }), onclick: () => scrollTo(0, 0) },
+    label,
+  );
 
 /** @param {Query} asked */
 const filters = (asked) =>
-  h("div.filters", { role: "search", oninput: narrow },
-    h("input", { type: "search", name: "q", value: asked.q ?? "", "aria-label": "Search", placeholder: "Search ids, titles, text and comments" }),
-    select({ name: "priority", "aria-label": "Priority" }, [["", "Any priority"], ...PRIORITIES], asked.priority),
-    select({ name: "type", "aria-label": "Type" }, [["", "Any type"], ...TYPES], asked.type));
+  h(
+    "div.filters",
+    { role: "search", oninput: narrow },
+    h("input", {
+      type: "search",
+      name: "q",
+      value: asked.q ?? "",
+      "aria-label": "Search",
+      placeholder: "Search ids, titles, text and comments",
+    }),
+    select(
+      { name: "priority", "aria-label": "Priority" },
+      [["", "Any priority"], ...PRIORITIES],
+      asked.priority,
+    ),
+    select({ name: "type", "aria-label": "Type" }, [["", "Any type"], ...TYPES], asked.type),
+  );
 
 /** @param {Event} event */
 function narrow(event) {
@@ -62,31 +95,61 @@ function narrow(event) {
 /** @param {Query} asked @param {Record<string, number>} counts */
 function chips(asked, counts) {
   const { closed, pinned, ...unfinished } = counts;
-  const states = [...new Set([...STATES, ...Object.keys(counts)])].filter((it) => counts[it] || it === asked.state);
+  const states = [...new Set([...STATES, ...Object.keys(counts)])].filter(
+    (it) => counts[it] || it === asked.state,
+  );
   /** @param {string} state @param {number} count */
   const chip = (state, count) =>
-    h("a", { key: state || "all", href: changed({ state }), "aria-current": String(state === (asked.state ?? "")) },
-      `${words(state || "unfinished")} ${count}`);
-  return h("div.chips",
-    chip("", Object.values(unfinished).reduce((sum, it) => sum + it, 0)),
+    h(
+      "a",
+      {
+        key: state || "all",
+        href: changed({ state }),
+        "aria-current": String(state === (asked.state ?? "")),
+      },
+      `${words(state || "unfinished")} ${count}`,
+    );
+  return h(
+    "div.chips",
+    chip(
+      "",
+      Object.values(unfinished).reduce((sum, it) => sum + it, 0),
+    ),
     states.map((it) => chip(it, counts[it] ?? 0)),
-    ["label", "under"].filter((name) => asked[name]).map((name) =>
-      h("a", { key: name, href: changed({ [name]: "" }), "aria-current": "true", title: "Remove this filter" },
-        `${name} ${asked[name]} ×`)));
+    ["label", "under"]
+      .filter((name) => asked[name])
+      .map((name) =>
+        h(
+          "a",
+          {
+            key: name,
+            href: changed({ [name]: "" }),
+            "aria-current": "true",
+            title: "Remove this filter",
+          },
+          `${name} ${asked[name]} ×`,
+        ),
+      ),
+  );
 }
 
 /** @param {any} issue */
 const entry = (issue) =>
-  row(h("a", { href: addressOf(issue.id) }, issue.title),
+  row(
+    h("a", { href: addressOf(issue.id) }, issue.title),
     facts(link(issue.id), `P${issue.priority}`, issue.type, ...labels(issue), obstacle(issue)),
-    badge(issue.state));
+    badge(issue.state),
+  );
 
 /** @param {{labels: string[]}} issue */
-export const labels = (issue) => issue.labels.map((label) => h("a", { href: backlogAt({ label }) }, `#${label}`));
+export const labels = (issue) =>
+  issue.labels.map((label) => h("a", { href: backlogAt({ label }) }, `#${label}`));
 
 /** Why an issue is not taken, with links. @param {{state: string, why: string | null, waits_for: string[]}} issue */
 export function obstacle({ state, why, waits_for }) {
-  const linked = (why ?? "").split(/([\s,]+)/).map((word) => (waits_for.includes(word) ? link(word) : word));
+  const linked = (why ?? "")
+    .split(/([\s,]+)/)
+    .map((word) => (waits_for.includes(word) ? link(word) : word));
   const others = waits_for.filter((id) => !why?.split(/[\s,]+/).includes(id));
   const parts = [
     why && why !== state && h("span", linked),

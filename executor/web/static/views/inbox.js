@@ -24,45 +24,69 @@ export const load = () => get("report");
 /** @param {any} report */
 export const render = ({ night, alerts, needs_you, warnings, to_accept, proposed, ...rest }) => [
   night && summary(night),
-  [rest.stale, rest.target_damage, rest.forge?.problem].map((problem) => problem && h("p.problem", problem)),
-  card("Needs you",
-    list([...alerts, ...needs_you], (it) => (it.issue ? item(it) : alert(it)),
-      to_accept || warnings.length ? "No issue needs you." : "Nothing needs you."),
-    to_accept > 0 && h("a", { href: "#/review" }, `${counted(to_accept, "landing")} to review`)),
+  [rest.stale, rest.target_damage, rest.forge?.problem].map(
+    (problem) => problem && h("p.problem", problem),
+  ),
+  card(
+    "Needs you",
+    list(
+      [...alerts, ...needs_you],
+      (it) => (it.issue ? item(it) : alert(it)),
+      to_accept || warnings.length ? "No issue needs you." : "Nothing needs you.",
+    ),
+    to_accept > 0 && h("a", { href: "#/review" }, `${counted(to_accept, "landing")} to review`),
+  ),
   ifAny("Warnings", warnings, warning),
-  ifAny("Waiting elsewhere", rest.elsewhere, (it) => row(it.subject ?? it.title, facts(link(it.issue), `on ${it.target}`))),
+  ifAny("Waiting elsewhere", rest.elsewhere, (it) =>
+    row(it.subject ?? it.title, facts(link(it.issue), `on ${it.target}`)),
+  ),
   ifAny("Closed without a commit", rest.closed, closed),
   card("Proposed", list(proposed, item, "Nothing is proposed.")),
 ];
 
 /** @param {any} item */
-export const buttons = (item) => item.actions.map((/** @type {string} */ name) => BUTTONS[name]?.(item.issue, item.run));
+export const buttons = (item) =>
+  item.actions.map((/** @type {string} */ name) => BUTTONS[name]?.(item.issue, item.run));
 
 /** @param {any} it */
-export const alert = ({ kind, message, at, clone }) => row(message, facts(moment(at), clone), badge(kind));
+export const alert = ({ kind, message, at, clone }) =>
+  row(message, facts(moment(at), clone), badge(kind));
 
 /** @param {any} night */
 const summary = ({ alive, runs, seconds, cost_usd, stop_reason, restarts }) =>
-  facts(`The latest night ${alive ? "has had" : "had"} ${counted(runs, "run")} in ${duration(seconds)}.`,
+  facts(
+    `The latest night ${alive ? "has had" : "had"} ${counted(runs, "run")} in ${duration(seconds)}.`,
     cost_usd != null && `It cost ${money(cost_usd)}.`,
     restarts > 0 && `Restarted after a crash (${restarts}).`,
-    stop_reason && `Ended: ${stop_reason.split("\n")[0]}`);
+    stop_reason && `Ended: ${stop_reason.split("\n")[0]}`,
+  );
 
 /** @param {string} title @param {any[]} items @param {(item: any) => any} render */
 const ifAny = (title, items, render) => items.length > 0 && card(title, list(items, render));
 
 /** @param {any} it */
-const warning = ({ issue, message, at }) => h("div", facts(moment(at), issue && link(issue)), h("p.prose", message));
+const warning = ({ issue, message, at }) =>
+  h("div", facts(moment(at), issue && link(issue)), h("p.prose", message));
 
 /** @param {any} it */
 const item = (it) =>
-  row(it.title,
+  row(
+    it.title,
     [
-      facts(link(it.issue), `P${it.priority}`, hasWork(it) && h("a", { href: `#/review/${it.run}` }, "Review the change")),
+      facts(
+        link(it.issue),
+        `P${it.priority}`,
+        hasWork(it) && h("a", { href: `#/review/${it.run}` }, "Review the change"),
+      ),
       it.description && h("p.prose.muted", beginning(it.description)),
-      why(it), doubts(it), shown(it), needsEvidence(it) && evidence(it),
+      why(it),
+      doubts(it),
+      shown(it),
+      needsEvidence(it) && evidence(it),
     ],
-    it.kind !== "proposal" && badge("needs_you", words(it.kind)), buttons(it));
+    it.kind !== "proposal" && badge("needs_you", words(it.kind)),
+    buttons(it),
+  );
 
 /** A question is read whole. A failure may quote a long log, which is folded. @param {any} item */
 function why({ kind, why }) {
@@ -89,4 +113,10 @@ const evidence = ({ summary, gates_passed, review }) => [
 
 /** @param {any} it */
 const closed = (it) =>
-  row(it.title, facts(link(it.issue), it.duplicate_of ? ["duplicate of ", link(it.duplicate_of)] : "already done"));
+  row(
+    it.title,
+    facts(
+      link(it.issue),
+      it.duplicate_of ? ["duplicate of ", link(it.duplicate_of)] : "already done",
+    ),
+  );

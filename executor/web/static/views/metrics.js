@@ -18,23 +18,43 @@ export function render({ measures, stages, agents, confidence }) {
   const slowest = Math.max(...stages.map((it) => it.seconds)) || 1;
   return [
     h("div.tiles.wide", measures.map(measure)),
-    h("div.columns",
-      chart("Time by stage", stages.map((it) => [it.stage, it.seconds / slowest, duration(it.seconds)])),
-      h("div.stack",
-        chart("Successful runs by agent", agents.map((it) => [it.agent, it.successful / it.runs, `${it.successful} of ${it.runs}`])),
-        chart("Success by assessed confidence", confidence.map(band)))),
+    h(
+      "div.columns",
+      chart(
+        "Time by stage",
+        stages.map((it) => [it.stage, it.seconds / slowest, duration(it.seconds)]),
+      ),
+      h(
+        "div.stack",
+        chart(
+          "Successful runs by agent",
+          agents.map((it) => [it.agent, it.successful / it.runs, `${it.successful} of ${it.runs}`]),
+        ),
+        chart("Success by assessed confidence", confidence.map(band)),
+      ),
+    ),
   ];
 }
 
 /** @param {any} measure */
 function measure({ label, unit, value, series, comparison, goal, met }) {
   const spell = SPELLINGS[unit];
-  const aim = comparison && badge(met ? "met" : met === false ? "unmet" : "unknown", `${met ? "met" : "goal"}: ${COMPARISONS[comparison]} ${spell(goal)}`);
+  const aim =
+    comparison &&
+    badge(
+      met ? "met" : met === false ? "unmet" : "unknown",
+      `${met ? "met" : "goal"}: ${COMPARISONS[comparison]} ${spell(goal)}`,
+    );
   return tile(label, [spell(value), aim], null, trend(series, spell, goal));
 }
 
 /** @param {any} it */
-const band = (it) => [`${percent(it.from)}–${percent(it.to)}`, it.actual, `${percent(it.actual)} of ${counted(it.runs, "run")}`];
+const band = (it) => [
+  `${percent(it.from)}–${percent(it.to)}`,
+  it.actual,
+  `${percent(it.actual)} of ${counted(it.runs, "run")}`,
+];
 
 /** @param {string} title @param {any[]} rows */
-const chart = (title, rows) => card(title, rows.length ? bars(rows) : empty("Nothing to show yet."));
+const chart = (title, rows) =>
+  card(title, rows.length ? bars(rows) : empty("Nothing to show yet."));

@@ -4,12 +4,34 @@ import * as actions from "../actions.js";
 import { get } from "../api.js";
 import { h } from "../dom.js";
 import { clock, duration, money } from "../format.js";
-import { badge, card, empty, facts, link, list, row, tile, toneOf, transcriptOf } from "../parts.js";
+import {
+  badge,
+  card,
+  empty,
+  facts,
+  link,
+  list,
+  row,
+  tile,
+  toneOf,
+  transcriptOf,
+} from "../parts.js";
 import { alert } from "./inbox.js";
 import { moment } from "./runs.js";
 
 /** @type {Record<string, number>} */
-const STEPS = { "set-up": 0, assess: 0, work: 1, repair: 1, commit: 1, queued: 2, gates: 2, review: 3, landing: 3, judge: 3 };
+const STEPS = {
+  "set-up": 0,
+  assess: 0,
+  work: 1,
+  repair: 1,
+  commit: 1,
+  queued: 2,
+  gates: 2,
+  review: 3,
+  landing: 3,
+  judge: 3,
+};
 const STEP_NAMES = ["Sandbox", "Agent", "Gates", "Landing"];
 const UP_NEXT = 5;
 const LATEST = 11;
@@ -18,7 +40,10 @@ const PLACES = { joined: "waiting for its turn", stacked: "at the gates" };
 
 /** @param {string} _ @param {any} status */
 export async function load(_, status) {
-  const withTranscript = async (/** @type {any} */ it) => ({ ...it, transcript: await get("runs", it.run, "transcript") });
+  const withTranscript = async (/** @type {any} */ it) => ({
+    ...it,
+    transcript: await get("runs", it.run, "transcript"),
+  });
   const [backlog, activity, ...workers] = await Promise.all([
     get("backlog", { state: "ready", limit: UP_NEXT }),
     get("activity"),
@@ -32,21 +57,37 @@ export async function load(_, status) {
 export const render = ({ status, backlog, news, workers }) => [
   health(status),
   tiles(status, backlog.counts.ready ?? 0),
-  h("div.columns", { key: "work" },
-    h("div.stack",
+  h(
+    "div.columns",
+    { key: "work" },
+    h(
+      "div.stack",
       card("Workers", list(workers, worker, whyIdle(status))),
-      status.queue.length > 0 && card("Merge queue", list(status.queue, (it) => place(it, workers))),
-      card("Up next", list(backlog.issues, upNext, "Nothing is ready to start."))),
-    card("Activity", feed(news))),
+      status.queue.length > 0 &&
+        card(
+          "Merge queue",
+          list(status.queue, (it) => place(it, workers)),
+        ),
+      card("Up next", list(backlog.issues, upNext, "Nothing is ready to start.")),
+    ),
+    card("Activity", feed(news)),
+  ),
 ];
 
 /** @param {any} status @param {number} ready */
 const tiles = ({ workers, landings_waiting, needs_human, alerts, night_cost_usd }, ready) =>
-  h("div.tiles", { key: "tiles" },
+  h(
+    "div.tiles",
+    { key: "tiles" },
     tile("At work", workers.length, `${ready} ready to start`),
     tile("To accept", landings_waiting, h("a", { href: "#/review" }, "Open the review")),
     tile("Needs you", needs_human + alerts.length, h("a", { href: "#/inbox" }, "Open the inbox")),
-    tile("Spent", money(night_cost_usd), night_cost_usd == null ? "no cost reported" : "in the latest night"));
+    tile(
+      "Spent",
+      money(night_cost_usd),
+      night_cost_usd == null ? "no cost reported" : "in the latest night",
+    ),
+  );
 
 /** @param {any} status */
 function whyIdle({ alive, baselines }) {
@@ -56,11 +97,24 @@ function whyIdle({ alive, baselines }) {
 
 /** @param {any} it */
 const worker = (it) => [
-  row(it.title,
-    facts(link(it.issue), it.agent, `attempt ${it.attempt}`, duration(it.seconds), it.cost_usd && money(it.cost_usd)),
-    badge("working", it.stage), actions.stopRun(it.run, it.title)),
-  h("ol.steps", STEP_NAMES.map((name, step) =>
-    h(`li.${step < STEPS[it.stage] ? "done" : step === STEPS[it.stage] ? "now" : ""}`, name))),
+  row(
+    it.title,
+    facts(
+      link(it.issue),
+      it.agent,
+      `attempt ${it.attempt}`,
+      duration(it.seconds),
+      it.cost_usd && money(it.cost_usd),
+    ),
+    badge("working", it.stage),
+    actions.stopRun(it.run, it.title),
+  ),
+  h(
+    "ol.steps",
+    STEP_NAMES.map((name, step) =>
+      h(`li.${step < STEPS[it.stage] ? "done" : step === STEPS[it.stage] ? "now" : ""}`, name),
+    ),
+  ),
   it.transcript.length > 0 && transcriptOf(it.transcript),
 ];
 
@@ -73,22 +127,50 @@ const upNext = (it) => row(it.title, facts(link(it.id), `P${it.priority}`, it.ty
 
 /** @param {any} status */
 function health({ executors, alerts, last_stop, paused, paused_by, alive }) {
-  const last = last_stop ? `The last one ended at ${moment(last_stop.at)}. ${last_stop.reason}` : "None has run yet.";
+  const last = last_stop
+    ? `The last one ended at ${moment(last_stop.at)}. ${last_stop.reason}`
+    : "None has run yet.";
   const rows = list([...alerts, ...executors], (it) => (it.kind ? alert(it) : executor(it)), last);
-  return card("Executors", rows,
-    paused && badge("paused", `paused by ${paused_by}`), paused ? actions.resume() : actions.pause(), alive && actions.stopAll());
+  return card(
+    "Executors",
+    rows,
+    paused && badge("paused", `paused by ${paused_by}`),
+    paused ? actions.resume() : actions.pause(),
+    alive && actions.stopAll(),
+  );
 }
 
 /** @param {any} it */
 const executor = (it) =>
-  row(`Running since ${moment(it.started_at)}`,
-    facts(!it.here && it.clone, `pid ${it.pid}`, it.progress_at && `last progress ${clock(it.progress_at)}`, it.waiting),
-    it.suspended ? badge("paused", "suspended") : it.stopping ? badge("paused", "stopping") : badge("ready", "alive"));
+  row(
+    `Running since ${moment(it.started_at)}`,
+    facts(
+      !it.here && it.clone,
+      `pid ${it.pid}`,
+      it.progress_at && `last progress ${clock(it.progress_at)}`,
+      it.waiting,
+    ),
+    it.suspended
+      ? badge("paused", "suspended")
+      : it.stopping
+        ? badge("paused", "stopping")
+        : badge("ready", "alive"),
+  );
 
 /** @param {any[]} events */
 const feed = (events) =>
   events.length
-    ? h("ol.feed", events.toReversed().map((it) =>
-      h(`li.${toneOf(it.outcome ?? it.result ?? it.kind)}`, { key: it.id }, h("time", clock(it.at)),
-        h("p", { title: it.message }, it.issue && [link(it.issue), " "], it.message))))
+    ? h(
+        "ol.feed",
+        events
+          .toReversed()
+          .map((it) =>
+            h(
+              `li.${toneOf(it.outcome ?? it.result ?? it.kind)}`,
+              { key: it.id },
+              h("time", clock(it.at)),
+              h("p", { title: it.message }, it.issue && [link(it.issue), " "], it.message),
+            ),
+          ),
+      )
     : empty("Nothing has happened yet.");

@@ -40,7 +40,8 @@ export function margin(run, { path, lines }) {
   return {
     comment(line) {
       const id = idOf(line);
-      if (!written.has(id)) keep(run, [...drafts(run), { id, path, text: "", ...place(line, lines ?? []) }]);
+      if (!written.has(id))
+        keep(run, [...drafts(run), { id, path, text: "", ...place(line, lines ?? []) }]);
       document.getElementById(encodeURIComponent(id))?.focus();
     },
     below(line) {
@@ -65,12 +66,28 @@ function place(line, lines) {
 /** @param {string} run @param {Draft} draft */
 function editor(run, { id, text }) {
   const oninput = (/** @type {{ target: HTMLTextAreaElement }} */ { target }) =>
-    save(run, drafts(run).map((it) => (it.id === id ? { ...it, text: target.value } : it)));
-  const onclick = () => keep(run, drafts(run).filter((it) => it.id !== id));
-  const field = { id: encodeURIComponent(id), rows: 2, "aria-label": `Your comment on ${id}`, oninput, onchange: redraw };
-  return h("div.comment", { key: id },
+    save(
+      run,
+      drafts(run).map((it) => (it.id === id ? { ...it, text: target.value } : it)),
+    );
+  const onclick = () =>
+    keep(
+      run,
+      drafts(run).filter((it) => it.id !== id),
+    );
+  const field = {
+    id: encodeURIComponent(id),
+    rows: 2,
+    "aria-label": `Your comment on ${id}`,
+    oninput,
+    onchange: redraw,
+  };
+  return h(
+    "div.comment",
+    { key: id },
     h("textarea", { ...field, placeholder: "What should change here?" }, text),
-    h("button", { onclick }, "Remove"));
+    h("button", { onclick }, "Remove"),
+  );
 }
 
 /** @param {string} run */

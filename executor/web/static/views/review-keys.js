@@ -9,15 +9,29 @@ export function withKey(key, control) {
   return control;
 }
 
-const LEGEND = { j: "next", k: "previous", x: "tick, and next", a: "accept the ticked", r: "send back", u: "undo" };
+const LEGEND = {
+  j: "next",
+  k: "previous",
+  x: "tick, and next",
+  a: "accept the ticked",
+  r: "send back",
+  u: "undo",
+};
 
 export const legend = () =>
-  h("p.facts.keys", Object.entries(LEGEND).map(([key, meaning]) => h("span", h("kbd", key), ` ${meaning}`)));
+  h(
+    "p.facts.keys",
+    Object.entries(LEGEND).map(([key, meaning]) => h("span", h("kbd", key), ` ${meaning}`)),
+  );
 
 addEventListener("keydown", (event) => {
-  const isTaken = document.querySelector("dialog[open], textarea:focus, input:not([type=checkbox]):focus");
+  const isTaken = document.querySelector(
+    "dialog[open], textarea:focus, input:not([type=checkbox]):focus",
+  );
   if (isTaken || event.ctrlKey || event.metaKey || event.altKey) return;
-  const control = document.querySelector(`.reviewing [aria-keyshortcuts="${CSS.escape(event.key)}"]`);
+  const control = document.querySelector(
+    `.reviewing [aria-keyshortcuts="${CSS.escape(event.key)}"]`,
+  );
   if (!(control instanceof HTMLElement)) return;
   event.preventDefault();
   control.click();

@@ -16,7 +16,8 @@ const diffs = new Map();
 const KINDS = { held: "held", pull_request: "pull request", accepted: "accepted" };
 
 /** @param {Work} work */
-export const titleOf = (work) => (work.kind === "held" ? work.title : (work.subject?.replace(` (${work.issue})`, "") ?? work.title));
+export const titleOf = (work) =>
+  work.kind === "held" ? work.title : (work.subject?.replace(` (${work.issue})`, "") ?? work.title);
 
 /** @param {Work} work */
 export function badges({ kind, doubts, remarks }) {
@@ -30,30 +31,61 @@ export function prepare(work) {
   const commit = work?.commit;
   if (!commit || diffs.has(commit)) return;
   diffs.set(commit, null);
-  loadDiff(commit).catch((error) => error).then((found) => {
-    diffs.set(commit, found);
-    redraw();
-  });
+  loadDiff(commit)
+    .catch((error) => error)
+    .then((found) => {
+      diffs.set(commit, found);
+      redraw();
+    });
 }
 
 /** @param {Work} work @param {unknown} tick */
 export const sheet = (work, tick) =>
-  h("article", { key: work.run ?? work.commit },
-    h("div.padded",
+  h(
+    "article",
+    { key: work.run ?? work.commit },
+    h(
+      "div.padded",
       h("h2", titleOf(work)),
-      facts(work.issue && link(work.issue), work.run && link(work.run), work.commit?.slice(0, 8),
-        work.cost_usd != null && money(work.cost_usd), ...badges(work)),
+      facts(
+        work.issue && link(work.issue),
+        work.run && link(work.run),
+        work.commit?.slice(0, 8),
+        work.cost_usd != null && money(work.cost_usd),
+        ...badges(work),
+      ),
       h("div.actions", tick, verdicts(work)),
       doubts(work),
-      h("dl", Object.entries(evidence(work)).map(([name, it]) => it && [h("dt", name), h("dd.prose", { tabindex: 0 }, it)]))),
-    changes(work));
+      h(
+        "dl",
+        Object.entries(evidence(work)).map(
+          ([name, it]) => it && [h("dt", name), h("dd.prose", { tabindex: 0 }, it)],
+        ),
+      ),
+    ),
+    changes(work),
+  );
 
 /** @param {Work} work */
 const verdicts = (work) => [
-  work.kind === "held" && [actions.approve(work.issue, work.run), actions.reject(work.issue, work.run)],
+  work.kind === "held" && [
+    actions.approve(work.issue, work.run),
+    actions.reject(work.issue, work.run),
+  ],
   /^https?:\/\//.test(work.pull_request ?? "") &&
-    withKey("o", h("a", { href: work.pull_request, target: "_blank", rel: "noreferrer" }, "Open the pull request")),
-  work.can_revise && withKey("r", actions.revise(work.issue, work.run, commentsOn(work.run), () => forgetComments(work.run))),
+    withKey(
+      "o",
+      h(
+        "a",
+        { href: work.pull_request, target: "_blank", rel: "noreferrer" },
+        "Open the pull request",
+      ),
+    ),
+  work.can_revise &&
+    withKey(
+      "r",
+      actions.revise(work.issue, work.run, commentsOn(work.run), () => forgetComments(work.run)),
+    ),
   work.can_undo && withKey("u", actions.undo(work.issue, work.run)),
 ];
 

@@ -32,14 +32,27 @@ export function render({ items, would_drop, stale, target_damage }) {
     [stale, target_damage].map((warning) => warning && h("p.problem", warning)),
     would_drop.length > 0 && card("Would be dropped", list(would_drop, dropped)),
     current
-      ? h("div.review.reviewing", { key: "review" },
-          h("section.card.queue",
-            h("div.card-head",
+      ? h(
+          "div.review.reviewing",
+          { key: "review" },
+          h(
+            "section.card.queue",
+            h(
+              "div.card-head",
               h("h2", `${items.filter((it) => it.kind !== "accepted").length} waiting`),
-              h("div.actions", step("k", "Previous", previous), step("j", "Next", next))),
-            h("ul", items.map((it) => entry(it, it === current))),
-            legend()),
-          h("div.card.work", sheet(current, current.kind === "landing" && tickAndGo(current, next))))
+              h("div.actions", step("k", "Previous", previous), step("j", "Next", next)),
+            ),
+            h(
+              "ul",
+              items.map((it) => entry(it, it === current)),
+            ),
+            legend(),
+          ),
+          h(
+            "div.card.work",
+            sheet(current, current.kind === "landing" && tickAndGo(current, next)),
+          ),
+        )
       : h("div.card", empty("Nothing waits for review.")),
   ];
 }
@@ -72,7 +85,10 @@ function toggle(work) {
 
 /** @param {string} key @param {string} label @param {Work} [work] */
 const step = (key, label, work) =>
-  withKey(key, h("button", { "aria-disabled": String(!work), onclick: () => work && open(work) }, label));
+  withKey(
+    key,
+    h("button", { "aria-disabled": String(!work), onclick: () => work && open(work) }, label),
+  );
 
 /** @param {Work} work @param {Work} [next] */
 function tickAndGo(work, next) {
@@ -102,12 +118,26 @@ function entry(work, isCurrent) {
     event.preventDefault();
     open(work);
   };
-  const box = { type: "checkbox", "aria-label": `Tick ${titleOf(work)}`, onchange: () => toggle(work) };
-  return h(isCurrent ? "li.current" : "li", { key: keyOf(work) },
+  const box = {
+    type: "checkbox",
+    "aria-label": `Tick ${titleOf(work)}`,
+    onchange: () => toggle(work),
+  };
+  return h(
+    isCurrent ? "li.current" : "li",
+    { key: keyOf(work) },
     work.kind === "landing" && h("input", { ...box, checked: ticked.has(keyOf(work)) }),
-    h("a", { href: addressOf(work), "aria-current": String(isCurrent), onclick },
+    h(
+      "a",
+      { href: addressOf(work), "aria-current": String(isCurrent), onclick },
       h("span.title", titleOf(work)),
-      facts(work.diffstat && lineCounts(work.diffstat), work.cost_usd != null && money(work.cost_usd), ...badges(work))));
+      facts(
+        work.diffstat && lineCounts(work.diffstat),
+        work.cost_usd != null && money(work.cost_usd),
+        ...badges(work),
+      ),
+    ),
+  );
 }
 
 /** @param {Work} it */

@@ -16,20 +16,32 @@ export async function load(_ref, _status, query) {
 
 /** @param {any} data */
 export const render = ({ runs, limit, hasOlder }) =>
-  card(hasOlder ? `The latest ${limit} runs` : "Runs", list(runs, summary, "Nothing has run yet."),
-    hasOlder && h("a", { href: `#/runs?limit=${limit + PAGE}` }, "Show older ones"));
+  card(
+    hasOlder ? `The latest ${limit} runs` : "Runs",
+    list(runs, summary, "Nothing has run yet."),
+    hasOlder && h("a", { href: `#/runs?limit=${limit + PAGE}` }, "Show older ones"),
+  );
 
 /** @param {string} at */
-export const moment = (at) => new Date(at).toLocaleString([], { dateStyle: "medium", timeStyle: "short", hourCycle: "h23" });
+export const moment = (at) =>
+  new Date(at).toLocaleString([], { dateStyle: "medium", timeStyle: "short", hourCycle: "h23" });
 
 /** @param {any} run */
-export const outcome = ({ state, cause }) => badge(state, [state, cause].filter(Boolean).map(words).join(": "));
+export const outcome = ({ state, cause }) =>
+  badge(state, [state, cause].filter(Boolean).map(words).join(": "));
 
 /** @param {any} run */
 export const about = (run) => [
-  run.agent, moment(run.started_at), run.ended_at && lasted(run), run.cost_usd != null && money(run.cost_usd),
+  run.agent,
+  moment(run.started_at),
+  run.ended_at && lasted(run),
+  run.cost_usd != null && money(run.cost_usd),
 ];
 
 /** @param {any} run */
 const summary = (run) =>
-  row(run.title, [facts(link(run.id), link(run.issue), run.heading, ...about(run)), doubts(run)[0]], outcome(run));
+  row(
+    run.title,
+    [facts(link(run.id), link(run.issue), run.heading, ...about(run)), doubts(run)[0]],
+    outcome(run),
+  );

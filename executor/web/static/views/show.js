@@ -4,7 +4,18 @@ import { get } from "../api.js";
 import { diffOf, loadDiff } from "../diff.js";
 import { h } from "../dom.js";
 import { duration, percent, words } from "../format.js";
-import { badge, card, doubts, empty, facts, link, log, row, shown, transcriptOf } from "../parts.js";
+import {
+  badge,
+  card,
+  doubts,
+  empty,
+  facts,
+  link,
+  log,
+  row,
+  shown,
+  transcriptOf,
+} from "../parts.js";
 import { about, outcome } from "./runs.js";
 
 const LINES = 2000;
@@ -27,7 +38,10 @@ async function changesOf(ref) {
 }
 
 /** @param {any} run */
-const withTranscript = async (run) => ({ ...run, transcript: await get("runs", run.id, "transcript", { limit: LINES }) });
+const withTranscript = async (run) => ({
+  ...run,
+  transcript: await get("runs", run.id, "transcript", { limit: LINES }),
+});
 
 /** @param {any} data */
 export const render = (data) => [
@@ -38,42 +52,73 @@ export const render = (data) => [
 
 /** @param {any} data */
 export const work = ({ attempts, diff }) => [
-  diff && card("Changes", diff.error ? empty(diff.error) : diffOf(diff.changes), diff.run && link(diff.run)),
+  diff &&
+    card(
+      "Changes",
+      diff.error ? empty(diff.error) : diffOf(diff.changes),
+      diff.run && link(diff.run),
+    ),
   attempts.length ? attempts.toReversed().map(attempt) : card("Attempts", empty("None yet.")),
 ];
 
 /** @param {any} run */
 const attempt = (run) =>
-  card(run.heading,
-    h("div.padded",
+  card(
+    run.heading,
+    h(
+      "div.padded",
       facts(link(run.id), ...about(run), run.commit?.slice(0, 8), run.saved_ref, run.pull_request),
-      doubts(run), shown(run), account(run),
+      doubts(run),
+      shown(run),
+      account(run),
       run.discovered.map(discovery),
       run.gates.map(gate),
-      run.transcript.length > 0 && transcript(run)),
-    outcome(run));
+      run.transcript.length > 0 && transcript(run),
+    ),
+    outcome(run),
+  );
 
 /** @param {any} run */
-const account = ({ assessment, detail, cause, summary, errand, review, changes_requested, warnings }) => [
-  assessment && h("p.prose", `Assessed, ${percent(assessment.confidence)} confident: ${assessment.summary}`),
+const account = ({
+  assessment,
+  detail,
+  cause,
+  summary,
+  errand,
+  review,
+  changes_requested,
+  warnings,
+}) => [
+  assessment &&
+    h("p.prose", `Assessed, ${percent(assessment.confidence)} confident: ${assessment.summary}`),
   detail && (cause === "gate" ? log(detail) : h("p.prose", detail)),
   summary && !detail?.includes(summary) && h("p.prose", errand ? summary : `Agent: ${summary}`),
   review && h("p.prose", `Review, ${review.verdict}: ${review.summary}`),
-  changes_requested.map((/** @type {any} */ it) => h("p.prose", `Sent back by ${it.person}: ${it.words}`)),
+  changes_requested.map((/** @type {any} */ it) =>
+    h("p.prose", `Sent back by ${it.person}: ${it.words}`),
+  ),
   warnings.map((/** @type {string} */ warning) => h("p.prose.doubt", warning)),
 ];
 
 /** @param {any} it */
-const discovery = ({ title, fate, issue }) => row(`Found: ${title}`, facts(fate && words(fate), issue && link(issue)));
+const discovery = ({ title, fate, issue }) =>
+  row(`Found: ${title}`, facts(fate && words(fate), issue && link(issue)));
 
 /** @param {any} it */
 const gate = (it) => [
-  row(`Gate: ${it.gate}`, facts(duration(it.seconds), it.remark), badge(it.verdict ? it.result : "control")),
+  row(
+    `Gate: ${it.gate}`,
+    facts(duration(it.seconds), it.remark),
+    badge(it.verdict ? it.result : "control"),
+  ),
   it.log_end && log(it.log_end),
 ];
 
 /** @param {any} run */
 const transcript = ({ id, transcript }) => [
-  row("Transcript", transcript.length === LINES && facts(`Its last ${LINES} lines. \`vc tail ${id}\` has all.`)),
+  row(
+    "Transcript",
+    transcript.length === LINES && facts(`Its last ${LINES} lines. \`vc tail ${id}\` has all.`),
+  ),
   transcriptOf(transcript),
 ];
