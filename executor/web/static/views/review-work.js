@@ -8,7 +8,7 @@ import { badge, doubts, empty, facts, link, log } from "../parts.js";
 import { commentsOn, forgetComments, margin } from "./review-comments.js";
 import { withKey } from "./review-keys.js";
 
-/** @typedef {import("../actions.js").Landing & Record<string, any>} Work an item of /api/review */
+/** @typedef {Record<string, any>} Work an item of /api/review */
 
 /** @type {Map<string, import("../diff.js").Changes | Error | null>} null while it loads */
 const diffs = new Map();

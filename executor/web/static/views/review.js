@@ -22,7 +22,7 @@ const addressOf = (work) => `#/review/${keyOf(work)}`;
 
 export const load = () => get("review");
 
-/** @param {{ items: Work[], would_drop: Work[], stale: string?, target_damage: string? }} review */
+/** @param {{ items: (Work & import("../actions.js").Landing)[], would_drop: Work[], stale: string?, target_damage: string? }} review */
 export function render({ items, would_drop, stale, target_damage }) {
   const current = follow(items);
   const [previous, next] = [items[place - 1], items[place + 1]];
@@ -100,7 +100,7 @@ function tickAndGo(work, next) {
   return withKey("x", h("button", { onclick }, isTicked ? "Untick" : "Tick to accept"));
 }
 
-/** @param {Work[]} items */
+/** @param {(Work & import("../actions.js").Landing)[]} items */
 function accepting(items) {
   const landings = items.filter((it) => it.kind === "landing");
   const chosen = landings.filter((it) => ticked.has(keyOf(it)));
