@@ -11,6 +11,7 @@ REQUESTS = [
     "backlog?limit=50&state=waiting&offset=1000",
     "backlog?limit=50&q=ta",
     "issues/shop-000010",
+    "status",
 ]
 
 
@@ -22,7 +23,14 @@ def main():
         for request in REQUESTS:
             least = min(_seconds(dashboard, request) for _ in range(ROUNDS))
             row(request, f"{least * 1000:.0f} ms")
+        least = min(_seconds_after_a_change(dashboard) for _ in range(ROUNDS))
+        row(f"{REQUESTS[0]}, after a change", f"{least * 1000:.0f} ms")
         dashboard.log()
+
+
+def _seconds_after_a_change(dashboard):
+    dashboard.post("issues/shop-000010/comment", message="A change")
+    return _seconds(dashboard, REQUESTS[0])
 
 
 def _seconds(dashboard, request):

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from executor.backlog import NEEDS_HUMAN, NO_AUTO_CLAIM, ids_in_order, with_reasons
 from storage.database import Connection
-from storage.ledger import holds
+from storage.ledger import claimable, holds
 from storage.model import CLOSED, PINNED, Issue, Json
 from storage.tracker import lookup, readiness, search
 from storage.tracker.queries import EVERYTHING, ORDERS, Filter, labelled
@@ -21,17 +21,40 @@ _STATE_UNLESS_READY = f"""CASE
 _ORDER = f"CASE WHEN i.status = 'closed' THEN i.closed_at ELSE 0 END DESC, {ORDERS['priority']}"
 
 
-def page(db: Connection, keep: Filter, *, text: str, state: str | None, rows: slice) -> Json:
+class KeptStates:
+    """Every issue's state, found anew only after a change: an open page asks every few seconds."""
+
+    def __init__(self) -> None:
+        self._kept: tuple[object, dict[str, str]] = (None, {})
+
+    def current(self, db: Connection) -> dict[str, str]:
+        """The change log must have been started."""
+        kept, stamp = self._kept, claimable.stamp(db)
+        if kept[0] != stamp:
+            kept = self._kept = (stamp, states_of(db, EVERYTHING))
+        return kept[1]
+
+
+def page(
+    db: Connection,
+    states: dict[str, str],
+    keep: Filter,
+    *,
+    text: str,
+    state: str | None,
+    rows: slice,
+) -> Json:
     """Return some of the issues in one state, or of the unfinished ones, and their links.
 
-    With `text` the best matches come first, and the search index must be up to date.
+    `states` has every issue. With `text` the best matches come first,
+    and the search index must be up to date.
     """
     if text.strip():
-        matches = search.matching_ids(db, text, keep, 0)
-        unranked = states_of(db, Filter(ids=matches))
-        states = {it: unranked[it] for it in matches if it in unranked}
-    else:
-        states = states_of(db, keep)
+        states = {it: states[it] for it in search.matching_ids(db, text, keep, 0)}
+    elif keep != EVERYTHING:
+        condition, parameters = keep.as_sql()
+        kept = set(db.column(f"SELECT i.id FROM issues i WHERE {condition}", **parameters))
+        states = {it: its_state for it, its_state in states.items() if it in kept}
     wanted = {state} if state else set(states.values()) - set(FINISHED)
     chosen = [issue_id for issue_id, its_state in states.items() if its_state in wanted]
     found = lookup.find_all(db, chosen[rows])

@@ -13,6 +13,7 @@ from starlette.types import ASGIApp
 
 from executor.errors import ExecutorError, UsageError
 from executor.project import Project
+from executor.reports.backlog import KeptStates
 from executor.web import actions, issues, long_actions, review, views
 from executor.web.auth import Guard
 from executor.web.channel import Channel
@@ -40,6 +41,7 @@ def make_app(project: Project, token: str) -> ASGIApp:
         telemetry={"tracing": False, "metrics": False, "logs": False},  # URLs hold the token
     )
     app.state.project = project
+    app.state.states = KeptStates()
     app.state.jobs = JobQueue(project)
     for router in (views.router, issues.router, review.router, actions.router, long_actions.router):
         described = [Depends(HTTPBearer(auto_error=False))]  # for OpenAPI; `Guard` enforces it

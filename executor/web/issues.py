@@ -2,7 +2,7 @@
 
 from typing import Annotated
 
-from fastapi import APIRouter, Body, Query
+from fastapi import APIRouter, Body, Query, Request
 from pydantic import BaseModel, ConfigDict, Field
 
 from executor.operations import edit
@@ -10,7 +10,7 @@ from executor.reports import backlog
 from executor.reports.issue import issue_report
 from executor.web.dependencies import SharedProject
 from storage.model import Json
-from storage.tracker import changes, lookup, search
+from storage.tracker import change_log, changes, lookup, search
 from storage.tracker.queries import Filter
 
 router = APIRouter(tags=["Issues"])
@@ -55,13 +55,19 @@ class Saved(BaseModel):
 
 
 @router.get("/backlog")
-def get_backlog(project: SharedProject, asked: Annotated[Selection, Query()]) -> Json:
+def get_backlog(
+    project: SharedProject, request: Request, asked: Annotated[Selection, Query()]
+) -> Json:
     """A page of the unfinished issues, ready ones first, and the dependencies among them."""
+    change_log.start(project.session.database)
     if asked.q.strip():
         search.update_index(project.session.database)
     rows = slice(asked.offset, asked.offset + asked.limit)
     with project.reading() as db:
-        return backlog.page(db, asked.as_filter(), text=asked.q, state=asked.state, rows=rows)
+        states = request.app.state.states.current(db)
+        return backlog.page(
+            db, states, asked.as_filter(), text=asked.q, state=asked.state, rows=rows
+        )
 
 
 @router.get("/issues/{issue}")

@@ -7,7 +7,7 @@ from storage.database import Connection
 from storage.ledger import holds, revisions
 from storage.ledger.runs import AWAITING_MERGE
 from storage.model import EPIC, Issue
-from storage.tracker import queries, readiness
+from storage.tracker import change_log, queries, readiness
 from storage.tracker.epics import FINISHED_EPIC
 from storage.tracker.queries import WORK_ORDER, Filter, labelled
 
@@ -57,6 +57,17 @@ def pages_of_ids(
     for tier in (*map(labelled, urgent_labels), "TRUE"):
         where = f"{tier} AND {_CANDIDATE}"
         yield from holds.free_in_pages(db, scope, where=where, order=WORK_ORDER, now=times.now())
+
+
+def stamp(db: Connection) -> object:
+    """Return a value that changes whenever the claimable issues may have, and is quick to find.
+
+    They depend on the issues, on the time and on runs. The change log must have been started.
+    """
+    now = times.now()
+    sizes = "SELECT count(*), count(CASE WHEN defer_until > :now THEN 1 END) FROM issues"
+    tried = f"SELECT i.id FROM issues i WHERE i.id IN (SELECT issue_id FROM runs) AND {_CANDIDATE}"
+    return change_log.stamp(db), db.rows(sizes, now=now), set(db.column(tried, now=now))
 
 
 def exclusions(db: Connection, scope: Filter) -> dict[str, str]:

@@ -1,8 +1,10 @@
 """The backlog's pages, and reading and changing one issue."""
 
 import json
+from datetime import UTC, datetime, timedelta
 
 from tests.executor.web.dashboard import Dashboard
+from tests.support.repo import wait_until
 
 
 def track(repo, issues):
@@ -45,6 +47,22 @@ def test_every_issue_is_on_a_page_with_its_state_and_what_it_waits_for(repo):
     assert ids(get("backlog?label=no-auto-claim&type=epic")["issues"]) == ["t-251"]
     assert get("issues/t-252")["state"] == "waiting"
     assert "priority" in get("backlog?priority=9", 422)["error"]
+
+
+def test_the_kept_states_follow_an_edit_a_new_file_and_the_time(repo):
+    track(repo, {0: {}, 1: {}})
+    dashboard = Dashboard(repo)
+
+    def ready():
+        return ids(dashboard.get("backlog?state=ready")["issues"])
+
+    assert ready() == ["t-0", "t-1"]
+    repo.bd("dep", "add", "t-1", "t-0")
+    assert ready() == ["t-0"]
+    soon = (datetime.now(UTC) + timedelta(seconds=2)).isoformat()
+    track(repo, {0: {}, 1: {"links": {0: "blocks"}}, 2: {"defer_until": soon}})
+    assert dashboard.get("backlog")["total"] == 3
+    wait_until(lambda: ready() == ["t-0", "t-2"])
 
 
 def test_a_graph_follows_what_orders_work_and_ends_at_circles_and_crowds(repo):
