@@ -24,11 +24,15 @@ def issue_report(db: Connection, issue_id: str) -> Json:
     def brief(other: Issue) -> Json:
         return {"id": other.id, "title": other.title, "state": states[other.id]}
 
+    def listed(links: list[Link]) -> list[Json]:
+        in_order = sorted(links, key=lambda it: _urgency(it.issue))
+        return [brief(it.issue) | {"link": it.kind} for it in in_order]
+
     [entry] = backlog.entries(db, [issue], states)
     return entry | {
         "fields": issue.fields,
-        "dependencies": [brief(it.issue) | {"link": it.kind} for it in detail.dependencies],
-        "dependents": [brief(it.issue) | {"link": it.kind} for it in detail.dependents],
+        "dependencies": listed(detail.dependencies),
+        "dependents": listed(detail.dependents),
         "graph": {
             "issues": [brief(it) for it in drawn],
             "edges": [it for it in backlog.edges_among(drawn) if _is_drawn(it, issue)],
@@ -43,11 +47,14 @@ def _neighbourhood(db: Connection, centre: Detail) -> list[Issue]:
     after = _steps(db, centre, lambda it: it.dependents)
     near = {centre.issue.id: centre.issue}
     for step in islice(zip_longest(before, after, fillvalue=list[Issue]()), MOST_DRAWN):
-        unfinished_first = sorted(chain(*step), key=lambda it: it.status in backlog.FINISHED)
-        near |= {it.id: it for it in unfinished_first}
+        near |= {it.id: it for it in sorted(chain(*step), key=_urgency)}
         if len(near) > MOST_DRAWN:
             break
     return list(near.values())
+
+
+def _urgency(issue: Issue) -> tuple[bool, int, str]:
+    return issue.status in backlog.FINISHED, issue.priority, issue.text("created_at")
 
 
 def _steps(

@@ -53,9 +53,16 @@ def get_runs(project: SharedProject, limit: Limit = 200) -> list[Json]:
 @router.get("/runs/{run}/transcript")
 def get_transcript(project: SharedProject, run: str, limit: Limit = 200) -> list[str]:
     """The last lines of what a run's agents said and did, as in `vc tail`."""
+    return list(get_tail(project, run, limit)["lines"])
+
+
+@router.get("/runs/{run}/tail")
+def get_tail(project: SharedProject, run: str, limit: Limit = 200) -> Json:
+    """The transcript's last lines, and how many came before them."""
     with project.reading() as db:
         found = runs.named(db, run)
-    return transcript.transcript(project, found)[-limit:]
+    lines = transcript.transcript(project, found)
+    return {"skipped": max(len(lines) - limit, 0), "lines": lines[-limit:]}
 
 
 @router.get("/show/{ref}")

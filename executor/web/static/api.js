@@ -8,10 +8,12 @@ if (given) {
 export const token = () => localStorage.getItem("token") ?? "";
 
 export class OutOfReach extends Error {}
+const PATIENCE_MS = 20_000;
 const LOCKED_OUT = "The server has a new token. Open the address that `vc serve` printed.";
 
 /** A last part that is an object is the query. @param {any[]} path */
-export const get = (...path) => call(path, { method: "GET" });
+export const get = (...path) =>
+  call(path, { method: "GET", signal: AbortSignal.timeout(PATIENCE_MS) });
 /** @param {string[]} path @param {object} body @param {Record<string, string>} [headers] */
 export const post = (path, body = {}, headers) =>
   call(path, { method: "POST", headers, body: JSON.stringify(body) });

@@ -4,7 +4,7 @@ import { uncoloured } from "./format.js";
 import { assign, patch } from "./patch.js";
 
 const SVG = "http://www.w3.org/2000/svg";
-const SENTENCES = ["prose", "toast", "problem", "empty"];
+const SENTENCES = ["sentence", "prose", "toast", "problem", "empty"];
 
 /** `spec` is a tag with its classes: "p.muted". Attributes may come before the children.
  * A `key` attribute says which element of an earlier drawing this one continues.

@@ -30,9 +30,7 @@ export function select(attributes, choices, chosen = "") {
   return h(
     "select",
     attributes,
-    all.map(([value, label]) =>
-      h("option", value === chosen ? { value, selected: "" } : { value }, label),
-    ),
+    all.map(([value, label]) => h("option", { value, selected: value === chosen }, label)),
   );
 }
 

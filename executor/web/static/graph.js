@@ -123,7 +123,7 @@ const node = ({ id, title, state }, isCentre) =>
     h(
       "a",
       { href: addressOf(id), title },
-      h("span", title),
+      h("span.sentence", title),
       h("span.facts", h("span.ref", id), words(state)),
     ),
   );

@@ -2,7 +2,7 @@
 
 import { get, OutOfReach } from "./api.js";
 import { ask } from "./dialogs.js";
-import { $, fill } from "./dom.js";
+import { $, fill, h } from "./dom.js";
 import { connect, fileTask } from "./live.js";
 import { badge } from "./parts.js";
 
@@ -36,7 +36,7 @@ async function draw() {
 
 /** @param {Error} [error] */
 function drawTrouble(error) {
-  fill($("#trouble"), error && `${error.message} This page is not up to date.`);
+  fill($("#trouble"), error && h("span.sentence", `${error.message} This page is not up to date.`));
   if (error instanceof OutOfReach) fill($("#health"), badge("failed", "not connected"));
 }
 

@@ -44,7 +44,7 @@ export const link = (ref) => h("a.ref", { href: addressOf(ref) }, ref);
 export const facts = (...items) =>
   h(
     "p.facts",
-    items.filter(Boolean).map((it) => h("span", it)),
+    items.filter(Boolean).map((it) => h("span.sentence", it)),
   );
 
 export const doubts = (work) =>
@@ -72,7 +72,7 @@ export const list = (items, render, whenEmpty) =>
     : empty(whenEmpty);
 
 export const row = (title, below, ...aside) =>
-  h("div.row", h("div.grow", h("p.title", title), below), h("div.actions", aside));
+  h("div.row", h("div.grow", h("p.title.sentence", title), below), h("div.actions", aside));
 
 export const tile = (label, value, note, ...more) =>
   h("div.card.tile", h("p.muted", label), h("p.figure", value), h("p.facts", note), more);
@@ -84,5 +84,10 @@ export const log = (text) =>
 // A transcript marks a new phase with "== ", and an action with "> ".
 const lineStyle = (line) =>
   line.startsWith("== ") ? "muted" : line.startsWith("> ") ? "action" : "";
-export const transcriptOf = (lines) =>
-  log(lines.map((line) => h(`span.${lineStyle(line)}`, `${uncoloured(line)}\n`)));
+// A line's number is its key, so that what is being read stays put while the first lines drop off.
+export const transcriptOf = ({ skipped, lines }) =>
+  log(
+    lines.map((line, index) =>
+      h(`span.${lineStyle(line)}`, { key: skipped + index }, `${uncoloured(line)}\n`),
+    ),
+  );

@@ -3,6 +3,7 @@
 /** What each element was built with. Whatever else it has, such as an opened fold, is the user's.
  * @type {WeakMap<Element, Record<string, any>>} */
 const given = new WeakMap();
+const CHOICES = ["checked", "selected"];
 
 /** @param {Element} element @param {Record<string, any>} attributes */
 export function assign(element, attributes) {
@@ -12,9 +13,12 @@ export function assign(element, attributes) {
     const value = attributes[name];
     if (value === before[name]) continue;
     const isOff = value == null || (value === false && !name.startsWith("aria-"));
-    if (name.startsWith("on") || name === "checked") Reflect.set(element, name, value || null);
+    if (name.startsWith("on") || CHOICES.includes(name)) Reflect.set(element, name, value || null);
     else if (isOff) element.removeAttribute(name);
     else element.setAttribute(name, value);
+    // A field that was typed in no longer follows its attribute. One that is being typed in must not.
+    if (name === "value" && element instanceof HTMLInputElement && !element.matches(":focus"))
+      element.value = value ?? "";
   }
 }
 

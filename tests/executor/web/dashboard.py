@@ -11,8 +11,8 @@ from tests.support.repo import PATIENCE
 
 
 class Dashboard:
-    def __init__(self, repo):
-        self.process = repo.start("vc", "serve", "--port", "0")
+    def __init__(self, repo, port=0):
+        self.process = repo.start("vc", "serve", "--port", str(port))
         line = self.process.stdout.readline()
         assert line, self.process.stderr.read()
         self.address, self.host, given = re.search(

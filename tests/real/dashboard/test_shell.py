@@ -1,8 +1,11 @@
 """What every view shares: updates, dialogs and getting in."""
 
+import pytest
+
 from tests.executor.web.dashboard import Dashboard
 from tests.real import test_dashboard
-from tests.real.test_dashboard import press, see
+from tests.real.test_dashboard import look, press, see
+from tests.support.executing import command_line, pause, while_paused
 
 browser, page = test_dashboard.browser, test_dashboard.page
 
@@ -39,17 +42,69 @@ def test_a_double_click_acts_once(repo, page):
     assert repo.vc("status")["paused"]
 
 
-def test_a_tab_is_let_in_or_told_what_to_do_and_sees_the_server_go(repo, browser):
+def test_the_page_is_read_and_used_while_an_agent_writes(repo, page):
+    repo.create("Paint the door")
+    more = repo.scratch / "more"
+    agent = (
+        f"seq -f 'line %g.' 250; until [ -e {more} ]; do sleep 0.1; done; seq -f 'line %g.' 251 290"
+    )
+    repo.start(*command_line(f"{agent}; {pause(repo)}"))
+    line = page.get_by_text("line 150.")
+    line.evaluate("it => it.scrollIntoView({block: 'center'})")
+    line.select_text()
+    page.get_by_role("button", name="New task").focus()
+    page.keyboard.press("Tab")
+    assert page.locator(":focus").inner_text() == "Pause"
+    place = line.bounding_box()
+
+    more.touch()
+    see(page, "line 290.")
+
+    assert page.locator(":focus").inner_text() == "Pause"
+    assert page.evaluate("getSelection().toString()").strip() == "line 150."
+    assert line.bounding_box()["y"] == pytest.approx(place["y"], abs=2)
+    press(page, "New task")
+    page.keyboard.type("Half a")
+    with while_paused(repo):
+        pass
+    see(page, "No agent is at work")
+    page.keyboard.type(" thought")
+    assert page.get_by_role("textbox").input_value() == "Half a thought"
+
+
+def test_a_tab_is_let_in_or_told_what_to_do_and_sees_the_server_go(repo, browser, tmp_path):
     dashboard = Dashboard(repo)
     with browser.new_context() as context:
         first, second = context.new_page(), context.new_page()
-        assert first.goto(f"http://{dashboard.host}/").status == 401
+        assert first.goto(f"http://{dashboard.host}/?token=wrong").status == 401
         first.get_by_role("heading", name="Open the address").wait_for()
+        look(first, tmp_path / "locked")
         first.goto(dashboard.address)
         see(first, "No executor is running")
-
         second.goto(f"http://{dashboard.host}/#/runs")
         see(second, "Nothing has run yet")
 
-        dashboard.process.terminate()
+        dashboard.log()
         see(second, "not connected")
+        look(second, tmp_path / "down")
+
+        restarted = Dashboard(repo, port=dashboard.host.partition(":")[2])
+        see(second, "The server has a new token")
+        first.reload()
+        first.get_by_role("heading", name="Open the address").wait_for()
+        first.goto(restarted.address)
+        second.locator("#trouble").wait_for(state="hidden")
+        see(second, "no executor")
+
+
+def test_a_page_of_another_origin_is_refused_even_with_the_token(repo, browser):
+    ours, other = Dashboard(repo), Dashboard(repo)
+    opens = """(address) => new Promise((done) => Object.assign(new WebSocket(address),
+        {onopen: () => done(true), onerror: () => done(false)}))"""
+    with browser.new_context(bypass_csp=True) as context:
+        page = context.new_page()
+        for origin in (ours, other):
+            page.goto(origin.address)
+            assert page.evaluate(opens, f"ws://{ours.host}/ws?token={ours.token}") == (
+                origin is ours
+            )

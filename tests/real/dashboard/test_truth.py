@@ -79,3 +79,12 @@ def test_more_than_a_page_of_ready_issues_is_counted(repo, page):
     repo.bd("import", "-i", "tasks.jsonl")
 
     see(page, "241 ready to start")
+
+
+def test_a_task_outside_the_label_is_said_not_to_start(repo, page):
+    repo.start(*command_line(WRITE_A_FILE, "--label", "night"))
+    see(page, "No agent is at work")
+
+    press(page, "New task", typing="Paint the door")
+
+    page.locator(".toast.warn", has_text="night").wait_for()

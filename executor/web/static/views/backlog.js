@@ -20,6 +20,7 @@ const STATES = [
   "pinned",
   "closed",
 ];
+const SELF_EXPLAINING = ["needs_you", "proposed", "in_progress"];
 
 /** @typedef {Record<string, string>} Query */
 
@@ -60,11 +61,7 @@ export function render({ asked, issues, total, counts }) {
 
 /** @param {string} label @param {number} offset */
 const turn = (label, offset) =>
-  h(
-    "a",
-    { key: label, href: changed({ offset: String(offset || "") }), onclick: () => scrollTo(0, 0) },
-    label,
-  );
+  h("a", { key: label, href: changed({ offset: String(offset || "") }) }, label);
 
 /** @param {Query} asked */
 const filters = (asked) =>
@@ -136,7 +133,7 @@ function chips(asked, counts) {
 /** @param {any} issue */
 const entry = (issue) =>
   row(
-    h("a", { href: addressOf(issue.id) }, issue.title),
+    h("a.sentence", { href: addressOf(issue.id) }, issue.title),
     facts(link(issue.id), `P${issue.priority}`, issue.type, ...labels(issue), obstacle(issue)),
     badge(issue.state),
   );
@@ -152,7 +149,7 @@ export function obstacle({ state, why, waits_for }) {
     .map((word) => (waits_for.includes(word) ? link(word) : word));
   const others = waits_for.filter((id) => !why?.split(/[\s,]+/).includes(id));
   const parts = [
-    why && why !== state && h("span", linked),
+    why && why !== state && !SELF_EXPLAINING.includes(state) && h("span", linked),
     others.length > 0 && ["waits for", others.map((id) => link(id))],
   ].filter(Boolean);
   return parts.length > 0 && h("span.waits", parts);

@@ -8,6 +8,7 @@ import { badge, card, doubts, facts, link, list, row, shown } from "../parts.js"
 import { moment } from "./runs.js";
 
 const LONG = 300;
+const AS_THE_BUTTON = /To land it: `vc approve \S+`\. /;
 /** @type {Record<string, (issue: string, run: string) => any>} */
 const BUTTONS = {
   answer: actions.answer,
@@ -79,20 +80,21 @@ const item = (it) =>
         hasWork(it) && h("a", { href: `#/review/${it.run}` }, "Review the change"),
       ),
       it.description && h("p.prose.muted", beginning(it.description)),
-      why(it),
-      doubts(it),
-      shown(it),
-      needsEvidence(it) && evidence(it),
+      reasons(it),
     ],
     it.kind !== "proposal" && badge("needs_you", words(it.kind)),
     buttons(it),
   );
 
+/** @param {any} it */
+export const reasons = (it) => [why(it), doubts(it), shown(it), needsEvidence(it) && evidence(it)];
+
 /** A question is read whole. A failure may quote a long log, which is folded. @param {any} item */
 function why({ kind, why }) {
   const [first, ...rest] = why.split("\n");
-  if (kind !== "failed" || why.length <= LONG || !rest.length) return h("p.prose", why);
-  return h("details", h("summary", first), h("p.prose.muted", rest.join("\n")));
+  if (kind !== "failed" || why.length <= LONG || !rest.length)
+    return h("p.prose", why.replace(AS_THE_BUTTON, ""));
+  return h("details", h("summary.sentence", first), h("p.prose.muted", rest.join("\n")));
 }
 
 /** @param {string} text */

@@ -7,7 +7,7 @@ import { money, words } from "../format.js";
 import { graph } from "../graph.js";
 import { badge, card, facts, link, list, row } from "../parts.js";
 import { backlogAt, labels, obstacle } from "./backlog.js";
-import { buttons } from "./inbox.js";
+import { buttons, reasons } from "./inbox.js";
 import * as show from "./show.js";
 
 /** @typedef {Record<string, string>} Headings */
@@ -51,7 +51,11 @@ export function render({ work, issue, waiting }) {
   return [
     h(
       "div.row",
-      h("div.grow", h("h1", issue.title), facts(link(issue.id), issue.type, obstacle(issue))),
+      h(
+        "div.grow",
+        h("h1.sentence", issue.title),
+        facts(link(issue.id), issue.type, obstacle(issue)),
+      ),
       h(
         "div.actions",
         badge(issue.state),
@@ -61,7 +65,11 @@ export function render({ work, issue, waiting }) {
       ),
     ),
     waiting &&
-      card(`Needs you: ${words(waiting.kind)}`, h("p.padded.prose", waiting.why), buttons(waiting)),
+      card(
+        `Needs you: ${words(waiting.kind)}`,
+        h("div.padded", reasons(waiting)),
+        buttons(waiting),
+      ),
     h(
       "div.columns.issue",
       { key: "issue" },
@@ -136,7 +144,7 @@ function links({ id, dependencies, dependents }) {
         ...it,
         heading: INCOMING[it.link] ?? `Linked from (${it.link})`,
       })),
-    ].toSorted((a, b) => Number(a.state === "closed") - Number(b.state === "closed")),
+    ],
     (it) => it.heading,
   );
   /** @param {[string, any[]]} group */

@@ -42,7 +42,7 @@ const PLACES = { joined: "waiting for its turn", stacked: "at the gates" };
 export async function load(_, status) {
   const withTranscript = async (/** @type {any} */ it) => ({
     ...it,
-    transcript: await get("runs", it.run, "transcript"),
+    transcript: await get("runs", it.run, "tail"),
   });
   const [backlog, activity, ...workers] = await Promise.all([
     get("backlog", { state: "ready", limit: UP_NEXT }),
@@ -115,7 +115,7 @@ const worker = (it) => [
       h(`li.${step < STEPS[it.stage] ? "done" : step === STEPS[it.stage] ? "now" : ""}`, name),
     ),
   ),
-  it.transcript.length > 0 && transcriptOf(it.transcript),
+  it.transcript.lines.length > 0 && transcriptOf(it.transcript),
 ];
 
 /** @param {any} entry @param {any[]} workers */
@@ -169,7 +169,7 @@ const feed = (events) =>
               `li.${toneOf(it.outcome ?? it.result ?? it.kind)}`,
               { key: it.id },
               h("time", clock(it.at)),
-              h("p", { title: it.message }, it.issue && [link(it.issue), " "], it.message),
+              h("p.sentence", { title: it.message }, it.issue && [link(it.issue), " "], it.message),
             ),
           ),
       )

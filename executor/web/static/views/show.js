@@ -1,5 +1,6 @@
 // The work on one issue, or one run: its diff, and each run with its gates' logs and its transcript.
 
+import * as actions from "../actions.js";
 import { get } from "../api.js";
 import { diffOf, loadDiff } from "../diff.js";
 import { h } from "../dom.js";
@@ -40,29 +41,35 @@ async function changesOf(ref) {
 /** @param {any} run */
 const withTranscript = async (run) => ({
   ...run,
-  transcript: await get("runs", run.id, "transcript", { limit: LINES }),
+  transcript: await get("runs", run.id, "tail", { limit: LINES }),
 });
 
 /** @param {any} data */
 export const render = (data) => [
-  h("div.row", h("div.grow", h("h1", data.title), facts(link(data.issue))), badge(data.status)),
+  h(
+    "div.row",
+    h("div.grow", h("h1.sentence", data.title), facts(link(data.issue))),
+    badge(data.status),
+  ),
   data.description && h("p.prose.muted", data.description),
   work(data),
 ];
 
 /** @param {any} data */
-export const work = ({ attempts, diff }) => [
+export const work = ({ issue, title, attempts, diff }) => [
   diff &&
     card(
       "Changes",
       diff.error ? empty(diff.error) : diffOf(diff.changes),
       diff.run && link(diff.run),
     ),
-  attempts.length ? attempts.toReversed().map(attempt) : card("Attempts", empty("None yet.")),
+  attempts.length
+    ? attempts.toReversed().map((/** @type {any} */ run) => attempt(run, issue, title))
+    : card("Attempts", empty("None yet.")),
 ];
 
-/** @param {any} run */
-const attempt = (run) =>
+/** @param {any} run @param {string} issue @param {string} title */
+const attempt = (run, issue, title) =>
   card(
     run.heading,
     h(
@@ -73,9 +80,11 @@ const attempt = (run) =>
       account(run),
       run.discovered.map(discovery),
       run.gates.map(gate),
-      run.transcript.length > 0 && transcript(run),
+      run.transcript.lines.length > 0 && transcript(run),
     ),
     outcome(run),
+    run.state === "running" && actions.stopRun(run.id, title),
+    run.state === "landed" && actions.undo(issue, run.id),
   );
 
 /** @param {any} run */
@@ -118,7 +127,7 @@ const gate = (it) => [
 const transcript = ({ id, transcript }) => [
   row(
     "Transcript",
-    transcript.length === LINES && facts(`Its last ${LINES} lines. \`vc tail ${id}\` has all.`),
+    transcript.skipped > 0 && facts(`Its last ${LINES} lines. \`vc tail ${id}\` has all.`),
   ),
   transcriptOf(transcript),
 ];
