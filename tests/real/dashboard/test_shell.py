@@ -1,11 +1,14 @@
 """What every view shares: updates, dialogs and getting in."""
 
+import signal
+
 import pytest
 
 from tests.executor.web.dashboard import Dashboard
 from tests.real import test_dashboard
 from tests.real.test_dashboard import look, press, see
 from tests.support.executing import command_line, pause, while_paused
+from tests.support.repo import PATIENCE
 
 browser, page = test_dashboard.browser, test_dashboard.page
 
@@ -97,7 +100,22 @@ def test_a_tab_is_let_in_or_told_what_to_do_and_sees_the_server_go(repo, browser
         see(second, "no executor")
 
 
-def test_a_page_of_another_origin_is_refused_even_with_the_token(repo, browser):
+def test_a_server_that_hangs_is_said_not_to_answer(repo, browser):
+    dashboard = Dashboard(repo)
+    with browser.new_context() as context:
+        page = context.new_page()
+        page.set_default_timeout(PATIENCE * 1000)
+        page.goto(dashboard.address)
+        see(page, "No executor is running")
+
+        dashboard.process.send_signal(signal.SIGSTOP)
+        see(page, "The server does not answer")
+        dashboard.process.send_signal(signal.SIGCONT)
+
+        page.locator("#trouble").wait_for(state="hidden")
+
+
+def test_another_host_or_origin_is_refused_even_with_the_token(repo, browser):
     ours, other = Dashboard(repo), Dashboard(repo)
     opens = """(address) => new Promise((done) => Object.assign(new WebSocket(address),
         {onopen: () => done(true), onerror: () => done(false)}))"""
@@ -108,3 +126,4 @@ def test_a_page_of_another_origin_is_refused_even_with_the_token(repo, browser):
             assert page.evaluate(opens, f"ws://{ours.host}/ws?token={ours.token}") == (
                 origin is ours
             )
+        assert page.request.get(ours.address, headers={"Host": "shop.example"}).status == 403
