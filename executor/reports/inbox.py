@@ -70,7 +70,8 @@ def _parked(db: Connection, issue: Issue) -> Json:
     work = last_work(history) or last
     kind = _kind_of(work)
     why = "Its landing was undone." if kind == "undone" else last.detail or last.outcome
-    return _item(issue, kind, why, last) | (evidence(db, work) if kind == "held" else {})
+    item = _item(issue, kind, why, last)  # after a failed approval, `last` is not the held work
+    return item | evidence(db, work) | {"held_run": work.id} if kind == "held" else item
 
 
 def _kind_of(run: Run) -> str:
@@ -89,7 +90,8 @@ def _proposed(proposal: untriaged.Proposal) -> Json:
     issue, source, resembles = proposal
     why = f"Found while working on {source}." if source else "Filed by vc."
     if resembles:
-        return _item(issue, PROPOSAL, f"{why} It resembles {resembles}.", also=("triage_merge",))
+        item = _item(issue, PROPOSAL, f"{why} It resembles {resembles}.", also=("triage_merge",))
+        return item | {"resembles": resembles}
     return _item(issue, PROPOSAL, why)
 
 

@@ -15,7 +15,7 @@ from executor.reports.inbox import PROPOSAL, inbox
 from executor.reports.landings import Landing, Work, for_review, with_runs
 from executor.reports.naming import named
 from executor.reports.night import DIED as DIED
-from executor.reports.night import describe, latest_night
+from executor.reports.night import Night, describe, latest_night
 from executor.reports.outlook import outlook
 from executor.reports.resolve_ref import issue_title
 from executor.reports.totals import cost_of
@@ -53,18 +53,19 @@ def report(project: Project) -> Json:
             "proposed": [item for item in items if item["kind"] == PROPOSAL],
             "not_started": [it for it in _not_started(db, night_runs) if it["issue"] not in listed],
         }
-        tonight = runs.ended_after(db, night.started_at) if night else []
-        unaccepted = runs.unaccepted(db)
     found["forge"] = forge_state(project)
-    return found | _landings(project, {run.id for run in tonight}, unaccepted)
+    return found | landings_by_fate(project, night)
 
 
-def _landings(project: Project, tonight: set[str], unaccepted: list[Run]) -> Json:
+def landings_by_fate(project: Project, night: Night | None) -> Json:
     """Sort the landings by their fate.
 
-    The runs were listed before git is asked, and are read again after it. So one that lands or is
+    The runs are listed before git is asked, and are read again after it. So one that lands or is
     accepted meanwhile does not seem to be elsewhere.
     """
+    with project.reading() as db:
+        tonight = {run.id for run in runs.ended_after(db, night.started_at)} if night else set()
+        unaccepted = runs.unaccepted(db)
     waiting, target, stale, damage = outlook(project)
     dropped = dropped_by(project, target, waiting.rebuild) if target else []
     placed = {it.run_id for it in waiting.landings} | {it.run_id for it in dropped}

@@ -7,8 +7,10 @@ from executor.outcome import Outcome, last_work
 from executor.project import Project
 from executor.reports.diff import commit_of, diffstats
 from executor.reports.evidence import NO_EVIDENCE, evidence
+from executor.reports.inbox import inbox
 from executor.reports.landings import for_review
-from executor.reports.report import cost_with_earlier_attempts, report
+from executor.reports.night import latest_night
+from executor.reports.report import cost_with_earlier_attempts, landings_by_fate
 from storage.database import Connection
 from storage.ledger import runs
 from storage.ledger.evidence import DoubtKind, gravity
@@ -19,8 +21,10 @@ from storage.model import Json
 
 def review(project: Project) -> Json:
     """Return what the report says is waiting, doubtful first, then what is already accepted."""
-    found = report(project)
-    parked = [it for it in found["needs_you"] if it["kind"] in ("held", "pull_request")]
+    with project.reading() as db:
+        night = latest_night(project, db)
+    found = landings_by_fate(project, night)
+    parked = [it for it in inbox(project) if it["kind"] in ("held", "pull_request")]
     with project.reading() as db:
         held = [(it, last_work(runs.of_issue(db, it["issue"]))) for it in parked]
         ids = [it["run"] for it in (*found["landed"], *found["accepted"]) if it["run"]]

@@ -86,10 +86,12 @@ def reject_proposal(
 
 
 @router.post("/proposals/{issue}/merge")
-def merge_proposal(project: SharedProject, issue: str, if_waiting: Flag = False) -> Done:
+def merge_proposal(
+    project: SharedProject, issue: str, if_waiting: Flag = False, into: Seen = None
+) -> Done:
     """Merge a proposed issue into the one that it resembles, as `vc triage --merge` does."""
     person = project.user
     with project.session.writing() as db:
         if if_waiting:
             triage.require_waiting(db, issue)
-        return Done(message=f"Merged {triage.merge(db, issue, None, actor=person).id}.")
+        return Done(message=f"Merged {triage.merge(db, issue, into, actor=person).id}.")

@@ -51,6 +51,8 @@ async def accept_landings(
             on_drop=lambda dropped: job.warnings.extend(f"Dropped {it}" for it in dropped),
             sure=choice,
         )
+        if not taken:
+            return "No landing is sure, so none was accepted." if sure else "Nothing to accept."
         left = f", and left {len(choice.left)}" if choice and choice.left else ""
         return f"Accepted {counted(len(taken), 'landing')} into {target.base_name}{left}."
 

@@ -99,7 +99,7 @@ def test_a_doubt_is_read_as_text_and_its_landing_is_left(repo, page):
 def test_the_morning_after_is_read_and_settled(repo, page, tmp_path):
     titles = ("Ask", "Rig one", "Rig two", "Break", "Add", f"Mend {MARKUP}")
     ask, approved, rejected, broken, undone, mended = map(repo.create, titles)
-    repo.create("Open the shop", "--deps", ask, "--deps", broken)
+    shop = repo.create("Open the shop", "--deps", ask, "--deps", broken)
     found = report(
         "completed", "Did it", "Buy stamps", "Polish every window", "Open the shop early"
     )
@@ -133,7 +133,7 @@ def test_the_morning_after_is_read_and_settled(repo, page, tmp_path):
     assert repo.show(broken)["status"] == "open"
     press(page, "Answer", "Red or blue?", typing="Blue")
     assert repo.show(ask)["comments"][-1]["text"] == "Blue"
-    press(page, "Merge", "Open the shop early")
+    press(page, f"Merge into {shop}", "Open the shop early")
     see(page, "Merged")
     press(page, "Take on", "Buy stamps")
     see(page, "is in the backlog")

@@ -2,14 +2,13 @@
 // Each request names what the page showed, so the server refuses it if that has changed.
 
 import { post } from "./api.js";
-import { ask, busyButton, toast } from "./dialogs.js";
+import { ask, busyButton, draftKey, toast } from "./dialogs.js";
 import { h } from "./dom.js";
 import { start } from "./jobs.js";
 
 /** @typedef {{run: string | null, commit: string, subject: string, doubts: unknown[]}} Landing */
 /** @typedef {Parameters<typeof ask>[0]} Question */
 
-const MOST_NAMED = 5;
 const IF_WAITING = { if_waiting: true };
 
 /** @param {string[]} path @param {object} [body] */
@@ -36,9 +35,11 @@ export const approve = (id, run) =>
 export const take = (id) =>
   busyButton("button", "Take on", () => act(["proposals", id, "accept"], IF_WAITING));
 
-/** @param {string} id */
-export const merge = (id) =>
-  busyButton("button", "Merge", () => act(["proposals", id, "merge"], IF_WAITING));
+/** @param {string} id @param {string} into */
+export const merge = (id, into) =>
+  busyButton("button", `Merge into ${into}`, () =>
+    act(["proposals", id, "merge"], { into, ...IF_WAITING }),
+  );
 
 export const stopAll = () =>
   asking(
@@ -66,18 +67,17 @@ export const stopRun = (run, title) =>
 /** @param {string} spec @param {string} verb @param {Landing[]} landings @param {boolean} [sure] */
 function accepting(spec, verb, landings, sure) {
   const coming = landings.filter((it) => !(sure && it.doubts.length));
-  const named = coming
-    .slice(0, MOST_NAMED)
-    .map((it) => `“${it.subject}”`)
-    .join(", ");
-  const more = coming.length > MOST_NAMED ? ` and ${coming.length - MOST_NAMED} more` : "";
   const names = landings.map((it) => it.run ?? it.commit);
   return asking(
     spec,
     {
       verb,
       title: `Accept ${coming.length} ${coming.length === 1 ? "landing" : "landings"}?`,
-      explanation: `Your branch and its checkout get ${named}${more}. Any others keep waiting.`,
+      explanation: "Your branch and its checkout get these. Any others keep waiting.",
+      details: h(
+        "ol",
+        coming.map((it) => h("li", it.subject)),
+      ),
     },
     () => start(["accept"], { landings: names, sure }),
   );
@@ -136,20 +136,24 @@ export const reject = (id, run) =>
  * @param {string} id
  * @param {string} [run]
  * @param {{path: string, line: number, text: string}[]} [comments]
- * @param {() => void} [onSuccess]
+ * @param {string[]} [drafts] the keys under which the comments are kept
  */
-export const revise = (id, run, comments = [], onSuccess) =>
-  asking(
+export const revise = (id, run, comments = [], drafts = []) => {
+  const title = `Send ${id} back?`;
+  return asking(
     "button",
     {
       verb: "Send back",
-      title: `Send ${id} back?`,
+      title,
+      keepsDraft: true,
       field: "What should change?",
       required: !comments.length,
       explanation: `The next agent starts from this work, and reads your words${comments.length ? " and your comments on lines" : ""}.`,
     },
-    (message) => start(["issues", id, "revise"], { message, comments, run }, onSuccess),
+    (message) =>
+      start(["issues", id, "revise"], { message, comments, run }, [draftKey(title), ...drafts]),
   );
+};
 
 /** @param {string} id @param {string} [run] */
 export const undo = (id, run) =>

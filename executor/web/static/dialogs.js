@@ -11,18 +11,20 @@ export function toast(message, tone = "good") {
   if (tone !== "bad") setTimeout(() => note.remove(), TOAST_MS);
 }
 
-/** What was typed and not sent, by the dialog's title. @type {Map<string, string>} */
-const drafts = new Map();
+/** Return where this browser keeps what was typed in a dialog and not sent. @param {string} title */
+export const draftKey = (title) => `draft ${title}`;
 
 /** The dialog stays open until `act` has succeeded, and cannot be dismissed while that runs.
- * @param {{title: string, verb: string, explanation?: any, field?: string, required?: boolean, details?: any}} question
+ * If `act` only queues the action, `keepsDraft` leaves it to forget the text when that succeeds.
+ * @param {{title: string, verb: string, explanation?: any, field?: string, required?: boolean, keepsDraft?: boolean, details?: any}} question
  * @param {(text: string) => unknown} act */
-export function ask({ title, explanation, details, field, required, verb }, act) {
+export function ask({ title, explanation, details, field, required, keepsDraft, verb }, act) {
+  const oninput = () => localStorage.setItem(draftKey(title), input.value);
   const input = /** @type {HTMLTextAreaElement} */ (
     h(
       "textarea",
-      { rows: 5, "aria-label": field, placeholder: field, autofocus: true },
-      drafts.get(title),
+      { rows: 5, "aria-label": field, placeholder: field, autofocus: true, oninput },
+      localStorage.getItem(draftKey(title)),
     )
   );
   const problem = h("p.problem", { role: "alert" });
@@ -37,21 +39,20 @@ export function ask({ title, explanation, details, field, required, verb }, act)
     try {
       if (required && !input.value.trim()) throw new Error("Write something first.");
       await act(input.value);
-      input.value = "";
+      if (!keepsDraft) localStorage.removeItem(draftKey(title));
       dialog.close();
     } catch (error) {
       problem.textContent = /** @type {Error} */ (error).message;
     }
     lock(false);
   });
-  const onclose = () => {
-    drafts.set(title, input.value);
-    dialog.remove();
+  const onkeydown = (/** @type {KeyboardEvent} */ { key, ctrlKey, metaKey }) => {
+    if (key === "Enter" && (ctrlKey || metaKey)) confirm.dispatchEvent(new MouseEvent("click"));
   };
   const dialog = /** @type {HTMLDialogElement} */ (
     h(
       "dialog",
-      { onclose, "aria-label": title },
+      { onclose: () => dialog.remove(), onkeydown, "aria-label": title },
       h("h2", title),
       h("div.explanation", { tabindex: 0 }, h("div.prose.muted", explanation), details),
       field && input,

@@ -8,8 +8,8 @@ import { h } from "./dom.js";
 
 const LOOK_MS = 500;
 const RETRY_MS = 3000;
-/** @type {Set<string>} */
-const followed = new Set(JSON.parse(sessionStorage.getItem("jobs") ?? "[]"));
+/** For each job, the drafts to forget when it has succeeded. @type {Map<string, string[]>} */
+const followed = new Map(JSON.parse(sessionStorage.getItem("jobs") ?? "[]"));
 const save = () => sessionStorage.setItem("jobs", JSON.stringify([...followed]));
 const isPending = (/** @type {Job} */ job) => job.state === "queued" || job.state === "running";
 const sleep = (/** @type {number} */ ms) => new Promise((done) => setTimeout(done, ms));
@@ -29,16 +29,16 @@ async function list() {
  * Queue an action, and return as soon as the server has it.
  * @param {string[]} path
  * @param {object} body
- * @param {() => void} [onSuccess]
+ * @param {string[]} drafts the keys in `localStorage` of the text that it sends
  */
-export async function start(path, body, onSuccess) {
+export async function start(path, body, drafts = []) {
   const job = await post(path, body, { Prefer: "respond-async" });
-  follow(job.id, onSuccess);
+  follow(job.id, drafts);
 }
 
-/** @param {string} id @param {() => void} [onSuccess] */
-async function follow(id, onSuccess) {
-  followed.add(id);
+/** @param {string} id @param {string[]} drafts */
+async function follow(id, drafts) {
+  followed.set(id, drafts);
   save();
   const note = h("p.toast.job", "Starting…");
   document.querySelector("#toasts")?.append(note);
@@ -54,7 +54,7 @@ async function follow(id, onSuccess) {
   followed.delete(id);
   save();
   tell(job);
-  if (job?.state === "done") onSuccess?.();
+  if (job?.state === "done") for (const key of drafts) localStorage.removeItem(key);
   dispatchEvent(new Event("acted"));
 }
 
@@ -69,5 +69,5 @@ function tell(job) {
 
 list().then((jobs) => {
   const pending = jobs.filter(isPending).map((it) => it.id);
-  for (const id of new Set([...followed, ...pending])) follow(id);
+  for (const id of new Set([...followed.keys(), ...pending])) follow(id, followed.get(id) ?? []);
 });

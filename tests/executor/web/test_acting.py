@@ -60,3 +60,34 @@ def test_a_task_that_will_not_start_says_why(repo):
         why = say(socket, type="task", content="Paint")["waits_because"]
     assert "labelled night" in why
     assert "paused the work" in why
+
+
+def test_held_work_that_was_not_shown_is_neither_approved_nor_rejected(repo):
+    issue, dashboard = repo.create("Held"), Dashboard(repo)
+    drain(repo, "touch first", "--land", "review")
+    repo.vc("reject", issue)
+    drain(repo, "touch second", "--land", "review")
+    seen, latest = (run["id"] for run in repo.runs())
+
+    for verdict in ("approve", "reject"):
+        refusal = dashboard.post(f"issues/{issue}/{verdict}", 409, run=seen)["error"]
+        assert f"that of {latest}, not {seen}" in refusal
+    assert [(it["kind"], it["run"]) for it in dashboard.get("review")["items"]] == [
+        ("held", latest)
+    ]
+    assert dashboard.post("accept")["message"] == "Nothing to accept."
+
+
+def test_work_whose_approval_failed_is_approved_as_the_inbox_names_it(repo):
+    issue, dashboard, broken = repo.create("Held"), Dashboard(repo), repo.scratch / "broken"
+    drain(repo, "touch work", "--land", "review", gate=f"test ! -e work -o ! -e {broken}")
+    repo.commit({"other": "moves the base\n"})
+    broken.touch()
+    dashboard.post(f"issues/{issue}/approve", 409)
+    broken.unlink()
+
+    [item] = dashboard.get("report")["needs_you"]
+    assert (
+        "is on vc/landed"
+        in dashboard.post(f"issues/{issue}/approve", run=item["held_run"])["message"]
+    )

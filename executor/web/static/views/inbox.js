@@ -17,7 +17,6 @@ const BUTTONS = {
   reject: actions.reject,
   triage_accept: actions.take,
   triage_reject: actions.decline,
-  triage_merge: actions.merge,
 };
 
 export const load = () => get("report");
@@ -46,8 +45,15 @@ export const render = ({ night, alerts, needs_you, warnings, to_accept, proposed
 ];
 
 /** @param {any} item */
+const runOf = (item) => item.held_run ?? item.run;
+
+/** @param {any} item */
 export const buttons = (item) =>
-  item.actions.map((/** @type {string} */ name) => BUTTONS[name]?.(item.issue, item.run));
+  item.actions.map((/** @type {string} */ name) =>
+    name === "triage_merge"
+      ? actions.merge(item.issue, item.resembles)
+      : BUTTONS[name]?.(item.issue, runOf(item)),
+  );
 
 /** @param {any} it */
 export const alert = ({ kind, message, at, clone }) =>
@@ -77,7 +83,7 @@ const item = (it) =>
       facts(
         link(it.issue),
         `P${it.priority}`,
-        hasWork(it) && h("a", { href: `#/review/${it.run}` }, "Review the change"),
+        hasWork(it) && h("a", { href: `#/review/${runOf(it)}` }, "Review the change"),
       ),
       it.description && h("p.prose.muted", beginning(it.description)),
       reasons(it),

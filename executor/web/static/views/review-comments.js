@@ -8,13 +8,16 @@ import { h, redraw } from "../dom.js";
  * @typedef {{ id: string, path: string, line: number, about: string, text: string }} Draft
  */
 
+/** @param {string} run */
+export const commentsKey = (run) => `comments ${run}`;
+
 /** @param {string} run @returns {Draft[]} */
-const drafts = (run) => JSON.parse(localStorage.getItem(`comments ${run}`) ?? "[]");
+const drafts = (run) => JSON.parse(localStorage.getItem(commentsKey(run)) ?? "[]");
 
 /** @param {string} run @param {Draft[]} all */
 function save(run, all) {
-  if (all.length > 0) localStorage.setItem(`comments ${run}`, JSON.stringify(all));
-  else localStorage.removeItem(`comments ${run}`);
+  if (all.length > 0) localStorage.setItem(commentsKey(run), JSON.stringify(all));
+  else localStorage.removeItem(commentsKey(run));
 }
 
 /** @param {string} run @param {Draft[]} all */
@@ -89,6 +92,3 @@ function editor(run, { id, text }) {
     h("button", { onclick }, "Remove"),
   );
 }
-
-/** @param {string} run */
-export const forgetComments = (run) => keep(run, []);

@@ -5,7 +5,7 @@ import { diffOf, loadDiff } from "../diff.js";
 import { h, redraw } from "../dom.js";
 import { duration, money, words } from "../format.js";
 import { badge, doubts, empty, facts, link, log } from "../parts.js";
-import { commentsOn, forgetComments, margin } from "./review-comments.js";
+import { commentsKey, commentsOn, margin } from "./review-comments.js";
 import { withKey } from "./review-keys.js";
 
 /** @typedef {Record<string, any>} Work an item of /api/review */
@@ -84,7 +84,7 @@ const verdicts = (work) => [
   work.can_revise &&
     withKey(
       "r",
-      actions.revise(work.issue, work.run, commentsOn(work.run), () => forgetComments(work.run)),
+      actions.revise(work.issue, work.run, commentsOn(work.run), [commentsKey(work.run)]),
     ),
   work.can_undo && withKey("u", actions.undo(work.issue, work.run)),
 ];
