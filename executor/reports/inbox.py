@@ -70,6 +70,8 @@ def _parked(db: Connection, issue: Issue) -> Json:
     work = last_work(history) or last
     kind = _kind_of(work)
     why = "Its landing was undone." if kind == "undone" else last.detail or last.outcome
+    if kind == "held" and last.is_running:
+        why = "You approved it, and it is going through the gates."
     item = _item(issue, kind, why, last)  # after a failed approval, `last` is not the held work
     return item | evidence(db, work) | {"held_run": work.id} if kind == "held" else item
 

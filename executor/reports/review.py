@@ -3,6 +3,7 @@
 from collections import Counter
 from math import inf
 
+from executor.landing.message import AGENT
 from executor.outcome import Outcome, last_work
 from executor.project import Project
 from executor.reports.diff import commit_of, diffstats
@@ -71,7 +72,7 @@ def _item(db: Connection, commit: Commit | None, run: Run | None) -> Json:
 def _body(commit: Commit) -> str:
     """Return the message without its subject, and without the trailers that name its run."""
     lines = commit.message.split("\n")[1:]
-    return "\n".join(it for it in lines if not it.startswith((ISSUE, RUN))).strip()
+    return "\n".join(it for it in lines if not it.startswith((ISSUE, RUN, AGENT))).strip()
 
 
 def _urgency(item: Json) -> tuple[bool, bool, float]:

@@ -30,7 +30,7 @@ def page(repo, browser):
     page.goto(dashboard.address)
     yield page
     page.close()
-    assert complaints == []
+    assert [it for it in complaints if "409 (Conflict)" not in str(it)] == []  # a refusal is shown
 
 
 def see(page, text):
@@ -45,7 +45,7 @@ def press(page, button, beside=None, typing=None, confirm=False):
     place = page.locator("main li").filter(has_text=beside) if beside else page
     place.get_by_role("button", name=button, exact=True).click()
     if typing:
-        page.get_by_role("textbox").fill(typing)
+        page.get_by_role("dialog").get_by_role("textbox").fill(typing)
     if typing or confirm:
         page.locator("dialog button.primary").click()
         page.locator("dialog").wait_for(state="detached")

@@ -4,12 +4,17 @@ import { $, h } from "./dom.js";
 
 const TOAST_MS = 8000;
 
-/** Bad news stays until it is clicked away. @param {string} message */
-export function toast(message, tone = "good") {
+/** Bad news stays until a click or Escape. @param {string} message */
+export function toast(message, tone = "good", stays = tone === "bad") {
   const note = h(`p.toast.${tone}`, { onclick: () => note.remove() }, message);
   $("#toasts").append(note);
-  if (tone !== "bad") setTimeout(() => note.remove(), TOAST_MS);
+  if (!stays) setTimeout(() => note.remove(), TOAST_MS);
 }
+
+addEventListener("keydown", ({ key }) => {
+  if (key === "Escape" && !document.querySelector("dialog"))
+    document.querySelector(".toast:not(.job)")?.remove();
+});
 
 /** Return where this browser keeps what was typed in a dialog and not sent. @param {string} title */
 export const draftKey = (title) => `draft ${title}`;

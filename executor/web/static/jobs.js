@@ -64,7 +64,8 @@ function tell(job) {
     return toast("The server restarted during an action. See in Runs whether it ended.", "bad");
   const text = [job.message, ...job.warnings].join("\n");
   if (job.state === "failed") toast(`${job.title} failed. ${text}`, "bad");
-  else toast(text, job.warnings.length ? "warn" : "good");
+  else if (job.warnings.length) toast(text, "warn", true);
+  else toast(text);
 }
 
 list().then((jobs) => {

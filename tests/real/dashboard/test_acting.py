@@ -33,6 +33,8 @@ def test_all_that_was_shown_is_accepted_and_a_conflict_is_told(repo, page, tmp_p
 
     expect(page.locator(".toast.warn")).to_contain_text("Dropped")
     assert files(repo, "main") == shown | {"clash"}
+    page.keyboard.press("Escape")
+    assert page.locator(".toast").count() == 0
 
 
 def test_what_lands_while_the_dialog_is_open_keeps_waiting(repo, page):
@@ -84,6 +86,7 @@ def test_two_approvals_queue_and_outlast_a_reload(repo, page, tmp_path):
             see(page, f"Approve {issue} ({state})")
         page.reload()
         see(page, "(queued)")
+        see(page, "You approved it, and it is going through the gates.")
         look(page, tmp_path / "queued")
     finally:
         shut.unlink()
@@ -130,7 +133,13 @@ def test_a_proposal_is_merged_as_named_and_a_settled_one_is_left_alone(repo, pag
     repo.vc("triage", "--accept", stamps)
     see(page, "Nothing is proposed")
 
+    delayed = []
+    page.route("**/reject", lambda route: delayed.append(route))
     page.keyboard.press("Control+Enter")
+    expect(page.get_by_role("button", name="Cancel")).to_be_disabled()
+    page.keyboard.press("Escape")
+    expect(page.get_by_role("dialog")).to_be_visible()
+    delayed[0].continue_()
 
     see(page, "was settled meanwhile")
     look(page, tmp_path / "settled")
