@@ -373,8 +373,23 @@ NAMES: dict[str, dict[str, object]] = {
     "executor.scheduler.exit_summary": {"farewell": "exit_summary"},
     "executor.scheduler.workers": {"Crew": "WorkerPool", "WorkerPool.disband": "shutdown"},
     "executor.trees": {"REMEMBERED_COMMITS": "CACHED_COMMITS"},
-    "executor.web.channel": {"Channel.converse": "serve"},
-    "executor.web.dependencies": {"Anew": "FreshProject", "Served": "SharedProject"},
+    "executor.web.actions": {
+        "CommentOnLine": "executor.web.job_work:CommentOnLine",
+        "accept_landings": "executor.web.job_work:accept_landings",
+        "approve_work": "executor.web.job_work:approve_work",
+        "revise_work": "executor.web.job_work:revise_work",
+        "undo_landing": "executor.web.job_work:undo_landing",
+    },
+    "executor.web.channel": {
+        "Channel.converse": "serve",
+        "NO_EXECUTOR": "executor.operations.start_obstacle:NO_EXECUTOR",
+    },
+    "executor.web.dependencies": {
+        "Anew": "executor.deprecated:FreshProject",
+        "FreshProject": "executor.deprecated:FreshProject",
+        "Served": "SharedProject",
+    },
+    "executor.web.views": {"get_backlog": "executor.deprecated:get_backlog"},
     "executor.web.feed": {
         "Feed.news": "next_messages",
         "TASK_FILED": "executor.deprecated:TASK_FILED",

@@ -1,8 +1,12 @@
 """Released names that the executor no longer uses."""
 
 from collections.abc import Callable, Sequence
+from typing import Annotated
+
+from fastapi import Depends, Request
 
 from executor.outcome import EndRun, RunResult
+from executor.project import Project, open_project
 from executor.project.repository import Repository
 from executor.run.state import RepairNeeded, RunState
 from executor.run.steps.findings import held_by_guard
@@ -11,7 +15,9 @@ from executor.run.steps.hold_for_review import hold_for_review
 from executor.run.steps.merge_queue import Verify, land_via_queue
 from executor.sandbox.record import Record
 from executor.sandbox.surroundings import find_surroundings
+from executor.web.backlog import outline
 from storage.ledger.events import EventKind
+from storage.model import Json
 
 TASK_FILED = EventKind.TASK_FILED
 Checks = Sequence[Callable[[], None]]
@@ -29,6 +35,18 @@ def offer(job: RunState, change: str, *, after_gates: Checks) -> RunResult:
 
 def surround(project: Repository, record: Record, setup: str | None) -> None:
     find_surroundings(project, record, setup).put_beside(record)
+
+
+def get_backlog(project: Project, limit: int = 200) -> Json:
+    with project.reading() as db:
+        return outline(db, limit)
+
+
+def _fresh_project(request: Request) -> Project:
+    return open_project(start=request.app.state.project.home)
+
+
+FreshProject = Annotated[Project, Depends(_fresh_project)]
 
 
 def _gates_then(job: RunState, checks: Checks) -> Verify:

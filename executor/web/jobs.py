@@ -12,6 +12,7 @@ from pydantic import BaseModel, Field
 
 from executor.errors import ENVIRONMENT_FAULTS, ExecutorError
 from executor.project import Project, open_project
+from executor.web.actions import Done
 from storage.errors import StorageError
 from storage.ledger.events import Event, EventKind
 
@@ -32,7 +33,7 @@ class Job(BaseModel):
             self.warnings.append(event.message)
 
 
-Work = Callable[[Project, Job], str]
+Work = Callable[[Project], Done]
 
 
 class JobQueue:
@@ -57,7 +58,7 @@ class JobQueue:
         try:
             project = open_project(start=self._home)  # for current settings and a new executor id
             project.listeners.append(job.hear)
-            job.message, job.state = work(project, job), "done"
+            job.message, job.state = work(project).message, "done"
         except (ExecutorError, StorageError, *ENVIRONMENT_FAULTS) as refusal:
             job.message, job.state = str(refusal), "failed"
             raise
