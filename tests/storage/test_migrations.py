@@ -118,7 +118,7 @@ def test_a_database_of_the_first_release_opens_whole(bd, database):
 @pytest.mark.parametrize("version", BACK_TO_SCHEMA)
 def test_a_database_of_an_earlier_schema_keeps_its_runs(repo, database, history, version):
     repo.sql("UPDATE runs SET evidence = NULL")  # schema 3 has no place for it
-    before, rows, declared = repo.runs(), all_rows(database)["runs"], definitions(database)
+    before, rows, declared = repo.vc("runs"), all_rows(database)["runs"], definitions(database)
     for statement in BACK_TO_SCHEMA[version]:
         repo.sql(statement)
     query(database, f"PRAGMA user_version = {version}")

@@ -198,7 +198,7 @@ class Repo:
         return issue
 
     def runs(self, issue_id=None):
-        """Return what `vc runs --json` prints, without starting a process."""
+        """Return the stored fields of `vc runs --json`, without starting a process."""
         with self.session().reading() as db:
             found = runs.of_issue(db, issue_id) if issue_id else runs.select(db)
         return [run.as_json() for run in found]

@@ -54,7 +54,7 @@ def test_three_machines_may_be_first_at_once(url, postgres, repo):
 def test_a_database_of_an_earlier_schema_keeps_its_runs(url, bd, repo, postgres, version):
     bd.create("a")
     drain(repo)
-    before, declared = repo.runs(), set(postgres.administer(DEFINITIONS, url))
+    before, declared = repo.vc("runs"), set(postgres.administer(DEFINITIONS, url))
     for statement in (*BACK_TO_SCHEMA[version], f"UPDATE vc_schema SET version = {version}"):
         repo.sql(statement)
 
