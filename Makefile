@@ -3,16 +3,16 @@ BIN := .venv/bin
 
 .PHONY: test test-slow test-real bench soak chaos guards drill lint venv real
 
+SLOW := tests/stories/slow tests/executor/network tests/executor/sandbox tests/executor/web
+
 test: venv
-	$(BIN)/pytest -n auto --ignore=tests/real --ignore=tests/storage/postgres \
-		--ignore=tests/stories/slow
+	$(BIN)/pytest -n auto $(addprefix --ignore=,tests/real tests/storage/postgres $(SLOW))
 
 test-slow: venv
-	$(BIN)/pytest -n auto tests/stories/slow
+	$(BIN)/pytest -n auto $(SLOW)
 
 test-real: venv real
-	$(BIN)/pytest tests/real --ignore=tests/real/forge
-	$(BIN)/pytest -n auto tests/real/forge
+	$(BIN)/pytest -n auto tests/real
 	$(BIN)/pytest -n auto --database=postgres tests/storage tests/stories tests/executor
 
 bench: venv
