@@ -6,9 +6,11 @@ import pytest
 
 from tests.executor.web.dashboard import Dashboard
 from tests.real import test_dashboard
-from tests.real.test_dashboard import look, press, see
-from tests.support.executing import command_line, pause, while_paused
+from tests.real.test_dashboard import look, press, see, visit
+from tests.support.executing import command_line, drain, pause, report, while_paused
 from tests.support.repo import PATIENCE
+
+SCROLLED = "all => all.filter(it => it.scrollTop).length"
 
 browser, page = test_dashboard.browser, test_dashboard.page
 
@@ -36,6 +38,27 @@ def test_a_dialog_refuses_nothing_typed_and_keeps_a_draft(page):
     press(page, "New task")
 
     assert page.get_by_role("textbox").input_value() == "Half a thought"
+
+
+def test_a_long_question_opens_at_its_start(repo, page):
+    repo.create("Paint the door")
+    drain(repo, report("question", "Red or blue? " + "There is more to say. " * 150))
+    visit(page, "Inbox")
+    see(page, "Red or blue?")
+
+    press(page, "Answer")
+
+    page.get_by_role("textbox").wait_for()
+    assert page.locator("main *, dialog, dialog *").evaluate_all(SCROLLED) == 0
+
+
+def test_the_stop_dialog_names_the_issue(repo, page):
+    repo.create("Paint the door")
+    repo.start(*command_line(pause(repo)))
+
+    press(page, "Stop run")
+
+    assert "Paint the door" in page.locator("dialog h2").inner_text()
 
 
 def test_a_double_click_acts_once(repo, page):
