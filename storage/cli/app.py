@@ -32,6 +32,8 @@ MODULES = {
     "about": ("where", "info", "migrate", "version", "completion", "help"),
 }
 MODULE_OF = {command: module for module, commands in MODULES.items() for command in commands}
+# Beads' other names for them.
+ALIASES: dict[str, str] = {}
 # The headings of the help, each with its modules.
 TOPICS = {
     "Finding work": ("read", "find", "duplicates"),
@@ -89,6 +91,7 @@ class _LazyGroup(TyperGroup):
         return list(MODULE_OF)
 
     def get_command(self, ctx: Any, cmd_name: str) -> Any:
+        cmd_name = ALIASES.get(cmd_name, cmd_name)
         if cmd_name not in self.commands:
             # For an unknown name typer suggests the nearest, and so needs them all.
             for module in [MODULE_OF[cmd_name]] if cmd_name in MODULE_OF else MODULES:
@@ -141,6 +144,10 @@ def run(invocation: Invocation, arguments: list[str]) -> int:
     try:
         status = command.main(arguments, "bd", standalone_mode=False, obj=invocation)
     except typer.TyperException as error:
+        from storage.cli import refused
+
+        if refusal := refused.explain(error):
+            raise InvalidInput(refusal) from error
         context = getattr(error, "ctx", None)
         path = context.command_path if context else "bd"
         message = error.format_message()

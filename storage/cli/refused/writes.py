@@ -1,0 +1,3 @@
+"""Refusals for the commands that change issues."""
+
+REFUSED: dict[str, dict[str, str]] = {}
