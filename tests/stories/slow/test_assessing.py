@@ -25,9 +25,12 @@ def test_after_init_only_an_unusual_issue_is_assessed(repo):
 
 
 @pytest.mark.parametrize("history", ["kept", "lost"])
-def test_an_assessor_does_not_close_what_a_person_reopened(repo, history):
+def test_an_assessor_does_not_close_what_a_person_reopened(repo, history, monkeypatch):
     issue = repo.create("Add tax")
-    execute(repo)
+    with monkeypatch.context() as earlier:  # git's whole seconds must show which came first
+        earlier.setenv("GIT_AUTHOR_DATE", "2020-01-01T00:00:00Z")
+        execute(repo)
+    assert repo.git("log", "-1", "--format=%as", "vc/landed") == "2020-01-01"
     repo.bd("reopen", issue)
     if history == "lost":
         repo.lose_database()
