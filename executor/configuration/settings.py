@@ -285,3 +285,7 @@ class Settings(Section):
     breaker_cooldown: Duration = 15 * 60
     max_attempts: Count = 3
     repairs: Allowance = 2
+
+    def kind_of(self, agent: str) -> str:
+        """Return an agent's kind. One that `vc.toml` does not define is named after its kind."""
+        return self.agents[agent].kind if agent in self.agents else agent

@@ -9,6 +9,7 @@ from urllib.parse import quote, unquote
 
 from executor.forge.hidden_text import visible as visible
 from executor.forge.secrets import without_secrets as without_secrets
+from executor.process.output import ESCAPE_CODES
 from storage.terminal import printable, well_formed
 
 # A space of no width. Unlike backticks, it also works in a title, in a commit message that the
@@ -77,5 +78,5 @@ def is_ours(post: Post, login: str) -> bool:
 
 
 def _plain(text: str) -> str:
-    uncoloured = re.sub(r"\x1b\[[\d;]*[A-Za-z]", "", well_formed(text))
+    uncoloured = ESCAPE_CODES.sub("", well_formed(text))
     return _REFERENCE.sub(rf"\g<0>{BREAK}", printable(without_secrets(uncoloured)))

@@ -9,6 +9,7 @@ from executor.forge.git_login import with_token
 from executor.landing.remote import RemoteBranch, fetch_ref
 from executor.project import Project
 from storage.git import Git, GitResult
+from storage.ledger.runs import Run
 from storage.refs import HEADS, OURS, copy_of
 
 LONGEST_CALL = 120
@@ -25,6 +26,11 @@ class Refused(ExecutorError):
 
 def branch_of(run_id: str) -> str:
     return f"vc/{run_id}"
+
+
+def is_unopened(run: Run) -> bool:
+    """Whether the run's pull request has yet to be opened. Until then, it records the branch."""
+    return run.pull_request == branch_of(run.id)
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ A run only records that it wants one. Each step checks before it acts, so any ma
 import time
 
 from executor.concurrency.locks import Lock
-from executor.landing.pull_branches import ForgeUnreachable, Refused, branch_of
+from executor.landing.pull_branches import ForgeUnreachable, Refused, branch_of, is_unopened
 from executor.landing.pull_requests import Forge, PullRequest
 from executor.landing.pull_updates import branch_for
 from executor.maintenance import pull_records as records
@@ -50,7 +50,7 @@ class PullRequestWatch:
             if found := forge.find(branch_for(records.history_of(project, run), run)):
                 records.record_url(project, run, found.url)
                 self._act_on(run, found)
-            elif run.pull_request == branch_of(run.id):
+            elif is_unopened(run):
                 self._open(forge, run)
             else:
                 finish_unmerged(project, run, f"{run.pull_request} no longer exists.")

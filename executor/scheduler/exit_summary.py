@@ -2,7 +2,7 @@
 
 from executor import backlog
 from executor.landing.acceptance import count_waiting
-from executor.landing.pull_branches import branch_of
+from executor.landing.pull_branches import is_unopened
 from executor.run.context import ExecutorContext
 from storage.ledger import runs
 from storage.ledger.forge import health
@@ -21,7 +21,7 @@ def exit_summary(shift: ExecutorContext, scope: Filter, reason: str) -> str:
         elif parked := queries.count(db, backlog.PARKED):
             lines.append(f"{counted(parked, 'issue')} waiting for you: vc inbox")
         offered = runs.awaiting_merge(db)
-        unopened = sum(run.pull_request == branch_of(run.id) for run in offered)
+        unopened = sum(map(is_unopened, offered))
         for requests, state in ((len(offered) - unopened, "merged"), (unopened, "opened")):
             if requests:
                 lines.append(f"{counted(requests, 'pull request')} not yet {state}: vc runs")

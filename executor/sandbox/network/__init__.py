@@ -42,7 +42,7 @@ def connected(
     rules = _rules(project, users)
     if command.agent:
         defined = project.settings.agents.get(command.agent)
-        kind = defined.kind if defined else command.agent
+        kind = project.settings.kind_of(command.agent)
         # Not the command's own arguments, which may hold an issue's text.
         words = [defined.command or "", *defined.args] if defined else []
         rules |= rules_for(model_urls(kind, command.env, project.root, words))

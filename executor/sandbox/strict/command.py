@@ -30,8 +30,7 @@ OPTIONS = (
 def strictly(
     project: Project, record: Record, command: Command, *, read_only: bool
 ) -> Iterator[Command]:
-    configured = project.settings.agents.get(command.agent or "")
-    kind = configured.kind if configured else command.agent
+    kind = command.agent and project.settings.kind_of(command.agent)
     with home.furnished(project, record, command.env, kind) as own:
         files = mounts.arguments(project, record, command, read_only=read_only, more=own.mounts)
         env = {**own.variables, "GIT_CONFIG_GLOBAL": str(global_settings(record))}
