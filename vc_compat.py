@@ -403,6 +403,7 @@ NAMES: dict[str, dict[str, object]] = {
         "open_database": "storage.location:open_database",
     },
     "storage.errors": {"DatabaseOutOfReach": "DatabaseUnreachable", "OutOfReach": "Unreachable"},
+    "storage.git": {"user_settings": "storage.identity:user_settings"},
     "storage.jsonl.ancestry": {
         "Known": "storage.deprecated:Known",
         "is_older": "storage.deprecated:is_older",

@@ -8,6 +8,7 @@ import atexit
 import gc
 import os
 import sys
+from types import ModuleType
 
 
 def vc() -> None:
@@ -25,6 +26,8 @@ def bd() -> None:
     _prefer_our_packages()
     gc.disable()  # it is over in a moment, and makes no cycles worth collecting
     atexit.register(gc.freeze)  # nor is the last collection, on the way out, worth its time
+    # `bd` uses no old name, so it need not load their table or look up each import in it.
+    sys.modules.setdefault("vc_compat", ModuleType("vc_compat"))
     from storage.cli.main import main
 
     main()

@@ -3,10 +3,10 @@
 import json
 import re
 from datetime import datetime
-from typing import Any
 
 from storage import times
 from storage.errors import InvalidInput
+from storage.light_typing import Any
 from storage.model import (
     BLOCKS,
     CLOSED,

@@ -10,10 +10,10 @@ import sqlite3
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, closing, contextmanager, nullcontext
-from typing import Any
 
 from storage import supported, times
 from storage.errors import DatabaseUnavailable
+from storage.light_typing import Any
 from storage.lock_wait import LOOK_SECONDS, holders_of, wait_for
 
 SCHEMA_VERSION = 5

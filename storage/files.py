@@ -4,9 +4,9 @@ import fcntl
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from typing import BinaryIO
 
 from storage.inputs import ISSUE_FILE, read_file
+from storage.light_typing import BinaryIO
 from storage.lock_wait import holders_of, wait_for
 
 AnyPath = str | os.PathLike[str]

@@ -2,7 +2,6 @@
 
 import os
 import re
-import shutil
 import signal
 import subprocess
 from collections.abc import Iterable, Mapping
@@ -116,20 +115,6 @@ class Git:
 
     def is_ancestor(self, older: str, newer: str) -> bool:
         return self.attempt("merge-base", "--is-ancestor", older, newer).status == 0
-
-
-@cache
-def user_settings(folder: str) -> dict[str, str]:
-    """Return `user.name` and `user.email`, or nothing on a machine without git.
-
-    The one call that avoids GitPython, whose import would double the time of `bd create`.
-    """
-    if not shutil.which("git"):
-        return {}
-    command = ["git", "config", "-z", "--get-regexp", r"^user\.(name|email)$"]
-    found = subprocess.run(command, cwd=folder, capture_output=True, check=False).stdout
-    entries = (entry.partition("\n") for entry in os.fsdecode(found).split("\0") if entry)
-    return {name: value for name, _, value in entries}
 
 
 @cache

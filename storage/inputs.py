@@ -2,9 +2,9 @@
 
 import os
 from io import BytesIO
-from typing import BinaryIO, NamedTuple
 
 from storage.errors import UnreadableFile
+from storage.light_typing import BinaryIO, NamedTuple
 
 MEBIBYTE = 1 << 20
 

@@ -8,9 +8,9 @@ import sys
 import time
 from collections.abc import Callable, Iterable
 from contextlib import suppress
-from typing import NamedTuple, TypeVar
 
 from storage.errors import DatabaseUnavailable
+from storage.light_typing import NamedTuple, TypeVar
 from storage.terminal import one_line
 
 T = TypeVar("T")

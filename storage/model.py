@@ -1,9 +1,9 @@
 """The `Issue` class, and the statuses, types and link types that describe one."""
 
 import re
-from typing import Any
 
 from storage import times
+from storage.light_typing import Any
 
 Json = dict[str, Any]
 

@@ -5,9 +5,9 @@ The executor writes it into the sandbox's folder, so that it holds with a cleare
 
 import json
 import os
-from typing import Literal, NamedTuple
 
 from storage.inputs import Limit
+from storage.light_typing import Literal, NamedTuple
 
 MARKER = ".vc-sandbox.json"
 VARIABLE = "VC_SANDBOX"  # names the folder, for a command that has left it

@@ -3,12 +3,12 @@
 import os
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from typing import TYPE_CHECKING
 
 from storage import settings
 from storage.database import SCHEMA_VERSION, Connection, Database, schema_version
 from storage.errors import DatabaseUnavailable
 from storage.inputs import ISSUE_FILE, read_stream
+from storage.light_typing import TYPE_CHECKING
 from storage.location import open_database
 from storage.tracker import ids, metadata
 from storage.tracker.metadata import Edits

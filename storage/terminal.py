@@ -4,7 +4,8 @@ import json
 import re
 import sys
 from collections.abc import Sequence
-from typing import Any
+
+from storage.light_typing import Any
 
 _CONTROL_CODES = r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]"
 

@@ -12,7 +12,8 @@ from executor.configuration.settings import Settings
 from executor.errors import UsageError
 from storage import supported
 from storage.files import locked
-from storage.git import Git, user_settings
+from storage.git import Git
+from storage.identity import user_settings
 from storage.refs import HEADS, OURS, REMOTES
 from storage.workspace import FOLDER
 

@@ -4,9 +4,9 @@ Anything that this parser does not recognise, mistakes included, is left to type
 """
 
 from collections.abc import Iterator
-from typing import Any
 
 from storage.cli.invocation import MAX_LIMIT, Invocation
+from storage.light_typing import Any
 
 
 def _flags(**spellings: str) -> dict[str, str]:

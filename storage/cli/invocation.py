@@ -4,13 +4,13 @@ import os
 import sys
 from contextlib import AbstractContextManager
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
 
 from storage.cli.progress import with_bar
 from storage.codec import MAX_LINE_BYTES
 from storage.database import Connection
 from storage.errors import InvalidInput
 from storage.inputs import MEBIBYTE, Limit, read_file, read_stream
+from storage.light_typing import TYPE_CHECKING, Any
 from storage.session import Session
 from storage.terminal import printable, write_json
 from storage.workspace import find_workspace, sandbox_guarding
@@ -79,7 +79,7 @@ def complain(problem: object) -> None:
 
 
 def git_setting(name: str) -> str | None:
-    from storage.git import user_settings  # reads never need it
+    from storage.identity import user_settings  # reads never need it
 
     return user_settings(os.getcwd()).get(name)
 

@@ -1,6 +1,6 @@
 """The entry of `bd`, and the one place where a failure becomes a message and exit status 1."""
 
-import signal
+import _signal as signal  # type: ignore[import-not-found]  # `signal` itself builds slow enums
 import sys
 from contextlib import suppress
 from io import TextIOWrapper

@@ -2,7 +2,8 @@
 
 import sys
 from collections.abc import Collection, Iterable
-from typing import Any
+
+from storage.light_typing import Any
 
 WORTH_A_BAR = 10_000
 

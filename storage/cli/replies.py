@@ -2,10 +2,10 @@
 
 import sys
 from collections.abc import Iterable
-from typing import Any
 
 from storage.cli import shapes
 from storage.cli.invocation import Invocation
+from storage.light_typing import Any
 from storage.model import Issue
 from storage.terminal import one_line, printable, write_json
 

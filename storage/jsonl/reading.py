@@ -5,10 +5,10 @@ import re
 from codecs import BOM_UTF8
 from collections.abc import Callable, Collection, Container, Iterable, Iterator, Mapping
 from contextlib import suppress
-from typing import Any
 
 from storage.codec import MAX_LINE_BYTES, TOO_LONG, decode, encode, parse, repaired
 from storage.errors import UnreadableFile
+from storage.light_typing import Any
 from storage.model import Issue
 
 CONFLICT_MARKERS = ("<<<<<<<", "|||||||", "=======", ">>>>>>>")

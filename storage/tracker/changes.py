@@ -2,12 +2,12 @@
 
 import os
 from collections.abc import Iterable
-from typing import Any
 
 from storage import model, times
 from storage.codec import decode, encode
 from storage.database import Connection
 from storage.errors import InvalidInput, LostRace
+from storage.light_typing import Any
 from storage.model import CLOSED, IN_PROGRESS, OPEN, STATUS_FIELDS, TOMBSTONE, Issue, Json
 from storage.tracker import ids, rows
 from storage.tracker.rows import Stored

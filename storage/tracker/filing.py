@@ -2,10 +2,10 @@
 
 import re
 from collections.abc import Iterable
-from typing import Any
 
 from storage.database import Connection
 from storage.errors import InvalidInput
+from storage.light_typing import Any
 from storage.model import BLOCKS, PARENT_CHILD, Issue
 from storage.tracker import changes, dependencies, ids, link_types, lookup
 from storage.tracker.spelling import squashed

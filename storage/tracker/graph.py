@@ -3,9 +3,9 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from graphlib import CycleError, TopologicalSorter
-from typing import NamedTuple
 
 from storage.database import Connection
+from storage.light_typing import NamedTuple
 from storage.model import PARENT_CHILD, RELATED, Issue
 from storage.tracker import changes, lookup, relations
 from storage.tracker.dependencies import BLOCKING_TYPES

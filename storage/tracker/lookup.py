@@ -1,11 +1,11 @@
 """Find issues by id. Deleted issues are never returned."""
 
 from collections.abc import Iterable, Sequence
-from typing import Any
 
 from storage.codec import decode
 from storage.database import Connection
 from storage.errors import UnknownIssue
+from storage.light_typing import Any
 from storage.model import Issue
 
 EXISTS = "i.status != 'tombstone'"

@@ -3,10 +3,10 @@
 import re
 from collections.abc import Iterable, Mapping
 from datetime import datetime, timedelta
-from typing import TypeVar
 
 from storage import model, times
 from storage.errors import InvalidInput
+from storage.light_typing import TypeVar
 
 Meaning = TypeVar("Meaning")
 _HOURS = {"h": 1, "d": 24, "w": 7 * 24}

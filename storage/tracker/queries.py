@@ -2,9 +2,9 @@
 
 import re
 from collections.abc import Sequence
-from typing import Any, NamedTuple
 
 from storage.database import Connection
+from storage.light_typing import Any, NamedTuple
 from storage.model import Issue
 from storage.tracker import lookup
 

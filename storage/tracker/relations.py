@@ -2,9 +2,9 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from typing import NamedTuple
 
 from storage.database import Connection
+from storage.light_typing import NamedTuple
 from storage.model import Issue
 from storage.tracker import lookup
 

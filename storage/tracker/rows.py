@@ -4,11 +4,11 @@ from _blake2 import blake2b  # hashlib's own; importing hashlib loads OpenSSL, 5
 from collections.abc import Iterable, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from itertools import islice
-from typing import NamedTuple
 
 from storage import times
 from storage.codec import TIME_FIELDS, compact, parse
 from storage.database import Connection, Row
+from storage.light_typing import NamedTuple
 from storage.model import PLUMBING_TYPES, Issue, Json, title_key
 from storage.tracker.metadata import Edits
 

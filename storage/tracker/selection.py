@@ -1,10 +1,10 @@
 """Turn the flags of `bd list`, `bd ready` and `bd blocked` into queries."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
 
 from storage import model, times
 from storage.database import Connection
+from storage.light_typing import NamedTuple
 from storage.model import Issue
 from storage.tracker import lookup, parse, queries, readiness
 from storage.tracker.queries import ORDERS, Filter

@@ -1,10 +1,10 @@
 """Update, close, defer and delete issues, with the checks that Beads applies to a user."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
 
 from storage.database import Connection
 from storage.errors import InvalidInput, LostRace
+from storage.light_typing import NamedTuple
 from storage.model import BLOCKED, CLOSED, DEFERRED, EPIC, OPEN, TOMBSTONE, Issue, Json
 from storage.tracker import changes, filing, graph, hold_labels, lookup, readiness
 from storage.tracker.queries import Filter

@@ -2,7 +2,6 @@
 
 import json
 import re
-import sys
 
 import pytest
 import typer
@@ -10,10 +9,6 @@ import typer
 from storage.cli import app, fast_path
 from storage.cli.invocation import Invocation
 from storage.database import Connection
-from tests.support.repo import TREE
-
-HEAVY = {"typer", "rich", "pathlib", "dataclasses", "sqlalchemy", "alembic", "git", "pydantic"}
-HEAVY |= {"psycopg", "tenacity", "storage.dialects"}
 
 
 def test_both_entries_give_the_same_answers(bd, capfd):
@@ -76,23 +71,6 @@ def test_both_entries_make_the_same_changes(bd, capfd):
 
     assert quick == story(app.run)
     assert '"close_reason": "Closed"' in quick
-
-
-@pytest.mark.sqlite_only
-def test_the_thin_entry_imports_nothing_heavy(bd, repo):
-    bd.create("a")
-    code = f"""
-import sys
-sys.path.insert(0, {str(TREE)!r})
-from storage.cli.main import run
-for line in ("ready --json", "list --json", "show a --json", "create b", "update a --claim"):
-    assert run(line.split()) == 0
-print(*sys.modules, file=sys.stderr)
-"""
-    loaded = set(repo.run(sys.executable, "-ISc", code).stderr.split())
-
-    assert "storage.cli.fast_path" in loaded
-    assert not loaded & HEAVY
 
 
 def test_more_rows_take_no_more_queries(bd, monkeypatch):

@@ -1,0 +1,97 @@
+"""What the everyday commands of `bd` load and start, which is most of what they cost."""
+
+import json
+import sys
+
+import pytest
+
+from tests.support.repo import TREE
+
+pytestmark = pytest.mark.sqlite_only
+
+# Runs `bd` through its entry point, and tells what it adds to `import sqlite3, json`.
+WATCHED = f"""
+import json, os, sqlite3, sys
+sys.path.insert(0, {str(TREE)!r})
+floor, started, close = set(sys.modules), [], sys.stdout.close
+STARTS = ("os.exec", "os.fork", "os.posix_spawn", "os.system", "subprocess.Popen")
+sys.addaudithook(lambda event, details: event in STARTS and started.append(details[0]))
+
+def report():
+    close()
+    print(json.dumps([sorted(sys.modules.keys() - floor), started]), file=sys.stderr, flush=True)
+
+sys.stdout.close = report
+import vc_launcher
+vc_launcher.bd()
+"""
+FOR_READS = {"_signal", "atexit", "contextlib", "gc", "vc_compat", "vc_launcher"}
+FOR_WRITES = FOR_READS | {"_bisect", "_blake2", "bisect", "errno", "fcntl", "graphlib", "zlib"}
+# Each costs about half a percent of a read, so import a rare case's module where it is used.
+MOST_OF_OURS_IN_A_READ, MOST_OF_OURS_IN_A_WRITE = 40, 60
+
+
+def cost_of(repo, line):
+    """Return the libraries' modules and ours that a command loads, and the programs it starts."""
+    told = repo.run(sys.executable, "-ISc", WATCHED, *line.split()).stderr
+    loaded, started = json.loads(told.splitlines()[-1])
+    ours = {name for name in loaded if name.partition(".")[0] == "storage"}
+    assert "storage.cli.fast_path" in ours
+    return set(loaded) - ours, ours, started
+
+
+@pytest.mark.parametrize("line", ["ready --limit 10", "list --limit 50", "show shop-a"])
+def test_a_read_loads_little_and_starts_nothing(bd, repo, line):
+    bd.create("a")
+
+    libraries, ours, started = cost_of(repo, f"{line} --json")
+
+    assert libraries <= FOR_READS, "For names from `typing`, use `storage.light_typing`."
+    assert len(ours) <= MOST_OF_OURS_IN_A_READ, ours
+    assert started == []
+
+
+@pytest.mark.parametrize(
+    ("line", "programs"),
+    [
+        ("create Task", ["git"]),
+        ("update shop-a --claim", ["git"]),
+        ("update shop-a --notes Words", []),
+        ("close shop-a", []),
+    ],
+)
+def test_a_write_loads_little_and_asks_git_only_for_a_name(bd, repo, line, programs):
+    bd.create("a")
+
+    libraries, ours, started = cost_of(repo, line)
+
+    assert libraries <= FOR_WRITES, "For names from `typing`, use `storage.light_typing`."
+    assert len(ours) <= MOST_OF_OURS_IN_A_WRITE, ours
+    assert started == programs
+
+
+def test_the_stand_in_for_a_named_tuple_behaves_as_the_real_one(repo):
+    code = f"""
+import sys
+sys.path.insert(0, {str(TREE)!r})
+sys.modules["vc_compat"] = sys
+from storage.light_typing import NamedTuple
+
+class Pair(NamedTuple):
+    "Two numbers."
+    left: int
+    right: int | None = 2
+
+    @property
+    def total(self):
+        return self.left + self.right
+
+pair = Pair(1)
+print(pair, pair.total, pair._replace(left=5)._asdict(), pair == (1, 2), Pair._field_defaults)
+print(Pair.__doc__, Pair.__module__, Pair.__annotations__, Pair.__mro__, "typing" in sys.modules)
+"""
+    light, real = (
+        repo.run(sys.executable, "-ISc", first + code).stdout for first in ("", "import typing")
+    )
+
+    assert light == real.replace(") True\n", ") False\n") != real
