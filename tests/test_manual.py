@@ -15,8 +15,8 @@ from typer.core import TyperGroup
 
 from executor.cli.main import app as vc_app
 from executor.configuration.settings import Section, Settings
-from storage.cli.app import GLOBAL_FLAGS
 from storage.cli.app import app as bd_app
+from storage.cli.global_flags import GLOBAL_FLAGS
 from storage.cli.invocation import Invocation
 from tests.support.repo import TREE
 
@@ -129,7 +129,14 @@ def test_every_command_and_flag_is_documented_with_its_default_and_no_other(real
             for it in options_of(command)
             if it.default not in (None, "") and not it.is_flag
         }
-        actual[path] = {flag: defaults.get(flag) for flag in flags_of(command) - common}
+        flags = flags_of(command) - common
+        if path.startswith("bd"):  # what `--help` hides is only for Beads' habits, and needs no row
+            above = [it for name, it in real.items() if f"{path} ".startswith(f"{name} ")]
+            if path not in documented and any(it.hidden for it in above):
+                continue
+            hidden = (it.opts + it.secondary_opts for it in options_of(command) if it.hidden)
+            flags -= set().union(*hidden) - documented.get(path, {}).keys()
+        actual[path] = {flag: defaults.get(flag) for flag in flags}
 
     assert dict(documented) == actual
     assert of_every_bd_command == {flag for names in GLOBAL_FLAGS for flag in names}

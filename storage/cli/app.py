@@ -5,8 +5,10 @@ from typing import Annotated, Any
 
 import typer
 from typer import Option
-from typer.core import TyperGroup, TyperOption
+from typer.core import TyperGroup
 
+from storage.cli.global_flags import GLOBAL_FLAGS as GLOBAL_FLAGS
+from storage.cli.global_flags import add_global_flags
 from storage.cli.invocation import Invocation
 from storage.errors import InvalidInput
 
@@ -74,14 +76,6 @@ EXAMPLES = {
     "sync": ("bd sync", "bd sync --pull --push"),
     "doctor": ("bd doctor", "bd doctor --fix"),
 }
-GLOBAL_FLAGS = {
-    ("--json",): "Answer in JSON.",
-    ("--actor",): "Who is acting. Else BEADS_ACTOR, git's user.name or USER.",
-    ("--quiet", "-q"): "Print no confirmation.",
-    ("--no-auto-flush",): "Leave this change out of the file until the next write or export.",
-    ("--no-auto-import",): "Read the database without looking at the file.",
-    ("--sandbox",): "Accepted for Beads' clients. There is no daemon to turn off.",
-}
 
 
 class _LazyGroup(TyperGroup):
@@ -109,7 +103,7 @@ class _LazyGroup(TyperGroup):
         holder = typer.Typer(rich_markup_mode=None)
         holder.add_typer(import_module(f"storage.cli.{module}").commands)
         group = typer.main.get_group(holder)
-        _add_global_flags(group)
+        add_global_flags(group)
         for name in group.commands.keys() & EXAMPLES:
             # The backspace keeps typer from joining the lines.
             group.commands[name].epilog = "\n  ".join(["\b\nExamples:", *EXAMPLES[name]])
@@ -140,7 +134,7 @@ def _root(
 
 def run(invocation: Invocation, arguments: list[str]) -> int:
     command = typer.main.get_command(app)
-    _add_global_flags(command)
+    add_global_flags(command)
     try:
         status = command.main(arguments, "bd", standalone_mode=False, obj=invocation)
     except typer.TyperException as error:
@@ -154,25 +148,3 @@ def run(invocation: Invocation, arguments: list[str]) -> int:
         full_stop = "" if message.endswith((".", "?", ")")) else "."
         raise InvalidInput(f"{message}{full_stop} See `{path} --help`.") from error
     return status or 0
-
-
-def _add_global_flags(command: Any) -> None:
-    """Add the global flags at every level, so that they may come before or after a subcommand."""
-    command.params += [
-        TyperOption(
-            param_decls=list(names),
-            is_flag=names != ("--actor",),
-            expose_value=False,
-            callback=_store_global_flag,
-            help=meaning,
-        )
-        for names, meaning in GLOBAL_FLAGS.items()
-    ]
-    if isinstance(command, TyperGroup):
-        for subcommand in command.commands.values():
-            _add_global_flags(subcommand)
-
-
-def _store_global_flag(context: typer.Context, option: TyperOption, value: object) -> None:
-    if value:
-        setattr(context.obj, option.opts[0].lstrip("-").replace("-", "_"), value)

@@ -32,7 +32,7 @@ def init(
 ) -> None:
     """Make a tracker here. Safe to repeat."""
     invocation, workspace = options.invocation_of(context), workspace_to_create()
-    if sandbox_guarding(workspace):
+    if invocation.readonly or sandbox_guarding(workspace):
         invocation.require_the_right_to_write()
     chosen = transfer.initialise(workspace, prefix)
     invocation.confirm(
@@ -53,6 +53,7 @@ def import_(
     invocation = options.invocation_of(context)
     if (file and input_file) or (not file and not input_file and sys.stdin.isatty()):
         context.fail("Name one file to import, or pipe it in.")
+    invocation.require_the_right_to_write()
     path, session = file or input_file or STANDARD_STREAM, invocation.session
     piped = path == STANDARD_STREAM
     if transfer.is_own_file(session.workspace, sys.stdin.fileno() if piped else path):
@@ -78,6 +79,7 @@ def export(
     invocation = options.invocation_of(context)
     session, piped = invocation.session, output == STANDARD_STREAM
     if transfer.is_own_file(session.workspace, sys.stdout.fileno() if piped else output):
+        invocation.require_the_right_to_write()
         transfer.export_to_own_file(session)
     elif piped:
         sys.stdout.buffer.write(transfer.exported(session))

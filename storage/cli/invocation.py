@@ -30,6 +30,7 @@ class Invocation:
     sandbox = False
     no_auto_flush = False
     no_auto_import = False
+    readonly = False
     actor = ""
 
     @cached_property
@@ -58,6 +59,8 @@ class Invocation:
         return self.session.writing(export=not self.no_auto_flush)
 
     def require_the_right_to_write(self) -> None:
+        if self.readonly:
+            raise InvalidInput("This command changes the tracker. Run it without --readonly.")
         if self.stand_in:
             self.stand_in.decline()
 

@@ -20,6 +20,7 @@ def remember(
 ) -> None:
     """Keep a fact, which `bd prime` then tells every agent."""
     invocation = options.invocation_of(context)
+    invocation.require_the_right_to_write()
     old = memories.recall(invocation.session, "").get(key.strip(), "")
     key = memories.remember(invocation.session, text, key)
     if old not in text:
@@ -42,5 +43,6 @@ def list_(context: typer.Context, text: Annotated[str, Argument()] = "") -> None
 def forget(context: typer.Context, key: str) -> None:
     """Remove a memory."""
     invocation = options.invocation_of(context)
+    invocation.require_the_right_to_write()
     value = memories.forget(invocation.session, key)
     invocation.confirm({"key": key, "deleted": "true"}, one_line(f"Forgot [{key}]: {value}"))

@@ -36,7 +36,7 @@ def having(status):
 def flags_of():
     """A function that returns a command's flags, or None if there is no such command."""
     root = typer.main.get_command(app.app)
-    app._add_global_flags(root)
+    app.add_global_flags(root)
 
     def flags_of(words):
         command = root
