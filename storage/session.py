@@ -10,7 +10,7 @@ from storage.errors import DatabaseUnavailable
 from storage.inputs import ISSUE_FILE, read_stream
 from storage.light_typing import TYPE_CHECKING
 from storage.location import open_database
-from storage.tracker import ids, metadata
+from storage.tracker import deferrals, ids, metadata
 from storage.tracker.metadata import Edits
 from storage.workspace import Workspace
 
@@ -49,11 +49,12 @@ class Session:
     def reading(self) -> Iterator[Connection]:
         """Read the tracker as the file now has it. The file is never written."""
         with self.database.transaction(write=False) as db:
-            if not self._file_has_changed(db):
+            if not (self._file_has_changed(db) or deferrals.any_is_over(db)):
                 yield db
                 return
         with self.database.transaction(write=True) as db:
             self._import_changes(db)
+            deferrals.end_those_over(db)
         with self.database.transaction(write=False) as db:
             yield db
 
@@ -68,6 +69,7 @@ class Session:
             with self.database.transaction(write=True) as db:
                 self._import_changes(db)
                 self._import_prefix(db)
+                deferrals.end_those_over(db)
                 yield db
                 if export and not self.workspace.git_is_midway():
                     exported = self._export(db)

@@ -16,9 +16,9 @@ commands = typer.Typer()
 def defer(
     context: typer.Context,
     ids: options.Ids,
-    until: Annotated[str, Option(help="When to look again: a date, tomorrow, +2d, +1w.")] = "",
+    until: Annotated[str, Option(help="When it opens again: a date, tomorrow, +2d.")] = "",
 ) -> None:
-    """Put issues aside, until `bd undefer`."""
+    """Put issues aside, until a date or `bd undefer`."""
     invocation, moment = options.invocation_of(context), parse.moment(until)
     with invocation.writing() as db:
         issues = [updates.defer(db, issue, moment) for issue in lookup.get_all(db, ids)]

@@ -7,7 +7,7 @@ from typing import Any
 
 from storage import times
 from storage.codec import encode
-from storage.model import CLOSED, STATUS_FIELDS, TOMBSTONE, Issue, Json
+from storage.model import CLOSED, DEFERRED, STATUS_FIELDS, TOMBSTONE, Issue, Json
 
 AUTHOR = "bd merge"
 SETS = ("labels", "dependencies", "comments")
@@ -90,12 +90,13 @@ def _removals(winner: Issue, loser: Issue) -> Json:
 
 def _merge_fields(old: Issue, later: Issue, earlier: Issue) -> tuple[Json, list[Json]]:
     names = dict.fromkeys([*later.fields, *earlier.fields])
-    groups = [(name,) for name in names if name not in (*STATUS_FIELDS, *SETS)]
+    state = (*STATUS_FIELDS, *_end_of_deferral(old))
+    groups = [(name,) for name in names if name not in (*state, *SETS)]
     fields: Json = {}
     notes = []
-    for group in (*groups, STATUS_FIELDS):
+    for group in (*groups, state):
         winner, loser = later, earlier
-        if group is STATUS_FIELDS and _status_rank(earlier, old) > _status_rank(later, old):
+        if group is state and _status_rank(earlier, old) > _status_rank(later, old):
             winner, loser = earlier, later
         was, won, lost = (_part(side, group) for side in (old, winner, loser))
         if non_empty(won) == non_empty(was) != non_empty(lost):
@@ -106,9 +107,15 @@ def _merge_fields(old: Issue, later: Issue, earlier: Issue) -> tuple[Json, list[
     return fields, notes
 
 
+def _end_of_deferral(old: Issue) -> tuple[str, ...]:
+    """A deferred issue's date is part of its status, so that a new date beats the old one's end."""
+    return ("defer_until",) if old.status == DEFERRED else ()
+
+
 def _status_rank(side: Issue, old: Issue) -> tuple[bool, bool]:
     """A new status beats a reworded close reason, and a close beats any status but a deletion."""
-    moved = any(side.text(name) != old.text(name) for name in ("status", "closed_at"))
+    names = ("status", "closed_at", *_end_of_deferral(old))
+    moved = any(side.text(name) != old.text(name) for name in names)
     return moved, moved and side.status in (CLOSED, TOMBSTONE)
 
 

@@ -33,21 +33,35 @@ def edit(db: Connection, issue: Issue, **fields: Any) -> Issue:
 
 
 def move(
-    db: Connection, issue: Issue, status: str, *, why: str = "", actor: str = "", **fields: Any
+    db: Connection,
+    issue: Issue,
+    status: str,
+    *,
+    why: str = "",
+    actor: str = "",
+    session: str | None = None,
+    backdated: bool = False,
+    **fields: Any,
 ) -> Issue:
-    """Give the issue a status, together with the fields that go with it and any others given."""
+    """Give the issue a status, together with the fields that go with it and any others given.
+
+    A `backdated` change counts as made just after the issue's last one.
+    """
     if status not in (*model.STATUSES, TOMBSTONE):
         raise InvalidInput(f"invalid status {status!r}. Use one of: {', '.join(model.STATUSES)}.")
     now = times.format_utc(times.now())
     state: Json = dict.fromkeys(STATUS_FIELDS) | {"status": status}
     if status == CLOSED:
         state |= {"closed_at": issue.text("closed_at") or now, "close_reason": why}
+        state["closed_by_session"] = session
     elif status == TOMBSTONE:
         state |= {"deleted_at": now, "deleted_by": actor, "delete_reason": why}
         state |= {"original_type": issue.type}
     elif why:
         state["comments"] = [*issue.comments, _comment(issue, why, actor)]
-    return _save(db, issue, issue.changed(**_validated(fields), **state))
+    if status == model.DEFERRED:  # a date left from earlier would end this deferral
+        fields.setdefault("defer_until", None)
+    return _save(db, issue, issue.changed(**_validated(fields), **state), backdated=backdated)
 
 
 def claim(db: Connection, issue: Issue, assignee: str) -> Issue:
@@ -99,7 +113,7 @@ def _validated(fields: Json) -> Json:
     return checked
 
 
-def _save(db: Connection, before: Issue, after: Issue) -> Issue:
+def _save(db: Connection, before: Issue, after: Issue, *, backdated: bool = False) -> Issue:
     if after == before:
         return before
     [(updated_at, unexported, old_line, synced_line)] = db.rows(
@@ -108,7 +122,8 @@ def _save(db: Connection, before: Issue, after: Issue) -> Issue:
     if decode(old_line) != before:
         raise LostRace(f"{before.id} has changed meanwhile. See `bd show {before.id}`.")
     # Above the old value even if that came from a fast clock, or the change would count as old.
-    line = encode(after.changed(updated_at=times.format_utc(max(times.now(), updated_at + 1))))
+    moment = max(0 if backdated else times.now(), updated_at + 1)
+    line = encode(after.changed(updated_at=times.format_utc(moment)))
     base = synced_line if unexported else old_line
     saved = decode(line)
     rows.replace(db, [Stored(saved, line, unexported=True, synced_line=base)])

@@ -1,15 +1,13 @@
 """Parse values typed on the command line. A bad one is refused with the valid choices."""
 
-import re
 from collections.abc import Iterable, Mapping
-from datetime import datetime, timedelta
+from datetime import datetime
 
 from storage import model, times
 from storage.errors import InvalidInput
 from storage.light_typing import TypeVar
 
 Meaning = TypeVar("Meaning")
-_HOURS = {"h": 1, "d": 24, "w": 7 * 24}
 
 
 def words(values: Iterable[str] | None) -> list[str]:
@@ -39,17 +37,15 @@ def choice(noun: str, spelled: str, meanings: Mapping[str, Meaning]) -> Meaning:
 
 def moment(spelled: str) -> str:
     """Parse a time (local unless it names a zone) or an offset from now. Empty stays empty."""
-    text = spelled.strip().lower().replace("tomorrow", "+1d")
-    if not text:
+    if not spelled.strip():
         return ""
+    from storage.tracker import moments  # most commands are given no time
+
     try:
-        if ahead := re.fullmatch(r"\+?(\d+)([hdw])", text):
-            when = datetime.now() + timedelta(hours=int(ahead[1]) * _HOURS[ahead[2]])
-        else:
-            when = datetime.fromisoformat(text.upper())
+        when = moments.read(spelled, datetime.now())
         return times.format_utc(times.parse(when.astimezone().isoformat()))
     except (ValueError, OverflowError):
         raise InvalidInput(
             f"invalid time {spelled!r}. Write it as 2026-01-31, 2026-01-31T18:00, tomorrow, "
-            "+6h, +2d or +1w."
+            "next monday, +6h, +2d or +1w."
         ) from None

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from storage import times
 from storage.database import Connection
 from storage.errors import InvalidInput, LostRace
 from storage.light_typing import NamedTuple
@@ -22,6 +23,7 @@ class Update(NamedTuple):
     more_notes: str | None = None
     add_labels: Sequence[str] = ()
     remove_labels: Sequence[str] = ()
+    session: str | None = None  # of the agent that closes it
 
     def is_empty(self) -> bool:
         return not any(self) and self.parent is None
@@ -43,9 +45,7 @@ def apply(db: Connection, issue: Issue, update: Update, *, actor: str) -> Issue:
         issue = changes.relabel(db, issue, add=update.add_labels, remove=update.remove_labels)
     if update.parent is not None:
         issue = filing.set_parent(db, issue, update.parent, actor=actor)
-    if update.status and update.status != issue.status:
-        issue = changes.move(db, issue, update.status)
-    return issue
+    return _with_status(db, issue, update)
 
 
 def close(db: Connection, issues: Sequence[Issue], reason: str, *, force: bool) -> list[Issue]:
@@ -87,6 +87,17 @@ def ready_after(db: Connection, closed: Sequence[Issue]) -> list[Issue]:
     sql = "SELECT issue_id FROM dependencies WHERE depends_on_id IN :ids AND type = 'blocks'"
     waiting = db.column(sql, ids=[issue.id for issue in closed])
     return readiness.ready(db, Filter(ids=waiting))
+
+
+def _with_status(db: Connection, issue: Issue, update: Update) -> Issue:
+    status, until = update.status, update.fields.get("defer_until")
+    if not status and until == "" and issue.status == DEFERRED:
+        status = OPEN
+    if not status or status == issue.status:
+        return issue
+    if status == DEFERRED and (until or (issue.time("defer_until") or 0) > times.now()):
+        return changes.move(db, issue, status, defer_until=issue.text("defer_until"))
+    return changes.move(db, issue, status, session=update.session)
 
 
 def _without_needs_human(db: Connection, issue: Issue) -> Issue:

@@ -130,3 +130,10 @@ def test_a_planned_epic_that_a_person_reopens_or_defers_is_not_closed(repo):
     close_finished_plans(open_project(start=repo.path))
 
     assert [repo.show(f"shop-{it}")["status"] for it in "abc"] == ["closed", "open", "deferred"]
+
+
+def test_a_deferral_that_is_over_holds_neither_the_issue_nor_its_children(repo):
+    over = {"status": "deferred", "defer_until": "2001-01-01T00:00:00Z"}
+    repo.write({FILE: line("a", **over) + line("top", **over) + child("leaf", "top")})
+
+    assert outlook(repo)[0] == ["shop-a", "shop-leaf"]
