@@ -25,6 +25,7 @@ class Connection(ABC):
     """An open transaction. A list may be passed for `IN :name`, at any length."""
 
     is_shared = False
+    settings_file = ""  # the `config.yaml` of the session that opened it, if one did
     skip_locked = ""  # ends a SELECT on `issues i`: lock its rows, skipping those of other claims
 
     @abstractmethod

@@ -50,13 +50,13 @@ class Session:
         """Read the tracker as the file now has it. The file is never written."""
         with self.database.transaction(write=False) as db:
             if not (self._file_has_changed(db) or deferrals.any_is_over(db)):
-                yield db
+                yield self._with_settings(db)
                 return
         with self.database.transaction(write=True) as db:
             self._import_changes(db)
             deferrals.end_those_over(db)
         with self.database.transaction(write=False) as db:
-            yield db
+            yield self._with_settings(db)
 
     @contextmanager
     def writing(self, *, export: bool = True) -> Iterator[Connection]:
@@ -70,7 +70,7 @@ class Session:
                 self._import_changes(db)
                 self._import_prefix(db)
                 deferrals.end_those_over(db)
-                yield db
+                yield self._with_settings(db)
                 if export and not self.workspace.git_is_midway():
                     exported = self._export(db)
         except DatabaseUnavailable as fault:
@@ -158,6 +158,10 @@ class Session:
     def own_key(self, name: str) -> str:
         """Return the metadata key of a value that this clone has for itself."""
         return metadata.of_clone(name, self.clone.name if self.clone else "")
+
+    def _with_settings(self, db: Connection) -> Connection:
+        db.settings_file = self.workspace.settings_file
+        return db
 
     def _is_prepared(self) -> bool:
         """Whether set-up is done. Even a shared database needs the SQLite file: agents copy it."""

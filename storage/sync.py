@@ -5,6 +5,7 @@ from collections import Counter
 
 from storage import memories
 from storage.errors import GitError
+from storage.files import content_of
 from storage.git import Git
 from storage.ledger import runs
 from storage.ledger.landings.survey import TargetRefs, expected_on, survey
@@ -42,6 +43,11 @@ class Sync:
         """Whether the file differs from `HEAD`. By content, since `git status` may skip it."""
         return _differs_from_head(self.git, self.name)
 
+    def has_unwritten_changes(self) -> bool:
+        """Whether the database holds changes that the file does not have yet."""
+        with self.session.writing(export=False) as db:
+            return self.session.current_content(db) != content_of(self.path)
+
     def is_ignored(self) -> bool:
         """Whether git ignores the file, which it never does with one that it tracks."""
         return self.git.attempt("check-ignore", "--quiet", "--", f"./{self.name}").status == 0
@@ -55,6 +61,8 @@ class Sync:
     def commit(self, message: str) -> str | None:
         """Commit the file if it changed, and return the commit. Other staged work stays staged."""
         self.catch_up()
+        if self.is_ignored():
+            return None
         commit = None
         for _ in range(COMMITS):
             if not self._is_ahead():

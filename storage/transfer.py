@@ -2,10 +2,12 @@
 
 import os
 import re
+from pathlib import Path
 
 from storage import bootstrap, settings
 from storage.errors import InvalidInput
 from storage.files import replace_atomically
+from storage.git import Git
 from storage.inputs import ISSUE_FILE, read_stream
 from storage.jsonl import records
 from storage.jsonl.importer import ImportResult
@@ -13,7 +15,7 @@ from storage.jsonl.in_git import STAGED, version_in_git
 from storage.location import shared_database
 from storage.session import Session
 from storage.tracker import ids
-from storage.workspace import Workspace
+from storage.workspace import Workspace, common_git_dir, enclosing_checkout
 
 
 def initialise(workspace: Workspace, prefix: str | None = None) -> str:
@@ -36,6 +38,20 @@ def initialise(workspace: Workspace, prefix: str | None = None) -> str:
             settings.write_prefix(workspace, chosen)
     session.flush()
     return chosen
+
+
+def keep_out_of_git(workspace: Workspace) -> None:
+    """Make git ignore the whole tracker in this clone, without changing a tracked file."""
+    if not (checkout := enclosing_checkout(workspace.root)):
+        raise InvalidInput("This is no git repository. Run `git init`, or drop --stealth.")
+    folder = os.path.relpath(workspace.folder, checkout)
+    if Git(checkout)("ls-files", "--", f":(literal){folder}"):
+        raise InvalidInput(
+            f"Git tracks {folder}, and so cannot ignore it. Drop --stealth, or first run "
+            f"`git rm -r --cached {folder}`."
+        )
+    pattern = re.sub(r"[\\*?[]", r"\\\g<0>", folder)
+    bootstrap.add_lines(Path(common_git_dir(checkout), "info/exclude"), [f"/{pattern}"])
 
 
 def import_content(session: Session, content: bytes, name: str, *, force: bool) -> ImportResult:

@@ -51,9 +51,18 @@ def info(
 
 
 @commands.command(hidden=True)
+def ping(context: typer.Context) -> None:
+    """Fail unless the tracker can be read."""
+    invocation = options.invocation_of(context)
+    invocation.session.refresh()
+    replies.answer(invocation, {"status": "ok"}, ["✓ The tracker answers."])
+
+
+@commands.command(hidden=True)
 def migrate(
     context: typer.Context,
     only_looking: Annotated[bool, Option("--inspect", "--dry-run", hidden=True)] = False,
+    yes: Annotated[bool, Option("--yes", hidden=True)] = False,
 ) -> None:
     """Report the schema's version. Opening the database migrates it, so nothing is ever pending."""
     invocation = options.invocation_of(context)

@@ -24,14 +24,18 @@ MODULES = {
     "label": ("label",),
     "dep": ("dep", "repair-deps"),
     "epic": ("epic",),
-    "memory": ("remember", "memories", "forget"),
+    "human": ("human",),
+    "todo": ("todo",),
+    "config": ("config", "kv"),
+    "vocabulary": ("statuses", "types"),
+    "memory": ("remember", "memories", "recall", "forget"),
     "guides": ("prime", "quickstart", "onboard"),
     "codex": ("codex-hook",),
-    "files": ("init", "import", "export"),
-    "sync": ("sync", "dolt", "hooks"),
+    "files": ("init", "bootstrap", "import", "export"),
+    "sync": ("sync", "dolt", "hooks", "hook"),
     "move": ("move-to-postgres",),
     "health": ("doctor", "merge"),
-    "about": ("where", "info", "migrate", "version", "completion", "help"),
+    "about": ("where", "info", "ping", "migrate", "version", "completion", "help"),
 }
 MODULE_OF = {command: module for module, commands in MODULES.items() for command in commands}
 # Beads' other names for them.
@@ -41,8 +45,8 @@ TOPICS = {
     "Finding work": ("read", "find", "duplicates"),
     "Changing issues": ("create", "update", "defer", "comments", "label"),
     "Dependencies": ("dep", "epic"),
-    "For agents": ("memory", "guides", "codex"),
-    "The tracker itself": ("files", "sync", "move", "health", "about"),
+    "For agents": ("memory", "human", "todo", "guides", "codex"),
+    "The tracker itself": ("files", "config", "vocabulary", "sync", "move", "health", "about"),
 }
 EXAMPLES = {
     "ready": ("bd ready", "bd ready --label backend --limit 5 --json"),

@@ -40,6 +40,13 @@ def list_(context: typer.Context, text: Annotated[str, Argument()] = "") -> None
 
 
 @commands.command()
+def recall(context: typer.Context, key: str) -> None:
+    """Print one memory in full."""
+    invocation = options.invocation_of(context)
+    replies.found(invocation, key, memories.recall(invocation.session).get(key, ""), "bd memories")
+
+
+@commands.command()
 def forget(context: typer.Context, key: str) -> None:
     """Remove a memory."""
     invocation = options.invocation_of(context)

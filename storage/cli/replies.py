@@ -4,7 +4,7 @@ import sys
 from collections.abc import Iterable
 
 from storage.cli import shapes
-from storage.cli.invocation import Invocation
+from storage.cli.invocation import Invocation, complain
 from storage.light_typing import Any
 from storage.model import Issue
 from storage.terminal import one_line, printable, write_json
@@ -16,6 +16,17 @@ def answer(invocation: Invocation, value: Any, lines: Iterable[str]) -> None:
         write_json(value)
     else:
         print(printable("\n".join(lines)))
+
+
+def found(invocation: Invocation, key: str, value: str, listing: str) -> None:
+    """Print the value of a key. With none, fail, but give JSON the same shape, as Beads does."""
+    if value or invocation.json:
+        answer(invocation, {"key": key, "value": value, "found": bool(value)}, [value])
+    if not value:
+        import typer
+
+        complain(f"Nothing has the key {key!r}. See `{listing}`.")
+        raise typer.Exit(1)
 
 
 def confirm_issues(invocation: Invocation, verb: str, issues: list[Issue], *more: str) -> None:

@@ -6,7 +6,8 @@ from typing import Annotated
 import typer
 from typer import Option
 
-from storage.cli import options
+from storage.cli import options, replies
+from storage.cli.invocation import Invocation
 from storage.errors import InvalidInput
 from storage.sync import Sync
 from storage.terminal import counted
@@ -14,6 +15,8 @@ from storage.terminal import counted
 commands = typer.Typer()
 
 ANY_ARGUMENTS = {"allow_extra_args": True, "ignore_unknown_options": True}
+IGNORED = "Git ignores the issue file, so there is nothing to commit."
+NO_HOOKS = "This bd needs no git hooks."
 
 
 @commands.command()
@@ -22,11 +25,27 @@ def sync(
     message: Annotated[str, Option("--message", "-m")] = "Update the issues",
     pull: Annotated[bool, Option("--pull/--no-pull", help="Then pull the branch.")] = False,
     push: Annotated[bool, Option("--push/--no-push", help="Then push the branch.")] = False,
-    flush_only: Annotated[bool, Option("--flush-only", help="Only write the file.")] = False,
-    import_only: Annotated[bool, Option("--import-only", help="Only read the file.")] = False,
+    flush_only: Annotated[
+        bool, Option("--flush-only", "--squash", help="Only write the file.")
+    ] = False,
+    import_only: Annotated[
+        bool, Option("--import-only", "--import", help="Only read the file.")
+    ] = False,
+    full: Annotated[bool, Option("--full", hidden=True)] = False,
+    look: Annotated[
+        bool, Option("--dry-run", "--status", help="Only say whether there is a change to commit.")
+    ] = False,
+    always_so: Annotated[bool, Option("--force", "--no-git-history", hidden=True)] = False,
 ) -> None:
     """Commit the issue file, and nothing else."""
     invocation = options.invocation_of(context)
+    if full:  # as in Beads, --no-pull and --no-push leave a step out
+        pull, push = (not _is_given(context, it) or context.params[it] for it in ("pull", "push"))
+    if look:
+        _say_what_waits(invocation)
+        return
+    if not import_only:
+        invocation.require_the_right_to_write()
     if flush_only or import_only:
         if pull or push:
             context.fail("--flush-only and --import-only leave git alone: drop --pull and --push.")
@@ -35,7 +54,6 @@ def sync(
         done = "Changes wait in the database until the merge or rebase is finished."
         invocation.confirm({"commit": None}, done if waits else "✓ Done, without a commit.")
         return
-    invocation.require_the_right_to_write()
     repository = Sync(invocation.session)
     repository.require_no_other_copy()
     commit = repository.commit(message)
@@ -47,9 +65,10 @@ def sync(
     waiting = repository.waiting_landings()
     elsewhere = not Path.cwd().is_relative_to(repository.git.folder)
     where = f" in {repository.git.folder}" if elsewhere else ""
+    idle = IGNORED if repository.is_ignored() else "No change to commit."
     invocation.confirm(
         {"commit": commit, "pulled": pull, "pushed": push, "waiting": sum(waiting.values())},
-        f"✓ Committed the issues as {commit[:7]}{where}." if commit else "No change to commit.",
+        f"✓ Committed the issues as {commit[:7]}{where}." if commit else idle,
         *(line for line, done in (("✓ Pulled.", pull), ("✓ Pushed.", push)) if done),
         *(
             f"{counted(number, 'landing')} waiting on {target}; see `vc accept`."
@@ -69,5 +88,28 @@ def dolt() -> None:
 @commands.command(hidden=True, context_settings=ANY_ARGUMENTS)
 def hooks(context: typer.Context) -> None:
     """Let the git hooks that Beads left behind pass: the file is always current."""
-    if context.args[:1] != ["run"]:
-        raise InvalidInput("This bd needs no git hooks. Delete those that Beads installed.")
+    match context.args[:1]:
+        case ["install" | "list"]:
+            options.invocation_of(context).confirm({"hooks": []}, NO_HOOKS)
+        case other if other != ["run"]:
+            raise InvalidInput(f"{NO_HOOKS} Delete those that Beads put in .git/hooks.")
+
+
+@commands.command(hidden=True, context_settings=ANY_ARGUMENTS)
+def hook() -> None:
+    """The same as `hooks run`."""
+
+
+def _is_given(context: typer.Context, name: str) -> bool:
+    source = context.get_parameter_source(name)
+    return source is not None and source.name == "COMMANDLINE"
+
+
+def _say_what_waits(invocation: Invocation) -> None:
+    repository = Sync(invocation.session)
+    if repository.is_ignored():
+        replies.answer(invocation, {"pending": False}, [IGNORED])
+        return
+    pending = repository.has_changes() or repository.has_unwritten_changes()
+    line = "The issues have changes to commit." if pending else "No change to commit."
+    replies.answer(invocation, {"pending": pending}, [line])

@@ -58,7 +58,7 @@ def update(invocation: Invocation, given: Json) -> None:
     labels = {"labels": parse.words(given["set_labels"])} if given.get("set_labels") else {}
     change = Update(
         fields=_fields(given) | labels,
-        status=None if given.get("status") is None else parse.status(given["status"]),
+        status=given.get("status"),
         claim=bool(given.get("claim")),
         parent=given.get("parent"),
         more_notes=given.get("append_notes"),

@@ -9,7 +9,7 @@ from storage.database import Connection
 from storage.errors import InvalidInput, LostRace
 from storage.light_typing import Any
 from storage.model import CLOSED, IN_PROGRESS, OPEN, STATUS_FIELDS, TOMBSTONE, Issue, Json
-from storage.tracker import ids, rows
+from storage.tracker import ids, rows, vocabulary
 from storage.tracker.rows import Stored
 
 
@@ -21,7 +21,7 @@ def create(
     now = times.format_utc(times.now())
     blank = {"id": issue_id or ids.new_id(db), "status": OPEN, "created_at": now}
     fields = {"title": title, "priority": model.DEFAULT_PRIORITY, "issue_type": "task"} | fields
-    line = encode(Issue(blank).changed(**_validated(fields), created_by=actor, updated_at=now))
+    line = encode(Issue(blank).changed(**_validated(db, fields), created_by=actor, updated_at=now))
     issue = decode(line)
     rows.insert(db, [Stored(issue, line, unexported=True)])
     return issue
@@ -29,7 +29,7 @@ def create(
 
 def edit(db: Connection, issue: Issue, **fields: Any) -> Issue:
     """Set fields other than the status. None or an empty value clears one."""
-    return _save(db, issue, issue.changed(**_validated(fields)))
+    return _save(db, issue, issue.changed(**_validated(db, fields)))
 
 
 def move(
@@ -47,8 +47,8 @@ def move(
 
     A `backdated` change counts as made just after the issue's last one.
     """
-    if status not in (*model.STATUSES, TOMBSTONE):
-        raise InvalidInput(f"invalid status {status!r}. Use one of: {', '.join(model.STATUSES)}.")
+    if status != TOMBSTONE:
+        status = vocabulary.STATUS.check(db, status)
     now = times.format_utc(times.now())
     state: Json = dict.fromkeys(STATUS_FIELDS) | {"status": status}
     if status == CLOSED:
@@ -61,7 +61,7 @@ def move(
         state["comments"] = [*issue.comments, _comment(issue, why, actor)]
     if status == model.DEFERRED:  # a date left from earlier would end this deferral
         fields.setdefault("defer_until", None)
-    return _save(db, issue, issue.changed(**_validated(fields), **state), backdated=backdated)
+    return _save(db, issue, issue.changed(**_validated(db, fields), **state), backdated=backdated)
 
 
 def claim(db: Connection, issue: Issue, assignee: str) -> Issue:
@@ -93,7 +93,7 @@ def _comment(issue: Issue, text: str, author: str) -> Json:
     }
 
 
-def _validated(fields: Json) -> Json:
+def _validated(db: Connection, fields: Json) -> Json:
     assert fields.keys().isdisjoint(STATUS_FIELDS), "only `move` changes a status"
     checked = dict(fields)
     if "title" in fields:
@@ -104,10 +104,7 @@ def _validated(fields: Json) -> Json:
                 "Put longer text in the description."
             )
     if "issue_type" in fields:
-        checked["issue_type"] = kind = model.keyword(fields["issue_type"])
-        if kind not in model.TYPES:
-            choices = ", ".join(model.WORK_TYPES)
-            raise InvalidInput(f"invalid issue type {kind!r}. Use one of: {choices}.")
+        checked["issue_type"] = vocabulary.TYPE.check(db, fields["issue_type"])
     if "labels" in fields:
         checked["labels"] = sorted(set(fields["labels"]))
     return checked

@@ -6,7 +6,7 @@ from storage import model, times
 from storage.database import Connection
 from storage.light_typing import NamedTuple
 from storage.model import Issue
-from storage.tracker import lookup, parse, queries, readiness
+from storage.tracker import lookup, parse, queries, readiness, vocabulary
 from storage.tracker.queries import ORDERS, Filter
 
 LIST_LIMIT = 50
@@ -78,7 +78,7 @@ def as_filter(db: Connection, asked: Selection) -> Filter:
     keep = _filter(asked)._replace(children_of=_parent(db, asked))
     statuses = [model.keyword(word) for word in parse.words(asked.status)]
     if statuses and "all" not in statuses:
-        return keep._replace(statuses=[_known_status(db, word) for word in statuses])
+        return keep._replace(statuses=[vocabulary.STATUS.check(db, word) for word in statuses])
     return keep
 
 
@@ -96,12 +96,6 @@ def _filter(asked: Selection) -> Filter:
 
 def _parent(db: Connection, asked: Selection) -> list[str] | None:
     return [lookup.get(db, asked.parent).id] if asked.parent else None
-
-
-def _known_status(db: Connection, word: str) -> str:
-    """Validate a status. Files bring custom ones, so only one that no issue has is refused."""
-    custom = word not in model.STATUSES and queries.count(db, Filter(statuses=[word]))
-    return word if custom else parse.status(word)
 
 
 def _limit(asked: Selection, default: int) -> int:

@@ -7,7 +7,7 @@ from storage.database import Connection
 from storage.errors import InvalidInput, LostRace
 from storage.light_typing import NamedTuple
 from storage.model import BLOCKED, CLOSED, DEFERRED, EPIC, OPEN, TOMBSTONE, Issue, Json
-from storage.tracker import changes, filing, graph, hold_labels, lookup, readiness
+from storage.tracker import changes, filing, graph, hold_labels, lookup, readiness, vocabulary
 from storage.tracker.queries import Filter
 
 DEFAULT_CLOSE_REASON = "Closed"
@@ -33,6 +33,8 @@ class Update(NamedTuple):
 
 
 def apply(db: Connection, issue: Issue, update: Update, *, actor: str) -> Issue:
+    if update.status is not None:
+        update = update._replace(status=vocabulary.STATUS.check(db, update.status))
     if update.status == OPEN:  # first, so that the same command can add the label again
         issue = _without_needs_human(db, issue)
     if update.claim:

@@ -98,7 +98,6 @@ def test_it_fails_on_a_file_that_git_was_told_not_to_look_at(bd, repo, flag):
 @pytest.mark.parametrize(
     ("obstacle", "cause"),
     [
-        ({".gitignore": ".beads\n"}, "ignored"),
         ({HOOK: "#!/bin/sh\necho No way; exit 1"}, "No way"),
         ({HOOK: f"#!/bin/sh\necho >> {FILE}"}, "still differs"),
         ({HOOK: f"#!/bin/sh\n: > {FILE}; git add {FILE}"}, "still differs"),
