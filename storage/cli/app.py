@@ -22,6 +22,10 @@ MODULES = {
     "defer": ("defer", "undefer", "delete"),
     "comments": ("comment", "comments", "note"),
     "label": ("label",),
+    "edit": ("edit",),
+    "shorthands": ("q", "assign", "priority", "tag"),
+    "replace": ("duplicate", "supersede", "rename"),
+    "links": ("link", "relate", "unrelate"),
     "dep": ("dep", "repair-deps"),
     "epic": ("epic",),
     "human": ("human",),
@@ -39,11 +43,23 @@ MODULES = {
 }
 MODULE_OF = {command: module for module, commands in MODULES.items() for command in commands}
 # Beads' other names for them.
-ALIASES: dict[str, str] = {}
+ALIASES: dict[str, str] = {
+    "new": "create",
+    "done": "close",
+}
 # The headings of the help, each with its modules.
 TOPICS = {
     "Finding work": ("read", "find", "duplicates"),
-    "Changing issues": ("create", "update", "defer", "comments", "label"),
+    "Changing issues": (
+        "create",
+        "update",
+        "defer",
+        "comments",
+        "label",
+        "edit",
+        "shorthands",
+        "replace",
+    ),
     "Dependencies": ("dep", "epic"),
     "For agents": ("memory", "human", "todo", "guides", "codex"),
     "The tracker itself": ("files", "config", "vocabulary", "sync", "move", "health", "about"),

@@ -1,6 +1,6 @@
 """`bd comment`, `bd comments` and `bd note`."""
 
-import os
+from contextlib import suppress
 from textwrap import indent
 from typing import Annotated, Any
 
@@ -8,8 +8,8 @@ import typer
 from typer import Argument, Option
 from typer.core import TyperGroup
 
-from storage.cli import options, replies, shapes
-from storage.cli.invocation import read_input
+from storage import times
+from storage.cli import fields, options, replies, shapes
 from storage.cli.options import Text, Texts
 from storage.model import Json
 from storage.terminal import one_line
@@ -24,7 +24,11 @@ class _ListUnlessNamed(TyperGroup):
 
 
 commands = typer.Typer()
-comments = typer.Typer(cls=_ListUnlessNamed, help="Show an issue's comments: bd comments ID.")
+comments = typer.Typer(
+    cls=_ListUnlessNamed,
+    help="Show an issue's comments: bd comments ID.",
+    context_settings={"ignore_unknown_options": True},  # they are those of `list`
+)
 commands.add_typer(comments, name="comments")
 
 Words = Annotated[Texts, Argument(metavar="TEXT...")]
@@ -51,13 +55,17 @@ def comment(
 
 
 @comments.command("list")
-def list_(context: typer.Context, issue_id: options.Id) -> None:
+def list_(
+    context: typer.Context,
+    issue_id: options.Id,
+    local_time: Annotated[bool, Option("--local-time", help="Else times are in UTC.")] = False,
+) -> None:
     """Show an issue's comments."""
     invocation = options.invocation_of(context)
     with invocation.reading() as db:
         issue = lookup.get(db, issue_id)
     found = [{"issue_id": issue.id} | shapes.comment(written) for written in issue.comments]
-    text = "\n\n".join(map(_paragraph, found))
+    text = "\n\n".join(_paragraph(it, local_time=local_time) for it in found)
     replies.answer(invocation, found, [text or f"{issue.id} has no comments."])
 
 
@@ -79,12 +87,16 @@ def note(
 def _text(context: typer.Context, words: Texts, file: Text) -> str:
     if words and file:
         context.fail("Give the text once, as arguments or in a file.")
-    text = os.fsdecode(read_input(file)).rstrip("\n") if file else " ".join(words or ())
+    text = fields.text_in(file).rstrip("\n") if file else " ".join(words or ())
     if not text.strip():
         context.fail("The text is empty. Give it after the id, or with --file.")
     return text
 
 
-def _paragraph(comment: Json) -> str:
-    heading = one_line(f"{comment.get('author') or 'unknown'}, {comment.get('created_at', '')}")
+def _paragraph(comment: Json, *, local_time: bool) -> str:
+    when = str(comment.get("created_at", ""))
+    if local_time:
+        with suppress(ValueError, OverflowError):  # an odd time is shown as it is stored
+            when = times.format_local(times.parse(when))
+    heading = one_line(f"{comment.get('author') or 'unknown'}, {when}")
     return f"{heading}\n{indent(str(comment.get('text', '')), '  ')}"

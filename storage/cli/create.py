@@ -10,6 +10,8 @@ from storage.cli.options import Text, Texts
 
 commands = typer.Typer()
 
+_WITH_A_FILE = ("dry_run", "silent", "no_inherit_labels")
+
 
 @commands.command()
 def create(
@@ -18,24 +20,49 @@ def create(
     title: options.Title = None,
     description: options.Description = None,
     body_file: options.BodyFile = None,
+    stdin: options.BodyFromStdin = False,
     design: options.Design = None,
+    design_file: options.DesignFile = None,
     acceptance_criteria: options.Acceptance = None,
     notes: options.Notes = None,
+    append_notes: Annotated[Text, Option(hidden=True)] = None,
+    skills: Annotated[Text, Option(hidden=True)] = None,
+    background: Annotated[Text, Option("--context", hidden=True)] = None,
     issue_type: options.Kind = None,
     priority: options.Priority = None,
     assignee: options.Assignee = None,
     external_ref: options.ExternalRef = None,
+    spec_id: options.SpecId = None,
+    metadata: options.Metadata = None,
     estimated_minutes: options.Estimate = None,
     due_at: options.Due = None,
     defer_until: options.Defer = None,
-    labels: Annotated[Texts, Option("--labels", "--label", "-l", help="Comma-separated.")] = None,
+    labels: options.NewLabels = None,
     parent: Annotated[Text, Option(help="Make it a child of this issue.")] = None,
+    # No child is given its parent's labels, since labels tell `vc` what to do with an issue.
+    no_inherit_labels: Annotated[bool, Option("--no-inherit-labels", hidden=True)] = False,
     deps: Annotated[
         Texts, Option(help="ID or TYPE:ID, which it depends on. blocks:ID makes ID wait for it.")
     ] = None,
+    waits_for: Annotated[Text, Option(hidden=True)] = None,
+    waits_for_gate: Annotated[Text, Option(hidden=True)] = None,
     issue_id: Annotated[Text, Option("--id", help="Use this id.")] = None,
     force: Annotated[bool, Option("--force", help="Allow an id with another prefix.")] = False,
     silent: Annotated[bool, Option("--silent", help="Print only the id.")] = False,
+    file: Annotated[Text, Option("--file", "-f", help="File one for each `## Title`.")] = None,
+    graph: Annotated[Text, Option(help="File the nodes and edges of a JSON plan.")] = None,
+    dry_run: Annotated[bool, Option("--dry-run", help="Check it, and change nothing.")] = False,
 ) -> None:
     """File an issue."""
-    writes.create(options.invocation_of(context), context.params)
+    invocation, given = options.invocation_of(context), context.params
+    if not (file or graph):
+        writes.create(invocation, given)
+        return
+    if sum(bool(value) for name, value in given.items() if name not in _WITH_A_FILE) > 1:
+        context.fail(
+            "With --file or --graph, every field comes from that file. "
+            "To read one description, use --body-file."
+        )
+    from storage.cli import bulk
+
+    (bulk.create_from_markdown if file else bulk.create_from_graph)(invocation, given)

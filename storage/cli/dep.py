@@ -3,60 +3,20 @@
 from typing import Annotated
 
 import typer
-from typer import Argument, Option
+from typer import Option
 
 from storage import model
-from storage.cli import options, replies, shapes
+from storage.cli import links, options, replies, shapes
 from storage.terminal import counted
-from storage.tracker import dependencies, filing, graph, link_types, lookup, parse, write_warnings
+from storage.tracker import graph, link_types, lookup, parse
 from storage.tracker.relations import details
 
 commands = typer.Typer()
-dep = typer.Typer(help="Say, and see, which issue waits for which.")
+dep = typer.Typer(cls=links.AddUnlessNamed, help="Say, and see, which issue waits for which.")
+dep.add_typer(links.of_dep)
 commands.add_typer(dep, name="dep")
 
-Waiting = Annotated[str, Argument(metavar="ID", help="The issue that waits, or the child.")]
-Awaited = Annotated[str, Argument(metavar="DEPENDS_ON", help="Its blocker, or the parent.")]
 Direction = Annotated[str, Option(help="down: what it depends on. up: what depends on it.")]
-
-
-@dep.command()
-def add(
-    context: typer.Context,
-    issue_id: Waiting,
-    depends_on: Awaited,
-    kind: Annotated[
-        str, Option("--type", "-t", help="blocks, parent-child, related, discovered-from, ...")
-    ] = model.BLOCKS,
-) -> None:
-    """Make the first issue depend on the second."""
-    invocation = options.invocation_of(context)
-    actor, kind = invocation.who(), link_types.as_typed(kind)
-    with invocation.writing() as db:
-        issue = lookup.get(db, issue_id)
-        target = filing.target_id(db, issue, depends_on)
-        linked = dependencies.add(db, issue, target, kind, actor=actor)
-        warnings = write_warnings.about(db, [issue], [linked])
-    replies.warn(warnings)
-    invocation.confirm(
-        {"issue_id": issue.id, "depends_on_id": target, "type": kind, "status": "added"},
-        f"✓ Added dependency: {issue.id} depends on {target} ({kind})",
-    )
-
-
-@dep.command()
-@dep.command("rm", hidden=True)
-def remove(context: typer.Context, issue_id: Waiting, depends_on: Awaited) -> None:
-    """Remove a dependency."""
-    invocation = options.invocation_of(context)
-    with invocation.writing() as db:
-        issue = lookup.get(db, issue_id)
-        target = filing.target_id(db, issue, depends_on)
-        dependencies.remove(db, issue, target)
-    invocation.confirm(
-        {"issue_id": issue.id, "depends_on_id": target, "status": "removed"},
-        f"✓ Removed dependency: {issue.id} no longer depends on {target}",
-    )
 
 
 @dep.command("list")
@@ -71,9 +31,9 @@ def list_(
     with invocation.reading() as db:
         [detail] = details(db, [lookup.get(db, issue_id)])
     wanted = kind and (model.keyword(kind), link_types.intended(kind))
-    links = [link for link in side(detail) if not wanted or link.kind in wanted]
-    lines = [f"{replies.headline(link.issue)} ({link.kind})" for link in links]
-    replies.answer(invocation, list(map(shapes.linked, links)), lines or ["No dependencies."])
+    kept = [link for link in side(detail) if not wanted or link.kind in wanted]
+    lines = [f"{replies.headline(link.issue)} ({link.kind})" for link in kept]
+    replies.answer(invocation, list(map(shapes.linked, kept)), lines or ["No dependencies."])
 
 
 @dep.command()

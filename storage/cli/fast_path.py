@@ -51,7 +51,7 @@ SWITCHES = (
     *("json", "sandbox", "no_auto_flush", "no_auto_import"),
     *("unassigned", "everything", "flat", "silent", "claim", "force"),
 )
-REPEATABLE = ("status", "kind", "labels", "any_labels", "deps")
+REPEATABLE = ("status", "kind", "labels", "any_labels", "deps", "reason")
 
 
 class _NotUnderstood(Exception):

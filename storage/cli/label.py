@@ -5,9 +5,10 @@ from typing import Annotated
 import typer
 from typer import Argument
 
-from storage.cli import options, replies
+from storage.cli import options, replies, writes
+from storage.model import PARENT_CHILD
 from storage.terminal import one_line
-from storage.tracker import changes, lookup, parse, queries, write_warnings
+from storage.tracker import changes, dependencies, lookup, parse, queries, write_warnings
 
 commands = typer.Typer()
 label = typer.Typer(help="Add, remove and list labels.")
@@ -19,13 +20,19 @@ Labels = Annotated[str, Argument(metavar="LABEL", help="One, or several with com
 @label.command()
 def add(context: typer.Context, ids: options.Ids, labels: Labels) -> None:
     """Give issues a label."""
-    _relabel(context, ids, labels, adding=True)
+    _relabel(context, ids, labels, "added")
 
 
 @label.command()
 def remove(context: typer.Context, ids: options.Ids, labels: Labels) -> None:
     """Take a label off issues."""
-    _relabel(context, ids, labels, adding=False)
+    _relabel(context, ids, labels, "removed")
+
+
+@label.command()
+def propagate(context: typer.Context, issue_id: options.Id, labels: Labels) -> None:
+    """Give a label to each child of an issue."""
+    _relabel(context, [issue_id], labels, "propagated")
 
 
 @label.command("list")
@@ -49,19 +56,24 @@ def list_all(context: typer.Context) -> None:
     replies.answer(invocation, found, lines or ["No labels."])
 
 
-def _relabel(context: typer.Context, ids: list[str], text: str, *, adding: bool) -> None:
+def _relabel(context: typer.Context, ids: list[str], text: str, status: str) -> None:
     invocation, labels = options.invocation_of(context), parse.words([text])
     if not labels:
         context.fail("The label is empty.")
     with invocation.writing() as db:
         issues = lookup.get_all(db, ids)
+        if status == "propagated":
+            issues = dependencies.dependents(db, issues[0].id, PARENT_CHILD)
         # A label from a file may hold a comma.
-        change = {"add": labels} if adding else {"remove": [text, *labels]}
+        change = {"remove": [text, *labels]} if status == "removed" else {"add": labels}
         relabelled = [changes.relabel(db, issue, **change) for issue in issues]
-        warnings = write_warnings.about(db, issues, relabelled)
+        warnings = writes.warnings_about(db, issues, relabelled)
+    if status == "removed":
+        parted = [issue for issue in issues if text not in issue.labels]
+        warnings += write_warnings.about_missing_labels(parted, labels)
     replies.warn(warnings)
-    status = "added" if adding else "removed"
     invocation.confirm(
         [{"issue_id": it.id, "label": name, "status": status} for it in issues for name in labels],
         *(one_line(f"✓ {issue.id}: {status} {', '.join(labels)}") for issue in issues),
+        *([] if issues else ["It has no children."]),
     )

@@ -26,11 +26,21 @@ def _complete_id(incomplete: str) -> list[str]:
 _ID_HELP = "The prefix may be left out."
 Id = Annotated[str, Argument(metavar="ID", help=_ID_HELP, autocompletion=_complete_id)]
 Ids = Annotated[list[str], Argument(metavar="ID...", help=_ID_HELP, autocompletion=_complete_id)]
+OptionalIds = Annotated[
+    Texts, Argument(metavar="ID...", help=_ID_HELP, autocompletion=_complete_id)
+]
 
 # The fields of an issue.
 Title = Annotated[Text, Option("--title")]
-Description = Annotated[Text, Option("--description", "--body", "-d")]
-BodyFile = Annotated[Text, Option("--body-file", help="Read the description here; - is stdin.")]
+Description = Annotated[Text, Option("--description", "--body", "--message", "-d", "-m")]
+BodyFile = Annotated[
+    Text, Option("--body-file", "--description-file", help="Read the description here; - is stdin.")
+]
+BodyFromStdin = Annotated[bool, Option("--stdin", hidden=True)]
+DesignFile = Annotated[Text, Option("--design-file", hidden=True)]
+SpecId = Annotated[Text, Option("--spec-id", hidden=True)]
+Metadata = Annotated[Text, Option("--metadata", help="A JSON object, or @FILE.")]
+NewLabels = Annotated[Texts, Option("--labels", "--label", "-l", help="Comma-separated.")]
 Design = Annotated[Text, Option("--design")]
 Acceptance = Annotated[Text, Option("--acceptance", "--acceptance-criteria")]
 Notes = Annotated[Text, Option("--notes")]

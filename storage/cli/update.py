@@ -8,7 +8,7 @@ from typer import Option
 from storage.cli import options, writes
 from storage.cli.options import Text, Texts
 from storage.cli.replies import confirm_issues, warn
-from storage.tracker import lookup, updates, write_warnings
+from storage.tracker import lookup, updates
 
 commands = typer.Typer()
 
@@ -22,7 +22,12 @@ def update(
     title: options.Title = None,
     description: options.Description = None,
     body_file: options.BodyFile = None,
+    stdin: options.BodyFromStdin = False,
+    allow_empty_description: Annotated[
+        bool, Option("--allow-empty-description", hidden=True)
+    ] = False,
     design: options.Design = None,
+    design_file: options.DesignFile = None,
     acceptance_criteria: options.Acceptance = None,
     notes: options.Notes = None,
     append_notes: Annotated[Text, Option(help="Add a line to the notes.")] = None,
@@ -30,6 +35,10 @@ def update(
     priority: options.Priority = None,
     assignee: options.Assignee = None,
     external_ref: options.ExternalRef = None,
+    spec_id: options.SpecId = None,
+    metadata: options.Metadata = None,
+    set_metadata: Annotated[Texts, Option(hidden=True)] = None,
+    unset_metadata: Annotated[Texts, Option(hidden=True)] = None,
     estimated_minutes: options.Estimate = None,
     due_at: options.Due = None,
     defer_until: options.Defer = None,
@@ -37,6 +46,8 @@ def update(
     remove_label: Texts = None,
     set_labels: Texts = None,
     parent: Annotated[Text, Option(help="Move it under this issue.")] = None,
+    persistent: Annotated[bool, Option("--persistent", hidden=True)] = False,
+    session: Annotated[Text, Option(hidden=True)] = None,
 ) -> None:
     """Change issues. An empty value clears a field."""
     writes.update(options.invocation_of(context), context.params)
@@ -46,14 +57,26 @@ def update(
 def close(
     context: typer.Context,
     ids: options.Ids,
-    reason: Annotated[Text, Option("--reason", "-r", "--message", "-m")] = None,
+    reason: Annotated[
+        Texts,
+        Option(
+            *("--reason", "-r", "--message", "-m", "--comment", "--resolution"),
+            help="One for all, or one for each.",
+        ),
+    ] = None,
+    reason_file: Annotated[Text, Option(hidden=True)] = None,
     force: Annotated[
         bool, Option("--force", "-f", help="Even if blocked, or an epic with open children.")
     ] = False,
     suggest_next: Annotated[bool, Option("--suggest-next", help="Say what became ready.")] = False,
+    claim_next: Annotated[bool, Option("--claim-next", help="Take what is ready next.")] = False,
+    session: Annotated[Text, Option(hidden=True)] = None,
 ) -> None:
     """Close issues."""
-    writes.close(options.invocation_of(context), context.params)
+    given = context.params
+    if context.info_name == "done" and len(ids) > 1 and not (reason or reason_file):
+        given = given | {"ids": ids[:-1], "reason": ids[-1:]}  # `bd done ID REASON`
+    writes.close(options.invocation_of(context), given)
 
 
 @commands.command()
@@ -68,6 +91,6 @@ def reopen(
     with invocation.writing() as db:
         found = lookup.get_all(db, ids)
         issues = updates.reopen(db, found, reason, actor=actor)
-        warnings = write_warnings.about(db, found, issues)
+        warnings = writes.warnings_about(db, found, issues, opening=True)
     warn(warnings)
     confirm_issues(invocation, "Reopened", issues)

@@ -5,33 +5,32 @@
 
 import os
 import sys
+from collections.abc import Callable
 
-from storage.cli import shapes
-from storage.cli.invocation import Invocation, git_setting, read_input
+from storage.cli import fields, shapes
+from storage.cli.invocation import Invocation, git_setting
 from storage.cli.replies import confirm_issues, named, warn
+from storage.database import Connection
 from storage.errors import InvalidInput
-from storage.model import TEXT_FIELDS, Issue, Json
+from storage.model import OPEN, Issue, Json, keyword
 from storage.terminal import one_line
 from storage.tracker import filing, lookup, parse, updates, write_warnings
 from storage.tracker.updates import Update
 
-FIELDS_AS_TYPED = (*TEXT_FIELDS, "issue_type", "assignee", "external_ref", "estimated_minutes")
-FIELD_READERS = {"priority": parse.priority, "due_at": parse.moment, "defer_until": parse.moment}
 MOST_MENTIONED, WORTH_MENTIONING = 3, 0.35
 PROPOSED = "vc files it when this run ends, unless it is known already. Its id may change."
+# The flags that add a section to a new issue's description.
+SECTIONS = {"skills": "Required Skills", "background": "Context"}
+
+
+class _Undo(Exception):
+    """Rolls a dry run back."""
 
 
 def create(invocation: Invocation, given: Json) -> None:
-    titles = {given.get("headline"), given.get("title")} - {None, ""}
-    if len(titles) > 1:
-        raise InvalidInput("Give the title once, as the argument or with --title.")
-    fields: Json = _fields(given) | {
-        "title": next(iter(titles), ""),
-        "labels": parse.words(given.get("labels")),
-        "owner": git_setting("user.email"),
-    }
-    actor, sandbox = invocation.who(), invocation.stand_in
-    with sandbox.writing(export=False) if sandbox else invocation.writing() as db:
+    new, actor = _new_fields(given), invocation.who()
+
+    def file_one(db: Connection) -> list[Issue]:
         issue = filing.file_issue(
             db,
             actor=actor,
@@ -39,65 +38,156 @@ def create(invocation: Invocation, given: Json) -> None:
             any_prefix=bool(given.get("force")),
             parent=given.get("parent"),
             edges=parse.words(given.get("deps")),
-            **fields,
+            **new,
         )
-        if sandbox:
-            sandbox.propose(db, issue)
-        warnings = write_warnings.about(db, [], [issue])
-    warn(warnings)
-    if given.get("silent") and not invocation.json:
-        print(issue.id)
-        return
-    created = f"✓ Created issue: {issue.id} — {one_line(issue.title)}"
-    invocation.confirm(shapes.plain(issue), created, *([PROPOSED] if sandbox else []))
-    if sys.stdout.isatty() and not (invocation.json or invocation.quiet):
+        if awaited := given.get("waits_for"):
+            gate = given.get("waits_for_gate")
+            issue = filing.wait_for_children(db, issue, awaited, gate, actor=actor)
+        return [issue]
+
+    [issue] = issues = file_issues(invocation, file_one, dry_run=bool(given.get("dry_run")))
+    confirm_created(invocation, given, issues, shapes.plain(issue))
+    is_terse = invocation.json or invocation.quiet or given.get("silent")
+    if sys.stdout.isatty() and not is_terse:
         _mention_near_matches(invocation, issue)
 
 
+def file_issues(
+    invocation: Invocation, file: Callable[[Connection], list[Issue]], *, dry_run: bool
+) -> list[Issue]:
+    """Call `file` in one write. In a sandbox its issues are proposed; a dry run keeps nothing."""
+    sandbox = invocation.stand_in
+    try:
+        with sandbox.writing(export=False) if sandbox else invocation.writing() as db:
+            issues = file(db)
+            warnings = write_warnings.about(db, [], issues)
+            if dry_run:
+                raise _Undo
+            if sandbox:
+                for issue in issues:
+                    sandbox.propose(db, issue)
+    except _Undo:
+        pass
+    warn(warnings)
+    return issues
+
+
+def confirm_created(invocation: Invocation, given: Json, issues: list[Issue], json: object) -> None:
+    if given.get("dry_run"):
+        lines = [f"Would create: {one_line(issue.title)}" for issue in issues]
+        invocation.confirm(json, *lines, "Nothing has changed.")
+    elif given.get("silent") and not invocation.json:
+        print(*(issue.id for issue in issues), sep="\n")
+    else:
+        lines = [f"✓ Created issue: {named(issue)}" for issue in issues]
+        invocation.confirm(json, *lines, *([PROPOSED] if invocation.stand_in else []))
+
+
 def update(invocation: Invocation, given: Json) -> None:
-    labels = {"labels": parse.words(given["set_labels"])} if given.get("set_labels") else {}
-    change = Update(
-        fields=_fields(given) | labels,
+    issues, is_empty = apply_update(invocation, given)
+    if is_empty:
+        invocation.confirm(list(map(shapes.plain, issues)), "No updates specified")
+    else:
+        confirm_issues(invocation, "Updated", issues)
+
+
+def apply_update(invocation: Invocation, given: Json) -> tuple[list[Issue], bool]:
+    """Change the issues, and return them and whether no change was asked for."""
+    change, metadata = _update_in(given), fields.MetadataEdit(given)
+    actor = invocation.who() if change.needs_actor() else ""
+    is_opening = keyword(change.status or "") == OPEN
+    with invocation.writing() as db:
+        found = lookup.get_all(db, given["ids"])
+        own = [change._replace(fields=change.fields | metadata.fields_for(it)) for it in found]
+        issues = [updates.apply(db, *pair, actor=actor) for pair in zip(found, own, strict=True)]
+        warnings = warnings_about(db, found, issues, opening=is_opening)
+    warn([*warnings, *write_warnings.about_missing_labels(found, change.remove_labels)])
+    return issues, own[0].is_empty()
+
+
+def close(invocation: Invocation, given: Json) -> None:
+    reasons = given.get("reason") or []
+    if path := given.get("reason_file"):
+        if reasons:
+            raise InvalidInput("Give the reason once: either --reason, or --reason-file.")
+        reasons = [fields.text_in(path).strip()]
+    actor = invocation.who() if given.get("claim_next") else ""
+    with invocation.writing() as db:
+        found = lookup.get_all(db, given["ids"])
+        closed = updates.close(
+            db,
+            found,
+            *(reasons or [updates.DEFAULT_CLOSE_REASON]),
+            force=bool(given.get("force")),
+            session=_session(given),
+        )
+        freed = updates.ready_after(db, closed) if given.get("suggest_next") else []
+        claimed = updates.claim_next(db, actor) if actor else None
+        warnings = write_warnings.about(db, found, closed)
+    warn(warnings)
+    lines = [f"Now ready: {named(issue)}" for issue in freed]
+    if claimed:
+        answer = {"closed": list(map(shapes.plain, closed)), "claimed": shapes.plain(claimed)}
+        done = [f"✓ Closed {named(issue)}" for issue in closed]
+        invocation.confirm(answer, *done, *lines, f"✓ Claimed {named(claimed)}")
+    else:
+        nothing = ["Nothing is ready to claim."] if actor else []
+        confirm_issues(invocation, "Closed", closed, *lines, *nothing)
+
+
+def warnings_about(
+    db: Connection, before: list[Issue], after: list[Issue], *, opening: bool = False
+) -> list[str]:
+    """Return a write's warnings, with what still holds back the issues that it seems to free."""
+    warnings = write_warnings.about(db, before, after)
+    for old, new in zip(before, after, strict=True):
+        if opening or write_warnings.seems_freed(old, new):
+            from storage.ledger import still_held
+
+            warnings += still_held.warnings(db, new)
+    return warnings
+
+
+def _new_fields(given: Json) -> Json:
+    titles = {given.get("headline"), given.get("title")} - {None, ""}
+    if len(titles) > 1:
+        raise InvalidInput("Give the title once, as the argument or with --title.")
+    if given.get("waits_for_gate") and not given.get("waits_for"):
+        raise InvalidInput("--waits-for-gate needs --waits-for, which names the parent.")
+    new = fields.of_flags(given) | fields.MetadataEdit(given).fields_for(Issue({}))
+    sections = [f"## {title}\n{given[name]}" for name, title in SECTIONS.items() if given.get(name)]
+    return new | {
+        "title": next(iter(titles), ""),
+        "description": "\n\n".join(filter(None, [new.get("description"), *sections])),
+        "notes": "\n".join(filter(None, [new.get("notes"), given.get("append_notes")])),
+        "labels": parse.words(given.get("labels")),
+        "owner": git_setting("user.email"),
+    }
+
+
+def _update_in(given: Json) -> Update:
+    new = fields.of_flags(given)
+    is_lost = new.get("description") == "" and given.get("description") is None
+    if is_lost and not given.get("allow_empty_description"):
+        raise InvalidInput("The input is empty. To clear the description, use --description ''.")
+    if given.get("set_labels"):
+        new["labels"] = parse.words(given["set_labels"])
+    if given.get("persistent"):
+        new |= {"ephemeral": None, "wisp": None}
+    return Update(
+        fields=new,
         status=given.get("status"),
         claim=bool(given.get("claim")),
         parent=given.get("parent"),
         more_notes=given.get("append_notes"),
         add_labels=parse.words(given.get("add_label")),
         remove_labels=parse.words(given.get("remove_label")),
+        session=_session(given) if given.get("status") else None,
     )
-    actor = invocation.who() if change.needs_actor() else ""
-    with invocation.writing() as db:
-        found = lookup.get_all(db, given["ids"])
-        issues = [updates.apply(db, issue, change, actor=actor) for issue in found]
-        warnings = write_warnings.about(db, found, issues)
-    warn(warnings)
-    if change.is_empty():
-        invocation.confirm(list(map(shapes.plain, issues)), "No updates specified")
-    else:
-        confirm_issues(invocation, "Updated", issues)
 
 
-def close(invocation: Invocation, given: Json) -> None:
-    reason = updates.DEFAULT_CLOSE_REASON if given.get("reason") is None else given["reason"]
-    with invocation.writing() as db:
-        found = lookup.get_all(db, given["ids"])
-        closed = updates.close(db, found, reason, force=bool(given.get("force")))
-        freed = updates.ready_after(db, closed) if given.get("suggest_next") else []
-        warnings = write_warnings.about(db, found, closed)
-    warn(warnings)
-    confirm_issues(invocation, "Closed", closed, *(f"Now ready: {named(issue)}" for issue in freed))
-
-
-def _fields(given: Json) -> Json:
-    """Return the issue fields that the flags set. Their parameters are named after the fields."""
-    given = {name: value for name, value in given.items() if value is not None}
-    fields = {name: given[name] for name in FIELDS_AS_TYPED if name in given}
-    fields |= {name: read(given[name]) for name, read in FIELD_READERS.items() if name in given}
-    if "body_file" in given:
-        if "description" in given:
-            raise InvalidInput("Give either --description or --body-file.")
-        fields["description"] = os.fsdecode(read_input(given["body_file"]))
-    return fields
+def _session(given: Json) -> str | None:
+    return given.get("session") or os.environ.get("CLAUDE_SESSION_ID")
 
 
 def _mention_near_matches(invocation: Invocation, issue: Issue) -> None:

@@ -16,8 +16,8 @@ from storage.tracker.rows import Stored
 def create(
     db: Connection, title: str, *, actor: str, issue_id: str | None = None, **fields: Any
 ) -> Issue:
-    if issue_id and ids.is_taken(db, issue_id):
-        raise InvalidInput(f"{issue_id} already exists. Choose another id, or use `bd update`.")
+    if issue_id:
+        require_free(db, issue_id)
     now = times.format_utc(times.now())
     blank = {"id": issue_id or ids.new_id(db), "status": OPEN, "created_at": now}
     fields = {"title": title, "priority": model.DEFAULT_PRIORITY, "issue_type": "task"} | fields
@@ -25,6 +25,11 @@ def create(
     issue = decode(line)
     rows.insert(db, [Stored(issue, line, unexported=True)])
     return issue
+
+
+def require_free(db: Connection, issue_id: str) -> None:
+    if ids.is_taken(db, issue_id):
+        raise InvalidInput(f"{issue_id} already exists. Choose another id, or use `bd update`.")
 
 
 def edit(db: Connection, issue: Issue, **fields: Any) -> Issue:

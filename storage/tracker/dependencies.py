@@ -11,7 +11,9 @@ BLOCKING_TYPES = link_types.BLOCKING
 MAX_TYPE_BYTES = 50
 
 
-def add(db: Connection, issue: Issue, target_id: str, kind: str, *, actor: str) -> Issue:
+def add(
+    db: Connection, issue: Issue, target_id: str, kind: str, *, actor: str, metadata: str = "{}"
+) -> Issue:
     """Make `issue` depend on the target. Adding an edge that is there already changes nothing."""
     if not 0 < len(kind.encode(errors="replace")) <= MAX_TYPE_BYTES:
         raise InvalidInput(f"A dependency's type has 1 to {MAX_TYPE_BYTES} bytes, as in `blocks`.")
@@ -30,7 +32,7 @@ def add(db: Connection, issue: Issue, target_id: str, kind: str, *, actor: str) 
             f"See what {target_id} waits for with `bd show {target_id}`."
         )
     edge = {"issue_id": issue.id, "depends_on_id": target_id, "type": kind}
-    edge |= {"created_at": times.format_utc(times.now()), "created_by": actor, "metadata": "{}"}
+    edge |= {"created_at": times.format_utc(times.now()), "created_by": actor, "metadata": metadata}
     return changes.edit(db, issue, dependencies=[*issue.dependencies, edge])
 
 
@@ -66,6 +68,17 @@ def targets(db: Connection, issue: Issue, kind: str) -> list[Issue]:
 def dependents(db: Connection, issue_id: str, kind: str) -> list[Issue]:
     edges = "SELECT issue_id FROM dependencies WHERE depends_on_id = :id AND type = :kind"
     return lookup.select(db, f"i.id IN ({edges}) ORDER BY i.created_at", id=issue_id, kind=kind)
+
+
+def all_dependents(db: Connection, issues: list[Issue]) -> list[Issue]:
+    """Return the other issues from which links of any type lead to one of these."""
+    reached = """WITH RECURSIVE reached (id) AS (
+            SELECT issue_id FROM dependencies WHERE depends_on_id IN :ids
+            UNION
+            SELECT d.issue_id FROM reached JOIN dependencies d ON d.depends_on_id = reached.id)
+        SELECT id FROM reached"""
+    condition = f"i.id IN ({reached}) AND i.id NOT IN :ids ORDER BY i.id"
+    return lookup.select(db, condition, ids=[issue.id for issue in issues])
 
 
 def waits_for(db: Connection, issue_id: str, other_id: str) -> bool:

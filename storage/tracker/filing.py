@@ -7,10 +7,11 @@ from storage.database import Connection
 from storage.errors import InvalidInput
 from storage.light_typing import Any
 from storage.model import BLOCKS, PARENT_CHILD, Issue
-from storage.tracker import changes, dependencies, ids, link_types, lookup
+from storage.tracker import changes, dependencies, ids, link_types, lookup, parse
 from storage.tracker.spelling import squashed
 
 EXTERNAL = "external:"
+GATES = {name: f'{{"gate":"{name}"}}' for name in ("all-children", "any-children")}
 
 
 def file_issue(
@@ -27,7 +28,7 @@ def file_issue(
     """Create an issue with its links. Each of `edges` is `ID` or `TYPE:ID`."""
     parent_id = lookup.get(db, parent).id if parent else None
     if issue_id:
-        _check_id(db, issue_id, any_prefix=any_prefix)
+        check_id(db, issue_id, any_prefix=any_prefix)
     elif parent_id:
         issue_id = ids.new_child_id(db, parent_id)
     issue = changes.create(db, title, actor=actor, issue_id=issue_id, **fields)
@@ -40,6 +41,15 @@ def file_issue(
 
 def link(db: Connection, issue: Issue, target: str, kind: str, *, actor: str) -> Issue:
     return dependencies.add(db, issue, target_id(db, issue, target), kind, actor=actor)
+
+
+def wait_for_children(
+    db: Connection, issue: Issue, parent: str, gate: str | None, *, actor: str
+) -> Issue:
+    parent_id = lookup.get(db, parent).id
+    metadata = parse.choice("gate", gate or "all-children", GATES)
+    kind = link_types.WAITS_FOR
+    return dependencies.add(db, issue, parent_id, kind, actor=actor, metadata=metadata)
 
 
 def target_id(db: Connection, issue: Issue, typed_id: str) -> str:
@@ -68,7 +78,7 @@ def _add_edge(db: Connection, issue: Issue, edge: str, actor: str) -> Issue:
     return issue
 
 
-def _check_id(db: Connection, issue_id: str, *, any_prefix: bool) -> None:
+def check_id(db: Connection, issue_id: str, *, any_prefix: bool) -> None:
     prefix = ids.prefix(db)
     if not re.fullmatch(r"\w[\w.-]*", issue_id):
         raise InvalidInput(f"invalid id {issue_id!r}. Write it like {prefix}-a1b2.")

@@ -8,6 +8,13 @@ from storage.errors import InvalidInput
 from storage.light_typing import TypeVar
 
 Meaning = TypeVar("Meaning")
+_OTHER_NAMES = {
+    "feature": ("enhancement", "feat"),
+    "decision": ("dec", "adr"),
+    "spike": ("investigation", "timebox"),
+    "story": ("user-story", "user_story"),
+    "milestone": ("ms",),
+}
 
 
 def words(values: Iterable[str] | None) -> list[str]:
@@ -27,6 +34,11 @@ def priority(spelled: str) -> int:
 
 def status(spelled: str) -> str:
     return choice("status", spelled, {name: name for name in model.STATUSES})
+
+
+def issue_type(spelled: str) -> str:
+    word = model.keyword(spelled)
+    return next((kind for kind, names in _OTHER_NAMES.items() if word in names), word)
 
 
 def choice(noun: str, spelled: str, meanings: Mapping[str, Meaning]) -> Meaning:

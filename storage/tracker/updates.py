@@ -50,12 +50,31 @@ def apply(db: Connection, issue: Issue, update: Update, *, actor: str) -> Issue:
     return _with_status(db, issue, update)
 
 
-def close(db: Connection, issues: Sequence[Issue], reason: str, *, force: bool) -> list[Issue]:
+def close(
+    db: Connection,
+    issues: Sequence[Issue],
+    reason: str,
+    *more_reasons: str,
+    force: bool,
+    session: str | None = None,
+) -> list[Issue]:
     """Close them all or none. Blockers and children that close in the same call do not count."""
+    reasons = [reason, *more_reasons] if more_reasons else [reason] * len(issues)
+    if len(reasons) != len(issues):
+        raise InvalidInput("Give one reason for all the issues, or one for each.")
     if not force:
         _check_blockers(db, issues)
         _check_children(db, issues)
-    return [changes.move(db, issue, CLOSED, why=reason) for issue in issues]
+    pairs = zip(issues, reasons, strict=True)
+    return [changes.move(db, issue, CLOSED, why=why, session=session) for issue, why in pairs]
+
+
+def claim_next(db: Connection, actor: str) -> Issue | None:
+    """Claim the most urgent ready issue that is the actor's or nobody's."""
+    firsts = [
+        it for who in (actor, "") for it in readiness.ready(db, Filter(assignee=who), limit=1)
+    ]
+    return changes.claim(db, min(firsts, key=lambda it: it.priority), actor) if firsts else None
 
 
 def reopen(db: Connection, issues: Sequence[Issue], reason: str, *, actor: str) -> list[Issue]:

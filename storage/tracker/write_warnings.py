@@ -2,14 +2,19 @@
 
 from collections.abc import Iterator, Sequence
 
+from storage import times
 from storage.database import Connection
-from storage.model import CLOSED, PINNED, TEXT_FIELDS, Issue
+from storage.model import BLOCKED, CLOSED, DEFERRED, IN_PROGRESS, OPEN, PINNED, TEXT_FIELDS, Issue
 from storage.tracker import hold_labels, link_types, lookup, queries, readiness
 from storage.tracker.filing import EXTERNAL
 from storage.tracker.queries import Filter
 from storage.tracker.updates import DEFAULT_CLOSE_REASON
 
 _STOP_THEM = "Close them too, or `bd defer` it instead."
+_MARKED_BLOCKED = f"""i.status = '{BLOCKED}' AND i.id IN (
+    SELECT issue_id FROM dependencies WHERE depends_on_id = :id AND type = 'blocks')
+    AND NOT EXISTS (
+        SELECT 1 FROM labels WHERE issue_id = i.id AND label = '{hold_labels.NEEDS_HUMAN}')"""
 _HINTS = {"notes": " Use --append-notes to add to them instead."}
 
 
@@ -22,10 +27,53 @@ def about(db: Connection, before: Sequence[Issue], after: Sequence[Issue]) -> li
             *_lost_text(old, new),
             *_ineffective_labels(old, new),
             *_ineffective_links(db, old, new),
+            *_ineffective_date(old, new),
+            *(_side_effects(db, new) if new.status != old.status else ()),
         ]
-        if new.status == CLOSED and old.status != CLOSED and _has_open_child(db, new.id):
-            warnings.append(f"{new.id}: closing it does not stop its open children. {_STOP_THEM}")
     return warnings
+
+
+def about_missing_labels(issues: Sequence[Issue], removed: Sequence[str]) -> list[str]:
+    return [
+        f"{issue.id} has no label {label!r}. See `bd label list {issue.id}`."
+        for issue in issues
+        for label in removed
+        if label not in issue.labels
+    ]
+
+
+def seems_freed(before: Issue, after: Issue) -> bool:
+    """Whether the change took away something that held the issue back."""
+    return bool(
+        after.status == OPEN != before.status
+        or (before.text("defer_until") and not after.text("defer_until") and after.status == OPEN)
+        or any(map(hold_labels.meaning_of, set(before.labels) - set(after.labels)))
+        or any(set(before.depends_on(it)) - set(after.depends_on(it)) for it in link_types.ORDERING)
+    )
+
+
+def _side_effects(db: Connection, issue: Issue) -> Iterator[str]:
+    """Yield what the issue's new status does not do to it, or to the issues around it."""
+    if issue.status == IN_PROGRESS:
+        for _, blockers in readiness.blocked(db, Filter(ids=[issue.id])):
+            yield f"{issue.id} is in progress, but still waits for {', '.join(blockers)}."
+    elif issue.status == CLOSED:
+        if _has_open_child(db, issue.id):
+            yield f"{issue.id}: closing it does not stop its open children. {_STOP_THEM}"
+        for waiter in lookup.select(db, _MARKED_BLOCKED, id=issue.id):
+            if not readiness.blocked(db, Filter(ids=[waiter.id])):
+                cure = f"Use `bd update {waiter.id} --status open`."
+                yield f"{waiter.id} has no blocker left, but its status is still blocked. {cure}"
+    elif (
+        issue.status == DEFERRED and not issue.text("defer_until") and _has_open_child(db, issue.id)
+    ):
+        yield f"{issue.id}: vc skips its children, but `bd ready` lists them. Defer them too."
+
+
+def _ineffective_date(before: Issue, after: Issue) -> Iterator[str]:
+    until = after.time("defer_until")
+    if until and until != before.time("defer_until") and until <= times.now():
+        yield f"{after.id} is not held back: {times.format_local(until)} has passed. Try +1d."
 
 
 def _lost_text(before: Issue, after: Issue) -> Iterator[str]:
@@ -61,8 +109,8 @@ def _why_ineffective(db: Connection, target_id: str, kind: str) -> str | None:
         is_parent = _has_open_child(db, target_id)
         return None if is_parent else "`waits-for` waits for open children, and it has none"
     target = lookup.find(db, target_id)
-    if kind in link_types.BLOCKING and target and target.status == PINNED:
-        return "a pinned issue holds nothing up"
+    if kind in link_types.BLOCKING and target and target.status in (PINNED, CLOSED):
+        return f"a {target.status} issue holds nothing up"
     return None
 
 

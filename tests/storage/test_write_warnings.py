@@ -77,3 +77,35 @@ def test_a_lost_close_reason_or_memory_is_quoted(bd):
     assert "Not wanted" in bd.run("close", "a", "--reason", "Done").err
     assert "Done" in bd.run("reopen", "a").err
     assert "Use tabs" in bd.run("remember", "Use spaces", "--key", "style").err
+
+
+@pytest.mark.parametrize(
+    ("story", "warning"),
+    [
+        ("defer a --until 2999-01-01; update a -s open", "deferred until 2999-01-01 00:00. Use"),
+        ("dep add a b; update a -s open", "shop-a is not ready: it is waiting for shop-b"),
+        ("defer b --until +1d; update a --parent b; reopen a", "under shop-b, which is deferred"),
+        ("tag a human; defer a; undefer a", "ready, but vc skips it: it is labelled human"),
+        ("update a --claim; update a -s open", "still assigned to Tester"),
+        ("dep add a b; update a -s blocked; dep rm a b", "`bd update shop-a --status open`"),
+        ("update a -s blocked --add-label human; label remove a human", "it is blocked"),
+        ("dep add a b; update a --defer +1d; update a --defer=", "waiting for shop-b"),
+        ("dep add a b; update a -s blocked; close b", "its status is still blocked"),
+        ("dep add a b; update a --claim", "still waits for shop-b"),
+        ("update a --parent b; defer b", "`bd ready` lists them"),
+        ("defer a --until yesterday", "is not held back"),
+        ("close b; dep add a b", "a closed issue holds nothing up"),
+        ("tag a Human; label remove a human", "has no label 'human'"),
+        ("update a --remove-label x", "has no label 'x'"),
+    ],
+)
+def test_a_change_that_does_not_do_what_it_seems_to_says_so(bd, story, warning):
+    *_, last = [bd.run(*command.split()) for command in story.split(";")]
+
+    assert warning in last.err
+
+
+def test_a_change_that_frees_an_issue_warns_of_nothing(bd):
+    story = "defer a; undefer a; dep add a b; dep rm a b; tag a human; label remove a human"
+    for command in f"{story}; dep add a b; close b; update a -s open; close a; reopen a".split(";"):
+        assert bd.run(*command.split()).err == "", command
