@@ -2,7 +2,8 @@
 
 import fcntl
 import os
-from collections.abc import Iterator
+import sys
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 
 from storage.inputs import ISSUE_FILE, read_file
@@ -10,6 +11,7 @@ from storage.light_typing import BinaryIO
 from storage.lock_wait import holders_of, wait_for
 
 AnyPath = str | os.PathLike[str]
+SENT_AT_ONCE = 2 << 20  # bytes
 
 
 @contextmanager
@@ -51,18 +53,43 @@ def content_of(path: AnyPath) -> bytes:
 
 def replace_atomically(path: AnyPath, content: bytes) -> os.stat_result:
     """Replace the file, keeping its mode and any link to it. One writer at a time."""
+    with drafted(path, [content]) as put_in_place:
+        return put_in_place()
+
+
+@contextmanager
+def drafted(path: AnyPath, parts: Iterable[bytes]) -> Iterator[Callable[[], os.stat_result]]:
+    """Write the file's next version to disk, and yield the function that puts it in its place.
+
+    Unless that is called, the file stays as it was.
+    """
     target = os.path.realpath(path)
     draft = f"{target}.tmp"
+
+    def put_in_place() -> os.stat_result:
+        os.replace(draft, target)
+        return os.fstat(file.fileno())
+
     try:
         with open(draft, "wb") as file:
             with suppress(FileNotFoundError):
                 os.fchmod(file.fileno(), os.stat(target).st_mode)
-            file.write(content)
-            file.flush()
-            os.fsync(file.fileno())
-            os.replace(draft, target)
-            return os.fstat(file.fileno())
+            _write_to_disk(file, parts)
+            yield put_in_place
     except OSError as error:
+        raise OSError(error.errno, error.strerror, os.fspath(path)) from error
+    finally:
         with suppress(FileNotFoundError):
             os.unlink(draft)
-        raise OSError(error.errno, error.strerror, os.fspath(path)) from error
+
+
+def _write_to_disk(file: BinaryIO, parts: Iterable[bytes]) -> None:
+    sent = 0
+    for part in parts:
+        file.write(part)
+        if sys.platform == "linux" and (waiting := file.tell() - sent) > SENT_AT_ONCE:
+            # Linux then starts to write these out, so the disk works while the rest is copied.
+            os.posix_fadvise(file.fileno(), sent, waiting, os.POSIX_FADV_DONTNEED)
+            sent += waiting
+    file.flush()
+    os.fsync(file.fileno())

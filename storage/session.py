@@ -15,6 +15,8 @@ from storage.tracker.metadata import Edits
 from storage.workspace import Workspace
 
 if TYPE_CHECKING:
+    from typing import BinaryIO
+
     from storage.jsonl.clones import Clone
     from storage.jsonl.importer import ImportResult
     from storage.jsonl.reading import Progress
@@ -215,23 +217,23 @@ class Session:
         return fingerprint
 
     def _export(self, db: Connection) -> bool:
-        from storage.files import replace_atomically
+        from storage.files import drafted
 
         export = self._exporter()
         if not export.has_changes(db):
             return False
         while True:
             self._import_changes(db)
-            content, fingerprint = self._read_file()
             # Git or an editor may replace the file at any moment; they take no lock of ours.
-            if fingerprint == self._last_seen(db):
-                updated = export.with_changes(db, content)
-                if not self._file_has_changed(db):
-                    break
-        export.clear_marks(db)
-        written = replace_atomically(self.workspace.issue_file, updated)
-        self._record_fingerprint(db, _fingerprint(written))
-        return True
+            with self._open_file() as (file, fingerprint):
+                if fingerprint != self._last_seen(db):
+                    continue
+                updated = export.copy_with_changes(db, file)
+                with drafted(self.workspace.issue_file, updated) as put_in_place:
+                    if not self._file_has_changed(db):
+                        export.clear_marks(db)
+                        self._record_fingerprint(db, _fingerprint(put_in_place()))
+                        return True
 
     def _exporter(self) -> "Exporter":
         from storage.jsonl import export
@@ -255,12 +257,19 @@ class Session:
         return current != self._last_seen(db)
 
     def _read_file(self) -> tuple[bytes, str]:
+        with self._open_file() as (file, fingerprint):
+            name = os.path.relpath(self.workspace.issue_file)
+            return read_stream(file, ISSUE_FILE, name), fingerprint
+
+    @contextmanager
+    def _open_file(self) -> "Iterator[tuple[BinaryIO, str]]":
+        """Yield the file and its fingerprint. A missing file counts as empty."""
         try:
-            with open(self.workspace.issue_file, "rb") as file:
-                fingerprint = _fingerprint(os.fstat(file.fileno()))
-                return read_stream(file, ISSUE_FILE, os.path.relpath(file.name)), fingerprint
+            file = open(self.workspace.issue_file, "rb")  # noqa: SIM115
         except FileNotFoundError:
-            return b"", MISSING
+            file = None
+        with file or open(os.devnull, "rb") as opened:
+            yield opened, _fingerprint(os.fstat(file.fileno())) if file else MISSING
 
 
 def _fingerprint(stat: os.stat_result) -> str:

@@ -4,7 +4,9 @@ The file matched the database at one moment of the journal, apart from the issue
 row in `agreed_lines`. What it lacks is those, and whatever has changed since.
 """
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
+from io import BytesIO
+from typing import BinaryIO
 
 from storage import times
 from storage.database import Connection
@@ -87,6 +89,9 @@ class Clone:
         )
 
     def with_changes(self, db: Connection, content: bytes) -> bytes:
+        return b"".join(self.copy_with_changes(db, BytesIO(content)))
+
+    def copy_with_changes(self, db: Connection, file: BinaryIO) -> Iterable[bytes]:
         pending = db.rows(
             """SELECT id, line, place FROM issues WHERE id IN (
                    SELECT id FROM issues WHERE unexported
@@ -96,7 +101,7 @@ class Clone:
             level_at=self._level_at(db),
             name=self.name,
         )
-        return export.alike_in_every_clone(content, pending)
+        return export.copy_alike_in_every_clone(file, pending)
 
     def clear_marks(self, db: Connection) -> None:
         journal.catch_up(db)

@@ -1,7 +1,7 @@
 """Track, for each issue, whether the file has the database's version of it."""
 
-from collections.abc import Mapping
-from typing import NamedTuple, Protocol
+from collections.abc import Iterable, Mapping
+from typing import BinaryIO, NamedTuple, Protocol
 
 from storage.codec import decode, encode
 from storage.database import Connection
@@ -28,6 +28,8 @@ class Exporter(Protocol):
     def has_changes(self, db: Connection) -> bool: ...
 
     def with_changes(self, db: Connection, content: bytes) -> bytes: ...
+
+    def copy_with_changes(self, db: Connection, file: BinaryIO) -> Iterable[bytes]: ...
 
     def clear_marks(self, db: Connection) -> None: ...
 
