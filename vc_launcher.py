@@ -25,12 +25,13 @@ def vc() -> None:
 def bd() -> None:
     _prefer_our_packages()
     gc.disable()  # it is over in a moment, and makes no cycles worth collecting
-    atexit.register(gc.freeze)  # nor is the last collection, on the way out, worth its time
     # `bd` uses no old name, so it need not load their table or look up each import in it.
     sys.modules.setdefault("vc_compat", ModuleType("vc_compat"))
-    from storage.cli.main import main
+    from storage.cli.main import run_as_process
 
-    main()
+    status = run_as_process()
+    atexit._run_exitfuncs()
+    os._exit(status)  # freeing every module on the way out would add a tenth to a read
 
 
 def _prefer_our_packages() -> None:

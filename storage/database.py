@@ -109,10 +109,36 @@ class PlainDatabase(Database):
 
     def __init__(self, path: str) -> None:
         self.path = path
+        self._unused: list[sqlite3.Connection] = []
+
+    def __del__(self) -> None:
+        self.close()
+
+    def is_current(self) -> bool:
+        """Whether the schema is ours. If so, the next transaction takes over the connection."""
+        with explained_faults(self.path):
+            self._unused.append(connection := connect(self.path))
+            if _version_of(connection) == SCHEMA_VERSION:
+                return True
+        self.close()
+        return False
+
+    def close(self) -> None:
+        while connection := self._take_unused():
+            connection.close()
+
+    def _take_unused(self) -> sqlite3.Connection | None:
+        try:
+            return self._unused.pop()
+        except IndexError:
+            return None
 
     @contextmanager
     def transaction(self, *, write: bool) -> Iterator[Connection]:
-        with explained_faults(self.path), closing(connect(self.path)) as connection:
+        with (
+            explained_faults(self.path),
+            closing(self._take_unused() or connect(self.path)) as connection,
+        ):
             run_when_free(connection, begin_statement(write=write), self.path)
             yield PlainConnection(connection)
             connection.execute("COMMIT")
@@ -130,7 +156,8 @@ class PlainConnection(Connection):
 
 
 def connect(path: str) -> sqlite3.Connection:
-    supported.require("SQLite", sqlite3.sqlite_version, DatabaseUnavailable)
+    if problem := supported.too_old("SQLite", sqlite3.sqlite_version):
+        raise DatabaseUnavailable(f"{problem} {supported.how_to_upgrade('SQLite')}")
     # Left to itself the driver opens no transaction for a SELECT, which allows double claims.
     connection = sqlite3.connect(
         path, timeout=BUSY_TIMEOUT_SECONDS, isolation_level=None, check_same_thread=False
@@ -171,7 +198,11 @@ def insert_statement(table: str, columns: Sequence[str]) -> str:
 
 def schema_version(path: str) -> int:
     with explained_faults(path), closing(connect(path)) as connection:
-        return int(connection.execute("PRAGMA user_version").fetchone()[0])
+        return _version_of(connection)
+
+
+def _version_of(connection: sqlite3.Connection) -> int:
+    return int(connection.execute("PRAGMA user_version").fetchone()[0])
 
 
 @contextmanager

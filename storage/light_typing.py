@@ -5,7 +5,7 @@ has. Only `bd` gets the stand-ins.
 """
 
 import sys
-from collections import namedtuple
+from operator import itemgetter
 
 __all__ = ["TYPE_CHECKING", "Any", "BinaryIO", "Literal", "NamedTuple", "NoReturn", "TypeVar"]
 
@@ -20,12 +20,37 @@ else:
     def TypeVar(_name):
         return object
 
-    class _AsNamedTuple(type):
-        def __new__(cls, name, _bases, body):
-            fields = type(name, (), body).__annotations__  # from Python 3.14, not in `body`
-            made = namedtuple(name, fields, defaults=[body[it] for it in fields if it in body])
-            for member in body.keys() - fields:
-                setattr(made, member, body[member])
-            return made
+    class NamedTuple(tuple):
+        """Unlike `collections.namedtuple`, this compiles no code for each subclass."""
 
-    NamedTuple = type.__new__(_AsNamedTuple, "NamedTuple", (), {})
+        def __init_subclass__(cls):
+            body = vars(cls)
+            cls._fields = cls.__match_args__ = tuple(cls.__annotations__)
+            cls._field_defaults = {name: body[name] for name in cls._fields if name in body}
+            for index, name in enumerate(cls._fields):
+                setattr(cls, name, property(itemgetter(index)))
+
+        def __new__(cls, *values, **named):
+            if rest := cls._fields[len(values) :]:
+                given = cls._field_defaults | named
+                values += tuple([given[name] for name in rest if name in given])
+            if len(values) != len(cls._fields) or (named and named.keys() - rest):
+                raise TypeError(f"{cls.__name__} takes each of {cls._fields} once")
+            return tuple.__new__(cls, values)
+
+        def __getnewargs__(self):
+            return tuple(self)
+
+        def __repr__(self):
+            fields = ", ".join(f"{name}={value!r}" for name, value in self._asdict().items())
+            return f"{type(self).__name__}({fields})"
+
+        @classmethod
+        def _make(cls, values):
+            return cls(*values)
+
+        def _asdict(self):
+            return dict(zip(self._fields, self, strict=True))
+
+        def _replace(self, /, **changes):
+            return type(self)(**self._asdict() | changes)

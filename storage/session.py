@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 
 from storage import settings
-from storage.database import SCHEMA_VERSION, Connection, Database, schema_version
+from storage.database import SCHEMA_VERSION, Connection, Database, PlainDatabase, schema_version
 from storage.errors import DatabaseUnavailable
 from storage.inputs import ISSUE_FILE, read_stream
 from storage.light_typing import TYPE_CHECKING
@@ -168,11 +168,11 @@ class Session:
     def _is_prepared(self) -> bool:
         """Whether set-up is done. Even a shared database needs the SQLite file: agents copy it."""
         path = self.workspace.database
-        if (
-            self.workspace.old_trackers
-            or not os.path.exists(path)
-            or schema_version(path) != SCHEMA_VERSION
-        ):
+        if self.workspace.old_trackers or not os.path.exists(path):
+            return False
+        if isinstance(self.database, PlainDatabase):
+            return self.database.is_current()
+        if schema_version(path) != SCHEMA_VERSION:
             return False
         if not self.database.is_shared:
             return True

@@ -13,7 +13,7 @@ from storage.inputs import MEBIBYTE, Limit, read_file, read_stream
 from storage.light_typing import TYPE_CHECKING, Any
 from storage.session import Session
 from storage.terminal import printable, write_json
-from storage.workspace import find_workspace, sandbox_guarding
+from storage.workspace import Workspace, find_workspace, sandbox_guarding
 
 if TYPE_CHECKING:
     from storage.cli.sandbox_session import SandboxSession
@@ -34,18 +34,21 @@ class Invocation:
     actor = ""
 
     @cached_property
+    def workspace(self) -> Workspace:
+        return find_workspace()
+
+    @cached_property
     def stand_in(self) -> "SandboxSession | None":
         """The session that replaces the live tracker for an agent in a sandbox."""
-        workspace = find_workspace()
-        if not (sandbox := sandbox_guarding(workspace)):
+        if not (sandbox := sandbox_guarding(self.workspace)):
             return None
         from storage.cli.sandbox_session import SandboxSession
 
-        return SandboxSession(workspace, sandbox)
+        return SandboxSession(self.workspace, sandbox)
 
     @cached_property
     def session(self) -> Session:
-        session = self.stand_in or Session(find_workspace())
+        session = self.stand_in or Session(self.workspace)
         session.progress = with_bar
         return session
 

@@ -14,6 +14,11 @@ INTERRUPTED = 130
 
 
 def main() -> None:
+    sys.exit(run_as_process())
+
+
+def run_as_process() -> int:
+    """Run this process's arguments, and leave nothing unwritten in its streams."""
     # End quietly when `head` has had enough. Nothing is printed before it is committed.
     signal.signal(signal.SIGPIPE, signal.SIG_DFL)
     if isinstance(sys.stdout, TextIOWrapper):
@@ -21,7 +26,10 @@ def main() -> None:
     status = run(sys.argv[1:])
     with suppress(OSError):  # reported by `run`; left open, it would fail again at exit
         sys.stdout.close()
-    sys.exit(status)
+    if sys.stderr:
+        with suppress(OSError):  # there is nowhere left to report it
+            sys.stderr.flush()
+    return status
 
 
 def run(arguments: list[str]) -> int:

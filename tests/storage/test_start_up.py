@@ -72,7 +72,7 @@ def test_a_write_loads_little_and_asks_git_only_for_a_name(bd, repo, line, progr
 
 def test_the_stand_in_for_a_named_tuple_behaves_as_the_real_one(repo):
     code = f"""
-import sys
+import copy, sys
 sys.path.insert(0, {str(TREE)!r})
 sys.modules["vc_compat"] = sys
 from storage.light_typing import NamedTuple
@@ -88,10 +88,16 @@ class Pair(NamedTuple):
 
 pair = Pair(1)
 print(pair, pair.total, pair._replace(left=5)._asdict(), pair == (1, 2), Pair._field_defaults)
-print(Pair.__doc__, Pair.__module__, Pair.__annotations__, Pair.__mro__, "typing" in sys.modules)
+print(Pair(right=3, left=4), Pair._make([5, 6]), copy.copy(pair), Pair.__match_args__, [*pair])
+for mistake in ("Pair()", "Pair(1, 2, 3)", "Pair(1, left=1)", "Pair(1, up=1)", "pair.left = 3"):
+    try:
+        exec(mistake)
+    except (TypeError, AttributeError) as error:
+        print(mistake, type(error))
+print("typing" in sys.modules)
 """
     light, real = (
         repo.run(sys.executable, "-ISc", first + code).stdout for first in ("", "import typing")
     )
 
-    assert light == real.replace(") True\n", ") False\n") != real
+    assert light == real.removesuffix("True\n") + "False\n"
