@@ -15,7 +15,7 @@ from storage.errors import InvalidInput
 from storage.files import content_of, replace_atomically
 from storage.jsonl.in_git import History
 from storage.jsonl.reading import raw_lines
-from storage.model import Issue, title_key
+from storage.model import Issue, fold, title_key
 from storage.session import Session
 from storage.tracker import metadata
 
@@ -32,7 +32,7 @@ def recall(session: Session, text: str = "") -> Memories:
     with session.reading() as db:
         in_file = _memories_in(content_of(session.workspace.issue_file))
         known = sorted(_with_edits(in_file, _uncommitted(db, session)).items())
-    return {key: value for key, value in known if text.casefold() in f"{key}\n{value}".casefold()}
+    return {key: value for key, value in known if fold(text) in fold(f"{key}\n{value}")}
 
 
 def remember(session: Session, value: str, key: str = "") -> str:

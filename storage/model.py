@@ -128,6 +128,19 @@ def title_key(title: str) -> str:
     return " ".join(re.findall(r"[^\W_]+", title.casefold())) or title
 
 
+def fold(text: str) -> str:
+    """Normalise text for matching, so that case makes no difference in any script.
+
+    Turkish pairs its dotted and dotless i unlike other languages, so all four count as one.
+    """
+    if text.isascii():
+        return text.lower()
+    from unicodedata import normalize  # most commands never need it
+
+    folded = normalize("NFD", text).casefold().replace("\u0131", "i").replace("i\u0307", "i")
+    return normalize("NFC", folded)
+
+
 def keyword(spelled: str) -> str:
     """Normalise a typed status or type: `In Progress` becomes `in_progress`."""
     word = spelled.strip().lower()

@@ -14,9 +14,11 @@ from storage.errors import InvalidInput
 
 # The commands of each module in this package.
 MODULES = {
-    "read": ("ready", "list", "blocked", "show", "stats", "status"),
-    "find": ("search", "count"),
-    "duplicates": ("duplicates",),
+    "read": ("ready", "list", "blocked", "children", "show", "stats", "status"),
+    "find": ("search", "query", "count"),
+    "review": ("stale", "orphans", "lint"),
+    "graph": ("graph",),
+    "duplicates": ("duplicates", "find-duplicates"),
     "create": ("create",),
     "update": ("update", "close", "reopen"),
     "defer": ("defer", "undefer", "delete"),
@@ -46,10 +48,12 @@ MODULE_OF = {command: module for module, commands in MODULES.items() for command
 ALIASES: dict[str, str] = {
     "new": "create",
     "done": "close",
+    "view": "show",
+    "find-dups": "find-duplicates",
 }
 # The headings of the help, each with its modules.
 TOPICS = {
-    "Finding work": ("read", "find", "duplicates"),
+    "Finding work": ("read", "find", "review", "duplicates"),
     "Changing issues": (
         "create",
         "update",
@@ -60,7 +64,7 @@ TOPICS = {
         "shorthands",
         "replace",
     ),
-    "Dependencies": ("dep", "epic"),
+    "Dependencies": ("dep", "graph", "epic"),
     "For agents": ("memory", "human", "todo", "guides", "codex"),
     "The tracker itself": ("files", "config", "vocabulary", "sync", "move", "health", "about"),
 }
@@ -71,6 +75,7 @@ EXAMPLES = {
     "show": ("bd show shop-a1b2", "bd show a1b2 c3d4 --json"),
     "stats": ("bd stats",),
     "search": ("bd search csv commas", "bd search export --status open"),
+    "query": ("bd query 'type=bug AND (priority<2 OR updated>7d)'",),
     "count": ("bd count --status open --by-priority",),
     "duplicates": ("bd duplicates", "bd duplicates --merge c3d4 --into a1b2"),
     "create": (

@@ -3,19 +3,20 @@
 from typing import Annotated
 
 import typer
-from typer import Option
+from typer import Argument, Option
 
 from storage import model
-from storage.cli import links, options, replies, shapes
+from storage.cli import diagrams, links, options, replies, shapes
 from storage.terminal import counted
-from storage.tracker import graph, link_types, lookup, parse
-from storage.tracker.relations import details
+from storage.tracker import graph, link_types, lookup, parse, selection
+from storage.tracker.relations import Link, details
 
 commands = typer.Typer()
 dep = typer.Typer(cls=links.AddUnlessNamed, help="Say, and see, which issue waits for which.")
 dep.add_typer(links.of_dep)
 commands.add_typer(dep, name="dep")
 
+LinkType = Annotated[options.Text, Option("--type", "-t", help="Only links of this type.")]
 Direction = Annotated[str, Option(help="down: what it depends on. up: what depends on it.")]
 
 
@@ -24,31 +25,50 @@ def list_(
     context: typer.Context,
     issue_id: options.Id,
     direction: Direction = graph.DOWN,
-    kind: Annotated[options.Text, Option("--type", "-t", help="Only edges of this type.")] = None,
+    kind: LinkType = None,
+    more_ids: Annotated[options.Texts, Argument(metavar="[ID...]")] = None,
 ) -> None:
-    """List what an issue depends on."""
-    invocation, side = options.invocation_of(context), _side(direction)
+    """List what issues depend on."""
+    invocation, side = options.invocation_of(context), _side(direction, kind)
     with invocation.reading() as db:
-        [detail] = details(db, [lookup.get(db, issue_id)])
-    wanted = kind and (model.keyword(kind), link_types.intended(kind))
-    kept = [link for link in side(detail) if not wanted or link.kind in wanted]
-    lines = [f"{replies.headline(link.issue)} ({link.kind})" for link in kept]
-    replies.answer(invocation, list(map(shapes.linked, kept)), lines or ["No dependencies."])
+        found = details(db, lookup.get_all(db, [issue_id, *(more_ids or ())]))
+    kept = [(detail.issue, link) for detail in found for link in side(detail)]
+    lines = [
+        f"{issue.id}: " * bool(more_ids) + f"{replies.headline(link.issue)} ({link.kind})"
+        for issue, link in kept
+    ]
+    if more_ids and model.keyword(direction) == graph.DOWN:  # links alone, as in Beads
+        answer = [_edge(issue, link) for issue, link in kept]
+    else:
+        answer = [shapes.linked(link) for _, link in kept]
+    replies.answer(invocation, answer, lines or ["No dependencies."])
 
 
 @dep.command()
 def tree(
     context: typer.Context,
     issue_id: options.Id,
-    direction: Direction = graph.DOWN,
+    direction: Annotated[str, Option(help="down, up (what depends on it) or both.")] = graph.DOWN,
     reverse: Annotated[bool, Option("--reverse", help="The same as --direction up.")] = False,
     max_depth: Annotated[int, Option("--max-depth", "-d", min=1)] = 50,
+    kind: LinkType = None,
+    status: Annotated[options.Texts, Option(help="Only these, and the way to them.")] = None,
+    form: Annotated[str, Option("--format", help="json, mermaid or dot.")] = "",
 ) -> None:
     """Show what an issue depends on, all the way down."""
-    invocation, side = options.invocation_of(context), _side(graph.UP if reverse else direction)
+    invocation, nodes = options.invocation_of(context), []
+    invocation.json |= form.lower() == "json"
+    ways = {way: [way] for way in graph.SIDES} | {"both": [graph.UP, graph.DOWN]}
     with invocation.reading() as db:
-        nodes = graph.tree(db, lookup.get(db, issue_id), side, max_depth)
-    replies.answer(invocation, list(map(_node_json, nodes)), map(_node_line, nodes))
+        root = lookup.get(db, issue_id)
+        statuses = selection.as_filter(db, selection.Selection(status)).statuses
+        for way in parse.choice("direction", graph.UP if reverse else direction, ways):
+            found = graph.tree(db, root, _side(way, kind), max_depth)
+            nodes += graph.with_status(found, statuses) if statuses else found
+    once = list({node.issue.id: node for node in nodes}.values())
+    issues = [node.issue for node in once]
+    lines = diagrams.formatted(issues, form) if form and not invocation.json else None
+    replies.answer(invocation, list(map(_node_json, once)), lines or map(_node_line, nodes))
 
 
 @dep.command()
@@ -80,13 +100,20 @@ def repair_deps(
     replies.answer(invocation, found | {"fixed": len(orphans) if fix else 0}, lines)
 
 
-def _side(direction: str) -> graph.Side:
-    return parse.choice("direction", direction, graph.SIDES)
+def _side(direction: str, kind: str | None) -> graph.Side:
+    side = parse.choice("direction", direction, graph.SIDES)
+    wanted = kind and (model.keyword(kind), link_types.intended(kind))
+    return lambda detail: [link for link in side(detail) if not wanted or link.kind in wanted]
+
+
+def _edge(issue: model.Issue, link: Link) -> model.Json:
+    edges = {(it["depends_on_id"], it["type"]): it for it in issue.dependencies}
+    return edges[link.issue.id, link.kind]
 
 
 def _node_json(node: graph.Node) -> model.Json:
     place = {"depth": node.depth, "parent_id": node.parent_id, "truncated": node.truncated}
-    return shapes.plain(node.issue) | place
+    return shapes.plain(node.issue) | place | ({"edge_from_parent": node.kind} if node.kind else {})
 
 
 def _node_line(node: graph.Node) -> str:

@@ -28,8 +28,14 @@ def status(
 
 
 @epic.command()
-def close_eligible(context: typer.Context) -> None:
+def close_eligible(
+    context: typer.Context,
+    dry_run: Annotated[bool, Option("--dry-run", help="Only list them.")] = False,
+) -> None:
     """Close the epics whose children are all closed."""
+    if dry_run:
+        status(context, eligible_only=True)
+        return
     invocation = options.invocation_of(context)
     with invocation.writing() as db:
         closed = updates.close(db, epics.finished(db), "All children completed", force=False)

@@ -8,9 +8,10 @@ from rich.padding import Padding
 from rich.text import Text
 
 from storage import model, times
-from storage.cli import display
+from storage.cli import display, shapes
 from storage.cli.display import cell
 from storage.cli.views import priority_of, status_of
+from storage.codec import compact
 from storage.model import Issue
 from storage.tracker.relations import Detail, Link
 
@@ -28,6 +29,10 @@ TIMES = {
     "due_at": "Due",
     "defer_until": "Deferred until",
 }
+AT_THE_TOP = (
+    *("id", "title", "status", "priority", "issue_type"),
+    *("assignee", "labels", "external_ref", "estimated_minutes"),
+)
 OUTGOING = {
     model.BLOCKS: "Depends on",
     model.PARENT_CHILD: "Parent",
@@ -42,16 +47,17 @@ INCOMING = {
 }
 
 
-def show_details(details: list[Detail]) -> None:
-    parts = [part for detail in details for part in ("", *_parts(detail))]
+def show_details(details: list[Detail], *, every_field: bool = False) -> None:
+    parts = [part for detail in details for part in ("", *_parts(detail, every_field))]
     display.show(*parts[1:])
 
 
-def _parts(detail: Detail) -> Iterator[RenderableType]:
+def _parts(detail: Detail, every_field: bool) -> Iterator[RenderableType]:
     issue = detail.issue
     yield Text.assemble(cell(issue.id, "bold cyan"), "  ", cell(issue.title, "bold"))
     yield Text(" · ").join([status_of(issue), priority_of(issue), cell(issue.type)])
-    yield display.table(["Field", "Value"], _fields(issue), header=False)
+    fields = [*_fields(issue), *(_other_fields(issue) if every_field else ())]
+    yield display.table(["Field", "Value"], fields, header=False)
     for name, heading in SECTIONS.items():
         if issue.text(name):
             yield from _section(heading, display.text(issue.text(name).strip("\n")))
@@ -74,6 +80,14 @@ def _fields(issue: Issue) -> list[tuple[Text, str]]:
         **{label: _local(issue.text(name)) for name, label in TIMES.items()},
     }
     return [(cell(label, "dim"), value) for label, value in fields.items() if value]
+
+
+def _other_fields(issue: Issue) -> list[tuple[Text, str]]:
+    return [
+        (cell(name, "dim"), value if isinstance(value, str) else compact(value))
+        for name, value in shapes.plain(issue).items()
+        if name not in (*SECTIONS, *TIMES, *AT_THE_TOP)
+    ]
 
 
 def _links_by_heading(detail: Detail) -> dict[str, list[Link]]:

@@ -6,6 +6,7 @@ import typer
 from typer import Argument, Option
 
 from storage.cli.answers import selection_in
+from storage.cli.filtering import given_tests
 from storage.cli.invocation import MAX_LIMIT, Invocation
 from storage.errors import StorageError
 from storage.tracker import queries
@@ -53,7 +54,7 @@ Due = Annotated[Text, Option("--due", help="A date, a time, tomorrow, +6h, +2d o
 Defer = Annotated[Text, Option("--defer", help="Keep it out of `bd ready` until then.")]
 
 # Filters.
-Statuses = Annotated[Texts, Option("--status", "-s", help="Any of these, or all.")]
+Statuses = Annotated[Texts, Option("--status", "--state", "-s", help="Any of these, or all.")]
 TitlePart = Annotated[Text, Option("--title", "--title-contains", help="Part of a title.")]
 Kinds = Annotated[Texts, Option("--type", "-t", help="Any of these types.")]
 Unassigned = Annotated[bool, Option("--unassigned", "--no-assignee", "-u")]
@@ -61,6 +62,8 @@ AllLabels = Annotated[Texts, Option("--label", "-l", help="Has all of these labe
 AnyLabels = Annotated[Texts, Option("--label-any", help="Has one of these labels.")]
 Ancestor = Annotated[Text, Option("--parent", help="Anywhere below this issue.")]
 Limit = Annotated[int | None, Option("--limit", "-n", min=0, max=MAX_LIMIT, help="0 is no limit.")]
+Reverse = Annotated[bool, Option("--reverse", "-r", help="Reverse the order.")]
+Long = Annotated[bool, Option("--long", help="Show each issue in full.")]
 
 
 def invocation_of(context: typer.Context) -> Invocation:
@@ -69,4 +72,5 @@ def invocation_of(context: typer.Context) -> Invocation:
 
 
 def given_selection(context: typer.Context) -> Selection:
-    return selection_in(context.params)
+    given = {name: value for name, value in context.params.items() if value is not None}
+    return selection_in(given)._replace(tests=list(given_tests(context).values()))

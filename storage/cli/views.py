@@ -1,5 +1,8 @@
 """Render lists of issues and statistics as tables."""
 
+from collections import defaultdict
+from collections.abc import Iterator
+
 from rich.text import Text
 
 from storage import model
@@ -14,13 +17,13 @@ STATUS_STYLES = {model.IN_PROGRESS: "yellow", model.BLOCKED: "red", model.CLOSED
 PRIORITY_STYLES = {0: "bold red", 1: "red"}
 
 
-def show_page(page: Page, nothing: str) -> None:
+def show_page(page: Page, nothing: str, *, nested: bool = False) -> None:
     if not page.issues:
         display.show(nothing)
         return
     rows = [
-        [*_identity(issue), status_of(issue), issue.type, _title(issue, _assigned(issue))]
-        for issue in page.issues
+        [*_identity(issue, depth), status_of(issue), issue.type, _title(issue, _assigned(issue))]
+        for issue, depth in (_nested(page.issues) if nested else ((it, 0) for it in page.issues))
     ]
     total = counted(len(rows), "issue")
     footer = f"The first {total}; `--limit 0` shows all." if page.has_more else total
@@ -68,8 +71,24 @@ def priority_of(issue: Issue) -> Text:
     return cell(f"P{issue.priority}", PRIORITY_STYLES.get(issue.priority, ""))
 
 
-def _identity(issue: Issue) -> list[Cell]:
-    return [cell(issue.id, "cyan"), priority_of(issue)]
+def _nested(issues: list[Issue]) -> Iterator[tuple[Issue, int]]:
+    """Put each issue below its parent, if that is listed too, and give its depth."""
+    left, children = {issue.id for issue in issues}, defaultdict(list)
+    for issue in issues:
+        parents = (it for it in issue.depends_on(model.PARENT_CHILD) if it in left)
+        children[next(parents, "")].append(issue)
+    pending = [(it, 0) for it in reversed([*children[""], *issues])]  # a cycle has no top
+    while pending:
+        issue, depth = pending.pop()
+        if issue.id in left:
+            left.remove(issue.id)
+            yield issue, depth
+            pending += ((child, depth + 1) for child in reversed(children[issue.id]))
+
+
+def _identity(issue: Issue, depth: int = 0) -> list[Cell]:
+    branch = "  " * (depth - 1) + "└ " if depth else ""
+    return [Text.assemble(branch, cell(issue.id, "cyan")), priority_of(issue)]
 
 
 def _title(issue: Issue, remark: str) -> Text:

@@ -1,9 +1,10 @@
 """Find likely duplicates among the issues. Only a person merges them."""
 
+from collections import defaultdict
 from typing import NamedTuple
 
 from storage.database import Connection
-from storage.model import PARENT_CHILD, Issue, title_key
+from storage.model import PARENT_CHILD, TEXT_FIELDS, Issue, title_key
 from storage.tracker import queries, readiness, similarity
 
 LIKELY = 0.5
@@ -14,10 +15,15 @@ class Group(NamedTuple):
     copies: list[similarity.Near]
 
 
-def likely_groups(db: Connection, threshold: float = LIKELY) -> list[Group]:
+def likely_groups(
+    db: Connection, threshold: float = LIKELY, keep: queries.Filter | None = None
+) -> list[Group]:
     """Group similar unfinished issues, likeliest first. Each copy resembles the original itself, so
-    that no chain of small differences joins unlike issues."""
-    issues = queries.matching(db, where=readiness.unfinished("i"), order="i.created_at, i.id")
+    that no chain of small differences joins unlike issues. `keep` chooses other issues."""
+    where = "TRUE" if keep else readiness.unfinished("i")
+    issues = queries.matching(
+        db, keep or queries.EVERYTHING, where=where, order="i.created_at, i.id"
+    )
     free = {issue.id for issue in issues}
     groups = []
     for issue in issues:
@@ -28,6 +34,18 @@ def likely_groups(db: Connection, threshold: float = LIKELY) -> list[Group]:
                 free -= {it.issue.id for it in copies}
                 groups.append(Group(issue, copies))
     return sorted(groups, key=lambda group: -max(copy.score for copy in group.copies))
+
+
+def identical_groups(db: Connection) -> list[Group]:
+    """Group the unfinished issues whose status and every text are the same."""
+    alike = defaultdict(list)
+    for issue in readiness.unfinished_issues(db, order=queries.ORDERS["oldest"]):
+        alike[issue.status, *map(issue.text, TEXT_FIELDS)].append(issue)
+    return [
+        Group(original, [similarity.Near(copy, 1.0) for copy in copies])
+        for original, *copies in alike.values()
+        if copies
+    ]
 
 
 def _neighbours(db: Connection, issue: Issue) -> list[similarity.Near]:

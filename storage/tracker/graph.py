@@ -53,6 +53,15 @@ def tree(db: Connection, root: Issue, side: Side, max_depth: int) -> list[Node]:
     return [node._replace(truncated=node.issue.id in truncated) for node in nodes]
 
 
+def with_status(nodes: list[Node], statuses: Sequence[str]) -> list[Node]:
+    """Keep the nodes of a tree that have one of these statuses, and those that lead to them."""
+    kept: set[str] = set()
+    for node in reversed(nodes):
+        if node.issue.status in statuses or node.issue.id in kept:
+            kept |= {node.issue.id, node.parent_id}
+    return [node for node in nodes if node.issue.id in kept]
+
+
 def cycles(db: Connection) -> list[list[Issue]]:
     """Return the cycles of blockers and of parents. In each, an issue depends on the next."""
     found = [cycle for kinds in (BLOCKING_TYPES, [PARENT_CHILD]) for cycle in _cycles(db, kinds)]

@@ -14,6 +14,8 @@ _OTHER_NAMES = {
     "spike": ("investigation", "timebox"),
     "story": ("user-story", "user_story"),
     "milestone": ("ms",),
+    "merge-request": ("mr",),
+    "molecule": ("mol",),
 }
 
 
@@ -21,6 +23,12 @@ def words(values: Iterable[str] | None) -> list[str]:
     """Split the values of a flag that may be repeated and may hold commas."""
     parts = (part.strip() for value in values or () for part in value.split(","))
     return list(filter(None, parts))
+
+
+def types(values: Iterable[str] | None) -> list[str]:
+    """Return the types that a filter names. A short form also stands for itself, as files may."""
+    typed = [model.keyword(word) for word in words(values)]
+    return [*typed, *(name for name, others in _OTHER_NAMES.items() if set(others) & set(typed))]
 
 
 def priority(spelled: str) -> int:

@@ -1,11 +1,12 @@
 """Lists of issues: filtered, sorted and limited by the database."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
+from storage.codec import decode
 from storage.database import Connection
 from storage.light_typing import Any, NamedTuple
-from storage.model import Issue
+from storage.model import Issue, fold, title_key
 from storage.tracker import lookup
 
 ORDERS = {
@@ -40,7 +41,8 @@ _CONDITIONS = {
     "priority": "i.priority = :priority",
     "assignee": "i.assignee = :assignee",
     "title_key": "i.title_key = :title_key",
-    "title": "instr(lower(json_extract(i.line, '$.title')), lower(:title)) > 0",
+    "title": "instr(i.title_key, :title) > 0",
+    "assignees": "i.assignee IN :assignees",
     "children_of": """i.id IN (
         SELECT issue_id FROM dependencies
         WHERE type = 'parent-child' AND depends_on_id IN :children_of)""",
@@ -64,12 +66,17 @@ class Filter(NamedTuple):
     any_labels: Sequence[str] | None = None
     under: Sequence[str] | None = None  # descendants of these issues
     children_of: Sequence[str] | None = None
-    title: str | None = None  # a part of it, in any case
+    title: str | None = None  # a part of it, whatever its case and punctuation
+    assignees: Sequence[str] | None = None  # any of them
+    label_groups: Sequence[Sequence[str]] | None = None  # one label of each group
 
     def as_sql(self) -> tuple[str, dict[str, Any]]:
         given = {name: value for name, value in self._asdict().items() if value is not None}
-        condition = " AND ".join(_CONDITIONS[name] for name in given) or "TRUE"
-        return condition, given | {"label_count": len(set(self.labels or ()))}
+        groups = {f"labels_{n}": it for n, it in enumerate(given.pop("label_groups", ()))}
+        conditions = [_CONDITIONS[name] for name in given]
+        conditions += (f"EXISTS (SELECT 1 {_LABELLED} :{name})" for name in groups)
+        derived = {"label_count": len(set(self.labels or ())), "title": title_key(self.title or "")}
+        return " AND ".join(conditions) or "TRUE", given | groups | derived
 
 
 EVERYTHING = Filter()
@@ -94,6 +101,26 @@ def matching(
     ending = f"ORDER BY {order}" + (f" LIMIT {limit:d}" if limit else "")
     ending += f" {db.skip_locked}" if lock else ""
     return lookup.select(db, f"{condition} AND {where} {ending}", **filter_parameters, **parameters)
+
+
+def narrowed(db: Connection, keep: Filter, tests: Sequence[Callable[[Issue], bool]]) -> Filter:
+    """Return a filter of the issues that also pass every test. Reads all that pass `keep`."""
+    if not tests:
+        return keep
+    condition, parameters = keep.as_sql()
+    sql = f"SELECT i.line FROM issues i WHERE {lookup.EXISTS} AND {condition}"
+    issues = (decode(row[0]) for row in db.stream(sql, **parameters))
+    return Filter(ids=[issue.id for issue in issues if all(test(issue) for test in tests)])
+
+
+def spellings(db: Connection, column: str, words: Sequence[str]) -> list[list[str]]:
+    """Return each word with the labels or assignees that differ from it only in case.
+
+    Neither database can be relied on to fold more than ASCII.
+    """
+    table = {"label": "labels", "assignee": "issues"}[column]
+    stored = db.column(f"SELECT DISTINCT {column} FROM {table}") if words else []
+    return [[word, *(it for it in stored if fold(it) == fold(word))] for word in words]
 
 
 def page_of_ids(

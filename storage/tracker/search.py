@@ -6,7 +6,7 @@ import sys
 from storage import dialects
 from storage.database import Connection, Database
 from storage.errors import InvalidInput
-from storage.model import Issue
+from storage.model import Issue, fold
 from storage.tracker import change_log, lookup
 from storage.tracker.queries import ORDERS, Filter
 
@@ -19,7 +19,7 @@ _IS_THE_ID = "substr('-' || t.name, length(t.name) + 1 - length(:text)) = '-' ||
 
 
 def update_index(database: Database) -> None:
-    change_log.catch_up(database, "search_index", dialects.of(database).TEXT_TABLES, _index)
+    change_log.catch_up(database, "text_index", dialects.of(database).TEXT_TABLES, _index)
 
 
 def search(db: Connection, text: str, keep: Filter, limit: int) -> list[Issue]:
@@ -30,7 +30,7 @@ def search(db: Connection, text: str, keep: Filter, limit: int) -> list[Issue]:
 
 
 def matching_ids(db: Connection, text: str, keep: Filter, limit: int) -> list[str]:
-    if not (words := text.casefold().split()):
+    if not (words := fold(text).split()):
         raise InvalidInput("There is nothing to search for. Give a word or an id.")
     dialect = dialects.of(db)
     asked = {"text": " ".join(words), "limit": limit or sys.maxsize}
@@ -68,4 +68,4 @@ def _index(db: Connection, issues: list[Issue]) -> None:
 def _texts(issue: Issue) -> list[str]:
     comments = (str(comment.get("text", "")) for comment in issue.comments)
     body = "\n".join([*map(issue.text, BODY_FIELDS), *issue.labels, *comments])
-    return [text.casefold() for text in (issue.id, issue.title, body)]
+    return [fold(text) for text in (issue.id, issue.title, body)]

@@ -1,11 +1,13 @@
 """Turn the flags of `bd list`, `bd ready` and `bd blocked` into queries."""
 
-from collections.abc import Sequence
+import re
+import sys
+from collections.abc import Callable, Sequence
 
 from storage import model, times
 from storage.database import Connection
 from storage.light_typing import NamedTuple
-from storage.model import Issue
+from storage.model import Issue, fold
 from storage.tracker import lookup, parse, queries, readiness, vocabulary
 from storage.tracker.queries import ORDERS, Filter
 
@@ -42,6 +44,9 @@ class Selection(NamedTuple):
     sort: str = "priority"
     reverse: bool = False
     limit: int | None = None
+    tests: Sequence[Callable[[Issue], bool]] = ()  # the rarer filters
+    only_ready: bool = False
+    include_deferred: bool = False
 
 
 class Page(NamedTuple):
@@ -51,47 +56,75 @@ class Page(NamedTuple):
 
 def listed(db: Connection, asked: Selection) -> Page:
     """Answer `bd list`. Closed and pinned issues appear only if asked for, by status or by id."""
-    keep = as_filter(db, asked)
-    if not (parse.words(asked.status) or asked.everything or keep.ids):
-        keep = keep._replace(not_statuses=[model.CLOSED, model.PINNED])
-    order = parse.choice("sort", asked.sort, LIST_ORDERS)
+    is_plain = not (parse.words(asked.status) or asked.everything or parse.words(asked.ids))
+    keep = as_filter(db, asked, [model.CLOSED, model.PINNED] if is_plain else None)
+    order = list_order(asked)
     limit = _limit(asked, 0 if asked.everything else LIST_LIMIT)
-    order = _reversed(order) if asked.reverse else order
-    return page_of(queries.matching(db, keep, order=order, limit=limit and limit + 1), limit)
+    find = readiness.ready if asked.only_ready else queries.matching
+    return page_of(find(db, keep, order=order, limit=limit and limit + 1), limit)
+
+
+def list_order(asked: Selection) -> str:
+    order = parse.choice("sort", asked.sort, LIST_ORDERS)
+    return _reversed(order) if asked.reverse else order
 
 
 def ready(db: Connection, asked: Selection) -> Page:
     recent_first = f"CASE WHEN i.created_at >= {times.now() - RECENT} THEN i.priority ELSE 5 END"
     orders = ORDERS | {"hybrid": f"{recent_first}, {ORDERS['oldest']}"}
     order = parse.choice("sort", asked.sort, orders)
-    keep = _filter(asked)._replace(under=_parent(db, asked))
-    limit = _limit(asked, READY_LIMIT)
-    return page_of(readiness.ready(db, keep, order=order, limit=limit and limit + 1), limit)
+    keep, limit = _below_parent(db, asked), _limit(asked, READY_LIMIT)
+    most = limit and limit + 1
+    if asked.include_deferred:  # what would be ready at the end of time
+        where, now = readiness.READY, sys.maxsize
+        issues = queries.matching(db, keep, where=where, order=order, limit=most, now=now)
+    else:
+        issues = readiness.ready(db, keep, order=order, limit=most)
+    return page_of(issues, limit)
 
 
 def blocked(db: Connection, asked: Selection) -> list[tuple[Issue, list[str]]]:
-    return readiness.blocked(db, _filter(asked)._replace(under=_parent(db, asked)))
+    return readiness.blocked(db, _below_parent(db, asked))
 
 
-def as_filter(db: Connection, asked: Selection) -> Filter:
-    """Build the filter of `list`, `search` and `count`. By default it keeps every status."""
-    keep = _filter(asked)._replace(children_of=_parent(db, asked))
+def stale(db: Connection, asked: Selection, since: int) -> list[Issue]:
+    """Return the issues that have not changed since then, the longest first."""
+    keep = as_filter(db, asked, None if asked.status else [model.CLOSED])
+    where, order, limit = "i.updated_at < :since", "i.updated_at, i.id", _limit(asked, LIST_LIMIT)
+    return queries.matching(db, keep, where=where, order=order, limit=limit, since=since)
+
+
+def as_filter(db: Connection, asked: Selection, hidden: Sequence[str] | None = None) -> Filter:
+    """Build the filter of `list`, `search` and `count`. It keeps all but the `hidden` statuses."""
+    keep = Filter(children_of=_parent(db, asked), not_statuses=hidden)
     statuses = [model.keyword(word) for word in parse.words(asked.status)]
     if statuses and "all" not in statuses:
-        return keep._replace(statuses=[vocabulary.STATUS.check(db, word) for word in statuses])
-    return keep
+        keep = keep._replace(statuses=[vocabulary.STATUS.check(db, word) for word in statuses])
+    return _filter(db, asked, keep)
 
 
-def _filter(asked: Selection) -> Filter:
-    return Filter(
-        ids=parse.words(asked.ids) or None,
-        types=[model.keyword(word) for word in parse.words(asked.kind)] or None,
+def _below_parent(db: Connection, asked: Selection) -> Filter:
+    finished = [model.CLOSED] if asked.tests else None  # spares the tests most issues
+    return _filter(db, asked, Filter(under=_parent(db, asked), not_statuses=finished))
+
+
+def _filter(db: Connection, asked: Selection, keep: Filter) -> Filter:
+    ids, title = parse.words(asked.ids), fold(asked.title or "")
+    assignees = queries.spellings(db, "assignee", [asked.assignee] if asked.assignee else [])
+    any_labels = queries.spellings(db, "label", parse.words(asked.any_labels))
+    keep = keep._replace(
+        ids=[*ids, *map(fold, ids)] or None,
+        types=parse.types(asked.kind) or None,
         priority=None if asked.priority is None else parse.priority(asked.priority),
-        assignee="" if asked.unassigned else asked.assignee or None,
-        labels=parse.words(asked.labels) or None,
-        any_labels=parse.words(asked.any_labels) or None,
-        title=asked.title or None,
+        assignees=[""] if asked.unassigned else next(iter(assignees), None),
+        label_groups=queries.spellings(db, "label", parse.words(asked.labels)),
+        any_labels=[label for group in any_labels for label in group] or None,
     )
+    if not title:
+        return queries.narrowed(db, keep, asked.tests)
+    # The database rules most titles out, by characters that `title_key` folds as `fold` does.
+    keep = keep._replace(title=max(re.findall("[a-hj-z0-9]+", title), key=len, default=None))
+    return queries.narrowed(db, keep, [lambda issue: title in fold(issue.title), *asked.tests])
 
 
 def _parent(db: Connection, asked: Selection) -> list[str] | None:

@@ -12,14 +12,6 @@ from psycopg.adapt import AdaptersMap, Loader
 from sqlalchemy.dialects.postgresql.psycopg import PGDialect_psycopg
 
 _DIALECT = PGDialect_psycopg(paramstyle="pyformat")  # type: ignore[no-untyped-call]
-# PostgreSQL refuses to read any field of JSON that holds NUL or half a surrogate pair.
-_UNREADABLE = r"\\u(0000|d[89ab]..(?!\\ud[c-f])|(?<!\\ud[89ab]..\\u)d[c-f]..)"
-_FUNCTIONS = {
-    "instr(": "strpos(",
-    "json_extract(i.line, '$.title')": (
-        rf"(regexp_replace(i.line, '{_UNREADABLE}', '\\ufffd', 'gi')::json ->> 'title')"
-    ),
-}
 
 
 def bound(sql: str, parameters: Mapping[str, Any]) -> tuple[str, dict[str, Any]]:
@@ -37,8 +29,7 @@ def storable(value: Any) -> Any:
 
 @lru_cache(maxsize=512)
 def _compiled(sql: str, texts: frozenset[str]) -> str:
-    for on_sqlite, on_postgres in _FUNCTIONS.items():
-        sql = sql.replace(on_sqlite, on_postgres)
+    sql = sql.replace("instr(", "strpos(")
     # `text` would take a colon within quotes for a parameter.
     sql = re.sub("'[^']*'", lambda quoted: quoted[0].replace(":", r"\:"), sql)
     # A list is one array: SQLAlchemy's expanding IN compares an empty list as integers.
