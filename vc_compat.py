@@ -395,7 +395,14 @@ NAMES: dict[str, dict[str, object]] = {
         "TASK_FILED": "executor.deprecated:TASK_FILED",
     },
     "storage.bootstrap": {"introduce_to_git": "configure_git"},
+    "storage.cli.dep": {
+        name: f"storage.cli.links:{name}" for name in ("Waiting", "Awaited", "add", "remove")
+    },
     "storage.cli.sandbox_session": {"StandIn": "SandboxSession"},
+    "storage.cli.writes": {
+        "FIELDS_AS_TYPED": "storage.cli.fields:AS_TYPED",
+        "FIELD_READERS": "storage.cli.fields:READERS",
+    },
     "storage.doctor.checkup": {"mend": "fix"},
     "storage.doctor.file": {"mend": "fix"},
     "storage.engine": {

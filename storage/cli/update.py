@@ -22,12 +22,7 @@ def update(
     title: options.Title = None,
     description: options.Description = None,
     body_file: options.BodyFile = None,
-    stdin: options.BodyFromStdin = False,
-    allow_empty_description: Annotated[
-        bool, Option("--allow-empty-description", hidden=True)
-    ] = False,
     design: options.Design = None,
-    design_file: options.DesignFile = None,
     acceptance_criteria: options.Acceptance = None,
     notes: options.Notes = None,
     append_notes: Annotated[Text, Option(help="Add a line to the notes.")] = None,
@@ -35,10 +30,6 @@ def update(
     priority: options.Priority = None,
     assignee: options.Assignee = None,
     external_ref: options.ExternalRef = None,
-    spec_id: options.SpecId = None,
-    metadata: options.Metadata = None,
-    set_metadata: Annotated[Texts, Option(hidden=True)] = None,
-    unset_metadata: Annotated[Texts, Option(hidden=True)] = None,
     estimated_minutes: options.Estimate = None,
     due_at: options.Due = None,
     defer_until: options.Defer = None,
@@ -46,6 +37,15 @@ def update(
     remove_label: Texts = None,
     set_labels: Texts = None,
     parent: Annotated[Text, Option(help="Move it under this issue.")] = None,
+    stdin: options.BodyFromStdin = False,
+    allow_empty_description: Annotated[
+        bool, Option("--allow-empty-description", hidden=True)
+    ] = False,
+    design_file: options.DesignFile = None,
+    spec_id: options.SpecId = None,
+    metadata: options.Metadata = None,
+    set_metadata: Annotated[Texts, Option(hidden=True)] = None,
+    unset_metadata: Annotated[Texts, Option(hidden=True)] = None,
     persistent: Annotated[bool, Option("--persistent", hidden=True)] = False,
     session: Annotated[Text, Option(hidden=True)] = None,
 ) -> None:
@@ -64,11 +64,11 @@ def close(
             help="One for all, or one for each.",
         ),
     ] = None,
-    reason_file: Annotated[Text, Option(hidden=True)] = None,
     force: Annotated[
         bool, Option("--force", "-f", help="Even if blocked, or an epic with open children.")
     ] = False,
     suggest_next: Annotated[bool, Option("--suggest-next", help="Say what became ready.")] = False,
+    reason_file: Annotated[Text, Option(hidden=True)] = None,
     claim_next: Annotated[bool, Option("--claim-next", help="Take what is ready next.")] = False,
     session: Annotated[Text, Option(hidden=True)] = None,
 ) -> None:
