@@ -95,7 +95,7 @@ def _landings(project: Project) -> list[Finding]:
     for run in history:
         found = on_target[run.target][run.id]
         if not run.commit_id:
-            if found:
+            if found and not run.pull_request:  # a merge may keep the commits of earlier revisions
                 unrecorded.append(run.id)
         elif not found:
             if not run.withdrawn_at:  # else the next rebuild records that it has left

@@ -4,6 +4,7 @@ import pytest
 
 from tests.support.executing import drain, endings, report
 from tests.support.forge.bed import STRANGER
+from tests.support.machines import violations
 from tests.support.repo import wait_until
 
 PR = 'land = "pr"'
@@ -58,6 +59,20 @@ def revision_under_way(repo, forge):
     executor = repo.start("vc", "execute", "--drain", "--gate", "true", "--agent-command", agent)
     wait_until(started.exists, "the agent")
     return issue, go, executor
+
+
+def test_a_merge_that_keeps_the_commits_of_each_revision_is_no_violation(repo, github):
+    github.connect(repo, PR)
+    issue = repo.create("Count")
+    drain(repo, "echo one > a.txt")
+    repo.vc("revise", issue, "-m", "Add more")
+    drain(repo, "echo two >> a.txt")
+
+    github.merge(branch_of(github)[0], "merge")
+    repo.vc("sync")
+
+    assert github.git("log", "main").count("Vc-Run:") == 2
+    assert violations(repo) == {}
 
 
 def test_a_push_during_the_revision_is_combined_with_it_by_no_agent(repo, github):
