@@ -2,6 +2,7 @@
 
 DEFAULT_TARGET = "vc/landed"
 HEADS = "refs/heads/"
+PULL_BASES = f"{HEADS}vc/pr/"  # the target of work that goes into pull requests, for each base
 REMOTES = "refs/remotes/"
 OURS = "refs/vc/"
 FORK_POINTS = f"{OURS}footing/"  # for each target, the commit of the base that it was built on

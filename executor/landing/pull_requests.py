@@ -20,7 +20,7 @@ from executor.landing.pull_text import MOST_ITEMS as MOST_ITEMS
 from executor.landing.target import Target, find_target
 from executor.project import Project
 from storage.ledger.runs import Run
-from storage.refs import HEADS, REMOTES
+from storage.refs import HEADS, PULL_BASES, REMOTES
 
 NOT_LOGGED_IN = 4
 UNATTENDED = {"GH_PROMPT_DISABLED": "1", "GH_NO_UPDATE_NOTIFIER": "1", "NO_COLOR": "1"}
@@ -113,7 +113,7 @@ def find_pull_target(project: Project) -> tuple[Target, PullBranches]:
     project = replace(project, settings=project.settings.model_copy(update={"remote": None}))
     local = find_target(project)
     base = _remote_counterpart(local)
-    mirror = {"base": base, "into": f"vc/pr/{base.removeprefix(REMOTES)}"}
+    mirror = {"base": base, "into": PULL_BASES.removeprefix(HEADS) + base.removeprefix(REMOTES)}
     settings = project.settings.model_copy(update=mirror)
     target = project.git.resolve(base) and find_target(replace(project, settings=settings))
     if not (target and target.remote):

@@ -14,7 +14,7 @@ from storage import supported
 from storage.files import locked
 from storage.git import Git
 from storage.identity import user_settings
-from storage.refs import HEADS, OURS, REMOTES
+from storage.refs import HEADS, OURS, PULL_BASES, REMOTES
 from storage.workspace import FOLDER
 
 
@@ -66,7 +66,8 @@ class Repository:
         """Return every ref but those that vc's own work moves."""
         refs = self.git.refs()
         refs.pop(HEADS + self.settings.into, None)
-        return {ref: it for ref, it in refs.items() if not ref.startswith((OURS, REMOTES))}
+        ours = (OURS, REMOTES, PULL_BASES)
+        return {ref: it for ref, it in refs.items() if not ref.startswith(ours)}
 
     def lock(self, name: Lock) -> AbstractContextManager[None]:
         """Hold a lock against the other threads and processes of this clone."""
