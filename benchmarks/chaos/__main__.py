@@ -9,13 +9,13 @@ import time
 from collections import Counter
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
+from itertools import count, cycle
 
 import alembic.command  # noqa: F401 - loaded once here, not in each new clone's first `bd`
 
-from benchmarks.chaos.faults import FAULTS
 from benchmarks.chaos.night import night
+from benchmarks.chaos.setups import SETUPS
 from benchmarks.chaos.shop import FILES, populate
-from benchmarks.chaos.user import MOVES
 from benchmarks.support import scratch_repo
 from tests.support.forked import FORK
 
@@ -34,8 +34,9 @@ def enter_mount_namespace():
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--faults", type=int, default=1000)
+    parser.add_argument("--faults", type=int, default=3000)
     parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument("--setups", nargs="+", choices=SETUPS, default=SETUPS, help="taken in turn")
     busy_cores = 2 * os.cpu_count()  # a night spends much of its time waiting for processes to end
     parser.add_argument("--workers", type=int, default=busy_cores, help="nights side by side")
     asked = parser.parse_args()
@@ -45,14 +46,14 @@ def main():
     with scratch_repo(FILES) as template, ProcessPoolExecutor(asked.workers, FORK) as pool:
         populate(template)
         one_night = partial(night, template.path, asked.seed)
-        for counts, found, story in pool.map(one_night, range(len(shares)), shares):
+        for counts, found, story in pool.map(one_night, count(), cycle(asked.setups), shares):
             totals += counts
             violations += len(found)
             if found:
                 print(*found, story, sep="\n", flush=True)
-    print(", ".join(f"{name.replace('_', ' ')}: {count}" for name, count in sorted(totals.items())))
-    dealt, seconds = sum(totals[fault.__name__] for fault in FAULTS), time.monotonic() - started
-    tally = f"{dealt} faults and {sum(totals[move] for move in MOVES)} moves"
+    tally = f"{totals.pop('faults', 0)} faults and {totals.pop('moves', 0)} moves"
+    print(", ".join(f"{name.replace('_', ' ')}: {times}" for name, times in sorted(totals.items())))
+    seconds = time.monotonic() - started
     print(f"{tally}, seed {asked.seed}, {seconds:.0f} s: {violations} violations")
     return 1 if violations else 0
 

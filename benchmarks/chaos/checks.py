@@ -21,11 +21,10 @@ def invariants(repo, before):
             yield f"{finding.problem}: {', '.join(finding.subjects)}"
 
 
-def issues_are_finished(repo, user):
-    trailers = repo.git("log", "--format=%(trailers:key=Vc-Issue,valueonly)", "vc/landed").split()
+def issues_are_finished(repo, user, landed):
     issues = {issue["id"]: issue for issue in user.issues()}
     for issue in issues.values():
-        status, landings = issue["status"], trailers.count(issue["id"])
+        status, landings = issue["status"], landed[issue["id"]]
         allowed = {("closed", 1), ("closed" if issue["id"] in user.closed else "blocked", 0)}
         if follow_ups := user.followed_up[issue["id"]]:
             allowed = set(product(("closed", "blocked"), range(1, 2 + follow_ups)))
@@ -52,9 +51,9 @@ def edits_are_kept(repo, user):
             yield f"{issue_id} was run after the user had closed it"
 
 
-def landings_pass_in_a_fresh_clone(repo):
+def landings_pass_in_a_fresh_clone(repo, branch):
     clone = repo.scratch / "fresh"
-    for commit in repo.git("rev-list", "--grep=^Vc-Issue:", "vc/landed").split():
+    for commit in repo.git("rev-list", "--grep=^Vc-Issue:", branch).split():
         repo.git("clone", "-q", "--no-checkout", ".", clone)
         repo.git("checkout", "-q", commit, cwd=clone)
         if repo.run("sh", "-c", f"{SETUP} && {GATE}", cwd=clone, status=None).returncode:

@@ -1,4 +1,4 @@
-"""The faults that are injected into an executor."""
+"""The faults that are injected into an executor. One may return ENDED or MISSED."""
 
 import signal
 import subprocess
@@ -9,19 +9,25 @@ from pathlib import Path
 
 from tests.support.forked_executor import send
 
+ENDED = "the executor ends"
+MISSED = "the executor ended before it met the fault"
+
 
 def kill(executor, _repo, _chance):
     executor.signal(signal.SIGKILL)
+    return ENDED
 
 
 def kill_everything(executor, _repo, _chance):
     """Kill git and the shims too, as when a container is stopped."""
     send(executor.signal(signal.SIGSTOP, with_descendants=True)[::-1], signal.SIGSTOP)
     executor.signal(signal.SIGKILL, with_descendants=True)
+    return ENDED
 
 
 def terminate(executor, _repo, _chance):
     executor.signal(signal.SIGTERM)
+    return ENDED
 
 
 def stop(executor, _repo, chance):
@@ -42,7 +48,6 @@ def fill_the_disk(executor, repo, chance):
 
 
 FAULTS = {kill: 4, kill_everything: 1, terminate: 1, stop: 1, fill_the_disk: 3}  # with weights
-ENDING_FAULTS = (kill, kill_everything, terminate)
 
 
 @contextmanager

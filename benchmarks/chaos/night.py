@@ -6,9 +6,10 @@ import time
 from collections import Counter
 
 from benchmarks.chaos import checks
-from benchmarks.chaos.faults import ENDING_FAULTS, FAULTS, fill_the_disk, small_disk
+from benchmarks.chaos.faults import ENDED, MISSED, fill_the_disk, small_disk
+from benchmarks.chaos.setups import SETUPS
 from benchmarks.chaos.shop import AGENT, GATE, SETTINGS, TITLES
-from benchmarks.chaos.user import MOVES, User
+from benchmarks.chaos.user import User
 from benchmarks.support import INSTALLED
 from executor.process.shim import adopt_orphans
 from executor.reports.snapshot import changes_since, take_snapshot
@@ -17,38 +18,43 @@ from tests.support.in_process import environment_of
 from tests.support.repo import Repo
 
 ISSUES_AT_A_TIME = 3
-MOST_STEPS = 100  # a little more than the commands of a start and one whole run
 MOVES_TO_A_FAULT = 0.5
 
 
-def night(template, seed, number, faults):
+def night(template, seed, number, setup, faults):
     """Return counts of what happened, and the violations."""
     adopt_orphans()  # so that whatever escapes is still found, below us
     with small_disk() as disk:
         repo = Repo(disk / "shop", INSTALLED)
         shutil.copytree(template, repo.path, dirs_exist_ok=True)
         with environment_of(repo):
-            it = Night(repo, random.Random(f"{seed}/{number}"), faults)
+            it = Night(repo, random.Random(f"{seed}/{number}"), setup, faults)
             it.run()
-    story = f"night {number}: its faults and moves were {', '.join(it.dealt)}"
+    story = f"night {number} ({setup}): its faults and moves were {', '.join(it.dealt)}"
     found = [f"night {number}: {violation}" for violation in it.violations]
     return it.counts, found, story
 
 
 class Night:
-    def __init__(self, repo, chance, faults):
+    def __init__(self, repo, chance, setup, faults):
         self._repo, self._chance, self._faults_left = repo, chance, faults
         self._user = User(repo, chance)
-        self._checkout = ask(repo, take_snapshot)
-        self.counts, self.dealt, self.violations = Counter(), [], []
+        kind, self._toml = SETUPS[setup]
+        self._setup = kind(repo, self._user, chance)
+        self.counts, self.dealt, self.violations = Counter([f"nights {setup}"]), [], []
 
     def run(self):
         try:
-            while self._faults_left:
-                self._give_work()
-                self._disturb_an_executor()
-            self._drain()
-            self._check()
+            with self._setup.running(self._toml):
+                self._repo.git("branch", "old")
+                self._checkout = ask(self._repo, take_snapshot)
+                while self._faults_left:
+                    self._give_work()
+                    self._disturb_an_executor()
+                self._drain()
+                while self._setup.take_delivery():
+                    self._drain()
+                self._check()
         except AssertionError as error:
             self.violations.append(str(error))
         finally:
@@ -57,29 +63,30 @@ class Night:
         self.counts.update(f"runs {run['outcome']}" for run in self._repo.runs())
 
     def _give_work(self):
-        if not any(it["status"] in ("open", "in_progress") for it in self._user.issues()):
+        if not self._setup.has_work():
             for title in self._chance.choices(TITLES, k=ISSUES_AT_A_TIME):
-                self._repo.create(title)
+                self._setup.file(title)
 
     def _disturb_an_executor(self):
         """Start an executor, and inject faults and user actions until it ends."""
-        chance, faults = self._chance, []
+        chance, weights, faults = self._chance, self._setup.faults, []
         executor = self._start(chance.choice([1, 2]), repairs=chance.choice([0, 1]), attempts=2)
-        while self._faults_left and executor.advance(chance.randint(1, MOST_STEPS)):
+        while self._faults_left and executor.advance(chance.randint(1, self._setup.most_steps)):
             time.sleep(chance.uniform(0, 0.005))
-            [fault] = chance.choices(list(FAULTS), list(FAULTS.values()))
+            [fault] = chance.choices(list(weights), list(weights.values()))
             # Before the fault it meets a live executor, and after it perhaps a dead one's remains.
             moves_first = chance.random() < 0.7
             if moves_first:
                 self._perhaps_move()
-            if executor.is_running():
-                fault(executor, self._repo, chance)
+            effect = fault(executor, self._repo, chance) if executor.is_running() else MISSED
+            if effect != MISSED:
                 faults.append(fault)
                 self.dealt.append(fault.__name__)
+                self.counts["faults"] += 1
                 self._faults_left -= 1
             if not moves_first:
                 self._perhaps_move()
-            if fault in ENDING_FAULTS:
+            if effect == ENDED:
                 break
         status = executor.wait()
         had_no_room = status == GAVE_UP and fill_the_disk in faults
@@ -91,8 +98,10 @@ class Night:
             return
         if changed := ask(self._repo, changes_since, self._checkout):
             self.violations.append(f"the user's checkout has changed: {', '.join(changed)}")
-        self.dealt.append(move := self._chance.choice(MOVES))
-        getattr(self._user, move)()
+        move = self._chance.choice(self._setup.moves)
+        self.dealt.append(move.__name__)
+        self.counts["moves"] += 1
+        move()
         self._checkout = ask(self._repo, take_snapshot)
 
     def _drain(self):
@@ -103,11 +112,13 @@ class Night:
             self.violations.append(f"the last executor ended with {executor.error or status}")
 
     def _check(self):
-        repo, user = self._repo, self._user
+        repo, user, setup = self._repo, self._user, self._setup
         self.violations += checks.invariants(repo, self._checkout)
-        self.violations += checks.issues_are_finished(repo, user)
+        self.violations += checks.issues_are_finished(repo, user, setup.landings())
         self.violations += checks.edits_are_kept(repo, user)
-        self.violations += checks.landings_pass_in_a_fresh_clone(repo)
+        self.violations += checks.landings_pass_in_a_fresh_clone(repo, setup.landed)
+        self.violations += setup.violations()
+        self.counts += setup.counts()
 
     def _start(self, workers=1, repairs=0, attempts=1):
         settings = {"workers": workers, "repairs": repairs, "max_attempts": attempts}

@@ -14,7 +14,6 @@ test ! -e broken && grep -qx valid generated &&
 { test ! -e crlf.csv || [ $(wc -c < crlf.csv) -eq 5 ]; } &&
 { test ! -e needs-local || test -e local.cfg; }"""
 SETTINGS = {
-    "base": "main",
     "sandbox": {"setup": SETUP},
     "min_free_mb": 0,
 }
@@ -26,6 +25,7 @@ GOOD_AGENTS = {
     "Wrecks": f"rm -f .git; mkdir -p shut; touch shut/$VC_RUN_ID; chmod 0 shut; {WRITE_A_FILE}",
     "Collides": 'echo "$VC_ISSUE_ID" > shared.txt',
     "Crashes": f'{WRITE_A_FILE}; [ "$VC_ATTEMPT" -gt 1 ] || kill -9 $$',
+    "Tells": 'env | tee "$VC_ISSUE_ID.txt"',
     "Extends": 'printf "valid\\n%s\\n" "$VC_ISSUE_ID" > schema.txt',
 }
 # All but the first two pass the gate on their own files, and fail it in a fresh clone.
@@ -46,7 +46,6 @@ def populate(repo):
     repo.bd("init")
     repo.git("add", ".beads")
     repo.git("commit", "-qm", "Add the tracker")
-    repo.git("branch", "old")
     repo.write({"README.md": "Stashed\n"})
     repo.git("stash", "-q")
     repo.write({"README.md": "Changed\n", "staged": "Mine\n", "untracked": "Mine\n"})

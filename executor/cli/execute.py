@@ -91,7 +91,7 @@ def work(
 
     if detached:
         background.detach(project, as_json=as_json)
-    syncing = _syncing(shift)
+    syncing = syncing_for(shift)
     project.stop.listen_for_signals()
     if as_json:
         project.listeners.append(progress.print_json)
@@ -102,7 +102,7 @@ def work(
     exit_if_signalled(project)
 
 
-def _syncing(context: ExecutorContext) -> Callable[[], AbstractContextManager[None]]:
+def syncing_for(context: ExecutorContext) -> Callable[[], AbstractContextManager[None]]:
     if not context.project.settings.forge:
         return GhPoller(context).polling if context.forge else nullcontext
     from executor.sync.poller import Poller  # httpx is slow to import

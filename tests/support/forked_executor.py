@@ -11,6 +11,8 @@ from contextlib import suppress
 import git  # noqa: F401 - loaded once here, not in every child
 import psutil
 
+from executor.cli.execute import syncing_for
+from executor.configuration import secrets
 from executor.errors import ENVIRONMENT_FAULTS, ExecutorError
 from executor.project import open_project
 from executor.scheduler.loop import Executor, Until
@@ -39,11 +41,12 @@ class ForkedExecutor:
             os.chdir(repo.path)
             os.environ.clear()
             os.environ.update(repo.env)
+            secrets.conceal()
             sys.addaudithook(on_audit)
             try:
                 context, _ = open_context(repo, *arguments, **settings)
                 context.project.stop.listen_for_signals()
-                Executor(context, Filter(), until, lambda: None).run()
+                Executor(context, Filter(), until, lambda: None).run(syncing=syncing_for(context))
             except (ExecutorError, *ENVIRONMENT_FAULTS) as error:
                 error_writer.send(str(error))
                 sys.exit(GAVE_UP)
@@ -64,6 +67,11 @@ class ForkedExecutor:
                 return False
             steps -= len(taken)
         return True
+
+    def skip_steps(self):
+        """Forget the commands so far, so that `advance` counts from now."""
+        if select.select([self._steps], [], [], 0)[0]:
+            os.read(self._steps, 1 << 16)
 
     def is_running(self):
         return self._process.is_alive()
