@@ -13,7 +13,7 @@ from storage import times
 from tests.support.executing import WRITE_A_FILE, by_run, command_line
 from tests.support.repo import wait_until
 
-ROUNDS, MISSIONS = 3, 10
+ROUNDS, MISSIONS = 3, 30
 BARE_GIT = f"""set -e
 for number in $(seq {MISSIONS}); do
     git worktree add -q --detach ../bare bare
@@ -36,24 +36,20 @@ def main():
 
 
 def mission():
-    print(f"A mission in 3,000 files: least of {ROUNDS} interleaved rounds of {MISSIONS}")
-    files = {f"part{n // 50}/file{n}.txt": f"Line of file {n}\n" * 100 for n in range(3000)}
-    with scratch_repo(files) as repo:
-        add_tasks(repo, ["Task"] * ROUNDS * MISSIONS)
-        repo.git("branch", "bare")
-        bare, ours = _least_of_rounds(
-            lambda: cost_of(repo, "sh", "-c", BARE_GIT).wall / MISSIONS,
-            lambda: _seconds_a_mission(repo),
-        )
-    row("bare git commands", f"{bare * 1000:.0f} ms")
-    row("vc execute", f"{ours * 1000:.0f} ms, {ours / bare:.2f}x", "<= 1.5x", ours <= 1.5 * bare)
+    print(f"{MISSIONS} missions in 3,000 files: least of {ROUNDS} interleaved rounds")
+    bare, ours = _least_of_rounds(
+        lambda: _seconds_in_a_new_project("sh", "-c", BARE_GIT, branch="bare"),
+        lambda: _seconds_in_a_new_project(*command_line(WRITE_A_FILE, "--drain")),
+    )
+    row("bare git commands", f"{bare:.1f} s")
+    row("vc execute --drain", f"{ours:.1f} s, {ours / bare:.2f}x", "<= 1.3x", ours <= 1.3 * bare)
 
 
 def workers():
     print(f"{ISSUES} issues on {WORKERS} workers: agent {AGENT_SECONDS} s, gate {GATE_SECONDS} s")
     wall = _seconds_to_drain(["Task"] * ISSUES, gate_jobs=WORKERS)
     row("ideal: the baseline and four rounds", f"{IDEAL} s")
-    row("vc execute", f"{wall:.1f} s, {IDEAL / wall:.0%} of ideal", ">= 90%", IDEAL / wall >= 0.9)
+    row("vc execute", f"{wall:.1f} s, {IDEAL / wall:.0%} of ideal", ">= 95%", IDEAL / wall >= 0.95)
 
 
 def failures():
@@ -120,7 +116,7 @@ def idle():
 
 
 def history():
-    missions = 4 * MISSIONS  # long enough to include writing the issue file
+    missions = 40  # long enough to include writing the issue file
     print(f"A mission in a small repository: least of {ROUNDS} interleaved rounds of {missions}")
     with scratch_repo() as small, scratch_repo() as large:
         write_tracker(large, STORED_ISSUES)
@@ -140,7 +136,18 @@ def _least_of_rounds(*measures):
     return map(min, zip(*rounds, strict=True))
 
 
-def _seconds_a_mission(repo, missions=MISSIONS):
+def _seconds_in_a_new_project(*argv, branch="vc/landed"):
+    """Time a whole process that puts a commit for each task on the branch. No gate has run yet."""
+    files = {f"part{n // 50}/file{n}.txt": f"Line of file {n}\n" * 100 for n in range(3000)}
+    with scratch_repo(files) as repo:
+        add_tasks(repo, ["Task"] * MISSIONS)
+        repo.git("branch", "bare")
+        wall = cost_of(repo, *argv).wall
+        assert int(repo.git("rev-list", "--count", f"HEAD..{branch}")) == MISSIONS
+    return wall
+
+
+def _seconds_a_mission(repo, missions):
     """Time from the first claim to the end of the last run, without the executor's start."""
     cost_of(repo, *command_line(WRITE_A_FILE, "--drain", "--max-missions", str(missions)))
     runs = repo.runs()[-missions:]
