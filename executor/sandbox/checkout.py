@@ -7,6 +7,7 @@ from pathlib import Path
 
 from executor.project import Project
 from executor.sandbox.artefacts import Stamps, is_within, itemise, stamps_of
+from executor.sandbox.index_time import date_after_the_files, without_rereading
 from executor.sandbox.linked_worktree import LinkedWorktree
 from executor.sandbox.record import Record
 from executor.sandbox.removal import remove
@@ -29,7 +30,9 @@ class Checkout(LinkedWorktree):
 
     def fill(self, commit: str) -> None:
         """Give the tracked files the commit's content."""
-        self._git(*CHECK_OUT, commit)
+        with without_rereading(self._git):
+            self._git(*CHECK_OUT, commit)
+        date_after_the_files(self._index)
         self._sources.add(commit)
         shutil.copy2(self._index, self.git_dir / "index")
         self._first_commit = first = self._first_commit or commit

@@ -14,7 +14,8 @@ from executor.sandbox import git_crypt, storing
 from executor.sandbox.artefacts import INSTALLED, is_within
 from executor.sandbox.build_output import build_output
 from executor.sandbox.git_settings import sandbox_git
-from executor.sandbox.index_edits import index_edits
+from executor.sandbox.index_edits import IndexEdits, index_edits
+from executor.sandbox.index_time import without_rereading
 from executor.sandbox.locations import tracker_in_the_tree
 from executor.sandbox.record import Record, record_file
 from executor.sandbox.removal import grant, remove
@@ -49,18 +50,23 @@ class Staging:
     def __init__(
         self, project: Project, record: Record, git: Git, submodules: list[Submodule]
     ) -> None:
-        self._project, self._record, self._git = project, record, git
+        self._project, self._record = project, record
         self._path, self._submodules = record.worktree, submodules
         self._tracker = {FOLDER, *tracker_in_the_tree(project)}
         self._index = record_file(project, record.name, ".staged")
+        self._git, self._copy = git, git.with_env(GIT_INDEX_FILE=str(self._index))
         # The user's own ignore rules and clean filters apply, as they would to a commit of theirs.
         self._as_user = sandbox_git(project, record, self._path, project.git_dir, self._index)
 
     def stage(self, only_adding: Collection[str] | None) -> Staged:
         remove(self._index.with_suffix(".staged.lock"))
         shutil.copy2(self._git.env["GIT_INDEX_FILE"], self._index)
-        changed, gone = self._tracked_changes()
         asked = index_edits(self._project, self._record, self._as_user)
+        with without_rereading(self._copy):
+            return self._stage(asked, only_adding)
+
+    def _stage(self, asked: IndexEdits, only_adding: Collection[str] | None) -> Staged:
+        changed, gone = self._tracked_changes()
         for path in self._files_among(asked.executable):
             grant(self._path / path, stat.S_IXUSR)
         untracked = self._files_among(asked.untracked)
@@ -85,7 +91,7 @@ class Staging:
         """Return the tracked paths that changed, and those with nothing left for git to store."""
         changed: list[str] = []
         gone: list[str] = []
-        for path, mode, *_ in trees.differences(self._git, "diff-files", PINS_ONLY):
+        for path, mode, *_ in trees.differences(self._copy, "diff-files", PINS_ONLY):
             if is_within(path, self._tracker):
                 continue
             file = self._path / path
