@@ -28,6 +28,8 @@ NO_HOOKS = ("-c", f"core.hooksPath={os.devnull}", "-c", "core.fsmonitor=false")
 # The exceptions: what `bd sync` does on the user's behalf, and reading their real settings.
 AS_THE_USER = ("commit", "pull", "push", "config")
 
+# Branches and our own refs, under plain names. Every worktree shares them, and none names a tag.
+_REF_OF_A_COMMIT = r"refs/(heads|vc)(/[\w%-]+(\.\d+)*)+"
 _MISSING_OBJECT = (
     r"(?i)bad (tree )?object|not a valid (object|'?tree|'?commit)|(invalid|nonexistent) object"
     r"|unable to read (tree|[0-9a-f]{40})|missing (blob|tree) object|reference is not a tree"
@@ -45,10 +47,16 @@ class GitResult(NamedTuple):
 
 
 class Git:
-    """Runs git in one folder."""
+    """Runs git in one folder. Given its `common_dir`, a loose ref is read without a process."""
 
-    def __init__(self, folder: AnyPath, env: Mapping[str, str] | None = None) -> None:
-        self.folder = os.fspath(folder)
+    def __init__(
+        self,
+        folder: AnyPath,
+        env: Mapping[str, str] | None = None,
+        *,
+        common_dir: AnyPath | None = None,
+    ) -> None:
+        self.folder, self._common_dir = os.fspath(folder), common_dir
         self.env = {"GIT_TERMINAL_PROMPT": "0", "GIT_OPTIONAL_LOCKS": "0", **(env or {})}
 
     def __call__(self, *arguments: str, stdin: str = "") -> str:
@@ -91,11 +99,15 @@ class Git:
 
     def resolve(self, revision: str) -> str | None:
         """Return the commit that `revision` names, if there is one."""
+        if commit := self._loose(revision):
+            return commit
         name = f"{revision}^{{commit}}"
         return self.attempt("rev-parse", "-q", "--verify", "--end-of-options", name).output or None
 
     def resolve_each(self, *refs: str) -> list[str | None]:
         """Resolve several refs in one call."""
+        if all(loose := [self._loose(ref) for ref in refs]):
+            return loose
         names = "".join(f"{ref}^{{commit}}\n" for ref in refs)
         answers = self("cat-file", "--batch-check=%(objectname)", stdin=names).split("\n")
         return [None if answer.endswith(" missing") else answer for answer in answers]
@@ -115,6 +127,17 @@ class Git:
 
     def is_ancestor(self, older: str, newer: str) -> bool:
         return self.attempt("merge-base", "--is-ancestor", older, newer).status == 0
+
+    def _loose(self, ref: str) -> str | None:
+        """Read a ref's own file, which git replaces whole. With none, only git has the answer."""
+        if not (self._common_dir and re.fullmatch(_REF_OF_A_COMMIT, ref)):
+            return None
+        try:
+            with open(os.path.join(self._common_dir, ref), "rb") as file:
+                found = re.fullmatch(rb"([0-9a-f]{40}|[0-9a-f]{64})\n", file.read())
+        except OSError:  # such as for a packed ref, or a reftable
+            return None
+        return found[1].decode() if found else None
 
 
 @cache

@@ -1,6 +1,7 @@
 """Describe an answer's JSON in the prompt, for an agent that cannot be handed its schema."""
 
 import json
+from functools import cache
 
 from executor.agents.answers import Answer, placeholder
 from storage.model import Json
@@ -9,6 +10,7 @@ JSON_FORMAT = "{json_format}"  # in an agent's `how_to_answer`, it stands for `j
 SAMPLE_NUMBERS = {"integer": 1, "number": 0.5}
 
 
+@cache
 def json_format(shape: type[Answer]) -> str:
     """Return the types, and an example that is rejected if it is sent back."""
     schema = shape.model_json_schema()

@@ -109,7 +109,7 @@ def open_project(
     return Project(
         root,
         git_dir,
-        Git(root),
+        Git(root, common_dir=git_dir),
         settings,
         session,
         anchor=anchor,
