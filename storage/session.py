@@ -4,13 +4,12 @@ import os
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 
-from storage import settings
 from storage.database import SCHEMA_VERSION, Connection, Database, PlainDatabase, schema_version
 from storage.errors import DatabaseUnavailable
 from storage.inputs import ISSUE_FILE, read_stream
 from storage.light_typing import TYPE_CHECKING
 from storage.location import open_database
-from storage.tracker import deferrals, ids, metadata
+from storage.tracker import deferrals, metadata
 from storage.tracker.metadata import Edits
 from storage.workspace import Workspace
 
@@ -191,6 +190,9 @@ class Session:
             self._import_prefix(db)
 
     def _import_prefix(self, db: Connection) -> None:
+        from storage import settings
+        from storage.tracker import ids
+
         if metadata.get(db, ids.DEFAULT_PREFIX_FACT) is None:
             default = ids.as_prefix(os.path.basename(self.workspace.root))
             metadata.put(db, ids.DEFAULT_PREFIX_FACT, default)

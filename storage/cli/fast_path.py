@@ -16,7 +16,7 @@ def _flags(**spellings: str) -> dict[str, str]:
 
 GLOBAL_FLAGS = _flags(
     json="--json",
-    sandbox="--sandbox",
+    sandbox="--sandbox --no-daemon --allow-stale",
     no_auto_flush="--no-auto-flush",
     no_auto_import="--no-auto-import",
     actor="--actor",

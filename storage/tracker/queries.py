@@ -75,7 +75,10 @@ class Filter(NamedTuple):
         groups = {f"labels_{n}": it for n, it in enumerate(given.pop("label_groups", ()))}
         conditions = [_CONDITIONS[name] for name in given]
         conditions += (f"EXISTS (SELECT 1 {_LABELLED} :{name})" for name in groups)
-        derived = {"label_count": len(set(self.labels or ())), "title": title_key(self.title or "")}
+        derived = {
+            "label_count": len(set(self.labels or ())),
+            "title": self.title and title_key(self.title),
+        }
         return " AND ".join(conditions) or "TRUE", given | groups | derived
 
 

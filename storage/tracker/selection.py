@@ -8,7 +8,7 @@ from storage import model, times
 from storage.database import Connection
 from storage.light_typing import NamedTuple
 from storage.model import Issue, fold
-from storage.tracker import lookup, parse, queries, readiness, vocabulary
+from storage.tracker import lookup, parse, queries, readiness
 from storage.tracker.queries import ORDERS, Filter
 
 LIST_LIMIT = 50
@@ -99,6 +99,8 @@ def as_filter(db: Connection, asked: Selection, hidden: Sequence[str] | None = N
     keep = Filter(children_of=_parent(db, asked), not_statuses=hidden)
     statuses = [model.keyword(word) for word in parse.words(asked.status)]
     if statuses and "all" not in statuses:
+        from storage.tracker import vocabulary  # a read without --status does not pay for this
+
         keep = keep._replace(statuses=[vocabulary.STATUS.check(db, word) for word in statuses])
     return _filter(db, asked, keep)
 

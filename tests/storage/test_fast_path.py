@@ -18,7 +18,7 @@ def test_both_entries_give_the_same_answers(bd, capfd):
     bd.create("c", "-l", "y", "-t", "bug")
 
     for line in (
-        "--sandbox ready --limit 2 --json",
+        "--sandbox --no-daemon ready --allow-stale --limit 2 --json",
         "--json ready -t bug -t epic --unassigned --sort=oldest",
         "ready --parent e -p P0 --actor me --no-auto-flush --no-auto-import --json",
         "list --json --tree=false --status open --limit=0",
