@@ -455,6 +455,7 @@ NAMES: dict[str, dict[str, object]] = {
         "KEPT_FIELDS": ("title", "description", "design", "acceptance_criteria", "notes")
     },
     "storage.tracker.metadata": {"recall": "get", "remember": "put"},
+    "storage.tracker.parse": {"status": "storage.deprecated:status"},
     "storage.workspace": {"UNFINISHED_MARKS": "storage.workspace.checkouts:UNFINISHED_MARKS"},
 }
 

@@ -16,7 +16,8 @@ from storage.jsonl.in_git import COMMITTED, version_in_git
 from storage.jsonl.origins import updated_at
 from storage.jsonl.reading import numbered_lines, readable_issues
 from storage.jsonl.sync_state import SyncState
-from storage.tracker import rows
+from storage.model import STATUSES
+from storage.tracker import parse, rows
 from storage.workspace import Workspace
 
 AWAITED = """pull_request IS NOT NULL AND outcome = 'held' AND NOT parked AND target = :target
@@ -99,3 +100,7 @@ def note_intake(
     bases = {line: before[it].base for line, it in differing.items() if it in before}
     rows.mark_seen(db, (it for it in differing if not is_older(it, bases.get(it))))
     self.record_import(db, before, stored, changed, unchanged)
+
+
+def status(spelled: str) -> str:
+    return parse.choice("status", spelled, {name: name for name in STATUSES})

@@ -2,6 +2,7 @@
 
 import os
 import re
+from contextlib import suppress
 from pathlib import Path
 
 from storage import bootstrap, settings
@@ -68,6 +69,22 @@ def import_content(session: Session, content: bytes, name: str, *, force: bool) 
         return result
 
 
+class _RolledBack(Exception):
+    """Ends a transaction without keeping what it did."""
+
+
+def preview_import(
+    session: Session, content: bytes, name: str, *, own: bool, force: bool
+) -> ImportResult:
+    """Return what an import would do, and change nothing."""
+    with suppress(_RolledBack), session.database.transaction(write=True) as db:
+        if not own:
+            session.import_file(db)
+        result, _ = session.import_content(db, content, name, own=own, force=force)
+        raise _RolledBack
+    return result
+
+
 def import_own_file(session: Session, *, force: bool) -> ImportResult:
     """Import the tracker's own file. `Session.writing` would merge it before `force` applied."""
     path = session.workspace.issue_file
@@ -88,8 +105,8 @@ def exported(session: Session) -> bytes:
         return session.current_content(db)
 
 
-def export_to(session: Session, path: str) -> None:
-    content = exported(session)
+def export_to(session: Session, path: str, part: bytes | None = None) -> None:
+    content = exported(session) if part is None else part
     if os.path.exists(path) and not os.path.isfile(path):  # a device or a pipe is not replaced
         with open(path, "wb") as stream:
             stream.write(content)

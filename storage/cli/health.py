@@ -33,17 +33,19 @@ def doctor(
     ] = Check.VALIDATE,
     clean: Annotated[bool, Option("--clean", help="Delete those issues. Needs --yes.")] = False,
     yes: Annotated[bool, Option("--yes", "-y", help="Agree to --clean.")] = False,
+    dry_run: Annotated[bool, Option("--dry-run", hidden=True)] = False,
+    always_so: Annotated[bool, Option("--deep", "--agent", "--check-health", hidden=True)] = False,
 ) -> None:
     """Check the file, the database and git's set-up."""
     invocation = options.invocation_of(context)
     if (clean and check != Check.POLLUTION) or (fix and check == Check.POLLUTION):
         context.fail("--check=pollution goes with --clean, and the other checks with --fix.")
-    if clean and not yes:
+    if clean and not (yes or dry_run):
         context.fail("--clean deletes issues. See them without it, then add --yes.")
     if check == Check.POLLUTION:
-        _pollution(invocation, clean=clean)
+        _pollution(invocation, clean=clean and not dry_run)
     else:
-        _validate(invocation, fix=fix)
+        _validate(invocation, fix=fix and not dry_run)
 
 
 @commands.command(hidden=True)

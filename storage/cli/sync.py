@@ -13,10 +13,11 @@ from storage.sync import Sync
 from storage.terminal import counted
 
 commands = typer.Typer()
+git_hooks = typer.Typer(help="Stand in for Beads' git hooks.")
+commands.add_typer(git_hooks, name="hooks", hidden=True)
 
 ANY_ARGUMENTS = {"allow_extra_args": True, "ignore_unknown_options": True}
 IGNORED = "Git ignores the issue file, so there is nothing to commit."
-NO_HOOKS = "This bd needs no git hooks."
 
 
 @commands.command()
@@ -35,7 +36,9 @@ def sync(
     look: Annotated[
         bool, Option("--dry-run", "--status", help="Only say whether there is a change to commit.")
     ] = False,
-    always_so: Annotated[bool, Option("--force", "--no-git-history", hidden=True)] = False,
+    always_so: Annotated[
+        bool, Option("--export", "--force", "--no-git-history", hidden=True)
+    ] = False,
 ) -> None:
     """Commit the issue file, and nothing else."""
     invocation = options.invocation_of(context)
@@ -85,19 +88,17 @@ def dolt() -> None:
     )
 
 
-@commands.command(hidden=True, context_settings=ANY_ARGUMENTS)
+@git_hooks.command("install", context_settings=ANY_ARGUMENTS)
+@git_hooks.command("list")
 def hooks(context: typer.Context) -> None:
-    """Let the git hooks that Beads left behind pass: the file is always current."""
-    match context.args[:1]:
-        case ["install" | "list"]:
-            options.invocation_of(context).confirm({"hooks": []}, NO_HOOKS)
-        case other if other != ["run"]:
-            raise InvalidInput(f"{NO_HOOKS} Delete those that Beads put in .git/hooks.")
+    """Say that there are no hooks to install: the file is always current."""
+    options.invocation_of(context).confirm({"hooks": []}, "This bd needs no git hooks.")
 
 
 @commands.command(hidden=True, context_settings=ANY_ARGUMENTS)
+@git_hooks.command("run", context_settings=ANY_ARGUMENTS)
 def hook() -> None:
-    """The same as `hooks run`."""
+    """Let the git hooks that Beads left behind pass."""
 
 
 def _is_given(context: typer.Context, name: str) -> bool:

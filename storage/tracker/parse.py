@@ -40,10 +40,6 @@ def priority(spelled: str) -> int:
         ) from None
 
 
-def status(spelled: str) -> str:
-    return choice("status", spelled, {name: name for name in model.STATUSES})
-
-
 def issue_type(spelled: str) -> str:
     word = model.keyword(spelled)
     return next((kind for kind, names in _OTHER_NAMES.items() if word in names), word)

@@ -24,7 +24,9 @@ def advice(command: str, word: str) -> str | None:
 
 def explain(error: Any) -> str | None:
     """Return the refusal for the unknown flag or command that typer's `error` is about."""
-    unknown = re.match(r"No such command '([^']*)'", error.format_message())
+    unknown = re.match(
+        r"(?:No such command '|Got unexpected extra argument\S* \()([\w-]+)", error.format_message()
+    )
     word = unknown[1] if unknown else getattr(error, "option_name", "")
     names: list[str] = []
     context = getattr(error, "ctx", None)

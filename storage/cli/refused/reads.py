@@ -2,6 +2,7 @@
 
 REFUSED: dict[str, dict[str, str]] = {
     "list, show": {"--watch -w": "Run the command under `watch`, or open `vc serve`."},
+    "list, ready": {"--rig": "Name that project's folder with `bd -C DIR`."},
     "list": {"--skip-labels": "Leave it out: labels cost nothing to load."},
     "show": {
         "--thread": "Use `bd comments ID`, or `bd dep tree ID --direction both` for replies.",

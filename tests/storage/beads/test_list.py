@@ -9,13 +9,16 @@ The TOML files here have a table for each command, as typed; "" is `bd` itself. 
     status     "refused" or "left_out", for a whole command
 """
 
+import re
 import tomllib
+from collections import Counter
 from pathlib import Path
 
 import pytest
 import typer
 
 from storage.cli import app, refused
+from tests.support.repo import TREE
 
 FILES = [tomllib.loads(file.read_text()) for file in sorted(Path(__file__).parent.glob("*.toml"))]
 LIST = {name: entry for file in FILES for name, entry in file.items()}
@@ -44,6 +47,8 @@ def flags_of():
             command = hasattr(command, "commands") and command.get_command(None, word)
             if not command:
                 return None
+        if command.context_settings.get("ignore_unknown_options"):
+            return {"--json", *LIST[" ".join(words)].get("works", ())}
         return {"-h", "--help"}.union(*(it.opts + it.secondary_opts for it in command.params))
 
     return flags_of
@@ -68,8 +73,9 @@ def test_what_works_is_declared(flags_of):
     assert not missing
 
 
-def test_what_is_left_out_is_not_taken_for_something_else(flags_of):
-    assert not [name for name in having("left_out") if flags_of(name.split())]
+def test_what_is_left_out_is_not_taken_for_something_else(bd, flags_of):
+    for words in (words for name in having("left_out") for words in spellings(name)):
+        assert re.search("Dolt|molecule|wisp", bd.run(*words, status=1).err), words
     for name in having("works"):
         assert not flags_of(name.split()) & set(LIST[name].get("left_out", ())), name
 
@@ -81,3 +87,14 @@ def test_what_is_refused_says_what_to_do_instead(bd):
         instead = refused.advice(" ".join(command), word)
         assert instead, (*command, word)
         assert instead in bd.run(*command, word, status=1).err
+
+
+def test_the_manual_gives_the_counts():
+    commands = Counter({outcome: len(having(outcome)) for outcome in OUTCOMES})
+    flags = Counter()
+    for entry in LIST.values():
+        flags.update({outcome: len(entry.get(outcome, ())) for outcome in OUTCOMES})
+    manual = (TREE / "docs/tracker.md").read_text()
+
+    for heading, counts in (("Commands and subcommands", commands), ("Flags", flags)):
+        assert " | ".join([f"| {heading}", *(str(counts[it]) for it in OUTCOMES)]) + " |" in manual
