@@ -24,9 +24,13 @@ class Checkout(LinkedWorktree):
         super().__init__(project, record)
         self.setup_edits: set[str] = set()  # the tracked files that set-up changed
         self.setup_stamps: Stamps = {}  # of those and of the artefacts, as set-up left them
-        self._first_commit: str | None = None
+        self.first_commit: str | None = None  # the only one whose submodules' URLs are trusted
         self._sources: set[str] = set()  # the commits that the present files were written from
         self._submodules: list[Submodule] = []
+
+    @property
+    def has_submodules(self) -> bool:
+        return bool(self._submodules)
 
     def fill(self, commit: str) -> None:
         """Give the tracked files the commit's content."""
@@ -35,7 +39,7 @@ class Checkout(LinkedWorktree):
         date_after_the_files(self._index)
         self._sources.add(commit)
         shutil.copy2(self._index, self.git_dir / "index")
-        self._first_commit = first = self._first_commit or commit
+        self.first_commit = first = self.first_commit or commit
         if self._submodules or (self.path / ".gitmodules").exists():
             self._submodules = fill_submodules(self._project, self._record, self._git, first)
 
@@ -63,7 +67,7 @@ class Checkout(LinkedWorktree):
             self._index.unlink()
         self._sources.clear()
         self._clean(keep)  # first, or an untracked `.gitattributes` would be obeyed
-        had_submodules = bool(self._submodules)
+        had_submodules = self.has_submodules
         self.fill(commit)
         if had_submodules:  # git leaves the files of one that is gone
             self._clean(keep)

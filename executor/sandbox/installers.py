@@ -25,7 +25,7 @@ def allows_spares(settings: SandboxSettings, setup: str) -> bool:
     if settings.spares is not None:
         return settings.spares
     uses_slots = settings.teardown or any("{slot}" in value for value in settings.env.values())
-    steps = (step.strip().strip("()") for step in setup.split("&&"))
+    steps = (step.strip().strip("()") for step in setup.split("&&") if setup)
     return not uses_slots and all(STEP.fullmatch(it) and not BEYOND.search(it) for it in steps)
 
 

@@ -4,7 +4,7 @@ import hashlib
 import os
 import re
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager, nullcontext, suppress
 from dataclasses import replace
 from itertools import count
 from pathlib import Path
@@ -38,15 +38,20 @@ from storage.terminal import counted
 
 
 @contextmanager
-def open_sandbox(project: Project, name: str, commit: str, setup: str | None) -> Iterator[Sandbox]:
-    """Create a sandbox at `commit` and set it up. On exit, save its work and remove it."""
+def open_sandbox(
+    project: Project, name: str, commit: str, setup: str | None, *, with_slot: bool = True
+) -> Iterator[Sandbox]:
+    """Create a sandbox at `commit` and set it up. On exit, save its work and remove it.
+
+    One without a slot must be given a `free_slot` before any command runs in it.
+    """
     record = Record(name, str(sandbox_root(project) / name), repository=str(project.git_dir))
     record.temp = new_temp_folder(project)
     record.is_strict = project.settings.confine == "strict"
     with project.lock(Lock.SANDBOXES):
         ownership = try_lock(record_file(project, name, ".lock"))
     assert ownership, "a sandbox's name is never used twice"
-    with ownership, _free_slot(project) as slot:
+    with ownership, free_slot(project) if with_slot else nullcontext(0) as slot:
         sandbox = Sandbox(project, record, slot)
         try:
             project.mark(record_file(project, name, ".lock"))
@@ -108,7 +113,7 @@ def log_orphans(project: Store, name: str, count: int) -> None:
 
 
 @contextmanager
-def _free_slot(project: Repository) -> Iterator[int]:
+def free_slot(project: Repository) -> Iterator[int]:
     taken_over = {record.teardown_slot for record in takeover_records(project)}
     for slot in count(1):
         if slot not in taken_over and (held := try_lock(_slot_file(project, slot))):

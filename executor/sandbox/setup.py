@@ -55,6 +55,14 @@ def set_up(sandbox: Sandbox, script: str | None, commit: str) -> str | None:
     return problem
 
 
+def start_over(sandbox: Sandbox, commit: str) -> bool:
+    """Make a sandbox in which no command has run as if it were made from `commit`, if it can be."""
+    if sandbox.worktree.has_submodules:  # their repositories are those that the old commit named
+        return False
+    sandbox.worktree.first_commit = sandbox.made_from = commit
+    return not set_up_afresh(sandbox, None, commit)
+
+
 def is_as_set_up(sandbox: Sandbox) -> bool:
     """Whether nothing has touched what set-up made."""
     return _stamps(sandbox) == sandbox.worktree.setup_stamps

@@ -1,7 +1,8 @@
 """A sandbox that is set up before its run is claimed, so that the agent need not wait.
 
 It is a sandbox like any other, used once, and only by a run that starts on the very commit that it
-was set up for. The run takes its name, so nothing is moved: a virtual environment could not be.
+was set up for. With no set-up, no command has run in it, so it can be reset to the run's commit.
+The run takes its name, so nothing is renamed: a virtual environment could not be.
 """
 
 import os
@@ -11,15 +12,17 @@ from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from itertools import chain
 from pathlib import Path
+from threading import Event
 
 from executor.concurrency.cancel import POLL_SECONDS, LinkedCancelToken
 from executor.errors import ENVIRONMENT_FAULTS, ExecutorError
 from executor.outcome import STOPPED, EndRun
 from executor.project import Project
 from executor.sandbox.copying import files_to_copy
-from executor.sandbox.lifecycle import open_sandbox
+from executor.sandbox.lifecycle import free_slot, open_sandbox
 from executor.sandbox.removal import remove
 from executor.sandbox.sandbox import Sandbox
+from executor.sandbox.setup import start_over
 from storage.ledger.runs import new_id
 
 FAILED = "The spare sandbox for {commit} failed, so a run there will set up its own.\n{why}"
@@ -31,7 +34,7 @@ class Spare:
     def __init__(self, project: Project, commit: str, setup: str, threads: Executor) -> None:
         self.name, self.commit = new_id(), commit
         self.is_claimed = False  # a run has its name, and so its logs
-        self._is_discarded = self._is_asked_for = False
+        self._is_discarded, self._asked_for = False, Event()
         stop = LinkedCancelToken(project.stop, lambda: self._is_discarded)
         self._project, self._setup = replace(project, stop=stop), setup
         self._closing = ExitStack()
@@ -41,19 +44,26 @@ class Spare:
         """Have its set-up ended and its sandbox removed, without waiting for either."""
         self._is_discarded = True
 
+    def serves(self, commit: str) -> bool:
+        return commit == self.commit or not self._setup
+
     @contextmanager
     def open(self, project: Project, commit: str) -> Iterator[Sandbox]:
         """Like `open_sandbox`. If the spare will not do, a new sandbox takes its place."""
-        self._is_asked_for = True
+        self._asked_for.set()
         while not self.preparation.done():
-            if commit != self.commit or project.stop.is_cancelled():
+            if not self.serves(commit) or project.stop.is_cancelled():
                 self.discard()
             wait([self.preparation], POLL_SECONDS)
-        with self._closing:
-            if (sandbox := self.preparation.result()) and commit == self.commit:
+        with ExitStack() as holding, self._closing:
+            if (sandbox := self.preparation.result()) and self.serves(commit):
                 sandbox.project = project
-                yield sandbox
-                return
+                if not sandbox.slot:
+                    slot = holding.enter_context(free_slot(project))
+                    sandbox.slot = sandbox.record.teardown_slot = slot
+                if commit == self.commit or start_over(sandbox, commit):
+                    yield sandbox
+                    return
         project.stop.check()
         with open_sandbox(project, self.name, commit, self._setup) as sandbox:
             yield sandbox
@@ -74,16 +84,16 @@ class Spare:
 
     def _hold_until_asked_for(self) -> Sandbox | None:
         """Hand the sandbox over, unless it, or a file that was copied into it, has changed."""
-        project = self._project
+        project, setup = self._project, self._setup
         project.stop.check()
         with ExitStack() as closing:
             originals = _originals(project)
             sandbox = closing.enter_context(
-                open_sandbox(project, self.name, self.commit, self._setup)
+                open_sandbox(project, self.name, self.commit, setup, with_slot=bool(setup))
             )
             contents = _contents(sandbox)
-            while not self._is_asked_for:
-                project.stop.sleep(POLL_SECONDS / 2)
+            while not self._asked_for.wait(POLL_SECONDS / 2):
+                project.stop.check()
             if (originals, contents) != (_originals(project), _contents(sandbox)):
                 return None
             self._closing.push(closing.pop_all())

@@ -120,7 +120,8 @@ class Executor:
         file = self._project.session.workspace.issue_file
         edited_at = os.path.exists(file) and os.stat(file).st_ctime_ns
         wakeups = self._scheduler.workers.has_room and self._project.tracker_bell.notifications
-        candidates = self._scheduler.spares.are_used and self._project.queue_bell.notifications
+        spares = self._scheduler.spares
+        candidates = spares.follow_the_queue and self._project.queue_bell.notifications
         synced = self._project.syncs.answered
         return edited_at, self._scheduler.control.requests, wakeups, candidates, synced
 

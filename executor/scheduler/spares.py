@@ -2,6 +2,7 @@
 
 Those are the target's tip, and the candidates that our runs have in the merge queue. A candidate's
 spare is set up while its own run is, for the gates, so it is ready when the candidate lands.
+With no set-up, only a large checkout is worth making ahead, and any spare serves any commit.
 """
 
 from collections import Counter
@@ -20,6 +21,7 @@ from storage.tracker import queries
 from storage.tracker.queries import Filter
 
 MARGIN = 2000 * MEGABYTE  # spares give way this long before a full disk would stop the runs
+MANY_FILES = 1000
 NO_ROOM = "The disk has little room, so from now on each run waits for its own set-up."
 
 
@@ -27,11 +29,17 @@ class Spares:
     def __init__(self, shift: ExecutorContext) -> None:
         self._context, self._project = shift, shift.project
         settings, self._setup = shift.project.settings, shift.plan.setup or ""
-        self.are_used = bool(self._setup) and allows_spares(settings.sandbox, self._setup)
+        self.are_used = allows_spares(settings.sandbox, self._setup) and (
+            bool(self._setup) or self._is_checkout_worth_it()
+        )
         # At most one more than the workers are kept, and as many may be on their way out.
         self._threads = ThreadPoolExecutor(2 * (settings.workers + 1), "spare")
         self._kept: list[Spare] = []
         self._leaving: list[Spare] = []
+
+    @property
+    def follow_the_queue(self) -> bool:
+        return self.are_used and bool(self._setup)
 
     def provide(self, scope: Filter, at_once: int, under_way: Collection[str]) -> None:
         """Start and discard spares, given how many runs may be under way together, and are."""
@@ -45,8 +53,8 @@ class Spares:
 
     def for_the_tip(self) -> Spare | None:
         """Return the spare for the next run: the oldest, which is the nearest to being ready."""
-        tip = self._kept and self._context.target.tip()
-        return next((spare for spare in self._kept if spare.commit == tip), None)
+        tip = self._context.target.tip() if self._kept else ""
+        return next((spare for spare in self._kept if spare.serves(tip)), None)
 
     def hand_over(self, spare: Spare) -> None:
         spare.is_claimed = True
@@ -58,6 +66,15 @@ class Spares:
         self._threads.shutdown()
         self._collect()
 
+    def _is_checkout_worth_it(self) -> bool:
+        """Not with a teardown, which needs a slot, nor with submodules, which fix the commit."""
+        if self._project.settings.sandbox.teardown:
+            return False
+        files = self._project.git.entries(
+            "ls-tree", "-r", "--name-only", self._context.target.tip()
+        )
+        return len(files) >= MANY_FILES and ".gitmodules" not in files
+
     def _wanted(self, scope: Filter, at_once: int, under_way: Collection[str]) -> Counter[str]:
         target = self._context.target
         with self._project.reading() as db:
@@ -65,7 +82,8 @@ class Spares:
             # A landing may make another issue ready.
             if not (ready or (under_way and queries.count(db, scope._replace(statuses=[OPEN])))):
                 return Counter()
-            entries = queue.entries(db, target.name)  # before the tip, which one may have become
+            # Before the tip, which one may have become.
+            entries = queue.entries(db, target.name) if self.follow_the_queue else []
         ours = (it for it in entries if it.run_id in under_way and it.stage != queue.Stage.FAILED)
         wanted = Counter(entry.commit_id for entry in ours if entry.commit_id)
         wanted[target.tip()] = max(ready, 1)
@@ -73,8 +91,9 @@ class Spares:
 
     def _keep(self, wanted: Counter[str]) -> None:
         for spare in list(self._kept):
-            wanted[spare.commit] -= 1
-            if wanted[spare.commit] < 0:
+            if commit := next(filter(spare.serves, wanted.elements()), None):
+                wanted[commit] -= 1
+            else:
                 spare.discard()
                 self._kept.remove(spare)
                 self._leaving.append(spare)

@@ -7,6 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from executor.reports.invariants import examine
+from executor.sandbox import spare as spare_module
 from executor.sandbox.record import read_record
 from executor.sandbox.spare import Spare
 from executor.scheduler import spares
@@ -74,11 +75,10 @@ def test_a_spare_is_replaced_if_anything_has_changed(repo, change):
     project = open_context(repo, sandbox={"copy": [".env"]})[0].project
     commit, made = repo.git("rev-parse", "HEAD"), repo.scratch / "made"
     with ThreadPoolExecutor() as threads, pytest.MonkeyPatch.context() as patch:
-        is_waiting = []
-        sleep = type(project.stop).sleep
-        patch.setattr(type(project.stop), "sleep", lambda *it: is_waiting.append(sleep(*it)))
+        stamps, stamp = [], spare_module._contents
+        patch.setattr(spare_module, "_contents", lambda it: stamps.append(stamp(it)) or stamps[-1])
         spare = Spare(project, commit, f"{INSTALL}; echo >> {made}", threads)
-        wait_until(lambda: is_waiting, "the set-up")
+        wait_until(lambda: stamps, "the set-up")
         if change == "the commit":
             commit = repo.commit({"lock": "2\n"})
         elif change == "its files":
@@ -174,3 +174,26 @@ def test_no_spare_outlasts_a_stop_or_the_cleanup_after_a_kill(repo, executor, se
 
     assert_nothing_left_behind(repo)
     assert violations(repo) == []
+
+
+def test_with_no_set_up_a_large_checkout_is_made_ahead_and_reset_to_its_runs_commit(repo):
+    repo.commit({f"many/{n}": "" for n in range(spares.MANY_FILES)})
+    repo.write({".env": "copied\n"})
+    for title in ("Upgrade", "Look"):
+        repo.create(title)
+    made, seen = repo.scratch / "made", repo.scratch / "seen"
+    others = f"ls -d ../../r-*/vc-*/many/999 > {made} && [ $(wc -l < {made}) = 2 ]"
+    change = "echo 2 > lock; rm many/0; echo 'README.md eol=crlf' > .gitattributes"
+    look = "cat lock .env; echo $VC_SLOT; git status --porcelain; git rev-parse HEAD"
+    look += '; ls many/0 "$TMPDIR/litter"'
+    agent = by_run(
+        Upgrade=f'{wait_for(others)}; {change}; touch "$TMPDIR/litter"',
+        Look=f'grep -q "$VC_RUN_ID" {made} && grep -q "$(printf \'\\r\')" README.md || exit 1\n'
+        f"({look}) > {seen}; {WRITE_A_FILE}",
+    )
+
+    execute(repo, agent, sandbox={"copy": [".env"]})
+
+    assert endings(repo) == [LANDED, LANDED]
+    assert seen.read_text().split() == ["2", "copied", "1", repo.git("rev-parse", "vc/landed^")]
+    assert_nothing_left_behind(repo)
