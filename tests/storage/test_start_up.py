@@ -1,10 +1,12 @@
 """What the everyday commands of `bd` load and start, which is most of what they cost."""
 
 import json
+import random
 import sys
 
 import pytest
 
+from storage.terminal import write_json
 from tests.support.repo import TREE
 
 pytestmark = pytest.mark.sqlite_only
@@ -68,6 +70,21 @@ def test_a_write_loads_little_and_asks_git_only_for_a_name(bd, repo, line, progr
     assert libraries <= FOR_WRITES, "For names from `typing`, use `storage.light_typing`."
     assert len(ours) <= MOST_OF_OURS_IN_A_WRITE, ours
     assert started == programs
+
+
+def test_json_is_written_exactly_as_the_library_writes_it(capsys):
+    chance = random.Random(1)
+    leaves = [None, True, False, 0, -7, 1.5, 1e100, "", 'a"\\\n', "é\u2028\ud800"]
+
+    def made_up(depth):
+        if not depth or chance.random() < 0.2:
+            return chance.choice(leaves)
+        items = [made_up(depth - 1) for _ in range(chance.randrange(4))]
+        return chance.choice([items, tuple(items), {chance.choice(leaves): it for it in items}])
+
+    for value in (made_up(4) for _ in range(300)):
+        write_json(value)
+        assert capsys.readouterr().out == json.dumps(value, indent=2) + "\n"
 
 
 def test_the_stand_in_for_a_named_tuple_behaves_as_the_real_one(repo):
