@@ -425,6 +425,10 @@ NAMES: dict[str, dict[str, object]] = {
     "storage.jsonl.importer": {"Intake": "ImportResult", "take_in": "import_lines"},
     "storage.jsonl.sync_state": {"Standing": "SyncState", "standings": "sync_states"},
     "storage.jsonl.versions": {"spell_version": "format_version"},
+    "storage.tracker.readiness": {
+        "HELD_UP": "storage.deprecated:HELD_UP",
+        "READY": "storage.deprecated:READY",
+    },
     "storage.ledger.discoveries": {"Sighting": "DiscoveryRow"},
     "storage.ledger.executors": {
         "Stint": "ExecutorRow",

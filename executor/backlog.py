@@ -171,7 +171,7 @@ def with_reasons(db: Connection, left: list[Issue], scope: Filter) -> Iterator[t
     only = Filter(ids=[issue.id for issue in left])
     blockers = {issue.id: ids for issue, ids in readiness.blocked(db, only)}
     reasons = claimable.exclusions(db, only)
-    for issue_id, (first, *_) in holds.of_each(db, [it.id for it in left], scope).items():
+    for issue_id, (first, *_) in holds.nearest_of_each(db, only.ids or (), scope).items():
         reasons.setdefault(issue_id, first.reason)
     for issue in left:
         if issue.status != OPEN:

@@ -18,6 +18,9 @@ from storage.jsonl.reading import numbered_lines, readable_issues
 from storage.jsonl.sync_state import SyncState
 from storage.model import STATUSES
 from storage.tracker import parse, rows
+from storage.tracker.blocking import STILL_WAITS, unfinished
+from storage.tracker.link_types import BLOCKING
+from storage.tracker.readiness import DUE
 from storage.workspace import Workspace
 
 AWAITED = """pull_request IS NOT NULL AND outcome = 'held' AND NOT parked AND target = :target
@@ -25,6 +28,19 @@ AWAITED = """pull_request IS NOT NULL AND outcome = 'held' AND NOT parked AND ta
 STANDING_SINCE = """commit_id IS NOT NULL AND undone_at IS NULL AND ended_at > :since
     AND issue_id != :issue AND coalesce(errand, '') != 'undo'"""
 WAITED_FOR_IT = "SELECT issue_id FROM dependencies WHERE depends_on_id = :id AND type = 'blocks'"
+_HELD = f"""EXISTS (
+    WITH RECURSIVE lineage (id) AS (
+        SELECT i.id
+        UNION
+        SELECT parent.id FROM lineage CROSS JOIN dependencies up CROSS JOIN issues parent
+        WHERE up.issue_id = lineage.id AND up.type = 'parent-child'
+          AND parent.id = up.depends_on_id AND {unfinished("parent")})
+    SELECT 1 FROM lineage CROSS JOIN dependencies d CROSS JOIN issues target
+    WHERE d.issue_id = lineage.id AND target.id = d.depends_on_id AND (
+        d.type IN {BLOCKING} AND {unfinished("target")}
+        OR d.type = 'waits-for' AND {STILL_WAITS}))"""
+READY = f"{DUE} AND NOT {_HELD}"
+HELD_UP = f"{unfinished('i')} AND {_HELD}"
 Known = dict[str, SyncState]
 
 

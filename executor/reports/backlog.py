@@ -71,7 +71,7 @@ def states_of(db: Connection, keep: Filter) -> dict[str, str]:
     """Map ids to states: the ready issues first, in the order in which they will be taken."""
     ready = ids_in_order(db, keep)
     # To the executor, naming an issue or its epic lifts a hold. Looking at them must not.
-    held = holds.of_each(db, ready, EVERYTHING) if keep.ids or keep.under else {}
+    held = holds.nearest_of_each(db, ready, EVERYTHING) if keep.ids or keep.under else {}
     states = {issue_id: READY for issue_id in ready if issue_id not in held}
     condition, parameters = keep.as_sql()
     sql = f"""SELECT i.id, {_STATE_UNLESS_READY} FROM issues i

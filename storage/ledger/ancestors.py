@@ -4,7 +4,7 @@ A link counts as the type that it was meant to have, however that was spelled wh
 """
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from enum import StrEnum, auto
 from typing import NamedTuple
 
@@ -12,9 +12,9 @@ from storage import times
 from storage.database import Connection
 from storage.model import BLOCKS, PARENT_CHILD, PLUMBING_TYPES
 from storage.tracker import hold_labels, link_types
+from storage.tracker.blocking import STILL_WAITS, unfinished
 from storage.tracker.hold_labels import AUTO_CLAIM, NEEDS_HUMAN, NO_AUTO_CLAIM
 from storage.tracker.link_types import BLOCKING, WAITS_FOR
-from storage.tracker.readiness import STILL_WAITS, unfinished
 
 # The executor itself left `h` waiting for a person or a merge. That is not a hold, so the
 # subtasks that its run filed go ahead. An undo is a hold; a refused manual action changes nothing.
@@ -67,6 +67,21 @@ class Lineage:
                     seen.add(parent)
                     queue.append(parent)
                     yield parent
+
+    def nearest_of(self, holders: Iterable[str]) -> dict[str, str]:
+        """Map each issue below one of these to the nearest, in one pass however deep they lie."""
+        children = defaultdict(list)
+        for child, parents in self.parents.items():
+            for parent in parents:
+                children[parent].append(child)
+        nearest: dict[str, str] = {}
+        queue = [(holder, holder) for holder in holders]
+        for parent, holder in queue:
+            for child in children.get(parent, ()):
+                if child not in nearest and child != holder:
+                    nearest[child] = holder
+                    queue.append((child, holder))
+        return nearest
 
     def _read_states(self, db: Connection, ids: list[str]) -> None:
         for issue_id, status, is_stopped, is_flagged, is_deferred in db.stream(

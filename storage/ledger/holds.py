@@ -4,7 +4,7 @@ This is stricter than `bd ready`, which keeps to Beads' rules: here a hold passe
 """
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any
 
 from storage.database import Connection
@@ -15,7 +15,7 @@ from storage.tracker.hold_labels import AUTO_CLAIM
 from storage.tracker.queries import EVERYTHING, Filter
 from storage.tracker.readiness import unfinished
 
-__all__ = ["Hold", "Kind", "free_in_pages", "of_each", "on"]
+__all__ = ["Hold", "Kind", "free_in_pages", "nearest_of_each", "of_each", "on"]
 FIRST_PAGE, PAGE_GROWTH = 32, 4
 _NOT_BELOW_HOLDERS = f"""(NOT {queries.is_under("holders")}
     OR i.id IN (SELECT issue_id FROM labels WHERE label = '{AUTO_CLAIM}'))"""
@@ -27,9 +27,24 @@ def on(db: Connection, issue_id: str) -> list[Hold]:
 
 def of_each(db: Connection, ids: Sequence[str], scope: Filter) -> dict[str, list[Hold]]:
     """Return the holds of each issue that has any. Its own status is left to the caller."""
-    lineage, children = Lineage(db, ids), _open_children(db, ids)
-    found = {it: [*_along(lineage, it, scope), *children.get(it, ())] for it in ids}
-    return {issue_id: holds for issue_id, holds in found.items() if holds}
+    lineage = Lineage(db, ids)
+    return _collect(db, ids, scope, lineage, lineage.ancestors)
+
+
+def nearest_of_each(db: Connection, ids: Sequence[str], scope: Filter) -> dict[str, list[Hold]]:
+    """Like `of_each`, but of the ancestors only the nearest that holds: all of them, for every
+    issue, would be quadratic in the depth."""
+    lineage = Lineage(db, ids)
+    lasting = [it for it, own in lineage.holds.items() if {h.kind for h in own} - {Kind.UNTRIAGED}]
+    unlifted = [it for it in lineage.holds if not _is_named(it, scope)]
+    despite_auto_claim = lineage.nearest_of(lasting)
+    otherwise = lineage.nearest_of(lasting + unlifted)
+
+    def nearest(issue_id: str) -> list[str]:
+        holders = despite_auto_claim if issue_id in lineage.auto_claimed else otherwise
+        return [holders[issue_id]] if issue_id in holders else []
+
+    return _collect(db, ids, scope, lineage, nearest)
 
 
 def free_in_pages(
@@ -51,7 +66,7 @@ def free_in_pages(
         holders=list(holders),
         **parameters,
     ):
-        held = of_each(db, page, scope)
+        held = nearest_of_each(db, page, scope)
         yield [issue_id for issue_id in page if issue_id not in held]
         if len(page) < size:
             return
@@ -61,8 +76,22 @@ def free_in_pages(
         size *= PAGE_GROWTH
 
 
-def _along(lineage: Lineage, issue_id: str, scope: Filter) -> Iterator[Hold]:
-    for holder in (issue_id, *lineage.ancestors(issue_id)):
+def _collect(
+    db: Connection,
+    ids: Sequence[str],
+    scope: Filter,
+    lineage: Lineage,
+    ancestors: Callable[[str], Iterable[str]],
+) -> dict[str, list[Hold]]:
+    children = _open_children(db, ids)
+    found = {it: [*_along(lineage, it, ancestors(it), scope), *children.get(it, ())] for it in ids}
+    return {issue_id: holds for issue_id, holds in found.items() if holds}
+
+
+def _along(
+    lineage: Lineage, issue_id: str, ancestors: Iterable[str], scope: Filter
+) -> Iterator[Hold]:
+    for holder in (issue_id, *ancestors):
         is_own = holder == issue_id
         for kind, state, _ in lineage.holds.get(holder, ()):
             if kind is Kind.UNTRIAGED and _is_asked_for(lineage, issue_id, holder, scope):
@@ -75,8 +104,11 @@ def _along(lineage: Lineage, issue_id: str, scope: Filter) -> Iterator[Hold]:
 
 def _is_asked_for(lineage: Lineage, issue_id: str, holder: str, scope: Filter) -> bool:
     """Whether `no-auto-claim` is lifted: by naming the issue or its epic, or by `auto-claim`."""
-    is_lifted = holder != issue_id and issue_id in lineage.auto_claimed
-    return bool(scope.ids) or holder in (scope.under or ()) or is_lifted
+    return _is_named(holder, scope) or (holder != issue_id and issue_id in lineage.auto_claimed)
+
+
+def _is_named(holder: str, scope: Filter) -> bool:
+    return bool(scope.ids) or holder in (scope.under or ())
 
 
 def _open_children(db: Connection, ids: Sequence[str]) -> dict[str, list[Hold]]:

@@ -1,56 +1,30 @@
 """Which issues are ready and which are blocked, by the rules of Beads 1.0.
 
-Nothing is cached: each candidate looks up its own ancestors, so no answer can go stale.
+Nothing is cached: each answer is worked out from the links, so none can go stale.
 """
 
-from collections import defaultdict
+import sys
 
 from storage import times
 from storage.database import Connection
 from storage.model import Issue
-from storage.tracker.link_types import BLOCKING, WAITS_FOR
-from storage.tracker.queries import EVERYTHING, ORDERS, Filter, labelled, matching
+from storage.tracker import blocking
+from storage.tracker.blocking import has_child, unfinished
+from storage.tracker.queries import EVERYTHING, ORDERS, Filter, labelled, matching, page_of_ids
 
+__all__ = ["DUE", "blocked", "has_child", "ready", "tally", "unfinished", "unfinished_issues"]
+PAGE_GROWTH = 4
 
-def unfinished(issue: str) -> str:
-    """Return the SQL condition that the issue with this alias is unfinished."""
-    return f"{issue}.status NOT IN ('closed', 'pinned', 'tombstone')"
-
-
-def has_child(parent: str, condition: str = unfinished("child")) -> str:
-    """Return the SQL condition that the issue `parent` has a `child` that meets `condition`."""
-    return f"""EXISTS (
-        SELECT 1 FROM dependencies kin JOIN issues child ON child.id = kin.issue_id
-        WHERE kin.depends_on_id = {parent}.id AND kin.type = 'parent-child' AND {condition})"""
-
-
-# Whether the edge `d`, to the issue `target`, would hold as a `waits-for`; and whether it holds.
-STILL_WAITS = f"""target.status != 'tombstone' AND {has_child("target")}
-    AND NOT (d.any_child AND {has_child("target", "child.status = 'closed'")})"""
-_HOLDS = f"""(
-    d.type IN {BLOCKING} AND {unfinished("target")} OR d.type = '{WAITS_FOR}' AND {STILL_WAITS})"""
-
-# Being held passes down from parent to child, but not through a finished issue.
-_HELD = f"""EXISTS (
-    WITH RECURSIVE lineage (id) AS (
-        SELECT i.id
-        UNION
-        SELECT parent.id FROM lineage
-        CROSS JOIN dependencies up CROSS JOIN issues parent
-        WHERE up.issue_id = lineage.id AND up.type = 'parent-child'
-          AND parent.id = up.depends_on_id AND {unfinished("parent")})
-    SELECT 1 FROM lineage CROSS JOIN dependencies d CROSS JOIN issues target
-    WHERE d.issue_id = lineage.id AND target.id = d.depends_on_id AND {_HOLDS})"""
-
-_DEFERRED = """(coalesce(i.defer_until, 0) > :now OR EXISTS (
-    SELECT 1 FROM dependencies up JOIN issues parent ON parent.id = up.depends_on_id
-    WHERE up.issue_id = i.id AND up.type = 'parent-child'
-      AND parent.status != 'tombstone' AND parent.defer_until > :now))"""
-
-# Conditions on the issue `i`. DUE and READY need the parameter `now`.
-DUE = f"i.status = 'open' AND i.is_work AND NOT {_DEFERRED}"
-READY = f"{DUE} AND NOT {_HELD}"
-HELD_UP = f"{unfinished('i')} AND {_HELD}"
+_OWN_TURN = "i.status = 'open' AND i.is_work AND coalesce(i.defer_until, 0) <= :now"
+_DEFERS = """up.type = 'parent-child' AND parent.id = up.depends_on_id
+    AND parent.status != 'tombstone' AND parent.defer_until > :now"""
+# The condition that only a blocker can keep the issue `i` from being ready. It needs `now`.
+DUE = f"""{_OWN_TURN} AND NOT EXISTS (
+    SELECT 1 FROM dependencies up CROSS JOIN issues parent
+    WHERE up.issue_id = i.id AND {_DEFERS})"""
+# The same, faster for every issue and slower for a few.
+_DUE_OF_ALL = f"""{_OWN_TURN} AND i.id NOT IN (
+    SELECT up.issue_id FROM issues parent CROSS JOIN dependencies up WHERE {_DEFERS})"""
 
 
 def ready(
@@ -59,8 +33,20 @@ def ready(
     *,
     order: str = ORDERS["priority"],
     limit: int | None = None,
+    now: int | None = None,
 ) -> list[Issue]:
-    return matching(db, keep, where=READY, order=order, limit=limit, now=times.now())
+    """Return the ready issues. With a limit, growing pages are read until enough are found."""
+    free: list[str] = []
+    wanted, now = limit or sys.maxsize, now or times.now()
+    rows = range(min(wanted * PAGE_GROWTH, sys.maxsize))
+    while len(free) < wanted:
+        due = page_of_ids(db, keep, where=DUE, order=order, rows=rows, now=now)
+        held = blocking.above(db, due).held
+        free += [issue_id for issue_id in due if issue_id not in held]
+        if len(due) < len(rows):
+            break
+        rows = range(rows.stop, rows.stop * PAGE_GROWTH)
+    return matching(db, Filter(ids=free[:wanted]), order=order)
 
 
 def unfinished_issues(
@@ -77,27 +63,15 @@ def unfinished_issues(
 
 def blocked(db: Connection, keep: Filter = EVERYTHING) -> list[tuple[Issue, list[str]]]:
     """Return each blocked issue with its own blockers, or else with its blocked parents."""
-    issues = matching(db, keep, where=HELD_UP)
-    ids = [issue.id for issue in issues]
-    own = _targets(db, ids, "target", _HOLDS)
-    inherited = _targets(db, ids, "i", f"d.type = 'parent-child' AND {HELD_UP}")
-    return [(issue, own.get(issue.id) or inherited[issue.id]) for issue in issues]
+    ids = page_of_ids(db, keep, where=unfinished("i"), order="1", rows=range(sys.maxsize))
+    blocks = blocking.above(db, ids)
+    issues = matching(db, Filter(ids=[issue_id for issue_id in ids if issue_id in blocks.held]))
+    return [(issue, blocks.blockers(issue.id)) for issue in issues]
 
 
 def tally(db: Connection) -> tuple[int, int]:
-    """Count the ready and the blocked issues, looking up each ancestry only once."""
-    sql = f"""SELECT CASE WHEN {_HELD} THEN 'held' WHEN {DUE} THEN 'ready' END
-              FROM issues i WHERE {unfinished("i")}"""
-    states = db.column(sql, now=times.now())
-    return states.count("ready"), states.count("held")
-
-
-def _targets(db: Connection, ids: list[str], alias: str, condition: str) -> dict[str, list[str]]:
-    sql = f"""SELECT DISTINCT edge.issue_id, edge.depends_on_id FROM (
-        SELECT d.issue_id, d.depends_on_id
-        FROM dependencies d JOIN issues {alias} ON {alias}.id = d.depends_on_id
-        WHERE d.issue_id IN :ids AND {condition}) edge ORDER BY 1, 2"""
-    targets = defaultdict(list)
-    for issue_id, target in db.stream(sql, ids=ids):
-        targets[issue_id].append(target)
-    return targets
+    """Count the ready and the blocked issues."""
+    sql = f"SELECT i.id, {_DUE_OF_ALL} FROM issues i WHERE {unfinished('i')}"
+    is_due = db.mapping(sql, now=times.now())
+    held = blocking.everywhere(db, is_due).held
+    return sum(is_due.values()) - sum(is_due[issue_id] for issue_id in held), len(held)

@@ -74,12 +74,8 @@ def ready(db: Connection, asked: Selection) -> Page:
     orders = ORDERS | {"hybrid": f"{recent_first}, {ORDERS['oldest']}"}
     order = parse.choice("sort", asked.sort, orders)
     keep, limit = _below_parent(db, asked), _limit(asked, READY_LIMIT)
-    most = limit and limit + 1
-    if asked.include_deferred:  # what would be ready at the end of time
-        where, now = readiness.READY, sys.maxsize
-        issues = queries.matching(db, keep, where=where, order=order, limit=most, now=now)
-    else:
-        issues = readiness.ready(db, keep, order=order, limit=most)
+    now = sys.maxsize if asked.include_deferred else None  # at the end of time, none is deferred
+    issues = readiness.ready(db, keep, order=order, limit=limit and limit + 1, now=now)
     return page_of(issues, limit)
 
 

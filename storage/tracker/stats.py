@@ -5,7 +5,7 @@ from typing import NamedTuple
 from storage import model, times
 from storage.database import Connection
 from storage.tracker.epics import FINISHED_EPIC
-from storage.tracker.queries import count
+from storage.tracker.lookup import EXISTS
 from storage.tracker.readiness import tally
 
 
@@ -29,7 +29,10 @@ def summary(db: Connection) -> Summary:
     counts = db.stream("SELECT status, count(*) FROM issues GROUP BY status")
     by_status = {row[0]: row[1] for row in counts}
     deleted = by_status.pop(model.TOMBSTONE, 0)
-    lead_time = db.value("SELECT avg(closed_at - created_at) FROM issues") or 0
+    [(lead_time, finished_epics)] = db.rows(
+        f"""SELECT coalesce(avg(i.closed_at - i.created_at), 0),
+                   count(CASE WHEN {FINISHED_EPIC} AND {EXISTS} THEN 1 END) FROM issues i"""
+    )
     ready, blocked = tally(db)
     return Summary(
         total_issues=sum(by_status.values()),
@@ -41,6 +44,6 @@ def summary(db: Connection) -> Summary:
         ready_issues=ready,
         pinned_issues=by_status.get(model.PINNED, 0),
         tombstone_issues=deleted,
-        epics_eligible_for_closure=count(db, where=FINISHED_EPIC),
+        epics_eligible_for_closure=finished_epics,
         average_lead_time_hours=round(float(lead_time) / times.HOUR, 4),
     )

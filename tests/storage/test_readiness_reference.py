@@ -3,8 +3,9 @@
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from storage import deprecated, times
 from storage.jsonl.importer import import_lines
-from storage.tracker import readiness
+from storage.tracker import queries, readiness
 from tests.support import ready_reference
 from tests.support.lines import at, edge, line
 
@@ -40,3 +41,9 @@ def test_ready_and_blocked_equal_the_reference(session, issues):
 
         assert [issue.id for issue in readiness.ready(db)] == reference["ready"]
         assert {issue.id for issue, _ in readiness.blocked(db)} == reference["blocked"].keys()
+        assert [issue.id for issue in readiness.ready(db, limit=1)] == reference["ready"][:1]
+        assert readiness.tally(db) == (len(reference["ready"]), len(reference["blocked"]))
+        assert queries.count(db, where=deprecated.READY, now=times.now()) == len(reference["ready"])
+        for name in map("shop-{}".format, NAMES):
+            is_blocked = bool(readiness.blocked(db, queries.Filter(ids=[name])))
+            assert is_blocked == (name in reference["blocked"])
