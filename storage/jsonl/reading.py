@@ -5,6 +5,7 @@ import re
 from codecs import BOM_UTF8
 from collections.abc import Callable, Collection, Container, Iterable, Iterator, Mapping
 from contextlib import suppress
+from io import BytesIO
 
 from storage.codec import MAX_LINE_BYTES, TOO_LONG, decode, encode, parse, repaired
 from storage.errors import UnreadableFile
@@ -25,7 +26,7 @@ def unwatched(items: Collection[Any], _job: str) -> Iterable[Any]:
 
 def numbered_lines(content: bytes, name: str) -> Iterator[Line]:
     """Yield the lines that are not blank. Only a newline byte ends one: titles may hold U+2028."""
-    for number, raw in enumerate(content.removeprefix(BOM_UTF8).split(b"\n"), 1):
+    for number, raw in enumerate(BytesIO(content.removeprefix(BOM_UTF8)), 1):
         if len(raw := raw.strip()) > MAX_LINE_BYTES:
             raise unreadable(name, number, f"it is {TOO_LONG}")
         try:
@@ -61,7 +62,8 @@ def read_line(line: str, name: str, number: int) -> Issue | None:
     except ValueError as error:
         raise unreadable(name, number, str(error)) from None
     # Half a surrogate pair can be written in JSON, but not to a column.
-    return decode(encode(issue)) if "\\ud" in line or "\\uD" in line else issue
+    may_have_half = "\\" in line and ("\\ud" in line or "\\uD" in line)  # the first is quickest
+    return decode(encode(issue)) if may_have_half else issue
 
 
 def readable_issues(lines: Iterable[str]) -> Iterator[tuple[Issue, str]]:

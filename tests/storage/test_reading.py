@@ -6,6 +6,7 @@ import pytest
 
 from storage.codec import MAX_LINE_BYTES, MAX_NESTING
 from storage.doctor import agreement
+from storage.model import title_key
 from storage.tracker import rows
 from tests.support.lines import FILE, at, edge, line
 
@@ -92,3 +93,8 @@ def test_a_large_file_reports_progress_and_keeps_the_indexes(repo, session):
         assert agreement.differences(db, repo.issue_file.read_bytes()) == []
         assert agreement.misindexed(db) == []
     assert jobs == [("Reading issues", size), ("Storing issues", size)]
+
+
+def test_a_title_has_the_same_key_with_and_without_a_symbol_from_outside_ascii():
+    for title in (f"Fix{chr(code)}the Till" for code in range(128)):
+        assert title_key(title) == title_key(f"{title} →")
