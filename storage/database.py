@@ -16,7 +16,7 @@ from storage.errors import DatabaseUnavailable
 from storage.light_typing import Any
 from storage.lock_wait import LOOK_SECONDS, holders_of, wait_for
 
-SCHEMA_VERSION = 5
+SCHEMA_VERSION = 6
 BUSY_TIMEOUT_SECONDS = 60
 Row = Sequence[Any]
 

@@ -54,6 +54,7 @@ issues = Table(
     Index("open_issues_by_age", "priority", "created_at", "id", **_only("status = 'open'")),
     Index("issues_by_title", "title_key", postgresql_using="hash"),  # a B-tree limits its length
     Index("issues_unexported", "id", **_only("unexported")),
+    Index("issues_deferred", "status", "defer_until", **_only("defer_until IS NOT NULL")),
     Index("issues_in_progress", "assignee", **_only("status = 'in_progress'")),
 )
 Index(

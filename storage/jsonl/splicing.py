@@ -21,8 +21,8 @@ MOST_SEARCHES = 4  # for more ids, reading every line's id is faster
 
 Lines = Mapping[bytes, bytes]  # by id
 
-_IS_PLAIN = re.compile(rb"[\w.-]+").fullmatch
-_ESCAPED_PLAIN = re.compile(rb"\\u00(?:2[dDeE]|3[0-9]|[4-7])").search  # JSON allows `\u0061` for a
+_PLAIN = rb"[\w.-]+"
+_ESCAPED_PLAIN = rb"\\u00(?:2[dDeE]|3[0-9]|[4-7])"  # JSON allows `\u0061` for a
 
 
 def spliced(file: BinaryIO, lines: Lines, *, before_first_greater: bool) -> Iterator[bytes]:
@@ -49,7 +49,7 @@ def has_issues(file: BinaryIO) -> bool:
 
 def _blocks_holding(file: BinaryIO, keys: Collection[bytes]) -> dict[bytes, int]:
     """Return the number of the last block with each id's line, for the ids that have one."""
-    can_search = len(keys) <= MOST_SEARCHES and all(map(_IS_PLAIN, keys))
+    can_search = len(keys) <= MOST_SEARCHES and all(re.fullmatch(_PLAIN, key) for key in keys)
     return {
         key: number
         for number, block in enumerate(_blocks(file))
@@ -60,7 +60,8 @@ def _blocks_holding(file: BinaryIO, keys: Collection[bytes]) -> dict[bytes, int]
 
 
 def _may_hold(block: bytes, keys: Collection[bytes]) -> bool:
-    return any(key in block for key in keys) or (b"\\" in block and bool(_ESCAPED_PLAIN(block)))
+    has_escapes = b"\\" in block and re.search(_ESCAPED_PLAIN, block)
+    return bool(has_escapes) or any(key in block for key in keys)
 
 
 def _blocks_for(file: BinaryIO, new: set[bytes], before_first_greater: bool) -> dict[bytes, int]:
