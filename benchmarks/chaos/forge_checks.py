@@ -6,7 +6,7 @@ from benchmarks.chaos.forge import objects_in
 from benchmarks.chaos.user import bd
 
 # One of these is in an issue's comment, by its mirror's status.
-NEWS = {"closed": ("finished", "has stopped"), "blocked": ("has parked", "pull request")}
+NEWS = {"closed": ("has finished",), "blocked": ("has parked", "a change for review")}
 
 
 def issues_are_mirrored(forge, user, landed):
@@ -21,10 +21,11 @@ def issues_are_mirrored(forge, user, landed):
         [mirror] = mirrors
         if mirror["id"] in user.closed or mirror["status"] not in NEWS:
             continue  # it may never have been told of; `issues_are_finished` judges the rest
+        if landed[mirror["id"]] and user.followed_up[mirror["id"]]:
+            continue  # the forge closed it for the first landing, and the rest is a local matter
         if len(posts) != 1 or not any(it in posts[0] for it in NEWS[mirror["status"]]):
             yield f"{name} is {mirror['status']} here, and its comments are {posts}"
-        had_arrived = landed[mirror["id"]] and user.followed_up[mirror["id"]]
-        if (issue["state"] == "closed") != (mirror["status"] == "closed") and not had_arrived:
+        if (issue["state"] == "closed") != (mirror["status"] == "closed"):
             yield f"{name} is {mirror['status']} here, and {issue['state']} there"
 
 
