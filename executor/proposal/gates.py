@@ -10,7 +10,7 @@ from posixpath import basename
 from executor.configuration.settings import GateSettings
 from executor.gates.ci import Check, Ci, Unused
 from executor.gates.detect import detect
-from executor.proposal import languages
+from executor.proposal import flake8, languages
 from executor.proposal.checkout import Checkout
 from executor.proposal.coverage import Coverage
 from executor.proposal.dependencies import Dependencies
@@ -35,7 +35,7 @@ def choose_gates(
     checkout: Checkout, projects: list[Project], ci: Ci
 ) -> tuple[list[Proposed], list[Unused]]:
     """Take a pipeline's word, and add the tests that it misses. With none, toolchains go first."""
-    from_ci = [_of_check(check, projects) for check in ci.checks]
+    from_ci = [_of_check(checkout, check, projects) for check in ci.checks]
     if ci.from_pipeline:
         chosen, unused = _with_missed_tests(checkout, projects, from_ci)
         chosen += _for_unread_jobs(projects, ci, chosen)
@@ -108,10 +108,11 @@ def _of_project(project: Project) -> Iterator[Proposed]:
         yield Proposed(gate, project.manifest, (kind,), (top.found.program,))
 
 
-def _of_check(check: Check, projects: list[Project]) -> Proposed:
+def _of_check(checkout: Checkout, check: Check, projects: list[Project]) -> Proposed:
     python = owner(projects, check.cwd, languages.PYTHON)
     is_there = python and not python.workspace and python.folder == check.cwd != "."
-    run = (OWN_ENVIRONMENT if is_there else "") + with_variables(check.command, check.env)
+    command = flake8.without_environment(checkout, check.cwd, check.command)
+    run = (OWN_ENVIRONMENT if is_there else "") + with_variables(command, check.env)
     name = check.kind if check.kind == "test" or len(check.kinds) == 1 else "check"
     gate = GateSettings(name=name, run=run, cwd=check.cwd)
     return Proposed(gate, check.source, check.kinds, check.needs, check.follows_build)

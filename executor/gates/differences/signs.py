@@ -18,6 +18,7 @@ UNTRUSTED = re.compile(r"direnv: error .* is blocked|mise .*not trusted")
 TOO_LONG = re.compile(
     r"AF_UNIX path too long|too long unix socket path|socket path.* too long|SUN_LEN"
 )
+FINDING_IN_ENVIRONMENT = re.compile(r"^(\./)?\.venv/\S+:\d+:\d+: ", re.MULTILINE)
 ABSENT = re.compile(r"no such|not found|not exist|ENOENT|(not|n't|to) (find|open|read|load)", re.I)
 UNSET = re.compile(
     r"not (set|defined|found|present)|unset|undefined|unbound|missing|required|must be|KeyError",
@@ -60,6 +61,8 @@ def sign_of_the_place(sandbox: Sandbox, failure: Failure, still_absent: str = ""
             "A socket's path is too long. Give `root` under [sandbox] in vc.toml a short folder, "
             "or have the test put its socket in TMPDIR."
         )
+    if FINDING_IN_ENVIRONMENT.search(said):
+        return "It checks the packages that the set-up installed. Have it exclude `.venv`."
     if "Read-only file system" in said and not why_unconfined(sandbox.project):
         return (
             "Gates cannot write to your checkout, its repository or the sibling folders that it "

@@ -314,3 +314,19 @@ def test_a_meson_project_is_installed_only_if_ci_installs_it(survey, installs_it
 
     assert "pip install -r requirements.txt" in found.setup
     assert ("-e ." in found.setup) == installs_it
+
+
+@pytest.mark.parametrize(
+    ("step", "settings", "gate"),
+    [
+        ("flake8 . --count", "", "flake8 --extend-exclude=.venv . --count"),
+        ("python -m flake8", "exclude = docs", "python -m flake8 --extend-exclude=.venv"),
+        ("flake8 src", "", "flake8 src"),
+        ("flake8 .", "extend-exclude = docs", "flake8 ."),
+        ("flake8 .", "exclude = .venv", "flake8 ."),
+    ],
+)
+def test_flake8_is_kept_out_of_the_environment(survey, step, settings, gate):
+    found = survey(PYTHON | workflow(step, "pytest") | {".flake8": f"[flake8]\n{settings}\n"})
+
+    assert gates(found)["lint"].run == gate

@@ -167,6 +167,13 @@ def test_version_files_that_a_commit_lacks_are_found_above_the_worktree(repo):
     assert beside_a_sandbox(repo) == {".tool-versions": "ruby 3.3"}
 
 
+@pytest.mark.parametrize(("file", "is_named"), [("./.venv/lib/six.py", True), ("./app.py", False)])
+def test_a_linter_that_reads_the_installed_packages_is_named(repo, file, is_named):
+    failure = failure_of(repo, f"echo {file}:1:80: E501 line too long; false")
+
+    assert ("exclude `.venv`" in failure.difference) == is_named
+
+
 def test_mise_trusts_a_sandbox_only_if_it_trusts_the_checkout(repo):
     if not (mise := shutil.which("mise", path=DEVELOPERS_PATH)):
         pytest.skip("mise is not installed")
