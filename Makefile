@@ -1,7 +1,8 @@
 PYTHON ?= python3
 BIN := .venv/bin
+PIP_INSTALL := -I -m pip install --quiet --disable-pip-version-check
 
-.PHONY: test test-slow test-real bench soak chaos guards drill lint venv real
+.PHONY: test test-slow test-real bench soak chaos guards drill lint venv runtime real
 
 SLOW := tests/stories/slow tests/executor/network tests/executor/sandbox tests/executor/web
 
@@ -46,19 +47,30 @@ lint: venv .lint/.installed
 
 # An environment holds absolute paths, so the stamp records where it was made, and from what.
 FINGERPRINT := $(shell { pwd -P; cat pyproject.toml constraints.txt; } | cksum)
+INSTALLED := $(shell test -x $(BIN)/python && cat .venv/.installed 2>/dev/null)
 
+# `runtime` is what ./vc needs. `venv` adds the tools of the tests and of lint.
 venv:
-ifneq ($(FINGERPRINT),$(shell test -x $(BIN)/python && cat .venv/.installed 2>/dev/null))
-	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null || { \
-		echo "vc needs Python 3.11 or newer, and $(PYTHON) is older or missing." \
-			"Install one, or name it: PYTHON=python3.11" >&2; exit 1; }
-	@echo "Setting up vc's environment in $$PWD/.venv ..." >&2
-	@test -x $(BIN)/python && test -x $(BIN)/pip || $(PYTHON) -m venv .venv
-	@$(BIN)/python -I -m pip install --quiet --disable-pip-version-check \
-		--constraint constraints.txt --editable '.[dev]'
-	@echo '$(FINGERPRINT)' > .venv/.installed
+ifneq ($(INSTALLED),$(FINGERPRINT))
+	$(call install,.[dev],$(FINGERPRINT))
 endif
 	@:
+
+runtime:
+ifneq ($(filter-out runtime,$(INSTALLED)),$(FINGERPRINT))
+	$(call install,.,$(FINGERPRINT) runtime)
+endif
+	@:
+
+define install
+@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null || { \
+	echo "vc needs Python 3.11 or newer, and $(PYTHON) is older or missing." \
+		"Install one, or name it: PYTHON=python3.11" >&2; exit 1; }
+@echo "Setting up vc's environment in $$PWD/.venv ..." >&2
+@test -x $(BIN)/python && test -x $(BIN)/pip || $(PYTHON) -m venv .venv
+@$(BIN)/python $(PIP_INSTALL) --constraint constraints.txt --editable '$1'
+@echo '$2' > .venv/.installed
+endef
 
 real: .real/.installed .real/beads-mcp/.installed .real/pre-commit/.installed .real/browser/.installed \
 	.real/gitea/.installed
@@ -78,8 +90,6 @@ real: .real/.installed .real/beads-mcp/.installed .real/pre-commit/.installed .r
 	rm -rf $(@D)
 	micromamba create --yes --quiet --prefix "$$PWD/$(@D)" --channel conda-forge --file $<
 	touch $@
-
-PIP_INSTALL := -I -m pip install --quiet --disable-pip-version-check
 
 .real/beads-mcp/.installed .real/pre-commit/.installed: .real/%/.installed: tests/real/%.txt | venv
 	$(BIN)/python -m venv --clear $(@D)
