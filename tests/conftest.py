@@ -1,3 +1,4 @@
+import gc
 import shutil
 from contextlib import nullcontext
 from functools import partial
@@ -42,6 +43,10 @@ def pytest_collection_modifyitems(config, items):
         left_out = [item for item in items if item.get_closest_marker("sqlite_only")]
         config.hook.pytest_deselected(items=left_out)
         items[:] = [item for item in items if item not in left_out]
+
+
+def pytest_collection_finish():
+    gc.freeze()  # or every full collection would visit all modules and tests again
 
 
 @pytest.fixture(scope="session")

@@ -16,21 +16,44 @@ from contextlib import suppress
 from multiprocessing.connection import Connection
 from pathlib import Path
 
+import typer
+
+APPS = {"bd": "storage.cli.app", "vc": "executor.cli.main"}
 MODULES = {
-    "bd": ["storage.cli.main", "storage.cli.app", "git"],
-    "vc": ["executor.cli.main", "git", "tests.support.lock_order"],
+    "bd": ["storage.cli.main"],
+    "vc": ["tests.support.lock_order", "yaml"],
 }
+IMPORTED_ON_DEMAND = [
+    "alembic.command",
+    "alembic.config",
+    "git",
+    "psycopg",
+    "sqlalchemy.dialects.sqlite",
+    "storage.engine",
+    "storage.jsonl.importer",
+    "storage.migrate",
+    "storage.schema",
+]
 
 
 def main(program, calls):
     sys.path.insert(0, str(Path(__file__).parents[2]))
     gc.disable()
-    launcher, *_ = map(importlib.import_module, ["vc_launcher", "psycopg", *MODULES[program]])
+    launcher = importlib.import_module("vc_launcher")
+    for name in ("tests.support.signatures", *MODULES[program], *IMPORTED_ON_DEMAND):
+        importlib.import_module(name)
+    load_commands(importlib.import_module(APPS[program]).app)
     gc.freeze()
     if descriptors := serve(calls):
         channel = Connection(descriptors[0])
         fork_and_report(channel, descriptors[1:])
         getattr(launcher, program)()
+
+
+def load_commands(app):
+    group = typer.main.get_command(app)
+    for name in group.list_commands(None):
+        group.get_command(None, name)
 
 
 def serve(calls):

@@ -20,7 +20,7 @@ from storage.ledger import runs
 from storage.location import VARIABLE
 from storage.session import Session
 from storage.workspace import find_workspace
-from tests.support import lock_order  # noqa: F401 - checks the locks taken in this process
+from tests.support import lock_order, signatures  # noqa: F401 - imported for their effects
 from tests.support.warm import WarmProcess, would_start_alike
 
 TREE = Path(__file__).parents[2]
