@@ -4,6 +4,7 @@ import importlib
 import shutil
 import socket
 import sys
+from contextlib import suppress
 
 import pytest
 
@@ -131,6 +132,13 @@ def test_it_does_so_while_the_executor_holds_the_database_open(repo, open_page):
 
 
 def assert_a_new_issue_appears(repo, page):
-    page.wait_for_timeout(1500)  # beads-ui is deaf for a second after each change, with no signal
-    repo.bd("create", "Filed from the shell")
-    page.get_by_text("Filed from the shell").wait_for()
+    """File until one shows: beads-ui ignores what happens within a second of the last change."""
+    from playwright.sync_api import TimeoutError as NotShown
+
+    def shows_another():
+        repo.bd("create", "Filed from the shell")
+        with suppress(NotShown):
+            page.get_by_text("Filed from the shell").first.wait_for(timeout=2000)
+            return True
+
+    wait_until(shows_another, "the new issue")

@@ -1,23 +1,24 @@
 """Many writers on one tracker, and files that arrive from elsewhere."""
 
 import json
-import time
+import os
 
 import pytest
 
+from executor.scheduler.loop import Until
+from storage import lock_wait
 from tests.support.executing import (
     WRITE_A_FILE,
     assert_nothing_left_behind,
-    command_line,
     endings,
     pause,
 )
 from tests.support.forked import FORK, Child, call_bd, issues_in_database, issues_in_file
+from tests.support.forked_executor import ForkedExecutor
 from tests.support.in_process import execute
 from tests.support.repo import PATIENCE, wait_until
 
 PRIZES = ["shop-gold", "shop-silver", "shop-bronze"]
-LOCK_SECONDS = 2
 
 
 def offer_prizes(bd):
@@ -74,23 +75,30 @@ def test_sixteen_processes_create_claim_and_close_at_once(bd, repo, fresh_clone)
     assert len(issues_in_file(repo)) == 16 + len(PRIZES)
 
 
-def test_writers_and_the_executor_outwait_a_held_lock(bd, repo, session):
+def test_writers_and_the_executor_outwait_a_held_lock(bd, repo, session, monkeypatch, request):
     offer_prizes(bd)
     bd.create("work")
-    executor = repo.start(*command_line(f"{pause(repo)}; {WRITE_A_FILE}", "--once"))
+    give_up_if_due = lock_wait._Wait.give_up_if_due
+
+    def noting_who_waits(*arguments):
+        give_up_if_due(*arguments)
+        (repo.scratch / f"{os.getpid()}.waits").touch()
+
+    monkeypatch.setattr(lock_wait._Wait, "give_up_if_due", noting_who_waits)
+    executor = ForkedExecutor(repo, f"{pause(repo)}; {WRITE_A_FILE}", until=Until.ONE_RUN)
+    request.addfinalizer(executor.close)
     wait_until((repo.scratch / "paused").exists, "the agent")
     workers, start = line_up(repo, 8)
 
     with session.database.transaction(write=True):
         (repo.scratch / "go").touch()
         start.wait(PATIENCE)
-        time.sleep(LOCK_SECONDS)
+        wait_until(lambda: len(list(repo.scratch.glob("*.waits"))) > len(workers), "all to wait")
         assert all(worker.process.is_alive() for worker in workers.values())
-        assert executor.poll() is None
+        assert executor.is_running()
     acknowledged = {name: worker.result() for name, worker in workers.items()}
-    output = executor.communicate(timeout=PATIENCE)
 
-    assert executor.returncode == 0, output
+    assert executor.wait() == 0
     assert endings(repo, "shop-work") == [("landed", None)]
     assert_every_write_was_kept(repo, acknowledged)
     assert_nothing_left_behind(repo)

@@ -32,7 +32,7 @@ def test_an_agent_that_gives_its_result_and_never_exits_is_ended_and_its_work_la
     repo.create("One")
     stand_in(repo, f"touch one; sleep 300 & {playing('success')}; sleep 300")
 
-    execute(repo, None, "true", timeout="20s")
+    execute(repo, None, "true")
 
     assert [(run["outcome"], run["verified"]) for run in repo.runs()] == [("landed", True)]
 

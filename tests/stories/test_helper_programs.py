@@ -1,5 +1,8 @@
 """Programs that `vc` asks a short question at start-up, and what it makes of Codex's settings."""
 
+import subprocess
+from shutil import which
+
 import psutil
 import pytest
 
@@ -17,9 +20,18 @@ from tests.support.repo import wait_until
 @pytest.fixture
 def hanging(repo, monkeypatch):
     """Give a function that puts a program on PATH, whose child hangs. That must not outlive us."""
-    monkeypatch.setattr(helpers, "PATIENCE_SECONDS", 1)
-    yield lambda name: stand_in(repo, name, f"sleep 300 & echo $! > {repo.scratch}/pid; wait")
-    pid = int((repo.scratch / "pid").read_text())
+    child, communicate = repo.scratch / "pid", subprocess.Popen.communicate
+    child.touch()
+
+    def out_of_time_once_it_hangs(program, stdin=None, timeout=None):
+        if timeout == helpers.PATIENCE_SECONDS and "stand-ins" in str(which(program.args[0])):
+            wait_until(child.read_text, "its child")
+            timeout = 0
+        return communicate(program, stdin, timeout)
+
+    monkeypatch.setattr(subprocess.Popen, "communicate", out_of_time_once_it_hangs)
+    yield lambda name: stand_in(repo, name, f"sleep 300 & echo $! > {child}; wait")
+    pid = int(child.read_text())
     wait_until(lambda: is_gone(pid), "the end of its child")
 
 

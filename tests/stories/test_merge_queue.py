@@ -1,10 +1,13 @@
 """Several workers, and several executors, landing on one target."""
 
 import signal
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
 from executor.cluster.liveness import is_suspended
+from executor.scheduler.loop import Executor, Until
+from storage.tracker.queries import Filter
 from tests.support.executing import (
     WRITE_A_FILE,
     between_locks,
@@ -13,7 +16,7 @@ from tests.support.executing import (
     endings,
     pause,
 )
-from tests.support.in_process import execute
+from tests.support.in_process import execute, open_context
 from tests.support.repo import wait_until
 
 pytestmark = pytest.mark.usefixtures("users_shell")
@@ -48,17 +51,21 @@ def test_changes_are_gated_side_by_side_once_each_as_the_trees_that_land(repo):
 def test_gate_jobs_keeps_gates_apart_and_says_when_it_is_the_bottleneck(repo):
     for number in range(2):
         repo.create(f"Issue {number}")
-    alone = f"mkdir {repo.scratch}/database && sleep 1.4 && rmdir {repo.scratch}/database"
+    database = repo.scratch / "database"
+    alone = f"mkdir {database} && {after(repo, 'told')} && rmdir {database}"
+    agent = f"{meeting(repo, 'agents', 2)}; {WRITE_A_FILE}"
+    context, told = open_context(repo, agent, f"! ls *.txt || {{ {alone}; }}", workers=2)
 
-    told = execute(
-        repo,
-        f"{meeting(repo, 'agents', 2)}; {WRITE_A_FILE}",
-        f"! ls *.txt || {{ {alone}; }}",
-        workers=2,
-    )
+    with ThreadPoolExecutor() as thread:
+        night = thread.submit(Executor(context, Filter(), Until.DRAINED, lambda: None).run)
+        try:
+            wait_until(lambda: "--gate-jobs is what holds the workers back" in "".join(told))
+        finally:
+            (repo.scratch / "told").touch()
+        night.result()
 
-    assert "--gate-jobs is what holds the workers back" in told
-    assert "failed" not in told
+    assert endings(repo) == [("landed", None)] * 2
+    assert "failed" not in "".join(told)
 
 
 def test_a_change_behind_a_bad_one_is_stacked_again_and_not_charged(repo):

@@ -225,19 +225,16 @@ def test_an_agent_may_take_the_target_write_any_bytes_or_remove_its_folder(repo)
 @pytest.mark.parametrize(
     ("cause", "limits", "then"),
     [
-        ("timeout", {"timeout": "1s"}, "while echo busy; do sleep 0.1; done"),
-        (
-            "stalled",
-            {"idle_timeout": "1s", "timeout": "20s"},
-            "touch -t 209901010000 half; sleep 300",
-        ),
+        ("timeout", {"idle_timeout": "100h"}, "echo busy"),
+        ("stalled", {"timeout": "100h"}, "touch -t 209901010000 half"),
     ],
     ids=["timeout", "stalled"],
 )
-def test_an_agent_that_never_ends_is_ended_and_its_work_saved(repo, cause, limits, then):
+def test_an_agent_that_never_ends_is_ended_and_its_work_saved(repo, overrun, cause, limits, then):
     repo.create("One")
 
-    execute(repo, f"echo half > half; (sleep 300 &); {then}", gate=None, **limits)
+    agent = f"echo half > half; (sleep 300 &); {then}; {overrun}; sleep 300"
+    execute(repo, agent, gate=None, **limits)
 
     [run] = repo.runs()
     assert (run["outcome"], run["cause"]) == ("failed", cause)

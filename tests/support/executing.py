@@ -2,6 +2,7 @@
 
 import json
 import shlex
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 
 import psutil
@@ -69,7 +70,25 @@ def assert_nothing_left_behind(repo):
 
 def pause(repo):
     """Return the shell command with which an agent or a gate waits for `while_paused` to end."""
-    return f"touch {repo.scratch}/paused; until [ -e {repo.scratch}/go ]; do sleep 0.02; done"
+    return _pause_in(repo.scratch)
+
+
+def _pause_in(folder):
+    return f"touch {folder}/paused; until [ -e {folder}/go ]; do sleep 0.02; done"
+
+
+@contextmanager
+def answering(folder):
+    """Give a shell command that calls us and awaits the answer, which a killed shell would miss."""
+
+    def answer():
+        wait_until((folder / "paused").exists, "the call")
+        (folder / "go").touch()
+
+    with ThreadPoolExecutor() as thread:
+        answered = thread.submit(answer)
+        yield _pause_in(folder)
+        answered.result()
 
 
 @contextmanager

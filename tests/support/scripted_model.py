@@ -13,15 +13,14 @@ The first line on stdout is the base URL. The script is read again on every requ
         {"output": {"status": "done"}},          give structured output
         {"say": "text"},                         end with plain text
         {"http": 429, "error": {...}, "headers": {...}},   fail (both extras optional)
-        {"hang": 600}                            send nothing for that many seconds
+        {"hang": 600}                            send nothing until the agent leaves, or for so long
     ]}]}
 
 No state is kept, so parallel agents can share a server. The newest user message holding
 some rule's `match` picks the rule (first listed wins), and the number of tool results after
 that message picks the turn. Only tool calls advance: an `http` turn fails every retry too.
-Any turn may carry `"delay": seconds`, a silence before the reply. Each reply reports 100 input
-and 20 output tokens, and with `"cached": N` also N tokens read from the cache, which each API
-counts in its own way.
+Each reply reports 100 input and 20 output tokens, and with `"cached": N` also N tokens read from
+the cache, which each API counts in its own way.
 """
 
 from __future__ import annotations
@@ -29,6 +28,7 @@ from __future__ import annotations
 import argparse
 import contextlib
 import json
+import select
 import shlex
 import threading
 import time
@@ -250,8 +250,8 @@ class Handler(BaseHTTPRequestHandler):
         except (OSError, ValueError, KeyError) as error:
             return self.fail({"http": 400, "error": {"message": f"scripted model: {error!r}"}})
         self.server.record({"time": time.time(), "path": self.path, "turn": turn, "body": request})
-        time.sleep(turn.get("delay", 0) + turn.get("hang", 0))
         if "hang" in turn:
+            select.select([self.connection], [], [], turn["hang"])
             return None
         if "http" in turn:
             return self.fail(turn)

@@ -14,10 +14,12 @@ from executor.process import orphans
 from executor.process.running import Command, run
 from executor.sandbox.bubblewrap import why_unavailable
 from executor.sandbox.disk import DiskWatch
+from executor.sandbox.limits import watch
 from executor.sandbox.limits.amounts import Limits, limits_for
 from executor.sandbox.limits.kernel import with_capped_forks
 from executor.sandbox.limits.watch import run_within
 from executor.sandbox.record import Record
+from tests.support.repo import PATIENCE
 
 needs_bubblewrap = pytest.mark.skipif(bool(why_unavailable()), reason="needs bubblewrap")
 on_linux = pytest.mark.skipif(sys.platform != "linux", reason="needs Linux")
@@ -27,9 +29,13 @@ def python(code):
     return [sys.executable, "-c", f"import mmap, os, threading, time\n{code}"]
 
 
+def awaiting(name):
+    return f"while not os.path.exists({name!r}): time.sleep(0.02)"
+
+
 def command(argv, folder, name="log"):
     variables = {"PATH": "/usr/bin:/bin", orphans.MARK: str(folder / name)}
-    return Command(argv, folder, variables, folder / name, timeout=30)
+    return Command(argv, folder, variables, folder / name, timeout=PATIENCE)
 
 
 def within(limits, argv, folder, name="log"):
@@ -37,12 +43,15 @@ def within(limits, argv, folder, name="log"):
 
 
 def test_processes_that_pass_the_memory_limit_together_fail_and_a_neighbour_does_not(tmp_path):
-    greedy = python("os.fork(); os.fork(); held = b'x' * 40_000_000; time.sleep(60)")
-    modest = python("held = b'x' * 40_000_000; time.sleep(1.5)")
+    greedy = python(
+        f"{awaiting('ready')}\nos.fork(); os.fork(); held = b'x' * 40_000_000; time.sleep(300)"
+    )
+    modest = python(f"held = b'x' * 40_000_000; os.mkdir('ready')\n{awaiting('go')}")
 
     with ThreadPoolExecutor() as pool:
         start = partial(pool.submit, within, Limits(memory_mb=100))
         first, second = start(greedy, tmp_path), start(modest, tmp_path, "other")
+        first.add_done_callback(lambda _: (tmp_path / "go").touch())
 
     ended = first.result()
     assert (ended.status, ended.cut, second.result().status) == (1, None, 0)
@@ -52,10 +61,19 @@ def test_processes_that_pass_the_memory_limit_together_fail_and_a_neighbour_does
 
 
 @on_linux
-def test_shared_pages_count_once_and_memory_that_is_only_reserved_not_at_all(tmp_path):
+def test_shared_pages_count_once_and_memory_that_is_only_reserved_not_at_all(tmp_path, monkeypatch):
     code = "held = b'x' * 50_000_000; reserved = mmap.mmap(-1, 1 << 30); os.fork(); os.fork()"
+    sharers = python(f"{code}; os.mkdir(f'{{os.getpid()}}.ready')\n{awaiting('looked')}")
+    look = watch._Watch._look
 
-    assert within(Limits(memory_mb=100), python(f"{code}; time.sleep(1.2)"), tmp_path).status == 0
+    def once_while_all_are_there(*arguments):  # a process's share changes as others come and go
+        if len(list(tmp_path.glob("*.ready"))) == 4 and not (tmp_path / "looked").exists():
+            look(*arguments)
+            (tmp_path / "looked").touch()
+
+    monkeypatch.setattr(watch._Watch, "_look", once_while_all_are_there)
+
+    assert within(Limits(memory_mb=100), sharers, tmp_path).status == 0
 
 
 @needs_bubblewrap

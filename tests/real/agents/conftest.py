@@ -5,6 +5,7 @@ import socket
 
 import pytest
 
+from executor.agents.watchdog import Watchdog
 from tests.executor.agents.support import talk  # noqa: F401
 
 PRICED_MODEL = {"cost": {"input": 10, "output": 50}, "limit": {"context": 200_000, "output": 9000}}
@@ -78,3 +79,22 @@ def opencode_configuration(url):
     }
     only_ours = {"enabled_providers": ["scripted"], "provider": {"scripted": provider}}
     return json.dumps({"model": "scripted/scripted", "share": "disabled", **only_ours})
+
+
+@pytest.fixture
+def never_given_up_on(monkeypatch):
+    """Fail if an agent is taken for done, or for stuck, before its last action.
+
+    Either only ends an agent whose model is then silent for seconds, and ours answers at once.
+    """
+    on_line, seen = Watchdog.on_line, []
+
+    def noting(watchdog, line):
+        on_line(watchdog, line)
+        seen.append((watchdog._call.actions, watchdog.finished, watchdog.went_in_circles))
+
+    monkeypatch.setattr(Watchdog, "on_line", noting)
+    yield
+    last_action, _, went_in_circles = seen[-1]
+    assert not went_in_circles
+    assert {actions for actions, finished, _ in seen if finished} <= {last_action}

@@ -32,14 +32,13 @@ def time_out_when(monkeypatch):
 
 
 @pytest.mark.parametrize("kind", ["claude", "codex", "gemini", "opencode"])
-def test_forty_reads_and_a_long_silence_are_work_and_cached_tokens_count_once(
-    repo, model, talk, kind
-):
+@pytest.mark.usefixtures("never_given_up_on")
+def test_forty_reads_are_work_and_cached_tokens_count_once(repo, model, talk, kind):
     repo.commit({"long.txt": "line\n" * 30} | {f"{n}.txt": "alike\n" for n in range(20)})
     agent = talk(**priced(kind))
     files = [read(agent.folder / f"{n}.txt") for n in range(20)]
     pages = [read(agent.folder / "long.txt", line) for line in range(1, 21)]
-    edit = shell("echo done > notes") | {"delay": running.LINGER_SECONDS + 1}
+    edit = shell("echo done > notes")
     turns = [turn | {"cached": 900} for turn in (*files, *pages, edit, report("Read it all"))]
     model.set_rules([when("Start", *turns)])
 

@@ -5,6 +5,7 @@ import time
 
 import pytest
 
+from executor.agents.report import Report
 from tests.executor.agents.support import ending_of
 from tests.real.agents.scripts import query, report, shell, when
 from tests.support.executing import endings
@@ -21,15 +22,13 @@ def test_an_agent_that_goes_in_circles_is_stopped(model, talk, kind):
     assert (ending.cause, "repeating itself" in ending.detail) == ("stalled", True)
 
 
-def test_the_same_action_is_no_circle_while_it_changes_files(repo, model):
-    repo.write({"vc.toml": UNSUPERVISED})
-    repo.create("Count")
-    slowly = report("Counted") | {"delay": 4}
-    model.set_rules([when("Count", *[shell("echo one >> tally")] * 22, slowly)])
+@pytest.mark.usefixtures("never_given_up_on")
+def test_the_same_action_is_no_circle_while_it_changes_files(model, talk):
+    model.set_rules([when("Start", *[shell("echo one >> tally")] * 22, report("Counted"))])
+    agent = talk(kind="claude")
 
-    repo.run("vc", "execute", "--once", "--agent", "claude", "--gate", "true")
-
-    assert endings(repo) == [("landed", None)]
+    assert agent.ask("work", "Start", Report).summary == "Counted"
+    assert (agent.folder / "tally").read_text() == "one\n" * 22
 
 
 def test_after_a_quota_the_executor_waits_for_the_reset_and_resumes_the_session(repo, model):

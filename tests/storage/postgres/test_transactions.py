@@ -2,7 +2,6 @@
 
 import os
 import signal
-import time
 from concurrent.futures import ThreadPoolExecutor
 from queue import Queue
 
@@ -118,10 +117,19 @@ def test_a_frozen_holder_loses_the_lock_and_its_write(repo, database):
 
 
 def test_a_holder_that_is_only_busy_keeps_the_lock(database, monkeypatch):
-    monkeypatch.setattr(link, "SILENCE_SECONDS", 1.5)
+    monkeypatch.setattr(link, "SILENCE_SECONDS", 3)
+    outlasted = """
+        SELECT count(*) FROM pg_stat_activity
+        WHERE pid = :pid AND state_change - xact_start > interval '3 seconds'
+    """
+
+    def is_heard_after_the_limit(pid):
+        with database.transaction(write=False) as observer:
+            return observer.value(outlasted, pid=pid)
 
     with database.transaction(write=True) as db:
-        time.sleep(2)
+        pid = db.value("SELECT pg_backend_pid()")
+        wait_until(lambda: is_heard_after_the_limit(pid), "a late ping")
         metadata.put(db, "slow", "yes")
 
     assert recall(database, "slow") == "yes"

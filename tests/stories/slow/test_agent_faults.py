@@ -41,24 +41,24 @@ def speech(number=1, **usage):
     return {"type": "assistant", "message": {"id": number, "content": content, "usage": usage}}
 
 
-def test_silence_is_free_until_it_keeps_coming_back_on_one_issue(repo):
+def test_silence_is_free_until_it_keeps_coming_back_on_one_issue(repo, overrun):
     hangs, _ = repo.create("Hangs", "-p", "0"), repo.create("Works")
-    stand_in(repo, by_run(WORKS, Hangs=f"{printing(START)}; exec sleep 300"))
+    stand_in(repo, by_run(WORKS, Hangs=f"{printing(START)}; {overrun}; exec sleep 300"))
 
-    execute(repo, None, None, idle_timeout="1s")
+    execute(repo, None, None, timeout="100h")
 
     free = [("interrupted", "environment")] * FREE_SILENCES
     assert endings(repo) == [*free, ("failed", "stalled"), LANDED]
     assert "needs-human" in repo.show(hangs)["labels"]
 
 
-def test_a_wait_for_the_model_is_free_and_a_hang_after_it_has_answered_is_not(repo):
+def test_a_wait_for_the_model_is_free_and_a_hang_after_it_has_answered_is_not(repo, overrun):
     repo.create("One")
     retry = {"type": "system", "subtype": "api_retry", "attempt": 1, "error": "rate_limit"}
     script = by_run(printing(START, retry, speech()), One_1=printing(START, speech(), retry))
-    stand_in(repo, f"{script}; exec sleep 300")
+    stand_in(repo, f"{script}; {overrun}; exec sleep 300")
 
-    execute(repo, None, None, idle_timeout="1s")
+    execute(repo, None, None, timeout="100h")
 
     assert endings(repo) == [("interrupted", "quota"), ("failed", "stalled")]
 
@@ -115,13 +115,13 @@ def test_a_login_that_stays_refused_stops_the_executor(repo, before, workers, ca
     assert (repo.scratch / "tally").read_text() == "\n" * calls
 
 
-def test_a_call_that_times_out_is_asked_for_its_cost_and_the_limit_holds(repo):
+def test_a_call_that_times_out_is_asked_for_its_cost_and_the_limit_holds(repo, overrun):
     repo.create("One")
     result = {"type": "result", "terminal_reason": "aborted_tools", "total_cost_usd": 3}
     farewell = shlex.quote(f"{printing(result)}; exit")
-    stand_in(repo, f"trap {farewell} INT; {printing(START, speech())}; {HANGS}")
+    stand_in(repo, f"trap {farewell} INT; {printing(START, speech())}; {overrun}; {HANGS}")
 
-    told = execute(repo, None, None, timeout="1s", max_attempts=3, max_cost=1)
+    told = execute(repo, None, None, max_attempts=3, max_cost=1)
 
     assert [(run["cause"], run["cost_usd"]) for run in repo.runs()] == [("timeout", 3)]
     assert "estimated" not in told

@@ -2,10 +2,10 @@
 
 import pytest
 
-from tests.support.executing import WRITE_A_FILE, command_line, drain, endings
+from tests.support.executing import WRITE_A_FILE, by_run, command_line, drain, endings
+from tests.support.in_process import execute
 
 WORKING = command_line(WRITE_A_FILE, "--drain")
-GATE_WITH_A_TIMEOUT = '[[gates]]\nname = "test"\nrun = "cat steps.txt | sh"\ntimeout = "2s"\n'
 
 
 def refusal(repo, *argv):
@@ -77,14 +77,12 @@ def test_a_gate_that_cannot_run_proves_nothing_and_costs_nothing(repo, gate):
     assert len(repo.bd("list")) == 1
 
 
-def test_a_change_that_hangs_or_breaks_a_gate_does_not_land(repo):
-    repo.commit({"steps.txt": "", "vc.toml": GATE_WITH_A_TIMEOUT})
+def test_a_change_that_hangs_or_breaks_a_gate_does_not_land(repo, users_shell, overrun):
+    repo.commit({"steps.txt": ""})
     repo.create("Break it")
-    agent = (
-        "if [ $VC_ATTEMPT = 1 ]; then echo 'sleep 60' > steps.txt; else echo nope > steps.txt; fi"
-    )
+    agent = by_run("echo nope > steps.txt", Break_1=f"echo '{overrun}; sleep 300' > steps.txt")
 
-    drain(repo, agent, "--repairs", "0", "--max-attempts", "2", gate=None)
+    execute(repo, agent, "cat steps.txt | sh", repairs=0, max_attempts=2)
 
     assert endings(repo) == [("failed", "gate")] * 2
     assert ["timed out" in run["detail"] for run in repo.runs()] == [True, False]

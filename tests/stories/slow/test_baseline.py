@@ -153,8 +153,8 @@ def test_a_gate_that_cannot_start_files_nothing(repo):
     assert filed(repo) == repo.runs() == []
 
 
-def test_each_result_and_log_is_kept_when_a_later_gate_is_cut_off(repo, session):
-    hangs = {"name": "test", "run": "test ! -e bug || { echo stuck; sleep 600; }", "timeout": "2s"}
+def test_each_result_and_log_is_kept_when_a_later_gate_is_cut_off(repo, session, overrun):
+    hangs = {"name": "test", "run": f"test ! -e bug || {{ echo stuck; {overrun}; sleep 600; }}"}
 
     execute(repo, "touch bug", gates=[{"name": "lint", "run": "echo tidy"}, hangs], repairs=0)
 
@@ -165,11 +165,11 @@ def test_each_result_and_log_is_kept_when_a_later_gate_is_cut_off(repo, session)
     assert endings(repo) == [("failed", "gate")]
 
 
-@pytest.mark.parametrize("stumble", ["exit 1", "sleep 600"])
-def test_a_baseline_that_passes_on_a_second_try_is_flaky_not_red(repo, session, stumble):
-    gate = f"if mkdir {repo.scratch}/tried; then {stumble}; fi"
+@pytest.mark.parametrize("stumble", ["exit 1", "{overrun}; sleep 600"])
+def test_a_baseline_that_passes_on_a_second_try_is_flaky_not_red(repo, session, overrun, stumble):
+    gate = f"if mkdir {repo.scratch}/tried; then {stumble.format(overrun=overrun)}; fi"
 
-    execute(repo, gates=[{"name": "test", "run": gate, "timeout": "2s"}])
+    execute(repo, gate=gate)
 
     assert results(session)[1:] == ["test flaky", "test passed"]
     assert filed(repo) == []

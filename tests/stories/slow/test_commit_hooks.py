@@ -88,10 +88,10 @@ def test_the_doctor_warns_of_a_hook_that_fails_for_one_kind_of_file(repo):
     assert (check.status, "no-such-linter" in check.detail) == ("warning", True)
 
 
-def test_a_hook_that_hangs_is_waited_for_once(repo):
-    hook(repo, "commit-msg", f"echo . >> {repo.scratch}/tries; sleep 300")
+def test_a_hook_that_hangs_is_waited_for_once(repo, overrun):
+    hook(repo, "commit-msg", f"echo . >> {repo.scratch}/tries; {overrun}; sleep 300")
 
-    assert "ran over" in doctors_verdict(repo, sandbox={"timeout": "2s"}).detail
+    assert "ran over" in doctors_verdict(repo).detail
     assert (repo.scratch / "tries").read_text() == ".\n"
 
 

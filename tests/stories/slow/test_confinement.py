@@ -13,6 +13,7 @@ from executor.errors import ExecutorError, UsageError
 from executor.reports.notices import safety_lines
 from tests.support.executing import (
     WRITE_A_FILE,
+    answering,
     blocker,
     by_run,
     command_line,
@@ -132,18 +133,21 @@ def test_the_users_git_stays_sound_while_a_confined_agent_has_commits(repo):
 
 
 @needs_bubblewrap
-def test_a_confined_agent_is_asked_before_it_is_killed_and_its_status_counts(repo, monkeypatch):
+def test_a_confined_agent_is_asked_before_it_is_killed_and_its_status_counts(
+    repo, monkeypatch, overrun
+):
     monkeypatch.setattr(login_retry, "FIRST_WAIT_SECONDS", 0.001)
     for title in ("Slow", "Group", "Login"):
         repo.create(title)
-    agent = by_run(
-        Slow="trap 'sleep 0.2; touch ~/asked; exit' TERM; sleep 300 & wait",
-        Group="trap '' TERM; kill 0; touch new",
-        Login="exit 77",
-    )
 
-    with pytest.raises(ExecutorError):
-        execute(repo, agent, gate=None, confine="required", timeout="2s")
+    with answering(repo.home) as call:
+        agent = by_run(
+            Slow=f"trap '{call}; touch ~/asked; exit' TERM; sleep 300 & {overrun}; wait",
+            Group="trap '' TERM; kill 0; touch new",
+            Login="exit 77",
+        )
+        with pytest.raises(ExecutorError):
+            execute(repo, agent, gate=None, confine="required")
 
     assert endings(repo) == [("failed", "timeout"), LANDED, ("interrupted", "login")]
     assert (repo.home / "asked").exists()

@@ -4,13 +4,12 @@ import os
 import resource
 import shutil
 import signal
-import time
 
 import psutil
 import pytest
 
 from executor.operations.cleanup import clean_up
-from executor.process import clock
+from executor.process import git_commands
 from executor.process.orphans import MARK, is_running
 from executor.reports.invariants import examine
 from executor.reports.metrics import measure
@@ -19,10 +18,12 @@ from executor.sandbox.lifecycle import sandbox_root
 from executor.sandbox.sweep import sweep_orphans
 from executor.scheduler.loop import Until
 from tests.stories.test_sandbox import bound_by_permissions
+from tests.support.clocks import suspension
 from tests.support.executing import WRITE_A_FILE, between_locks, by_run, endings
+from tests.support.forked import FORK
 from tests.support.forked_executor import ForkedExecutor, ask, keep_off_the_system_bus, send
 from tests.support.in_process import execute
-from tests.support.repo import wait_until
+from tests.support.repo import PATIENCE, wait_until
 
 pytestmark = pytest.mark.usefixtures("users_shell")
 
@@ -129,7 +130,7 @@ def test_a_kill_in_the_gates_ends_their_whole_tree_at_once_and_keeps_the_work(re
     assert endings(repo) == [CRASHED, LANDED]
 
 
-def test_recovery_waits_for_the_ref_update_that_outlived_its_executor(repo, start):
+def test_recovery_waits_for_the_ref_update_that_outlived_its_executor(repo, start, monkeypatch):
     repo.create("One")
     slow_git = repo.scratch / "slow/git"
     slow_git.parent.mkdir()
@@ -143,9 +144,16 @@ def test_recovery_waits_for_the_ref_update_that_outlived_its_executor(repo, star
     executor.signal(signal.SIGKILL)
     executor.wait()
 
+    is_brief_git, seen = git_commands._is_brief_git, FORK.Semaphore(0)
+
+    def counted(process):
+        if found := is_brief_git(process):
+            seen.release()
+        return found
+
+    monkeypatch.setattr(git_commands, "_is_brief_git", counted)
     successor = start("exit 1")
-    wait_until(lambda: list(repo.path.glob(".git/vc/executors/*"))[1:])
-    time.sleep(0.5)  # long enough to judge wrongly
+    assert all(seen.acquire(timeout=PATIENCE) for _ in range(3)), "it does not wait"
     (repo.scratch / "go").touch()
 
     assert successor.wait() == 0
@@ -231,15 +239,18 @@ def test_a_run_that_could_not_be_settled_is_freed_while_its_executor_lives(repo,
     assert is_running(executor.process)
 
 
-def test_a_stop_longer_than_the_timeouts_is_no_failure_and_is_recorded(repo, session, start):
+def test_a_stop_longer_than_the_timeouts_is_no_failure_and_is_recorded(
+    repo, session, start, monkeypatch
+):
+    let_an_hour_pass = suspension(monkeypatch, repo.scratch)
     repo.create("One")
     agent = f"{wait_for(repo.scratch / 'go')}; touch one"
-    executor = start(agent, timeout="4s", idle_timeout="4s")
+    executor = start(agent, timeout="30m", idle_timeout="30m")
     wait_for_the_agent(repo)
     with between_locks(repo, session):
         stopped = executor.signal(signal.SIGSTOP, with_descendants=True)
         wait_until(lambda: executor.process.status() == psutil.STATUS_STOPPED)
-    time.sleep(clock.SHORTEST_GAP)
+    let_an_hour_pass()
     ask(repo, clean_up)
     (repo.scratch / "go").touch()
 
@@ -250,15 +261,16 @@ def test_a_stop_longer_than_the_timeouts_is_no_failure_and_is_recorded(repo, ses
 
 
 def test_an_agent_that_dies_during_a_stop_frees_its_slot_uncharged(repo, start, monkeypatch):
-    monkeypatch.setattr(clock, "SHORTEST_GAP", 1.0)
+    let_an_hour_pass = suspension(monkeypatch, repo.scratch)
     repo.create("One")
     agent = by_run("test -e half", One_1=f"echo $$ > {repo.scratch}/pid; {HALF_THEN_HANG}")
     executor = start(agent, max_attempts=1)
     wait_for_the_agent(repo)
 
     stopped = executor.signal(signal.SIGSTOP, with_descendants=True)
+    wait_until(lambda: executor.process.status() == psutil.STATUS_STOPPED)
     os.kill(int((repo.scratch / "pid").read_text()), signal.SIGKILL)
-    time.sleep(clock.SHORTEST_GAP)
+    let_an_hour_pass()
     send(stopped, signal.SIGCONT)
 
     assert (executor.wait(), endings(repo)) == (0, [CRASHED, LANDED])

@@ -64,7 +64,7 @@ def test_line_endings_can_be_renormalized(repo):
     repo.commit({"dos.txt": "one\r\n"})
     repo.create("One")
     # Git rereads a file that is as new as the index, which would hide the fault.
-    repo.write({"vc.toml": "[sandbox]\nsetup = 'sleep 1.1; touch README.md'\n"})
+    repo.write({"vc.toml": "[sandbox]\nsetup = 'touch -t 202001010000 dos.txt'\n"})
 
     execute(repo, "echo '* text=auto' > .gitattributes; git add --renormalize .")
 

@@ -2,8 +2,8 @@
 
 import os
 import signal
-import time
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from subprocess import TimeoutExpired
 
 import psutil
 import pytest
@@ -117,7 +117,8 @@ def test_a_second_signal_ends_a_teardown_that_hangs(repo):
 
     def press_again():
         executor.send_signal(signal.SIGINT)
-        time.sleep(0.3)
+        with suppress(TimeoutExpired):  # a press that closely follows the first counts as its echo
+            executor.wait(0.3)
         return executor.poll() is not None
 
     wait_until(press_again)

@@ -19,7 +19,7 @@ from executor.sandbox.lifecycle import open_sandbox
 from executor.sandbox.sandbox import shell
 from executor.sandbox.strict import mounts
 from executor.sandbox.strict.programs import scripts_in
-from tests.support.executing import sandbox_processes
+from tests.support.executing import answering, sandbox_processes
 from tests.support.in_process import open_context
 
 pytestmark = [
@@ -215,9 +215,9 @@ def test_system_settings_that_not_everyone_may_read_are_hidden(repo, monkeypatch
 
 @pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGINT])
 def test_a_stop_is_a_signal_first_and_leaves_no_process(repo, number):
-    wind_up = f"trap 'sleep 0.1; echo wound up; exit' {int(number)}"
-    argv = shell(f"{wind_up}; setsid sleep 60 & touch ready; wait")
-    with strict(repo) as sandbox:
+    with strict(repo) as sandbox, answering(sandbox.path) as call:
+        wind_up = f"trap '{call}; echo wound up; exit' {int(number)}"
+        argv = shell(f"{wind_up}; setsid sleep 60 & touch ready; wait")
         stop = LinkedCancelToken(sandbox.project.stop, (sandbox.path / "ready").exists)
         log = sandbox.new_log("test")
         ended = sandbox.run(argv, log=log, timeout=60, stop=stop, stop_signal=number)

@@ -77,7 +77,8 @@ class Bed:
 
     def next_second(self):
         """Wait until what happens next gets a later time: forges count in whole seconds."""
-        time.sleep(1.02 - time.time() % 1)
+        second = int(time.time())
+        wait_until(lambda: int(time.time()) > second, "the next second")
 
     # Issues. `close`, `edit` and the comments work on pull requests too.
 
