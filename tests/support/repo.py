@@ -106,7 +106,9 @@ class Repo:
             from storage.dialects.postgres.database import SharedDatabase
 
             return Session(workspace, SharedDatabase(url))
-        return Session(workspace, PlainDatabase(workspace.database))
+        session = Session(workspace, PlainDatabase(workspace.database))
+        session.database.close()  # a fork that inherits an open connection takes no locks
+        return session
 
     def sql(self, statement):
         """Run SQL directly, without checking foreign keys or importing the file."""
