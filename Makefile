@@ -6,8 +6,11 @@ PIP_INSTALL := -I -m pip install --quiet --disable-pip-version-check
 
 SLOW := tests/stories/slow tests/executor/network tests/executor/sandbox tests/executor/web
 
+# One more than there are cores, since a story spends part of its time waiting.
+WORKERS ?= $(shell expr $$(getconf _NPROCESSORS_ONLN) + 1)
+
 test: venv
-	$(BIN)/pytest -n auto $(addprefix --ignore=,tests/real tests/storage/postgres $(SLOW))
+	$(BIN)/pytest -n $(WORKERS) $(addprefix --ignore=,tests/real tests/storage/postgres $(SLOW))
 
 test-slow: venv
 	$(BIN)/pytest -n auto $(SLOW)
