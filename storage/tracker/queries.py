@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Sequence
+from itertools import islice
 
 from storage.codec import decode
 from storage.database import Connection
@@ -106,14 +107,24 @@ def matching(
     return lookup.select(db, f"{condition} AND {where} {ending}", **filter_parameters, **parameters)
 
 
-def narrowed(db: Connection, keep: Filter, tests: Sequence[Callable[[Issue], bool]]) -> Filter:
-    """Return a filter of the issues that also pass every test. Reads all that pass `keep`."""
+def narrowed(
+    db: Connection,
+    keep: Filter,
+    tests: Sequence[Callable[[Issue], bool]],
+    first: tuple[str, int] | None = None,
+) -> Filter:
+    """Return a filter of the issues that also pass every test.
+
+    It reads all that pass `keep`, unless `first` gives an order and how many are enough.
+    """
     if not tests:
         return keep
     condition, parameters = keep.as_sql()
-    sql = f"SELECT i.line FROM issues i WHERE {lookup.EXISTS} AND {condition}"
+    ending, enough = (f"ORDER BY {first[0]}", first[1]) if first else ("", None)
+    sql = f"SELECT i.line FROM issues i WHERE {lookup.EXISTS} AND {condition} {ending}"
     issues = (decode(row[0]) for row in db.stream(sql, **parameters))
-    return Filter(ids=[issue.id for issue in issues if all(test(issue) for test in tests)])
+    passing = (issue.id for issue in issues if all(test(issue) for test in tests))
+    return Filter(ids=list(islice(passing, enough)))
 
 
 def spellings(db: Connection, column: str, words: Sequence[str]) -> list[list[str]]:

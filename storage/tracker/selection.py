@@ -57,9 +57,10 @@ class Page(NamedTuple):
 def listed(db: Connection, asked: Selection) -> Page:
     """Answer `bd list`. Closed and pinned issues appear only if asked for, by status or by id."""
     is_plain = not (parse.words(asked.status) or asked.everything or parse.words(asked.ids))
-    keep = as_filter(db, asked, [model.CLOSED, model.PINNED] if is_plain else None)
     order = list_order(asked)
     limit = _limit(asked, 0 if asked.everything else LIST_LIMIT)
+    first = (order, limit + 1) if limit and not asked.only_ready else None
+    keep = as_filter(db, asked, [model.CLOSED, model.PINNED] if is_plain else None, first)
     find = readiness.ready if asked.only_ready else queries.matching
     return page_of(find(db, keep, order=order, limit=limit and limit + 1), limit)
 
@@ -90,7 +91,12 @@ def stale(db: Connection, asked: Selection, since: int) -> list[Issue]:
     return queries.matching(db, keep, where=where, order=order, limit=limit, since=since)
 
 
-def as_filter(db: Connection, asked: Selection, hidden: Sequence[str] | None = None) -> Filter:
+def as_filter(
+    db: Connection,
+    asked: Selection,
+    hidden: Sequence[str] | None = None,
+    first: tuple[str, int] | None = None,
+) -> Filter:
     """Build the filter of `list`, `search` and `count`. It keeps all but the `hidden` statuses."""
     keep = Filter(children_of=_parent(db, asked), not_statuses=hidden)
     statuses = [model.keyword(word) for word in parse.words(asked.status)]
@@ -98,7 +104,7 @@ def as_filter(db: Connection, asked: Selection, hidden: Sequence[str] | None = N
         from storage.tracker import vocabulary  # a read without --status does not pay for this
 
         keep = keep._replace(statuses=[vocabulary.STATUS.check(db, word) for word in statuses])
-    return _filter(db, asked, keep)
+    return _filter(db, asked, keep, first)
 
 
 def _below_parent(db: Connection, asked: Selection) -> Filter:
@@ -106,7 +112,9 @@ def _below_parent(db: Connection, asked: Selection) -> Filter:
     return _filter(db, asked, Filter(under=_parent(db, asked), not_statuses=finished))
 
 
-def _filter(db: Connection, asked: Selection, keep: Filter) -> Filter:
+def _filter(
+    db: Connection, asked: Selection, keep: Filter, first: tuple[str, int] | None = None
+) -> Filter:
     ids, title = parse.words(asked.ids), fold(asked.title or "")
     assignees = queries.spellings(db, "assignee", [asked.assignee] if asked.assignee else [])
     any_labels = queries.spellings(db, "label", parse.words(asked.any_labels))
@@ -119,10 +127,12 @@ def _filter(db: Connection, asked: Selection, keep: Filter) -> Filter:
         any_labels=[label for group in any_labels for label in group] or None,
     )
     if not title:
-        return queries.narrowed(db, keep, asked.tests)
+        return queries.narrowed(db, keep, asked.tests, first)
     # The database rules most titles out, by characters that `title_key` folds as `fold` does.
     keep = keep._replace(title=max(re.findall("[a-hj-z0-9]+", title), key=len, default=None))
-    return queries.narrowed(db, keep, [lambda issue: title in fold(issue.title), *asked.tests])
+    return queries.narrowed(
+        db, keep, [lambda issue: title in fold(issue.title), *asked.tests], first
+    )
 
 
 def _parent(db: Connection, asked: Selection) -> list[str] | None:
