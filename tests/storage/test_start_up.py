@@ -6,6 +6,7 @@ import sys
 
 import pytest
 
+from storage import database
 from storage.terminal import write_json
 from tests.support.repo import TREE
 
@@ -70,6 +71,29 @@ def test_a_write_loads_little_and_asks_git_only_for_a_name(bd, repo, line, progr
     assert libraries <= FOR_WRITES, "For names from `typing`, use `storage.light_typing`."
     assert len(ours) <= MOST_OF_OURS_IN_A_WRITE, ours
     assert started == programs
+
+
+def test_an_everyday_command_does_not_read_every_row(bd, repo, monkeypatch):
+    steps, connect = [], database.connect
+
+    def counting(path):
+        connection = connect(path)
+        connection.set_progress_handler(lambda: steps.append(1), 1)
+        return connection
+
+    def steps_among(size):
+        issues = ({"id": f"shop-{n}", "title": "Task", "priority": 2} for n in range(size))
+        repo.write({".beads/issues.jsonl": "".join(f"{json.dumps(it)}\n" for it in issues)})
+        bd("update", "shop-1", "--notes", f"Imported {size}")
+        steps.clear()
+        for line in ("ready -n 5", "list -n 5", "show shop-1", f"close shop-{size - 1}"):
+            bd(*line.split())
+        return len(steps)
+
+    monkeypatch.setattr(database, "connect", counting)
+    few = steps_among(100)
+
+    assert 0 < steps_among(1100) < few + 1000
 
 
 def test_json_is_written_exactly_as_the_library_writes_it(capsys):
