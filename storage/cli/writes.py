@@ -167,9 +167,6 @@ def _new_fields(given: Json) -> Json:
 
 def _update_in(given: Json) -> Update:
     new = fields.of_flags(given)
-    is_lost = new.get("description") == "" and given.get("description") is None
-    if is_lost and not given.get("allow_empty_description"):
-        raise InvalidInput("The input is empty. To clear the description, use --description ''.")
     if given.get("set_labels"):
         new["labels"] = parse.words(given["set_labels"])
     if given.get("persistent"):

@@ -73,7 +73,6 @@ def test_a_mistake_is_explained_and_changes_nothing(typed, bd, repo):
         "create -f bad.md": "invalid priority",
         "create --graph lost.json": "the key 'z'",
         "create --graph odd.json": "nodes.0.titel",
-        "update a --body-file empty": "The input is empty",
         "update a --set-metadata key": "KEY=VALUE",
         "close a b c -r One -r Two": "one for each",
         "delete --from-file empty -f": "Name the issues",
@@ -88,6 +87,15 @@ def test_a_mistake_is_explained_and_changes_nothing(typed, bd, repo):
     }.items():
         assert message in bd.run(*command.split(), status=1).err, command
     assert bd("list", "--all") == before
+
+
+def test_an_empty_file_clears_the_description_and_the_old_text_is_quoted(typed, bd):
+    typed("update a -d Words")
+
+    warning = bd.run("update", "a", "--body-file", "empty").err
+
+    assert "cleared the description. The old text:\nWords" in warning
+    assert "description" not in bd.show("a")
 
 
 def test_a_dry_run_changes_nothing(typed, bd):
