@@ -50,12 +50,20 @@ class Session:
     def reading(self) -> Iterator[Connection]:
         """Read the tracker as the file now has it. The file is never written."""
         with self.database.transaction(write=False) as db:
-            if not (self._file_has_changed(db) or deferrals.any_is_over(db)):
+            has_changed = self._file_has_changed(db)
+            if not (has_changed or deferrals.any_is_over(db)):
                 yield self._with_settings(db)
                 return
-        with self.database.transaction(write=True) as db:
-            self._import_changes(db)
-            deferrals.end_those_over(db)
+        try:
+            with self.database.transaction(write=True) as db:
+                self._import_changes(db)
+                deferrals.end_those_over(db)
+        except DatabaseUnavailable as fault:
+            if has_changed:
+                raise
+            import logging
+
+            logging.getLogger(__name__).warning("A deferral is over, but still shows. %s", fault)
         with self.database.transaction(write=False) as db:
             yield self._with_settings(db)
 

@@ -5,19 +5,28 @@ from collections import defaultdict
 from storage.codec import decode
 from storage.database import Connection, Row
 from storage.jsonl.reading import numbered_lines, read_line
-from storage.tracker import rows
+from storage.tracker import deferrals, rows
 from storage.tracker.rows import EDGE_COLUMNS, ISSUE_COLUMNS, LABEL_COLUMNS, Stored
 
 
 def differences(db: Connection, content: bytes) -> list[str]:
-    """Return the ids whose line differs between the database and the file, or is in only one."""
+    """Return the ids whose line differs between the database and the file, or is in only one.
+
+    The end of a deferral is no difference: the file's line implies it.
+    """
     in_file = {
         issue.id: line
         for number, line in numbered_lines(content, "the file")
         if (issue := read_line(line, "the file", number))
     }
     in_database = {row[0]: row[1] for row in db.stream("SELECT id, line FROM issues")}
-    return sorted({issue_id for issue_id, _ in in_file.items() ^ in_database.items()})
+    differing = {issue_id for issue_id, _ in in_file.items() ^ in_database.items()}
+    ended = {
+        it
+        for it in differing & in_file.keys() & in_database.keys()
+        if deferrals.has_only_ended(decode(in_file[it]), decode(in_database[it]))
+    }
+    return sorted(differing - ended)
 
 
 def misindexed(db: Connection) -> list[Stored]:

@@ -50,7 +50,7 @@ def move(
 ) -> Issue:
     """Give the issue a status, together with the fields that go with it and any others given.
 
-    A `backdated` change counts as made just after the issue's last one.
+    A `backdated` change counts as made just after the issue's last one, and not by this process.
     """
     if status != TOMBSTONE:
         status = vocabulary.STATUS.check(db, status)
@@ -128,5 +128,6 @@ def _save(db: Connection, before: Issue, after: Issue, *, backdated: bool = Fals
     line = encode(after.changed(updated_at=times.format_utc(moment)))
     base = synced_line if unexported else old_line
     saved = decode(line)
-    rows.replace(db, [Stored(saved, line, unexported=True, synced_line=base)])
+    replace = rows.replace_imported if backdated else rows.replace
+    replace(db, [Stored(saved, line, unexported=True, synced_line=base)])
     return saved

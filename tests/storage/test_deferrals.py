@@ -1,5 +1,6 @@
 """A deferral with a date ends then, for every reader. One without lasts."""
 
+import sqlite3
 from datetime import datetime
 
 import pytest
@@ -26,6 +27,37 @@ def test_a_deferral_ends_at_its_date_without_a_write(bd, repo, monkeypatch):
     assert bd.ids("ready") == ["shop-a"]
     assert bd.ids("list", "--status", "deferred") == ["shop-b"]
     assert (repo.path / FILE).read_bytes() == content
+
+
+def test_the_end_of_a_deferral_is_no_reason_to_write_the_file(bd, repo):
+    content = line("a", status="deferred", defer_until=PAST)
+    repo.write({FILE: content})
+    session = repo.session()
+
+    session.refresh()
+    session.flush_own_edits()  # as an idle executor does
+
+    assert bd.ids("ready") == ["shop-a"]
+    assert "lacks" not in bd.run("doctor").out
+    assert (repo.path / FILE).read_text() == content
+
+    bd("update", "a", "--title", "New", "--no-auto-flush")
+    assert "lacks" in bd.run("doctor").out
+
+
+@pytest.mark.sqlite_only
+def test_a_read_only_database_is_read_when_a_deferral_is_over(bd, monkeypatch, caplog):
+    bd.create("a")
+    bd("defer", "a", "--until", "+2d")
+    later, connect = times.now() + 3 * times.DAY, sqlite3.connect
+    monkeypatch.setattr(times, "now", lambda: later)
+    # File permissions would not stop root.
+    monkeypatch.setattr(
+        sqlite3, "connect", lambda path, **rest: connect(f"file:{path}?mode=ro", uri=True, **rest)
+    )
+
+    assert bd.show("a")["status"] == "deferred"
+    assert "A deferral is over" in caplog.text
 
 
 def test_an_issue_from_a_file_can_be_claimed_once_its_deferral_is_over(bd, repo):
