@@ -52,7 +52,7 @@ def page(
     if text.strip():
         states = {it: states[it] for it in search.matching_ids(db, text, keep, 0)}
     elif keep != EVERYTHING:
-        condition, parameters = keep.as_sql()
+        condition, parameters = keep.as_sql(db)
         kept = set(db.column(f"SELECT i.id FROM issues i WHERE {condition}", **parameters))
         states = {it: its_state for it, its_state in states.items() if it in kept}
     wanted = {state} if state else set(states.values()) - set(FINISHED)
@@ -73,7 +73,7 @@ def states_of(db: Connection, keep: Filter) -> dict[str, str]:
     # To the executor, naming an issue or its epic lifts a hold. Looking at them must not.
     held = holds.nearest_of_each(db, ready, EVERYTHING) if keep.ids or keep.under else {}
     states = {issue_id: READY for issue_id in ready if issue_id not in held}
-    condition, parameters = keep.as_sql()
+    condition, parameters = keep.as_sql(db)
     sql = f"""SELECT i.id, {_STATE_UNLESS_READY} FROM issues i
               WHERE {lookup.EXISTS} AND {condition} ORDER BY {_ORDER}"""
     for issue_id, state in db.stream(sql, **parameters):

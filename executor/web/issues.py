@@ -30,7 +30,7 @@ class Selection(BaseModel):
 
     def as_filter(self) -> Filter:
         types, labels, under = ([it] if it else None for it in (self.type, self.label, self.under))
-        return Filter(priority=self.priority, types=types, labels=labels, under=under)
+        return Filter(priority=self.priority, types=types, any_labels=labels, under=under)
 
 
 class Fields(BaseModel):

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from storage.database import Connection
 from storage.ledger import holds
-from storage.model import EPIC, TEXT_FIELDS, Issue, Json
+from storage.model import EPIC, TEXT_FIELDS, Issue, Json, fold
 from storage.tracker import metadata
 from storage.tracker.hold_labels import AUTO_CLAIM
 
@@ -65,7 +65,8 @@ def changes_since(db: Connection, run_id: str, issue: Issue) -> str | None:
 
 def has_lost_its_label(db: Connection, run_id: str, issue: Issue) -> bool:
     then = of(db, run_id)
-    return bool(then and then.chosen_by and set(then.chosen_by).isdisjoint(issue.labels))
+    chosen_by = set(map(fold, then.chosen_by)) if then else set()
+    return bool(chosen_by) and chosen_by.isdisjoint(map(fold, issue.labels))
 
 
 def comments_since(db: Connection, run_id: str, issue: Issue) -> list[Json]:

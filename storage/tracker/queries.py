@@ -71,8 +71,12 @@ class Filter(NamedTuple):
     assignees: Sequence[str] | None = None  # any of them
     label_groups: Sequence[Sequence[str]] | None = None  # one label of each group
 
-    def as_sql(self) -> tuple[str, dict[str, Any]]:
+    def as_sql(self, db: Connection | None = None) -> tuple[str, dict[str, Any]]:
+        """With `db`, `any_labels` match in any case, as the labels are spelled by now."""
         given = {name: value for name, value in self._asdict().items() if value is not None}
+        if db and self.any_labels:
+            groups_of_spellings = spellings(db, "label", self.any_labels)
+            given["any_labels"] = [label for group in groups_of_spellings for label in group]
         groups = {f"labels_{n}": it for n, it in enumerate(given.pop("label_groups", ()))}
         conditions = [_CONDITIONS[name] for name in given]
         conditions += (f"EXISTS (SELECT 1 {_LABELLED} :{name})" for name in groups)
@@ -101,7 +105,7 @@ def matching(
     `where` and `order` are SQL about the issue `i`, and never hold a user's text. `lock` locks the
     rows until the transaction ends, and skips those that others have locked.
     """
-    condition, filter_parameters = keep.as_sql()
+    condition, filter_parameters = keep.as_sql(db)
     ending = f"ORDER BY {order}" + (f" LIMIT {limit:d}" if limit else "")
     ending += f" {db.skip_locked}" if lock else ""
     return lookup.select(db, f"{condition} AND {where} {ending}", **filter_parameters, **parameters)
@@ -119,7 +123,7 @@ def narrowed(
     """
     if not tests:
         return keep
-    condition, parameters = keep.as_sql()
+    condition, parameters = keep.as_sql(db)
     ending, enough = (f"ORDER BY {first[0]}", first[1]) if first else ("", None)
     sql = f"SELECT i.line FROM issues i WHERE {lookup.EXISTS} AND {condition} {ending}"
     issues = (decode(row[0]) for row in db.stream(sql, **parameters))
@@ -141,7 +145,7 @@ def page_of_ids(
     db: Connection, keep: Filter, *, where: str, order: str, rows: range, **parameters: Any
 ) -> list[str]:
     """Like `matching`, but only the ids, and only these rows of the result."""
-    condition, filter_parameters = keep.as_sql()
+    condition, filter_parameters = keep.as_sql(db)
     sql = f"""SELECT i.id FROM issues i WHERE {condition} AND {where}
               ORDER BY {order} LIMIT {len(rows):d} OFFSET {rows.start:d}"""
     return db.column(sql, **filter_parameters, **parameters)
@@ -150,14 +154,14 @@ def page_of_ids(
 def count(
     db: Connection, keep: Filter = EVERYTHING, *, where: str = "TRUE", **parameters: Any
 ) -> int:
-    condition, filter_parameters = keep.as_sql()
+    condition, filter_parameters = keep.as_sql(db)
     sql = f"SELECT count(*) FROM issues i WHERE {lookup.EXISTS} AND {condition} AND {where}"
     return int(db.value(sql, **filter_parameters, **parameters))
 
 
 def count_by(db: Connection, grouping: str, keep: Filter = EVERYTHING) -> dict[str, int]:
     value, join = GROUPINGS[grouping]
-    condition, parameters = keep.as_sql()
+    condition, parameters = keep.as_sql(db)
     sql = f"""SELECT {value}, count(*) FROM issues i {join}
               WHERE {lookup.EXISTS} AND {condition} GROUP BY 1 ORDER BY 1"""
     return {row[0]: row[1] for row in db.stream(sql, **parameters)}

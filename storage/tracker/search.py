@@ -50,7 +50,7 @@ def matching_ids(db: Connection, text: str, keep: Filter, limit: int) -> list[st
 def _select(
     db: Connection, keep: Filter, match: str, order: str, /, **parameters: object
 ) -> list[str]:
-    condition, filter_parameters = keep.as_sql()
+    condition, filter_parameters = keep.as_sql(db)
     sql = f"""SELECT i.id FROM {dialects.of(db).TEXTS}
               WHERE {match} AND {lookup.EXISTS} AND {condition}
               ORDER BY {_IS_THE_ID} DESC, instr(t.title, :text) = 0, {order} LIMIT :limit"""

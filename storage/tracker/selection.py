@@ -117,14 +117,13 @@ def _filter(
 ) -> Filter:
     ids, title = parse.words(asked.ids), fold(asked.title or "")
     assignees = queries.spellings(db, "assignee", [asked.assignee] if asked.assignee else [])
-    any_labels = queries.spellings(db, "label", parse.words(asked.any_labels))
     keep = keep._replace(
         ids=[*ids, *map(fold, ids)] or None,
         types=parse.types(asked.kind) or None,
         priority=None if asked.priority is None else parse.priority(asked.priority),
         assignees=[""] if asked.unassigned else next(iter(assignees), None),
         label_groups=queries.spellings(db, "label", parse.words(asked.labels)),
-        any_labels=[label for group in any_labels for label in group] or None,
+        any_labels=parse.words(asked.any_labels) or None,
     )
     if not title:
         return queries.narrowed(db, keep, asked.tests, first)

@@ -77,14 +77,24 @@ def test_a_dry_run_gives_the_order_and_the_reasons_and_changes_nothing(repo):
 
 def test_once_and_the_filters_limit_what_is_taken(repo):
     first, _, named = repo.create("First"), repo.create("Second"), repo.create("Named")
-    labelled = repo.create("Labelled", "-l", "lint")
+    labelled = repo.create("Labelled", "-l", "Prüfen")
     epic = repo.create("Epic", "-t", "epic")
     child = repo.create("Child", "--parent", epic)
 
-    for flags in (["--issue", named], ["--label", "lint"], ["--epic", epic], ["--once"]):
+    for flags in (["--issue", named], ["--label", "PRÜFEN"], ["--epic", epic], ["--once"]):
         drain(repo, WRITE_A_FILE, *flags)
 
     assert [run["issue"] for run in repo.runs()] == [named, labelled, child, first]
+
+
+def test_an_issue_that_vc_has_run_keeps_its_id(repo):
+    issue = repo.create("Done")
+    drain(repo, WRITE_A_FILE)
+
+    refusal = repo.run("bd", "rename", issue, f"{issue}x", status=1).stderr
+
+    assert f"bd supersede {issue} --with ID" in refusal
+    assert repo.show(issue)["status"] == "closed"
 
 
 def test_with_no_flag_it_waits_for_new_work(repo):

@@ -44,7 +44,7 @@ def test_every_issue_is_on_a_page_with_its_state_and_what_it_waits_for(repo):
     for query in ("priority=1", "under=t-251"):
         [held] = get(f"backlog?{query}")["issues"]
         assert (held["id"], held["state"], held["waits_for"]) == ("t-252", "waiting", ["t-251"])
-    assert ids(get("backlog?label=no-auto-claim&type=epic")["issues"]) == ["t-251"]
+    assert ids(get("backlog?label=No-Auto-Claim&type=epic")["issues"]) == ["t-251"]
     assert get("issues/t-252")["state"] == "waiting"
     assert "priority" in get("backlog?priority=9", 422)["error"]
 
