@@ -57,6 +57,7 @@ class Git:
         common_dir: AnyPath | None = None,
     ) -> None:
         self.folder, self._common_dir = os.fspath(folder), common_dir
+        self._found: set[str | None] = set()  # the commits that git has resolved a name to
         self.env = {"GIT_TERMINAL_PROMPT": "0", "GIT_OPTIONAL_LOCKS": "0", **(env or {})}
 
     def __call__(self, *arguments: str, stdin: str = "") -> str:
@@ -102,7 +103,9 @@ class Git:
         if commit := self._loose(revision):
             return commit
         name = f"{revision}^{{commit}}"
-        return self.attempt("rev-parse", "-q", "--verify", "--end-of-options", name).output or None
+        commit = self.attempt("rev-parse", "-q", "--verify", "--end-of-options", name).output
+        self._found.add(commit)
+        return commit or None
 
     def resolve_each(self, *refs: str) -> list[str | None]:
         """Resolve several refs in one call."""
@@ -110,7 +113,9 @@ class Git:
             return loose
         names = "".join(f"{ref}^{{commit}}\n" for ref in refs)
         answers = self("cat-file", "--batch-check=%(objectname)", stdin=names).split("\n")
-        return [None if answer.endswith(" missing") else answer for answer in answers]
+        commits = [None if answer.endswith(" missing") else answer for answer in answers]
+        self._found.update(commits)
+        return commits
 
     def refs(self, *prefixes: str) -> dict[str, str]:
         """Return what each ref under these prefixes points to; with no prefix, every ref."""
@@ -129,15 +134,22 @@ class Git:
         return self.attempt("merge-base", "--is-ancestor", older, newer).status == 0
 
     def _loose(self, ref: str) -> str | None:
-        """Read a ref's own file, which git replaces whole. With none, only git has the answer."""
+        """Read a ref's own file, which git replaces whole. With none, only git has the answer.
+
+        A crash can leave a ref whose commit is missing or empty, so that must be known to exist.
+        """
         if not (self._common_dir and re.fullmatch(_REF_OF_A_COMMIT, ref)):
             return None
         try:
             with open(os.path.join(self._common_dir, ref), "rb") as file:
                 found = re.fullmatch(rb"([0-9a-f]{40}|[0-9a-f]{64})\n", file.read())
-        except OSError:  # such as for a packed ref, or a reftable
+            if not found:
+                return None
+            commit = found[1].decode()
+            stored = os.path.join(self._common_dir, "objects", commit[:2], commit[2:])
+            return commit if commit in self._found or os.path.getsize(stored) else None
+        except OSError:  # such as for a packed ref or commit, or a reftable
             return None
-        return found[1].decode() if found else None
 
 
 @cache

@@ -26,3 +26,26 @@ def test_each_name_resolves_as_git_has_it(repo, is_packed):
     assert list(map(ours.resolve, NAMES)) == list(map(plain.resolve, NAMES))
     assert ours.resolve_each(*NAMES) == plain.resolve_each(*NAMES)
     assert ours.resolve_each(*NAMES[:3]) == [repo.git("rev-parse", "HEAD"), old, old]
+
+
+@pytest.mark.parametrize("is_missing", [True, False])
+def test_a_ref_whose_commit_a_crash_has_lost_names_nothing(repo, is_missing):
+    lost = repo.commit({"a": "1"})
+    stored = repo.path / ".git/objects" / lost[:2] / lost[2:]
+    stored.unlink()
+    if not is_missing:
+        stored.touch()
+    git = Git(repo.path, common_dir=repo.path / ".git")
+
+    assert git.resolve("refs/heads/main") is None
+
+
+def test_git_is_asked_about_a_packed_commit_only_once(repo, monkeypatch):
+    commit = repo.commit({"a": "1"})
+    repo.git("repack", "-adq")
+    git = Git(repo.path, common_dir=repo.path / ".git")
+    assert git.resolve("refs/heads/main") == commit
+
+    monkeypatch.delattr(Git, "attempt")
+
+    assert git.resolve("refs/heads/main") == commit
