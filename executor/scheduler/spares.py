@@ -8,6 +8,7 @@ With no set-up, only a large checkout is worth making ahead, and any spare serve
 from collections import Counter
 from collections.abc import Collection
 from concurrent.futures import ThreadPoolExecutor
+from functools import cached_property
 
 from executor import backlog
 from executor.configuration.settings import MEGABYTE
@@ -29,17 +30,20 @@ class Spares:
     def __init__(self, shift: ExecutorContext) -> None:
         self._context, self._project = shift, shift.project
         settings, self._setup = shift.project.settings, shift.plan.setup or ""
-        self.are_used = allows_spares(settings.sandbox, self._setup) and (
-            bool(self._setup) or self._is_checkout_worth_it()
-        )
         # At most one more than the workers are kept, and as many may be on their way out.
         self._threads = ThreadPoolExecutor(2 * (settings.workers + 1), "spare")
         self._kept: list[Spare] = []
         self._leaving: list[Spare] = []
 
+    @cached_property
+    def are_used(self) -> bool:
+        """Decided within a tick, where a target that git cannot read is a fault like any other."""
+        is_allowed = allows_spares(self._project.settings.sandbox, self._setup)
+        return is_allowed and (bool(self._setup) or self._is_checkout_worth_it())
+
     @property
     def follow_the_queue(self) -> bool:
-        return self.are_used and bool(self._setup)
+        return bool(self._setup) and self.are_used
 
     def provide(self, scope: Filter, at_once: int, under_way: Collection[str]) -> None:
         """Start and discard spares, given how many runs may be under way together, and are."""

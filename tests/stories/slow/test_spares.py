@@ -22,7 +22,7 @@ from tests.support.executing import (
     sandbox_processes,
 )
 from tests.support.in_process import execute, open_context
-from tests.support.repo import PATIENCE, wait_until
+from tests.support.repo import PATIENCE, Repo, wait_until
 
 pytestmark = pytest.mark.usefixtures("users_shell")
 
@@ -197,3 +197,30 @@ def test_with_no_set_up_a_large_checkout_is_made_ahead_and_reset_to_its_runs_com
     assert endings(repo) == [LANDED, LANDED]
     assert seen.read_text().split() == ["2", "copied", "1", repo.git("rev-parse", "vc/landed^")]
     assert_nothing_left_behind(repo)
+
+
+def test_a_spare_without_set_up_gets_a_submodule_that_came_after_it(repo):
+    library = Repo(repo.scratch / "library", repo.commands)
+    library.git("init", "-q")
+    library.commit({"version": "1\n"})
+    repo.git("config", "--global", "protocol.file.allow", "always")
+    project, before = open_context(repo)[0].project, repo.git("rev-parse", "HEAD")
+    repo.git("submodule", "add", "-q", "../library", "lib")
+    repo.git("commit", "-qm", "Add the library")
+
+    with ThreadPoolExecutor() as threads:
+        spare = Spare(project, before, "", threads)
+        with spare.open(project, repo.git("rev-parse", "HEAD")) as sandbox:
+            assert (sandbox.path / "lib/version").read_text() == "1\n"
+
+    assert_nothing_left_behind(repo)
+
+
+def test_a_target_that_git_cannot_list_is_a_fault_like_any_other(repo):
+    repo.create("One")
+    execute(repo)
+    repo.create("Two")
+    tree = repo.git("rev-parse", "vc/landed^{tree}")
+    (repo.path / ".git/objects" / tree[:2] / tree[2:]).unlink()
+
+    assert "1 landing waiting on vc/landed" in drain(repo, status=1).stdout
