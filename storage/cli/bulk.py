@@ -1,6 +1,7 @@
 """`bd create --file` and `--graph`: file several issues from one file, all of them or none."""
 
 import re
+from collections.abc import Iterator
 from functools import partial
 
 from pydantic import BaseModel, ValidationError
@@ -19,6 +20,7 @@ HEADINGS = {
     **dict.fromkeys(("dependencies", "deps"), "edges"),
     "type": "issue_type",
 }
+OPENING_FENCE = r"(?:\s|[-*+] |\d+[.)] )*(`{3,}(?=[^`]*$)|~{3,})"  # also in a list
 
 
 class _Node(BaseModel, extra="forbid"):
@@ -80,9 +82,7 @@ def _authorship(invocation: Invocation) -> Json:
 def _drafts_in(markdown: str) -> list[Json]:
     issues: list[dict[str, list[str]]] = []
     lines: list[str] = []
-    is_code = False
-    for line in markdown.split("\n"):
-        is_code ^= line.startswith("```")
+    for line, is_code in _lines_of(markdown):
         marks, _, name = ("" if is_code else line).partition(" ")
         if marks == "##":
             issues.append({"title": [name], "description": (lines := [])})
@@ -93,6 +93,19 @@ def _drafts_in(markdown: str) -> list[Json]:
     if not issues:
         raise InvalidInput("The file has no issues. Begin each with a line such as `## Title`.")
     return list(map(_draft, issues))
+
+
+def _lines_of(markdown: str) -> Iterator[tuple[str, bool]]:
+    """Yield each line, and whether it is code. Only a fence like the one that began it ends it."""
+    fence, begun_at = "", 0
+    for number, line in enumerate(re.split("[\r\n]", markdown), 1):
+        if not fence and (opening := re.match(OPENING_FENCE, line)):
+            fence, begun_at = opening[1], number
+        elif fence and re.fullmatch(rf"\s*{fence}+\s*", line):
+            fence = ""
+        yield line, bool(fence)
+    if fence:
+        raise InvalidInput(f"The code that begins on line {begun_at} never ends. Add a {fence}.")
 
 
 def _draft(sections: dict[str, list[str]]) -> Json:

@@ -1,8 +1,8 @@
 """Turn the flags that `bd create` and `bd update` share into an issue's fields."""
 
 import json
-import os
 
+from storage.cli import replies
 from storage.cli.invocation import read_input
 from storage.errors import InvalidInput
 from storage.model import TEXT_FIELDS, Issue, Json
@@ -39,7 +39,14 @@ def of_flags(given: Json) -> Json:
 
 def text_in(path: str) -> str:
     """Read a text file as editors save it, or standard input for `-`."""
-    return os.fsdecode(read_input(path)).removeprefix("\ufeff").replace("\r\n", "\n")
+    content = read_input(path)
+    try:
+        text = content.decode("utf-8-sig")
+    except UnicodeDecodeError:  # no reason to refuse a whole log
+        name = "The input" if path == "-" else path
+        replies.warn([f"{name} is not all UTF-8, so characters are lost. Save it as UTF-8."])
+        text = content.decode("utf-8-sig", "replace")
+    return text.replace("\r\n", "\n")
 
 
 def object_in(text: str, what: str) -> Json:

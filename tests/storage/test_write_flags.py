@@ -55,6 +55,7 @@ def test_each_flag_sets_its_field(typed):
 def test_a_mistake_is_explained_and_changes_nothing(typed, bd, repo):
     node = {"key": "k", "title": "T"}
     files = {
+        "open.md": "## One\n```\n## Two",
         "bad.md": "## Good\n## Bad\n### Priority\n9",
         "lost.json": json.dumps({"nodes": [node], "edges": [{"from_key": "k", "to_key": "z"}]}),
         "odd.json": json.dumps({"nodes": [node | {"titel": "U"}]}),
@@ -70,6 +71,7 @@ def test_a_mistake_is_explained_and_changes_nothing(typed, bd, repo):
         "create T --waits-for a --waits-for-gate some": "invalid gate",
         "create T -f text": "use --body-file",
         "create -f text": "no issues",
+        "create -f open.md": "line 2 never ends",
         "create -f bad.md": "invalid priority",
         "create --graph lost.json": "the key 'z'",
         "create --graph odd.json": "nodes.0.titel",
@@ -151,6 +153,22 @@ def test_issues_from_markdown(typed, bd, repo):
     assert (one["description"], one["priority"]) == ("Why\n```\n## code\n```\n### Steps\nGo", 1)
     assert (two["title"], two["labels"], two["issue_type"]) == ("Two", ["x", "y"], "bug")
     assert links_of(bd, two["id"]) == {"shop-b": "blocks"}
+
+
+@pytest.mark.parametrize("ending", ["\n", "\r\n", "\r"])
+def test_code_in_markdown_neither_adds_an_issue_nor_hides_one(typed, repo, ending):
+    codes = ["~~~\n## a\n~~~", "````md\n```\n## b\n````", "```c``` d", "- ```\n  e\n  ```", "End"]
+    text = "".join(f"## Issue {n}\n{code}\n" for n, code in enumerate(codes))
+    repo.write({"plan.md": text.replace("\n", ending)})
+
+    assert [issue["description"] for issue in typed("create -f plan.md")] == codes
+
+
+def test_a_file_that_is_not_utf_8_is_named(bd, repo):
+    repo.write({"old": "Café".encode("cp1252"), "new": "Café"})
+
+    assert "old is not all UTF-8" in bd.run("create", "A", "--body-file", "old").err
+    assert "UTF-8" not in bd.run("create", "B", "--body-file", "new").err
 
 
 def test_issues_from_a_graph(typed, bd, repo):
