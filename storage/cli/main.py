@@ -1,6 +1,7 @@
 """The entry of `bd`, and the one place where a failure becomes a message and exit status 1."""
 
 import _signal as signal  # type: ignore[import-not-found]  # `signal` itself builds slow enums
+import os
 import sys
 from contextlib import suppress
 from io import TextIOWrapper
@@ -21,6 +22,7 @@ def run_as_process() -> int:
     """Run this process's arguments, and leave nothing unwritten in its streams."""
     # End quietly when `head` has had enough. Nothing is printed before it is committed.
     signal.signal(signal.SIGPIPE, signal.SIG_DFL)
+    sys.stdout = sys.stdout or open(os.devnull, "w")  # noqa: SIM115 - the caller has closed it
     if isinstance(sys.stdout, TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")
     status = run(sys.argv[1:])

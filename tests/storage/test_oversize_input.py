@@ -46,6 +46,12 @@ def test_an_endless_or_closed_stdin_is_refused(repo):
         assert words in done.stderr
 
 
+def test_a_closed_stdout_is_no_failure(repo):
+    repo.run("sh", "-c", "bd create Quiet >&-")
+
+    assert "Quiet" in [issue["title"] for issue in repo.bd("list")]
+
+
 def test_reports_and_manifests_have_limits(tmp_path):
     big = huge(tmp_path / "package.json")
     with pytest.raises(UnreadableFile, match="100 MiB"):
