@@ -29,7 +29,7 @@ SUBJECT_FIELDS = ("id", "title", "type", "kind", "summary", "subject")
 
 
 def _in_lower_case(value: Any) -> Any:
-    return value.lower() if isinstance(value, str) else value
+    return value.strip().lower() if isinstance(value, str) else value
 
 
 def _as_list(value: Any) -> Any:

@@ -10,7 +10,10 @@ from storage.inputs import Limit, read_file
 from storage.workspace import Workspace
 
 SETTINGS_FILE = Limit(1, "See that it holds settings and nothing else.")
-_PREFIX_LINE = r"""(?m)^\ufeff?issue[-_]prefix:[ \t]*["']?([\w.-]*)[^\r\n]*"""
+_PREFIX_LINE = (
+    r"""(?<![^\r\n\ufeff])["']?issue[-_]prefix["']?[ \t]*:[ \t]*"""
+    r"""(?:(?:null|Null|NULL)(?!\S)|["']?)([\w.-]*)[^\r\n]*"""
+)
 PLAIN_STRING = r"(?i)(?!(true|false|null|yes|no|on|off|y|n)$)[a-z][\w.-]*"  # to YAML
 
 

@@ -39,6 +39,24 @@ def test_a_word_that_an_issue_has_needs_no_declaration(bd, repo):
         assert "qa. `bd config set status.custom" in bd.run("update", "a", "-s", typo, status=1).err
 
 
+@pytest.mark.parametrize(
+    ("text", "prefix"),
+    [
+        ('"issue-prefix": mall', "mall"),
+        ("\ufeffissue-prefix : mall", "mall"),
+        ("# Ours\rissue-prefix: mall\r", "mall"),
+        ("issue-prefix: null # none yet", ""),
+        ("issue-prefix: 'null'", "null"),
+        ("issue-prefix: nullable", "nullable"),
+        ("# issue-prefix: mall", ""),
+    ],
+)
+def test_the_prefix_is_read_as_yaml_reads_it(bd, repo, text, prefix):
+    repo.write({SETTINGS: text})
+
+    assert bd("create", "A")["id"].startswith(f"{prefix or 'shop'}-")
+
+
 def test_settings_are_set_read_and_removed(bd):
     bd("config", "set-many", "status.custom=qa", "custom.team=a=b", "issue_prefix=mall")
 

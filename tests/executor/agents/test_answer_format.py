@@ -63,3 +63,7 @@ def test_quoted_text_cannot_close_its_fence(text):
     assert block == f"{fence}\nStart{text}end\n{fence}"
     assert len(fence) >= 3
     assert fence not in text
+
+
+def test_a_keyword_may_have_capitals_and_spaces_around_it():
+    assert read_answer(Report, '{"status": " Partial ", "summary": "Half"}').status == "partial"
