@@ -9,6 +9,7 @@ import os
 from storage.inputs import Limit
 from storage.light_typing import Literal, NamedTuple
 
+PROPOSED_TYPES = ("bug", "feature", "chore", "task")
 MARKER = ".vc-sandbox.json"
 VARIABLE = "VC_SANDBOX"  # names the folder, for a command that has left it
 PROPOSALS = Limit(4, "Proposals are for short issues.")

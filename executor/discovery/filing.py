@@ -15,6 +15,7 @@ from storage.ledger import discoveries, issue_snapshots
 from storage.ledger.discoveries import FILING_FATES, DiscoveryRow, Fate
 from storage.ledger.runs import Run
 from storage.model import BLOCKS, DISCOVERED_FROM, PARENT_CHILD, RELATED, Issue
+from storage.sandbox_marker import PROPOSED_TYPES
 from storage.tracker import changes, dependencies, ids, lookup
 from storage.tracker.hold_labels import AUTO_CLAIM
 
@@ -99,7 +100,7 @@ class Filing:
             actor=ACTOR,
             issue_id=ids.new_child_id(db, source.id) if is_child else None,
             description=_description(found),
-            issue_type=kind if kind in ("bug", "feature", "chore") else "task",
+            issue_type=kind if kind in PROPOSED_TYPES else "task",
             priority=max(found.priority, most_urgent),
             labels=labels,
         )

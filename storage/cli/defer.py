@@ -38,6 +38,7 @@ def undefer(context: typer.Context, ids: options.Ids) -> None:
         found = lookup.get_all(db, ids)
         issues = [updates.undefer(db, issue) for issue in found]
         warnings = writes.warnings_about(db, found, issues)
+    warnings += [f"{it.id} was open already." for it in issues if it in found]
     replies.warn(warnings)
     replies.confirm_issues(invocation, "Undeferred", issues)
 

@@ -114,6 +114,7 @@ def export(
     any_labels: options.AnyLabels = None,
     ids: Annotated[options.Texts, Option("--id", help="Only these issues.")] = None,
     parent: Annotated[Text, Option(help="Only this issue's children.")] = None,
+    priority: options.Priority = None,
     no_memories: Annotated[bool, Option("--no-memories", hidden=True)] = False,
     only_format: Annotated[
         Literal["jsonl", "json"], Option("--format", "-f", hidden=True)

@@ -1,5 +1,6 @@
 """`bd doctor`, and `bd merge`, which git calls."""
 
+from contextlib import chdir
 from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
@@ -35,8 +36,11 @@ def doctor(
     yes: Annotated[bool, Option("--yes", "-y", help="Agree to --clean.")] = False,
     dry_run: Annotated[bool, Option("--dry-run", hidden=True)] = False,
     always_so: Annotated[bool, Option("--deep", "--agent", "--check-health", hidden=True)] = False,
+    folder: Annotated[str, Argument(metavar="[DIR]", help="Check the tracker there.")] = "",
 ) -> None:
     """Check the file, the database and git's set-up."""
+    if folder:
+        context.with_resource(chdir(folder))
     invocation = options.invocation_of(context)
     if (clean and check != Check.POLLUTION) or (fix and check == Check.POLLUTION):
         context.fail("--check=pollution goes with --clean, and the other checks with --fix.")

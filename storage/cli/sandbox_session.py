@@ -13,7 +13,7 @@ from storage.errors import InvalidInput
 from storage.files import locked
 from storage.inputs import read_file
 from storage.model import BLOCKS, PARENT_CHILD, Issue
-from storage.sandbox_marker import PROPOSALS, SandboxInfo
+from storage.sandbox_marker import PROPOSALS, PROPOSED_TYPES, SandboxInfo
 from storage.session import Session
 from storage.tracker import changes, ids, lookup
 from storage.workspace import Workspace
@@ -22,6 +22,10 @@ MOST_PROPOSALS = 50
 # On a read-only mount, a WAL database opens as usual only while someone else holds it open.
 NO_WAL = (sqlite3.SQLITE_CANTOPEN, sqlite3.SQLITE_READONLY)
 SHOWN_AGAIN = ("description", "issue_type", "priority", "labels")
+NOT_FILED = (
+    *("design", "acceptance_criteria", "notes", "labels", "assignee", "external_ref"),
+    *("estimated_minutes", "due_at", "defer_until", "spec_id", "metadata"),
+)
 DECLINED = {
     "worker": (
         "The tracker is read-only in this sandbox: vc has claimed {id}, and closes it when your "
@@ -75,6 +79,16 @@ class SandboxSession(Session):
                 )
             PROPOSALS.check(file.tell() + len(line) + 1, "What this run proposes")
             file.write(f"{line}\n")
+
+    def warnings_about(self, proposal: Issue) -> Iterator[str]:
+        """Yield what the executor will not keep of a proposal."""
+        if lost := [name.replace("_", " ") for name in NOT_FILED if proposal.fields.get(name)]:
+            yield (
+                f"{proposal.id}: vc files it without its {', '.join(lost)}. "
+                "Put what matters in the description."
+            )
+        if proposal.type not in PROPOSED_TYPES:
+            yield f"{proposal.id}: vc files it as a task. It keeps {', '.join(PROPOSED_TYPES)}."
 
     def _relation(self, db: Connection, issue: Issue) -> str:
         source = lookup.find(db, self._sandbox.issue_id)

@@ -66,6 +66,7 @@ def file_issues(
             if sandbox:
                 for issue in issues:
                     sandbox.propose(db, issue)
+                    warnings += sandbox.warnings_about(issue)
     except _Undo:
         pass
     warn(warnings)
@@ -113,7 +114,10 @@ def close(invocation: Invocation, given: Json) -> None:
         reasons = [fields.text_in(path).strip()]
     actor = invocation.who() if given.get("claim_next") else ""
     with invocation.writing() as db:
-        found = lookup.get_all(db, given["ids"])
+        found, warnings = lookup.get_all(db, given["ids"]), []
+        if len(reasons) not in (0, 1, len(found)):
+            warnings.append("Only the last reason is kept. Give one for all, or one for each.")
+            reasons = reasons[-1:]
         closed = updates.close(
             db,
             found,
@@ -123,7 +127,7 @@ def close(invocation: Invocation, given: Json) -> None:
         )
         freed = updates.ready_after(db, closed) if given.get("suggest_next") else []
         claimed = updates.claim_next(db, actor) if actor else None
-        warnings = write_warnings.about(db, found, closed)
+        warnings += write_warnings.about(db, found, closed)
     warn(warnings)
     lines = [f"Now ready: {named(issue)}" for issue in freed]
     if claimed:

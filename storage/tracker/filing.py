@@ -85,5 +85,5 @@ def check_id(db: Connection, issue_id: str, *, any_prefix: bool) -> None:
     if not (any_prefix or issue_id.startswith(f"{prefix}-")):
         raise InvalidInput(
             f"prefix mismatch: ids here start with '{prefix}-', and {issue_id!r} does not. "
-            "Add --force to use it all the same."
+            "Only `bd create --force` takes such an id."
         )

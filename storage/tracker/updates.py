@@ -60,8 +60,6 @@ def close(
 ) -> list[Issue]:
     """Close them all or none. Blockers and children that close in the same call do not count."""
     reasons = [reason, *more_reasons] if more_reasons else [reason] * len(issues)
-    if len(reasons) != len(issues):
-        raise InvalidInput("Give one reason for all the issues, or one for each.")
     if not force:
         _check_blockers(db, issues)
         _check_children(db, issues)
@@ -91,7 +89,7 @@ def defer(db: Connection, issue: Issue, until: str) -> Issue:
 def undefer(db: Connection, issue: Issue) -> Issue:
     if issue.status == DEFERRED:
         return changes.move(db, issue, OPEN, defer_until=None)
-    if not issue.text("defer_until"):
+    if issue.status != OPEN and not issue.text("defer_until"):  # an open one may have just ended
         raise InvalidInput(f"{issue.id} is not deferred. See `bd list --status deferred`.")
     return changes.edit(db, issue, defer_until=None)
 

@@ -66,6 +66,13 @@ def test_an_issue_from_a_file_can_be_claimed_once_its_deferral_is_over(bd, repo)
     assert bd("update", "a", "--claim")[0]["status"] == "in_progress"
 
 
+def test_undefer_does_not_fail_once_the_deferral_is_over(bd, repo):
+    repo.write({FILE: line("a", status="deferred", defer_until=PAST) + line("b", status="blocked")})
+
+    assert "open already" in bd.run("undefer", "a").err
+    assert "not deferred" in bd.run("undefer", "b", status=1).err
+
+
 @pytest.mark.parametrize("command", ["defer a", "update a --status deferred"])
 def test_an_old_date_does_not_end_a_new_deferral(bd, repo, command):
     repo.write({FILE: line("a", defer_until=PAST)})

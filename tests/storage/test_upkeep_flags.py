@@ -40,6 +40,7 @@ def test_an_old_habit_passes_and_changes_nothing(bd, repo, habit):
         ("--status closed", "b"),
         ("-t bug -l ui", "a"),
         ("--priority-max 1", "a"),
+        ("-p 1", "a"),
         ("--id shop-b", "b"),
         ("--no-memories", "ab"),
         ("--created-before 2001-01-01", ""),
@@ -73,6 +74,13 @@ def test_a_dry_run_of_an_import_counts_and_keeps_nothing(bd, repo):
 
     assert (foreseen["created"], bd.ids("list")) == (1, ["shop-a"])
     assert bd("import", "new.jsonl") == foreseen
+
+
+def test_the_doctor_checks_the_folder_that_it_is_given(bd, repo, monkeypatch):
+    bd("create", "Test 1")
+    monkeypatch.chdir(repo.home)
+
+    assert bd("doctor", repo.path, "--check=pollution")["polluted_count"] == 1
 
 
 def test_a_dry_run_of_the_doctor_deletes_nothing(bd):

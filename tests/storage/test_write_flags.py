@@ -76,7 +76,6 @@ def test_a_mistake_is_explained_and_changes_nothing(typed, bd, repo):
         "create --graph lost.json": "the key 'z'",
         "create --graph odd.json": "nodes.0.titel",
         "update a --set-metadata key": "KEY=VALUE",
-        "close a b c -r One -r Two": "one for each",
         "delete --from-file empty -f": "Name the issues",
         "dep add a": "Name two issues",
         "dep add a b --blocked-by c": "Name two issues",
@@ -85,7 +84,7 @@ def test_a_mistake_is_explained_and_changes_nothing(typed, bd, repo):
         "dep unrelate a b": "not related",
         "duplicate a --of a": "Name another",
         "rename a shop-b": "already exists",
-        "rename a other-1": "prefix mismatch",
+        "rename a other-1": "Only `bd create --force`",
     }.items():
         assert message in bd.run(*command.split(), status=1).err, command
     assert bd("list", "--all") == before
@@ -98,6 +97,11 @@ def test_an_empty_file_clears_the_description_and_the_old_text_is_quoted(typed, 
 
     assert "cleared the description. The old text:\nWords" in warning
     assert "description" not in bd.show("a")
+
+
+def test_of_reasons_that_are_not_one_for_each_the_last_is_kept(typed, bd):
+    assert "Only the last reason" in bd.run("close", "a", "-r", "One", "-r", "Two").err
+    assert bd.show("a")["close_reason"] == "Two"
 
 
 def test_a_dry_run_changes_nothing(typed, bd):

@@ -20,6 +20,20 @@ def test_what_an_agent_filed_has_a_fate_though_the_executor_was_killed(repo):
     assert repo.sql("SELECT title, fate FROM discoveries") == [("TSV is wrong too", "interrupted")]
 
 
+def test_an_agent_is_told_what_its_proposal_loses(repo, session):
+    repo.create("One")
+    agent = "bd create Caches -t spike --acceptance Fast 2> ~/told; bd q Logs 2>> ~/told; touch a"
+
+    with environment_of(repo):
+        execute(repo, agent, gate=None)
+
+    fields, kind = (repo.home / "told").read_text().splitlines()
+    assert "without its acceptance criteria." in fields
+    assert "as a task" in kind
+    [filed] = repo.bd("list", "--title", "Caches")
+    assert (filed["issue_type"], filed.get("acceptance_criteria")) == ("task", None)
+
+
 def test_damaged_or_oversize_proposals_cost_only_themselves(repo, session):
     for title in ("Damaged", "Runaway"):
         repo.create(title)

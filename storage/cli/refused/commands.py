@@ -76,6 +76,7 @@ REFUSED: dict[str, dict[str, str]] = {
         "--events --events-reset": "`vc activity --json` gives the events.",
         "--scrub": "First delete trial issues: `bd doctor --check=pollution --clean --yes`.",
     },
+    "help": {"--all --doc --list": "`bd help` lists the commands, and `bd help COMMAND` has one."},
     "hooks": {"uninstall": "Delete the hooks that Beads put in .git/hooks, or let them be."},
     "import": {
         "--clear-duplicate-external-refs": "Issues may share an external reference. Drop the flag.",
