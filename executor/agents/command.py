@@ -19,6 +19,17 @@ NOT_LOGGED_IN = 77
 NOT_FOUND = 127
 SHELL_WORDS = ("cd", "exit", "exec", "export", "set", "if", "case", "for", "while", "until", ".")
 MODEL_VARIABLES = ("ANTHROPIC_*", "OPENAI_*", "OPENROUTER_*", "GEMINI_*", "OLLAMA_*")
+HOW_TO_START = (
+    "Fix the agent's command, or install its program. "
+    "Commit a script of your own: a sandbox has only what is committed."
+)
+
+
+def missing_program(command: str, sandbox: Sandbox) -> str | None:
+    """Return the command's first word, if that names a program which the sandbox lacks."""
+    program = command.split()[0]
+    is_plain = re.fullmatch(r"[\w./-]+", program) and program not in SHELL_WORDS
+    return program if is_plain and not sandbox.has_program(program) else None
 
 
 class CommandAgent:
@@ -54,8 +65,8 @@ class _CommandCall(AgentCall):
         elif status == NOT_LOGGED_IN:
             fault = interrupted(Cause.LOGIN, "The agent is not logged in. Log it in, then restart.")
         elif status == NOT_FOUND and self._never_started():
-            hint = "Fix the agent's command, or install its program."
-            fault = interrupted(Cause.ENVIRONMENT, f"`{self._command}` cannot be started. {hint}")
+            problem = f"`{self._command}` cannot be started."
+            fault = interrupted(Cause.ENVIRONMENT, f"{problem} {HOW_TO_START}")
         else:
             fault = failed(Cause.AGENT_ERROR, f"The agent exited with status {status}.")
         return Reply(answer, fault, _usage_in(answer))
@@ -65,9 +76,7 @@ class _CommandCall(AgentCall):
         refused = (it.name for it in self._sandbox.refusals.latest if it.setting == "readable")
         if any(path in self._command for path in refused):
             return True
-        program = self._command.split()[0]
-        is_plain = re.fullmatch(r"[\w./-]+", program) and program not in SHELL_WORDS
-        return bool(is_plain) and not self._sandbox.has_program(program)
+        return missing_program(self._command, self._sandbox) is not None
 
     def _read_report(self) -> str | None:
         if not self._sandbox.record.holds(self._report_file):

@@ -33,6 +33,21 @@ def test_set_up_and_gates_run_in_a_real_sandbox_and_the_agent_does_not(repo):
     assert repo.git("branch", "--list", "vc/*") == ""
 
 
+def test_an_agents_program_must_be_in_the_sandbox(repo):
+    repo.write({"agent.sh": "#!/bin/sh\n"})
+    (repo.path / "agent.sh").chmod(0o755)
+    flags = ("--no-gates", "--agent-command")
+
+    uncommitted = checks(repo, *flags, "./agent.sh", status=1)["program"]
+    repo.git("add", "agent.sh")
+    repo.git("commit", "-m", "Add an agent")
+
+    assert "`./agent.sh`" in uncommitted["problem"]
+    assert "only what is committed" in uncommitted["cure"]
+    assert "program" not in checks(repo, *flags, "./agent.sh")
+    assert checks(repo, *flags, "rufff check")["program"]["status"] == "warning"
+
+
 def test_every_fault_is_reported_at_once(repo):
     repo.write({"vc.toml": '[sandbox]\nsetup = "exit 7"\n'})
 

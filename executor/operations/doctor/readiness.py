@@ -26,6 +26,7 @@ from executor.operations.doctor.hooks import check_hooks
 from executor.operations.doctor.isolation import check_isolation
 from executor.operations.doctor.lists import check_lists
 from executor.operations.doctor.login import check_login
+from executor.operations.doctor.programs import check_programs
 from executor.operations.doctor.spares import check_spares
 from executor.operations.doctor.versions import check_versions
 from executor.outcome import EndRun
@@ -167,6 +168,7 @@ def _trial_run(project: Project) -> Iterator[Check]:
         set_up = f"and set up by `{plan.setup}`" if plan.setup else "with no set-up"
         yield Check("sandbox", "ok", f"Built at {tip[:8]}, {set_up}.")
         yield from check_spares(project.settings.sandbox, plan.setup, time.monotonic() - started)
+        yield from check_programs(sandbox)
         yield from check_isolation(sandbox)
         gates = no_plan or _gates(plan, sandbox, tip)
         yield gates
