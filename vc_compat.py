@@ -117,9 +117,28 @@ MODULES: dict[str, str | None] = {
     "executor.venue": "executor.configuration.saved_remote",
     "executor.web.guard": "executor.web.auth",
     "executor.web.served": "executor.web.dependencies",
-    "storage.cli.shelve": "storage.cli.defer",
+    "storage.cli.about": "storage.cli.admin.about",
+    "storage.cli.codex": "storage.cli.agents.codex",
+    "storage.cli.comments": "storage.cli.changing.comments",
+    "storage.cli.create": "storage.cli.changing.create",
+    "storage.cli.defer": "storage.cli.changing.defer",
+    "storage.cli.dep": "storage.cli.dependencies.dep",
+    "storage.cli.duplicates": "storage.cli.finding.duplicates",
+    "storage.cli.epic": "storage.cli.dependencies.epic",
+    "storage.cli.files": "storage.cli.admin.files",
+    "storage.cli.find": "storage.cli.finding.find",
+    "storage.cli.guides": "storage.cli.agents.guides",
+    "storage.cli.health": "storage.cli.admin.health",
+    "storage.cli.label": "storage.cli.changing.label",
+    "storage.cli.memory": "storage.cli.agents.memory",
+    "storage.cli.move": "storage.cli.admin.move",
+    "storage.cli.options": "storage.cli.flags.options",
+    "storage.cli.read": "storage.cli.finding.lists",
+    "storage.cli.shelve": "storage.cli.changing.defer",
     "storage.cli.stand_in": "storage.cli.sandbox_session",
+    "storage.cli.sync": "storage.cli.admin.sync",
     "storage.cli.thin": "storage.cli.fast_path",
+    "storage.cli.update": "storage.cli.changing.update",
     "storage.enclosure": "storage.sandbox_marker",
     "storage.first_use": "storage.bootstrap",
     "storage.joining": "storage.register_clone",
@@ -395,13 +414,24 @@ NAMES: dict[str, dict[str, object]] = {
         "TASK_FILED": "executor.deprecated:TASK_FILED",
     },
     "storage.bootstrap": {"introduce_to_git": "configure_git"},
-    "storage.cli.dep": {
-        name: f"storage.cli.links:{name}" for name in ("Waiting", "Awaited", "add", "remove")
+    "storage.cli.admin.files": {"init": "storage.cli.admin.init:init"},
+    "storage.cli.app": {"GLOBAL_FLAGS": "storage.cli.flags.global_flags:GLOBAL_FLAGS"},
+    "storage.cli.changing.defer": {"delete": "storage.cli.changing.delete:delete"},
+    "storage.cli.dependencies.dep": {
+        name: f"storage.cli.dependencies.links:{name}"
+        for name in ("Waiting", "Awaited", "add", "remove")
+    },
+    "storage.cli.finding.lists": {
+        name: f"storage.cli.finding.{name}:{name}" for name in ("ready", "show", "stats")
     },
     "storage.cli.sandbox_session": {"StandIn": "SandboxSession"},
     "storage.cli.writes": {
         "FIELDS_AS_TYPED": "storage.cli.fields:AS_TYPED",
         "FIELD_READERS": "storage.cli.fields:READERS",
+        "MOST_MENTIONED": "storage.cli.new_issues:MOST_MENTIONED",
+        "PROPOSED": "storage.cli.new_issues:PROPOSED",
+        "WORTH_MENTIONING": "storage.cli.new_issues:WORTH_MENTIONING",
+        "create": "storage.cli.new_issues:create",
     },
     "storage.doctor.checkup": {"mend": "fix"},
     "storage.doctor.file": {"mend": "fix"},
@@ -453,7 +483,7 @@ NAMES: dict[str, dict[str, object]] = {
         "refuse_a_stranger": "require_same_repository",
     },
     "storage.sandbox_marker": {"Enclosure": "SandboxInfo", "read_enclosure": "read_sandbox_info"},
-    "storage.session": {"Session.take_in": "import_file"},
+    "storage.session": {"MISSING": "storage.workspace:MISSING", "Session.take_in": "import_file"},
     "storage.times": {"spell": "format_utc", "spell_local": "format_local"},
     "storage.tracker.merging": {
         "KEPT_FIELDS": ("title", "description", "design", "acceptance_criteria", "notes")

@@ -21,6 +21,10 @@ BUSY_TIMEOUT_SECONDS = 60
 Row = Sequence[Any]
 
 
+class RollBack(Exception):
+    """Ends a dry run's transaction without keeping what it did."""
+
+
 class Connection(ABC):
     """An open transaction. A list may be passed for `IN :name`, at any length."""
 

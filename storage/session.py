@@ -6,16 +6,13 @@ from contextlib import contextmanager
 
 from storage.database import SCHEMA_VERSION, Connection, Database, PlainDatabase, schema_version
 from storage.errors import DatabaseUnavailable
-from storage.inputs import ISSUE_FILE, read_stream
 from storage.light_typing import TYPE_CHECKING
 from storage.location import open_database
 from storage.tracker import deferrals, metadata
 from storage.tracker.metadata import Edits
-from storage.workspace import Workspace
+from storage.workspace import Workspace, fingerprint_of
 
 if TYPE_CHECKING:
-    from typing import BinaryIO
-
     from storage.jsonl.clones import Clone
     from storage.jsonl.importer import ImportResult
     from storage.jsonl.reading import Progress
@@ -23,7 +20,6 @@ if TYPE_CHECKING:
 
 FILE_FACT = "file_as_last_seen"
 OUTSIDE_EDIT_FACT = "file_as_last_taken_in"
-MISSING = "missing"
 
 
 class Session:
@@ -125,14 +121,14 @@ class Session:
 
     def current_content(self, db: Connection) -> bytes:
         """Return what the file would hold after an export."""
-        return self._exporter().with_changes(db, self._read_file()[0])
+        return self._exporter().with_changes(db, self.workspace.read_issue_file()[0])
 
     def write_behind(self, db: Connection, content: bytes, outdated: Iterable[str]) -> None:
         """Write a file in which the `outdated` lines stand for ours, until the next export."""
         from storage.files import replace_atomically
         from storage.tracker import rows
 
-        if content != self._read_file()[0]:
+        if content != self.workspace.read_issue_file()[0]:
             rows.mark_seen(db, outdated)
             replace_atomically(self.workspace.issue_file, content)
             self._import_own_file(db)
@@ -198,15 +194,9 @@ class Session:
             self._import_prefix(db)
 
     def _import_prefix(self, db: Connection) -> None:
-        from storage import settings
         from storage.tracker import ids
 
-        if metadata.get(db, ids.DEFAULT_PREFIX_FACT) is None:
-            default = ids.as_prefix(os.path.basename(self.workspace.root))
-            metadata.put(db, ids.DEFAULT_PREFIX_FACT, default)
-        chosen = settings.read_prefix(self.workspace)
-        if chosen and chosen != metadata.get(db, ids.PREFIX_FACT):
-            metadata.put(db, ids.PREFIX_FACT, chosen)
+        ids.import_prefix(db, self.workspace)
 
     def _import_changes(self, db: Connection) -> None:
         if not self.clone or self._last_seen(db):
@@ -221,7 +211,7 @@ class Session:
 
     def _import_own_file(self, db: Connection) -> str:
         """Import the file, and return its fingerprint."""
-        content, fingerprint = self._read_file()
+        content, fingerprint = self.workspace.read_issue_file()
         self.import_content(db, content, os.path.relpath(self.workspace.issue_file), own=True)
         self._record_fingerprint(db, fingerprint)
         return fingerprint
@@ -235,14 +225,14 @@ class Session:
         while True:
             self._import_changes(db)
             # Git or an editor may replace the file at any moment; they take no lock of ours.
-            with self._open_file() as (file, fingerprint):
+            with self.workspace.open_issue_file() as (file, fingerprint):
                 if fingerprint != self._last_seen(db):
                     continue
                 updated = export.copy_with_changes(db, file)
                 with drafted(self.workspace.issue_file, updated) as put_in_place:
                     if not self._file_has_changed(db):
                         export.clear_marks(db)
-                        self._record_fingerprint(db, _fingerprint(put_in_place()))
+                        self._record_fingerprint(db, fingerprint_of(put_in_place()))
                         return True
 
     def _exporter(self) -> "Exporter":
@@ -260,27 +250,4 @@ class Session:
             metadata.put(db, FILE_FACT, fingerprint)
 
     def _file_has_changed(self, db: Connection) -> bool:
-        try:
-            current = _fingerprint(os.stat(self.workspace.issue_file))
-        except FileNotFoundError:
-            current = MISSING
-        return current != self._last_seen(db)
-
-    def _read_file(self) -> tuple[bytes, str]:
-        with self._open_file() as (file, fingerprint):
-            name = os.path.relpath(self.workspace.issue_file)
-            return read_stream(file, ISSUE_FILE, name), fingerprint
-
-    @contextmanager
-    def _open_file(self) -> "Iterator[tuple[BinaryIO, str]]":
-        """Yield the file and its fingerprint. A missing file counts as empty."""
-        try:
-            file = open(self.workspace.issue_file, "rb")  # noqa: SIM115
-        except FileNotFoundError:
-            file = None
-        with file or open(os.devnull, "rb") as opened:
-            yield opened, _fingerprint(os.fstat(file.fileno())) if file else MISSING
-
-
-def _fingerprint(stat: os.stat_result) -> str:
-    return f"{stat.st_ino}:{stat.st_size}:{stat.st_mtime_ns}:{stat.st_ctime_ns}"
+        return self.workspace.fingerprint() != self._last_seen(db)

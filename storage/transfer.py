@@ -6,6 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from storage import bootstrap, settings
+from storage.database import RollBack
 from storage.errors import InvalidInput
 from storage.files import replace_atomically
 from storage.git import Git
@@ -69,19 +70,15 @@ def import_content(session: Session, content: bytes, name: str, *, force: bool) 
         return result
 
 
-class _RolledBack(Exception):
-    """Ends a transaction without keeping what it did."""
-
-
 def preview_import(
     session: Session, content: bytes, name: str, *, own: bool, force: bool
 ) -> ImportResult:
     """Return what an import would do, and change nothing."""
-    with suppress(_RolledBack), session.database.transaction(write=True) as db:
+    with suppress(RollBack), session.database.transaction(write=True) as db:
         if not own:
             session.import_file(db)
         result, _ = session.import_content(db, content, name, own=own, force=force)
-        raise _RolledBack
+        raise RollBack
     return result
 
 

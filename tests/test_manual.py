@@ -16,7 +16,7 @@ from typer.core import TyperGroup
 from executor.cli.main import app as vc_app
 from executor.configuration.settings import Section, Settings
 from storage.cli.app import app as bd_app
-from storage.cli.global_flags import GLOBAL_FLAGS
+from storage.cli.flags.global_flags import GLOBAL_FLAGS
 from storage.cli.invocation import Invocation
 from tests.support.repo import TREE
 

@@ -8,9 +8,10 @@ from storage.tracker import lookup, relations, selection
 from storage.tracker.relations import Detail
 from storage.tracker.selection import Selection
 
+NO_ISSUES = "No issues found."
 LISTS = {"list": selection.listed, "ready": selection.ready}
 NOTHING = {
-    "list": "No issues found.",
+    "list": NO_ISSUES,
     "ready": "Nothing is ready. `bd blocked` shows what is waiting.",
 }
 
@@ -43,9 +44,8 @@ def answer_show(invocation: Invocation, ids: list[str]) -> None:
 
 def write_list(invocation: Invocation, command: str, asked: Selection) -> None:
     with invocation.reading() as db:
-        issues = LISTS[command](db, asked).issues
-        waiting = relations.waiting_counts(db, issues)
-    write_json([shapes.listed(issue, waiting.get(issue.id, 0)) for issue in issues])
+        answer = shapes.all_listed(db, LISTS[command](db, asked).issues)
+    write_json(answer)
 
 
 def find_details(invocation: Invocation, ids: list[str]) -> list[Detail]:

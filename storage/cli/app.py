@@ -7,99 +7,66 @@ import typer
 from typer import Option
 from typer.core import TyperGroup
 
-from storage.cli.global_flags import GLOBAL_FLAGS as GLOBAL_FLAGS
-from storage.cli.global_flags import add_global_flags
+from storage.cli.examples import EXAMPLES
+from storage.cli.flags.global_flags import add_global_flags
 from storage.cli.invocation import Invocation
 from storage.errors import InvalidInput
 
-# The commands of each module in this package.
+# The headings of the help, by folder.
+HEADINGS = {
+    "finding": "Finding work",
+    "changing": "Changing issues",
+    "dependencies": "Dependencies",
+    "agents": "For agents",
+    "admin": "The tracker itself",
+}
+# The commands of each module in those folders, in the order of the help.
 MODULES = {
-    "read": ("ready", "list", "blocked", "children", "show", "stats", "status"),
-    "find": ("search", "query", "count"),
-    "review": ("stale", "orphans", "lint"),
-    "graph": ("graph",),
-    "duplicates": ("duplicates", "find-duplicates"),
-    "create": ("create",),
-    "update": ("update", "close", "reopen"),
-    "defer": ("defer", "undefer", "delete"),
-    "comments": ("comment", "comments", "note"),
-    "label": ("label",),
-    "edit": ("edit",),
-    "shorthands": ("q", "assign", "priority", "tag"),
-    "replace": ("duplicate", "supersede", "rename"),
-    "links": ("link", "relate", "unrelate"),
-    "dep": ("dep", "repair-deps"),
-    "epic": ("epic",),
-    "human": ("human",),
-    "todo": ("todo",),
-    "config": ("config", "kv"),
-    "vocabulary": ("statuses", "types"),
-    "memory": ("remember", "memories", "recall", "forget"),
-    "guides": ("prime", "quickstart", "onboard"),
-    "codex": ("codex-hook",),
-    "files": ("init", "bootstrap", "import", "export"),
-    "sync": ("sync", "dolt", "hooks", "hook"),
-    "move": ("move-to-postgres",),
-    "health": ("doctor", "merge"),
-    "about": ("where", "info", "ping", "migrate", "version", "completion", "help"),
+    "finding.ready": ("ready",),
+    "finding.lists": ("list", "blocked", "children"),
+    "finding.show": ("show",),
+    "finding.stats": ("stats", "status"),
+    "finding.find": ("search", "query", "count"),
+    "finding.review": ("stale", "orphans", "lint"),
+    "finding.duplicates": ("duplicates", "find-duplicates"),
+    "changing.create": ("create",),
+    "changing.update": ("update", "close", "reopen"),
+    "changing.defer": ("defer", "undefer"),
+    "changing.delete": ("delete",),
+    "changing.comments": ("comment", "comments", "note"),
+    "changing.label": ("label",),
+    "changing.edit": ("edit",),
+    "changing.shorthands": ("q", "assign", "priority", "tag"),
+    "changing.replace": ("duplicate", "supersede", "rename"),
+    "dependencies.dep": ("dep", "repair-deps"),
+    "dependencies.links": ("link", "relate", "unrelate"),
+    "dependencies.graph": ("graph",),
+    "dependencies.epic": ("epic",),
+    "agents.memory": ("remember", "memories", "recall", "forget"),
+    "agents.human": ("human",),
+    "agents.todo": ("todo",),
+    "agents.guides": ("prime", "quickstart", "onboard"),
+    "agents.codex": ("codex-hook",),
+    "admin.init": ("init", "bootstrap"),
+    "admin.files": ("import", "export"),
+    "admin.config": ("config", "kv"),
+    "admin.vocabulary": ("statuses", "types"),
+    "admin.sync": ("sync", "dolt", "hooks", "hook"),
+    "admin.move": ("move-to-postgres",),
+    "admin.health": ("doctor", "merge"),
+    "admin.about": ("where", "info", "ping", "migrate", "version", "completion", "help"),
 }
 MODULE_OF = {command: module for module, commands in MODULES.items() for command in commands}
+TOPICS = {
+    heading: tuple(module for module in MODULES if module.startswith(f"{folder}."))
+    for folder, heading in HEADINGS.items()
+}
 # Beads' other names for them.
 ALIASES: dict[str, str] = {
     "new": "create",
     "done": "close",
     "view": "show",
     "find-dups": "find-duplicates",
-}
-# The headings of the help, each with its modules.
-TOPICS = {
-    "Finding work": ("read", "find", "review", "duplicates"),
-    "Changing issues": (
-        "create",
-        "update",
-        "defer",
-        "comments",
-        "label",
-        "edit",
-        "shorthands",
-        "replace",
-    ),
-    "Dependencies": ("dep", "graph", "epic"),
-    "For agents": ("memory", "human", "todo", "guides", "codex"),
-    "The tracker itself": ("files", "config", "vocabulary", "sync", "move", "health", "about"),
-}
-EXAMPLES = {
-    "ready": ("bd ready", "bd ready --label backend --limit 5 --json"),
-    "list": ("bd list --status in_progress", "bd list --all --type bug --sort updated"),
-    "blocked": ("bd blocked",),
-    "show": ("bd show shop-a1b2", "bd show a1b2 c3d4 --json"),
-    "stats": ("bd stats",),
-    "search": ("bd search csv commas", "bd search export --status open"),
-    "query": ("bd query 'type=bug AND (priority<2 OR updated>7d)'",),
-    "count": ("bd count --status open --by-priority",),
-    "duplicates": ("bd duplicates", "bd duplicates --merge c3d4 --into a1b2"),
-    "create": (
-        "bd create 'Quote commas in CSV cells' -t bug -p 1",
-        "bd create 'Add a TSV export' --acceptance 'Tabs are escaped' --deps a1b2",
-    ),
-    "update": ("bd update a1b2 --claim", "bd update a1b2 -p 0 --add-label backend"),
-    "close": ("bd close a1b2 --reason 'Fixed in export.py'",),
-    "reopen": ("bd reopen a1b2 --reason 'Still fails on quotes'",),
-    "defer": ("bd defer a1b2",),
-    "undefer": ("bd undefer a1b2",),
-    "delete": ("bd delete a1b2", "bd delete a1b2 --force"),
-    "comment": ("bd comment a1b2 'Only with a comma in the name'", "bd comment a1b2 -f log.txt"),
-    "comments": ("bd comments a1b2",),
-    "note": ("bd note a1b2 'Tried the csv module'",),
-    "label": ("bd label add a1b2 no-auto-claim", "bd label remove a1b2 no-auto-claim"),
-    "dep": ("bd dep add c3d4 a1b2  # c3d4 waits for a1b2", "bd dep tree c3d4"),
-    "epic": ("bd epic status", "bd epic close-eligible"),
-    "remember": ("bd remember 'Prices are in cents' --key prices",),
-    "init": ("bd init --prefix shop",),
-    "import": ("bd import backup.jsonl",),
-    "export": ("bd export -o backup.jsonl",),
-    "sync": ("bd sync", "bd sync --pull --push"),
-    "doctor": ("bd doctor", "bd doctor --fix"),
 }
 
 
@@ -149,7 +116,7 @@ def _root(
 ) -> None:
     """An issue tracker that lives in one file in git, .beads/issues.jsonl."""
     if version:
-        from storage.cli import about
+        from storage.cli.admin import about
 
         about.version(context)
         raise typer.Exit

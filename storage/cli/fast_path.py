@@ -66,17 +66,21 @@ def answer(invocation: Invocation, arguments: list[str]) -> bool:
         return False
     for name in given.keys() & GLOBAL_FLAGS.values():
         setattr(invocation, name, given[name])
-    if command in ("create", "update", "close"):
+    if command == "create":
+        from storage.cli import new_issues
+
+        new_issues.create(invocation, given)
+    elif command in ("update", "close"):
         from storage.cli import writes
 
         getattr(writes, command)(invocation, given)
-        return True
-    from storage.cli import answers
-
-    if command == "show":
-        answers.answer_show(invocation, given["ids"])
     else:
-        answers.answer_list(invocation, command, answers.selection_in(given))
+        from storage.cli import answers
+
+        if command == "show":
+            answers.answer_show(invocation, given["ids"])
+        else:
+            answers.answer_list(invocation, command, answers.selection_in(given))
     return True
 
 

@@ -51,8 +51,7 @@ def text_in(path: str) -> str:
 
 def object_in(text: str, what: str) -> Json:
     try:
-        value = json.loads(text)
-        json.dumps(value, allow_nan=False)
+        value = _strict_json(text)
     except ValueError as error:
         raise InvalidInput(f"{what} is not JSON ({error}). Correct it, and try again.") from None
     if not isinstance(value, dict):
@@ -78,14 +77,20 @@ class MetadataEdit:
         return {"metadata": kept or None}
 
 
+def _strict_json(text: str) -> object:
+    """Parse JSON, and refuse NaN and infinity, which Python alone takes for numbers."""
+    value = json.loads(text)
+    json.dumps(value, allow_nan=False)
+    return value
+
+
 def _pair(spelled: str) -> tuple[str, object]:
     """Read KEY=VALUE. A number, true, false or null keeps its type, and all else is text."""
     key, equals, text = spelled.partition("=")
     if not (key and equals):
         raise InvalidInput(f"invalid metadata {spelled!r}. Write it as KEY=VALUE.")
     try:
-        value = json.loads(text)
-        json.dumps(value, allow_nan=False)
+        value = _strict_json(text)
     except ValueError:
         return key, text
     return key, text if isinstance(value, str | list | dict) else value

@@ -30,8 +30,11 @@ def found(invocation: Invocation, key: str, value: str, listing: str) -> None:
 
 
 def confirm_issues(invocation: Invocation, verb: str, issues: list[Issue], *more: str) -> None:
-    lines = [f"✓ {verb} {named(issue)}" for issue in issues]
-    invocation.confirm(list(map(shapes.plain, issues)), *lines, *more)
+    invocation.confirm(list(map(shapes.plain, issues)), *done(verb, issues), *more)
+
+
+def done(verb: str, issues: Iterable[Issue]) -> list[str]:
+    return [f"✓ {verb} {named(issue)}" for issue in issues]
 
 
 def warn(warnings: Iterable[str]) -> None:
@@ -42,6 +45,10 @@ def warn(warnings: Iterable[str]) -> None:
 
 def named(issue: Issue) -> str:
     return one_line(f"{issue.id} — {issue.title}")
+
+
+def cycle(issues: list[Issue]) -> str:
+    return " → ".join(issue.id for issue in (*issues, issues[0]))
 
 
 def headline(issue: Issue) -> str:

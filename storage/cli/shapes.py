@@ -1,8 +1,9 @@
 """Format an issue as each command's JSON. Beads' clients depend on these shapes."""
 
 from storage.codec import in_order
+from storage.database import Connection
 from storage.model import BLOCKS, PARENT_CHILD, Issue, Json
-from storage.tracker.relations import Detail, Link
+from storage.tracker.relations import Detail, Link, waiting_counts
 
 # Some files carry these, as they were when another program wrote the line.
 _DERIVED = ("_type", "dependency_count", "dependent_count", "comment_count", "parent", "dependents")
@@ -24,6 +25,11 @@ def listed(issue: Issue, dependent_count: int) -> Json:
         "comment_count": len(issue.comments),
         **_parent(issue),
     }
+
+
+def all_listed(db: Connection, issues: list[Issue]) -> list[Json]:
+    waiting = waiting_counts(db, issues)
+    return [listed(issue, waiting.get(issue.id, 0)) for issue in issues]
 
 
 def blocked(issue: Issue, blockers: list[str]) -> Json:

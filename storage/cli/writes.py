@@ -1,87 +1,18 @@
-"""The write commands that the fast path and typer share, so that the two cannot disagree.
+"""Update and close issues, for the fast path and typer alike, so that the two cannot disagree.
 
 `given` holds the arguments and flags under the names of the typer command's parameters.
 """
 
 import os
-import sys
-from collections.abc import Callable
 
 from storage.cli import fields, shapes
-from storage.cli.invocation import Invocation, git_setting
-from storage.cli.replies import confirm_issues, named, warn
+from storage.cli.invocation import Invocation
+from storage.cli.replies import confirm_issues, done, named, warn
 from storage.database import Connection
 from storage.errors import InvalidInput
 from storage.model import OPEN, Issue, Json, keyword
-from storage.terminal import one_line
-from storage.tracker import filing, lookup, parse, updates, write_warnings
+from storage.tracker import lookup, parse, updates, write_warnings
 from storage.tracker.updates import Update
-
-MOST_MENTIONED, WORTH_MENTIONING = 3, 0.35
-PROPOSED = "vc files it when this run ends, unless it is known already. Its id may change."
-# The flags that add a section to a new issue's description.
-SECTIONS = {"skills": "Required Skills", "background": "Context"}
-
-
-class _Undo(Exception):
-    """Rolls a dry run back."""
-
-
-def create(invocation: Invocation, given: Json) -> None:
-    new, actor = _new_fields(given), invocation.who()
-
-    def file_one(db: Connection) -> list[Issue]:
-        issue = filing.file_issue(
-            db,
-            actor=actor,
-            issue_id=given.get("issue_id"),
-            any_prefix=bool(given.get("force")),
-            parent=given.get("parent"),
-            edges=parse.words(given.get("deps")),
-            **new,
-        )
-        if awaited := given.get("waits_for"):
-            gate = given.get("waits_for_gate")
-            issue = filing.wait_for_children(db, issue, awaited, gate, actor=actor)
-        return [issue]
-
-    [issue] = issues = file_issues(invocation, file_one, dry_run=bool(given.get("dry_run")))
-    confirm_created(invocation, given, issues, shapes.plain(issue))
-    is_terse = invocation.json or invocation.quiet or given.get("silent")
-    if sys.stdout.isatty() and not is_terse:
-        _mention_near_matches(invocation, issue)
-
-
-def file_issues(
-    invocation: Invocation, file: Callable[[Connection], list[Issue]], *, dry_run: bool
-) -> list[Issue]:
-    """Call `file` in one write. In a sandbox its issues are proposed; a dry run keeps nothing."""
-    sandbox = invocation.stand_in
-    try:
-        with sandbox.writing(export=False) if sandbox else invocation.writing() as db:
-            issues = file(db)
-            warnings = write_warnings.about(db, [], issues)
-            if dry_run:
-                raise _Undo
-            if sandbox:
-                for issue in issues:
-                    sandbox.propose(db, issue)
-                    warnings += sandbox.warnings_about(issue)
-    except _Undo:
-        pass
-    warn(warnings)
-    return issues
-
-
-def confirm_created(invocation: Invocation, given: Json, issues: list[Issue], json: object) -> None:
-    if given.get("dry_run"):
-        lines = [f"Would create: {one_line(issue.title)}" for issue in issues]
-        invocation.confirm(json, *lines, "Nothing has changed.")
-    elif given.get("silent") and not invocation.json:
-        print(*(issue.id for issue in issues), sep="\n")
-    else:
-        lines = [f"✓ Created issue: {named(issue)}" for issue in issues]
-        invocation.confirm(json, *lines, *([PROPOSED] if invocation.stand_in else []))
 
 
 def update(invocation: Invocation, given: Json) -> None:
@@ -132,8 +63,7 @@ def close(invocation: Invocation, given: Json) -> None:
     lines = [f"Now ready: {named(issue)}" for issue in freed]
     if claimed:
         answer = {"closed": list(map(shapes.plain, closed)), "claimed": shapes.plain(claimed)}
-        done = [f"✓ Closed {named(issue)}" for issue in closed]
-        invocation.confirm(answer, *done, *lines, f"✓ Claimed {named(claimed)}")
+        invocation.confirm(answer, *done("Closed", closed), *lines, *done("Claimed", [claimed]))
     else:
         nothing = ["Nothing is ready to claim."] if actor else []
         confirm_issues(invocation, "Closed", closed, *lines, *nothing)
@@ -150,23 +80,6 @@ def warnings_about(
 
             warnings += still_held.warnings(db, new)
     return warnings
-
-
-def _new_fields(given: Json) -> Json:
-    titles = {given.get("headline"), given.get("title")} - {None, ""}
-    if len(titles) > 1:
-        raise InvalidInput("Give the title once, as the argument or with --title.")
-    if given.get("waits_for_gate") and not given.get("waits_for"):
-        raise InvalidInput("--waits-for-gate needs --waits-for, which names the parent.")
-    new = fields.of_flags(given) | fields.MetadataEdit(given).fields_for(Issue({}))
-    sections = [f"## {title}\n{given[name]}" for name, title in SECTIONS.items() if given.get(name)]
-    return new | {
-        "title": next(iter(titles), ""),
-        "description": "\n\n".join(filter(None, [new.get("description"), *sections])),
-        "notes": "\n".join(filter(None, [new.get("notes"), given.get("append_notes")])),
-        "labels": parse.words(given.get("labels")),
-        "owner": git_setting("user.email"),
-    }
 
 
 def _update_in(given: Json) -> Update:
@@ -189,14 +102,3 @@ def _update_in(given: Json) -> Update:
 
 def _session(given: Json) -> str | None:
     return given.get("session") or os.environ.get("CLAUDE_SESSION_ID")
-
-
-def _mention_near_matches(invocation: Invocation, issue: Issue) -> None:
-    from storage.tracker import similarity  # a script's `bd create` does not pay for this
-
-    similarity.update_index(invocation.session.database)
-    with invocation.reading() as db:
-        nearest = similarity.nearest(db, similarity.wording_of(issue), MOST_MENTIONED + 1)
-    for other, score in nearest:
-        if other.id != issue.id and score >= WORTH_MENTIONING:
-            print(one_line(f"Resembles {other.id} ({other.status}): {other.title}"))

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from storage.database import Connection
 from storage.model import PARENT_CHILD, TEXT_FIELDS, Issue, title_key
 from storage.tracker import queries, readiness, similarity
+from storage.tracker.queries import ORDERS
 
 LIKELY = 0.5
 
@@ -21,9 +22,7 @@ def likely_groups(
     """Group similar unfinished issues, likeliest first. Each copy resembles the original itself, so
     that no chain of small differences joins unlike issues. `keep` chooses other issues."""
     where = "TRUE" if keep else readiness.unfinished("i")
-    issues = queries.matching(
-        db, keep or queries.EVERYTHING, where=where, order="i.created_at, i.id"
-    )
+    issues = queries.matching(db, keep or queries.EVERYTHING, where=where, order=ORDERS["oldest"])
     free = {issue.id for issue in issues}
     groups = []
     for issue in issues:
@@ -39,7 +38,7 @@ def likely_groups(
 def identical_groups(db: Connection) -> list[Group]:
     """Group the unfinished issues whose status and every text are the same."""
     alike = defaultdict(list)
-    for issue in readiness.unfinished_issues(db, order=queries.ORDERS["oldest"]):
+    for issue in readiness.unfinished_issues(db, order=ORDERS["oldest"]):
         alike[issue.status, *map(issue.text, TEXT_FIELDS)].append(issue)
     return [
         Group(original, [similarity.Near(copy, 1.0) for copy in copies])
@@ -50,7 +49,7 @@ def identical_groups(db: Connection) -> list[Group]:
 
 def _neighbours(db: Connection, issue: Issue) -> list[similarity.Near]:
     key = title_key(issue.title)
-    namesakes = queries.matching(db, queries.Filter(title_key=key), order="i.created_at, i.id")
+    namesakes = queries.matching(db, queries.Filter(title_key=key), order=ORDERS["oldest"])
     others = [
         near
         for near in similarity.nearest(db, similarity.wording_of(issue), limit=30)

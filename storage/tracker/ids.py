@@ -3,8 +3,10 @@
 import os
 import re
 
+from storage import settings
 from storage.database import Connection
 from storage.tracker import metadata
+from storage.workspace import Workspace
 
 DIGITS = "0123456789abcdefghijklmnopqrstuvwxyz"
 SHORTEST = 4
@@ -25,6 +27,15 @@ def prefix(db: Connection) -> str:
     used = list(map(written_prefix, sample))
     usual = max(sorted(set(used)), key=used.count, default="")
     return str(usual or metadata.get(db, DEFAULT_PREFIX_FACT) or "bd")
+
+
+def import_prefix(db: Connection, workspace: Workspace) -> None:
+    """Store what `prefix` needs to know of the workspace: its setting, and its folder's name."""
+    if metadata.get(db, DEFAULT_PREFIX_FACT) is None:
+        metadata.put(db, DEFAULT_PREFIX_FACT, as_prefix(os.path.basename(workspace.root)))
+    chosen = settings.read_prefix(workspace)
+    if chosen and chosen != metadata.get(db, PREFIX_FACT):
+        metadata.put(db, PREFIX_FACT, chosen)
 
 
 def written_prefix(issue_id: str) -> str:

@@ -5,10 +5,13 @@ Paths are plain strings here, because importing pathlib would slow every `bd` co
 
 import os
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from os.path import exists, isdir, isfile, join
 
 from storage import sandbox_marker
 from storage.errors import NoTracker
+from storage.inputs import ISSUE_FILE, read_stream
+from storage.light_typing import BinaryIO
 from storage.sandbox_marker import SandboxInfo
 from storage.workspace import checkouts
 from storage.workspace.checkouts import common_git_dir as common_git_dir
@@ -22,6 +25,7 @@ DATABASE = "beads.db"
 LOGS = "runs"
 USUAL_LOGS = f"{FOLDER}/{LOGS}"
 DOLT_FOLDERS = ("dolt", "embeddeddolt")
+MISSING = "missing"  # the fingerprint of no file
 
 
 class Workspace:
@@ -52,6 +56,32 @@ class Workspace:
         """Whether a merge or a rebase is under way, in which case the file belongs to git."""
         checkout = enclosing_checkout(os.path.dirname(os.path.realpath(self.issue_file)))
         return checkout is not None and is_midway(checkout)
+
+    def fingerprint(self) -> str:
+        """Return a value that changes whenever the issue file does."""
+        try:
+            return fingerprint_of(os.stat(self.issue_file))
+        except FileNotFoundError:
+            return MISSING
+
+    def read_issue_file(self) -> tuple[bytes, str]:
+        """Return the file's content and its fingerprint."""
+        with self.open_issue_file() as (file, fingerprint):
+            return read_stream(file, ISSUE_FILE, os.path.relpath(self.issue_file)), fingerprint
+
+    @contextmanager
+    def open_issue_file(self) -> Iterator[tuple[BinaryIO, str]]:
+        """Yield the file and its fingerprint. A missing file counts as empty."""
+        try:
+            file = open(self.issue_file, "rb")  # noqa: SIM115
+        except FileNotFoundError:
+            file = None
+        with file or open(os.devnull, "rb") as opened:
+            yield opened, fingerprint_of(os.fstat(file.fileno())) if file else MISSING
+
+
+def fingerprint_of(stat: os.stat_result) -> str:
+    return f"{stat.st_ino}:{stat.st_size}:{stat.st_mtime_ns}:{stat.st_ctime_ns}"
 
 
 def find_workspace(start: str = ".") -> Workspace:

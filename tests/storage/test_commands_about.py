@@ -33,7 +33,9 @@ def test_a_command_loads_no_other_commands(repo):
 
     loaded = repo.run(sys.executable, "-c", code, env={"PYTHONPATH": str(TREE)}).stdout.split()
 
-    assert [module for module in app.MODULES if f"storage.cli.{module}" in loaded] == ["find"]
+    assert [module for module in app.MODULES if f"storage.cli.{module}" in loaded] == [
+        "finding.find"
+    ]
     assert not {"rich", "sqlalchemy", "git"} & set(loaded)
 
 

@@ -1,0 +1,1 @@
+"""The commands that agents use besides those for issues."""

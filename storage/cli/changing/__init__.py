@@ -1,0 +1,1 @@
+"""The commands that file and change issues."""
