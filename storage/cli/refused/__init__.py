@@ -1,11 +1,12 @@
 """What to do instead of the flags and commands of Beads that have no meaning here.
 
 Each module's `REFUSED` maps commands, separated by commas, to their advice. The advice is keyed by
-flags or subcommands, separated by spaces. The command "" is `bd` itself, whose flags are global.
-It is read only after parsing has failed.
+flags or subcommands, separated by spaces, in which `*` stands for any text. The command "" is `bd`
+itself, whose flags are global. It is read only after parsing has failed.
 """
 
 import re
+from fnmatch import fnmatchcase
 from typing import Any
 
 from storage.cli.refused import commands, reads, writes
@@ -16,8 +17,8 @@ def advice(command: str, word: str) -> str | None:
     for owner in (command, "") if word.startswith("-") else (command,):
         for table in (reads.REFUSED, writes.REFUSED, commands.REFUSED):
             for owners, entries in table.items():
-                for words, instead in entries.items():
-                    if owner in owners.split(", ") and word in words.split():
+                for words, instead in entries.items() if owner in owners.split(", ") else ():
+                    if any(fnmatchcase(word, pattern) for pattern in words.split()):
                         return instead
     return None
 

@@ -1,6 +1,7 @@
 """Refusals for the global flags, the tracker's upkeep, and the commands that we lack."""
 
 IN_GIT = "This bd keeps issues in git, not in Dolt."
+NO_MOLECULES = "This bd has no molecules or wisps."
 NO_SERVER = f"{IN_GIT} To share a database, set VC_DATABASE_URL to PostgreSQL's URL."
 NO_SYNC_BRANCH = "Issues are committed on the current branch: `bd sync`, with --pull or --push."
 CONFLICTS = "Git merges the file field by field. For conflict markers, run `bd doctor --fix`."
@@ -12,7 +13,7 @@ _COMMANDS = {
     ),
     "history restore": f"{IN_GIT} See `git log -p -G ID -- .beads/issues.jsonl`.",
     "cook formula mol molecule pour protomolecule purge template wisp": (
-        "This bd has no molecules. File an epic, and its steps with `bd create --parent ID`."
+        f"{NO_MOLECULES} File an epic, and its steps with `bd create --parent ID`."
     ),
     "activity audit": "See `vc activity` for what agents did, and git's log of the issue file.",
     "admin cleanup compact gc prune": (
@@ -90,7 +91,8 @@ REFUSED: dict[str, dict[str, str]] = {
     },
     "init": {
         "--agents-file --agents-profile --agents-template": "Paste `bd onboard` into that file.",
-        "--backend --database --external --server --shared-server": NO_SERVER,
+        "--backend --database --external --proxied-server* --server* --shared-server": NO_SERVER,
+        "--debug --destroy-token --discard-remote --remote": f"{IN_GIT} Drop the flag.",
         "--branch -b --team": NO_SYNC_BRANCH,
         "--contributor --role": "`bd init --stealth` keeps your issues out of the repository.",
         "--reinit-local": "To start again, delete the .beads folder and run `bd init`.",

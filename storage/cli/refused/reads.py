@@ -1,8 +1,13 @@
 """Refusals for the commands that read issues."""
 
+from storage.cli.refused.commands import NO_MOLECULES
+
 REFUSED: dict[str, dict[str, str]] = {
     "list, show": {"--watch -w": "Run the command under `watch`, or open `vc serve`."},
-    "list, ready": {"--rig": "Name that project's folder with `bd -C DIR`."},
+    "list, ready": {
+        "--rig": "Name that project's folder with `bd -C DIR`.",
+        "--gated --include-ephemeral --mol --mol-type --wisp-type": NO_MOLECULES,
+    },
     "list": {"--skip-labels": "Leave it out: labels cost nothing to load."},
     "show": {
         "--thread": "Use `bd comments ID`, or `bd dep tree ID --direction both` for replies.",

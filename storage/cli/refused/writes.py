@@ -1,5 +1,7 @@
 """Refusals for the commands that change issues."""
 
+from storage.cli.refused.commands import IN_GIT, NO_MOLECULES
+
 _ELSEWHERE = "A tracker belongs to one repository. Run `bd create` in the other one"
 _NO_WISPS = "Every issue is kept in the file. Use `bd delete` when you no longer need it."
 
@@ -7,6 +9,7 @@ REFUSED: dict[str, dict[str, str]] = {
     "create": {
         "--repo --rig --prefix": f"{_ELSEWHERE}.",
         "--ephemeral --wisp": _NO_WISPS,
+        "--mol-type --wisp-type": NO_MOLECULES,
         "--from-template": "Keep the template in a file, and use --body-file.",
         "--validate": "No headings are required here. Say what done means with --acceptance.",
         "--event-category --event-actor --event-target --event-payload --role-type --agent-rig": (
@@ -17,6 +20,8 @@ REFUSED: dict[str, dict[str, str]] = {
         "--ephemeral": _NO_WISPS,
         "--await-id": "Nothing watches a gate here. Use `bd close` when its wait is over.",
     },
+    "create, update": {"--history --no-history": f"{IN_GIT} Drop the flag."},
+    "close": {"--continue --no-auto": f"{NO_MOLECULES} --claim-next takes the next ready issue."},
     "delete": {
         "--hard": "Without a tombstone, a merge would bring the issue back. Use --force alone.",
     },

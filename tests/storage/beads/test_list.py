@@ -73,9 +73,11 @@ def test_what_works_is_declared(flags_of):
     assert not missing
 
 
-def test_what_is_left_out_is_not_taken_for_something_else(bd, flags_of):
-    for words in (words for name in having("left_out") for words in spellings(name)):
-        assert re.search("Dolt|molecule|wisp", bd.run(*words, status=1).err), words
+def test_what_is_left_out_says_why_and_is_not_taken_for_something_else(bd, flags_of):
+    typed = [words for name in having("left_out") for words in spellings(name)]
+    typed += [[*name.split(), flag] for name in LIST for flag in LIST[name].get("left_out", ())]
+    for words in typed:
+        assert re.search("not in Dolt|no molecules", bd.run(*words, status=1).err), words
     for name in having("works"):
         assert not flags_of(name.split()) & set(LIST[name].get("left_out", ())), name
 
