@@ -458,6 +458,7 @@ NAMES: dict[str, dict[str, object]] = {
     "storage.tracker.readiness": {
         "HELD_UP": "storage.deprecated:HELD_UP",
         "READY": "storage.deprecated:READY",
+        "STILL_WAITS": "storage.tracker.blocking:STILL_WAITS",
     },
     "storage.ledger.discoveries": {"Sighting": "DiscoveryRow"},
     "storage.ledger.executors": {
