@@ -4,7 +4,8 @@ PIP_INSTALL := -I -m pip install --quiet --disable-pip-version-check
 
 .PHONY: test test-slow test-real bench soak chaos guards drill lint venv runtime real
 
-SLOW := tests/stories/slow tests/executor/network tests/executor/sandbox tests/executor/web
+SLOW := tests/stories/slow tests/executor/network tests/executor/sandbox tests/executor/web \
+	tests/executor/agents/test_acp.py tests/executor/landing/test_target.py tests/stories/test_target.py
 
 # One more than there are cores, since a story spends part of its time waiting.
 WORKERS ?= $(shell expr $$(getconf _NPROCESSORS_ONLN) + 1)
