@@ -31,7 +31,7 @@ def night(template, seed, number, setup, faults):
             it = Night(repo, random.Random(f"{seed}/{number}"), setup, faults)
             it.run()
     story = f"night {number} ({setup}): its faults and moves were {', '.join(it.dealt)}"
-    found = [f"night {number}: {violation}" for violation in it.violations]
+    found = [f"night {number}: {violation}" for violation in dict.fromkeys(it.violations)]
     return it.counts, found, story
 
 

@@ -167,12 +167,17 @@ class _Handler(BaseHTTPRequestHandler):
 
     def _body(self):
         if self.headers["transfer-encoding"] != "chunked":
-            return self.rfile.read(int(self.headers["content-length"] or 0))
+            return self._read(int(self.headers["content-length"] or 0))
         body = b""
         while size := int(self.rfile.readline(), 16):
-            body += self.rfile.read(size + 2)[:-2]
+            body += self._read(size + 2)[:-2]
         self.rfile.readline()
         return body
+
+    def _read(self, size):
+        if len(data := self.rfile.read(size)) < size:
+            raise ConnectionAbortedError("The client was killed as it sent the request.")
+        return data
 
 
 def _end_to_end(headers):
