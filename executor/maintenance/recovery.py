@@ -25,6 +25,7 @@ from storage.ledger import executors, runs, transitions
 from storage.ledger.events import EventKind
 from storage.ledger.runs import Run
 from storage.model import IN_PROGRESS, OPEN
+from storage.refs import OURS
 from storage.tracker import changes, lookup
 
 CRASHED = interrupted(Cause.CRASH, "Its executor died.")
@@ -52,6 +53,8 @@ def recover(project: Project, under_way: Collection[str] = ()) -> list[str]:
         with isolating("remove git's stale lock files"):
             for lock in clear_stale_locks(project, after_a_crash=bool(died_here)):
                 project.log_event(EventKind.RECOVERY, f"Removed the stale lock file {lock}.")
+        with isolating("remove the refs whose commits are gone"):
+            _remove_broken_refs(project)
         for orphan in orphans:  # while its sandbox is still there
             with isolating(f"read the issues that {orphan.id} proposed"):
                 rescue_proposals(project, orphan)
@@ -93,6 +96,17 @@ def _orphans(project: Project, under_way: Collection[str]) -> list[Run]:
         running = [run for run in runs.running(db) if run.id not in under_way]
     others = set(liveness.living(project)) - {project.executor_id}
     return [run for run in running if run.executor_id not in others]
+
+
+def _remove_broken_refs(project: Project) -> None:
+    """`git gc --prune=now` can take a commit just as it gets its ref, which then breaks git."""
+    if not (refs := project.git.refs(OURS)):
+        return
+    answers = project.git("cat-file", "--batch-check", stdin="\n".join(refs.values()))
+    for (ref, commit), answer in zip(refs.items(), answers.splitlines(), strict=True):
+        if answer.endswith(" missing"):
+            project.git("update-ref", "-d", ref, commit)
+            project.warn(f"Removed {ref}, since git no longer has its commit.")
 
 
 def _record_cleared(project: Store, name: str) -> None:

@@ -89,7 +89,7 @@ class Repository:
 def require_usable_git(git: Git) -> None:
     """Raise `UsageError` unless git is recent enough, and has a commit and an identity."""
     supported.require("git", git("version"), UsageError)
-    if not git("rev-list", "--max-count=1", "--single-worktree", "--all"):
+    if not git("rev-list", "--max-count=1", "--ignore-missing", "--single-worktree", "--all"):
         raise UsageError("This repository has no commit yet. Make the first with `git commit`.")
     for role in ("AUTHOR", "COMMITTER"):
         if git.attempt("-c", "user.useConfigOnly=true", "var", f"GIT_{role}_IDENT").status != 0:

@@ -232,3 +232,15 @@ def test_a_branch_in_the_targets_way_is_named_with_the_way_out(repo, branch, rem
 
     with pytest.raises(UsageError, match=f"beside the branch {branch}[ .].*--into"):
         execute(repo, remote=remote)
+
+
+@pytest.mark.parametrize("ref", ["refs/vc/saved/r-gone", "refs/vc/old-tips/1"])
+def test_a_ref_of_ours_whose_commit_was_pruned_is_removed(repo, ref):
+    repo.create("One")
+    repo.write({f".git/{ref}": "1" * 40 + "\n"})
+
+    said = execute(repo)
+
+    assert f"Removed {ref}" in said
+    assert endings(repo) == [("landed", None)]
+    repo.git("gc", "-q")
