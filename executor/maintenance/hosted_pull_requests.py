@@ -23,6 +23,7 @@ from executor.maintenance.pull_posts import adopt, text_for
 from executor.project import Project
 from executor.run.finish.pull_request import finish_unmerged, replay
 from executor.sandbox.worktree import saved_ref
+from storage import times
 from storage.ledger.forge import pulls
 from storage.ledger.runs import Run
 from storage.refs import HEADS
@@ -54,6 +55,9 @@ class _Round:
             closed = pulls.given_up(db, [pull.url for pull in self._open.values()])
         self._for_each(closed, partial(records.record_reopened, self.project))
         with self.project.reading() as db:
+            unknown = pulls.closed_unpushed(db, since=times.now() - times.DAY)
+        self._for_each(unknown, self._look_for_merged)
+        with self.project.reading() as db:
             pushed = pulls.open_runs(db)
         self._for_each(pushed, self._settle)
         with self.project.reading() as db:
@@ -74,6 +78,14 @@ class _Round:
                 finish_unmerged(self.project, run, str(refusal))
             except (ForgeUnreachable, RequestRefused) as fault:
                 records.warn_once(self.project, run, records.HAS_TO_WAIT.format(fault=fault))
+
+    def _look_for_merged(self, run: Run) -> None:
+        """Its pull request may have opened as we were killed, and have closed the issue since."""
+        if (pull := self.client.find_pull_request(*self._place_of(run))) and pull.state == "merged":
+            records.record_url(self.project, run, pull.url)
+
+    def _place_of(self, run: Run) -> tuple[str, str, str]:
+        return self._head_repo(), branch_of(run.id), self.branches.base.branch
 
     def _settle(self, run: Run) -> None:
         project, number = self.project, pulls.number_of(run)
@@ -99,10 +111,9 @@ class _Round:
             self._create(run, work)
 
     def _create(self, run: Run, work: str) -> None:
-        branch = branch_of(run.id)
-        where = (self._head_repo(), branch, self.branches.base.branch)
+        where = self._place_of(run)
         if not (pull := self.client.find_pull_request(*where)):
-            self.branches.create(branch, work)
+            self.branches.create(branch_of(run.id), work)
             pull = self.client.create_pull_request(*where, *text_for(self.project, run, work))
         pull_updates.note_included(self.project.git, run.id, work)
         records.record_url(self.project, run, pull.url)

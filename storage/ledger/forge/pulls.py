@@ -57,6 +57,12 @@ def to_push(db: Connection, clone: str) -> list[Run]:
     return runs.select(db, due, clone=clone)
 
 
+def closed_unpushed(db: Connection, since: int) -> list[Run]:
+    """Return the runs with no known pull request whose issues were closed since that time."""
+    closed = "EXISTS (SELECT 1 FROM issues i WHERE i.id = runs.issue_id AND i.closed_at >= :since)"
+    return runs.select(db, f"{AWAITING_MERGE} AND NOT {_IS_PUSHED} AND {closed}", since=since)
+
+
 def issues_counted(db: Connection) -> set[str]:
     """Return the issues that have an open pull request, or work that is on its way to one."""
     coming = f"outcome = 'running' OR {AWAITING_MERGE} AND NOT {_IS_PUSHED} AND {_IS_WANTED}"

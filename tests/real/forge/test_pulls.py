@@ -148,6 +148,24 @@ def test_held_work_is_approved_into_a_pull_request_from_a_fork(repo, forge):
     assert forge.head(pull["head"]["ref"]) is None
 
 
+def test_a_pull_request_that_is_merged_before_we_learn_its_number_has_landed(repo, github):
+    github.connect(repo, PR)
+    number = github.issue("Count")
+    with github.proxy.failing("^POST .*/pulls", 503):
+        drain(repo)
+    unanswered = github.proxy.failing("^POST .*/pulls", carried_out=True, hangs=True)
+    with unanswered as opened, repo.start("vc", "sync") as sync:
+        assert opened.wait(120)
+        sync.kill()
+    [pull] = github.pulls()
+    github.merge(pull["number"])
+
+    repo.vc("sync")
+
+    assert endings(repo) == [("landed", None)]
+    assert "was merged" in github.comments(number)[0]["body"]
+
+
 def test_work_whose_label_is_gone_opens_nothing_until_it_is_back(repo, github):
     github.connect(repo, PR)
     number = github.issue("Count")
