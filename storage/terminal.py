@@ -4,7 +4,6 @@ import json
 import re
 import sys
 from collections.abc import Sequence
-from json.encoder import encode_basestring_ascii as _quoted
 
 from storage.light_typing import Any
 
@@ -40,20 +39,4 @@ def bulleted(lines: Sequence[object], most: int) -> str:
 
 
 def write_json(value: Any) -> None:
-    sys.stdout.write(_indented(value, "\n") + "\n")
-
-
-def _indented(value: Any, margin: str) -> str:
-    """Return `json.dumps(value, indent=2)` in half its time, which it spends on generators."""
-    inner, lines = margin + "  ", []
-    if isinstance(value, dict) and value:
-        for key, it in value.items():
-            name = _quoted(key if isinstance(key, str) else json.dumps(key))
-            text = _quoted(it) if isinstance(it, str) else _indented(it, inner)
-            lines.append(f"{inner}{name}: {text}")
-        return "{" + ",".join(lines) + margin + "}"
-    if isinstance(value, list | tuple) and value:
-        for it in value:
-            lines.append(inner + _indented(it, inner))
-        return "[" + ",".join(lines) + margin + "]"
-    return str(value) if type(value) is int else json.dumps(value)
+    sys.stdout.write(json.dumps(value, indent=2) + "\n")

@@ -1,13 +1,11 @@
 """What the everyday commands of `bd` load and start, which is most of what they cost."""
 
 import json
-import random
 import sys
 
 import pytest
 
 from storage import database
-from storage.terminal import write_json
 from tests.support.repo import TREE
 
 pytestmark = pytest.mark.sqlite_only
@@ -94,21 +92,6 @@ def test_an_everyday_command_does_not_read_every_row(bd, repo, monkeypatch):
     few = steps_among(100)
 
     assert 0 < steps_among(1100) < few + 1000
-
-
-def test_json_is_written_exactly_as_the_library_writes_it(capsys):
-    chance = random.Random(1)
-    leaves = [None, True, False, 0, -7, 1.5, 1e100, "", 'a"\\\n', "é\u2028\ud800"]
-
-    def made_up(depth):
-        if not depth or chance.random() < 0.2:
-            return chance.choice(leaves)
-        items = [made_up(depth - 1) for _ in range(chance.randrange(4))]
-        return chance.choice([items, tuple(items), {chance.choice(leaves): it for it in items}])
-
-    for value in (made_up(4) for _ in range(300)):
-        write_json(value)
-        assert capsys.readouterr().out == json.dumps(value, indent=2) + "\n"
 
 
 def test_the_stand_in_for_a_named_tuple_behaves_as_the_real_one(repo):
