@@ -1,6 +1,5 @@
 """The entry of `bd`, and the one place where a failure becomes a message and exit status 1."""
 
-import _signal as signal  # type: ignore[import-not-found]  # `signal` itself builds slow enums
 import os
 import sys
 from contextlib import suppress
@@ -11,7 +10,7 @@ from storage.cli.invocation import Invocation, complain
 from storage.errors import EXHAUSTED, StorageError
 from storage.terminal import write_json
 
-INTERRUPTED = 130
+INTERRUPTED, READER_LEFT = 130, 141  # what a shell reports for SIGINT and SIGPIPE
 
 
 def main() -> None:
@@ -20,18 +19,31 @@ def main() -> None:
 
 def run_as_process() -> int:
     """Run this process's arguments, and leave nothing unwritten in its streams."""
-    # End quietly when `head` has had enough. Nothing is printed before it is committed.
-    signal.signal(signal.SIGPIPE, signal.SIG_DFL)
     sys.stdout = sys.stdout or open(os.devnull, "w")  # noqa: SIM115 - the caller has closed it
     if isinstance(sys.stdout, TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")
-    status = run(sys.argv[1:])
+    status = _run_until_the_reader_leaves()
     with suppress(OSError):  # reported by `run`; left open, it would fail again at exit
         sys.stdout.close()
     if sys.stderr:
         with suppress(OSError):  # there is nowhere left to report it
             sys.stderr.flush()
     return status
+
+
+def _run_until_the_reader_leaves() -> int:
+    """End quietly when `head` has had enough. Nothing is printed before it is committed.
+
+    Dying of SIGPIPE will not do: a git that exits without reading its input raises that too.
+    """
+    try:
+        return run(sys.argv[1:])
+    except BrokenPipeError:
+        return READER_LEFT
+    except SystemExit as ending:  # what typer and rich make of a closed pipe
+        if isinstance(ending.__context__, BrokenPipeError):
+            return READER_LEFT
+        raise
 
 
 def run(arguments: list[str]) -> int:
@@ -41,6 +53,8 @@ def run(arguments: list[str]) -> int:
         sys.stdout.flush()
     except StorageError as error:
         return _fail(invocation, str(error))
+    except BrokenPipeError:
+        raise
     except OSError as error:
         subject = error.filename or "the output"
         hint = "Check the path, its permissions and the free disk space."

@@ -1,6 +1,7 @@
 """What a person sees."""
 
 import json
+import sys
 
 HOSTILE = "[bold]:smile: \x1b]0;owned\x07 [/nothing]"
 
@@ -50,5 +51,18 @@ def test_piping_into_head_is_quiet(repo):
     repo.issue_file.write_text("".join(lines))
 
     for command in ("list --all", "list --all --json", "export"):
-        done = repo.run("sh", "-c", f"bd {command} | head -n 1")
-        assert (done.stdout.count("\n"), done.stderr) == (1, "")
+        done = repo.run("bash", "-c", f"bd {command} | head -n 1; echo $PIPESTATUS")
+        assert (done.stdout.splitlines()[1:], done.stderr) == (["141"], "")
+
+
+def test_a_git_that_exits_without_reading_its_input_does_not_end_bd(repo):
+    program = """if True:
+        import sys
+        from storage.cli import main
+        from storage.git import Git
+
+        more_than_a_pipe_holds = "x" * 2**20
+        main.run = lambda _: Git(".").attempt("version", stdin=more_than_a_pipe_holds).status
+        sys.exit(main.run_as_process())"""
+
+    assert repo.run(sys.executable, "-c", program).returncode == 0
