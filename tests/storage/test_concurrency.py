@@ -80,11 +80,11 @@ def test_writers_and_the_executor_outwait_a_held_lock(bd, repo, session, monkeyp
     bd.create("work")
     give_up_if_due = lock_wait._Wait.give_up_if_due
 
-    def noting_who_waits(*arguments):
-        give_up_if_due(*arguments)
+    def half_a_minute_later(wait, holders, _now, timeout):
+        give_up_if_due(wait, holders, wait.since + 30, timeout)
         (repo.scratch / f"{os.getpid()}.waits").touch()
 
-    monkeypatch.setattr(lock_wait._Wait, "give_up_if_due", noting_who_waits)
+    monkeypatch.setattr(lock_wait._Wait, "give_up_if_due", half_a_minute_later)
     executor = ForkedExecutor(repo, f"{pause(repo)}; {WRITE_A_FILE}", until=Until.ONE_RUN)
     request.addfinalizer(executor.close)
     wait_until((repo.scratch / "paused").exists, "the agent")

@@ -30,11 +30,12 @@ def test_an_agent_that_gives_its_result_and_never_exits_is_ended_and_its_work_la
 ):
     monkeypatch.setattr(running, "LINGER_SECONDS", 0.2)
     repo.create("One")
-    stand_in(repo, f"touch one; sleep 300 & {playing('success')}; sleep 300")
+    stand_in(repo, f"touch one; sleep 300 & {playing('success')}; sleep 45; touch late")
 
     execute(repo, None, "true")
 
     assert [(run["outcome"], run["verified"]) for run in repo.runs()] == [("landed", True)]
+    assert repo.git("diff", "--name-only", "vc/landed~", "vc/landed").split() == ["one"]
 
 
 @pytest.mark.parametrize(
