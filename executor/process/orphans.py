@@ -1,4 +1,4 @@
-"""Find and kill a sandbox's processes by an environment variable, in case the shim missed any."""
+"""Find and kill a sandbox's processes, in case the shim missed any."""
 
 import os
 import sys
@@ -9,6 +9,7 @@ from contextlib import suppress
 
 import psutil
 
+from executor.process.mount_namespaces import confined_to
 from storage import sandbox_marker
 
 MARK = sandbox_marker.VARIABLE
@@ -71,10 +72,10 @@ def _mark_of(pid: int, variable: str) -> str | None:
 
 
 def _of_sandbox(sandbox: str) -> set[psutil.Process]:
-    """Return its marked processes and their descendants, which may have lost the mark."""
+    """Return its marked processes, and those that lost the mark: descendants and the confined."""
     found: set[psutil.Process] = set()
     for process in by_mark(wanted=lambda mark: mark == sandbox).get(sandbox, ()):
         if process not in found:
             with suppress(*INACCESSIBLE):
                 found |= {process, *process.children(recursive=True)}
-    return found
+    return found.union(confined_to(sandbox))
