@@ -142,7 +142,9 @@ class Scheduler:
         for _ in range(before, self._within_until(at_once)):
             self._project.stop.check()
             spare = self.spares.for_the_tip()
-            if not (claim := claim_one(self._context, scope, spare.name if spare else None)):
+            # A run frees its issue before we have its result, which may call for a wait or a stop.
+            unheld = scope._replace(not_ids=self.workers.issue_ids or None)
+            if not (claim := claim_one(self._context, unheld, spare.name if spare else None)):
                 break
             self._start(claim, spare)
         return len(self.workers) > before

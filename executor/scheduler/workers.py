@@ -17,7 +17,7 @@ class WorkerPool:
     def __init__(self, shift: ExecutorContext, orders: ControlRequests) -> None:
         self._context, self._control = shift, orders
         self._threads = ThreadPoolExecutor(shift.project.settings.workers, "run")
-        self._running: dict[Future[RunResult], str] = {}  # with the run's id
+        self._running: dict[Future[RunResult], Claim] = {}
 
     def __len__(self) -> int:
         return len(self._running)
@@ -28,7 +28,11 @@ class WorkerPool:
 
     @property
     def run_ids(self) -> frozenset[str]:
-        return frozenset(self._running.values())
+        return frozenset(claim.run.id for claim in self._running.values())
+
+    @property
+    def issue_ids(self) -> list[str]:
+        return [claim.issue.id for claim in self._running.values()]
 
     def start(self, claim: Claim, spare: Spare | None = None) -> None:
         """Start the run, with its own cancel token so that a person can stop it alone."""
@@ -36,7 +40,7 @@ class WorkerPool:
         future = self._threads.submit(execute_run, replace(context, spare=spare), *claim)
         if spare:  # the run may end before it opens its sandbox
             future.add_done_callback(lambda _: spare.discard())
-        self._running[future] = claim.run.id
+        self._running[future] = claim
         self._control.run_ids = self.run_ids
 
     def collect(self) -> Iterator[RunResult]:

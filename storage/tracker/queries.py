@@ -36,6 +36,7 @@ labelled = "i.id IN (SELECT issue_id FROM labels WHERE label = '{}')".format
 _LABELLED = "FROM labels l WHERE l.issue_id = i.id AND l.label IN"
 _CONDITIONS = {
     "ids": "i.id IN :ids",
+    "not_ids": "i.id NOT IN :not_ids",
     "statuses": "i.status IN :statuses",
     "not_statuses": "i.status NOT IN :not_statuses",
     "types": "i.issue_type IN :types",
@@ -70,6 +71,7 @@ class Filter(NamedTuple):
     title: str | None = None  # a part of it, whatever its case and punctuation
     assignees: Sequence[str] | None = None  # any of them
     label_groups: Sequence[Sequence[str]] | None = None  # one label of each group
+    not_ids: Sequence[str] | None = None
 
     def as_sql(self, db: Connection | None = None) -> tuple[str, dict[str, Any]]:
         """With `db`, `any_labels` match in any case, as the labels are spelled by now."""

@@ -9,6 +9,7 @@ from executor.agents import login_retry
 from executor.agents.silent_calls import FREE_SILENCES
 from executor.errors import ExecutorError
 from executor.scheduler.backoff import Backoff
+from executor.scheduler.workers import WorkerPool
 from tests.stories.test_agent_programs import playing, stand_in
 from tests.support.executing import WRITE_A_FILE, by_run, endings
 from tests.support.in_process import execute
@@ -113,6 +114,23 @@ def test_a_login_that_stays_refused_stops_the_executor(repo, before, workers, ca
 
     assert endings(repo) == [LANDED] * before + [LOGIN]
     assert (repo.scratch / "tally").read_text() == "\n" * calls
+
+
+def test_a_free_worker_leaves_an_issue_until_its_last_result_is_collected(repo, monkeypatch):
+    repo.create("Refused")
+    collect, ticks_since_the_end = WorkerPool.collect, []
+
+    def two_ticks_late(pool):
+        if any(run["outcome"] != "running" for run in repo.runs()):
+            ticks_since_the_end.append(None)
+        return collect(pool) if len(ticks_since_the_end) > 2 else ()
+
+    monkeypatch.setattr(WorkerPool, "collect", two_ticks_late)
+
+    with pytest.raises(ExecutorError, match="not logged in"):
+        execute(repo, refused(repo, 100), None, workers=2)
+
+    assert endings(repo) == [LOGIN]
 
 
 def test_a_call_that_times_out_is_asked_for_its_cost_and_the_limit_holds(repo, overrun):
