@@ -56,7 +56,7 @@ def test_a_task_that_will_not_start_says_why(repo):
     repo.start(*command_line("true", "--label", "night"))
     with dashboard.socket() as socket:
         say(socket, type="init")
-        wait_until(lambda: dashboard.get("status")["alive"])
+        wait_until(lambda: dashboard.get("status")["executors"], "it to record its scope")
         why = say(socket, type="task", content="Paint")["waits_because"]
     assert "labelled night" in why
     assert "paused the work" in why
