@@ -7,6 +7,8 @@ import json
 from codecs import BOM_UTF8
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import lru_cache
+from io import BytesIO
 from itertools import count
 
 from storage.codec import encode
@@ -29,8 +31,9 @@ _Edits = dict[str, list[str | None]]  # by key: the values that we replaced, the
 
 def recall(session: Session, text: str = "") -> Memories:
     """Return the memories whose key or value contains the text, ignoring case."""
+    workspace = session.workspace
     with session.reading() as db:
-        in_file = _memories_in(content_of(session.workspace.issue_file))
+        in_file = _memories_at(workspace.issue_file, workspace.fingerprint())
         known = sorted(_with_edits(in_file, _uncommitted(db, session)).items())
     return {key: value for key, value in known if fold(text) in fold(f"{key}\n{value}")}
 
@@ -106,8 +109,14 @@ def _line(key: str, value: str) -> bytes:
     return encode(Issue({"_type": "memory", "key": key, "value": value})).encode()
 
 
+@lru_cache(maxsize=1)
+def _memories_at(file: str, _fingerprint: str) -> Memories:
+    """Read the file once for each change to it, since every prompt asks for the memories."""
+    return _memories_in(content_of(file))
+
+
 def _memories_in(content: bytes) -> Memories:
-    lines = content.removeprefix(BOM_UTF8).split(b"\n")
+    lines = BytesIO(content.removeprefix(BOM_UTF8))
     return {key: value for line in lines for key, value in _memory_on(line).items()}
 
 

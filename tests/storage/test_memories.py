@@ -1,5 +1,7 @@
 """Facts kept in the issue file."""
 
+from storage import memories
+
 
 def test_a_memory_is_one_line_that_outlives_writes_and_reaches_prime(bd, repo):
     bd.create("a")
@@ -17,6 +19,19 @@ def test_a_memory_is_one_line_that_outlives_writes_and_reaches_prime(bd, repo):
     bd("forget", "tests-need-redis")
     assert (bd("memories"), bd("count")) == ({}, {"count": 2})
     assert "No memory has" in bd.run("forget", "tests-need-redis", status=1).err
+
+
+def test_the_file_is_searched_for_memories_once_for_each_change(bd, repo, session, monkeypatch):
+    bd.create("a")
+    content_of, reads = memories.content_of, []
+    monkeypatch.setattr(memories, "content_of", lambda it: reads.append(it) or content_of(it))
+
+    assert memories.recall(session) == memories.recall(session) == {}
+    with repo.issue_file.open("a") as file:
+        file.write('{"_type":"memory","key":"db","value":"Redis"}\n')
+
+    assert memories.recall(session) == memories.recall(session) == {"db": "Redis"}
+    assert len(reads) == 2
 
 
 def test_only_a_given_key_replaces_a_memory(bd):
