@@ -8,6 +8,7 @@ from pathlib import Path
 
 import psutil
 
+from executor.process.mount_namespaces import namespace_of, unescaped
 from executor.process.orphans import INACCESSIBLE
 
 # Not the pages of mapped files, which the kernel can drop at any time.
@@ -38,8 +39,8 @@ def held_bytes(process: psutil.Process) -> int:
 
 def tmpfs_bytes(processes: Sequence[psutil.Process]) -> int:
     """Return the size of the files in folders that only they have, and that are kept in memory."""
-    views = {_mount_namespace(process.pid): process.pid for process in processes}
-    views.pop(_mount_namespace(os.getpid()), None)
+    views = {namespace_of(process.pid): process.pid for process in processes}
+    views.pop(namespace_of(os.getpid()), None)
     ours = {device for device, _ in _tmpfs_mounts(os.getpid())} if views else set()
     used = {}
     for device, folder in (mount for pid in views.values() for mount in _tmpfs_mounts(pid)):
@@ -50,23 +51,13 @@ def tmpfs_bytes(processes: Sequence[psutil.Process]) -> int:
     return sum(used.values())
 
 
-def _mount_namespace(pid: int) -> str | None:
-    with suppress(OSError):
-        return os.readlink(f"/proc/{pid}/ns/mnt")
-    return None
-
-
 def _tmpfs_mounts(pid: int) -> list[tuple[int, bytes]]:
     """Return the device of each, and a path by which we can reach it."""
     with suppress(OSError):
         return [
-            (os.makedev(int(major), int(minor)), b"/proc/%d/root%b" % (pid, _unescaped(folder)))
+            (os.makedev(int(major), int(minor)), b"/proc/%d/root%b" % (pid, unescaped(folder)))
             for major, minor, folder in TMPFS_MOUNT.findall(
                 Path(f"/proc/{pid}/mountinfo").read_bytes()
             )
         ]
     return []
-
-
-def _unescaped(path: bytes) -> bytes:
-    return path.decode("unicode_escape").encode("latin-1")  # a space is written as \040
