@@ -3,7 +3,7 @@
 import os
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from functools import cached_property, partial
+from functools import cached_property, lru_cache, partial
 from pathlib import Path
 from urllib.parse import quote
 
@@ -15,6 +15,7 @@ from executor.landing.bases import find_base
 from executor.landing.commits import Commit, commits, message_of
 from executor.landing.remote import RemoteBranch, remote_branch
 from executor.landing.shared_remote import SharedRemote, shared_remote_of
+from executor.landing.style import CommitStyle, read_style
 from executor.landing.worktrees import checkout_of
 from executor.project import Project
 from executor.project.repository import Repository
@@ -27,6 +28,7 @@ from storage.ledger.runs import Run
 from storage.refs import FORK_POINTS, HEADS, backup_of
 
 __all__ = ["HEADS", "Commit", "Target", "checkout_of", "commits", "find_target", "message_of"]
+_style_at = lru_cache(maxsize=1)(read_style)
 
 
 @dataclass(frozen=True)
@@ -88,6 +90,10 @@ class Target:
         if tip := self.git.resolve(self.base_ref):
             return tip
         raise UsageError(f"The base, {self.base_name}, is gone. Name another with --base.")
+
+    def commit_style(self) -> CommitStyle:
+        """Return the style of the base. From the tip, each run would search every landing."""
+        return _style_at(self.git, self.git.resolve(self.base_ref) or self.tip())
 
     def base_upstream(self) -> str:
         """Return the ref that the base tracks, or an empty string."""

@@ -12,7 +12,7 @@ from executor.landing import message, references
 from executor.landing.body import first_sentence, says_the_same, without_subject, wrapped
 from executor.landing.commits import commits
 from executor.landing.message import Message
-from executor.landing.style import USUAL_LENGTH, CommitStyle, read_style
+from executor.landing.style import USUAL_LENGTH, CommitStyle
 from executor.landing.subject import in_style
 from executor.outcome import Outcome
 from executor.run.state import RunState
@@ -99,7 +99,7 @@ def _text(job: RunState, styled: Styler, title: str = "") -> tuple[str, str]:
 
 def _styler(job: RunState, tree: str, restyle: bool) -> Styler:
     git = job.project.git
-    style = read_style(git, job.parent) if restyle and job.report.subject else CommitStyle()
+    style = job.shift.target.commit_style() if restyle and job.report.subject else CommitStyle()
     paths = trees.changed_paths(git, job.parent, tree) if style.is_conventional else []
     return partial(in_style, style, kind=message.kind_of(job.issue), paths=paths)
 

@@ -9,7 +9,6 @@ from executor.agents.issue_context import issue_context
 from executor.agents.markup import paragraphs, section
 from executor.agents.project_context import ProjectContext
 from executor.gates.plan import GatePlan
-from executor.landing.style import read_style
 from executor.run.state import RunState
 from executor.run.steps.conflicts import explain_conflict
 from executor.supervisor.assessment import Assessment, assessment_prompt, wording_of
@@ -44,7 +43,7 @@ def for_repair(job: RunState, explanation: str) -> Prompt:
 
 
 def for_message(job: RunState, message: str, rejection: str) -> Prompt:
-    subjects = read_style(job.project.git, job.parent).subjects
+    subjects = job.shift.target.commit_style().subjects
     task = words.message_prompt(message, rejection)
     return Prompt(paragraphs(_issue(job), task, words.report(subjects)), task)
 
@@ -92,9 +91,8 @@ def work_prompt(
 
 
 def _for_worker(job: RunState, task: str) -> str:
-    context = _context(job)
-    subjects = read_style(job.project.git, context.commit).subjects
-    return work_prompt(task, job.shift.plan, context=context, subjects=subjects)
+    subjects = job.shift.target.commit_style().subjects
+    return work_prompt(task, job.shift.plan, context=_context(job), subjects=subjects)
 
 
 def _context(job: RunState) -> ProjectContext:
