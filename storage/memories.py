@@ -4,8 +4,7 @@ The database holds a memory only until it is committed, so that discarding the f
 """
 
 import json
-from codecs import BOM_UTF8
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from functools import lru_cache
 from io import BytesIO
@@ -20,6 +19,7 @@ from storage.jsonl.reading import raw_lines
 from storage.model import Issue, fold, title_key
 from storage.session import Session
 from storage.tracker import metadata
+from storage.workspace import Workspace
 
 KEY_WORDS = 8
 KEY_LENGTH = 60
@@ -33,7 +33,7 @@ def recall(session: Session, text: str = "") -> Memories:
     """Return the memories whose key or value contains the text, ignoring case."""
     workspace = session.workspace
     with session.reading() as db:
-        in_file = _memories_at(workspace.issue_file, workspace.fingerprint())
+        in_file = _memories_at(workspace, workspace.fingerprint())
         known = sorted(_with_edits(in_file, _uncommitted(db, session)).items())
     return {key: value for key, value in known if fold(text) in fold(f"{key}\n{value}")}
 
@@ -68,7 +68,7 @@ def _editing(session: Session) -> Iterator[Memories]:
         raise InvalidInput("Memories cannot change during a merge or a rebase. Finish that first.")
     with session.writing() as db:
         content = content_of(workspace.issue_file)
-        before, edits = _memories_in(content), _uncommitted(db, session)
+        before, edits = _memories_in(BytesIO(content)), _uncommitted(db, session)
         known = _with_edits(before, edits)
         after = dict(known)
         yield after
@@ -110,13 +110,16 @@ def _line(key: str, value: str) -> bytes:
 
 
 @lru_cache(maxsize=1)
-def _memories_at(file: str, _fingerprint: str) -> Memories:
-    """Read the file once for each change to it, since every prompt asks for the memories."""
-    return _memories_in(content_of(file))
+def _memories_at(workspace: Workspace, _fingerprint: str) -> Memories:
+    """Read the file once for each change to it, since every prompt asks for the memories.
+
+    Read by line: the allocator would keep room for the whole file in each worker's thread.
+    """
+    with workspace.open_issue_file() as (file, _):
+        return _memories_in(file)
 
 
-def _memories_in(content: bytes) -> Memories:
-    lines = BytesIO(content.removeprefix(BOM_UTF8))
+def _memories_in(lines: Iterable[bytes]) -> Memories:
     return {key: value for line in lines for key, value in _memory_on(line).items()}
 
 

@@ -1,6 +1,10 @@
 """Facts kept in the issue file."""
 
+import tracemalloc
+from codecs import BOM_UTF8
+
 from storage import memories
+from tests.support.lines import line
 
 
 def test_a_memory_is_one_line_that_outlives_writes_and_reaches_prime(bd, repo):
@@ -8,8 +12,8 @@ def test_a_memory_is_one_line_that_outlives_writes_and_reaches_prime(bd, repo):
     before = repo.issue_file.read_text()
 
     bd("remember", "Tests need Redis")
-    line = '{"_type":"memory","key":"tests-need-redis","value":"Tests need Redis"}\n'
-    assert repo.issue_file.read_text() == before + line
+    added = '{"_type":"memory","key":"tests-need-redis","value":"Tests need Redis"}\n'
+    assert repo.issue_file.read_text() == before + added
 
     bd.create("z")
     assert bd("memories", "REDIS") == {"tests-need-redis": "Tests need Redis"}
@@ -23,8 +27,8 @@ def test_a_memory_is_one_line_that_outlives_writes_and_reaches_prime(bd, repo):
 
 def test_the_file_is_searched_for_memories_once_for_each_change(bd, repo, session, monkeypatch):
     bd.create("a")
-    content_of, reads = memories.content_of, []
-    monkeypatch.setattr(memories, "content_of", lambda it: reads.append(it) or content_of(it))
+    search, reads = memories._memories_in, []
+    monkeypatch.setattr(memories, "_memories_in", lambda it: reads.append(it) or search(it))
 
     assert memories.recall(session) == memories.recall(session) == {}
     with repo.issue_file.open("a") as file:
@@ -32,6 +36,20 @@ def test_the_file_is_searched_for_memories_once_for_each_change(bd, repo, sessio
 
     assert memories.recall(session) == memories.recall(session) == {"db": "Redis"}
     assert len(reads) == 2
+
+
+def test_the_search_never_holds_the_whole_file(bd, repo, session):
+    memory = '{"_type":"memory","key":"db","value":"Redis"}\n'
+    issues = "".join(line(str(number), description="words " * 2000) for number in range(200))
+    repo.issue_file.write_bytes(BOM_UTF8 + (memory + issues).encode())
+    bd("count")
+
+    tracemalloc.start()
+    try:
+        assert memories.recall(session) == {"db": "Redis"}
+        assert tracemalloc.get_traced_memory()[1] < len(issues) / 2
+    finally:
+        tracemalloc.stop()
 
 
 def test_only_a_given_key_replaces_a_memory(bd):
