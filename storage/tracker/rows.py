@@ -21,6 +21,8 @@ LABEL_COLUMNS = ("issue_id", "label")
 EDGE_COLUMNS = ("issue_id", "depends_on_id", "type", "any_child")
 TOPIC = "issues"
 BATCH = 5000
+# Without statistics, PostgreSQL sorts all the open issues for each claim. Up to here that is cheap.
+MOST_WITHOUT_BULK = 100
 KEPT_FOR = 90 * times.DAY  # an issue's earlier lines
 
 
@@ -70,7 +72,7 @@ def insert_layouts(db: Connection, layouts: Iterable[Layout]) -> None:
 
 def in_bulk(db: Connection, coming: int, *, held: int) -> AbstractContextManager[None]:
     """Return a context that speeds up an insert which brings most of the table's rows."""
-    if coming <= max(BATCH, held):
+    if coming <= max(MOST_WITHOUT_BULK, held):
         return nullcontext()
     from storage import dialects
 

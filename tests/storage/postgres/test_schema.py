@@ -13,6 +13,7 @@ from storage.location import VARIABLE
 from storage.migrate import migrate_shared
 from tests.support.executing import drain
 from tests.support.forked import FORK, Child
+from tests.support.lines import FILE, line
 from tests.support.old_schemas import BACK_TO_SCHEMA
 from tests.support.repo import PATIENCE
 
@@ -83,6 +84,14 @@ def test_another_programs_tables_are_refused_and_a_schema_of_our_own_will_do(
     bd.create("a")
 
     assert bd.ids("search", "a") == ["shop-a"]
+
+
+def test_an_import_of_a_few_hundred_issues_leaves_statistics_for_the_planner(url, repo, database):
+    repo.write({FILE: "".join(line(str(number)) for number in range(300))})
+    repo.bd("count")
+
+    with database.transaction(write=False) as db:
+        assert db.value("SELECT reltuples FROM pg_class WHERE oid = 'issues'::regclass") == 300
 
 
 def test_two_schemas_do_not_wait_for_each_other(url, postgres, database):
