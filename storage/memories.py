@@ -111,10 +111,7 @@ def _line(key: str, value: str) -> bytes:
 
 @lru_cache(maxsize=1)
 def _memories_at(workspace: Workspace, _fingerprint: str) -> Memories:
-    """Read the file once for each change to it, since every prompt asks for the memories.
-
-    Read by line: the allocator would keep room for the whole file in each worker's thread.
-    """
+    """Read the file once for each change to it, since every prompt asks for the memories."""
     with workspace.open_issue_file() as (file, _):
         return _memories_in(file)
 
