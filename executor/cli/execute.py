@@ -14,6 +14,7 @@ from executor.cli.result import exit_if_signalled
 from executor.cli.run_flags import RunFlags, Text, with_run_flags
 from executor.errors import UsageError
 from executor.operations.accept import accept_if_possible
+from executor.process import heap
 from executor.project import open_project
 from executor.project.store import Store
 from executor.reports.preview import arrangements, preview
@@ -91,6 +92,7 @@ def work(
 
     if detached:
         background.detach(project, as_json=as_json)
+    heap.share_between_threads()
     syncing = syncing_for(shift)
     project.stop.listen_for_signals()
     if as_json:

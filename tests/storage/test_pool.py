@@ -5,6 +5,7 @@ from contextlib import closing
 
 import pytest
 
+from storage.engine import CACHE_KIB, PooledDatabase
 from storage.location import VARIABLE, open_database
 from storage.workspace import find_workspace
 from tests.support.executing import WRITE_A_FILE, command_line
@@ -73,3 +74,10 @@ def test_a_connection_is_rolled_back_and_reused_until_the_pool_is_closed(bd, rep
 
         with pytest.raises(Exception, match="mine"):
             fail()
+
+
+def test_a_pooled_sqlite_connection_caches_little(tmp_path):
+    database = PooledDatabase(str(tmp_path / "any.db"))
+
+    with closing(database), database.transaction(write=False) as db:
+        assert db.column("PRAGMA cache_size") == [-CACHE_KIB]
