@@ -37,7 +37,9 @@ work is gone. If it is: bd close {issue}. If not: vc retry {issue}"""
 RECENT_LANDINGS = 100
 
 
-def recover(project: Project, under_way: Collection[str] = ()) -> list[str]:
+def recover(
+    project: Project, under_way: Collection[str] = (), *, check_refs: bool = True
+) -> list[str]:
     """Clean up after dead executors. Return what failed, which is tried again next time.
 
     `under_way` names the runs that the caller is working on. Any other of its own is over.
@@ -53,8 +55,9 @@ def recover(project: Project, under_way: Collection[str] = ()) -> list[str]:
         with isolating("remove git's stale lock files"):
             for lock in clear_stale_locks(project, after_a_crash=bool(died_here)):
                 project.log_event(EventKind.RECOVERY, f"Removed the stale lock file {lock}.")
-        with isolating("remove the refs whose commits are gone"):
-            _remove_broken_refs(project)
+        if check_refs:
+            with isolating("remove the refs whose commits are gone"):
+                _remove_broken_refs(project)
         for orphan in orphans:  # while its sandbox is still there
             with isolating(f"read the issues that {orphan.id} proposed"):
                 rescue_proposals(project, orphan)

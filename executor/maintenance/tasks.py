@@ -15,20 +15,21 @@ from executor.run.context import ExecutorContext
 
 EXPORT_SECONDS = 5.0
 EXPIRY_SECONDS = 3600.0
+REF_CHECK_SECONDS = 5.0
 
 
 class MaintenanceTasks:
     def __init__(self, shift: ExecutorContext) -> None:
         self._project, self._target = shift.project, shift.target
         self._pull_requests = PullRequestWatch(shift)
-        self._exported_at = self._expiry_due = time.monotonic()
+        self._exported_at = self._expiry_due = self._ref_check_due = time.monotonic()
         self._lease_lapsed = shift.project.lease.watch()  # a lapse leaves saved work unpushed
         self._after_a_crash = bool(liveness.dead(shift.project))
 
     def do(self, under_way: Collection[str]) -> None:
         """Do the tasks that are due. `under_way` names the runs that recovery must leave alone."""
         self._project.session.refresh()
-        recover(self._project, under_way)
+        self._recover(under_way)
         self._follow_base()
         if not self._project.syncs.is_served:
             self._pull_requests.poll()
@@ -43,6 +44,12 @@ class MaintenanceTasks:
         if self._target.is_remote:  # leave no spent ref on the remote
             self._expire()
         self._export()
+
+    def _recover(self, under_way: Collection[str]) -> None:
+        """While runs are under way, check the refs seldom: each saved run adds one to read."""
+        if check_refs := not under_way or time.monotonic() >= self._ref_check_due:
+            self._ref_check_due = time.monotonic() + REF_CHECK_SECONDS
+        recover(self._project, under_way, check_refs=check_refs)
 
     def _follow_base(self) -> None:
         """A forge's thread does the fetching, which may hang. A shared target cannot do without."""
