@@ -113,6 +113,7 @@ class Night:
 
     def _check(self):
         repo, user, setup = self._repo, self._user, self._setup
+        user.count_late_rewrites()
         self.violations += checks.invariants(repo, self._checkout)
         self.violations += checks.issues_are_finished(repo, user, setup.landings())
         self.violations += checks.edits_are_kept(repo, user)

@@ -39,7 +39,7 @@ class User:
         self.comments = []  # each with its issue's id
         self.descriptions = {}
         self.closed = {}  # with the reason, and a moment by which it was closed
-        self.followed_up = Counter()  # revisions of landings that stayed
+        self.followed_up = Counter()  # landings that stayed, though more was asked for
         self.left_with = {}  # for each landing that left the target, the issue that was revised
 
     def issues(self):
@@ -91,6 +91,12 @@ class User:
         issue_id, words = self._chance.choice(self.issues())["id"], next(self._words)
         bd(self._repo, "update", issue_id, "--description", words)
         self.descriptions[issue_id] = words
+
+    def count_late_rewrites(self):
+        """A rewrite between a landing and the end of its run leaves the issue open for more."""
+        for issue_id in self.descriptions:
+            runs = self._repo.runs(issue_id)
+            self.followed_up[issue_id] += sum(run["outcome"] == "partial" for run in runs)
 
     def close(self):
         if unfinished := [it["id"] for it in self.issues() if it["status"] != "closed"]:
