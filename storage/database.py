@@ -159,7 +159,8 @@ class PlainConnection(Connection):
         self._connection.executemany(insert_statement(table, columns), rows)
 
 
-def connect(path: str) -> sqlite3.Connection:
+def connect(path: str, cache_kib: int = 32000) -> sqlite3.Connection:
+    """Open the database. SQLite's own size of page cache would halve a count's speed."""
     if problem := supported.too_old("SQLite", sqlite3.sqlite_version):
         raise DatabaseUnavailable(f"{problem} {supported.how_to_upgrade('SQLite')}")
     # Left to itself the driver opens no transaction for a SELECT, which allows double claims.
@@ -168,7 +169,7 @@ def connect(path: str) -> sqlite3.Connection:
     )
     connection.execute("PRAGMA foreign_keys = ON")
     run_when_free(connection, "PRAGMA synchronous = NORMAL", path)  # the first to read the file
-    connection.execute("PRAGMA cache_size = -32000")  # kB; the default halves a count's speed
+    connection.execute(f"PRAGMA cache_size = -{cache_kib}")
     return connection
 
 

@@ -15,7 +15,7 @@ from storage import database
 from storage.database import Connection, Database, PlainConnection
 
 MAX_IDLE_CONNECTIONS = 5
-CACHE_KIB = 1000
+CACHE_KIB = 1000  # small, so that an executor does not grow with its database
 POOL_OPTIONS: dict[str, Any] = {
     "poolclass": sa.QueuePool,
     "max_overflow": -1,  # a thread never waits for a connection
@@ -52,15 +52,11 @@ class PooledDatabase(Database):
 
 def create_engine(path: str) -> sa.Engine:
     return sa.create_engine(
-        "sqlite://", creator=lambda: _connect(path), pool_size=MAX_IDLE_CONNECTIONS, **POOL_OPTIONS
+        "sqlite://",
+        creator=lambda: database.connect(path, CACHE_KIB),
+        pool_size=MAX_IDLE_CONNECTIONS,
+        **POOL_OPTIONS,
     )
-
-
-def _connect(path: str) -> sqlite3.Connection:
-    """Connect with a small page cache, so that an executor does not grow with its database."""
-    connection = database.connect(path)
-    connection.execute(f"PRAGMA cache_size = -{CACHE_KIB}")
-    return connection
 
 
 @contextmanager
