@@ -1,6 +1,5 @@
 """The C heap of a process that runs for a long time."""
 
-import ctypes
 import platform
 
 M_ARENA_MAX = -8
@@ -13,4 +12,6 @@ def share_between_threads() -> None:
     worker would in the end keep room for the largest job that any of them does.
     """
     if platform.libc_ver()[0] == "glibc":
+        import ctypes  # every `vc` command imports this module, and few call it
+
         ctypes.CDLL(None).mallopt(M_ARENA_MAX, 1)
